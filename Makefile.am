@@ -1,0 +1,29 @@
+ACLOCAL_AMFLAGS = -I build-aux/m4
+
+# Tools, examples and filters see the public headers alone; the engine and its tests see more.
+PUBLIC_CPPFLAGS = -I$(srcdir)/lib/include
+ENGINE_CPPFLAGS = -include config.h $(PUBLIC_CPPFLAGS) -I$(srcdir)/lib -I$(srcdir)
+AM_CPPFLAGS = -include config.h $(PUBLIC_CPPFLAGS)
+AM_CFLAGS = $(VXG_CFLAGS)
+LIBRARY_CFLAGS = $(VXG_CFLAGS) -fvisibility=hidden
+
+# Each folder's Makefile.inc adds to these.
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+noinst_LTLIBRARIES =
+LIBRARY_PARTS =
+KERNEL_FILES =
+KERNEL_INCLUDES =
+TESTS =
+EXTRA_DIST = LICENSE build-aux/embed
+CLEANFILES =
+
+include kernels/Makefile.inc
+include lib/Makefile.inc
+include lib/device/Makefile.inc
+include lib/io/Makefile.inc
+include filters/Makefile.inc
+include tools/Makefile.inc
+include docs/Makefile.inc
+include tests/Makefile.inc

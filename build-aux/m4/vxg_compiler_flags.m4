@@ -1,0 +1,19 @@
+# Sets VXG_CFLAGS, and offers --enable-werror and --enable-sanitizers.
+AC_DEFUN([VXG_COMPILER_FLAGS], [
+# Contraction would let fusion and the instruction set change results. The other
+# floating-point flags change no value; they let loops be vectorised.
+VXG_CFLAGS="-std=c11 -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd"
+VXG_CFLAGS="$VXG_CFLAGS -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla"
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [VXG_CFLAGS="$VXG_CFLAGS -Werror"])
+
+AC_ARG_ENABLE([sanitizers],
+  [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan, kernels on sim included])])
+AS_IF([test "$enable_sanitizers" = yes], [
+  vxg_sanitizers="-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"
+  VXG_CFLAGS="$VXG_CFLAGS $vxg_sanitizers -fno-omit-frame-pointer"
+])
+AC_DEFINE_UNQUOTED([SANITIZER_FLAGS], ["$vxg_sanitizers"], [The sanitizers of this build.])
+AC_SUBST([VXG_CFLAGS])
+])

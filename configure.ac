@@ -1,0 +1,32 @@
+AC_INIT([Voxgraft], [0.1.0], [], [voxgraft])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([build-aux/m4])
+AC_CONFIG_SRCDIR([lib/include/voxgraft/voxgraft.h])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+AC_SEARCH_LIBS([sqrt], [m])
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([pthread_create], [pthread])
+
+VXG_COMPILER_FLAGS
+VXG_CUDA
+VXG_FILE_FORMATS
+
+PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+VXG_FEATURE([Unit tests], [$have_check], [check])
+
+AC_CONFIG_FILES([Makefile lib/voxgraft.pc])
+AC_OUTPUT
+VXG_PRINT_FEATURES

@@ -1,0 +1,11 @@
+# Kernel files become strings in the library: C code includes "kernels/NAME.cu.h".
+# KERNEL_FILES are embedded; KERNEL_INCLUDES are what they include.
+EMBEDDED_KERNELS = $(KERNEL_FILES:=.h)
+BUILT_SOURCES = $(EMBEDDED_KERNELS)
+CLEANFILES += $(EMBEDDED_KERNELS)
+EXTRA_DIST += $(KERNEL_FILES) $(KERNEL_INCLUDES)
+
+$(EMBEDDED_KERNELS): $(KERNEL_FILES) $(KERNEL_INCLUDES) build-aux/embed
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && file=$@ && \
+	$(srcdir)/build-aux/embed $(srcdir)/$${file%.h} > $@.new && \
+	{ cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }

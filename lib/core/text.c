@@ -1,0 +1,119 @@
+#include "core/text.h"
+
+#include "core/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool make_room(text *to, size_t count)
+{
+    if (!to->failed && to->length + count >= to->capacity) {
+        size_t capacity = 2 * (to->length + count) + 64;
+        char *grown = realloc(to->characters, capacity);
+        to->failed = !grown;
+        if (grown) {
+            to->characters = grown;
+            to->capacity = capacity;
+        }
+    }
+    return !to->failed;
+}
+
+void text_add_bytes(text *to, const char *bytes, size_t count)
+{
+    if (!make_room(to, count))
+        return;
+    memcpy(to->characters + to->length, bytes, count);
+    to->length += count;
+    to->characters[to->length] = '\0';
+}
+
+void text_add(text *to, const char *string)
+{
+    text_add_bytes(to, string, strlen(string));
+}
+
+void text_printf(text *to, const char *format, ...)
+{
+    size_t needed = 128;
+    while (make_room(to, needed)) {
+        size_t room = to->capacity - to->length;
+        va_list arguments;
+        va_start(arguments, format);
+        needed = (size_t)vsnprintf(to->characters + to->length, room, format, arguments);
+        va_end(arguments);
+        if (needed < room) {
+            to->length += needed;
+            return;
+        }
+    }
+}
+
+const char *text_string(const text *from)
+{
+    return from->length ? from->characters : "";
+}
+
+vxg_status text_status(const text *of)
+{
+    return of->failed ? error_no_memory() : VXG_OK;
+}
+
+void text_clear(text *to)
+{
+    to->length = 0;
+    to->failed = false;
+}
+
+void text_free(text *to)
+{
+    free(to->characters);
+    *to = (text){0};
+}
+
+size_t identifier_length(const char *string)
+{
+    if (*string >= '0' && *string <= '9')
+        return 0;
+    return strspn(string, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
+}
+
+bool is_identifier(const char *string)
+{
+    return string && *string && string[identifier_length(string)] == '\0';
+}
+
+enum { LONGEST_COMPARED = 64 };
+
+static size_t edit_distance(const char *a, const char *b)
+{
+    size_t length = strnlen(b, LONGEST_COMPARED), row[LONGEST_COMPARED + 1];
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (size_t i = 0; i < LONGEST_COMPARED && a[i]; i++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            bool same_letter = (a[i] | 0x20) == (b[j - 1] | 0x20);
+            size_t replaced = diagonal + !same_letter;
+            size_t skipped = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
+            diagonal = row[j];
+            row[j] = replaced < skipped ? replaced : skipped;
+        }
+    }
+    return row[length];
+}
+
+void suggestion_consider(suggestion *best, const char *candidate)
+{
+    /* "gaussian" is nearer to "discrete_gaussian" than its many edits say. */
+    bool is_part = strlen(best->wanted) > 2 && strstr(candidate, best->wanted);
+    size_t distance = edit_distance(best->wanted, candidate);
+    if (!is_part)
+        distance *= 8;
+    if (!best->nearest || distance < best->distance) {
+        best->nearest = candidate;
+        best->distance = distance;
+    }
+}

@@ -1,0 +1,77 @@
+/* A device is a small table of functions. Only the data manager calls them. Any thread may. */
+#ifndef DEVICE_DEVICE_H
+#define DEVICE_DEVICE_H
+
+#include <voxgraft/context.h>
+
+typedef struct device device;
+typedef struct device_stream device_stream;
+typedef struct device_kernel device_kernel;
+
+enum { DEVICE_ARGUMENT_BYTES = 4096 };
+
+/* Lengths are at least 1 and within CUDA's limits. */
+typedef struct device_launch {
+    unsigned blocks[3], threads[3];
+    size_t shared_bytes;   /* dynamic shared memory */
+    const void *arguments; /* the entry's one parameter; needed only during the call */
+    size_t argument_bytes;
+} device_launch;
+
+typedef struct device_functions {
+    /* Everything it gave out has been given back by then. */
+    void (*close)(device *self);
+
+    /* Aligned to 256 bytes. Fails with VXG_ERROR_MEMORY when the card is full. */
+    vxg_status (*allocate)(device *self, size_t bytes, void **memory);
+    /* No queued work uses it any more. */
+    void (*release)(device *self, void *memory);
+    /* Page-locks host memory. `ours` says whether to unlock it: the caller may have locked it. */
+    vxg_status (*lock)(device *self, void *host, size_t bytes, bool *ours);
+    void (*unlock)(device *self, void *host);
+
+    /* A new stream that is ordered with CUDA's legacy default stream, or the caller's `handle`. */
+    vxg_status (*open_stream)(device *self, bool adopt, void *handle, device_stream **stream);
+    void (*close_stream)(device *self, device_stream *stream);
+
+    /* Transfers are ordered in the stream. Unless the host memory is `locked`, the device is done
+     * with it on return: an upload has read it, and a download has waited and filled it. */
+    vxg_status (*upload)(device *self, device_stream *stream, void *to, const void *from,
+                         size_t bytes, bool locked);
+    vxg_status (*download)(device *self, device_stream *stream, void *to, const void *from,
+                           size_t bytes, bool locked);
+    vxg_status (*copy)(device *self, device_stream *stream, void *to, const void *from,
+                       size_t bytes);
+
+    /* `source` is CUDA C++ without includes. The device puts its own dialect header before it,
+     * which turns __global__ functions into __device__ ones and defines VXG_ENTRY. The source ends:
+     *
+     *     VXG_ENTRY(entry, threads in a block, least blocks on a multiprocessor, argument type)
+     *     { some_kernel(arguments.first, arguments.second); }
+     *
+     * A source that does not compile fails with VXG_ERROR_DEVICE and the compiler's messages. */
+    vxg_status (*compile)(device *self, const char *source, const char *entry,
+                          device_kernel **kernel);
+    void (*free_kernel)(device *self, device_kernel *kernel);
+    vxg_status (*launch)(device *self, device_stream *stream, device_kernel *kernel,
+                         const device_launch *launch);
+
+    /* Afterwards nothing is queued, even on failure, when queued work may not have been done. */
+    vxg_status (*wait)(device *self, device_stream *stream);
+
+    /* Takes the VXG_OPTION_SIM_ options. NULL on a real device. */
+    void (*set_option)(device *self, vxg_option option, int64_t value);
+} device_functions;
+
+/* The first member of each kind of device. */
+struct device {
+    const device_functions *functions;
+    const char *kind; /* "cuda" or "sim" */
+    char description[192];
+};
+
+/* These fail with VXG_ERROR_UNSUPPORTED and a message that says what is missing. */
+vxg_status cuda_device_open(int ordinal, device **opened);
+vxg_status sim_device_open(device **opened);
+
+#endif

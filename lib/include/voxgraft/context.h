@@ -1,0 +1,53 @@
+/* A context is a device, its data manager and the CPU threads. Threads may share one. */
+#ifndef VOXGRAFT_CONTEXT_H
+#define VOXGRAFT_CONTEXT_H
+
+#include <voxgraft/status.h>
+
+typedef struct vxg_context vxg_context;
+
+/* `device` is "auto", "cpu", "cuda", "cuda:N" or "sim". NULL means $VOXGRAFT_DEVICE, or "auto". */
+VXG_API vxg_context *vxg_context_new(const char *device);
+/* Pipelines and images that still use the context keep what they need of it. */
+VXG_API void vxg_context_free(vxg_context *context);
+
+/* "cpu", "cuda" or "sim". */
+VXG_API const char *vxg_context_device(const vxg_context *context);
+/* One line for people: the card's name and memory, or why "auto" fell back to the CPU. */
+VXG_API const char *vxg_context_description(const vxg_context *context);
+
+typedef enum vxg_option {
+    VXG_OPTION_THREADS = 1,   /* CPU threads; 0, the default, means one for each core */
+    VXG_OPTION_FUSION,        /* 0 runs every filter by itself; the default is 1 */
+    VXG_OPTION_SIM_FAIL_CALL, /* the Nth device call from now fails, once; 0 means none */
+    VXG_OPTION_SIM_MEMORY     /* the simulated card's size in bytes; 0 means unlimited */
+} vxg_option;
+
+VXG_API vxg_status vxg_context_set(vxg_context *context, vxg_option option, int64_t value);
+
+/* Gives idle buffers back to the system and the driver. */
+VXG_API void vxg_context_trim(vxg_context *context);
+
+/* Transfers count images and pieces of images, not parameter tables or measurements.
+ * Memory is what the data manager holds, idle buffers included. */
+typedef enum vxg_counter {
+    VXG_DEVICE_ALLOCATIONS = 0,
+    VXG_HOST_ALLOCATIONS,
+    VXG_UPLOADS,
+    VXG_DOWNLOADS,
+    VXG_UPLOADED_BYTES,
+    VXG_DOWNLOADED_BYTES,
+    VXG_LAUNCHES,
+    VXG_COMPILATIONS, /* kernels that were not yet in memory */
+    VXG_PLANS,        /* groups of filters whose program had to be built */
+    VXG_FILTERS_RUN,
+    VXG_DEVICE_BYTES,
+    VXG_HOST_BYTES,
+    VXG_PEAK_DEVICE_BYTES,
+    VXG_PEAK_HOST_BYTES
+} vxg_counter;
+
+/* Counts since the context was made. See vxg_pipeline_count for those of one update. */
+VXG_API int64_t vxg_context_count(const vxg_context *context, vxg_counter counter);
+
+#endif

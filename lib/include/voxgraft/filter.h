@@ -1,0 +1,93 @@
+/* Writing a filter. Each hook gets a job, which lends it everything: a filter never allocates
+ * device memory, transfers an image or waits for the device.
+ *
+ * A job remembers its first failure, and the hook then fails whatever it returns. Calls that take a
+ * job, a view or a kernel accept the NULL that an earlier call gave, so a hook checks only the
+ * pointers that it follows itself. What a job lends lasts until the hook returns. */
+#ifndef VOXGRAFT_FILTER_H
+#define VOXGRAFT_FILTER_H
+
+#include <voxgraft/kernel.h>
+#include <voxgraft/view.h>
+#include <voxgraft/voxgraft.h>
+
+VXG_API vxg_status vxg_job_status(const vxg_job *job);
+/* The `state_size` bytes that this instance of the filter keeps between hooks and updates. */
+VXG_API void *vxg_job_state(vxg_job *job);
+
+/* ---- Parameters, already checked against the descriptor ---- */
+
+/* How many values the parameter has: 0 if it is optional and unset. */
+VXG_API int vxg_job_count(vxg_job *job, const char *parameter);
+VXG_API double vxg_job_real(vxg_job *job, const char *parameter);
+/* Also gives a boolean, a pixel type, or the position of a choice in its range. */
+VXG_API int64_t vxg_job_integer(vxg_job *job, const char *parameter);
+/* The parameter must have `count` values, or one, which is repeated. */
+VXG_API vxg_status vxg_job_reals(vxg_job *job, const char *parameter, int count, double *values);
+VXG_API vxg_status vxg_job_integers(vxg_job *job, const char *parameter, int count,
+                                    int64_t *values);
+/* These two give NULL for an optional parameter that is unset. */
+VXG_API const char *vxg_job_text(vxg_job *job, const char *parameter);
+VXG_API vxg_object *vxg_job_object(vxg_job *job, const char *parameter);
+
+/* ---- Types and grids, in any hook ---- */
+
+/* One more than the number of the last connected input. */
+VXG_API int vxg_job_inputs(const vxg_job *job);
+/* NULL for an optional input that is not connected. */
+VXG_API const vxg_info *vxg_job_input_info(const vxg_job *job, int input);
+/* Only generate_output_information may change it. */
+VXG_API vxg_info *vxg_job_output_info(vxg_job *job, int output);
+/* In generate_output_information: gives the expression, when it depends on the inputs. */
+VXG_API vxg_status vxg_job_set_expression(vxg_job *job, const char *expression);
+
+/* ---- In generate_input_requested_region. An input that is not mentioned is taken whole. ---- */
+
+/* The piece of output to be computed. */
+VXG_API const vxg_region *vxg_job_region(const vxg_job *job);
+/* Asks for the part of `region` that lies inside the input. */
+VXG_API vxg_status vxg_job_request(vxg_job *job, int input, const vxg_region *region);
+/* Asks for the piece of output, widened by a radius for each of the input's axes. NULL is 0. */
+VXG_API vxg_status vxg_job_request_around(vxg_job *job, int input, const int64_t *radius);
+
+/* ---- In generate_data, views are on the host; in gpu_generate_data, on the device ---- */
+
+/* Exactly the requested region, to read. `type` is what the hook expects, or VXG_ANY_TYPE. */
+VXG_API const vxg_view *vxg_job_input(vxg_job *job, int input, vxg_type type);
+/* Exactly the piece to be computed. Its contents are undefined: write every sample. */
+VXG_API const vxg_view *vxg_job_output(vxg_job *job, int output, vxg_type type);
+/* An output that starts with an input's voxels, to read and write. It is the input's own buffer if
+ * nothing else needs that, and a copy otherwise. */
+VXG_API const vxg_view *vxg_job_in_place(vxg_job *job, int input, int output, vxg_type type);
+/* `count` samples to read and write, with undefined contents. */
+VXG_API const vxg_view *vxg_job_scratch(vxg_job *job, vxg_type type, int64_t count);
+/* A read-only copy of `count` values from the host, such as a filter's taps. */
+VXG_API const vxg_view *vxg_job_table(vxg_job *job, vxg_type type, int64_t count,
+                                      const void *values);
+/* An f64 to write for each of the descriptor's measurements. */
+VXG_API const vxg_view *vxg_job_measurements(vxg_job *job);
+
+/* Runs tasks 0 to count - 1 on the CPU threads, reporting progress and heeding cancellation. Each
+ * thread has `scratch_size` bytes of its own. Tasks may use views, but not the job. */
+typedef void vxg_task(void *data, int64_t task, void *scratch);
+VXG_API vxg_status vxg_job_parallel(vxg_job *job, int64_t count, size_t scratch_size,
+                                    vxg_task *task, void *data);
+/* For long loops. Returns VXG_ERROR_CANCELLED when the hook should stop. */
+VXG_API vxg_status vxg_job_progress(vxg_job *job, double fraction);
+
+/* ---- Filters made of filters ---- */
+
+/* The inner pipeline. In generate_pipeline it is empty, and the engine plans its filters together
+ * with the outer ones. For data hooks it lasts from run to run, and the hook updates it. */
+VXG_API vxg_pipeline *vxg_job_pipeline(vxg_job *job);
+/* A source in the inner pipeline that stands for an input. */
+VXG_API vxg_filter *vxg_job_source(vxg_job *job, int input);
+/* Makes an output of an inner filter this filter's own output, without a copy. */
+VXG_API vxg_status vxg_graft(vxg_job *job, int output, vxg_filter *inner, int inner_output);
+
+/* In data hooks: an input's requested region as an image, and an image's voxels as an output.
+ * Neither copies or transfers. The image must have the type and sample count of the piece. */
+VXG_API vxg_image *vxg_job_input_image(vxg_job *job, int input);
+VXG_API vxg_status vxg_graft_image(vxg_job *job, int output, vxg_image *image);
+
+#endif

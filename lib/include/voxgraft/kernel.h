@@ -1,0 +1,47 @@
+/* Launching CUDA kernels from gpu_generate_data. Kernel text is compiled on first use, for the
+ * types of the arguments given, and cached in memory and on disk. The compiler sees the call, so an
+ * argument of the wrong type is an error, and a template kernel needs no explicit types.
+ *
+ *     vxg_kernel *kernel = vxg_job_kernel(job, source, "negate");
+ *     vxg_pass_view(kernel, in);
+ *     vxg_pass_view(kernel, out);
+ *     vxg_pass_integer(kernel, out->samples);
+ *     return vxg_launch_over(kernel, out->samples);
+ */
+#ifndef VOXGRAFT_KERNEL_H
+#define VOXGRAFT_KERNEL_H
+
+#include <voxgraft/registry.h>
+#include <voxgraft/view.h>
+
+/* Kernel text written in place, in a C file. It cannot hold preprocessor lines. */
+#define VXG_KERNEL_SOURCE(...) #__VA_ARGS__
+
+typedef struct vxg_kernel vxg_kernel;
+
+/* Begins a call of the __global__ function `name`. A job prepares one call at a time. */
+VXG_API vxg_kernel *vxg_job_kernel(vxg_job *job, const char *source, const char *name);
+
+/* A macro and a typedef for the text. Each new value costs a compilation, so give radii and types
+ * here, and pass values that a user might drag with a slider as arguments. */
+VXG_API void vxg_define(vxg_kernel *kernel, const char *name, int64_t value);
+VXG_API void vxg_define_type(vxg_kernel *kernel, const char *name, vxg_type type);
+
+/* Arguments, in order; 4000 bytes in all. */
+/* A pointer to the view's pixel type, const unless the view can be written. */
+VXG_API void vxg_pass_view(vxg_kernel *kernel, const vxg_view *view);
+/* An object with load() or store(), which convert, and run what is fused into the view. */
+VXG_API void vxg_pass_port(vxg_kernel *kernel, const vxg_view *view);
+/* These two convert to the type of the kernel's parameter. */
+VXG_API void vxg_pass_integer(vxg_kernel *kernel, int64_t value);
+VXG_API void vxg_pass_real(vxg_kernel *kernel, double value);
+/* A struct of the same size as the kernel's parameter. */
+VXG_API void vxg_pass_struct(vxg_kernel *kernel, const void *value, size_t size);
+
+/* Queues the call, with CUDA's grid and block. Lengths left at 0 count as 1. */
+VXG_API vxg_status vxg_launch(vxg_kernel *kernel, const int64_t blocks[3], const int threads[3],
+                              size_t shared_bytes);
+/* Queues it with at least `count` threads in a row, which vxg_thread() numbers in the kernel. */
+VXG_API vxg_status vxg_launch_over(vxg_kernel *kernel, int64_t count);
+
+#endif

@@ -1,0 +1,108 @@
+/* Composing and updating pipelines. A pipeline belongs to one thread at a time.
+ *
+ * A mistake in building is returned at once and also remembered, so that checking the update alone
+ * is enough. A failure at run time is not remembered: mend its cause and update again. */
+#ifndef VOXGRAFT_PIPELINE_H
+#define VOXGRAFT_PIPELINE_H
+
+#include <voxgraft/image.h>
+#include <voxgraft/object.h>
+#include <voxgraft/registry.h>
+
+typedef struct vxg_pipeline vxg_pipeline;
+typedef struct vxg_filter vxg_filter;
+
+VXG_API vxg_pipeline *vxg_pipeline_new(vxg_context *context);
+/* Frees its filters too. */
+VXG_API void vxg_pipeline_free(vxg_pipeline *pipeline);
+/* Forgets a remembered mistake. The call that made it had no effect. */
+VXG_API void vxg_pipeline_clear_error(vxg_pipeline *pipeline);
+
+/* ---- Building ---- */
+
+/* Adds a filter. Output 0 of `input`, unless that is NULL, feeds its input 0. */
+VXG_API vxg_filter *vxg_add(vxg_pipeline *pipeline, const char *type_name, vxg_filter *input);
+/* Adds a source that retains `image`. It may be NULL until vxg_set_image gives one. */
+VXG_API vxg_filter *vxg_add_image(vxg_pipeline *pipeline, vxg_image *image);
+/* Swaps such a source's image. With the same type and grid, nothing is planned or allocated anew.
+ */
+VXG_API vxg_status vxg_set_image(vxg_filter *source, vxg_image *image);
+/* Feeds input number `input` of `filter` from output number `output` of `from`. */
+VXG_API vxg_status vxg_connect(vxg_filter *filter, int input, vxg_filter *from, int output);
+
+/* Adds the filters of a text such as "read ct.mha ! cast f32 ! write out.mha", or of its words. */
+VXG_API vxg_status vxg_parse(vxg_pipeline *pipeline, const char *text);
+VXG_API vxg_status vxg_parse_words(vxg_pipeline *pipeline, int count, const char *const *words);
+
+/* A name is unique in its pipeline, and appears in messages. */
+VXG_API vxg_status vxg_set_name(vxg_filter *filter, const char *name);
+VXG_API vxg_filter *vxg_find(const vxg_pipeline *pipeline, const char *name);
+/* The filters in the order they were added; NULL past the last. */
+VXG_API vxg_filter *vxg_filter_at(const vxg_pipeline *pipeline, int index);
+VXG_API const vxg_filter_type *vxg_filter_type_of(const vxg_filter *filter);
+/* Whether nothing reads the filter's outputs or measurements. */
+VXG_API bool vxg_is_sink(const vxg_filter *filter);
+
+/* ---- Parameters. Setting the value that one already has changes nothing. ---- */
+
+/* Sets a parameter of any kind from its spelling on the command line. */
+VXG_API vxg_status vxg_set_text(vxg_filter *filter, const char *parameter, const char *text);
+VXG_API vxg_status vxg_set_real(vxg_filter *filter, const char *parameter, double value);
+/* Also for booleans and pixel types. */
+VXG_API vxg_status vxg_set_integer(vxg_filter *filter, const char *parameter, int64_t value);
+VXG_API vxg_status vxg_set_reals(vxg_filter *filter, const char *parameter, int count,
+                                 const double *values);
+VXG_API vxg_status vxg_set_integers(vxg_filter *filter, const char *parameter, int count,
+                                    const int64_t *values);
+VXG_API vxg_status vxg_set_object(vxg_filter *filter, const char *parameter, vxg_object *object);
+/* Makes the parameter follow a measurement of another filter, until it is set again. */
+VXG_API vxg_status vxg_set_measured(vxg_filter *filter, const char *parameter, vxg_filter *from,
+                                    const char *measurement);
+/* Makes the filter, and all that depends on it, run again at the next update. */
+VXG_API vxg_status vxg_modified(vxg_filter *filter);
+
+/* ---- Updating. Only what has changed runs, and what must be recomputed for that. ---- */
+
+VXG_API vxg_status vxg_update(vxg_filter *filter);
+/* Computes only `size` voxels from `index` on; both have a value for each axis of the output.
+ * The result is an image of that size, with its origin at `index`. */
+VXG_API vxg_status vxg_update_region(vxg_filter *filter, const int64_t *index, const int64_t *size);
+/* One update for `count` filters, which shares their common work. With 0, for all sinks. */
+VXG_API vxg_status vxg_update_all(vxg_pipeline *pipeline, int count, vxg_filter *const *filters);
+
+/* vxg_update_all in two halves. vxg_start does the host's share of the work and queues the
+ * device's. Leave wrapped and bound memory alone until vxg_wait, which returns the outcome. */
+VXG_API vxg_status vxg_start(vxg_pipeline *pipeline, int count, vxg_filter *const *filters);
+VXG_API vxg_status vxg_wait(vxg_pipeline *pipeline);
+
+/* Ends the running update early, with VXG_ERROR_CANCELLED. Safe in any thread or signal handler. */
+VXG_API void vxg_cancel(vxg_pipeline *pipeline);
+/* Called in the updating thread, with a fraction that rises to 1. */
+typedef void vxg_progress(void *user, double fraction);
+VXG_API vxg_status vxg_set_progress(vxg_pipeline *pipeline, vxg_progress *progress, void *user);
+/* Runs on the caller's cudaStream_t in place of the pipeline's own stream. */
+VXG_API vxg_status vxg_set_stream(vxg_pipeline *pipeline, void *stream);
+
+/* ---- Results ---- */
+
+/* The type and grid that an output will have. Reads headers, but computes nothing unless a
+ * parameter follows a measurement. Borrowed until the next update. */
+VXG_API const vxg_info *vxg_output_info(vxg_filter *filter, int output);
+/* The output of a filter that was updated or is kept. Borrowed until the next update;
+ * vxg_image_ref retains it, and a retained image never changes. */
+VXG_API vxg_image *vxg_output(vxg_filter *filter, int output);
+/* Keeps the outputs of a filter in mid-pipeline, whose buffers would be reused otherwise. */
+VXG_API vxg_status vxg_keep(vxg_filter *filter, bool keep);
+/* Makes updates put an output into `image`, which must have its type and size. NULL unbinds. */
+VXG_API vxg_status vxg_bind_output(vxg_filter *filter, int output, vxg_image *image);
+VXG_API vxg_status vxg_measurement(vxg_filter *filter, const char *name, double *value);
+
+/* ---- What the last update did ---- */
+
+/* Where the filter last ran: "cpu", "cuda" or "sim". NULL if it has not. */
+VXG_API const char *vxg_filter_device(const vxg_filter *filter);
+VXG_API int64_t vxg_pipeline_count(const vxg_pipeline *pipeline, vxg_counter counter);
+/* A line for each step: placement, fused filters, buffers, transfers. Borrowed until the next. */
+VXG_API const char *vxg_explain(vxg_pipeline *pipeline);
+
+#endif

@@ -1,0 +1,100 @@
+/* A filter is one constant descriptor. It is the one source for validation, help and bindings. */
+#ifndef VOXGRAFT_REGISTRY_H
+#define VOXGRAFT_REGISTRY_H
+
+#include <voxgraft/info.h>
+#include <voxgraft/object.h>
+
+#define VXG_MAX_INPUTS 256
+
+typedef enum vxg_parameter_kind {
+    VXG_REAL = 1, /* a whole number of up to 64 bits is kept exactly */
+    VXG_INTEGER,
+    VXG_BOOLEAN,
+    VXG_PIXEL_TYPE,
+    VXG_CHOICE,
+    VXG_TEXT,
+    VXG_OBJECT
+} vxg_parameter_kind;
+
+/* Flags of a parameter. */
+enum {
+    VXG_OPTIONAL = 1 << 0, /* may stay unset although it has no default */
+    VXG_PER_AXIS = 1 << 1, /* a value for each axis, or one for all */
+    VXG_LIST = 1 << 2      /* any number of values */
+};
+
+/* The size of an entry follows from the `struct_size` of the descriptor that lists it. */
+typedef struct vxg_parameter {
+    const char *name;
+    vxg_parameter_kind kind;
+    unsigned flags;
+    const char *initial; /* the default, spelled as on the command line; NULL for none */
+    const char *range;   /* numbers: an interval such as "(0, 1]"; a choice: "ball|box|cross" */
+    const char *help;
+    const vxg_object_type *object_type;
+} vxg_parameter;
+
+/* Flags of a filter. Without them, inputs must be scalar images of one type on one grid. */
+enum {
+    VXG_VECTORS = 1 << 0,     /* inputs may have several components */
+    VXG_MIXED_TYPES = 1 << 1, /* inputs may differ in pixel type */
+    VXG_MIXED_GRIDS = 1 << 2, /* inputs may differ in grid */
+    /* The hooks reach voxels only through vxg_load, vxg_store and vxg_pass_port, storing each
+     * sample once, so pointwise neighbours can be merged into those loads and stores. */
+    VXG_FUSES = 1 << 3
+};
+
+#define VXG_BIT(n) (1U << (n))
+#define VXG_FLOAT_TYPES (VXG_BIT(VXG_F32) | VXG_BIT(VXG_F64))
+#define VXG_INTEGER_TYPES (VXG_BIT(VXG_F32) - VXG_BIT(VXG_U8))
+
+typedef struct vxg_job vxg_job;
+typedef vxg_status vxg_hook(vxg_job *job);
+
+typedef struct vxg_filter_type {
+    size_t struct_size;
+    const char *name;
+    const char *help; /* one line */
+
+    int inputs;          /* required */
+    int optional_inputs; /* further ones */
+    int outputs;
+    unsigned flags;
+    unsigned types;      /* VXG_BIT of each pixel type that input 0 may have; 0 for all */
+    unsigned dimensions; /* VXG_BIT of each dimension that input 0 may have; 0 for all */
+    /* Outputs start with the type and grid of input 0. This replaces the type, and so does a
+     * parameter named "output_pixel_type" when it is set. */
+    vxg_type output_type;
+
+    const vxg_parameter *parameters; /* ends with a zeroed entry; NULL for none */
+    const char *const *measurements; /* names; ends with NULL; NULL for none */
+
+    /* Checks inputs and parameters, and adjusts vxg_job_output_info. Runs before any work. */
+    vxg_hook *generate_output_information;
+    /* Says what a piece of output needs. Without it, the data hooks get whole images. */
+    vxg_hook *generate_input_requested_region;
+
+    /* A filter computes in one of three ways. By an expression, for both processors: */
+    const char *expression;
+    /* by hooks, of which one is enough: */
+    vxg_hook *generate_data;
+    vxg_hook *gpu_generate_data;
+    /* or by other filters, which this hook adds to vxg_job_pipeline and ends with vxg_graft. */
+    vxg_hook *generate_pipeline;
+
+    /* Private state of each instance, zeroed at first, and what frees the things it points to. */
+    size_t state_size;
+    void (*free_state)(void *state);
+    /* Asked at each update: has something outside the pipeline changed, such as a file? */
+    bool (*is_outdated)(void *state);
+} vxg_filter_type;
+
+/* Adds a filter for the whole process. What the descriptor points to must last as long. */
+VXG_API vxg_status vxg_register(const vxg_filter_type *type);
+/* The error for an unknown name suggests the nearest one. */
+VXG_API const vxg_filter_type *vxg_filter_type_find(const char *name);
+/* All filters, sorted by name; NULL past the last. */
+VXG_API const vxg_filter_type *vxg_filter_type_at(int index);
+
+#endif

@@ -1,0 +1,38 @@
+# A test program links the library's parts, not the shared library, to reach inner functions too.
+# Each reports its cases in TAP, so that one that cannot run here counts as skipped.
+TEST_CPPFLAGS = $(ENGINE_CPPFLAGS) -I$(srcdir)/tests $(CHECK_CFLAGS)
+TEST_LDADD = tests/libsupport.la $(LIBRARY_PARTS) $(CHECK_LIBS)
+
+TEST_EXTENSIONS = .sh
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
+SH_LOG_DRIVER = $(LOG_DRIVER)
+AM_TESTS_ENVIRONMENT = export VOXGRAFT_CACHE="$${VOXGRAFT_CACHE:-$(abs_builddir)/kernel-cache}" \
+	VOXGRAFT=$(abs_builddir)/voxgraft;
+
+if HAVE_CHECK
+check_LTLIBRARIES = tests/libsupport.la
+tests_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_libsupport_la_SOURCES = tests/support/runner.c tests/support/runner.h
+
+check_PROGRAMS += tests/core/suite
+TESTS += tests/core/suite
+tests_core_suite_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_core_suite_LDADD = $(TEST_LDADD)
+tests_core_suite_SOURCES = tests/core/core_test.c
+
+include tests/device/Makefile.inc
+include tests/io/Makefile.inc
+include tests/tools/Makefile.inc
+else
+check-local:
+	@echo "The tests need Check: install the package 'check' and configure again." >&2; exit 1
+endif
+
+# Every combination of types and dimensions, where `make check` takes a sample.
+check-full:
+	VOXGRAFT_TEST_FULL=1 $(MAKE) $(AM_MAKEFLAGS) check
+
+distclean-local:
+	rm -rf kernel-cache
+
+.PHONY: check-full
