@@ -59,6 +59,9 @@ typedef struct device_functions {
     /* Afterwards nothing is queued, even on failure, when queued work may not have been done. */
     vxg_status (*wait)(device *self, device_stream *stream);
 
+    /* Queues the poisoning of recycled memory, which never counts as a call that may fail.
+     * NULL on a real device. */
+    void (*poison)(device *self, device_stream *stream, void *memory, size_t bytes);
     /* Takes the VXG_OPTION_SIM_ options. NULL on a real device. */
     void (*set_option)(device *self, vxg_option option, int64_t value);
 } device_functions;
