@@ -16,7 +16,7 @@ LIBRARY_PARTS =
 KERNEL_FILES =
 KERNEL_INCLUDES =
 TESTS =
-EXTRA_DIST = LICENSE build-aux/embed
+EXTRA_DIST = LICENSE quickstart build-aux/embed build-aux/install-packages build-aux/packages
 CLEANFILES =
 
 include kernels/Makefile.inc
