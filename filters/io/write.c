@@ -1,0 +1,39 @@
+/* Writes an image file. What the format cannot hold is refused before any work is done. */
+#include <voxgraft/file.h>
+#include <voxgraft/filter.h>
+
+static const vxg_parameter parameters[] = {
+    {.name = "path", .kind = VXG_TEXT, .help = "the file; its extension picks the format"},
+    {.name = "compress", .kind = VXG_BOOLEAN, .initial = "false", .help = "compress the voxels"},
+    {0},
+};
+
+static unsigned write_flags(vxg_job *job)
+{
+    return vxg_job_integer(job, "compress") ? VXG_WRITE_COMPRESSED : 0;
+}
+
+static vxg_status generate_output_information(vxg_job *job)
+{
+    return vxg_file_check_write(vxg_job_text(job, "path"), vxg_job_input_info(job, 0),
+                                write_flags(job));
+}
+
+static vxg_status generate_data(vxg_job *job)
+{
+    const vxg_view *input = vxg_job_input(job, 0, VXG_ANY_TYPE);
+    if (!input)
+        return vxg_job_status(job);
+    return vxg_file_write(vxg_job_text(job, "path"), input->info, input->read, write_flags(job));
+}
+
+const vxg_filter_type write_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "write",
+    .help = "Writes an image file, and replaces an earlier one only when the new one is complete",
+    .inputs = 1,
+    .flags = VXG_VECTORS,
+    .parameters = parameters,
+    .generate_output_information = generate_output_information,
+    .generate_data = generate_data,
+};

@@ -1,0 +1,275 @@
+#include "io/input.h"
+
+#include "core/error.h"
+#include "core/region.h"
+#include "io/path.h"
+#include "io/words.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum { BUFFER_BYTES = 1 << 16, LARGEST_CALL = 1 << 30, ZLIB_OR_GZIP = MAX_WBITS + 32 };
+
+struct input {
+    int descriptor;
+    int64_t file_size, file_offset;
+    int64_t fetched; /* the position of the buffer's end */
+    size_t next, end;
+    text line;
+    int64_t line_bytes;
+    bool bare_returns; /* lines end with a carriage return alone */
+    bool inflating, stream_ended;
+    z_stream stream;
+    unsigned char buffer[BUFFER_BYTES], compressed[BUFFER_BYTES];
+};
+
+input *input_open(const char *path)
+{
+    /* Without O_NONBLOCK, opening a pipe would wait for a writer. */
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat facts;
+    input *from = NULL;
+    if (descriptor < 0 || fstat(descriptor, &facts) != 0)
+        system_failure("cannot open", path);
+    else if (!S_ISREG(facts.st_mode))
+        vxg_fail(VXG_ERROR_IO, "'%s' is not a regular file", path);
+    else if (!(from = calloc(1, sizeof *from)))
+        error_no_memory();
+    if (from) {
+        from->descriptor = descriptor;
+        from->file_size = facts.st_size;
+    } else if (descriptor >= 0) {
+        close(descriptor);
+    }
+    return from;
+}
+
+void input_close(input *from)
+{
+    if (!from)
+        return;
+    if (from->inflating)
+        inflateEnd(&from->stream);
+    close(from->descriptor);
+    text_free(&from->line);
+    free(from);
+}
+
+int64_t input_file_size(const input *from)
+{
+    return from->file_size;
+}
+
+int64_t input_position(const input *from)
+{
+    return from->fetched - (int64_t)(from->end - from->next);
+}
+
+vxg_status fail_truncated(int64_t promised, int64_t held)
+{
+    return vxg_fail(VXG_ERROR_IO,
+                    "the file is truncated: the header calls for %" PRId64
+                    " bytes, but there are only %" PRId64,
+                    promised, max_i64(held, 0));
+}
+
+static vxg_status fetch_plain(input *from, void *bytes, size_t count, size_t *got)
+{
+    ssize_t result = 0;
+    do
+        result = pread(from->descriptor, bytes, count, from->file_offset);
+    while (result < 0 && errno == EINTR);
+    if (result < 0)
+        return vxg_fail(VXG_ERROR_IO, "cannot read: %s", strerror(errno));
+    from->file_offset += result;
+    *got = (size_t)result;
+    return VXG_OK;
+}
+
+static vxg_status fetch_inflated(input *from, void *bytes, size_t count, size_t *got)
+{
+    z_stream *stream = &from->stream;
+    stream->next_out = bytes;
+    stream->avail_out = (uInt)count;
+    while (stream->avail_out == count) {
+        if (stream->avail_in == 0) {
+            size_t fresh = 0;
+            TRY(fetch_plain(from, from->compressed, BUFFER_BYTES, &fresh));
+            stream->next_in = from->compressed;
+            stream->avail_in = (uInt)fresh;
+        }
+        if (from->stream_ended) {
+            /* A gzip file may be several members in a row. */
+            if (stream->avail_in == 0 || stream->next_in[0] != 0x1f)
+                break;
+            inflateReset(stream);
+        }
+        int result = inflate(stream, Z_NO_FLUSH);
+        from->stream_ended = result == Z_STREAM_END;
+        if (result == Z_MEM_ERROR)
+            return error_no_memory();
+        if (result == Z_BUF_ERROR)
+            return vxg_fail(VXG_ERROR_IO, "the file is truncated: its compressed data end early");
+        if (result != Z_OK && result != Z_STREAM_END)
+            return vxg_fail(VXG_ERROR_IO, "the compressed data are damaged: %s",
+                            stream->msg ? stream->msg : "they need a dictionary");
+    }
+    *got = count - stream->avail_out;
+    return VXG_OK;
+}
+
+/* Gets at least one byte, or none at the end. */
+static vxg_status fetch(input *from, void *bytes, size_t count, size_t *got)
+{
+    count = count < LARGEST_CALL ? count : LARGEST_CALL;
+    TRY((from->inflating ? fetch_inflated : fetch_plain)(from, bytes, count, got));
+    from->fetched += (int64_t)*got;
+    return VXG_OK;
+}
+
+/* Afterwards the buffer is empty only at the end. */
+static vxg_status refill(input *from)
+{
+    if (from->next < from->end)
+        return VXG_OK;
+    from->next = from->end = 0;
+    return fetch(from, from->buffer, BUFFER_BYTES, &from->end);
+}
+
+vxg_status input_inflate(input *from)
+{
+    if (inflateInit2(&from->stream, ZLIB_OR_GZIP) != Z_OK)
+        return error_no_memory();
+    from->inflating = true;
+    from->file_offset = input_position(from);
+    from->fetched = 0;
+    from->next = from->end = 0;
+    return VXG_OK;
+}
+
+vxg_status input_finish(input *from)
+{
+    from->next = from->end;
+    return from->inflating && !from->stream_ended ? refill(from) : VXG_OK;
+}
+
+vxg_status input_read_some(input *from, void *bytes, size_t count, size_t *got)
+{
+    size_t step = 1;
+    for (*got = 0; *got < count && step > 0; *got += step) {
+        char *to = (char *)bytes + *got;
+        size_t left = count - *got;
+        if (from->next == from->end && left >= BUFFER_BYTES) {
+            TRY(fetch(from, to, left, &step));
+            continue;
+        }
+        TRY(refill(from));
+        step = from->end - from->next < left ? from->end - from->next : left;
+        memcpy(to, from->buffer + from->next, step);
+        from->next += step;
+    }
+    return VXG_OK;
+}
+
+vxg_status input_read(input *from, void *bytes, size_t count)
+{
+    int64_t goal = input_position(from) + (int64_t)count;
+    size_t got = 0;
+    TRY(input_read_some(from, bytes, count, &got));
+    return got == count ? VXG_OK : fail_truncated(goal, input_position(from));
+}
+
+vxg_status input_skip(input *from, int64_t count)
+{
+    int64_t goal = input_position(from) + count;
+    if (!from->inflating && goal > from->fetched) {
+        if (goal > from->file_size)
+            return fail_truncated(goal, from->file_size);
+        from->fetched = from->file_offset = goal;
+        from->next = from->end = 0;
+    }
+    while (input_position(from) < goal) {
+        TRY(refill(from));
+        if (from->end == 0)
+            return fail_truncated(goal, from->fetched);
+        from->next +=
+            (size_t)min_i64((int64_t)(from->end - from->next), goal - input_position(from));
+    }
+    return VXG_OK;
+}
+
+/* The next byte, which stays unread, or -1 at the end. */
+static vxg_status peek(input *from, int *byte)
+{
+    TRY(refill(from));
+    *byte = from->end ? from->buffer[from->next] : -1;
+    return VXG_OK;
+}
+
+/* Binary data may start with a line feed, so the first line says whether one is expected. */
+static vxg_status finish_carriage_return(input *from, bool is_first_line)
+{
+    int byte = 0;
+    TRY(peek(from, &byte));
+    while (byte == '\r' && !is_first_line && !from->bare_returns) {
+        from->next++;
+        TRY(peek(from, &byte));
+    }
+    if (is_first_line)
+        from->bare_returns = byte != '\n';
+    from->next += byte == '\n' && !from->bare_returns;
+    return VXG_OK;
+}
+
+vxg_status input_line(input *from, char **line)
+{
+    bool is_first = input_position(from) == 0;
+    int byte = 0;
+    *line = NULL;
+    TRY(peek(from, &byte));
+    if (byte < 0)
+        return VXG_OK;
+    text_clear(&from->line);
+    text_add(&from->line, " ");
+    while (byte >= 0) {
+        if (++from->line_bytes > LONGEST_HEADER)
+            return vxg_fail(VXG_ERROR_IO, "the header is longer than the limit of %d MiB",
+                            LONGEST_HEADER >> 20);
+        from->next++;
+        if (byte == '\n' || byte == '\r')
+            break;
+        text_add_bytes(&from->line, &(char){(char)byte}, 1);
+        TRY(peek(from, &byte));
+    }
+    if (byte == '\r')
+        TRY(finish_carriage_return(from, is_first));
+    TRY(text_status(&from->line));
+    char *start = from->line.characters + 1;
+    if (is_first && (after_prefix(start, "\xff\xfe") || after_prefix(start, "\xfe\xff")))
+        return vxg_fail(VXG_ERROR_IO, "the header is UTF-16 text: save it as UTF-8");
+    *line = trim(is_first && after_prefix(start, "\xef\xbb\xbf") ? start + 3 : start);
+    return VXG_OK;
+}
+
+vxg_status input_word(input *from, char word[LONGEST_WORD])
+{
+    int length = 0, byte = 0;
+    for (;; from->next++) {
+        TRY(peek(from, &byte));
+        bool separates = is_blank(byte);
+        if (byte < 0 || (separates && length > 0))
+            break;
+        if (length == LONGEST_WORD - 1)
+            return vxg_fail(VXG_ERROR_IO, "the voxels should be text, but are not");
+        if (!separates)
+            word[length++] = (char)byte;
+    }
+    word[length] = '\0';
+    return VXG_OK;
+}

@@ -1,0 +1,37 @@
+/* Reads a file from front to back: lines, words and bytes, inflating them if asked to. */
+#ifndef IO_INPUT_H
+#define IO_INPUT_H
+
+#include "core/text.h"
+
+enum { LONGEST_HEADER = 16 << 20, LONGEST_WORD = 400 };
+
+typedef struct input input;
+
+/* NULL, with a message, if it fails. */
+input *input_open(const char *path);
+void input_close(input *from);
+int64_t input_file_size(const input *from);
+/* In the file, or in the inflated stream once there is one. */
+int64_t input_position(const input *from);
+
+/* What follows is a zlib or gzip stream. */
+vxg_status input_inflate(input *from);
+/* Checks the stream's checksum, if its end is near. */
+vxg_status input_finish(input *from);
+
+/* Gives fewer bytes only at the end. Large reads go straight to `bytes`. */
+vxg_status input_read_some(input *from, void *bytes, size_t count, size_t *got);
+/* These two fail if the input ends too soon. */
+vxg_status input_read(input *from, void *bytes, size_t count);
+vxg_status input_skip(input *from, int64_t count);
+
+/* The next line of a header, without the blanks around it or a byte-order mark; NULL at the end.
+ * It may be changed in place, and lasts until the next call. */
+vxg_status input_line(input *from, char **line);
+/* The next run of characters between blanks; empty at the end. */
+vxg_status input_word(input *from, char word[LONGEST_WORD]);
+
+vxg_status fail_truncated(int64_t promised, int64_t held);
+
+#endif

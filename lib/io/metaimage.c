@@ -1,0 +1,267 @@
+/* MetaImage: lines of "Key = value", the last of which says where the voxels are. */
+#include "io/format.h"
+
+#include "core/error.h"
+#include "core/number.h"
+#include "io/fields.h"
+#include "io/output.h"
+#include "io/words.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const type_names TYPES[] = {
+    {VXG_U8, "MET_UCHAR", NULL},
+    {VXG_I8, "MET_CHAR", "MET_ASCII_CHAR"},
+    {VXG_U16, "MET_USHORT", NULL},
+    {VXG_I16, "MET_SHORT", NULL},
+    {VXG_U32, "MET_UINT", "MET_ULONG"},
+    {VXG_I32, "MET_INT", "MET_LONG"},
+    {VXG_U64, "MET_ULONG_LONG", NULL},
+    {VXG_I64, "MET_LONG_LONG", NULL},
+    {VXG_F32, "MET_FLOAT", NULL},
+    {VXG_F64, "MET_DOUBLE", NULL},
+    {0},
+};
+
+/* ---- Reading ---- */
+
+static vxg_status read_fields(input *from, field_list *fields)
+{
+    for (;;) {
+        char *line = NULL;
+        TRY(input_line(from, &line));
+        if (!line)
+            return fields_require(fields, "ElementDataFile");
+        char *separator = strpbrk(line, "=:");
+        if (!separator || *line == '#')
+            continue;
+        *separator = '\0';
+        TRY(fields_add(fields, trim(line), trim(separator + 1)));
+        if (same_word(line, "ElementDataFile"))
+            return VXG_OK;
+    }
+}
+
+static vxg_status read_flag(const field_list *fields, const char *keys, bool *flag)
+{
+    const field *found = fields_find(fields, keys);
+    if (!found)
+        return VXG_OK;
+    *flag = is_one_of(found->value, "true|t|1|yes");
+    if (*flag || is_one_of(found->value, "false|f|0|no"))
+        return VXG_OK;
+    return vxg_fail(VXG_ERROR_IO, "%s should be True or False, but is \"%.40s\"", found->key,
+                    found->value);
+}
+
+static vxg_status read_type(const field_list *fields, vxg_info *info)
+{
+    TRY(fields_require(fields, "ElementType"));
+    char *name = fields_find(fields, "ElementType")->value;
+    if (path_has_extension(name, "_ARRAY"))
+        *strrchr(name, '_') = '\0';
+    info->type = type_named(TYPES, name);
+    if (!info->type)
+        return vxg_fail(VXG_ERROR_IO, "ElementType \"%.40s\" is unknown", name);
+    return fields_integers(fields, "ElementNumberOfChannels", 1, &info->components);
+}
+
+/* Headers of 2-D images often give three values. */
+static vxg_status read_per_axis(const field_list *fields, const char *keys, int dimension,
+                                double *values)
+{
+    double three[3] = {0};
+    if (dimension != 2 || !fields_find(fields, keys) ||
+        fields_reals(fields, keys, 3, three) != VXG_OK)
+        return fields_reals(fields, keys, dimension, values);
+    memcpy(values, three, 2 * sizeof *values);
+    return VXG_OK;
+}
+
+static vxg_status read_grid(const field_list *fields, vxg_info *info)
+{
+    int64_t dimension = 0;
+    TRY(fields_require(fields, "NDims"));
+    TRY(fields_integers(fields, "NDims", 1, &dimension));
+    if (dimension < 1 || dimension > VXG_AXES)
+        return vxg_fail(VXG_ERROR_IO, "NDims is %" PRId64 ", but an image has 1 to %d dimensions",
+                        dimension, VXG_AXES);
+    int n = info->dimension = (int)dimension;
+    TRY(fields_require(fields, "DimSize"));
+    TRY(fields_integers(fields, "DimSize", n, info->size));
+    const char *spacing = fields_find(fields, "ElementSpacing") ? "ElementSpacing" : "ElementSize";
+    TRY(read_per_axis(fields, spacing, n, info->spacing));
+    TRY(read_per_axis(fields, "Offset|Origin|Position", n, info->origin));
+
+    double axes[VXG_AXES * VXG_AXES] = {0};
+    for (int axis = 0; axis < n; axis++)
+        axes[axis * n + axis] = 1;
+    TRY(fields_reals(fields, "TransformMatrix|Orientation|Rotation", n * n, axes));
+    for (int axis = 0; axis < n; axis++) {
+        double sign = info->spacing[axis] < 0 ? -1 : 1; /* as in ITK, it turns the axis around */
+        info->spacing[axis] *= sign;
+        for (int row = 0; row < n; row++)
+            info->direction[row][axis] = sign * axes[axis * n + row];
+    }
+    return VXG_OK;
+}
+
+static vxg_status read_encoding(const field_list *fields, stored_voxels *stored)
+{
+    bool binary = true, compressed = false;
+    TRY(read_flag(fields, "BinaryData", &binary));
+    TRY(read_flag(fields, "CompressedData", &compressed));
+    TRY(read_flag(fields, "ElementByteOrderMSB", &stored->big_endian));
+    TRY(read_flag(fields, "BinaryDataByteOrderMSB", &stored->big_endian));
+    stored->encoding = !binary ? STORED_TEXT : compressed ? STORED_DEFLATED : STORED_RAW;
+    TRY(fields_integers(fields, "CompressedDataSize", 1, &stored->compressed_bytes));
+    int64_t header_size = 0;
+    TRY(fields_integers(fields, "HeaderSize", 1, &header_size));
+    if (header_size == -1)
+        stored->skipped_bytes = stored->encoding == STORED_RAW ? STORED_AT_END : 0;
+    else if (header_size != 0)
+        stored->offset = header_size;
+    return VXG_OK;
+}
+
+/* "LIST" or "LIST 2D", and then a name on each line. */
+static vxg_status find_listed_files(vxg_file *file, input *from, const char *block)
+{
+    int axes = file->info.dimension - 1;
+    if (*block >= '1' && *block < '0' + file->info.dimension + 1)
+        axes = *block - '0';
+    TRY(stored_add_list(&file->stored, file->path, from));
+    return stored_expect_parts(&file->stored, &file->info, axes);
+}
+
+/* "slice%03d.raw", which the first number, the last and the step may follow. */
+static vxg_status find_numbered_files(vxg_file *file, char *pattern)
+{
+    int64_t numbers[3] = {0}, slices = file->info.size[file->info.dimension - 1];
+    int count = 0;
+    for (char *word = pattern + strlen(pattern); count < 3 && word > pattern; word--) {
+        if (!is_blank(word[-1]))
+            continue;
+        int64_t value = 0;
+        if (parse_integers("a file number", word, 1, &value) != VXG_OK)
+            break;
+        memmove(numbers + 1, numbers, 2 * sizeof *numbers);
+        numbers[0] = value;
+        count++;
+        *word = '\0';
+        word = pattern + strlen(trim(pattern)) + 1;
+    }
+    int64_t first = count > 0 ? numbers[0] : 1, last = count > 1 ? numbers[1] : first + slices - 1;
+    TRY(stored_add_pattern(&file->stored, file->path, pattern, first, last,
+                           count > 2 ? numbers[2] : 1));
+    return stored_expect_parts(&file->stored, &file->info, file->info.dimension - 1);
+}
+
+static vxg_status find_data(vxg_file *file, input *from, char *name)
+{
+    stored_voxels *stored = &file->stored;
+    if (same_word(name, "LOCAL")) {
+        if (stored->offset == 0)
+            stored->offset = input_position(from);
+        return path_list_take(&stored->paths, path_printf("%s", file->path));
+    }
+    const char *rest = after_prefix(name, "LIST");
+    if (rest && (!*rest || (is_blank(*rest) && strlen(skip_blanks(rest)) <= 2)))
+        return find_listed_files(file, from, skip_blanks(rest));
+    if (!*name)
+        return vxg_fail(VXG_ERROR_IO, "ElementDataFile names no file");
+    TRY(path_list_take(&stored->paths, path_beside(file->path, name)));
+    if (!path_is_pattern(name) || path_exists(stored->paths.items[0]))
+        return VXG_OK;
+    path_list_free(&stored->paths);
+    return find_numbered_files(file, name);
+}
+
+static vxg_status read_header(vxg_file *file, input *from, field_list *fields)
+{
+    TRY(read_fields(from, fields));
+    TRY(read_grid(fields, &file->info));
+    TRY(read_type(fields, &file->info));
+    TRY(read_encoding(fields, &file->stored));
+    return find_data(file, from, fields_find(fields, "ElementDataFile")->value);
+}
+
+static vxg_status open_metaimage(vxg_file *file)
+{
+    input *from = input_open(file->path);
+    field_list fields = {0};
+    vxg_status status = from ? read_header(file, from, &fields) : vxg_last_status();
+    fields_free(&fields);
+    input_close(from);
+    return status;
+}
+
+/* ---- Writing ---- */
+
+static vxg_status write_header(output *to, const void *data, const char *data_name,
+                               int64_t data_bytes)
+{
+    const write_request *request = data;
+    const vxg_info *info = &request->info;
+    int n = info->dimension;
+    text header = {0};
+    text_printf(&header, "ObjectType = Image\nNDims = %d\nBinaryData = True\n", n);
+    text_printf(&header, "BinaryDataByteOrderMSB = %s\n", HOST_IS_BIG_ENDIAN ? "True" : "False");
+    text_printf(&header, "CompressedData = %s\n", request->compress ? "True" : "False");
+    if (request->compress) /* of a fixed width, to be filled in later */
+        text_printf(&header, "CompressedDataSize = %-19" PRId64 "\n", data_bytes);
+    text_add(&header, "TransformMatrix =");
+    for (int axis = 0; axis < n; axis++)
+        for (int row = 0; row < n; row++)
+            add_reals(&header, 1, &info->direction[row][axis]);
+    text_add(&header, "\nOffset =");
+    add_reals(&header, n, info->origin);
+    text_add(&header, "\nElementSpacing =");
+    add_reals(&header, n, info->spacing);
+    text_add(&header, "\nDimSize =");
+    add_integers(&header, n, info->size);
+    if (info->components > 1)
+        text_printf(&header, "\nElementNumberOfChannels = %" PRId64, info->components);
+    text_printf(&header, "\nElementType = %s\nElementDataFile = %s\n",
+                name_of_type(TYPES, info->type), data_name);
+    return output_take_text(to, &header);
+}
+
+static vxg_status write_voxels(output *to, const void *data)
+{
+    const write_request *request = data;
+    TRY(output_pack(to, request->compress ? OUTPUT_ZLIB : OUTPUT_PLAIN));
+    TRY(output_write(to, request->voxels, vxg_info_bytes(&request->info)));
+    return output_pack(to, OUTPUT_PLAIN);
+}
+
+static vxg_status write_attached(output *to, const void *data)
+{
+    const write_request *request = data;
+    TRY(write_header(to, request, "LOCAL", 0));
+    int64_t start = output_size(to);
+    TRY(write_voxels(to, request));
+    if (!request->compress)
+        return VXG_OK;
+    int64_t data_bytes = output_size(to) - start;
+    TRY(output_rewind(to));
+    return write_header(to, request, "LOCAL", data_bytes);
+}
+
+static vxg_status write_metaimage(const write_request *request)
+{
+    if (!path_has_extension(request->path, ".mhd"))
+        return output_replace(request->path, write_attached, request);
+    char *data_path = path_with_extension(request->path, request->compress ? ".zraw" : ".raw");
+    if (!data_path)
+        return VXG_ERROR_MEMORY;
+    output_pair pair = {request->path, data_path, write_voxels, write_header, true};
+    vxg_status status = output_replace_pair(&pair, request);
+    free(data_path);
+    return status;
+}
+
+const file_format metaimage_format = {.open = open_metaimage, .write = write_metaimage};

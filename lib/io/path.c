@@ -1,0 +1,172 @@
+#include "io/path.h"
+
+#include "core/error.h"
+#include "io/words.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+vxg_status path_list_take(path_list *list, char *path)
+{
+    if (!path)
+        return vxg_last_status();
+    vxg_status status = list->count < MOST_FILES
+                            ? LIST_ADD(*list, path)
+                            : vxg_fail(VXG_ERROR_IO, "the limit is %d files", MOST_FILES);
+    if (status != VXG_OK)
+        free(path);
+    return status;
+}
+
+void path_list_free(path_list *list)
+{
+    for (int i = 0; i < list->count; i++)
+        free(list->items[i]);
+    free(list->items);
+    *list = (path_list){0};
+}
+
+char *path_printf(const char *format, ...)
+{
+    char *path = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&path, format, arguments);
+    va_end(arguments);
+    if (length >= 0)
+        return path;
+    error_no_memory();
+    return NULL;
+}
+
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static int folder_length(const char *path)
+{
+    return (int)(path_name(path) - path);
+}
+
+char *path_folder(const char *path)
+{
+    int length = folder_length(path);
+    return length ? path_printf("%.*s", length, path) : path_printf(".");
+}
+
+bool path_has_extension(const char *path, const char *extension)
+{
+    size_t length = strlen(path), tail = strlen(extension);
+    return length >= tail && same_word(path + length - tail, extension);
+}
+
+char *path_with_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path_name(path), '.');
+    return path_printf("%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path, extension);
+}
+
+bool path_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+/* Gives the name the letter case of a file in its folder, and tells whether there is one. */
+static bool find_in_any_case(char *path)
+{
+    if (path_exists(path))
+        return true;
+    char *folder = path_folder(path), *name = path + folder_length(path);
+    DIR *listing = folder ? opendir(folder) : NULL;
+    free(folder);
+    if (!listing)
+        return false;
+    const struct dirent *entry = readdir(listing);
+    while (entry && !same_word(entry->d_name, name))
+        entry = readdir(listing);
+    if (entry)
+        memcpy(name, entry->d_name, strlen(name) + 1);
+    closedir(listing);
+    return entry != NULL;
+}
+
+char *path_beside(const char *header, const char *name)
+{
+    int folder = name[0] == '/' ? 0 : folder_length(header), length = (int)strlen(name);
+    bool quoted = length > 2 && name[0] == '"' && name[length - 1] == '"';
+    char *path = path_printf("%.*s%.*s", folder, header, length - 2 * quoted, name + quoted);
+    if (!path || path_exists(path))
+        return path;
+
+    char *own = path + folder;
+    for (char *backslash = strchr(own, '\\'); backslash; backslash = strchr(backslash, '\\'))
+        *backslash = '/';
+    bool has_drive = own[0] && own[1] == ':' && own[2] == '/';
+    if (has_drive)
+        memmove(own, path_name(own), strlen(path_name(own)) + 1);
+    find_in_any_case(path);
+    return path;
+}
+
+typedef struct number_place {
+    const char *start, *end;
+    int width;
+    bool zeros;
+} number_place;
+
+/* A pattern is text from outside, so printf never sees it. */
+static bool find_place(const char *pattern, number_place *place)
+{
+    place->start = strchr(pattern, '%');
+    if (!place->start)
+        return false;
+    const char *at = place->start + 1;
+    place->zeros = *at == '0' || *at == '.';
+    at += *at == '.';
+    for (place->width = 0; *at >= '0' && *at <= '9' && place->width < 10; at++)
+        place->width = 10 * place->width + (*at - '0');
+    place->end = at + 1;
+    return *at && strchr("diu", *at) && !strchr(at, '%');
+}
+
+bool path_is_pattern(const char *pattern)
+{
+    number_place place;
+    return find_place(pattern, &place);
+}
+
+char *path_numbered(const char *pattern, int64_t value)
+{
+    number_place place;
+    if (!find_place(pattern, &place)) {
+        vxg_fail(VXG_ERROR_IO, "the pattern \"%s\" needs one number's place, such as %%03d",
+                 pattern);
+        return NULL;
+    }
+    return path_printf(place.zeros ? "%.*s%0*" PRId64 "%s" : "%.*s%*" PRId64 "%s",
+                       (int)(place.start - pattern), pattern, place.width, value, place.end);
+}
+
+vxg_status system_failure(const char *action, const char *path)
+{
+    int cause = errno;
+    return vxg_fail(cause == ENOMEM ? VXG_ERROR_MEMORY : VXG_ERROR_IO, "%s '%s': %s", action, path,
+                    strerror(cause));
+}
+
+vxg_status blame_file(const char *path)
+{
+    const char *quote = strchr(vxg_last_error(), '\'');
+    size_t length = strlen(path);
+    if (quote && strncmp(quote + 1, path, length) == 0 && quote[length + 1] == '\'')
+        return vxg_last_status();
+    return error_prefix("'%s'", path);
+}

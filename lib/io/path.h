@@ -1,0 +1,38 @@
+/* File names. A function that gives a new string gives NULL, with a message, when it fails. */
+#ifndef IO_PATH_H
+#define IO_PATH_H
+
+#include "core/list.h"
+
+enum { MOST_FILES = 1 << 20 };
+
+/* Owns its strings. */
+typedef LIST(char *) path_list;
+
+/* Takes the string over, even when it fails. NULL passes on the failure that gave it. */
+vxg_status path_list_take(path_list *list, char *path);
+void path_list_free(path_list *list);
+
+char *path_printf(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* What follows the last slash. */
+const char *path_name(const char *path);
+char *path_folder(const char *path);
+/* Letter case does not matter. */
+bool path_has_extension(const char *path, const char *extension);
+char *path_with_extension(const char *path, const char *extension);
+bool path_exists(const char *path);
+
+/* The file that a header means by `name`. A header from Windows may have backslashes, another
+ * letter case, or the folder in which the two files once lay. */
+char *path_beside(const char *header, const char *name);
+
+/* Whether the text has exactly one number's place, such as %d or %03d. */
+bool path_is_pattern(const char *pattern);
+char *path_numbered(const char *pattern, int64_t value);
+
+/* Fails with "`action` 'path': " and the words for errno. */
+vxg_status system_failure(const char *action, const char *path);
+/* Puts the path before the last failure's message, unless that is about it already. */
+vxg_status blame_file(const char *path);
+
+#endif

@@ -1,0 +1,266 @@
+#include "io/stored.h"
+
+#include "core/error.h"
+#include "core/info.h"
+#include "core/number.h"
+#include "core/region.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BEST_DEFLATE_RATIO = 1032,
+    /* A stream that promises more than both of these is inflated once on trial. */
+    TRUSTED_RATIO = 16,
+    TRUSTED_BYTES = 256 << 20,
+    SWAP_BLOCK_BYTES = 1 << 20
+};
+
+vxg_status stored_add_pattern(stored_voxels *stored, const char *header, const char *pattern,
+                              int64_t first, int64_t last, int64_t step)
+{
+    int64_t count = step ? (last - first) / step + 1 : 0;
+    if (count < 1 || count > MOST_FILES)
+        return vxg_fail(VXG_ERROR_IO,
+                        "the numbers from %" PRId64 " to %" PRId64 " in steps of %" PRId64
+                        " do not name 1 to %d files",
+                        first, last, step, MOST_FILES);
+    bool found = true; /* the first missing file is reported later, and ends the search now */
+    for (int64_t i = 0; i < count; i++) {
+        char *name = path_numbered(pattern, first + i * step);
+        char *path = name && found ? path_beside(header, name) : name;
+        if (path != name)
+            free(name);
+        found = found && path && path_exists(path);
+        TRY(path_list_take(&stored->paths, path));
+    }
+    return VXG_OK;
+}
+
+vxg_status stored_add_list(stored_voxels *stored, const char *header, input *lines)
+{
+    for (;;) {
+        char *line = NULL;
+        TRY(input_line(lines, &line));
+        if (!line)
+            return VXG_OK;
+        if (*line)
+            TRY(path_list_take(&stored->paths, path_beside(header, line)));
+    }
+}
+
+vxg_status stored_expect_parts(stored_voxels *stored, const vxg_info *info, int64_t axes)
+{
+    if (axes < 0 || axes > info->dimension)
+        return vxg_fail(VXG_ERROR_IO, "a data file cannot have %" PRId64 " of the image's %d axes",
+                        axes, info->dimension);
+    double parts = 1;
+    for (int64_t axis = axes; axis < info->dimension; axis++)
+        parts *= (double)info->size[axis];
+    if (stored->paths.count < parts || stored->paths.count == 0)
+        return vxg_fail(VXG_ERROR_IO, "the header names %d data files, but the size calls for %s",
+                        stored->paths.count, number_format(parts).text);
+    while (stored->paths.count > parts && stored->paths.count > 1)
+        free(stored->paths.items[--stored->paths.count]);
+    return VXG_OK;
+}
+
+static int64_t part_bytes(const stored_voxels *stored)
+{
+    return stored->part_samples * (int64_t)vxg_type_size(stored->type);
+}
+
+static vxg_status skip_to_stream(const stored_voxels *stored, input *from)
+{
+    TRY(input_skip(from, stored->offset));
+    for (int64_t line = 0; line < stored->skipped_lines; line++)
+        for (char byte = 0; byte != '\n';)
+            TRY(input_read(from, &byte, 1));
+    return VXG_OK;
+}
+
+static vxg_status enter_stream(const stored_voxels *stored, input *from)
+{
+    if (stored->encoding == STORED_DEFLATED)
+        TRY(input_inflate(from));
+    if (stored->skipped_bytes != STORED_AT_END)
+        return input_skip(from, stored->skipped_bytes);
+    int64_t held = input_file_size(from) - input_position(from);
+    return held < part_bytes(stored) ? fail_truncated(part_bytes(stored), held)
+                                     : input_skip(from, held - part_bytes(stored));
+}
+
+/* A gzip stream ends with its inflated size, modulo 2^32. */
+static bool gzip_size_agrees(const char *path, int64_t promised)
+{
+    input *from = input_open(path);
+    unsigned char end[4];
+    bool read = from && input_file_size(from) >= 4 &&
+                input_skip(from, input_file_size(from) - 4) == VXG_OK &&
+                input_read(from, end, 4) == VXG_OK;
+    input_close(from);
+    return read &&
+           (end[0] | end[1] << 8 | end[2] << 16 | (uint32_t)end[3] << 24) == (uint32_t)promised;
+}
+
+static vxg_status check_deflated(const stored_voxels *stored, const char *path, input *from)
+{
+    int64_t held = input_file_size(from) - input_position(from);
+    int64_t promised = stored->skipped_bytes + part_bytes(stored);
+    if (promised / BEST_DEFLATE_RATIO > held)
+        return vxg_fail(VXG_ERROR_IO,
+                        "the file is truncated: %" PRId64
+                        " compressed bytes cannot hold the %" PRId64 " that the header calls for",
+                        held, promised);
+    bool is_small = promised / TRUSTED_RATIO <= held || promised <= TRUSTED_BYTES;
+    bool is_plausible =
+        path_has_extension(path, ".gz")
+            ? gzip_size_agrees(path, promised)
+            : stored->compressed_bytes <= held && (is_small || gzip_size_agrees(path, promised));
+    if (is_plausible)
+        return VXG_OK;
+    TRY(enter_stream(stored, from));
+    return input_skip(from, part_bytes(stored));
+}
+
+static vxg_status check_part(const stored_voxels *stored, const char *path, input *from)
+{
+    TRY(skip_to_stream(stored, from));
+    if (stored->encoding == STORED_DEFLATED)
+        return check_deflated(stored, path, from);
+    TRY(enter_stream(stored, from));
+    int64_t held = input_file_size(from) - input_position(from);
+    int64_t least =
+        stored->encoding == STORED_TEXT ? 2 * stored->part_samples - 1 : part_bytes(stored);
+    return held < least ? fail_truncated(least, held) : VXG_OK;
+}
+
+vxg_status stored_prepare(stored_voxels *stored, const vxg_info *info)
+{
+    if (stored->offset < 0 || stored->skipped_lines < 0 || stored->skipped_bytes < STORED_AT_END)
+        return vxg_fail(VXG_ERROR_IO,
+                        "the header asks to skip a negative number of bytes or lines");
+    if (stored->skipped_bytes == STORED_AT_END && stored->encoding != STORED_RAW)
+        return vxg_fail(VXG_ERROR_IO, "only raw data can be found from the end of their file");
+    if (!stored->type)
+        stored->type = info->type;
+    stored->part_samples = vxg_info_samples(info) / stored->paths.count;
+    for (int part = 0; part < stored->paths.count; part++) {
+        const char *path = stored->paths.items[part];
+        input *from = input_open(path);
+        vxg_status status = from ? check_part(stored, path, from) : vxg_last_status();
+        input_close(from);
+        if (status != VXG_OK)
+            return blame_file(path);
+    }
+    return VXG_OK;
+}
+
+VXG_VECTORIZED void swap_bytes(void *samples, size_t size, int64_t count)
+{
+#define SWAP_ALL(BITS)                                                                             \
+    _Pragma("omp simd") for (int64_t i = 0; i < count; i++)                                        \
+    {                                                                                              \
+        uint##BITS##_t value;                                                                      \
+        memcpy(&value, (char *)samples + i * (BITS / 8), sizeof value);                            \
+        value = __builtin_bswap##BITS(value);                                                      \
+        memcpy((char *)samples + i * (BITS / 8), &value, sizeof value);                            \
+    }
+    if (size == 2) {
+        SWAP_ALL(16)
+    } else if (size == 4) {
+        SWAP_ALL(32)
+    } else if (size == 8) {
+        SWAP_ALL(64)
+    }
+#undef SWAP_ALL
+}
+
+/* Skips the samples if there is nowhere to put them. */
+static vxg_status read_text(const stored_voxels *stored, int64_t count, char *samples)
+{
+    size_t size = vxg_type_size(stored->type);
+    for (int64_t i = 0; i < count; i++) {
+        char word[LONGEST_WORD];
+        TRY(input_word(stored->stream, word));
+        if (!*word)
+            return vxg_fail(VXG_ERROR_IO,
+                            "the file is truncated: it has fewer than %" PRId64 " numbers",
+                            stored->part_samples);
+        number value = 0;
+        const char *rest = number_parse(word, &value);
+        if (!rest || (*rest && strcmp(rest, ",") != 0))
+            return vxg_fail(VXG_ERROR_IO, "the voxel value \"%.40s\" is not a number", word);
+        if (samples)
+            number_store(value, stored->type, samples + (size_t)i * size);
+    }
+    return VXG_OK;
+}
+
+static vxg_status read_binary(const stored_voxels *stored, int64_t count, char *samples)
+{
+    size_t size = vxg_type_size(stored->type);
+    if (!samples)
+        return input_skip(stored->stream, count * (int64_t)size);
+    if (stored->big_endian == HOST_IS_BIG_ENDIAN || size == 1)
+        return input_read(stored->stream, samples, (size_t)count * size);
+    for (int64_t block = 0; count > 0; count -= block, samples += (size_t)block * size) {
+        block = min_i64(count, SWAP_BLOCK_BYTES / (int64_t)size); /* swapped while in the cache */
+        TRY(input_read(stored->stream, samples, (size_t)block * size));
+        swap_bytes(samples, size, block);
+    }
+    return VXG_OK;
+}
+
+static void close_stream(stored_voxels *stored)
+{
+    input_close(stored->stream);
+    stored->stream = NULL;
+}
+
+static vxg_status read_within_part(stored_voxels *stored, int64_t first, int64_t count,
+                                   char *samples)
+{
+    int64_t part = first / stored->part_samples, start = part * stored->part_samples;
+    if (!stored->stream || stored->next_sample > first || stored->next_sample < start) {
+        close_stream(stored);
+        stored->stream = input_open(stored->paths.items[part]);
+        if (!stored->stream)
+            return vxg_last_status();
+        TRY(skip_to_stream(stored, stored->stream));
+        TRY(enter_stream(stored, stored->stream));
+        stored->next_sample = start;
+    }
+    bool is_text = stored->encoding == STORED_TEXT;
+    TRY((is_text ? read_text : read_binary)(stored, first - stored->next_sample, NULL));
+    TRY((is_text ? read_text : read_binary)(stored, count, samples));
+    stored->next_sample = first + count;
+    if (stored->next_sample == start + stored->part_samples) {
+        TRY(input_finish(stored->stream));
+        close_stream(stored);
+    }
+    return VXG_OK;
+}
+
+vxg_status stored_read(stored_voxels *stored, int64_t first, int64_t count, void *samples)
+{
+    char *to = samples;
+    while (count > 0) {
+        int64_t run = min_i64(count, stored->part_samples - first % stored->part_samples);
+        if (read_within_part(stored, first, run, to) != VXG_OK) {
+            close_stream(stored);
+            return blame_file(stored->paths.items[first / stored->part_samples]);
+        }
+        to += (size_t)run * vxg_type_size(stored->type);
+        first += run;
+        count -= run;
+    }
+    return VXG_OK;
+}
+
+void stored_free(stored_voxels *stored)
+{
+    close_stream(stored);
+    path_list_free(&stored->paths);
+}

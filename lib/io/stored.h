@@ -1,0 +1,48 @@
+/* Voxels that lie in one run, in one file or shared equally among several: most formats' data. */
+#ifndef IO_STORED_H
+#define IO_STORED_H
+
+#include "io/input.h"
+#include "io/path.h"
+
+#include <voxgraft/info.h>
+
+#define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+
+typedef enum stored_encoding { STORED_RAW, STORED_DEFLATED, STORED_TEXT } stored_encoding;
+
+enum { STORED_AT_END = -1 };
+
+typedef struct stored_voxels {
+    /* The format fills these in. */
+    path_list paths;
+    stored_encoding encoding;
+    bool big_endian;
+    vxg_type type;            /* if it is not the image's */
+    int64_t offset;           /* bytes to skip in each file, */
+    int64_t skipped_lines;    /* then lines, */
+    int64_t skipped_bytes;    /* then bytes after inflating, or STORED_AT_END */
+    int64_t compressed_bytes; /* what the header says, if anything */
+
+    int64_t part_samples;
+    /* A compressed or text stream stays open, so that consecutive reads do not start anew. */
+    input *stream;
+    int64_t next_sample;
+} stored_voxels;
+
+/* Adds the files of "slice%03d.raw 1 30 1": first and last number, and step. */
+vxg_status stored_add_pattern(stored_voxels *stored, const char *header, const char *pattern,
+                              int64_t first, int64_t last, int64_t step);
+/* Adds the files that the remaining lines of a header name. */
+vxg_status stored_add_list(stored_voxels *stored, const char *header, input *lines);
+/* Fails unless there is one file for each block of `axes` axes. Further files are dropped. */
+vxg_status stored_expect_parts(stored_voxels *stored, const vxg_info *info, int64_t axes);
+
+/* Checks that the files can hold the image. */
+vxg_status stored_prepare(stored_voxels *stored, const vxg_info *info);
+vxg_status stored_read(stored_voxels *stored, int64_t first, int64_t count, void *samples);
+void stored_free(stored_voxels *stored);
+
+void swap_bytes(void *samples, size_t size, int64_t count);
+
+#endif
