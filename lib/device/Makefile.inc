@@ -1,0 +1,14 @@
+lib_libengine_la_CPPFLAGS += $(CUDA_CPPFLAGS)
+lib_libengine_la_SOURCES += \
+	lib/device/cache.c lib/device/cache.h \
+	lib/device/device.h \
+	lib/device/diagnostics.h \
+	lib/device/fibre.c lib/device/fibre.h \
+	lib/device/nvrtc.h \
+	lib/device/sanitizer.h \
+	lib/device/sim.c lib/device/sim.h \
+	lib/device/sim_blocks.c \
+	lib/device/sim_compiler.c \
+	lib/device/sim_memory.c \
+	lib/device/sim_rewrite.c \
+	lib/device/without_cuda.c

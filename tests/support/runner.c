@@ -3,8 +3,7 @@
 #include "support/runner.h"
 
 #include "core/list.h"
-
-#include <voxgraft/context.h>
+#include "device/device.h"
 
 #include <ftw.h>
 #include <stdio.h>
@@ -15,9 +14,6 @@
 #include <unistd.h>
 
 enum { SECONDS_FOR_A_TEST = 600, MOST_FILES = 128 };
-
-/* Weak, so that the parts beneath contexts can be tested by themselves. */
-#pragma weak vxg_context_new
 
 static struct {
     const char *name;
@@ -64,17 +60,19 @@ void runner_check_failure(vxg_status got, vxg_status wanted, const char *words, 
 }
 
 /* In a child, since CUDA cannot be used after a fork by a process that has used it. */
-static bool device_is_present(const char *device)
+static bool device_is_present(const char *kind)
 {
     static int known[2]; /* sim, cuda: 0 until asked */
-    if (strcmp(device, "cpu") == 0)
+    if (strcmp(kind, "cpu") == 0)
         return true;
-    int *answer = &known[strcmp(device, "cuda") == 0];
+    int *answer = &known[strcmp(kind, "cuda") == 0];
     if (!*answer) {
         int status = 1;
         pid_t child = fork();
-        if (child == 0)
-            _exit(vxg_context_new && vxg_context_new(device) ? 0 : 1);
+        if (child == 0) {
+            device *opened;
+            _exit(answer == known ? sim_device_open(&opened) : cuda_device_open(0, &opened));
+        }
         waitpid(child, &status, 0);
         *answer = status == 0 ? 1 : -1;
     }
@@ -115,20 +113,20 @@ static void run(const TTest *test, int count, const char *title)
     nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
-static void run_or_skip(const TTest *test, const char *device, int count, const char *skip_reason)
+static void run_or_skip(const TTest *test, const char *kind, int count, const char *skip_reason)
 {
     char title[256];
-    snprintf(title, sizeof title, "%s: %s%s%s", current_file, test->name, device ? " on " : "",
-             device ? device : "");
+    snprintf(title, sizeof title, "%s: %s%s%s", current_file, test->name, kind ? " on " : "",
+             kind ? kind : "");
     bool selected = !*selection;
     for (char **word = selection; *word; word++)
         selected |= strstr(title, *word) != NULL;
     const char *devices = getenv("VOXGRAFT_TEST_DEVICES");
-    if (!selected || (devices && !strstr(devices, device ? device : "cpu")))
+    if (!selected || (devices && !strstr(devices, kind ? kind : "cpu")))
         return;
-    if (device && !device_is_present(device))
+    if (kind && !device_is_present(kind))
         skip_reason = "no such device here";
-    current_device = device;
+    current_device = kind;
     if (skip_reason)
         printf("ok %d - %s # SKIP %s\n", ++reported, title, skip_reason);
     else

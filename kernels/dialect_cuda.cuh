@@ -1,0 +1,21 @@
+// What comes before every kernel on a real card. A kernel becomes a device function, so that the
+// generated entry can call it, and the compiler checks the call.
+#undef __global__
+#define __global__ __device__ __forceinline__
+#undef __launch_bounds__
+#define __launch_bounds__(...)
+
+// As a grid constant, a table among the arguments can be indexed without a copy for each thread.
+#define VXG_ENTRY(name, threads, min_blocks, ...)                                                  \
+    extern "C" __attribute__((global)) __attribute__((launch_bounds(threads, min_blocks))) void    \
+    name(const __grid_constant__ __VA_ARGS__ arguments)
+
+// One array under every name, since a template cannot declare it with several types.
+extern __shared__ __align__(16) unsigned char dynamic_shared_memory_[];
+#define VXG_DYNAMIC_SHARED(type, name)                                                             \
+    type *const name = reinterpret_cast<type *>(dynamic_shared_memory_)
+
+#undef INFINITY
+#define INFINITY __builtin_huge_valf()
+#undef NAN
+#define NAN __builtin_nanf("")

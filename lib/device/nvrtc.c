@@ -1,0 +1,186 @@
+#include "device/nvrtc.h"
+
+#include "core/error.h"
+#include "device/cache.h"
+#include "device/diagnostics.h"
+#include "kernels/dialect_cuda.cuh.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <nvrtc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define NVRTC_FUNCTIONS(X)                                                                         \
+    X(nvrtcVersion)                                                                                \
+    X(nvrtcGetErrorString)                                                                         \
+    X(nvrtcCreateProgram)                                                                          \
+    X(nvrtcDestroyProgram)                                                                         \
+    X(nvrtcCompileProgram)                                                                         \
+    X(nvrtcGetProgramLogSize)                                                                      \
+    X(nvrtcGetProgramLog)                                                                          \
+    X(nvrtcGetCUBINSize)                                                                           \
+    X(nvrtcGetCUBIN)
+
+typedef struct nvrtc_functions {
+#define DECLARE(name) __typeof__(name) *(name);
+    NVRTC_FUNCTIONS(DECLARE)
+#undef DECLARE
+} nvrtc_functions;
+
+static bool is_in(nvrtc_library *library, const char *folder, size_t length, const char *below)
+{
+    snprintf(library->path, sizeof library->path, "%.*s%s/libnvrtc.so.%d", (int)length, folder,
+             below, library->major);
+    return length && access(library->path, R_OK) == 0;
+}
+
+static bool is_in_a_usual_folder(nvrtc_library *library)
+{
+    static const char *const below[] = {"/lib64", "/lib", "/lib/x86_64-linux-gnu",
+                                        "/lib/aarch64-linux-gnu"};
+    const char *toolkits[] = {getenv("CUDA_HOME"), CUDA_TOOLKIT, "/usr/local/cuda"};
+    for (size_t i = 0; i < sizeof toolkits / sizeof *toolkits; i++)
+        for (size_t j = 0; toolkits[i] && j < sizeof below / sizeof *below; j++)
+            if (is_in(library, toolkits[i], strlen(toolkits[i]), below[j]))
+                return true;
+    for (const char *path = getenv("LD_LIBRARY_PATH"); path && *(path += strspn(path, ":"));
+         path += strcspn(path, ":"))
+        if (is_in(library, path, strcspn(path, ":"), ""))
+            return true;
+    return false;
+}
+
+/* The last resort, since the loader tells where a library is only by loading it. */
+static bool is_known_to_the_loader(nvrtc_library *library)
+{
+    snprintf(library->path, sizeof library->path, "libnvrtc.so.%d", library->major);
+    void *handle = dlopen(library->path, RTLD_LAZY);
+    struct link_map *map;
+    if (handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0)
+        snprintf(library->path, sizeof library->path, "%s", map->l_name);
+    return handle != NULL;
+}
+
+vxg_status nvrtc_find(nvrtc_library *library, int newest)
+{
+    newest = newest < NVRTC_NEWEST ? newest : NVRTC_NEWEST;
+    for (library->major = newest; library->major >= NVRTC_OLDEST; library->major--)
+        if (is_in_a_usual_folder(library) || is_known_to_the_loader(library))
+            return VXG_OK;
+    library->major = NVRTC_NEWEST;
+    if (newest < NVRTC_NEWEST && is_in_a_usual_folder(library))
+        return vxg_fail(VXG_ERROR_UNSUPPORTED,
+                        "the NVIDIA driver is too old for %s: update it, or set CUDA_HOME to a "
+                        "CUDA %d Toolkit",
+                        library->path, newest);
+    return vxg_fail(
+        VXG_ERROR_UNSUPPORTED,
+        "CUDA's kernel compiler libnvrtc.so.%d was not found: install the CUDA Toolkit, "
+        "or set CUDA_HOME to its folder",
+        newest);
+}
+
+/* NVRTC opens this by its name alone, which fails in a folder that the loader does not search. */
+static void load_builtins(const nvrtc_library *library, const nvrtc_functions *nvrtc)
+{
+    int major, minor;
+    const char *slash = strrchr(library->path, '/');
+    if (!slash || nvrtc->nvrtcVersion(&major, &minor) != NVRTC_SUCCESS)
+        return;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s/libnvrtc-builtins.so.%d.%d", (int)(slash - library->path),
+             library->path, major, minor);
+    (void)dlopen(path, RTLD_LAZY);
+}
+
+/* It stays loaded, so only the first call is slow. */
+static vxg_status load(const nvrtc_library *library, nvrtc_functions *nvrtc)
+{
+    void *handle = dlopen(library->path, RTLD_LAZY);
+    bool loaded = handle != NULL;
+#define LOAD(name) loaded = loaded && (nvrtc->name = (__typeof__(name) *)dlsym(handle, #name));
+    NVRTC_FUNCTIONS(LOAD)
+#undef LOAD
+    if (!loaded) {
+        vxg_fail(VXG_ERROR_UNSUPPORTED, "cannot load NVRTC: %s", dlerror());
+        return VXG_ERROR_UNSUPPORTED;
+    }
+    load_builtins(library, nvrtc);
+    return VXG_OK;
+}
+
+static vxg_status fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, size_t *),
+                        nvrtcResult (*get)(nvrtcProgram, char *), text *to)
+{
+    size_t bytes = 0;
+    text_clear(to);
+    if (get_size(program, &bytes) != NVRTC_SUCCESS || bytes == 0)
+        return VXG_OK;
+    char *content = malloc(bytes);
+    if (!content)
+        return error_no_memory();
+    if (get(program, content) == NVRTC_SUCCESS)
+        text_add_bytes(to, content, bytes);
+    free(content);
+    return text_status(to);
+}
+
+static vxg_status compile(const nvrtc_library *library, const text *unit,
+                          const char *const *options, int option_count, text *binary)
+{
+    nvrtc_functions nvrtc;
+    TRY(load(library, &nvrtc));
+    nvrtcProgram program;
+    nvrtcResult result =
+        nvrtc.nvrtcCreateProgram(&program, text_string(unit), "kernel", 0, NULL, NULL);
+    if (result != NVRTC_SUCCESS)
+        return fail_to_compile("NVRTC", nvrtc.nvrtcGetErrorString(result));
+    result = nvrtc.nvrtcCompileProgram(program, option_count, options);
+    vxg_status status =
+        result == NVRTC_SUCCESS
+            ? fetch(program, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN, binary)
+            : fetch(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog, binary);
+    nvrtc.nvrtcDestroyProgram(&program);
+    TRY(status);
+    if (result == NVRTC_ERROR_INVALID_OPTION || (result == NVRTC_SUCCESS && !binary->length))
+        return vxg_fail(VXG_ERROR_UNSUPPORTED,
+                        "%s makes no code for %s: set CUDA_HOME to a CUDA Toolkit that supports "
+                        "this GPU",
+                        library->path, options[0]);
+    if (result != NVRTC_SUCCESS)
+        return fail_to_compile("NVRTC", binary->length > 1 ? text_string(binary)
+                                                           : nvrtc.nvrtcGetErrorString(result));
+    return VXG_OK;
+}
+
+vxg_status nvrtc_compile(const nvrtc_library *library, const char *source, const char *architecture,
+                         text *binary)
+{
+    char target[64];
+    snprintf(target, sizeof target, "-arch=%s", architecture);
+    const char *const options[] = {target,      "--fmad=false",    "-std=c++17",
+                                   "-lineinfo", "-default-device", "-w"};
+    const int option_count = sizeof options / sizeof *options;
+    text unit = {0};
+    text_printf(&unit, "%s\n#line 1 \"kernel\"\n%s", dialect_cuda_cuh, source);
+    TRY(text_status(&unit));
+
+    hash key = {0};
+    hash_add_file_version(&key, library->path);
+    hash_add_string(&key, text_string(&unit));
+    for (int i = 0; i < option_count; i++)
+        hash_add_string(&key, options[i]);
+    cache_entry entry;
+    cache_locate(&entry, key, "cubin");
+    vxg_status status = VXG_OK;
+    if (!cache_load(&entry, binary)) {
+        status = compile(library, &unit, options, option_count, binary);
+        if (status == VXG_OK)
+            cache_store(&entry, binary);
+    }
+    text_free(&unit);
+    return status;
+}
