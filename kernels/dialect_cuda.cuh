@@ -7,8 +7,9 @@
 
 // As a grid constant, a table among the arguments can be indexed without a copy for each thread.
 #define VXG_ENTRY(name, threads, min_blocks, ...)                                                  \
+    static_assert(sizeof(__VA_ARGS__) <= 4096, "the arguments are too large");                     \
     extern "C" __attribute__((global)) __attribute__((launch_bounds(threads, min_blocks))) void    \
-    name(const __grid_constant__ __VA_ARGS__ arguments)
+    name(__grid_constant__ __VA_ARGS__ const arguments)
 
 // One array under every name, since a template cannot declare it with several types.
 extern __shared__ __align__(16) unsigned char dynamic_shared_memory_[];
@@ -16,6 +17,6 @@ extern __shared__ __align__(16) unsigned char dynamic_shared_memory_[];
     type *const name = reinterpret_cast<type *>(dynamic_shared_memory_)
 
 #undef INFINITY
-#define INFINITY __builtin_huge_valf()
+#define INFINITY ((float)__INFINITY__)
 #undef NAN
-#define NAN __builtin_nanf("")
+#define NAN ((float)__NAN__)

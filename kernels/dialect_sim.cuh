@@ -48,7 +48,7 @@ void *memset(void *, int, size_t) noexcept;
 #define VXG_ENTRY(name, threads, min_blocks, ...)                                                  \
     extern "C" VXG_SIM_EXPORT const vxg_sim_limits VXG_SIM_LIMITS(name) = {threads,                \
                                                                            sizeof(__VA_ARGS__)};   \
-    extern "C" VXG_SIM_EXPORT void name(const __VA_ARGS__ &arguments)
+    extern "C" VXG_SIM_EXPORT void name(__VA_ARGS__ const &arguments)
 
 // The library also rewrites `extern __shared__ T name[]` into a pointer that starts as this.
 struct vxg_sim_dynamic_shared {

@@ -10,5 +10,14 @@ lib_libengine_la_SOURCES += \
 	lib/device/sim_blocks.c \
 	lib/device/sim_compiler.c \
 	lib/device/sim_memory.c \
-	lib/device/sim_rewrite.c \
-	lib/device/without_cuda.c
+	lib/device/sim_rewrite.c
+
+if HAVE_CUDA
+lib_libengine_la_SOURCES += \
+	lib/device/cuda.c \
+	lib/device/cuda_driver.c lib/device/cuda_driver.h \
+	lib/device/cuda_staging.c lib/device/cuda_staging.h \
+	lib/device/nvrtc.c
+else
+lib_libengine_la_SOURCES += lib/device/without_cuda.c
+endif

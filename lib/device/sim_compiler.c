@@ -17,7 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Kernels cast pointers freely, as nvcc lets them. Leaving out the C++ library halves the link. */
+/* Kernels cast pointers freely, as nvcc lets them. Linking the C++ library would only cost time. */
 static const char options[] =
     "-std=c++17 -O1 -w -pipe -shared -fPIC -fvisibility=hidden "
     "-ffp-contract=off -fno-math-errno -fno-strict-aliasing -fsigned-char "

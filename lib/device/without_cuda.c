@@ -1,4 +1,4 @@
-/* Takes the place of cuda.c and nvrtc.c in a build without the CUDA Toolkit. */
+/* Takes the place of the cuda device and of NVRTC in a build without the CUDA Toolkit. */
 #include "device/device.h"
 #include "device/nvrtc.h"
 

@@ -70,27 +70,28 @@ START_TEST(shares_memory_across_barriers)
         "weights[t % 3] == t % 3 + 1 && zeroed == 0",
     };
     device_launch shape = ROW(3, 1024);
-    shape.shared_bytes = 60 << 10; /* above what a card gives unasked */
-    check_claims(SOURCE(
-                     __constant__ float weights[3] = {1, 2, 3}; __device__ int zeroed;
-                     extern __shared__ __align__(16) char outer[];
-                     template <class T> __device__ __forceinline__ T mirror(T * slots, int t) {
-                         __syncthreads();
-                         slots[t] = t;
-                         __syncthreads();
-                         return slots[1023 - t];
-                     } template <class T>
-                     T mirror_static(int t) {
-                         static __shared__ alignas(16) T slots[1024];
-                         return (size_t)slots % 16 ? -1 : mirror(slots, t);
-                     } template <class T>
-                     T mirror_dynamic(int t) {
-                         VXG_DYNAMIC_SHARED(T, slots);
-                         return mirror(slots, t);
-                     } float mirror_extern(int t) {
-                         extern __shared__ float rows[][1024];
-                         return mirror(rows[14], t);
-                     }),
+    shape.shared_bytes = 50 << 10; /* above what a card gives unasked */
+    check_claims("__constant__ float weights[3] = {1, 2, 3};\n"
+                 "__device__ int zeroed;\n"
+                 "extern __shared__ __align__(16) char outer[];\n"
+                 "template <class T> __device__ __forceinline__ T mirror(T *slots, int t) {\n"
+                 "    __syncthreads();\n"
+                 "    slots[t] = t;\n"
+                 "    __syncthreads();\n"
+                 "    return slots[1023 - t];\n"
+                 "}\n"
+                 "template <class T> T mirror_static(int t) {\n"
+                 "    __shared__ alignas(16) T slots[1024];\n"
+                 "    return (size_t)slots % 16 ? -1 : mirror(slots, t);\n"
+                 "}\n"
+                 "template <class T> T mirror_dynamic(int t) {\n"
+                 "    VXG_DYNAMIC_SHARED(T, slots);\n"
+                 "    return mirror(slots, t);\n"
+                 "}\n"
+                 "float mirror_extern(int t) {\n"
+                 "    extern __shared__ float rows[][1024];\n"
+                 "    return mirror(rows[10], t);\n"
+                 "}\n",
                  claims, COUNT(claims), shape);
 }
 END_TEST
@@ -100,7 +101,7 @@ START_TEST(threads_that_returned_do_not_hold_up_the_rest)
     int out[100];
     open_for_both_dialects();
     run_kernel(SOURCE(__global__ void kernel(int *out) {
-                   __shared__ int slots[100];
+                   static __shared__ int slots[100];
                    int t = threadIdx.x;
                    slots[t] = t;
                    if (t % 2)
@@ -179,11 +180,10 @@ START_TEST(has_cudas_functions)
         "atomicCAS(&cell, 7, 3) == 7 && atomicOr(&cell, 4) == 3 && atomicExch(&cell, 0) == 7",
         "atomicInc(&ring, 1) == 0 && atomicInc(&ring, 1) == 1 && atomicDec(&ring, 4) == 0",
     };
-    check_claims(SOURCE(__device__ int cell; __device__ unsigned ring;
-                        constexpr float limit = INFINITY; template <class T> T live(T value) {
-                            volatile T kept = value;
-                            return kept;
-                        }),
+    check_claims("__device__ int cell;\n"
+                 "__device__ unsigned ring;\n"
+                 "constexpr float limit = INFINITY;\n"
+                 "template <class T> T live(T value) { volatile T kept = value; return kept; }",
                  claims, COUNT(claims), ROW(1, 1));
 }
 END_TEST

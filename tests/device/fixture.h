@@ -6,6 +6,7 @@
 #include "support/runner.h"
 
 #define SOURCE(...) #__VA_ARGS__
+#define COUNTING_KERNEL "__global__ void kernel(int *out) { atomicAdd(out, 1); }"
 #define CALL(function, ...) gpu->functions->function(gpu, __VA_ARGS__)
 
 extern device *gpu;

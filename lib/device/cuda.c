@@ -1,0 +1,308 @@
+/* An NVIDIA card, in its primary context, which is the one that the CUDA runtime uses too. */
+#include "core/error.h"
+#include "device/cuda_staging.h"
+#include "device/device.h"
+#include "device/nvrtc.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { OLDEST_ARCHITECTURE = 75 };
+
+typedef struct cuda_device {
+    device base;
+    CUdevice card;
+    CUcontext context;
+    char architecture[16];
+    int most_shared_bytes;
+    nvrtc_library nvrtc;
+    cuda_staging staging;
+} cuda_device;
+
+typedef struct cuda_stream {
+    CUstream handle;
+    bool adopted;
+} cuda_stream;
+
+typedef struct cuda_kernel {
+    CUmodule module;
+    CUfunction function;
+} cuda_kernel;
+
+#define ON_CARD(self, call) IN_CONTEXT(((cuda_device *)(self))->context, call)
+
+static CUstream handle_of(const device_stream *stream)
+{
+    return ((const cuda_stream *)stream)->handle;
+}
+
+static vxg_status cuda_allocate(device *self, size_t bytes, void **memory)
+{
+    CUdeviceptr address = 0;
+    CUresult result = ON_CARD(self, cuda_driver.cuMemAlloc(&address, bytes ? bytes : 1));
+    *memory = result == CUDA_SUCCESS ? (void *)address : NULL;
+    if (result == CUDA_ERROR_OUT_OF_MEMORY)
+        return vxg_fail(VXG_ERROR_MEMORY, "out of device memory: %zu bytes are wanted on %s", bytes,
+                        self->description);
+    return cuda_status(result, "allocate memory");
+}
+
+static void cuda_release(device *self, void *memory)
+{
+    (void)ON_CARD(self, cuda_driver.cuMemFree((CUdeviceptr)memory));
+}
+
+static CUresult lock_unless_locked(char *host, size_t bytes, bool *ours)
+{
+    if (bytes == 0 || (cuda_is_locked(host) && cuda_is_locked(host + bytes - 1)))
+        return CUDA_SUCCESS;
+    CUDA_TRY(cuda_driver.cuMemHostRegister(host, bytes, CU_MEMHOSTREGISTER_PORTABLE));
+    *ours = true;
+    return CUDA_SUCCESS;
+}
+
+static vxg_status cuda_lock(device *self, void *host, size_t bytes, bool *ours)
+{
+    *ours = false;
+    return cuda_status(ON_CARD(self, lock_unless_locked(host, bytes, ours)), "page-lock memory");
+}
+
+static void cuda_unlock(device *self, void *host)
+{
+    (void)ON_CARD(self, cuda_driver.cuMemHostUnregister(host));
+}
+
+static vxg_status check_owner(device *self, CUstream handle)
+{
+    CUcontext owner = NULL;
+    TRY(cuda_status(ON_CARD(self, cuda_driver.cuStreamGetCtx(handle, &owner)), "adopt the stream"));
+    if (owner == ((cuda_device *)self)->context)
+        return VXG_OK;
+    return vxg_fail(VXG_ERROR_ARGUMENT, "the stream is not of the primary context of %s",
+                    self->description);
+}
+
+static vxg_status cuda_open_stream(device *self, bool adopt, void *handle, device_stream **stream)
+{
+    *stream = NULL;
+    cuda_stream *made = malloc(sizeof *made);
+    if (!made)
+        return error_no_memory();
+    *made = (cuda_stream){handle, adopt};
+    vxg_status status =
+        adopt ? check_owner(self, handle)
+              : cuda_status(
+                    ON_CARD(self, cuda_driver.cuStreamCreate(&made->handle, CU_STREAM_DEFAULT)),
+                    "make a stream");
+    if (status == VXG_OK)
+        *stream = (device_stream *)made;
+    else
+        free(made);
+    return status;
+}
+
+static void cuda_close_stream(device *self, device_stream *stream)
+{
+    if (!((cuda_stream *)stream)->adopted)
+        (void)ON_CARD(self, cuda_driver.cuStreamDestroy(handle_of(stream)));
+    free(stream);
+}
+
+static vxg_status cuda_upload(device *self, device_stream *stream, void *to, const void *from,
+                              size_t bytes, bool locked)
+{
+    cuda_staging *staging = &((cuda_device *)self)->staging;
+    CUdeviceptr address = (CUdeviceptr)to;
+    CUstream queue = handle_of(stream);
+    return cuda_status(
+        ON_CARD(self, locked ? cuda_driver.cuMemcpyHtoDAsync(address, from, bytes, queue)
+                             : staging_upload(staging, queue, address, from, bytes)),
+        "upload");
+}
+
+static vxg_status cuda_download(device *self, device_stream *stream, void *to, const void *from,
+                                size_t bytes, bool locked)
+{
+    cuda_staging *staging = &((cuda_device *)self)->staging;
+    CUdeviceptr address = (CUdeviceptr)from;
+    CUstream queue = handle_of(stream);
+    return cuda_status(ON_CARD(self, locked
+                                         ? cuda_driver.cuMemcpyDtoHAsync(to, address, bytes, queue)
+                                         : staging_download(staging, queue, to, address, bytes)),
+                       "download");
+}
+
+static vxg_status cuda_copy(device *self, device_stream *stream, void *to, const void *from,
+                            size_t bytes)
+{
+    return cuda_status(
+        ON_CARD(self, cuda_driver.cuMemcpyDtoDAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes,
+                                                    handle_of(stream))),
+        "copy on the device");
+}
+
+static CUresult load_kernel(const cuda_device *cuda, cuda_kernel *kernel, const text *binary,
+                            const char *entry)
+{
+    CUmodule module;
+    CUDA_TRY(cuda_driver.cuModuleLoadData(&module, binary->characters));
+    kernel->module = module;
+    CUDA_TRY(cuda_driver.cuModuleGetFunction(&kernel->function, module, entry));
+    /* A launch gets more than 48 KiB of shared memory only if its kernel has asked before. */
+    int static_bytes;
+    CUDA_TRY(cuda_driver.cuFuncGetAttribute(&static_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+                                            kernel->function));
+    return cuda_driver.cuFuncSetAttribute(kernel->function,
+                                          CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                          cuda->most_shared_bytes - static_bytes);
+}
+
+static void cuda_free_kernel(device *self, device_kernel *kernel)
+{
+    CUmodule module = ((cuda_kernel *)kernel)->module;
+    if (module)
+        (void)ON_CARD(self, cuda_driver.cuModuleUnload(module));
+    free(kernel);
+}
+
+static vxg_status cuda_compile(device *self, const char *source, const char *entry,
+                               device_kernel **kernel)
+{
+    const cuda_device *cuda = (cuda_device *)self;
+    *kernel = NULL;
+    cuda_kernel *made = calloc(1, sizeof *made);
+    if (!made)
+        return error_no_memory();
+    text binary = {0};
+    vxg_status status = nvrtc_compile(&cuda->nvrtc, source, cuda->architecture, &binary);
+    if (status == VXG_OK) {
+        CUresult result = ON_CARD(self, load_kernel(cuda, made, &binary, entry));
+        status = result == CUDA_ERROR_NOT_FOUND
+                     ? vxg_fail(VXG_ERROR_DEVICE, "the kernel has no entry '%s'", entry)
+                     : cuda_status(result, "load a kernel");
+    }
+    text_free(&binary);
+    if (status == VXG_OK)
+        *kernel = (device_kernel *)made;
+    else
+        cuda_free_kernel(self, (device_kernel *)made);
+    return status;
+}
+
+static vxg_status cuda_launch(device *self, device_stream *stream, device_kernel *kernel,
+                              const device_launch *launch)
+{
+    /* The driver reads the whole parameter, with any padding that the caller left off its end. */
+    _Alignas(16) char arguments[DEVICE_ARGUMENT_BYTES];
+    if (launch->argument_bytes > sizeof arguments || launch->shared_bytes > UINT_MAX)
+        return vxg_fail(VXG_ERROR_DEVICE,
+                        "cannot launch with %zu bytes of arguments and %zu of shared memory",
+                        launch->argument_bytes, launch->shared_bytes);
+    if (launch->argument_bytes)
+        memcpy(arguments, launch->arguments, launch->argument_bytes);
+    void *parameters[] = {arguments};
+    const unsigned *blocks = launch->blocks, *threads = launch->threads;
+    CUresult result =
+        ON_CARD(self, cuda_driver.cuLaunchKernel(((cuda_kernel *)kernel)->function, blocks[0],
+                                                 blocks[1], blocks[2], threads[0], threads[1],
+                                                 threads[2], (unsigned)launch->shared_bytes,
+                                                 handle_of(stream), parameters, NULL));
+    if (result == CUDA_SUCCESS)
+        return VXG_OK;
+    char action[192];
+    snprintf(action, sizeof action,
+             "launch %ux%ux%u blocks of %ux%ux%u threads with %zu bytes of shared memory",
+             blocks[0], blocks[1], blocks[2], threads[0], threads[1], threads[2],
+             launch->shared_bytes);
+    return cuda_status(result, action);
+}
+
+/* The driver spins here, unless the program has told its context to sleep. */
+static vxg_status cuda_wait(device *self, device_stream *stream)
+{
+    return cuda_status(ON_CARD(self, cuda_driver.cuStreamSynchronize(handle_of(stream))),
+                       "finish its work");
+}
+
+static void cuda_close(device *self)
+{
+    cuda_device *cuda = (cuda_device *)self;
+    (void)ON_CARD(self, staging_close(&cuda->staging));
+    cuda_driver.cuDevicePrimaryCtxRelease(cuda->card);
+    free(cuda);
+}
+
+static const device_functions card_functions = {
+    .close = cuda_close,
+    .allocate = cuda_allocate,
+    .release = cuda_release,
+    .lock = cuda_lock,
+    .unlock = cuda_unlock,
+    .open_stream = cuda_open_stream,
+    .close_stream = cuda_close_stream,
+    .upload = cuda_upload,
+    .download = cuda_download,
+    .copy = cuda_copy,
+    .compile = cuda_compile,
+    .free_kernel = cuda_free_kernel,
+    .launch = cuda_launch,
+    .wait = cuda_wait,
+};
+
+static CUresult describe(cuda_device *cuda, int ordinal, int *architecture)
+{
+    char name[96];
+    size_t bytes;
+    int major, minor;
+    CUDA_TRY(cuda_driver.cuDeviceGet(&cuda->card, ordinal));
+    CUDA_TRY(cuda_driver.cuDeviceGetName(name, sizeof name, cuda->card));
+    CUDA_TRY(cuda_driver.cuDeviceTotalMem(&bytes, cuda->card));
+    CUDA_TRY(cuda_driver.cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+                                              cuda->card));
+    CUDA_TRY(cuda_driver.cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+                                              cuda->card));
+    CUDA_TRY(cuda_driver.cuDeviceGetAttribute(&cuda->most_shared_bytes,
+                                              CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+                                              cuda->card));
+    *architecture = 10 * major + minor;
+    snprintf(cuda->architecture, sizeof cuda->architecture, "sm_%d", *architecture);
+    snprintf(cuda->base.description, sizeof cuda->base.description, "%s (%zu GiB, %s)", name,
+             (bytes + (1 << 29)) >> 30, cuda->architecture);
+    return CUDA_SUCCESS;
+}
+
+static vxg_status open_card(cuda_device *cuda, int ordinal)
+{
+    int newest_cuda, count = 0, architecture = 0;
+    TRY(cuda_driver_start(&newest_cuda));
+    TRY(cuda_status(cuda_driver.cuDeviceGetCount(&count), "count the GPUs"));
+    if (ordinal < 0 || ordinal >= count)
+        return vxg_fail(VXG_ERROR_UNSUPPORTED,
+                        "there is no GPU number %d: CUDA sees %d, numbered from 0", ordinal, count);
+    TRY(cuda_status(describe(cuda, ordinal, &architecture), "describe the GPU"));
+    if (architecture < OLDEST_ARCHITECTURE)
+        return vxg_fail(VXG_ERROR_UNSUPPORTED,
+                        "%s is too old: use a GPU of sm_%d or later, or the cpu device",
+                        cuda->base.description, OLDEST_ARCHITECTURE);
+    TRY(nvrtc_find(&cuda->nvrtc, newest_cuda));
+    TRY(cuda_status(cuda_driver.cuDevicePrimaryCtxRetain(&cuda->context, cuda->card),
+                    "open the GPU"));
+    staging_open(&cuda->staging, cuda->context);
+    return VXG_OK;
+}
+
+vxg_status cuda_device_open(int ordinal, device **opened)
+{
+    *opened = NULL;
+    cuda_device *cuda = calloc(1, sizeof *cuda);
+    if (!cuda)
+        return error_no_memory();
+    cuda->base = (device){.functions = &card_functions, .kind = "cuda"};
+    vxg_status status = open_card(cuda, ordinal);
+    if (status == VXG_OK)
+        *opened = &cuda->base;
+    else
+        free(cuda);
+    return status;
+}

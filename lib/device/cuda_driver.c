@@ -1,0 +1,117 @@
+#include "device/cuda_driver.h"
+
+#include "core/error.h"
+#include "device/nvrtc.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+cuda_functions cuda_driver;
+
+static saved_error load_failure;
+static int driver_version;
+
+static vxg_status load(void)
+{
+    void *library = dlopen("libcuda.so.1", RTLD_LAZY);
+    if (!library)
+        return vxg_fail(VXG_ERROR_UNSUPPORTED,
+                        "no NVIDIA driver was found (%s): install one, or use the cpu device",
+                        dlerror());
+    bool complete = true;
+#define QUOTE(name) #name
+#define LOAD(name)                                                                                 \
+    complete &= !!(cuda_driver.name = (__typeof__(name) *)dlsym(library, QUOTE(name)));
+    CUDA_FUNCTIONS(LOAD)
+    if (complete && cuda_driver.cuDriverGetVersion(&driver_version) == CUDA_ERROR_STUB_LIBRARY)
+        return vxg_fail(VXG_ERROR_UNSUPPORTED,
+                        "libcuda.so.1 is the Toolkit's stub, not a driver: take its folder out of "
+                        "LD_LIBRARY_PATH");
+    if (driver_version / 1000 < NVRTC_OLDEST)
+        return vxg_fail(
+            VXG_ERROR_UNSUPPORTED,
+            "the NVIDIA driver is too old for CUDA %d: update it to version 525 or later",
+            NVRTC_OLDEST);
+    return VXG_OK;
+}
+
+static void load_once(void)
+{
+    error_save(&load_failure, load());
+}
+
+static vxg_status fail_with(vxg_status status, CUresult result, const char *action,
+                            const char *advice)
+{
+    const char *name = NULL, *meaning = NULL;
+    cuda_driver.cuGetErrorName(result, &name);
+    cuda_driver.cuGetErrorString(result, &meaning);
+    return vxg_fail(status, "CUDA cannot %s: %s (%s)%s", action,
+                    meaning ? meaning : "unknown error", name ? name : "no name", advice);
+}
+
+vxg_status cuda_driver_start(int *major)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_once);
+    TRY(error_restore(&load_failure));
+    *major = driver_version / 1000;
+    CUresult result = cuda_driver.cuInit(0);
+    if (result == CUDA_SUCCESS)
+        return VXG_OK;
+    return fail_with(VXG_ERROR_UNSUPPORTED, result, "start",
+                     result == CUDA_ERROR_NOT_INITIALIZED
+                         ? "; the child of a fork cannot use CUDA if its parent did"
+                         : "; check that nvidia-smi lists a GPU, and that CUDA_VISIBLE_DEVICES "
+                           "does not hide it");
+}
+
+/* After one of these, every call of the process fails. */
+static bool is_sticky(CUresult result)
+{
+    switch (result) {
+    case CUDA_ERROR_ECC_UNCORRECTABLE:
+    case CUDA_ERROR_NVLINK_UNCORRECTABLE:
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+    case CUDA_ERROR_CONTEXT_IS_DESTROYED:
+    case CUDA_ERROR_ASSERT:
+    case CUDA_ERROR_HARDWARE_STACK_ERROR:
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+    case CUDA_ERROR_INVALID_PC:
+    case CUDA_ERROR_LAUNCH_FAILED:
+        return true;
+    default:
+        return false;
+    }
+}
+
+vxg_status cuda_status(CUresult result, const char *action)
+{
+    if (result == CUDA_SUCCESS)
+        return VXG_OK;
+    if (is_sticky(result))
+        return fail_with(VXG_ERROR_DEVICE_LOST, result, action,
+                         "; this process cannot use the GPU again");
+    return fail_with(result == CUDA_ERROR_OUT_OF_MEMORY ? VXG_ERROR_MEMORY : VXG_ERROR_DEVICE,
+                     result, action, "");
+}
+
+CUresult cuda_leave_context(CUresult result)
+{
+    CUcontext left;
+    cuda_driver.cuCtxPopCurrent(&left);
+    return result;
+}
+
+/* The plural form answers 0 for memory that CUDA has never seen, where the singular fails. */
+bool cuda_is_locked(const void *host)
+{
+    CUpointer_attribute question = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    unsigned type = 0;
+    void *answer = &type;
+    cuda_driver.cuPointerGetAttributes(1, &question, &answer, (CUdeviceptr)host);
+    return type == CU_MEMORYTYPE_HOST;
+}
