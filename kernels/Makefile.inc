@@ -1,8 +1,8 @@
 # Kernel files become strings in the library: C code includes "kernels/NAME.cu.h".
 # KERNEL_FILES are embedded; KERNEL_INCLUDES are what they include.
 KERNEL_FILES += kernels/dialect_cuda.cuh kernels/dialect_sim.cuh
-KERNEL_INCLUDES += kernels/dialect_sim_math.cuh kernels/dialect_sim_state.cuh \
-	kernels/dialect_sim_threads.cuh
+KERNEL_INCLUDES += kernels/dialect_sim_bits.cuh kernels/dialect_sim_math.cuh \
+	kernels/dialect_sim_state.cuh kernels/dialect_sim_threads.cuh
 
 EMBEDDED_KERNELS = $(KERNEL_FILES:=.h)
 BUILT_SOURCES = $(EMBEDDED_KERNELS)

@@ -161,4 +161,6 @@ VXG_SIM_STORE(__stwb)
 VXG_SIM_STORE(__stwt)
 
 #include "dialect_sim_math.cuh"
+
+#include "dialect_sim_bits.cuh"
 #include "dialect_sim_threads.cuh"

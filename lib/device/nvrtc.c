@@ -25,6 +25,7 @@
     X(nvrtcGetCUBIN)
 
 typedef struct nvrtc_functions {
+    int major, minor;
 #define DECLARE(name) __typeof__(name) *(name);
     NVRTC_FUNCTIONS(DECLARE)
 #undef DECLARE
@@ -86,13 +87,12 @@ vxg_status nvrtc_find(nvrtc_library *library, int newest)
 /* NVRTC opens this by its name alone, which fails in a folder that the loader does not search. */
 static void load_builtins(const nvrtc_library *library, const nvrtc_functions *nvrtc)
 {
-    int major, minor;
     const char *slash = strrchr(library->path, '/');
-    if (!slash || nvrtc->nvrtcVersion(&major, &minor) != NVRTC_SUCCESS)
+    if (!slash)
         return;
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%.*s/libnvrtc-builtins.so.%d.%d", (int)(slash - library->path),
-             library->path, major, minor);
+             library->path, nvrtc->major, nvrtc->minor);
     (void)dlopen(path, RTLD_LAZY);
 }
 
@@ -108,6 +108,7 @@ static vxg_status load(const nvrtc_library *library, nvrtc_functions *nvrtc)
         vxg_fail(VXG_ERROR_UNSUPPORTED, "cannot load NVRTC: %s", dlerror());
         return VXG_ERROR_UNSUPPORTED;
     }
+    nvrtc->nvrtcVersion(&nvrtc->major, &nvrtc->minor);
     load_builtins(library, nvrtc);
     return VXG_OK;
 }
@@ -131,8 +132,10 @@ static vxg_status fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgr
 static vxg_status compile(const nvrtc_library *library, const text *unit,
                           const char *const *options, int option_count, text *binary)
 {
-    nvrtc_functions nvrtc;
+    nvrtc_functions nvrtc = {0};
     TRY(load(library, &nvrtc));
+    if (nvrtc.major == 12 && nvrtc.minor < 9)
+        option_count--; /* it has no cache to turn off */
     nvrtcProgram program;
     nvrtcResult result =
         nvrtc.nvrtcCreateProgram(&program, text_string(unit), "kernel", 0, NULL, NULL);
@@ -161,8 +164,9 @@ vxg_status nvrtc_compile(const nvrtc_library *library, const char *source, const
 {
     char target[64];
     snprintf(target, sizeof target, "-arch=%s", architecture);
-    const char *const options[] = {target,      "--fmad=false",    "-std=c++17",
-                                   "-lineinfo", "-default-device", "-w"};
+    /* The last one turns off NVRTC's own cache, for which it would start the driver. */
+    const char *const options[] = {
+        target, "--fmad=false", "-std=c++17", "-lineinfo", "-default-device", "-w", "-no-cache"};
     const int option_count = sizeof options / sizeof *options;
     text unit = {0};
     text_printf(&unit, "%s\n#line 1 \"kernel\"\n%s", dialect_cuda_cuh, source);

@@ -234,8 +234,9 @@ static vxg_status sim_open_stream(device *self, bool adopt, void *handle, device
     (void)adopt, (void)handle;
     *stream = NULL;
     TRY(end_call(begin_call(self, "opening a stream", VXG_ERROR_DEVICE)));
-    *stream = calloc(1, sizeof(sim_stream));
-    return *stream ? VXG_OK : error_no_memory();
+    sim_stream *queue = calloc(1, sizeof *queue);
+    *stream = (device_stream *)queue;
+    return queue ? VXG_OK : error_no_memory();
 }
 
 static void sim_close_stream(device *self, device_stream *stream)

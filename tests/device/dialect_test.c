@@ -25,14 +25,14 @@ static void check_claims(const char *preamble, const char *const *claims, int co
     for (int i = 0; i < count; i++)
         text_printf(&source, "atomicAdd(&held[%d], bool(%s));\n", i, claims[i]);
     text_add(&source, "}");
-    int *held = calloc((size_t)count, sizeof *held);
+    int held[64];
+    ck_assert_int_le(count, COUNT(held));
     open_for_both_dialects();
-    run_kernel(text_string(&source), shape, held, (size_t)count * sizeof *held);
+    run_kernel(text_string(&source), shape, held, sizeof held);
     for (int i = 0; i < count; i++)
         ck_assert_msg(held[i] == (int)(shape.blocks[0] * shape.threads[0]),
                       "held in %d threads: %s", held[i], claims[i]);
     close_gpu();
-    free(held);
     text_free(&source);
 }
 
