@@ -65,8 +65,10 @@ vxg_status cuda_status(CUresult result, const char *action);
 /* Yields the CUresult of `call`, made with `context` current. The thread's own is left as it was.
  */
 #define IN_CONTEXT(context, call)                                                                  \
-    (cuda_driver.cuCtxPushCurrent(context) == CUDA_SUCCESS ? cuda_leave_context(call)              \
-                                                           : CUDA_ERROR_INVALID_CONTEXT)
+    __extension__({                                                                                \
+        CUresult entered = cuda_driver.cuCtxPushCurrent(context);                                  \
+        entered == CUDA_SUCCESS ? cuda_leave_context(call) : entered;                              \
+    })
 CUresult cuda_leave_context(CUresult result);
 
 /* TRY, for functions that return a CUresult. */
