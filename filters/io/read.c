@@ -9,19 +9,118 @@ typedef struct reader {
 } reader;
 
 static const vxg_parameter parameters[] = {
-    {.name = "path", .kind = VXG_TEXT, .help = "the file"},
+    {.name = "path",
+     .kind = VXG_TEXT,
+     .help = "a file, a DICOM folder, or numbered files such as slice%03d.png"},
+    {.name = "series",
+     .kind = VXG_TEXT,
+     .flags = VXG_OPTIONAL,
+     .help = "in a DICOM folder: the series' number in the list, its description or its UID"},
+    {.name = "numbers",
+     .kind = VXG_INTEGER,
+     .flags = VXG_OPTIONAL | VXG_LIST,
+     .range = "[0, inf)",
+     .help = "of numbered files: the first and the last; by default all that are there"},
+    {.name = "size",
+     .kind = VXG_INTEGER,
+     .flags = VXG_OPTIONAL | VXG_LIST,
+     .range = "[1, inf)",
+     .help = "of a raw file: the voxels along each axis"},
+    {.name = "pixel_type", .kind = VXG_PIXEL_TYPE, .flags = VXG_OPTIONAL, .help = "of a raw file"},
+    {.name = "components",
+     .kind = VXG_INTEGER,
+     .flags = VXG_OPTIONAL,
+     .range = "[1, inf)",
+     .help = "of a raw file; by default 1"},
+    {.name = "header_size",
+     .kind = VXG_INTEGER,
+     .flags = VXG_OPTIONAL,
+     .range = "[-1, inf)",
+     .help = "of a raw file: the bytes to skip, or -1 if the voxels are its last bytes"},
+    {.name = "big_endian",
+     .kind = VXG_BOOLEAN,
+     .flags = VXG_OPTIONAL,
+     .help = "of a raw file; by default false"},
+    {.name = "spacing",
+     .kind = VXG_REAL,
+     .flags = VXG_OPTIONAL | VXG_PER_AXIS,
+     .range = "(0, inf)",
+     .help = "in place of the file's"},
+    {.name = "origin",
+     .kind = VXG_REAL,
+     .flags = VXG_OPTIONAL | VXG_PER_AXIS,
+     .help = "in place of the file's"},
+    {.name = "direction",
+     .kind = VXG_REAL,
+     .flags = VXG_OPTIONAL | VXG_LIST,
+     .help = "in place of the file's: the matrix, row by row"},
     {0},
 };
+
+static int64_t integer_or(vxg_job *job, const char *parameter, int64_t otherwise)
+{
+    return vxg_job_count(job, parameter) ? vxg_job_integer(job, parameter) : otherwise;
+}
+
+static bool describes_raw_file(vxg_job *job)
+{
+    return vxg_job_count(job, "size") || vxg_job_count(job, "pixel_type") ||
+           vxg_job_count(job, "components") || vxg_job_count(job, "header_size") ||
+           vxg_job_count(job, "big_endian");
+}
+
+static vxg_status open_file(vxg_job *job, vxg_file **file)
+{
+    vxg_info raw = VXG_INFO(.type = (vxg_type)integer_or(job, "pixel_type", VXG_ANY_TYPE),
+                            .dimension = vxg_job_count(job, "size"),
+                            .components = integer_or(job, "components", 1));
+    vxg_file_options options = VXG_FILE_OPTIONS(.series = vxg_job_text(job, "series"),
+                                                .raw_offset = integer_or(job, "header_size", 0),
+                                                .raw_big_endian = integer_or(job, "big_endian", 0));
+    if (describes_raw_file(job)) {
+        if (!raw.type || raw.dimension < 1 || raw.dimension > VXG_AXES)
+            return vxg_fail(VXG_ERROR_ARGUMENT,
+                            "a raw file needs a pixel_type, and a size of 1 to %d values",
+                            VXG_AXES);
+        vxg_job_integers(job, "size", raw.dimension, raw.size);
+        options.raw = &raw;
+    }
+    int64_t numbers[2];
+    if (vxg_job_count(job, "numbers")) {
+        vxg_job_integers(job, "numbers", 2, numbers);
+        options.numbers = numbers;
+    }
+    if (vxg_job_status(job) != VXG_OK)
+        return vxg_job_status(job);
+    *file = vxg_file_open_with(vxg_job_text(job, "path"), &options);
+    return *file ? VXG_OK : vxg_last_status();
+}
+
+static void replace_geometry(vxg_job *job, vxg_info *info)
+{
+    int n = info->dimension;
+    double matrix[VXG_AXES * VXG_AXES];
+    if (vxg_job_count(job, "spacing"))
+        vxg_job_reals(job, "spacing", n, info->spacing);
+    if (vxg_job_count(job, "origin"))
+        vxg_job_reals(job, "origin", n, info->origin);
+    if (vxg_job_count(job, "direction") && vxg_job_reals(job, "direction", n * n, matrix) == VXG_OK)
+        for (int i = 0; i < n * n; i++)
+            info->direction[i / n][i % n] = matrix[i];
+}
 
 static vxg_status generate_output_information(vxg_job *job)
 {
     reader *self = vxg_job_state(job);
     vxg_file_close(self->file);
-    self->file = vxg_file_open(vxg_job_text(job, "path"));
-    if (!self->file)
-        return vxg_last_status();
-    *vxg_job_output_info(job, 0) = *vxg_file_info(self->file);
-    return VXG_OK;
+    self->file = NULL;
+    vxg_status status = open_file(job, &self->file);
+    if (status != VXG_OK)
+        return status;
+    vxg_info *info = vxg_job_output_info(job, 0);
+    *info = *vxg_file_info(self->file);
+    replace_geometry(job, info);
+    return vxg_job_status(job);
 }
 
 /* There is no input. Having this hook says that any piece can be read. */
@@ -89,7 +188,7 @@ static bool is_outdated(void *state)
 const vxg_filter_type read_filter = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "read",
-    .help = "Reads an image file",
+    .help = "Reads an image from a file, a DICOM folder or numbered files",
     .outputs = 1,
     .parameters = parameters,
     .generate_output_information = generate_output_information,

@@ -7,13 +7,44 @@ lib_io_libio_la_SOURCES = \
 	lib/io/fields.c lib/io/fields.h \
 	lib/io/file.c \
 	lib/io/format.h lib/io/formats.c \
+	lib/io/grid.c lib/io/grid.h \
 	lib/io/input.c lib/io/input.h \
 	lib/io/metaimage.c \
+	lib/io/npy.c \
+	lib/io/nrrd.c \
 	lib/io/output.c lib/io/output.h \
 	lib/io/path.c lib/io/path.h \
+	lib/io/raw.c \
+	lib/io/samples.c lib/io/samples.h \
+	lib/io/series.c \
 	lib/io/stored.c lib/io/stored.h \
+	lib/io/vtk.c \
 	lib/io/words.c lib/io/words.h
 
+if HAVE_JPEG
+lib_io_libio_la_SOURCES += lib/io/jpeg.c
+endif
+if HAVE_NIFTI
+lib_io_libio_la_SOURCES += lib/io/nifti.c
+endif
 if HAVE_PNG
 lib_io_libio_la_SOURCES += lib/io/png.c
+endif
+if HAVE_TIFF
+lib_io_libio_la_SOURCES += lib/io/tiff.c lib/io/tiff_page.c lib/io/tiff_page.h
+endif
+
+if HAVE_DICOM
+lib_io_libio_la_SOURCES += \
+	lib/io/dicom/dicom.c \
+	lib/io/dicom/elements.c lib/io/dicom/elements.h \
+	lib/io/dicom/loader.c lib/io/dicom/loader.h
+
+# Built beside the library, which looks for it there.
+pkglib_LTLIBRARIES = voxgraft-dicom.la
+voxgraft_dicom_la_SOURCES = lib/io/dicom/module.cpp lib/io/dicom/module.h
+voxgraft_dicom_la_CPPFLAGS = $(ENGINE_CPPFLAGS) $(GDCM_CFLAGS)
+voxgraft_dicom_la_CXXFLAGS = $(GDCM_CXXFLAGS) -fvisibility=hidden
+voxgraft_dicom_la_LIBADD = $(GDCM_LIBS)
+voxgraft_dicom_la_LDFLAGS = -module -avoid-version -no-undefined
 endif

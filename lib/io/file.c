@@ -3,28 +3,50 @@
 
 #include "core/error.h"
 #include "core/info.h"
-#include "io/output.h"
-#include "io/path.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 
 struct file_stamp {
     char *path;
     struct stat seen;
 };
 
+/* File times advance in ticks of some milliseconds, and a second write in the tick of the first
+ * would go unnoticed. So a file that has just been written is read in the next tick. */
+static void outwait_tick(struct timespec written)
+{
+    const int64_t longest_tick = 20000000;
+    struct timespec now, pause = {.tv_nsec = 250000};
+    while (clock_gettime(CLOCK_REALTIME_COARSE, &now) == 0 &&
+           llabs((long long)written.tv_sec - now.tv_sec) <= 1) {
+        int64_t ahead = (written.tv_sec - now.tv_sec) * 1000000000 + written.tv_nsec - now.tv_nsec;
+        if (ahead < 0 || ahead > longest_tick)
+            return;
+        nanosleep(&pause, NULL);
+    }
+}
+
 vxg_status file_watch(vxg_file *file, const char *path)
 {
     file_stamp stamp = {0};
     if (stat(path, &stamp.seen) != 0)
         return system_failure("cannot open", path);
+    outwait_tick(stamp.seen.st_ctim);
     TRY(LIST_ADD(file->stamps, stamp));
     char **copy = &file->stamps.items[file->stamps.count - 1].path;
     *copy = strdup(path);
     return *copy ? VXG_OK : error_no_memory();
+}
+
+vxg_status file_take_watches(vxg_file *file, vxg_file *from)
+{
+    for (; from->stamps.count > 0; from->stamps.count--)
+        TRY(LIST_ADD(file->stamps, from->stamps.items[from->stamps.count - 1]));
+    return VXG_OK;
 }
 
 static bool same_time(struct timespec a, struct timespec b)
@@ -50,28 +72,69 @@ size_t file_slice_bytes(const vxg_file *file)
     return vxg_info_bytes(&file->info) / (size_t)file->info.size[file->info.dimension - 1];
 }
 
-static vxg_status read_header(vxg_file *file)
+vxg_status file_require_same_layout(const vxg_info *expected, const vxg_info *found)
 {
-    TRY(file_watch(file, file->path));
-    file->format = format_for_reading(file->path);
-    if (!file->format)
-        return vxg_last_status();
+    if (expected->type == found->type && expected->components == found->components &&
+        memcmp(expected->size, found->size, sizeof found->size) == 0)
+        return VXG_OK;
+    return vxg_fail(VXG_ERROR_IO, "it holds %s, where %s is expected", info_format(found).text,
+                    info_format(expected).text);
+}
+
+/* ---- Reading ---- */
+
+static vxg_status choose_format(vxg_file *file)
+{
+    const vxg_file_options *options = &file->options;
+    bool is_series = path_is_pattern(file->path) && !path_exists(file->path);
+    if (options->numbers && !is_series)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "numbers are for a series, such as slice%%03d.png");
+    if (options->series && !path_is_folder(file->path))
+        return vxg_fail(VXG_ERROR_ARGUMENT, "a series can be picked only from a DICOM folder");
+    if (!is_series)
+        TRY(file_watch(file, file->path));
+    file->format = is_series      ? &series_format
+                   : options->raw ? &raw_format
+                                  : format_for_reading(file->path);
+    return file->format ? VXG_OK : vxg_last_status();
+}
+
+static vxg_status open_with_format(vxg_file *file)
+{
     if (file->format->state_size && !(file->state = calloc(1, file->format->state_size)))
         return error_no_memory();
-    TRY(file->format->open(file));
+    if (file->format->open)
+        return file->format->open(file);
+    input *from = input_open(file->path);
+    vxg_status status = from ? file->format->read_header(file, from) : vxg_last_status();
+    input_close(from);
+    return status;
+}
+
+static vxg_status read_header(vxg_file *file, const vxg_file_options *options)
+{
+    if (options && options->struct_size < sizeof *options)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "the struct_size is unset: use VXG_FILE_OPTIONS");
+    file->options = options ? *options : VXG_FILE_OPTIONS();
+    file->info.struct_size = sizeof file->info;
+    TRY(choose_format(file));
+    TRY(open_with_format(file));
     if (info_accept(&file->info, &file->info) != VXG_OK)
         return vxg_fail(VXG_ERROR_IO, "%s", vxg_last_error());
-    if (file->stored.paths.count == 0)
-        return VXG_OK;
     for (int part = 0; part < file->stored.paths.count; part++)
         TRY(file_watch(file, file->stored.paths.items[part]));
-    return stored_prepare(&file->stored, &file->info);
+    return file->stored.paths.count ? stored_prepare(&file->stored, &file->info) : VXG_OK;
 }
 
 vxg_file *vxg_file_open(const char *path)
 {
+    return vxg_file_open_with(path, NULL);
+}
+
+vxg_file *vxg_file_open_with(const char *path, const vxg_file_options *options)
+{
     if (!path) {
-        error_null(__func__, "path");
+        error_null("vxg_file_open", "path");
         return error_no_handle();
     }
     vxg_file *file = calloc(1, sizeof *file);
@@ -80,8 +143,7 @@ vxg_file *vxg_file_open(const char *path)
         error_no_memory();
         return error_no_handle();
     }
-    file->info.struct_size = sizeof file->info;
-    if (read_header(file) == VXG_OK)
+    if (read_header(file, options) == VXG_OK)
         return file;
     blame_file(path);
     vxg_file_close(file);
@@ -117,11 +179,37 @@ vxg_status vxg_file_read(vxg_file *file, int64_t first, int64_t count, void *vox
         return vxg_fail(VXG_ERROR_ARGUMENT,
                         "'%s' has %" PRId64 " slices, so %" PRId64 " cannot be read from %" PRId64,
                         file->path, slices, count, first);
-    int64_t samples = vxg_info_samples(&file->info) / slices;
+
     vxg_status status = file->format->read
                             ? file->format->read(file, first, count, voxels)
-                            : stored_read(&file->stored, first * samples, count * samples, voxels);
+                            : stored_read_slices(&file->stored, &file->info, first, count, voxels);
     return status == VXG_OK ? VXG_OK : blame_file(file->path);
+}
+
+/* ---- Writing ---- */
+
+vxg_status require_one_slice(const char *format, const vxg_info *info, int64_t longest_side)
+{
+    if (info->size[2] > 1 || info->size[3] > 1)
+        return vxg_fail(VXG_ERROR_MISMATCH,
+                        "%s holds one slice, not %s: put %%03d in the name for a file per slice, "
+                        "or use preview",
+                        format, info_format(info).text);
+    if (info->size[0] > longest_side || info->size[1] > longest_side)
+        return vxg_fail(VXG_ERROR_MISMATCH, "%s holds up to %" PRId64 " pixels a side, not %s",
+                        format, longest_side, info_format(info).text);
+    return VXG_OK;
+}
+
+vxg_status file_write_as(const file_format *format, const write_request *request)
+{
+    if (format->check_write)
+        TRY(format->check_write(request));
+    TRY(output_check(request->path));
+    if (!request->voxels)
+        return VXG_OK;
+    return format->write ? format->write(request)
+                         : output_replace(request->path, format->fill, request);
 }
 
 static vxg_status check_then_write(write_request *request, const vxg_info *info, unsigned flags)
@@ -130,13 +218,9 @@ static vxg_status check_then_write(write_request *request, const vxg_info *info,
         return vxg_fail(VXG_ERROR_ARGUMENT, "the flags %#x are unknown", flags);
     request->compress = flags & VXG_WRITE_COMPRESSED;
     TRY(info_accept(&request->info, info));
-    const file_format *format = format_for_writing(request->path);
-    if (!format)
-        return vxg_last_status();
-    if (format->check_write)
-        TRY(format->check_write(request));
-    TRY(output_check(request->path));
-    return request->voxels ? format->write(request) : VXG_OK;
+    bool is_series = request->info.dimension > 2 && path_is_pattern(request->path);
+    const file_format *format = is_series ? &series_format : format_for_writing(request->path);
+    return format ? file_write_as(format, request) : vxg_last_status();
 }
 
 vxg_status vxg_file_check_write(const char *path, const vxg_info *info, unsigned flags)

@@ -2,47 +2,134 @@
 #include "io/format.h"
 
 #include "core/error.h"
-#include "core/text.h"
-#include "io/path.h"
+#include "io/words.h"
+
+#include <string.h>
 
 typedef struct known_format {
     const char *name;
-    const char *extensions[5];
     const file_format *format; /* NULL if this build lacks it */
     const char *package;
+    const char *extensions[7];
+    /* Bytes that mark a file as this format's, whatever its name. */
+    const char *signatures[5];
+    size_t signature_offset;
 } known_format;
 
-#if HAVE_PNG
-#define PNG &png_format
-#else
-#define PNG NULL
-#endif
+#define IF_BUILT(have, format) IF_BUILT_EXPANDED(have, format)
+#define IF_BUILT_EXPANDED(have, format) IF_BUILT_##have(format)
+#define IF_BUILT_0(format) NULL
+#define IF_BUILT_1(format) &(format)
 
+/* DICOM comes first, since its files may start with another format's signature. */
 static const known_format FORMATS[] = {
-    {"MetaImage", {".mha", ".mhd"}, &metaimage_format, NULL},
-    {"PNG", {".png"}, PNG, "libpng-dev"},
+    {"DICOM",
+     IF_BUILT(HAVE_DICOM, dicom_format),
+     "libgdcm-dev",
+     {".dcm", ".dicom", ".ima"},
+     .signatures = {"DICM"},
+     .signature_offset = 128},
+    {"MetaImage", &metaimage_format, .extensions = {".mha", ".mhd"}},
+    {"NRRD", &nrrd_format, .extensions = {".nrrd", ".nhdr"}, .signatures = {"NRRD000"}},
+    {"NIfTI", IF_BUILT(HAVE_NIFTI, nifti_format), "libnifti2-dev",
+     .extensions = {".nii", ".nii.gz", ".hdr", ".hdr.gz", ".img", ".img.gz"}},
+    {"VTK", &vtk_format, .extensions = {".vtk"}, .signatures = {"# vtk DataFile"}},
+    {"PNG", IF_BUILT(HAVE_PNG, png_format), "libpng-dev", {".png"}, .signatures = {"\x89PNG"}},
+    {"JPEG",
+     IF_BUILT(HAVE_JPEG, jpeg_format),
+     "libjpeg-dev",
+     {".jpg", ".jpeg"},
+     .signatures = {"\xff\xd8\xff"}},
+    {"TIFF",
+     IF_BUILT(HAVE_TIFF, tiff_format),
+     "libtiff-dev",
+     {".tif", ".tiff", ".btf"},
+     .signatures = {"II*", "MM.*", "II+", "MM.+"}},
+    {"NumPy", &npy_format, .extensions = {".npy"}, .signatures = {"\x93NUMPY"}},
+    {"raw", &raw_format, .extensions = {".raw", ".raw.gz"}},
     {0},
 };
 
-const file_format *format_for_writing(const char *path)
+static const known_format *const DICOM = &FORMATS[0];
+
+static const file_format *built(const known_format *known)
+{
+    if (!known->format)
+        vxg_fail(VXG_ERROR_UNSUPPORTED,
+                 "this build lacks %s files: install the package %s and build again", known->name,
+                 known->package);
+    return known->format;
+}
+
+static const known_format *by_extension(const char *path)
 {
     for (const known_format *known = FORMATS; known->name; known++)
         for (const char *const *extension = known->extensions; *extension; extension++)
-            if (path_has_extension(path, *extension)) {
-                if (!known->format)
-                    vxg_fail(VXG_ERROR_UNSUPPORTED, "%s needs %s", known->name, known->package);
-                return known->format;
-            }
-    vxg_fail(VXG_ERROR_ARGUMENT, "the extension names no known format");
+            if (ends_with(path, *extension))
+                return known;
+    return NULL;
+}
+
+/* A dot in a signature stands for a zero byte. */
+static bool has_signature(const char *bytes, const char *signature)
+{
+    for (; *signature; bytes++, signature++)
+        if (*bytes != (*signature == '.' ? '\0' : *signature))
+            return false;
+    return true;
+}
+
+static const known_format *by_content(const char *start)
+{
+    for (const known_format *known = FORMATS; known->name; known++)
+        for (const char *const *signature = known->signatures; *signature; signature++)
+            if (has_signature(start + known->signature_offset, *signature))
+                return known;
+    return dicom_starts_bare(start) ? DICOM : NULL;
+}
+
+static const file_format *refuse(const char *cause, bool for_writing)
+{
+    text extensions = {0};
+    for (const known_format *known = FORMATS + for_writing; known->name; known++)
+        for (const char *const *extension = known->extensions; *extension; extension++)
+            text_printf(&extensions, " %s", *extension);
+    vxg_fail(for_writing ? VXG_ERROR_ARGUMENT : VXG_ERROR_IO, "%s; the extensions are%s", cause,
+             text_string(&extensions));
+    text_free(&extensions);
     return NULL;
 }
 
 const file_format *format_for_reading(const char *path)
 {
-    const file_format *format = format_for_writing(path);
-    if (format && !format->open) {
-        vxg_fail(VXG_ERROR_UNSUPPORTED, "this format cannot be read");
+    if (path_is_folder(path))
+        return built(DICOM);
+    char start[160] = {0};
+    size_t length = 0;
+    if (input_file_start(path, start, sizeof start, &length) != VXG_OK)
+        return NULL;
+    if (length == 0) {
+        vxg_fail(VXG_ERROR_IO, "the file is empty, or truncated");
         return NULL;
     }
-    return format;
+    /* Formats without a signature may hold any bytes, so for them the name decides. */
+    const known_format *named = by_extension(path), *found = by_content(start);
+    bool is_dicom_image = found == DICOM && has_signature(start + 128, "DICM");
+    const known_format *known =
+        named && (!found || (!named->signatures[0] && !is_dicom_image)) ? named : found;
+    return known ? built(known) : refuse("the format is unknown", false);
+}
+
+const file_format *format_for_writing(const char *path)
+{
+    const known_format *known = by_extension(path);
+    if (known == DICOM)
+        return refuse("DICOM can be read, but not written", true);
+    return known ? built(known) : refuse("the extension names no format", true);
+}
+
+bool dicom_starts_bare(const char *start)
+{
+    bool is_early_group = (start[0] == 2 || start[0] == 8) && start[1] == 0;
+    return is_early_group && start[3] == 0 && (start[4] || start[5]);
 }

@@ -79,6 +79,12 @@ vxg_status fail_truncated(int64_t promised, int64_t held)
                     promised, max_i64(held, 0));
 }
 
+vxg_status fail_long_header(void)
+{
+    return vxg_fail(VXG_ERROR_IO, "the header is longer than the limit of %d MiB",
+                    LONGEST_HEADER >> 20);
+}
+
 static vxg_status fetch_plain(input *from, void *bytes, size_t count, size_t *got)
 {
     ssize_t result = 0;
@@ -177,6 +183,14 @@ vxg_status input_read_some(input *from, void *bytes, size_t count, size_t *got)
     return VXG_OK;
 }
 
+vxg_status input_file_start(const char *path, void *bytes, size_t count, size_t *got)
+{
+    input *from = input_open(path);
+    vxg_status status = from ? input_read_some(from, bytes, count, got) : vxg_last_status();
+    input_close(from);
+    return status;
+}
+
 vxg_status input_read(input *from, void *bytes, size_t count)
 {
     int64_t goal = input_position(from) + (int64_t)count;
@@ -239,8 +253,7 @@ vxg_status input_line(input *from, char **line)
     text_add(&from->line, " ");
     while (byte >= 0) {
         if (++from->line_bytes > LONGEST_HEADER)
-            return vxg_fail(VXG_ERROR_IO, "the header is longer than the limit of %d MiB",
-                            LONGEST_HEADER >> 20);
+            return fail_long_header();
         from->next++;
         if (byte == '\n' || byte == '\r')
             break;

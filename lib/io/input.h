@@ -4,12 +4,14 @@
 
 #include "core/text.h"
 
-enum { LONGEST_HEADER = 16 << 20, LONGEST_WORD = 400 };
+enum { LONGEST_HEADER = 16 << 20, LONGEST_WORD = 400, BEST_DEFLATE_RATIO = 1032 };
 
 typedef struct input input;
 
 /* NULL, with a message, if it fails. */
 input *input_open(const char *path);
+/* Up to `count` bytes from the start of a file. */
+vxg_status input_file_start(const char *path, void *bytes, size_t count, size_t *got);
 void input_close(input *from);
 int64_t input_file_size(const input *from);
 /* In the file, or in the inflated stream once there is one. */
@@ -33,5 +35,6 @@ vxg_status input_line(input *from, char **line);
 vxg_status input_word(input *from, char word[LONGEST_WORD]);
 
 vxg_status fail_truncated(int64_t promised, int64_t held);
+vxg_status fail_long_header(void);
 
 #endif

@@ -2,13 +2,12 @@
 #include "io/format.h"
 
 #include "core/error.h"
-#include "core/number.h"
 #include "io/fields.h"
-#include "io/output.h"
+#include "io/grid.h"
 #include "io/words.h"
 
 #include <inttypes.h>
-#include <stdio.h>
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,7 +60,7 @@ static vxg_status read_type(const field_list *fields, vxg_info *info)
 {
     TRY(fields_require(fields, "ElementType"));
     char *name = fields_find(fields, "ElementType")->value;
-    if (path_has_extension(name, "_ARRAY"))
+    if (ends_with(name, "_ARRAY"))
         *strrchr(name, '_') = '\0';
     info->type = type_named(TYPES, name);
     if (!info->type)
@@ -100,12 +99,10 @@ static vxg_status read_grid(const field_list *fields, vxg_info *info)
     for (int axis = 0; axis < n; axis++)
         axes[axis * n + axis] = 1;
     TRY(fields_reals(fields, "TransformMatrix|Orientation|Rotation", n * n, axes));
-    for (int axis = 0; axis < n; axis++) {
-        double sign = info->spacing[axis] < 0 ? -1 : 1; /* as in ITK, it turns the axis around */
-        info->spacing[axis] *= sign;
+    for (int axis = 0; axis < n; axis++)
         for (int row = 0; row < n; row++)
-            info->direction[row][axis] = sign * axes[axis * n + row];
-    }
+            info->direction[row][axis] = axes[axis * n + row];
+    grid_turn_negative_axes(info);
     return VXG_OK;
 }
 
@@ -134,30 +131,18 @@ static vxg_status find_listed_files(vxg_file *file, input *from, const char *blo
     if (*block >= '1' && *block < '0' + file->info.dimension + 1)
         axes = *block - '0';
     TRY(stored_add_list(&file->stored, file->path, from));
-    return stored_expect_parts(&file->stored, &file->info, axes);
+    return stored_expect_parts(&file->stored, file->info.dimension, file->info.size, axes);
 }
 
 /* "slice%03d.raw", which the first number, the last and the step may follow. */
 static vxg_status find_numbered_files(vxg_file *file, char *pattern)
 {
-    int64_t numbers[3] = {0}, slices = file->info.size[file->info.dimension - 1];
-    int count = 0;
-    for (char *word = pattern + strlen(pattern); count < 3 && word > pattern; word--) {
-        if (!is_blank(word[-1]))
-            continue;
-        int64_t value = 0;
-        if (parse_integers("a file number", word, 1, &value) != VXG_OK)
-            break;
-        memmove(numbers + 1, numbers, 2 * sizeof *numbers);
-        numbers[0] = value;
-        count++;
-        *word = '\0';
-        word = pattern + strlen(trim(pattern)) + 1;
-    }
-    int64_t first = count > 0 ? numbers[0] : 1, last = count > 1 ? numbers[1] : first + slices - 1;
-    TRY(stored_add_pattern(&file->stored, file->path, pattern, first, last,
-                           count > 2 ? numbers[2] : 1));
-    return stored_expect_parts(&file->stored, &file->info, file->info.dimension - 1);
+    const vxg_info *info = &file->info;
+    int64_t numbers[3] = {1, 0, 1};
+    if (cut_last_integers(pattern, 3, numbers) < 2)
+        numbers[1] = numbers[0] + info->size[info->dimension - 1] - 1;
+    TRY(stored_add_pattern(&file->stored, file->path, pattern, numbers[0], numbers[1], numbers[2]));
+    return stored_expect_parts(&file->stored, info->dimension, info->size, info->dimension - 1);
 }
 
 static vxg_status find_data(vxg_file *file, input *from, char *name)
@@ -166,21 +151,19 @@ static vxg_status find_data(vxg_file *file, input *from, char *name)
     if (same_word(name, "LOCAL")) {
         if (stored->offset == 0)
             stored->offset = input_position(from);
-        return path_list_take(&stored->paths, path_printf("%s", file->path));
+        return stored_add_file(stored, file->path);
     }
     const char *rest = after_prefix(name, "LIST");
     if (rest && (!*rest || (is_blank(*rest) && strlen(skip_blanks(rest)) <= 2)))
         return find_listed_files(file, from, skip_blanks(rest));
     if (!*name)
         return vxg_fail(VXG_ERROR_IO, "ElementDataFile names no file");
-    TRY(path_list_take(&stored->paths, path_beside(file->path, name)));
-    if (!path_is_pattern(name) || path_exists(stored->paths.items[0]))
-        return VXG_OK;
-    path_list_free(&stored->paths);
-    return find_numbered_files(file, name);
+    if (stored_names_pattern(file->path, name))
+        return find_numbered_files(file, name);
+    return path_list_take(&stored->paths, path_beside(file->path, name));
 }
 
-static vxg_status read_header(vxg_file *file, input *from, field_list *fields)
+static vxg_status interpret(vxg_file *file, input *from, field_list *fields)
 {
     TRY(read_fields(from, fields));
     TRY(read_grid(fields, &file->info));
@@ -189,13 +172,11 @@ static vxg_status read_header(vxg_file *file, input *from, field_list *fields)
     return find_data(file, from, fields_find(fields, "ElementDataFile")->value);
 }
 
-static vxg_status open_metaimage(vxg_file *file)
+static vxg_status read_header(vxg_file *file, input *from)
 {
-    input *from = input_open(file->path);
     field_list fields = {0};
-    vxg_status status = from ? read_header(file, from, &fields) : vxg_last_status();
+    vxg_status status = interpret(file, from, &fields);
     fields_free(&fields);
-    input_close(from);
     return status;
 }
 
@@ -253,7 +234,7 @@ static vxg_status write_attached(output *to, const void *data)
 
 static vxg_status write_metaimage(const write_request *request)
 {
-    if (!path_has_extension(request->path, ".mhd"))
+    if (!ends_with(request->path, ".mhd"))
         return output_replace(request->path, write_attached, request);
     char *data_path = path_with_extension(request->path, request->compress ? ".zraw" : ".raw");
     if (!data_path)
@@ -264,4 +245,4 @@ static vxg_status write_metaimage(const write_request *request)
     return status;
 }
 
-const file_format metaimage_format = {.open = open_metaimage, .write = write_metaimage};
+const file_format metaimage_format = {.read_header = read_header, .write = write_metaimage};

@@ -3,7 +3,7 @@
 #include "core/error.h"
 #include "core/region.h"
 #include "io/path.h"
-#include "io/stored.h"
+#include "io/samples.h"
 
 #include <errno.h>
 #include <fcntl.h>

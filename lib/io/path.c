@@ -10,7 +10,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+enum { MOST_DIGITS = 18 };
 
 vxg_status path_list_take(path_list *list, char *path)
 {
@@ -21,6 +24,28 @@ vxg_status path_list_take(path_list *list, char *path)
                             : vxg_fail(VXG_ERROR_IO, "the limit is %d files", MOST_FILES);
     if (status != VXG_OK)
         free(path);
+    return status;
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+vxg_status path_list_folder(path_list *list, const char *folder)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return system_failure("cannot open", folder);
+    vxg_status status = VXG_OK;
+    int start = list->count;
+    const char *slash = ends_with(folder, "/") ? "" : "/";
+    for (const struct dirent *entry = NULL; status == VXG_OK && (entry = readdir(listing));)
+        if (!is_one_of(entry->d_name, ".|.."))
+            status = path_list_take(list, path_printf("%s%s%s", folder, slash, entry->d_name));
+    closedir(listing);
+    if (list->count > start)
+        qsort(list->items + start, (size_t)(list->count - start), sizeof(char *), compare_paths);
     return status;
 }
 
@@ -62,12 +87,6 @@ char *path_folder(const char *path)
     return length ? path_printf("%.*s", length, path) : path_printf(".");
 }
 
-bool path_has_extension(const char *path, const char *extension)
-{
-    size_t length = strlen(path), tail = strlen(extension);
-    return length >= tail && same_word(path + length - tail, extension);
-}
-
 char *path_with_extension(const char *path, const char *extension)
 {
     const char *dot = strrchr(path_name(path), '.');
@@ -79,23 +98,28 @@ bool path_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
-/* Gives the name the letter case of a file in its folder, and tells whether there is one. */
-static bool find_in_any_case(char *path)
+bool path_is_folder(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+/* Gives the name the letter case of a file in its folder, if there is one. */
+static void find_in_any_case(char *path)
 {
     if (path_exists(path))
-        return true;
+        return;
     char *folder = path_folder(path), *name = path + folder_length(path);
     DIR *listing = folder ? opendir(folder) : NULL;
     free(folder);
     if (!listing)
-        return false;
+        return;
     const struct dirent *entry = readdir(listing);
     while (entry && !same_word(entry->d_name, name))
         entry = readdir(listing);
     if (entry)
         memcpy(name, entry->d_name, strlen(name) + 1);
     closedir(listing);
-    return entry != NULL;
 }
 
 char *path_beside(const char *header, const char *name)
@@ -125,7 +149,7 @@ typedef struct number_place {
 /* A pattern is text from outside, so printf never sees it. */
 static bool find_place(const char *pattern, number_place *place)
 {
-    place->start = strchr(pattern, '%');
+    place->start = strchr(path_name(pattern), '%');
     if (!place->start)
         return false;
     const char *at = place->start + 1;
@@ -153,6 +177,24 @@ char *path_numbered(const char *pattern, int64_t value)
     }
     return path_printf(place.zeros ? "%.*s%0*" PRId64 "%s" : "%.*s%*" PRId64 "%s",
                        (int)(place.start - pattern), pattern, place.width, value, place.end);
+}
+
+int64_t path_number_in(const char *pattern, const char *name)
+{
+    number_place place;
+    if (!find_place(pattern, &place))
+        return -1;
+    size_t before = (size_t)(place.start - pattern), after = strlen(place.end);
+    size_t length = strlen(name);
+    if (length <= before + after || length - before - after > MOST_DIGITS ||
+        strncmp(name, pattern, before) != 0 || strcmp(name + length - after, place.end) != 0)
+        return -1;
+    char digits[MOST_DIGITS + 1] = "", expected[128];
+    memcpy(digits, name + before, length - before - after);
+    int64_t value = strtoll(digits, NULL, 10);
+    snprintf(expected, sizeof expected, place.zeros ? "%0*" PRId64 : "%*" PRId64, place.width,
+             value);
+    return value >= 0 && strcmp(digits, expected) == 0 ? value : -1;
 }
 
 vxg_status system_failure(const char *action, const char *path)

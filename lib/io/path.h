@@ -11,24 +11,28 @@ typedef LIST(char *) path_list;
 
 /* Takes the string over, even when it fails. NULL passes on the failure that gave it. */
 vxg_status path_list_take(path_list *list, char *path);
+/* Adds the paths of what is in a folder, sorted by name. */
+vxg_status path_list_folder(path_list *list, const char *folder);
 void path_list_free(path_list *list);
 
 char *path_printf(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* What follows the last slash. */
 const char *path_name(const char *path);
 char *path_folder(const char *path);
-/* Letter case does not matter. */
-bool path_has_extension(const char *path, const char *extension);
+
 char *path_with_extension(const char *path, const char *extension);
 bool path_exists(const char *path);
+bool path_is_folder(const char *path);
 
 /* The file that a header means by `name`. A header from Windows may have backslashes, another
  * letter case, or the folder in which the two files once lay. */
 char *path_beside(const char *header, const char *name);
 
-/* Whether the text has exactly one number's place, such as %d or %03d. */
+/* Whether the file's name has exactly one number's place, such as %d or %03d. */
 bool path_is_pattern(const char *pattern);
 char *path_numbered(const char *pattern, int64_t value);
+/* The number for which the pattern gives this name, or -1. */
+int64_t path_number_in(const char *pattern, const char *name);
 
 /* Fails with "`action` 'path': " and the words for errno. */
 vxg_status system_failure(const char *action, const char *path);

@@ -4,9 +4,13 @@
 #include "core/error.h"
 #include "core/info.h"
 #include "core/number.h"
-#include "io/output.h"
+#include "io/grid.h"
 
 #include <png.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SIGNATURE_BYTES = 8, CHECKSUM_BYTES = 4 };
 
 static void on_error(png_structp png, png_const_charp message)
 {
@@ -31,6 +35,114 @@ static void require(png_structp png, vxg_status status)
     }
 }
 
+/* ---- Reading ---- */
+
+typedef struct png_state {
+    int64_t packed_bytes; /* of the pixels as the file has them, before deflating */
+} png_state;
+
+typedef struct row_range {
+    int64_t first, count;
+    png_bytep voxels;
+} row_range;
+
+static void get_bytes(png_structp png, png_bytep bytes, size_t count)
+{
+    require(png, input_read(png_get_io_ptr(png), bytes, count));
+}
+
+static void read_spacing(png_structp png, png_infop tags, vxg_info *info)
+{
+    int unit = 0;
+    png_charp sides[2];
+    if (!png_get_sCAL_s(png, tags, &unit, &sides[0], &sides[1]))
+        return;
+    for (int axis = 0; axis < 2; axis++) {
+        number side = 0;
+        if (number_parse(sides[axis], &side))
+            info->spacing[axis] = (double)side;
+    }
+}
+
+/* As in ITK, palettes, transparency and narrow samples are expanded. Gives the number of passes. */
+static int prepare(png_structp png, png_infop tags, vxg_info *info)
+{
+    png_color_8p significant = NULL;
+    png_set_expand(png);
+    if (png_get_sBIT(png, tags, &significant))
+        png_set_shift(png, significant);
+    if (!HOST_IS_BIG_ENDIAN)
+        png_set_swap(png);
+    int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, tags);
+    grid_reset(info, 2);
+    info->type = png_get_bit_depth(png, tags) == 16 ? VXG_U16 : VXG_U8;
+    info->components = png_get_channels(png, tags);
+    info->size[0] = png_get_image_width(png, tags);
+    info->size[1] = png_get_image_height(png, tags);
+    read_spacing(png, tags, info);
+    return passes;
+}
+
+static void decode(png_structp png, png_infop tags, vxg_file *file, row_range rows)
+{
+    if (setjmp(png_jmpbuf(png)))
+        return;
+    png_read_info(png, tags);
+    ((png_state *)file->state)->packed_bytes =
+        (int64_t)png_get_rowbytes(png, tags) * png_get_image_height(png, tags);
+    vxg_info found = file->info;
+    int passes = prepare(png, tags, rows.count ? &found : &file->info);
+    if (rows.count == 0)
+        return;
+    require(png, file_require_same_layout(&file->info, &found));
+    for (int pass = 1; pass <= passes; pass++)
+        for (int64_t y = 0; y < (pass < passes ? found.size[1] : rows.first + rows.count); y++) {
+            bool is_kept = y >= rows.first && y < rows.first + rows.count;
+            size_t offset = (size_t)(y - rows.first) * file_slice_bytes(file);
+            png_read_row(png, is_kept ? rows.voxels + offset : NULL, NULL);
+        }
+    if (rows.first + rows.count == found.size[1])
+        png_read_end(png, NULL);
+}
+
+/* With no rows, reads the header. */
+static vxg_status read_png(vxg_file *file, int64_t first, int64_t count, void *voxels)
+{
+    input *from = input_open(file->path);
+    if (!from)
+        return vxg_last_status();
+    vxg_status status = VXG_OK;
+    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &status, on_error, on_warning);
+    png_infop tags = png_create_info_struct(png);
+    if (tags) {
+        png_set_read_fn(png, from, get_bytes);
+        decode(png, tags, file, (row_range){first, count, voxels});
+    } else {
+        status = error_no_memory();
+    }
+    png_destroy_read_struct(&png, &tags, NULL);
+    input_close(from);
+    return status;
+}
+
+/* Walks the chunks, to see that all are there and that the pixels' are enough. */
+static vxg_status read_header(vxg_file *file, input *from)
+{
+    TRY(read_png(file, 0, 0, NULL));
+    TRY(input_skip(from, SIGNATURE_BYTES));
+    int64_t held = 0;
+    png_byte chunk[8] = {0}; /* length and name */
+    while (memcmp(chunk + 4, "IEND", 4) != 0) {
+        TRY(input_read(from, chunk, sizeof chunk));
+        int64_t length = png_get_uint_32(chunk);
+        held += memcmp(chunk + 4, "IDAT", 4) == 0 ? length : 0;
+        TRY(input_skip(from, length + CHECKSUM_BYTES));
+    }
+    int64_t least = ((const png_state *)file->state)->packed_bytes / BEST_DEFLATE_RATIO;
+    return held < least ? fail_truncated(least, held) : VXG_OK;
+}
+
 /* ---- Writing ---- */
 
 static vxg_status check_png(const write_request *request)
@@ -40,12 +152,7 @@ static vxg_status check_png(const write_request *request)
         return vxg_fail(VXG_ERROR_MISMATCH,
                         "PNG holds u8 or u16 with up to 4 components, not %s: cast it first",
                         info_format(info).text);
-    if (info->size[2] > 1 || info->size[3] > 1 || info->size[0] > PNG_USER_WIDTH_MAX ||
-        info->size[1] > PNG_USER_HEIGHT_MAX)
-        return vxg_fail(VXG_ERROR_MISMATCH,
-                        "PNG holds one slice of up to a million pixels a side, not %s",
-                        info_format(info).text);
-    return VXG_OK;
+    return require_one_slice("PNG", info, PNG_USER_WIDTH_MAX);
 }
 
 static void put_bytes(png_structp png, png_bytep bytes, size_t count)
@@ -96,9 +203,10 @@ static vxg_status fill_png(output *to, const void *request)
     return status;
 }
 
-static vxg_status write_png(const write_request *request)
-{
-    return output_replace(request->path, fill_png, request);
-}
-
-const file_format png_format = {.check_write = check_png, .write = write_png};
+const file_format png_format = {
+    .read_header = read_header,
+    .read = read_png,
+    .state_size = sizeof(png_state),
+    .check_write = check_png,
+    .fill = fill_png,
+};

@@ -4,18 +4,33 @@
 #include "core/info.h"
 #include "core/number.h"
 #include "core/region.h"
+#include "io/words.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    BEST_DEFLATE_RATIO = 1032,
+
     /* A stream that promises more than both of these is inflated once on trial. */
     TRUSTED_RATIO = 16,
     TRUSTED_BYTES = 256 << 20,
-    SWAP_BLOCK_BYTES = 1 << 20
+    SWAP_BLOCK_BYTES = 1 << 20,
+    CONVERTED_SAMPLES = 1 << 16
 };
+
+vxg_status stored_add_file(stored_voxels *stored, const char *path)
+{
+    return path_list_take(&stored->paths, path_printf("%s", path));
+}
+
+bool stored_names_pattern(const char *header, const char *name)
+{
+    char *path = path_is_pattern(name) ? path_beside(header, name) : NULL;
+    bool is_pattern = path && !path_exists(path);
+    free(path);
+    return is_pattern;
+}
 
 vxg_status stored_add_pattern(stored_voxels *stored, const char *header, const char *pattern,
                               int64_t first, int64_t last, int64_t step)
@@ -50,14 +65,15 @@ vxg_status stored_add_list(stored_voxels *stored, const char *header, input *lin
     }
 }
 
-vxg_status stored_expect_parts(stored_voxels *stored, const vxg_info *info, int64_t axes)
+vxg_status stored_expect_parts(stored_voxels *stored, int dimension, const int64_t *size,
+                               int64_t axes)
 {
-    if (axes < 0 || axes > info->dimension)
+    if (axes < 0 || axes > dimension)
         return vxg_fail(VXG_ERROR_IO, "a data file cannot have %" PRId64 " of the image's %d axes",
-                        axes, info->dimension);
+                        axes, dimension);
     double parts = 1;
-    for (int64_t axis = axes; axis < info->dimension; axis++)
-        parts *= (double)info->size[axis];
+    for (int64_t axis = axes; axis < dimension; axis++)
+        parts *= (double)size[axis];
     if (stored->paths.count < parts || stored->paths.count == 0)
         return vxg_fail(VXG_ERROR_IO, "the header names %d data files, but the size calls for %s",
                         stored->paths.count, number_format(parts).text);
@@ -100,8 +116,7 @@ static bool gzip_size_agrees(const char *path, int64_t promised)
                 input_skip(from, input_file_size(from) - 4) == VXG_OK &&
                 input_read(from, end, 4) == VXG_OK;
     input_close(from);
-    return read &&
-           (end[0] | end[1] << 8 | end[2] << 16 | (uint32_t)end[3] << 24) == (uint32_t)promised;
+    return read && little_endian_u32(end) == (uint32_t)promised;
 }
 
 static vxg_status check_deflated(const stored_voxels *stored, const char *path, input *from)
@@ -114,10 +129,9 @@ static vxg_status check_deflated(const stored_voxels *stored, const char *path, 
                         " compressed bytes cannot hold the %" PRId64 " that the header calls for",
                         held, promised);
     bool is_small = promised / TRUSTED_RATIO <= held || promised <= TRUSTED_BYTES;
-    bool is_plausible =
-        path_has_extension(path, ".gz")
-            ? gzip_size_agrees(path, promised)
-            : stored->compressed_bytes <= held && (is_small || gzip_size_agrees(path, promised));
+    bool is_plausible = ends_with(path, ".gz") ? gzip_size_agrees(path, promised)
+                                               : stored->compressed_bytes <= held &&
+                                                     (is_small || gzip_size_agrees(path, promised));
     if (is_plausible)
         return VXG_OK;
     TRY(enter_stream(stored, from));
@@ -155,26 +169,6 @@ vxg_status stored_prepare(stored_voxels *stored, const vxg_info *info)
             return blame_file(path);
     }
     return VXG_OK;
-}
-
-VXG_VECTORIZED void swap_bytes(void *samples, size_t size, int64_t count)
-{
-#define SWAP_ALL(BITS)                                                                             \
-    _Pragma("omp simd") for (int64_t i = 0; i < count; i++)                                        \
-    {                                                                                              \
-        uint##BITS##_t value;                                                                      \
-        memcpy(&value, (char *)samples + i * (BITS / 8), sizeof value);                            \
-        value = __builtin_bswap##BITS(value);                                                      \
-        memcpy((char *)samples + i * (BITS / 8), &value, sizeof value);                            \
-    }
-    if (size == 2) {
-        SWAP_ALL(16)
-    } else if (size == 4) {
-        SWAP_ALL(32)
-    } else if (size == 8) {
-        SWAP_ALL(64)
-    }
-#undef SWAP_ALL
 }
 
 /* Skips the samples if there is nowhere to put them. */
@@ -257,6 +251,62 @@ vxg_status stored_read(stored_voxels *stored, int64_t first, int64_t count, void
         count -= run;
     }
     return VXG_OK;
+}
+
+/* Reads `count` samples to every `step`th place, in the image's type. `blocks` has room for two
+ * blocks of any type. */
+static vxg_status read_converted(stored_voxels *stored, vxg_type type, int64_t first, int64_t count,
+                                 char *to, int64_t step, double *blocks)
+{
+    size_t size = vxg_type_size(type);
+    for (int64_t done = 0; done < count; done += CONVERTED_SAMPLES) {
+        int64_t run = min_i64(CONVERTED_SAMPLES, count - done);
+        double *ready = blocks;
+        TRY(stored_read(stored, first + done, run, blocks));
+        if (stored->rescaling.slope != 0) {
+            ready += CONVERTED_SAMPLES;
+            rescale_samples(ready, type, blocks, stored->type, run, stored->rescaling);
+        }
+        copy_strided(to + (size_t)(done * step) * size, step, ready, 1, size, run);
+    }
+    return VXG_OK;
+}
+
+/* The file has `plane` voxels of the first component, then as many of the second, and so on. */
+static vxg_status read_planes(stored_voxels *stored, const vxg_info *info, int64_t plane,
+                              int64_t first, int64_t count, char *to, double *blocks)
+{
+    int64_t components = info->components;
+    size_t size = vxg_type_size(info->type);
+    if (plane == 1)
+        return read_converted(stored, info->type, first * components, count * components, to, 1,
+                              blocks);
+    for (int64_t run = 0; count > 0; first += run, count -= run) {
+        int64_t within = first % plane, start = (first - within) * components + within;
+        run = min_i64(count, plane - within);
+        for (int64_t component = 0; component < components; component++)
+            TRY(read_converted(stored, info->type, start + component * plane, run,
+                               to + (size_t)component * size, components, blocks));
+        to += (size_t)(run * components) * size;
+    }
+    return VXG_OK;
+}
+
+vxg_status stored_read_slices(stored_voxels *stored, const vxg_info *info, int64_t first,
+                              int64_t count, void *voxels)
+{
+    int64_t samples = vxg_info_samples(info) / info->size[info->dimension - 1], plane = 1;
+    for (int axis = 0; axis < stored->plane_axes && info->components > 1; axis++)
+        plane *= info->size[axis];
+    if (plane == 1 && stored->rescaling.slope == 0)
+        return stored_read(stored, first * samples, count * samples, voxels);
+    double *blocks = malloc(sizeof *blocks * 2 * CONVERTED_SAMPLES);
+    int64_t slice = samples / info->components;
+    vxg_status status =
+        blocks ? read_planes(stored, info, plane, first * slice, count * slice, voxels, blocks)
+               : error_no_memory();
+    free(blocks);
+    return status;
 }
 
 void stored_free(stored_voxels *stored)

@@ -4,10 +4,7 @@
 
 #include "io/input.h"
 #include "io/path.h"
-
-#include <voxgraft/info.h>
-
-#define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+#include "io/samples.h"
 
 typedef enum stored_encoding { STORED_RAW, STORED_DEFLATED, STORED_TEXT } stored_encoding;
 
@@ -18,7 +15,9 @@ typedef struct stored_voxels {
     path_list paths;
     stored_encoding encoding;
     bool big_endian;
-    vxg_type type;            /* if it is not the image's */
+    vxg_type type; /* if it is not the image's */
+    rescaling rescaling;
+    int plane_axes;           /* how many of the image's axes run faster than the components */
     int64_t offset;           /* bytes to skip in each file, */
     int64_t skipped_lines;    /* then lines, */
     int64_t skipped_bytes;    /* then bytes after inflating, or STORED_AT_END */
@@ -30,19 +29,25 @@ typedef struct stored_voxels {
     int64_t next_sample;
 } stored_voxels;
 
+vxg_status stored_add_file(stored_voxels *stored, const char *path);
+/* Whether a header means numbered files by this name, and not one file with a % in its name. */
+bool stored_names_pattern(const char *header, const char *name);
 /* Adds the files of "slice%03d.raw 1 30 1": first and last number, and step. */
 vxg_status stored_add_pattern(stored_voxels *stored, const char *header, const char *pattern,
                               int64_t first, int64_t last, int64_t step);
 /* Adds the files that the remaining lines of a header name. */
 vxg_status stored_add_list(stored_voxels *stored, const char *header, input *lines);
 /* Fails unless there is one file for each block of `axes` axes. Further files are dropped. */
-vxg_status stored_expect_parts(stored_voxels *stored, const vxg_info *info, int64_t axes);
+vxg_status stored_expect_parts(stored_voxels *stored, int dimension, const int64_t *size,
+                               int64_t axes);
 
 /* Checks that the files can hold the image. */
 vxg_status stored_prepare(stored_voxels *stored, const vxg_info *info);
+/* Consecutive slices along the last axis, as the image has them. */
+vxg_status stored_read_slices(stored_voxels *stored, const vxg_info *info, int64_t first,
+                              int64_t count, void *voxels);
+/* Consecutive samples, in the file's order and type. */
 vxg_status stored_read(stored_voxels *stored, int64_t first, int64_t count, void *samples);
 void stored_free(stored_voxels *stored);
-
-void swap_bytes(void *samples, size_t size, int64_t count);
 
 #endif

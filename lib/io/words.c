@@ -7,6 +7,9 @@
 #include <math.h>
 #include <string.h>
 
+/* Leaves room for sums. */
+static const int64_t LARGEST_INTEGER = INT64_MAX / 4;
+
 static int lower(char character)
 {
     return character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character;
@@ -24,6 +27,12 @@ bool same_word(const char *a, const char *b)
 {
     const char *rest = after_prefix(a, b);
     return rest && !*rest;
+}
+
+bool ends_with(const char *string, const char *ending)
+{
+    size_t length = strlen(string), tail = strlen(ending);
+    return length >= tail && same_word(string + length - tail, ending);
 }
 
 bool is_one_of(const char *word, const char *choices)
@@ -80,6 +89,15 @@ static const char *next_number(const char *at, number *value)
     return at && (!*at || is_blank(*at)) ? at : NULL;
 }
 
+static const char *next_integer(const char *at, int64_t *integer)
+{
+    number found = 0;
+    at = next_number(at, &found);
+    bool is_whole = at && found == truncl(found) && fabsl(found) <= LARGEST_INTEGER;
+    *integer = is_whole ? (int64_t)found : 0;
+    return is_whole ? at : NULL;
+}
+
 vxg_status parse_reals(const char *name, const char *value, int count, double *reals)
 {
     const char *at = value;
@@ -94,14 +112,25 @@ vxg_status parse_reals(const char *name, const char *value, int count, double *r
 vxg_status parse_integers(const char *name, const char *value, int count, int64_t *integers)
 {
     const char *at = value;
-    for (int i = 0; i < count; i++) {
-        number found = 0;
-        at = next_number(at, &found);
-        if (found != truncl(found) || fabsl(found) > INT64_MAX / 4)
-            at = NULL;
-        integers[i] = at ? (int64_t)found : 0;
-    }
+    for (int i = 0; i < count; i++)
+        at = next_integer(at, &integers[i]);
     return at && !*skip_blanks(at) ? VXG_OK : refuse_numbers(name, value, count, "whole number");
+}
+
+int cut_last_integers(char *string, int most, int64_t *integers)
+{
+    for (int count = 0;; count++) {
+        char *word = string + strlen(string);
+        while (word > string && !is_blank(word[-1]))
+            word--;
+        int64_t value = 0;
+        if (count == most || word == string || !next_integer(word, &value))
+            return count;
+        memmove(integers + 1, integers, (size_t)count * sizeof *integers);
+        integers[0] = value;
+        *word = '\0';
+        trim(string);
+    }
 }
 
 void add_reals(text *to, int count, const double *reals)

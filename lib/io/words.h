@@ -13,6 +13,7 @@ static inline bool is_blank(int character)
 
 /* These ignore the letter case of ASCII. */
 bool same_word(const char *a, const char *b);
+bool ends_with(const char *string, const char *ending);
 /* What follows the prefix, or NULL if the string does not start with it. */
 const char *after_prefix(const char *string, const char *prefix);
 /* Whether the word is one of those in "first|second|third". */
@@ -27,6 +28,8 @@ char *next_word(char **cursor);
 /* Read exactly `count` numbers between blanks. `name` is for the message. */
 vxg_status parse_reals(const char *name, const char *value, int count, double *reals);
 vxg_status parse_integers(const char *name, const char *value, int count, int64_t *integers);
+/* Cuts up to `most` whole numbers off the end of the string, and tells how many. */
+int cut_last_integers(char *string, int most, int64_t *integers);
 /* Append each number with a blank before it. */
 void add_reals(text *to, int count, const double *reals);
 void add_integers(text *to, int count, const int64_t *integers);

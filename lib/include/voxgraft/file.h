@@ -1,13 +1,32 @@
-/* Image files. The filters `read` and `write` are built on these functions. */
+/* Image files. The filters `read` and `write` are built on these functions.
+ *
+ * A path names a file, a folder of DICOM files, or a numbered series such as "slice%03d.png". */
 #ifndef VOXGRAFT_FILE_H
 #define VOXGRAFT_FILE_H
 
 #include <voxgraft/info.h>
 
+/* It belongs to one thread at a time. */
 typedef struct vxg_file vxg_file;
+
+typedef struct vxg_file_options {
+    size_t struct_size;
+    /* Which series of a DICOM folder: its place in the list, its UID or its description. */
+    const char *series;
+    /* The first and last number of a numbered series. NULL for all that are there. */
+    const int64_t *numbers;
+    /* If set, the file has no header that counts, and holds such an image. */
+    const vxg_info *raw;
+    int64_t raw_offset; /* bytes before the voxels, or -1 if the voxels are the file's last bytes */
+    bool raw_big_endian;
+} vxg_file_options;
+
+#define VXG_FILE_OPTIONS(...)                                                                      \
+    ((vxg_file_options){.struct_size = sizeof(vxg_file_options), __VA_ARGS__})
 
 /* Reads the header, and refuses one that promises more than the file can hold. */
 VXG_API vxg_file *vxg_file_open(const char *path);
+VXG_API vxg_file *vxg_file_open_with(const char *path, const vxg_file_options *options);
 VXG_API void vxg_file_close(vxg_file *file);
 
 VXG_API const vxg_info *vxg_file_info(const vxg_file *file);

@@ -1,0 +1,19 @@
+/* Walks over a DICOM file's elements before GDCM sees it: GDCM reserves whatever memory a length
+ * asks for, and its assertions end the process on a file that is cut off. */
+#ifndef IO_DICOM_ELEMENTS_H
+#define IO_DICOM_ELEMENTS_H
+
+#include <voxgraft/status.h>
+
+typedef struct dicom_outline {
+    bool is_dicom;
+    bool has_signature;
+    bool is_image; /* it says how many rows it has */
+    bool is_compressed;
+    int64_t pixel_bytes;
+} dicom_outline;
+
+/* Fails if the file is DICOM, and an element is malformed or runs past the end. */
+vxg_status dicom_outline_file(const char *path, dicom_outline *outline);
+
+#endif

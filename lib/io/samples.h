@@ -1,0 +1,27 @@
+/* Runs of samples on their way in or out of a file. */
+#ifndef IO_SAMPLES_H
+#define IO_SAMPLES_H
+
+#include <voxgraft/info.h>
+
+#define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+
+/* value * slope + intercept, in double. A slope of 0 leaves values as they are. */
+typedef struct rescaling {
+    double slope, intercept;
+} rescaling;
+
+static inline uint32_t little_endian_u32(const unsigned char *bytes)
+{
+    return bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+}
+
+void swap_bytes(void *samples, size_t size, int64_t count);
+/* Copies every `from_step`th sample to every `to_step`th place. */
+void copy_strided(void *to, int64_t to_step, const void *from, int64_t from_step, size_t size,
+                  int64_t count);
+/* Results beyond an integer type saturate. The two runs do not overlap. */
+void rescale_samples(void *to, vxg_type to_type, const void *from, vxg_type from_type,
+                     int64_t count, rescaling by);
+
+#endif

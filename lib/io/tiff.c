@@ -1,0 +1,298 @@
+/* TIFF and BigTIFF, through libtiff: one page or a stack of them, with ImageJ's calibration. */
+#include "io/format.h"
+
+#include "core/error.h"
+#include "core/info.h"
+#include "core/number.h"
+#include "core/region.h"
+#include "io/tiff_page.h"
+#include "io/words.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { STRIP_BYTES = 1 << 20 };
+
+typedef struct tiff_state {
+    tiff_handle handle;
+    LIST(uint64_t) pages; /* the offsets of their directories */
+    vxg_info page_info;
+    int64_t channels; /* ImageJ keeps each component on a page of its own */
+} tiff_state;
+
+/* ---- Reading ---- */
+
+static bool is_thumbnail(TIFF *tiff)
+{
+    uint32_t kind = 0;
+    TIFFGetField(tiff, TIFFTAG_SUBFILETYPE, &kind);
+    return kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK);
+}
+
+static vxg_status list_pages(tiff_state *self, int64_t file_size)
+{
+    tiff_handle *handle = &self->handle;
+    do {
+        if (self->pages.count > 0 && is_thumbnail(handle->tiff))
+            continue;
+        tiff_page page;
+        TRY(tiff_page_describe(handle, &page));
+        TRY(tiff_page_check(handle, &page, file_size));
+        if (self->pages.count == 0)
+            self->page_info = page.info;
+        if (file_require_same_layout(&self->page_info, &page.info) != VXG_OK)
+            return error_prefix("page %d", self->pages.count + 1);
+        TRY(LIST_ADD(self->pages, TIFFCurrentDirOffset(handle->tiff)));
+    } while (!TIFFLastDirectory(handle->tiff) && TIFFReadDirectory(handle->tiff));
+    if (!TIFFLastDirectory(handle->tiff) ||
+        !TIFFSetSubDirectory(handle->tiff, self->pages.items[0]))
+        return tiff_failure(handle, "the file is truncated or damaged");
+    return VXG_OK;
+}
+
+/* ImageJ's description has lines of "key=value". */
+static void imagej_text(const char *description, const char *key, char value[64])
+{
+    value[0] = '\0';
+    for (const char *line = description; line; line = strchr(line + 1, '\n')) {
+        const char *rest = after_prefix(skip_blanks(line), key);
+        if (rest && *rest == '=')
+            snprintf(value, 64, "%.*s", (int)min_i64((int64_t)strcspn(rest + 1, "\r\n"), 63),
+                     rest + 1);
+    }
+}
+
+/* A positive number, or else 0. */
+static double imagej_number(const char *description, const char *key)
+{
+    char word[64];
+    number value = 0;
+    imagej_text(description, key, word);
+    return number_parse(word, &value) && fabsl(value) < INT32_MAX ? fabs((double)value) : 0;
+}
+
+static int64_t imagej_count(const char *description, const char *key)
+{
+    return max_i64((int64_t)imagej_number(description, key), 1);
+}
+
+/* The millimetres in one of ImageJ's units, or `otherwise`. */
+static double imagej_unit(const char *description, const char *key, double otherwise)
+{
+    char unit[64];
+    imagej_text(description, key, unit);
+    return millimetres_in(unit) ? millimetres_in(unit) : otherwise;
+}
+
+static void read_spacing(TIFF *tiff, const char *imagej, vxg_info *info)
+{
+    uint16_t unit = RESUNIT_NONE, orientation = ORIENTATION_TOPLEFT;
+    float dots[2] = {0};
+    TIFFGetField(tiff, TIFFTAG_RESOLUTIONUNIT, &unit);
+    TIFFGetField(tiff, TIFFTAG_ORIENTATION, &orientation);
+    bool is_transposed = orientation >= ORIENTATION_LEFTTOP;
+    TIFFGetField(tiff, TIFFTAG_XRESOLUTION, &dots[is_transposed]);
+    TIFFGetField(tiff, TIFFTAG_YRESOLUTION, &dots[!is_transposed]);
+    double millimetres = unit == RESUNIT_INCH ? 25.4 : unit == RESUNIT_CENTIMETER ? 10 : 0;
+    millimetres = imagej_unit(imagej, "unit", millimetres);
+    if (millimetres > 0 && dots[0] > 0 && dots[1] > 0) {
+        info->spacing[0] = millimetres / dots[0];
+        info->spacing[1] = imagej_unit(imagej, "yunit", millimetres) / dots[1];
+    }
+    double depth = imagej_number(imagej, "spacing"), interval = imagej_number(imagej, "finterval");
+    if (depth == 0 && imagej_count(imagej, "slices") > 1)
+        depth = 1; /* ImageJ leaves out a spacing of one unit */
+    if (depth > 0)
+        info->spacing[2] = depth * imagej_unit(imagej, "zunit", imagej_unit(imagej, "unit", 1));
+    if (interval > 0 && imagej_count(imagej, "frames") > 1)
+        info->spacing[imagej_count(imagej, "slices") > 1 ? 3 : 2] = interval;
+}
+
+/* ImageJ orders its pages by channel, then slice, then frame. */
+static void arrange_pages(vxg_file *file, const char *imagej, int64_t pages)
+{
+    tiff_state *self = file->state;
+    vxg_info *info = &file->info;
+    int64_t channels = imagej_count(imagej, "channels"), slices = imagej_count(imagej, "slices");
+    int64_t frames = imagej_count(imagej, "frames");
+    if ((double)channels * (double)slices * (double)frames != (double)pages) {
+        channels = frames = 1;
+        slices = pages;
+    }
+    self->channels = channels;
+    info->components *= channels;
+    if (slices > 1)
+        info->size[info->dimension++] = slices;
+    if (frames > 1)
+        info->size[info->dimension++] = frames;
+}
+
+/* Above 4 GB, ImageJ writes one directory, and all the pages' pixels in a row. */
+static vxg_status describe_run_of_pages(vxg_file *file)
+{
+    tiff_state *self = file->state;
+    TIFF *tiff = self->handle.tiff;
+    file->stored.offset = (int64_t)TIFFGetStrileOffset(tiff, 0);
+    file->stored.big_endian = TIFFIsBigEndian(tiff);
+    file->stored.plane_axes = self->channels > 1 ? 2 : 0;
+    return stored_add_file(&file->stored, file->path);
+}
+
+static vxg_status read_header(vxg_file *file, input *from)
+{
+    tiff_state *self = file->state;
+    int descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
+    /* Not mapped: a file that shrinks would kill the process. */
+    TRY(tiff_open(&self->handle, descriptor, file->path, "rm"));
+    TRY(list_pages(self, input_file_size(from)));
+    tiff_page first;
+    TRY(tiff_page_describe(&self->handle, &first));
+    const char *description = NULL;
+    TIFFGetField(self->handle.tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
+    const char *imagej = description && after_prefix(description, "ImageJ=") ? description : "";
+    int64_t images = imagej_count(imagej, "images");
+    bool is_run = self->pages.count == 1 && images > 1 && first.is_plain &&
+                  first.compression == COMPRESSION_NONE;
+    file->info = self->page_info;
+    read_spacing(self->handle.tiff, imagej, &file->info);
+    arrange_pages(file, imagej, is_run ? images : self->pages.count);
+    return is_run ? describe_run_of_pages(file) : VXG_OK;
+}
+
+/* Reads some rows of one slice, from a page for each channel. */
+static vxg_status read_slice(tiff_state *self, int64_t slice, int64_t first_row, int64_t rows,
+                             char *voxels)
+{
+    size_t page_voxel = info_voxel_bytes(&self->page_info);
+    for (int64_t channel = 0; channel < self->channels; channel++) {
+        tiff_page page;
+        if (!TIFFSetSubDirectory(self->handle.tiff,
+                                 self->pages.items[slice * self->channels + channel]))
+            return tiff_failure(&self->handle, "the file is damaged");
+        TRY(tiff_page_describe(&self->handle, &page));
+        TRY(file_require_same_layout(&self->page_info, &page.info));
+        tiff_rows target = {first_row, rows, voxels + (size_t)channel * page_voxel,
+                            page_voxel * (size_t)self->channels};
+        TRY(tiff_page_read(&self->handle, &page, &target));
+    }
+    return VXG_OK;
+}
+
+static vxg_status read_tiff(vxg_file *file, int64_t first, int64_t count, void *voxels)
+{
+    const vxg_info *info = &file->info;
+    if (file->stored.paths.count)
+        return stored_read_slices(&file->stored, info, first, count, voxels);
+    if (info->dimension == 2)
+        return read_slice(file->state, 0, first, count, voxels);
+    int64_t slices = info->dimension == 4 ? info->size[2] : 1;
+    size_t bytes = file_slice_bytes(file) / (size_t)slices;
+    for (int64_t i = 0; i < count * slices; i++)
+        TRY(read_slice(file->state, first * slices + i, 0, info->size[1],
+                       (char *)voxels + (size_t)i * bytes));
+    return VXG_OK;
+}
+
+static void close_tiff(void *state)
+{
+    tiff_state *self = state;
+    tiff_close(&self->handle);
+    free(self->pages.items);
+}
+
+/* ---- Writing ---- */
+
+static vxg_status check_tiff(const write_request *request)
+{
+    const vxg_info *info = &request->info;
+    if (vxg_type_size(info->type) == 8)
+        return vxg_fail(VXG_ERROR_MISMATCH, "ITK and VTK open no TIFF of %s: cast it first",
+                        vxg_type_name(info->type));
+    if (info->size[3] > 1 || info->size[0] > INT32_MAX || info->size[1] > INT32_MAX ||
+        info->size[2] > UINT16_MAX || info->components > UINT16_MAX)
+        return vxg_fail(VXG_ERROR_MISMATCH,
+                        "TIFF holds 3 dimensions, with up to 65535 slices and components, not %s",
+                        info_format(info).text);
+    return VXG_OK;
+}
+
+/* Centimetres are a unit that both ITK and ImageJ understand. */
+static bool set_spacing(TIFF *tiff, const vxg_info *info, int64_t page)
+{
+    char description[160];
+    snprintf(description, sizeof description,
+             "ImageJ=1.11a\nimages=%" PRId64 "\nslices=%" PRId64 "\nunit=cm\nspacing=%s\n",
+             info->size[2], info->size[2], number_format(info->spacing[2] / 10).text);
+    return TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT, RESUNIT_CENTIMETER) &&
+           TIFFSetField(tiff, TIFFTAG_XRESOLUTION, 10 / info->spacing[0]) &&
+           TIFFSetField(tiff, TIFFTAG_YRESOLUTION, 10 / info->spacing[1]) &&
+           (page > 0 || info->size[2] == 1 ||
+            TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, description));
+}
+
+static bool set_samples(TIFF *tiff, const vxg_info *info)
+{
+    static const uint16_t unspecified[UINT16_MAX], alpha[] = {EXTRASAMPLE_UNASSALPHA};
+    bool is_colour = info->components == 3 || info->components == 4;
+    int extra = (int)info->components - (is_colour ? 3 : 1);
+    int format = !vxg_type_is_integer(info->type)  ? SAMPLEFORMAT_IEEEFP
+                 : vxg_type_lowest(info->type) < 0 ? SAMPLEFORMAT_INT
+                                                   : SAMPLEFORMAT_UINT;
+    return TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, (int)info->components) &&
+           TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8 * (int)vxg_type_size(info->type)) &&
+           TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, format) &&
+           TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) &&
+           TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC,
+                        is_colour ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK) &&
+           (!extra ||
+            TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, extra, is_colour ? alpha : unspecified));
+}
+
+static bool write_page(TIFF *tiff, const write_request *request, int64_t page)
+{
+    const vxg_info *info = &request->info;
+    int64_t row_bytes = info->size[0] * (int64_t)info_voxel_bytes(info), height = info->size[1];
+    int64_t strip_rows = min_i64(max_i64(STRIP_BYTES / row_bytes, 1), height);
+    bool ok = TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, (uint32_t)info->size[0]) &&
+              TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, (uint32_t)height) &&
+              TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, (uint32_t)strip_rows) &&
+              TIFFSetField(tiff, TIFFTAG_COMPRESSION,
+                           request->compress ? COMPRESSION_ADOBE_DEFLATE : COMPRESSION_NONE) &&
+              (!request->compress || TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, 2)) &&
+              set_samples(tiff, info) && set_spacing(tiff, info, page);
+    for (int64_t y = 0; ok && y < height; y += strip_rows) {
+        /* libtiff changes its input only for another byte order or a predictor. */
+        char *rows = (char *)request->voxels + (page * height + y) * row_bytes;
+        ok = TIFFWriteEncodedStrip(tiff, (uint32_t)(y / strip_rows), rows,
+                                   min_i64(strip_rows, height - y) * row_bytes) >= 0;
+    }
+    return ok && TIFFWriteDirectory(tiff);
+}
+
+static vxg_status fill_tiff(output *to, const void *data)
+{
+    const write_request *request = data;
+    bool is_big = vxg_info_bytes(&request->info) > INT32_MAX || ends_with(request->path, ".btf");
+    tiff_handle handle = {0};
+    int descriptor = fcntl(output_descriptor(to), F_DUPFD_CLOEXEC, 0);
+    TRY(tiff_open(&handle, descriptor, request->path, is_big ? "w8" : "w"));
+    vxg_status status = VXG_OK;
+    for (int64_t page = 0; status == VXG_OK && page < request->info.size[2]; page++)
+        if (!write_page(handle.tiff, request, page))
+            status = tiff_failure(&handle, "cannot write");
+    tiff_close(&handle);
+    return status;
+}
+
+const file_format tiff_format = {
+    .read_header = read_header,
+    .read = read_tiff,
+    .state_size = sizeof(tiff_state),
+    .close = close_tiff,
+    .check_write = check_tiff,
+    .fill = fill_tiff,
+};
