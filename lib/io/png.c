@@ -148,9 +148,10 @@ static vxg_status read_header(vxg_file *file, input *from)
 static vxg_status check_png(const write_request *request)
 {
     const vxg_info *info = &request->info;
-    if ((info->type != VXG_U8 && info->type != VXG_U16) || info->components > 4)
+    bool has_type = info->type == VXG_U8 || info->type == VXG_U16;
+    if (!has_type || info->components == 2 || info->components > 4)
         return vxg_fail(VXG_ERROR_MISMATCH,
-                        "PNG holds u8 or u16 with up to 4 components, not %s: cast it first",
+                        "PNG holds u8 or u16 with 1, 3 or 4 components, not %s: cast it first",
                         info_format(info).text);
     return require_one_slice("PNG", info, PNG_USER_WIDTH_MAX);
 }
@@ -167,13 +168,13 @@ static void flush_nothing(png_structp png)
 
 static void encode(png_structp png, png_infop tags, const write_request *request)
 {
-    static const int colours[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
-                                  PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
+    static const int colours[] = {
+        [1] = PNG_COLOR_TYPE_GRAY, [3] = PNG_COLOR_TYPE_RGB, [4] = PNG_COLOR_TYPE_RGB_ALPHA};
     const vxg_info *info = &request->info;
     if (setjmp(png_jmpbuf(png)))
         return;
     png_set_IHDR(png, tags, (png_uint_32)info->size[0], (png_uint_32)info->size[1],
-                 info->type == VXG_U8 ? 8 : 16, colours[info->components - 1], PNG_INTERLACE_NONE,
+                 info->type == VXG_U8 ? 8 : 16, colours[info->components], PNG_INTERLACE_NONE,
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     /* ITK keeps its millimetres in this chunk, whatever the unit says. */
     png_set_sCAL_s(png, tags, PNG_SCALE_METER, number_format(info->spacing[0]).text,

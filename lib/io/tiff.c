@@ -15,7 +15,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { STRIP_BYTES = 1 << 20 };
+enum { STRIP_BYTES = 1 << 20, MOST_COMPONENTS = 1024 };
 
 typedef struct tiff_state {
     tiff_handle handle;
@@ -209,14 +209,17 @@ static void close_tiff(void *state)
 static vxg_status check_tiff(const write_request *request)
 {
     const vxg_info *info = &request->info;
-    if (vxg_type_size(info->type) == 8)
-        return vxg_fail(VXG_ERROR_MISMATCH, "ITK and VTK open no TIFF of %s: cast it first",
-                        vxg_type_name(info->type));
-    if (info->size[3] > 1 || info->size[0] > INT32_MAX || info->size[1] > INT32_MAX ||
-        info->size[2] > UINT16_MAX || info->components > UINT16_MAX)
+    if (vxg_type_size(info->type) == 8 || info->components == 2)
         return vxg_fail(VXG_ERROR_MISMATCH,
-                        "TIFF holds 3 dimensions, with up to 65535 slices and components, not %s",
+                        "a TIFF that ITK opens has neither 64-bit samples nor 2 components, so it "
+                        "cannot hold %s",
                         info_format(info).text);
+    if (info->size[3] > 1 || info->size[0] > INT32_MAX || info->size[1] > INT32_MAX ||
+        info->size[2] > UINT16_MAX || info->components > MOST_COMPONENTS)
+        return vxg_fail(
+            VXG_ERROR_MISMATCH,
+            "TIFF holds 3 dimensions, with up to 65535 slices and %d components, not %s",
+            MOST_COMPONENTS, info_format(info).text);
     return VXG_OK;
 }
 
@@ -236,8 +239,8 @@ static bool set_spacing(TIFF *tiff, const vxg_info *info, int64_t page)
 
 static bool set_samples(TIFF *tiff, const vxg_info *info)
 {
-    static const uint16_t unspecified[UINT16_MAX], alpha[] = {EXTRASAMPLE_UNASSALPHA};
-    bool is_colour = info->components == 3 || info->components == 4;
+    static const uint16_t unspecified[MOST_COMPONENTS], alpha[] = {EXTRASAMPLE_UNASSALPHA};
+    bool is_colour = info->components > 1;
     int extra = (int)info->components - (is_colour ? 3 : 1);
     int format = !vxg_type_is_integer(info->type)  ? SAMPLEFORMAT_IEEEFP
                  : vxg_type_lowest(info->type) < 0 ? SAMPLEFORMAT_INT
@@ -249,7 +252,7 @@ static bool set_samples(TIFF *tiff, const vxg_info *info)
            TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC,
                         is_colour ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK) &&
            (!extra ||
-            TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, extra, is_colour ? alpha : unspecified));
+            TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, extra, extra == 1 ? alpha : unspecified));
 }
 
 static bool write_page(TIFF *tiff, const write_request *request, int64_t page)

@@ -1,0 +1,14 @@
+check_PROGRAMS += tests/io/suite
+TESTS += tests/io/suite
+tests_io_suite_CPPFLAGS = $(TEST_CPPFLAGS) $(FORMAT_CFLAGS) \
+	-DMODULE_FOLDER='"$(abs_builddir)/.libs"'
+tests_io_suite_LDADD = $(TEST_LDADD)
+tests_io_suite_SOURCES = \
+	tests/io/dicom_test.c \
+	tests/io/fixture.c tests/io/fixture.h \
+	tests/io/headers_test.c \
+	tests/io/nifti_test.c \
+	tests/io/pictures_test.c \
+	tests/io/replacing_test.c \
+	tests/io/round_trip_test.c \
+	tests/io/series_test.c

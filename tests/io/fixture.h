@@ -1,0 +1,42 @@
+/* Making and comparing files. Names are relative to the running test's folder. */
+#ifndef TESTS_IO_FIXTURE_H
+#define TESTS_IO_FIXTURE_H
+
+#include "support/runner.h"
+
+#include <voxgraft/file.h>
+
+typedef struct picture {
+    vxg_info info;
+    void *voxels;
+} picture;
+
+typedef struct bytes {
+    char *at;
+    size_t count;
+} bytes;
+
+/* What these give lasts until the test ends. */
+void *test_memory(size_t count);
+/* Arbitrary values on a turned grid of 5 x 4 x 3 x 2, or its first axes. */
+picture make_picture(vxg_type type, int dimension, int64_t components);
+/* Also checks that reading slice by slice, forwards and backwards, gives the same voxels. */
+picture load_with(const char *name, const vxg_file_options *options);
+picture load(const char *name);
+bytes get_file(const char *name);
+
+void save(const char *name, picture image, unsigned flags);
+void put_file(const char *name, const void *content, size_t count);
+void put_text(const char *name, const char *content);
+int count_files(const char *folder);
+
+/* Opens the file and closes it again. */
+vxg_status try_open(const char *name);
+void assert_same_voxels(picture got, picture wanted);
+void assert_same_grid(const vxg_info *got, const vxg_info *wanted, double tolerance);
+
+/* Adds the test, or a skip if the build lacks a library. */
+#define ADD_IF(have, test, count)                                                                  \
+    ((have) ? ADD_LOOP(test, count) : ADD_SKIPPED(test, "built without the format's library"))
+
+#endif
