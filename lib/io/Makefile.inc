@@ -1,9 +1,6 @@
-noinst_LTLIBRARIES += lib/io/libio.la
-LIBRARY_PARTS += lib/io/libio.la
-lib_io_libio_la_CPPFLAGS = $(ENGINE_CPPFLAGS) $(FORMAT_CFLAGS)
-lib_io_libio_la_CFLAGS = $(LIBRARY_CFLAGS)
-lib_io_libio_la_LIBADD = $(FORMAT_LIBS)
-lib_io_libio_la_SOURCES = \
+lib_libengine_la_CPPFLAGS += $(FORMAT_CFLAGS)
+lib_libengine_la_LIBADD = $(FORMAT_LIBS)
+lib_libengine_la_SOURCES += \
 	lib/io/fields.c lib/io/fields.h \
 	lib/io/file.c \
 	lib/io/format.h lib/io/formats.c \
@@ -22,20 +19,20 @@ lib_io_libio_la_SOURCES = \
 	lib/io/words.c lib/io/words.h
 
 if HAVE_JPEG
-lib_io_libio_la_SOURCES += lib/io/jpeg.c
+lib_libengine_la_SOURCES += lib/io/jpeg.c
 endif
 if HAVE_NIFTI
-lib_io_libio_la_SOURCES += lib/io/nifti.c
+lib_libengine_la_SOURCES += lib/io/nifti.c
 endif
 if HAVE_PNG
-lib_io_libio_la_SOURCES += lib/io/png.c
+lib_libengine_la_SOURCES += lib/io/png.c
 endif
 if HAVE_TIFF
-lib_io_libio_la_SOURCES += lib/io/tiff.c lib/io/tiff_page.c lib/io/tiff_page.h
+lib_libengine_la_SOURCES += lib/io/tiff.c lib/io/tiff_page.c lib/io/tiff_page.h
 endif
 
 if HAVE_DICOM
-lib_io_libio_la_SOURCES += \
+lib_libengine_la_SOURCES += \
 	lib/io/dicom/dicom.c \
 	lib/io/dicom/elements.c lib/io/dicom/elements.h \
 	lib/io/dicom/loader.c lib/io/dicom/loader.h
