@@ -1,1 +1,1 @@
-EXTRA_DIST += docs/devices.md
+EXTRA_DIST += docs/devices.md docs/formats.md

@@ -66,10 +66,15 @@ static vxg_status read_fields(input *from, bool is_detached, field_list *fields)
         return vxg_fail(VXG_ERROR_IO, "the first line should be NRRD0004, or the like");
     for (;;) {
         TRY(input_line(from, &line));
+        bool voxels_follow =
+            (!line || !*line) && !is_detached && !fields_find(fields, "data file|datafile");
         if (!line)
-            return VXG_OK;
-        bool is_complete = fields_find(fields, "encoding") && fields_find(fields, "sizes");
-        if (!*line && is_complete && !is_detached && !fields_find(fields, "data file|datafile"))
+            return voxels_follow
+                       ? vxg_fail(
+                             VXG_ERROR_IO,
+                             "the file is truncated, or lacks the empty line before its voxels")
+                       : VXG_OK;
+        if (voxels_follow && fields_find(fields, "encoding") && fields_find(fields, "sizes"))
             return VXG_OK;
         char *colon = strchr(line, ':');
         if (!colon || *line == '#' || colon[1] == '=')

@@ -224,11 +224,12 @@ static vxg_status publish_by_bridge(const output_pair *pair, const void *data, p
 static vxg_status publish_in_turn(pair_drafts *drafts)
 {
     output *voxels = drafts->data;
-    bool has_backup = drafts->spare && rename(voxels->target, drafts->spare) == 0;
+    if (drafts->spare && rename(voxels->target, drafts->spare) != 0)
+        return write_failure(voxels);
     vxg_status status = publish(voxels);
     if (status == VXG_OK)
         status = publish(drafts->header);
-    if (status != VXG_OK && has_backup && rename(drafts->spare, voxels->target) != 0) {
+    if (status != VXG_OK && drafts->spare && rename(drafts->spare, voxels->target) != 0) {
         status = error_prefix("the earlier data are now in '%s'", drafts->spare);
         free(drafts->spare);
         drafts->spare = NULL;

@@ -12,7 +12,7 @@
 
 enum {
 
-    /* A stream that promises more than both of these is inflated once on trial. */
+    /* A header that promises more than both of these cannot vouch for its compressed data. */
     TRUSTED_RATIO = 16,
     TRUSTED_BYTES = 256 << 20,
     SWAP_BLOCK_BYTES = 1 << 20,
@@ -119,6 +119,7 @@ static bool gzip_size_agrees(const char *path, int64_t promised)
     return read && little_endian_u32(end) == (uint32_t)promised;
 }
 
+/* A stream is inflated once on trial, unless something vouches for its length. */
 static vxg_status check_deflated(const stored_voxels *stored, const char *path, input *from)
 {
     int64_t held = input_file_size(from) - input_position(from);
@@ -129,13 +130,12 @@ static vxg_status check_deflated(const stored_voxels *stored, const char *path, 
                         " compressed bytes cannot hold the %" PRId64 " that the header calls for",
                         held, promised);
     bool is_small = promised / TRUSTED_RATIO <= held || promised <= TRUSTED_BYTES;
-    bool is_plausible = ends_with(path, ".gz") ? gzip_size_agrees(path, promised)
-                                               : stored->compressed_bytes <= held &&
-                                                     (is_small || gzip_size_agrees(path, promised));
-    if (is_plausible)
+    bool is_whole = stored->compressed_bytes > 0 && stored->compressed_bytes <= held;
+    if ((is_whole && is_small) || gzip_size_agrees(path, promised))
         return VXG_OK;
     TRY(enter_stream(stored, from));
-    return input_skip(from, part_bytes(stored));
+    TRY(input_skip(from, part_bytes(stored)));
+    return input_finish(from);
 }
 
 static vxg_status check_part(const stored_voxels *stored, const char *path, input *from)

@@ -33,32 +33,39 @@ static bool is_thumbnail(TIFF *tiff)
     return kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK);
 }
 
+static vxg_status add_page(tiff_state *self, int64_t file_size)
+{
+    tiff_page page;
+    TRY(tiff_page_describe(&self->handle, &page));
+    TRY(tiff_page_check(&self->handle, &page, file_size));
+    if (self->pages.count == 0)
+        self->page_info = page.info;
+    if (file_require_same_layout(&self->page_info, &page.info) != VXG_OK)
+        return error_prefix("page %d", self->pages.count + 1);
+    return LIST_ADD(self->pages, TIFFCurrentDirOffset(self->handle.tiff));
+}
+
+/* Leaves the first page as the current one. */
 static vxg_status list_pages(tiff_state *self, int64_t file_size)
 {
-    tiff_handle *handle = &self->handle;
-    do {
-        if (self->pages.count > 0 && is_thumbnail(handle->tiff))
-            continue;
-        tiff_page page;
-        TRY(tiff_page_describe(handle, &page));
-        TRY(tiff_page_check(handle, &page, file_size));
-        if (self->pages.count == 0)
-            self->page_info = page.info;
-        if (file_require_same_layout(&self->page_info, &page.info) != VXG_OK)
-            return error_prefix("page %d", self->pages.count + 1);
-        TRY(LIST_ADD(self->pages, TIFFCurrentDirOffset(handle->tiff)));
-    } while (!TIFFLastDirectory(handle->tiff) && TIFFReadDirectory(handle->tiff));
-    if (!TIFFLastDirectory(handle->tiff) ||
-        !TIFFSetSubDirectory(handle->tiff, self->pages.items[0]))
-        return tiff_failure(handle, "the file is truncated or damaged");
-    return VXG_OK;
+    TIFF *tiff = self->handle.tiff;
+    TRY(add_page(self, file_size));
+    while (!TIFFLastDirectory(tiff)) {
+        if (!TIFFReadDirectory(tiff))
+            return tiff_failure(&self->handle, "the file is truncated or damaged");
+        if (!is_thumbnail(tiff))
+            TRY(add_page(self, file_size));
+    }
+    return TIFFSetSubDirectory(tiff, self->pages.items[0])
+               ? VXG_OK
+               : tiff_failure(&self->handle, "the file is damaged");
 }
 
 /* ImageJ's description has lines of "key=value". */
 static void imagej_text(const char *description, const char *key, char value[64])
 {
     value[0] = '\0';
-    for (const char *line = description; line; line = strchr(line + 1, '\n')) {
+    for (const char *line = strchr(description, '\n'); line; line = strchr(line + 1, '\n')) {
         const char *rest = after_prefix(skip_blanks(line), key);
         if (rest && *rest == '=')
             snprintf(value, 64, "%.*s", (int)min_i64((int64_t)strcspn(rest + 1, "\r\n"), 63),

@@ -22,12 +22,19 @@ on_error(TIFF *tiff, void *data, const char *module, const char *format, va_list
 {
     (void)tiff, (void)module;
     tiff_handle *handle = data;
-    if (!handle)
-        return 1;
+
     if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG)
         snprintf(handle->complaint, sizeof handle->complaint, "%s", strerror(errno));
     else
         vsnprintf(handle->complaint, sizeof handle->complaint, format, arguments);
+    return 1;
+}
+
+static int on_warning(TIFF *tiff, void *data, const char *module, const char *format,
+                      va_list arguments)
+{
+    (void)tiff, (void)module, (void)arguments;
+    ((tiff_handle *)data)->lost_a_tag |= strstr(format, "IO error") != NULL;
     return 1;
 }
 
@@ -44,7 +51,7 @@ vxg_status tiff_open(tiff_handle *handle, int descriptor, const char *path, cons
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
     if (options) {
         TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, handle);
-        TIFFOpenOptionsSetWarningHandlerExtR(options, on_error, NULL);
+        TIFFOpenOptionsSetWarningHandlerExtR(options, on_warning, handle);
         errno = 0;
         handle->tiff = TIFFFdOpenExt(descriptor, path, mode, options);
         TIFFOpenOptionsFree(options);
@@ -161,9 +168,25 @@ static int64_t block_row_bytes(const tiff_page *page)
         (int64_t)page->block_width * (page->is_planar ? 1 : page->samples) * page->bits, 8);
 }
 
+/* libtiff takes a directory that is cut off before its link to the next one for the last. */
+static bool has_whole_directory(TIFF *tiff, int64_t file_size)
+{
+    bool is_big = TIFFIsBigTIFF(tiff);
+    int count_bytes = is_big ? 8 : 2, entry_bytes = is_big ? 20 : 12, link_bytes = is_big ? 8 : 4;
+    int64_t start = (int64_t)TIFFCurrentDirOffset(tiff), entries = 0;
+    unsigned char count[8];
+    if (pread(TIFFFileno(tiff), count, (size_t)count_bytes, start) != count_bytes)
+        return false;
+    for (int byte = 0; byte < 2; byte++) /* libtiff accepts no more entries than these count */
+        entries |= count[TIFFIsBigEndian(tiff) ? count_bytes - 1 - byte : byte] << 8 * byte;
+    return start + count_bytes + entries * entry_bytes + link_bytes <= file_size;
+}
+
 vxg_status tiff_page_check(tiff_handle *handle, const tiff_page *page, int64_t file_size)
 {
     TIFF *tiff = handle->tiff;
+    if (handle->lost_a_tag || !has_whole_directory(tiff, file_size))
+        return vxg_fail(VXG_ERROR_IO, "the file is truncated: it ends within a page's tags");
     bool is_tiled = TIFFIsTiled(tiff);
     uint32_t blocks = is_tiled ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
     double held = 0;

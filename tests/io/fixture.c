@@ -5,6 +5,7 @@
 #include "core/number.h"
 #include "io/path.h"
 
+#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -137,4 +138,22 @@ void assert_same_grid(const vxg_info *got, const vxg_info *wanted, double tolera
             ck_assert_double_eq_tol(got->direction[row][column], full.direction[row][column],
                                     tolerance);
     }
+}
+
+bool can_make_locales(void)
+{
+    return path_exists("/usr/bin/localedef");
+}
+
+void use_decimal_commas(void)
+{
+    put_text("rules", "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \"\"\ngrouping -1\n"
+                      "END LC_NUMERIC\n");
+    put_text("ascii", "<code_set_name> ANSI_X3.4-1968\n<escape_char> /\nCHARMAP\n"
+                      "<U0000>..<U007F> /x00\nEND CHARMAP\n");
+    setenv("LOCPATH", test_path(""), 1);
+    ck_assert(system("cd \"$LOCPATH\" && localedef --quiet -c -f ./ascii -i ./rules ./commas") >=
+              0);
+    ck_assert(setlocale(LC_NUMERIC, "commas"));
+    ck_assert_str_eq(localeconv()->decimal_point, ",");
 }

@@ -39,4 +39,10 @@ void assert_same_grid(const vxg_info *got, const vxg_info *wanted, double tolera
 #define ADD_IF(have, test, count)                                                                  \
     ((have) ? ADD_LOOP(test, count) : ADD_SKIPPED(test, "built without the format's library"))
 
+/* Makes a locale named "commas", and switches to it. */
+void use_decimal_commas(void);
+bool can_make_locales(void);
+#define ADD_WITH_COMMAS(test)                                                                      \
+    (can_make_locales() ? ADD(test) : ADD_SKIPPED(test, "localedef is missing"))
+
 #endif

@@ -92,7 +92,7 @@ START_TEST(refuses_a_cut_off_file_when_opening)
     save(format->name, picture_for(format), format->flags);
     const char *cut = format->data_file ? format->data_file : format->name;
     bytes whole = get_file(cut);
-    for (size_t length = 0; length < whole.count - 4; length += test_is_full() ? 1 : 29) {
+    for (size_t length = 0; length < whole.count; length += test_is_full() ? 1 : 29) {
         put_file(cut, whole.at, length);
         ck_assert_msg(try_open(format->name) == VXG_ERROR_IO, "%s opens with %zu of %zu bytes", cut,
                       length, whole.count);
@@ -116,23 +116,17 @@ START_TEST(notices_a_rewrite_at_once)
     }
 }
 
-static const char *comma_locale(void)
-{
-    static const char *const names[] = {"de_DE.UTF-8", "fr_FR.UTF-8", "tr_TR.UTF-8"};
-    for (int i = 0; i < COUNT(names); i++)
-        if (setlocale(LC_ALL, names[i]) && setlocale(LC_ALL, "C"))
-            return names[i];
-    return NULL;
-}
-
 START_TEST(ignores_a_locale_with_decimal_commas)
 {
-    const format_case *format = &FORMATS[_i];
-    save(format->name, picture_for(format), format->flags);
-    bytes plain = get_file(format->name);
-    ck_assert(setlocale(LC_ALL, comma_locale()));
-    check_round_trip(format, picture_for(format));
-    ck_assert_mem_eq(get_file(format->name).at, plain.at, plain.count);
+    use_decimal_commas();
+    for (const format_case *format = FORMATS; format < FORMATS + COUNT(FORMATS); format++) {
+        check_round_trip(format, picture_for(format));
+        bytes with_commas = get_file(format->name);
+        setlocale(LC_NUMERIC, "C");
+        save(format->name, picture_for(format), format->flags);
+        ck_assert_mem_eq(get_file(format->name).at, with_commas.at, with_commas.count);
+        setlocale(LC_NUMERIC, "commas");
+    }
 }
 
 START_TEST(reports_wrong_calls)
@@ -172,10 +166,7 @@ TESTS(round_trip)
     ADD_LOOP(keeps_an_image_or_refuses_it, COUNT(FORMATS));
     ADD_LOOP(refuses_a_cut_off_file_when_opening, COUNT(FORMATS));
     ADD_LOOP(notices_a_rewrite_at_once, COUNT(FORMATS));
-    if (comma_locale())
-        ADD_LOOP(ignores_a_locale_with_decimal_commas, COUNT(FORMATS));
-    else
-        ADD_SKIPPED(ignores_a_locale_with_decimal_commas, "no such locale is installed");
+    ADD_WITH_COMMAS(ignores_a_locale_with_decimal_commas);
     ADD(reports_wrong_calls);
     ADD(goes_by_content_before_the_name);
 }

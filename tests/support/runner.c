@@ -85,6 +85,13 @@ static int remove_entry(const char *path, const struct stat *about, int kind, st
     return remove(path);
 }
 
+/* Each round of a loop starts without the files of the one before. */
+static void empty_scratch(void)
+{
+    nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    ck_assert(mkdir(scratch, 0700) == 0);
+}
+
 static void run(const TTest *test, int count, const char *title)
 {
     const char *temporary = getenv("TMPDIR");
@@ -96,6 +103,7 @@ static void run(const TTest *test, int count, const char *title)
     Suite *suite = suite_create(current_file);
     TCase *cases = tcase_create(title);
     tcase_set_timeout(cases, SECONDS_FOR_A_TEST);
+    tcase_add_checked_fixture(cases, empty_scratch, NULL);
     tcase_add_loop_test(cases, test, 0, count);
     suite_add_tcase(suite, cases);
     SRunner *runner = srunner_create(suite);
