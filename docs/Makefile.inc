@@ -1,1 +1,3 @@
-EXTRA_DIST += docs/devices.md docs/formats.md
+EXTRA_DIST += docs/devices.md
+EXTRA_DIST += docs/expressions.md
+EXTRA_DIST += docs/formats.md

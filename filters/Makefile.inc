@@ -1,0 +1,32 @@
+noinst_LTLIBRARIES += filters/libfilters.la
+LIBRARY_PARTS += filters/libfilters.la
+filters_libfilters_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/filters -I$(srcdir)
+filters_libfilters_la_CFLAGS = $(LIBRARY_CFLAGS)
+filters_libfilters_la_SOURCES = filters/family.h filters/filters.c filters/list.h
+
+filters_libfilters_la_SOURCES += \
+	filters/derivatives/forward_difference_gradient.c \
+	filters/derivatives/gradient_magnitude.c
+
+filters_libfilters_la_SOURCES += \
+	filters/io/preview.c \
+	filters/io/read.c \
+	filters/io/write.c
+
+filters_libfilters_la_SOURCES += \
+	filters/measurement/compare.c
+
+filters_libfilters_la_SOURCES += \
+	filters/pointwise/arithmetic.c \
+	filters/pointwise/components.c \
+	filters/pointwise/conversion.c \
+	filters/pointwise/threshold.c
+
+filters_libfilters_la_SOURCES += \
+	filters/smoothing/discrete_gaussian.c \
+	filters/smoothing/separable.c filters/smoothing/separable.h \
+	filters/smoothing/separable_device.c \
+	filters/smoothing/separable_host.c
+
+filters_libfilters_la_SOURCES += \
+	filters/sources/draw_shepp_logan.c

@@ -4,6 +4,18 @@ KERNEL_FILES += kernels/dialect_cuda.cuh kernels/dialect_sim.cuh
 KERNEL_INCLUDES += kernels/dialect_sim_bits.cuh kernels/dialect_sim_math.cuh \
 	kernels/dialect_sim_state.cuh kernels/dialect_sim_threads.cuh
 
+KERNEL_FILES += kernels/prelude.cuh kernels/crop.cu kernels/pointwise.cu kernels/stencil.cu
+KERNEL_INCLUDES += kernels/operations.h kernels/stencil_grid.h
+
+KERNEL_FILES += kernels/compare.cu
+KERNEL_INCLUDES += kernels/compare.h
+
+KERNEL_FILES += kernels/separable_axis.cu kernels/separable_tile.cu
+KERNEL_INCLUDES += kernels/separable_pass.h
+
+KERNEL_FILES += kernels/shepp_logan.cu
+KERNEL_INCLUDES += kernels/shepp_logan.h
+
 EMBEDDED_KERNELS = $(KERNEL_FILES:=.h)
 BUILT_SOURCES = $(EMBEDDED_KERNELS)
 CLEANFILES += $(EMBEDDED_KERNELS)

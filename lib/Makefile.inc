@@ -33,4 +33,52 @@ lib_libengine_la_SOURCES = \
 	lib/core/region.c lib/core/region.h \
 	lib/core/text.c lib/core/text.h \
 	lib/core/threads.c lib/core/threads.h \
-	lib/core/type.c lib/core/type.h
+	lib/core/type.c lib/core/type.h \
+	lib/expression/arithmetic.c lib/expression/arithmetic.h \
+	lib/expression/convert.c lib/expression/convert.h \
+	lib/expression/formula.c lib/expression/formula.h \
+	lib/expression/functions.c \
+	lib/expression/generator.c lib/expression/generator.h \
+	lib/expression/interpreter.c lib/expression/interpreter.h \
+	lib/expression/names.c \
+	lib/expression/operation.c lib/expression/operation.h \
+	lib/expression/parser.c lib/expression/parser.h \
+	lib/expression/program.c lib/expression/program.h \
+	lib/job/arguments.c \
+	lib/job/arrays.c \
+	lib/job/crop.c \
+	lib/job/entry.c \
+	lib/job/inner.c \
+	lib/job/job.c lib/job/job.h \
+	lib/job/launch.c lib/job/launch.h \
+	lib/job/parallel.c \
+	lib/job/pointwise.c \
+	lib/job/ports.c lib/job/ports.h \
+	lib/job/samples.c \
+	lib/job/stencil.c \
+	lib/job/step.c \
+	lib/job/traversal.h \
+	lib/job/views.c \
+	lib/memory/buffer.c lib/memory/buffer.h \
+	lib/memory/context.c lib/memory/context.h \
+	lib/memory/fence.c lib/memory/fence.h \
+	lib/memory/image.c lib/memory/image.h \
+	lib/memory/kernels.c lib/memory/kernels.h \
+	lib/memory/lane.c lib/memory/lane.h \
+	lib/memory/pool.c lib/memory/pool.h \
+	lib/pipeline/connections.c \
+	lib/pipeline/demand.c lib/pipeline/demand.h \
+	lib/pipeline/filter.c \
+	lib/pipeline/fusion.c lib/pipeline/fusion.h \
+	lib/pipeline/graph.h \
+	lib/pipeline/information.c lib/pipeline/information.h \
+	lib/pipeline/mistake.h \
+	lib/pipeline/parameters.c lib/pipeline/parameters.h \
+	lib/pipeline/pipeline.c \
+	lib/pipeline/registry.c lib/pipeline/registry.h \
+	lib/pipeline/requests.c lib/pipeline/requests.h \
+	lib/pipeline/results.c lib/pipeline/results.h \
+	lib/pipeline/steps.c lib/pipeline/steps.h \
+	lib/pipeline/update.c lib/pipeline/update.h \
+	lib/pipeline/validation.c \
+	lib/pipeline/values.c lib/pipeline/values.h

@@ -1,7 +1,7 @@
 # A test program links the library's parts, not the shared library, to reach inner functions too.
 # Each reports its cases in TAP, so that one that cannot run here counts as skipped.
 TEST_CPPFLAGS = $(ENGINE_CPPFLAGS) -I$(srcdir)/tests $(CHECK_CFLAGS)
-TEST_LDADD = tests/libsupport.la $(LIBRARY_PARTS) $(CHECK_LIBS)
+TEST_LDADD = tests/libsupport.la $(CHECK_LIBS)
 
 TEST_EXTENSIONS = .sh
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
@@ -11,6 +11,7 @@ AM_TESTS_ENVIRONMENT = export VOXGRAFT_CACHE="$${VOXGRAFT_CACHE:-$(abs_builddir)
 
 if HAVE_CHECK
 check_LTLIBRARIES = tests/libsupport.la
+tests_libsupport_la_LIBADD = $(LIBRARY_PARTS)
 tests_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libsupport_la_SOURCES = tests/support/runner.c tests/support/runner.h
 

@@ -26,6 +26,9 @@ VXG_API int64_t vxg_job_integer(vxg_job *job, const char *parameter);
 VXG_API vxg_status vxg_job_reals(vxg_job *job, const char *parameter, int count, double *values);
 VXG_API vxg_status vxg_job_integers(vxg_job *job, const char *parameter, int count,
                                     int64_t *values);
+/* The same as samples of a pixel type: truncated, saturated, and exact for 64-bit integers. */
+VXG_API vxg_status vxg_job_samples(vxg_job *job, const char *parameter, vxg_type type, int count,
+                                   void *values);
 /* These two give NULL for an optional parameter that is unset. */
 VXG_API const char *vxg_job_text(vxg_job *job, const char *parameter);
 VXG_API vxg_object *vxg_job_object(vxg_job *job, const char *parameter);
@@ -61,9 +64,10 @@ VXG_API const vxg_view *vxg_job_output(vxg_job *job, int output, vxg_type type);
 VXG_API const vxg_view *vxg_job_in_place(vxg_job *job, int input, int output, vxg_type type);
 /* `count` samples to read and write, with undefined contents. */
 VXG_API const vxg_view *vxg_job_scratch(vxg_job *job, vxg_type type, int64_t count);
-/* A read-only copy of `count` values from the host, such as a filter's taps. */
+/* A read-only copy of `count` values from the host, such as a filter's taps, converted to `type`.
+ */
 VXG_API const vxg_view *vxg_job_table(vxg_job *job, vxg_type type, int64_t count,
-                                      const void *values);
+                                      vxg_type values_type, const void *values);
 /* An f64 to write for each of the descriptor's measurements. */
 VXG_API const vxg_view *vxg_job_measurements(vxg_job *job);
 
@@ -78,10 +82,17 @@ VXG_API vxg_status vxg_job_progress(vxg_job *job, double fraction);
 /* ---- Filters made of filters ---- */
 
 /* The inner pipeline. In generate_pipeline it is empty, and the engine plans its filters together
- * with the outer ones. For data hooks it lasts from run to run, and the hook updates it. */
+ * with the outer ones. For data hooks it lasts from run to run: the hook builds it whenever it is
+ * empty, and updates it. */
 VXG_API vxg_pipeline *vxg_job_pipeline(vxg_job *job);
 /* A source in the inner pipeline that stands for an input. */
 VXG_API vxg_filter *vxg_job_source(vxg_job *job, int input);
+/* Adds a filter that need not be registered, such as a step that only this filter uses. */
+VXG_API vxg_filter *vxg_add_type(vxg_pipeline *pipeline, const vxg_filter_type *type,
+                                 vxg_filter *input);
+/* Gives an inner filter's parameter the value of one of this filter's, unless that is unset. */
+VXG_API vxg_status vxg_job_forward(vxg_job *job, const char *parameter, vxg_filter *inner,
+                                   const char *inner_parameter);
 /* Makes an output of an inner filter this filter's own output, without a copy. */
 VXG_API vxg_status vxg_graft(vxg_job *job, int output, vxg_filter *inner, int inner_output);
 

@@ -30,8 +30,10 @@ VXG_API void vxg_define_type(vxg_kernel *kernel, const char *name, vxg_type type
 /* Arguments, in order; 4000 bytes in all. */
 /* A pointer to the view's pixel type, const unless the view can be written. */
 VXG_API void vxg_pass_view(vxg_kernel *kernel, const vxg_view *view);
-/* An object with load() or store(), which convert, and run what is fused into the view. */
-VXG_API void vxg_pass_port(vxg_kernel *kernel, const vxg_view *view);
+/* Ports: objects with load() and with store(), which convert, and run what is fused into the view.
+ */
+VXG_API void vxg_pass_input(vxg_kernel *kernel, const vxg_view *view);
+VXG_API void vxg_pass_output(vxg_kernel *kernel, const vxg_view *view);
 /* These two convert to the type of the kernel's parameter. */
 VXG_API void vxg_pass_integer(vxg_kernel *kernel, int64_t value);
 VXG_API void vxg_pass_real(vxg_kernel *kernel, double value);

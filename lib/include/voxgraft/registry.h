@@ -20,7 +20,7 @@ typedef enum vxg_parameter_kind {
 /* Flags of a parameter. */
 enum {
     VXG_OPTIONAL = 1 << 0, /* may stay unset although it has no default */
-    VXG_PER_AXIS = 1 << 1, /* a value for each axis, or one for all */
+    VXG_PER_AXIS = 1 << 1, /* a value for each axis of input 0, or one for all */
     VXG_LIST = 1 << 2      /* any number of values */
 };
 
@@ -40,7 +40,7 @@ enum {
     VXG_VECTORS = 1 << 0,     /* inputs may have several components */
     VXG_MIXED_TYPES = 1 << 1, /* inputs may differ in pixel type */
     VXG_MIXED_GRIDS = 1 << 2, /* inputs may differ in grid */
-    /* The hooks reach voxels only through vxg_load, vxg_store and vxg_pass_port, storing each
+    /* The hooks reach voxels only through vxg_load, vxg_store and a kernel's ports, storing each
      * sample once, so pointwise neighbours can be merged into those loads and stores. */
     VXG_FUSES = 1 << 3
 };

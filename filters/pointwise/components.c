@@ -1,0 +1,55 @@
+/* Filters that put the components of vector images together and take them apart. */
+#include "family.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static vxg_status list_inputs(vxg_job *job)
+{
+    char list[VXG_MAX_INPUTS * sizeof ",in255" + 2];
+    size_t length = 0;
+    for (int input = 0; input < vxg_job_inputs(job); input++) {
+        if (!vxg_job_input_info(job, input))
+            return vxg_fail(VXG_ERROR_ARGUMENT, "in%d is not connected, but in%d is", input,
+                            vxg_job_inputs(job) - 1);
+        length += (size_t)snprintf(list + length, sizeof list - length, "%cin%d", input ? ',' : '[',
+                                   input);
+    }
+    snprintf(list + length, sizeof list - length, "]");
+    return vxg_job_set_expression(job, list);
+}
+
+const vxg_filter_type compose_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "compose",
+    .help = "Makes a vector image with one component from each input.",
+    .inputs = 1,
+    .optional_inputs = VXG_MAX_INPUTS - 1,
+    .outputs = 1,
+    .generate_output_information = list_inputs,
+};
+
+static vxg_status select_component(vxg_job *job)
+{
+    int64_t index = vxg_job_integer(job, "index"), count = vxg_job_input_info(job, 0)->components;
+    if (index >= count)
+        return vxg_fail(VXG_ERROR_ARGUMENT,
+                        "index=%" PRId64 " is beyond the last component, %" PRId64, index,
+                        count - 1);
+    char selection[32];
+    snprintf(selection, sizeof selection, "a[%" PRId64 "]", index);
+    return vxg_job_set_expression(job, selection);
+}
+
+const vxg_filter_type vector_index_selection_cast_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "vector_index_selection_cast",
+    .help = "Takes one component of a vector image.",
+    .inputs = 1,
+    .outputs = 1,
+    .flags = VXG_VECTORS,
+    .parameters = PARAMETERS(
+        {"index", VXG_INTEGER, 0, "0", "[0, inf)", .help = "The component, counted from 0."},
+        OUTPUT_PIXEL_TYPE),
+    .generate_output_information = select_component,
+};

@@ -1,0 +1,34 @@
+#include "separable.h"
+
+separable_pass separable_whole_pass(const separable *filter, const vxg_view *in,
+                                    const vxg_view *out)
+{
+    separable_pass pass = {.components = in->info->components};
+    for (int axis = 0; axis < VXG_AXES; axis++) {
+        pass.input_size[axis] = in->region.size[axis];
+        pass.output_size[axis] = out->region.size[axis];
+        pass.shift[axis] = out->region.index[axis] - in->region.index[axis];
+        pass.radius[axis] = filter->radius[axis];
+    }
+    return pass;
+}
+
+separable_pass separable_part(const separable_pass *whole, int first, int last)
+{
+    separable_pass part = *whole;
+    for (int axis = 0; axis < VXG_AXES; axis++) {
+        if (axis < first)
+            part.input_size[axis] = whole->output_size[axis];
+        if (axis > last)
+            part.output_size[axis] = whole->input_size[axis];
+        if (axis < first || axis > last)
+            part.shift[axis] = part.radius[axis] = 0;
+    }
+    return part;
+}
+
+int64_t separable_output_samples(const separable_pass *pass)
+{
+    const int64_t *size = pass->output_size;
+    return size[0] * size[1] * size[2] * size[3] * pass->components;
+}

@@ -1,0 +1,149 @@
+/* Small radii take one pass over memory for x, y and z. Others take one for each axis. */
+#include "separable.h"
+
+#include "kernels/separable_axis.cu.h"
+#include "kernels/separable_tile.cu.h"
+
+#include <stdlib.h>
+
+enum { WIDEST_RADIUS = 12, WIDEST_F64_RADIUS = 6, WIDEST_MARGIN = 16, RUN = 8 };
+
+typedef struct launcher {
+    vxg_job *job;
+    const separable *filter;
+    vxg_type real;
+    const vxg_view *from, *to;
+    bool rounds;
+} launcher;
+
+static int tuned(const char *name, int usual)
+{
+    const char *value = getenv(name);
+    return value ? atoi(value) : usual;
+}
+
+static vxg_kernel *begin_call(const launcher *self, const char *source, const char *name)
+{
+    vxg_kernel *kernel = vxg_job_kernel(self->job, source, name);
+    bool is_large = self->from && self->from->samples > INT32_MAX / 2;
+    vxg_define_type(kernel, "real", self->real);
+    vxg_define_type(kernel, "coordinate", is_large ? VXG_I64 : VXG_I32);
+    vxg_define(kernel, "ROUNDS", self->rounds);
+    vxg_pass_input(kernel, self->from);
+    vxg_pass_output(kernel, self->to);
+    return kernel;
+}
+
+static bool fits_a_tile(const separable_pass *pass, vxg_type real)
+{
+    int64_t widest = larger(pass->radius[0], larger(pass->radius[1], pass->radius[2]));
+    return widest <= (real == VXG_F32 ? tuned("G_R", WIDEST_RADIUS) : WIDEST_F64_RADIUS) &&
+           larger(pass->radius[0], 1) * pass->components <= WIDEST_MARGIN;
+}
+
+static void pass_tile_taps(vxg_kernel *kernel, const launcher *self)
+{
+    double precise[3][2 * WIDEST_RADIUS + 1] = {{1}, {1}, {1}};
+    float single[3][2 * WIDEST_RADIUS + 1] = {{1}, {1}, {1}};
+    for (int axis = 0; axis < 3; axis++) {
+        int64_t radius = self->filter->radius[axis];
+        for (int64_t tap = 0; radius > 0 && tap <= 2 * radius; tap++) {
+            precise[axis][tap] = self->filter->taps[axis][tap];
+            single[axis][tap] = (float)precise[axis][tap];
+        }
+    }
+    if (self->real == VXG_F32)
+        vxg_pass_struct(kernel, single, sizeof single);
+    else
+        vxg_pass_struct(kernel, precise, sizeof precise);
+}
+
+static void launch_tiles(const launcher *self, const separable_pass *pass)
+{
+    const int64_t *radius = pass->radius, *size = pass->output_size;
+    int64_t width = size[0] * pass->components;
+    int64_t rows_in_a_thread = tuned("G_P", self->real == VXG_F32 && radius[2] <= 6 ? 2 : 1);
+    int64_t tile_x = tuned("G_X", 64), tile_y = tuned("G_Y", (int)(16 * rows_in_a_thread));
+    int64_t tiles = parts(width, tile_x) * parts(size[1], tile_y) * size[3];
+    /* Each block starts with 2 * radius slices that give no output. */
+    int64_t slices = larger(parts(size[2], parts(tuned("G_N", 512), tiles)), 4 * radius[2]);
+    bool loads_packets = pass->components == 1 && (pass->input_size[0] | pass->shift[0]) % 4 == 0;
+
+    vxg_kernel *kernel = begin_call(self, separable_tile_cu, "separable_tile");
+    vxg_define(kernel, "COMPONENTS", pass->components);
+    vxg_define(kernel, "RADIUS_X", radius[0]);
+    vxg_define(kernel, "RADIUS_Y", radius[1]);
+    vxg_define(kernel, "RADIUS_Z", radius[2]);
+    vxg_define(kernel, "WIDEST_RADIUS", WIDEST_RADIUS);
+    vxg_define(kernel, "TILE_X", tile_x);
+    vxg_define(kernel, "TILE_Y", tile_y);
+    vxg_define(kernel, "ROWS_IN_A_THREAD", rows_in_a_thread);
+    vxg_define(kernel, "PACKET", loads_packets ? 4 : 1);
+    vxg_define(kernel, "STORED_AT_ONCE", width % 4 == 0 ? 4 : 1);
+    vxg_define(kernel, "VXG_MIN_BLOCKS", tuned("G_B", 0));
+    vxg_pass_struct(kernel, pass, sizeof *pass);
+    pass_tile_taps(kernel, self);
+    vxg_pass_integer(kernel, slices);
+    vxg_launch(kernel, (int64_t[3]){tiles * parts(size[2], slices)},
+               (int[3]){(int)(tile_x / 4 * tile_y / rows_in_a_thread)}, 0);
+}
+
+static const vxg_view *table_of_taps(const launcher *self, int axis)
+{
+    static const double one = 1;
+    int64_t count = 2 * self->filter->radius[axis] + 1;
+    const double *taps = count == 1 ? &one : self->filter->taps[axis];
+    return vxg_job_table(self->job, self->real, count, VXG_F64, taps);
+}
+
+static void launch_axis(const launcher *self, const separable_pass *pass, int axis)
+{
+    struct {
+        int64_t inner, outer, input_length, output_length, shift, radius;
+    } along = {pass->components,       1,
+               pass->input_size[axis], pass->output_size[axis],
+               pass->shift[axis],      pass->radius[axis]};
+    for (int other = 0; other < VXG_AXES; other++) {
+        along.inner *= other < axis ? pass->output_size[other] : 1;
+        along.outer *= other > axis ? pass->output_size[other] : 1;
+    }
+    vxg_kernel *kernel = begin_call(self, separable_axis_cu, "separable_axis");
+    vxg_define(kernel, "RUN", RUN);
+    vxg_pass_view(kernel, table_of_taps(self, axis));
+    vxg_pass_struct(kernel, &along, sizeof along);
+    vxg_launch_over(kernel, along.inner * along.outer * parts(along.output_length, RUN));
+}
+
+vxg_status separable_on_device(vxg_job *job, const separable *filter)
+{
+    const vxg_view *in = vxg_job_input(job, 0, VXG_ANY_TYPE),
+                   *out = vxg_job_output(job, 0, VXG_ANY_TYPE);
+    if (!in || !out)
+        return vxg_job_status(job);
+    launcher self = {job, filter, vxg_stencil_type(in->type, out->type), .from = in};
+    separable_pass whole = separable_whole_pass(filter, in, out);
+    bool is_tiled = fits_a_tile(&whole, self.real);
+    int final = VXG_AXES - 1;
+    while (final > 0 && filter->radius[final] == 0)
+        final--;
+
+    /* Later passes are no larger than the first, so two buffers serve them in turn. */
+    const vxg_view *buffers[2] = {NULL, NULL};
+    for (int first = 0, last, turn = 0; first <= final; first = last + 1) {
+        last = is_tiled && first == 0 ? 2 : first;
+        if (last == first && first < final && filter->radius[first] == 0)
+            continue;
+        separable_pass pass = separable_part(&whole, first, last);
+        if (last < final && !buffers[turn])
+            buffers[turn] = vxg_job_scratch(job, self.real, separable_output_samples(&pass));
+        self.to = last < final ? buffers[turn] : out;
+        self.rounds = last >= final && filter->rounds && vxg_type_is_integer(out->type);
+        if (last > first)
+            launch_tiles(&self, &pass);
+        else
+            launch_axis(&self, &pass, first);
+        self.from = self.to;
+        turn = !turn;
+    }
+    return vxg_job_status(job);
+}

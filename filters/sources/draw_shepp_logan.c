@@ -1,0 +1,136 @@
+/* The three-dimensional Shepp-Logan phantom with RTK's ellipsoids, tested at voxel centres. In one
+ * or two dimensions it is the familiar slice at y = -0.25; along a fourth axis it repeats. */
+#include "family.h"
+
+#include "kernels/shepp_logan.cu.h"
+
+#include <math.h>
+#include <string.h>
+
+#define VXG_INLINE static inline
+#include "kernels/shepp_logan.h"
+
+enum { VOXELS_IN_A_TASK = 4096 };
+
+static const struct {
+    double radii[3], centre[3], degrees, density;
+} ellipsoids[ELLIPSOID_COUNT] = {
+    {{0.69, 0.90, 0.92}, {0, 0, 0}, 0, 2},
+    {{0.6624, 0.88, 0.874}, {0, 0, 0}, 0, -0.98},
+    {{0.41, 0.21, 0.16}, {-0.22, -0.25, 0}, 108, -0.02},
+    {{0.31, 0.22, 0.11}, {0.22, -0.25, 0}, 72, -0.02},
+    {{0.21, 0.50, 0.25}, {0, -0.25, 0.35}, 0, 0.02},
+    {{0.046, 0.046, 0.046}, {0, -0.25, 0.10}, 0, 0.02},
+    {{0.046, 0.02, 0.023}, {-0.08, -0.25, -0.65}, 0, 0.01},
+    {{0.046, 0.02, 0.023}, {0.06, -0.25, -0.65}, 90, 0.01},
+    {{0.056, 0.1, 0.04}, {0.06, 0.625, -0.105}, 90, 0.02},
+    {{0.056, 0.1, 0.056}, {0, 0.625, 0.1}, 0, -0.02},
+};
+
+static vxg_status generate_output_information(vxg_job *job)
+{
+    vxg_info *info = vxg_job_output_info(job, 0);
+    info->dimension = vxg_job_count(job, "size") > 1 ? vxg_job_count(job, "size") : 3;
+    if (vxg_job_count(job, "dimension"))
+        info->dimension = (int)vxg_job_integer(job, "dimension");
+    vxg_job_integers(job, "size", info->dimension, info->size);
+    vxg_job_reals(job, "spacing", info->dimension, info->spacing);
+    for (int axis = 0; axis < info->dimension; axis++)
+        info->origin[axis] = -0.5 * (double)(info->size[axis] - 1) * info->spacing[axis];
+    if (vxg_job_count(job, "origin"))
+        vxg_job_reals(job, "origin", info->dimension, info->origin);
+    return VXG_OK;
+}
+
+static vxg_status draws_any_piece(vxg_job *job)
+{
+    return vxg_job_status(job);
+}
+
+static phantom phantom_for(vxg_job *job, const vxg_view *out)
+{
+    phantom drawn = {0};
+    for (int number = 0; number < ELLIPSOID_COUNT; number++) {
+        ellipsoid *part = &drawn.parts[number];
+        for (int axis = 0; axis < 3; axis++) {
+            part->inverse_radii[axis] = 1 / ellipsoids[number].radii[axis];
+            part->centre[axis] = ellipsoids[number].centre[axis];
+        }
+        part->cosine = cos(ellipsoids[number].degrees * M_PI / 180);
+        part->sine = sin(ellipsoids[number].degrees * M_PI / 180);
+        part->density = ellipsoids[number].density;
+    }
+    memcpy(drawn.index, out->region.index, sizeof drawn.index);
+    memcpy(drawn.size, out->region.size, sizeof drawn.size);
+
+    double scale = vxg_job_real(job, "scale");
+    bool is_slice = out->info->dimension < 3;
+    drawn.origin[1] = -0.25;
+    for (int axis = 0; axis < (is_slice ? 2 : 3); axis++) {
+        int row = is_slice ? 2 * axis : axis;
+        drawn.origin[row] = out->info->origin[axis] / scale;
+        drawn.steps[row][axis] = out->info->spacing[axis] / scale;
+    }
+    return drawn;
+}
+
+typedef struct drawing {
+    phantom drawn;
+    const vxg_view *out;
+} drawing;
+
+static void draw_voxels(void *data, int64_t task, void *scratch)
+{
+    const drawing *self = data;
+    double *densities = scratch;
+    int64_t first = task * VOXELS_IN_A_TASK,
+            count = smaller(VOXELS_IN_A_TASK, self->out->samples - first);
+    for (int64_t i = 0; i < count; i++)
+        densities[i] = phantom_density(&self->drawn, first + i);
+    vxg_store(self->out, first, count, VXG_F64, densities);
+}
+
+static vxg_status generate_data(vxg_job *job)
+{
+    const vxg_view *out = vxg_job_output(job, 0, VXG_ANY_TYPE);
+    if (!out)
+        return vxg_job_status(job);
+    drawing work = {phantom_for(job, out), out};
+    return vxg_job_parallel(job, parts(out->samples, VOXELS_IN_A_TASK),
+                            VOXELS_IN_A_TASK * sizeof(double), draw_voxels, &work);
+}
+
+static vxg_status gpu_generate_data(vxg_job *job)
+{
+    const vxg_view *out = vxg_job_output(job, 0, VXG_ANY_TYPE);
+    if (!out)
+        return vxg_job_status(job);
+    phantom drawn = phantom_for(job, out);
+    vxg_kernel *kernel = vxg_job_kernel(job, shepp_logan_cu, "draw");
+    vxg_pass_output(kernel, out);
+    vxg_pass_integer(kernel, out->samples);
+    vxg_pass_struct(kernel, &drawn, sizeof drawn);
+    return vxg_launch_over(kernel, out->samples);
+}
+
+const vxg_filter_type draw_shepp_logan_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "draw_shepp_logan",
+    .help = "Draws the Shepp-Logan head phantom.",
+    .outputs = 1,
+    .parameters = PARAMETERS(
+        {"size", VXG_INTEGER, VXG_PER_AXIS, "256", "[1, inf)", .help = "Voxels along each axis."},
+        {"spacing", VXG_REAL, VXG_PER_AXIS, "1", "(0, inf)", .help = "In millimetres."},
+        {"scale", VXG_REAL, 0, "128", "(0, inf)",
+         .help = "Millimetres to the phantom's unit; the head is 1.84 units long."},
+        {"origin", VXG_REAL, VXG_PER_AXIS | VXG_OPTIONAL, .range = "(-inf, inf)",
+         .help = "The first voxel's centre; by default the grid is centred."},
+        {"dimension", VXG_INTEGER, VXG_OPTIONAL, .range = "[1, 4]",
+         .help = "By default the number of sizes, or 3 for a single one."},
+        {"output_pixel_type", VXG_PIXEL_TYPE, .initial = "f32",
+         .help = "The output's pixel type."}),
+    .generate_output_information = generate_output_information,
+    .generate_input_requested_region = draws_any_piece,
+    .generate_data = generate_data,
+    .gpu_generate_data = gpu_generate_data,
+};

@@ -1,0 +1,179 @@
+// What every kernel's text may use, besides CUDA's own functions.
+typedef signed char int8_t;
+typedef unsigned char uint8_t;
+typedef short int16_t;
+typedef unsigned short uint16_t;
+typedef int int32_t;
+typedef unsigned int uint32_t;
+typedef long long int64_t;
+typedef unsigned long long uint64_t;
+
+#define VXG_INLINE __device__ __forceinline__
+
+// The number of this thread in a launch by vxg_launch_over.
+VXG_INLINE int64_t vxg_thread()
+{
+    return (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
+}
+
+template <class T> VXG_INLINE T vxg_clamp(T value, T lowest, T highest)
+{
+    return value < lowest ? lowest : value > highest ? highest : value;
+}
+
+template <class T> struct vxg_traits {
+    static constexpr bool is_integer = true, is_signed = (T)-1 < (T)1;
+    static constexpr T highest = (T)(~0ull >> (64 - 8 * sizeof(T) + is_signed));
+    static constexpr T lowest = is_signed ? (T)(-highest - 1) : 0;
+};
+
+template <> struct vxg_traits<float> {
+    static constexpr bool is_integer = false, is_signed = true;
+    static constexpr float highest = 3.402823466e38f, lowest = -highest;
+};
+
+template <> struct vxg_traits<double> {
+    static constexpr bool is_integer = false, is_signed = true;
+    static constexpr double highest = 1.7976931348623157e308, lowest = -highest;
+};
+
+// As `cast` does: integers wrap, and a float is truncated and saturates, with NaN becoming 0.
+template <class To, class From> VXG_INLINE To vxg_convert(From value)
+{
+    if constexpr (vxg_traits<To>::is_integer && !vxg_traits<From>::is_integer) {
+        constexpr To lowest = vxg_traits<To>::lowest, highest = vxg_traits<To>::highest;
+        return value >= (From)highest  ? highest
+               : value > (From)lowest  ? (To)value
+               : value <= (From)lowest ? lowest
+                                       : (To)0;
+    } else {
+        return (To)value;
+    }
+}
+
+// N values that start at a multiple of N move in the widest accesses that their size allows.
+template <class T, int N, bool ALIGNED> struct vxg_packing {
+    static constexpr int bytes = N * sizeof(T), divisor = bytes & -bytes;
+    static constexpr int count = (!ALIGNED ? sizeof(T) : divisor < 16 ? divisor : 16) / sizeof(T);
+    struct alignas(count * sizeof(T)) packet {
+        T values[count];
+    };
+};
+
+template <int N, bool ALIGNED, class T> VXG_INLINE void vxg_read(const T *memory, T *values)
+{
+    typedef vxg_packing<T, N, ALIGNED> packing;
+#pragma unroll
+    for (int first = 0; first < N; first += packing::count) {
+        const typename packing::packet moved = *(const typename packing::packet *)(memory + first);
+#pragma unroll
+        for (int i = 0; i < packing::count; i++)
+            values[first + i] = moved.values[i];
+    }
+}
+
+template <int N, bool ALIGNED, class T> VXG_INLINE void vxg_write(T *memory, const T *values)
+{
+    typedef vxg_packing<T, N, ALIGNED> packing;
+#pragma unroll
+    for (int first = 0; first < N; first += packing::count) {
+        typename packing::packet moved;
+#pragma unroll
+        for (int i = 0; i < packing::count; i++)
+            moved.values[i] = values[first + i];
+        *(typename packing::packet *)(memory + first) = moved;
+    }
+}
+
+// A program computes N items from number `item` on. The library writes one for each group of fused
+// filters; these two serve the views into which nothing is fused.
+template <class T, bool ALIGNED> struct vxg_plain_load {
+    typedef T result_type;
+    const T *image;
+    template <int N, class Given> VXG_INLINE void compute(int64_t item, Given, T *values) const
+    {
+        vxg_read<N, ALIGNED>(image + item, values);
+    }
+};
+
+template <class T, bool ALIGNED> struct vxg_plain_store {
+    typedef T result_type;
+    static constexpr int result_components = 1;
+    static constexpr bool aligned = ALIGNED;
+    T *result;
+    template <int N, class Given> VXG_INLINE void compute(int64_t, Given given, T *values) const
+    {
+#pragma unroll
+        for (int i = 0; i < N; i++)
+            values[i] = given.template at<0, 0, 0, 0, 0>(i);
+    }
+};
+
+struct vxg_nothing_given {
+};
+
+template <class T, class From> struct vxg_given_values {
+    const From *values;
+    template <int...> VXG_INLINE T at(int i) const
+    {
+        return vxg_convert<T>(values[i]);
+    }
+};
+
+// What vxg_pass_input passes. Offsets count samples, and are multiples of N.
+template <class T, class Program> struct vxg_input_port {
+    typedef T type;
+    Program program;
+
+    template <int N, class To> VXG_INLINE void load(int64_t offset, To *values) const
+    {
+        T loaded[N];
+        program.template compute<N>(offset, vxg_nothing_given(), loaded);
+#pragma unroll
+        for (int i = 0; i < N; i++)
+            values[i] = vxg_convert<To>(loaded[i]);
+    }
+
+    VXG_INLINE T load(int64_t offset) const
+    {
+        T value;
+        load<1>(offset, &value);
+        return value;
+    }
+};
+
+// What vxg_pass_output passes.
+template <class T, class Program> struct vxg_output_port {
+    typedef T type;
+    typedef typename Program::result_type result_type;
+    static constexpr int result_components = Program::result_components;
+    Program program;
+
+    template <int N> VXG_INLINE void write(int64_t item, const result_type *results) const
+    {
+        vxg_write<N * result_components, Program::aligned>(
+            program.result + item * result_components, results);
+    }
+
+    template <int N, class From> VXG_INLINE void store(int64_t offset, const From *values) const
+    {
+        result_type results[N * result_components];
+        program.template compute<N>(offset, vxg_given_values<T, From>{values}, results);
+        write<N>(offset, results);
+    }
+
+    template <class From> VXG_INLINE void store(int64_t offset, From value) const
+    {
+        store<1>(offset, &value);
+    }
+};
+
+// What vxg_pass_struct passes.
+template <int BYTES> struct alignas(8) vxg_struct {
+    unsigned char bytes[BYTES];
+    template <class T> VXG_INLINE operator const T &() const
+    {
+        static_assert(sizeof(T) == BYTES, "vxg_pass_struct: the parameter has another size");
+        return *(const T *)bytes;
+    }
+};

@@ -1,0 +1,34 @@
+/* The density of the Shepp-Logan phantom at a voxel, for the host and the kernel alike. */
+enum { ELLIPSOID_COUNT = 10 };
+
+typedef struct ellipsoid {
+    double inverse_radii[3], centre[3];
+    double cosine, sine; /* of its turn about y */
+    double density;
+} ellipsoid;
+
+typedef struct phantom {
+    ellipsoid parts[ELLIPSOID_COUNT];
+    int64_t index[4], size[4]; /* of the piece to draw */
+    /* The voxel with index i lies at origin + steps * i, in the phantom's units. */
+    double origin[3], steps[3][3];
+} phantom;
+
+VXG_INLINE double phantom_density(const phantom *drawn, int64_t voxel)
+{
+    double point[3] = {drawn->origin[0], drawn->origin[1], drawn->origin[2]}, density = 0;
+    for (int axis = 0; axis < 3; voxel /= drawn->size[axis++])
+        for (int row = 0; row < 3; row++)
+            point[row] +=
+                drawn->steps[row][axis] * (double)(drawn->index[axis] + voxel % drawn->size[axis]);
+    for (int number = 0; number < ELLIPSOID_COUNT; number++) {
+        const ellipsoid *part = &drawn->parts[number];
+        const double x = point[0] - part->centre[0], z = point[2] - part->centre[2];
+        const double u = (x * part->cosine + z * part->sine) * part->inverse_radii[0];
+        const double v = (point[1] - part->centre[1]) * part->inverse_radii[1];
+        const double w = (z * part->cosine - x * part->sine) * part->inverse_radii[2];
+        if (u * u + v * v + w * w <= 1)
+            density += part->density;
+    }
+    return density;
+}

@@ -1,0 +1,78 @@
+#include "expression/operation.h"
+
+#include "expression/convert.h"
+
+#include <voxgraft/view.h>
+
+#include <tgmath.h>
+
+const operation operations[OP_CONVERT] = {
+#define ON_NUMBERS(code, name, operands, formula) {name, #formula, operands, FOR_NUMBERS},
+#define COMPARING(code, name, operands, formula) {name, #formula, operands, FOR_COMPARING},
+#define ON_INTEGERS(code, name, operands, formula) {name, #formula, operands, FOR_INTEGERS},
+#define ON_REALS(code, name, operands, formula) {name, #formula, operands, FOR_REALS},
+    NUMBER_OPERATIONS(ON_NUMBERS) COMPARISONS(COMPARING) INTEGER_OPERATIONS(ON_INTEGERS)
+        REAL_OPERATIONS(ON_REALS)};
+
+int operand_count(opcode code)
+{
+    if (code < OP_CONVERT)
+        return operations[code].operands;
+    return code == OP_SELECT ? 3 : code <= OP_STORE;
+}
+
+/* An operation with fewer than three operands is given its first in place of the others. */
+#define LOOP(Result, code, formula)                                                                \
+    case code:                                                                                     \
+        _Pragma("omp simd") for (int64_t i = 0; i < count; i++)                                    \
+        {                                                                                          \
+            const T x = xs[i], y = ys[i], z = zs[i];                                               \
+            (void)y, (void)z;                                                                      \
+            ((Result *)result)[i] = (formula);                                                     \
+        }                                                                                          \
+        break;
+#define ARITHMETIC(code, name, operands, formula) LOOP(T, code, formula)
+#define COMPARISON(code, name, operands, formula) LOOP(int32_t, code, formula)
+
+#define DEFINE_OPERATIONS(name, Type, Unsigned, OWN_OPERATIONS)                                    \
+    VXG_VECTORIZED static void name(opcode code, void *result, const void *const operands[3],      \
+                                    int64_t count)                                                 \
+    {                                                                                              \
+        typedef Type T;                                                                            \
+        typedef Unsigned U;                                                                        \
+        const T *xs = operands[0], *ys = operands[1], *zs = operands[2];                           \
+        switch (code) {                                                                            \
+            NUMBER_OPERATIONS(ARITHMETIC)                                                          \
+            COMPARISONS(COMPARISON)                                                                \
+            OWN_OPERATIONS(ARITHMETIC)                                                             \
+        default:                                                                                   \
+            _Pragma("omp simd") for (int64_t i = 0; i < count; i++)                                \
+            {                                                                                      \
+                const T y = ys[i], z = zs[i];                                                      \
+                ((T *)result)[i] = ((const int32_t *)operands[0])[i] ? y : z;                      \
+            }                                                                                      \
+        }                                                                                          \
+    }
+
+DEFINE_OPERATIONS(run_i32, int32_t, uint32_t, INTEGER_OPERATIONS)
+DEFINE_OPERATIONS(run_i64, int64_t, uint64_t, INTEGER_OPERATIONS)
+DEFINE_OPERATIONS(run_u64, uint64_t, uint64_t, INTEGER_OPERATIONS)
+DEFINE_OPERATIONS(run_f32, float, float, REAL_OPERATIONS)
+DEFINE_OPERATIONS(run_f64, double, double, REAL_OPERATIONS)
+
+void operation_run(opcode code, vxg_type type, vxg_type operand_type, void *result,
+                   const void *const operands[3], int64_t count)
+{
+    if (code == OP_CONVERT)
+        convert_samples(type, result, operand_type, operands[0], count);
+    else if (operand_type == VXG_I32)
+        run_i32(code, result, operands, count);
+    else if (operand_type == VXG_I64)
+        run_i64(code, result, operands, count);
+    else if (operand_type == VXG_U64)
+        run_u64(code, result, operands, count);
+    else if (operand_type == VXG_F32)
+        run_f32(code, result, operands, count);
+    else
+        run_f64(code, result, operands, count);
+}

@@ -1,0 +1,106 @@
+/* A hook's view is exactly the region that it asked for, though more may have been computed. */
+#include "core/info.h"
+#include "core/region.h"
+#include "job/job.h"
+#include "kernels/crop.cu.h"
+
+#include <string.h>
+
+/* As in the kernel. Along x, lengths count samples. */
+typedef struct box {
+    int64_t size[VXG_AXES], strides[VXG_AXES];
+} box;
+
+typedef struct cropping {
+    box piece;
+    size_t sample_size;
+    const char *from;
+    char *to;
+    int64_t rows, rows_per_task;
+} cropping;
+
+static void crop_rows(void *data, int64_t task, void *scratch)
+{
+    (void)scratch;
+    const cropping *self = data;
+    size_t row_bytes = (size_t)self->piece.size[0] * self->sample_size;
+    int64_t first = task * self->rows_per_task;
+    for (int64_t row = first; row < min_i64(first + self->rows_per_task, self->rows); row++) {
+        int64_t rest = row, offset = 0;
+        for (int axis = 1; axis < VXG_AXES; axis++) {
+            offset += rest % self->piece.size[axis] * self->piece.strides[axis];
+            rest /= self->piece.size[axis];
+        }
+        memcpy(self->to + (size_t)row * row_bytes, self->from + (size_t)offset * self->sample_size,
+               row_bytes);
+    }
+}
+
+static vxg_status crop_on_device(vxg_job *job, const cropping *self)
+{
+    static const vxg_type of_size[] = {[1] = VXG_U8, [2] = VXG_U16, [4] = VXG_U32, [8] = VXG_U64};
+    int64_t count = self->rows * self->piece.size[0];
+    /* The hook may be in the middle of preparing the job's own call. */
+    vxg_kernel call;
+    kernel_init(&call, job);
+    kernel_begin(&call, crop_cu, "crop");
+    kernel_pass_pointer(&call, self->from, of_size[self->sample_size], false);
+    kernel_pass_pointer(&call, self->to, of_size[self->sample_size], true);
+    vxg_pass_integer(&call, count);
+    vxg_pass_struct(&call, &self->piece, sizeof self->piece);
+    vxg_status status = vxg_launch_over(&call, count);
+    kernel_free(&call);
+    return status;
+}
+
+static vxg_status copy_box(vxg_job *job, const outlet *from, const vxg_region *region,
+                           vxg_image *piece)
+{
+    void *source = NULL, *target = NULL;
+    TRY(image_acquire(from->result, job->lane, job->side, TO_READ, &source));
+    TRY(image_acquire(piece, job->lane, job->side, TO_WRITE, &target));
+    int64_t components = from->info.components;
+    cropping self = {.sample_size = vxg_type_size(from->info.type), .to = target};
+    self.from = (const char *)source +
+                (size_t)region_offset(&from->region, region) * info_voxel_bytes(&from->info);
+    for (int64_t axis = 0, stride = 1; axis < VXG_AXES; axis++) {
+        self.piece.size[axis] = region->size[axis] * (axis ? 1 : components);
+        self.piece.strides[axis] = stride;
+        stride *= from->region.size[axis] * (axis ? 1 : components);
+    }
+    self.rows = region_voxels(region) / region->size[0];
+    self.rows_per_task = divide_up(1 << 16, self.piece.size[0]);
+    if (job->side == ON_DEVICE)
+        return crop_on_device(job, &self);
+    return vxg_job_parallel(job, divide_up(self.rows, self.rows_per_task), 0, crop_rows, &self);
+}
+
+vxg_status job_crop(vxg_job *job, const outlet *from, const vxg_region *region, vxg_image **piece)
+{
+    if (region_equal(&from->region, region)) {
+        *piece = vxg_image_ref(from->result);
+        return VXG_OK;
+    }
+    vxg_info info = info_of_region(&from->info, region);
+    bool is_run = region_is_run(&from->region, region);
+    size_t offset = (size_t)region_offset(&from->region, region) * info_voxel_bytes(&info);
+    *piece = is_run ? image_new_view(from->result, &info, offset) : image_new_result(&info, true);
+    if (!*piece)
+        return VXG_ERROR_MEMORY;
+    vxg_status status = is_run ? VXG_OK : copy_box(job, from, region, *piece);
+    if (status != VXG_OK)
+        image_set(piece, NULL);
+    return status;
+}
+
+vxg_status job_crop_result(vxg_pipeline *planner, outlet_link from, const vxg_region *region,
+                           vxg_image **piece)
+{
+    vxg_job job;
+    job_begin(&job, from.filter, COMPUTING);
+    job.planner = planner;
+    vxg_context *context = job.lane->context;
+    if (context->device && buffer_is_valid_on(outlet_at(from)->result->buffer, context))
+        job.side = ON_DEVICE;
+    return job_end(&job, job_crop(&job, outlet_at(from), region, piece));
+}

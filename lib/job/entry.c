@@ -1,0 +1,98 @@
+/* The text that is compiled for a call: the prelude, definitions, fused programs, the kernel's own
+ * text, and an entry that calls the kernel, so that the compiler checks the arguments. */
+#include "expression/generator.h"
+#include "job/job.h"
+#include "kernels/prelude.cuh.h"
+
+#include <inttypes.h>
+
+static bool is_definition(const argument *one)
+{
+    return one->kind == MACRO || one->kind == TYPE_NAME;
+}
+
+static void write_definition(text *source, const argument *one)
+{
+    if (one->kind == TYPE_NAME)
+        text_printf(source, "typedef %s %s;\n", cuda_type_name(one->type), one->name);
+    else if (one->kind == MACRO)
+        text_printf(source, "#define %s (%" PRId64 ")\n", one->name, one->value);
+}
+
+static void write_type(text *source, const argument *one, int which)
+{
+    if (one->kind == INTEGER_VALUE || one->kind == REAL_VALUE) {
+        text_add(source, one->kind == REAL_VALUE ? "double" : "int64_t");
+        return;
+    }
+    if (one->kind == STRUCT_VALUE) {
+        text_printf(source, "vxg_struct<%" PRId64 ">", one->value);
+        return;
+    }
+    const char *pixel = cuda_type_name(one->type);
+    bool reads = one->kind == INPUT_PORT;
+    if (one->kind == POINTER)
+        text_printf(source, "%s%s *", one->is_writable ? "" : "const ", pixel);
+    else if (one->fused)
+        text_printf(source, "vxg_%s_port<%s, vxg_program%d>", reads ? "input" : "output", pixel,
+                    which);
+    else
+        text_printf(source, "vxg_%s_port<%s, vxg_plain_%s<%s, %d>>", reads ? "input" : "output",
+                    pixel, reads ? "load" : "store", pixel, one->is_aligned);
+}
+
+static void write_argument_struct(text *source, const vxg_kernel *kernel)
+{
+    text_add(source, "struct alignas(8) vxg_arguments {\n");
+    for (int which = 0; which < kernel->arguments.count; which++) {
+        if (is_definition(&kernel->arguments.items[which]))
+            continue;
+        text_add(source, "    ");
+        write_type(source, &kernel->arguments.items[which], which);
+        text_printf(source, " vxg_%d;\n", which);
+    }
+    text_printf(source, "};\nstatic_assert(sizeof(vxg_arguments) == %zu, \"\");\n",
+                kernel->byte_count);
+}
+
+static void write_entry(text *source, const vxg_kernel *kernel, int threads, const char *entry)
+{
+    text_printf(source,
+                "\n#line 1 \"call\"\n#ifndef VXG_MIN_BLOCKS\n#define VXG_MIN_BLOCKS 0\n#endif\n"
+                "VXG_ENTRY(%s, %d, VXG_MIN_BLOCKS, vxg_arguments)\n{\n    %s(",
+                entry, threads, kernel->name);
+    const char *separator = "";
+    for (int which = 0; which < kernel->arguments.count; which++) {
+        if (!is_definition(&kernel->arguments.items[which])) {
+            text_printf(source, "%sarguments.vxg_%d", separator, which);
+            separator = ", ";
+        }
+    }
+    text_add(source, ");\n}\n");
+}
+
+vxg_status kernel_compile(const vxg_kernel *kernel, int threads, device_kernel **compiled)
+{
+    const argument *arguments = kernel->arguments.items;
+    text source = {0}, entry = {0};
+    /* Profilers show the entry's name. */
+    text_printf(&entry, "vxg_%.*s_kernel", (int)identifier_length(kernel->name), kernel->name);
+    text_add(&source, prelude_cuh);
+    for (int which = 0; which < kernel->arguments.count; which++)
+        if (arguments[which].fused)
+            generate_program(&source, arguments[which].fused, which, arguments[which].is_aligned);
+    write_argument_struct(&source, kernel);
+    for (int which = 0; which < kernel->arguments.count; which++)
+        write_definition(&source, &arguments[which]);
+    text_printf(&source, "#line 1 \"kernel\"\n%s", kernel->source);
+    write_entry(&source, kernel, threads, text_string(&entry));
+
+    vxg_context *context = kernel->job->lane->context;
+    vxg_status status = entry.failed ? text_status(&entry) : text_status(&source);
+    if (status == VXG_OK)
+        status = kernel_cache_compile(&context->kernels, context->device, kernel->key,
+                                      text_string(&source), text_string(&entry), compiled);
+    text_free(&source);
+    text_free(&entry);
+    return status;
+}

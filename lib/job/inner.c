@@ -1,0 +1,93 @@
+/* Filters made of filters. */
+#include "core/region.h"
+#include "job/job.h"
+
+vxg_pipeline *vxg_job_pipeline(vxg_job *job)
+{
+    if (!job_allows(job, __func__, BUILDING | COMPUTING))
+        return NULL;
+    vxg_filter *owner = job->filter;
+    if (!owner->inner && !(owner->inner = pipeline_new_inner(owner)))
+        job_check(job, VXG_ERROR_MEMORY);
+    return owner->inner;
+}
+
+static vxg_filter *find_source(vxg_job *job, vxg_pipeline *inner, int input)
+{
+    for (int i = 0; i < inner->filters.count; i++)
+        if (inner->filters.items[i]->stands_for == input)
+            return inner->filters.items[i];
+    vxg_filter *source = job->phase == BUILDING ? vxg_add_type(inner, &inner_source_type, NULL)
+                                                : vxg_add_image(inner, NULL);
+    if (source)
+        source->stands_for = input;
+    else
+        job_check(job, vxg_last_status());
+    return source;
+}
+
+vxg_filter *vxg_job_source(vxg_job *job, int input)
+{
+    vxg_pipeline *inner = vxg_job_pipeline(job);
+    vxg_filter *source = inner && job_has_input(job, input) ? find_source(job, inner, input) : NULL;
+    if (!source || job->phase == BUILDING)
+        return source;
+    vxg_image *piece = vxg_job_input_image(job, input);
+    return piece && job_check(job, vxg_set_image(source, piece)) ? source : NULL;
+}
+
+static vxg_status graft(vxg_job *job, int output, vxg_filter *inner, int inner_output)
+{
+    vxg_filter *owner = job->filter;
+    if (owner->inner)
+        TRY(error_restore(&owner->inner->mistake));
+    if (!inner)
+        return error_null("vxg_graft", "the inner filter");
+    if (inner->pipeline != owner->inner)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "vxg_graft: the filter is not in vxg_job_pipeline");
+    TRY(check_output_number(inner, inner_output));
+    if (job->phase == COMPUTING) {
+        TRY(vxg_update(inner));
+        return vxg_graft_image(job, output, vxg_output(inner, inner_output));
+    }
+    owner->outputs[output].graft = (outlet_link){inner, inner_output};
+    inner->outputs[inner_output].connections++;
+    return VXG_OK;
+}
+
+vxg_status vxg_graft(vxg_job *job, int output, vxg_filter *inner, int inner_output)
+{
+    if (job_allows(job, __func__, BUILDING | COMPUTING) && job_has_output(job, output))
+        job_check(job, graft(job, output, inner, inner_output));
+    return vxg_job_status(job);
+}
+
+vxg_status job_build_composite(vxg_filter *composite)
+{
+    for (int output = 0; output < composite->type->outputs; output++)
+        composite->outputs[output].graft.filter = NULL;
+    pipeline_destroy(composite->inner);
+    composite->inner = pipeline_new_inner(composite);
+    if (!composite->inner)
+        return VXG_ERROR_MEMORY;
+    TRY(job_run_hook(composite, composite->type->generate_pipeline, BUILDING));
+    TRY(error_restore(&composite->inner->mistake));
+    for (int output = 0; output < composite->type->outputs; output++)
+        if (!composite->outputs[output].graft.filter)
+            return vxg_fail(VXG_ERROR_ARGUMENT, "generate_pipeline grafted nothing onto output %d",
+                            output);
+    return VXG_OK;
+}
+
+void job_release_inner(vxg_pipeline *inner)
+{
+    for (int i = 0; inner && i < inner->filters.count; i++) {
+        vxg_filter *filter = inner->filters.items[i];
+        /* An image that the hook made for itself stays for its next run. */
+        if (filter->image && (filter->stands_for >= 0 || buffer_is_result(filter->image->buffer)))
+            filter_set_image(filter, NULL);
+        filter_drop_results(filter);
+        filter_drop_shown(filter);
+        job_release_inner(filter->inner);
+    }
+}

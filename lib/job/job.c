@@ -1,0 +1,145 @@
+/* A job's life and failures, and what it tells about grids and regions. */
+#include "job/job.h"
+
+#include "core/region.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void job_begin(vxg_job *job, vxg_filter *filter, job_phase phase)
+{
+    job->filter = job->root = filter;
+    job->planner = NULL;
+    job->lane = lane_of(filter);
+    job->phase = phase;
+    job->side = ON_HOST;
+    job->in_place = false;
+    atomic_init(&job->overran, false);
+    job->leases = NULL;
+    job->failure.status = VXG_OK;
+    kernel_init(&job->kernel, job);
+    if (filter->type->outputs > 0)
+        job->region = filter->outputs->region;
+    else if (filter->input_infos[0])
+        job->region = region_whole(filter->input_infos[0]);
+    else
+        job->region = (vxg_region){.size = {1, 1, 1, 1}};
+}
+
+vxg_status job_end(vxg_job *job, vxg_status status)
+{
+    if (job->overran)
+        job_check(job,
+                  vxg_fail(VXG_ERROR_ARGUMENT, "vxg_load or vxg_store was used outside a view, "
+                                               "against its direction, or on the device"));
+    if (status != VXG_OK && job->failure.status == VXG_OK && vxg_last_status() != status)
+        vxg_fail(status, "its hook failed without a message");
+    job_check(job, status);
+    for (lease *lent = job->leases, *next; lent; lent = next) {
+        next = lent->next;
+        invocation_free(&lent->fused);
+        vxg_image_unref(lent->image);
+        free(lent);
+    }
+    kernel_free(&job->kernel);
+    return error_restore(&job->failure);
+}
+
+vxg_status job_run_hook(vxg_filter *filter, vxg_hook *hook, job_phase phase)
+{
+    vxg_job job;
+    job_begin(&job, filter, phase);
+    return job_end(&job, hook(&job));
+}
+
+bool job_check(vxg_job *job, vxg_status status)
+{
+    return error_save(&job->failure, status) == VXG_OK;
+}
+
+vxg_status vxg_job_status(const vxg_job *job)
+{
+    return job ? error_restore(&job->failure) : error_null(__func__, "the job");
+}
+
+bool job_allows(vxg_job *job, const char *function, unsigned phases)
+{
+    if (vxg_job_status(job) != VXG_OK)
+        return false;
+    return (job->phase & phases) ||
+           job_check(job, vxg_fail(VXG_ERROR_ARGUMENT, "%s is not for this hook", function));
+}
+
+bool job_has_input(vxg_job *job, int input)
+{
+    return vxg_job_input_info(job, input) ||
+           job_check(job, vxg_fail(VXG_ERROR_ARGUMENT, "in%d is not connected", input));
+}
+
+bool job_has_output(vxg_job *job, int output)
+{
+    return job_check(job, check_output_number(job->filter, output));
+}
+
+void *vxg_job_state(vxg_job *job)
+{
+    return job ? job->filter->state : NULL;
+}
+
+int vxg_job_inputs(const vxg_job *job)
+{
+    return job ? job->filter->input_count : 0;
+}
+
+const vxg_info *vxg_job_input_info(const vxg_job *job, int input)
+{
+    return input >= 0 && input < vxg_job_inputs(job) ? job->filter->input_infos[input] : NULL;
+}
+
+vxg_info *vxg_job_output_info(vxg_job *job, int output)
+{
+    return job && job_has_output(job, output) ? &job->filter->outputs[output].info : NULL;
+}
+
+vxg_status vxg_job_set_expression(vxg_job *job, const char *expression)
+{
+    if (!job_allows(job, __func__, INFORMING))
+        return vxg_job_status(job);
+    char *copy = expression ? strdup(expression) : NULL;
+    if (!copy)
+        return error_save(&job->failure,
+                          expression ? error_no_memory() : error_null(__func__, "the expression"));
+    free(job->filter->own_expression);
+    job->filter->own_expression = copy;
+    return VXG_OK;
+}
+
+const vxg_region *vxg_job_region(const vxg_job *job)
+{
+    return job ? &job->region : NULL;
+}
+
+vxg_status vxg_job_request(vxg_job *job, int input, const vxg_region *region)
+{
+    if (!job_allows(job, __func__, REQUESTING) || !job_has_input(job, input))
+        return vxg_job_status(job);
+    if (!region)
+        return error_save(&job->failure, error_null(__func__, "the region"));
+    vxg_region whole = region_whole(job->filter->input_infos[input]);
+    job->filter->inputs[input].requested = region_clamp(region, &whole);
+    return VXG_OK;
+}
+
+vxg_status vxg_job_request_around(vxg_job *job, int input, const int64_t *radius)
+{
+    if (!job_allows(job, __func__, REQUESTING) || !job_has_input(job, input))
+        return vxg_job_status(job);
+    const vxg_info *info = job->filter->input_infos[input];
+    vxg_region widened = job->region;
+    for (int axis = 0; radius && axis < info->dimension; axis++) {
+        int64_t margin = min_i64(max_i64(radius[axis], 0), info->size[axis]);
+        widened.index[axis] -= margin;
+        widened.size[axis] += 2 * margin;
+    }
+    return vxg_job_request(job, input, &widened);
+}

@@ -1,0 +1,84 @@
+/* A job is one call of a hook, and all that the hook borrows. */
+#ifndef JOB_JOB_H
+#define JOB_JOB_H
+
+#include "expression/interpreter.h"
+#include "job/launch.h"
+#include "pipeline/graph.h"
+
+typedef enum job_phase {
+    INFORMING = 1 << 0,
+    BUILDING = 1 << 1,
+    REQUESTING = 1 << 2,
+    COMPUTING = 1 << 3
+} job_phase;
+
+typedef enum lease_role { INPUT_VIEW, OUTPUT_VIEW, OTHER_VIEW, IMAGE_ONLY } lease_role;
+
+/* What lies behind a view. */
+typedef struct lease {
+    vxg_view view; /* first, so that a view leads to its lease */
+    vxg_job *job;
+    lease_role role;
+    int which; /* of the input or output */
+    vxg_image *image;
+    void *memory; /* of `image`; NULL for an input that fused filters compute */
+    bool is_writable;
+    invocation fused; /* its program is NULL if nothing is fused into the view */
+    struct lease *next;
+} lease;
+
+struct vxg_job {
+    vxg_filter *filter; /* whose hook runs */
+    vxg_filter *root;   /* whose outputs get the result: the last filter that is fused after it */
+    vxg_pipeline *planner;
+    lane *lane;
+    job_phase phase;
+    side side;
+    bool in_place;
+    atomic_bool overran; /* vxg_load or vxg_store was asked for what a view lacks */
+    vxg_region region;
+    lease *leases;
+    vxg_kernel kernel;
+    saved_error failure;
+};
+
+/* job.c */
+void job_begin(vxg_job *job, vxg_filter *filter, job_phase phase);
+/* Gives back what the job lent, and returns its first failure, or else `status`. */
+vxg_status job_end(vxg_job *job, vxg_status status);
+vxg_status job_run_hook(vxg_filter *filter, vxg_hook *hook, job_phase phase);
+/* Keeps a failure as the job's, and returns whether there was none. */
+bool job_check(vxg_job *job, vxg_status status);
+/* Whether the job exists, has not failed, and is in one of the `phases`. */
+bool job_allows(vxg_job *job, const char *function, unsigned phases);
+bool job_has_input(vxg_job *job, int input);
+bool job_has_output(vxg_job *job, int output);
+
+/* step.c */
+vxg_status job_run_step(vxg_pipeline *planner, vxg_filter *root, bool *in_place);
+
+/* views.c */
+lease *lease_new(vxg_job *job, lease_role role, int which);
+void lease_describe(lease *lent, const vxg_info *info, const vxg_region *region);
+/* The requested region of a filter's input, as an image that the job holds. */
+vxg_image *job_input_piece(vxg_job *job, const vxg_filter *reader, int input);
+/* Gives an output of the root its result: new, or over the voxels of `reused`. */
+vxg_status job_make_result(vxg_job *job, int output, const vxg_image *reused);
+/* Whether `readers` readers in this step are all that still need the input's voxels. */
+bool input_is_spare(const inlet *input, int readers);
+/* Whether the hook may use views' memory directly. Fails the job if not. */
+bool job_is_unfused(vxg_job *job, const char *function);
+
+/* crop.c: a region of what an outlet holds, as a new reference. It copies only if it must. */
+vxg_status job_crop(vxg_job *job, const outlet *from, const vxg_region *region, vxg_image **piece);
+/* The same outside a hook, wherever the voxels are. */
+vxg_status job_crop_result(vxg_pipeline *planner, outlet_link from, const vxg_region *region,
+                           vxg_image **piece);
+
+/* inner.c */
+vxg_status job_build_composite(vxg_filter *composite);
+/* After a data hook: gives back the memory that its inner pipeline holds. */
+void job_release_inner(vxg_pipeline *inner);
+
+#endif

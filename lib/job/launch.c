@@ -1,0 +1,259 @@
+#include "job/launch.h"
+
+#include "core/region.h"
+#include "core/type.h"
+#include "expression/generator.h"
+#include "job/job.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_BYTES = 4000, FIELD = 8, THREADS_IN_A_ROW = 256, MOST_THREADS = 1024 };
+
+void kernel_init(vxg_kernel *kernel, vxg_job *job)
+{
+    kernel->job = job;
+    kernel->source = kernel->name = NULL;
+    kernel->arguments.items = NULL;
+    kernel->arguments.count = kernel->arguments.capacity = 0;
+}
+
+void kernel_free(vxg_kernel *kernel)
+{
+    free(kernel->arguments.items);
+}
+
+void kernel_begin(vxg_kernel *kernel, const char *source, const char *name)
+{
+    kernel->source = source;
+    kernel->name = name;
+    kernel->arguments.count = 0;
+    kernel->byte_count = 0;
+    kernel->key = (hash){0};
+    hash_add_string(&kernel->key, source);
+    hash_add_string(&kernel->key, name);
+}
+
+vxg_kernel *vxg_job_kernel(vxg_job *job, const char *source, const char *name)
+{
+    if (!job_allows(job, __func__, COMPUTING))
+        return NULL;
+    if (job->side != ON_DEVICE)
+        job_check(job, vxg_fail(VXG_ERROR_ARGUMENT, "only gpu_generate_data launches kernels"));
+    else if (!source || !name)
+        job_check(job, error_null(__func__, source ? "the name" : "the source"));
+    else
+        kernel_begin(&job->kernel, source, name);
+    return job->failure.status == VXG_OK ? &job->kernel : NULL;
+}
+
+static bool is_open(vxg_kernel *kernel)
+{
+    if (!kernel || kernel->job->failure.status != VXG_OK)
+        return false;
+    return kernel->source ||
+           job_check(kernel->job, vxg_fail(VXG_ERROR_ARGUMENT,
+                                           "each launch begins with its own vxg_job_kernel"));
+}
+
+static void declare(vxg_kernel *kernel, argument added)
+{
+    uint64_t traits[] = {added.kind, added.type, added.is_writable, added.is_aligned,
+                         (uint64_t)added.value};
+    hash_add(&kernel->key, traits, sizeof traits);
+    hash_add_string(&kernel->key, added.name);
+    if (added.fused)
+        hash_add(&kernel->key, &added.fused->fingerprint, sizeof(hash));
+    job_check(kernel->job, LIST_ADD(kernel->arguments, added));
+}
+
+static void add_bytes(vxg_kernel *kernel, const void *bytes, size_t count)
+{
+    size_t padded = (count + FIELD - 1) / FIELD * FIELD;
+    if (count > MOST_BYTES || padded > MOST_BYTES - kernel->byte_count) {
+        job_check(kernel->job, vxg_fail(VXG_ERROR_ARGUMENT,
+                                        "the arguments of %s exceed %d bytes: "
+                                        "pass a vxg_job_table",
+                                        kernel->name, MOST_BYTES));
+        return;
+    }
+    memset(kernel->bytes + kernel->byte_count, 0, padded);
+    memcpy(kernel->bytes + kernel->byte_count, bytes, count);
+    kernel->byte_count += padded;
+}
+
+static void define(vxg_kernel *kernel, const char *name, argument added)
+{
+    if (!is_open(kernel))
+        return;
+    if (!name || !is_identifier(name) || strlen(name) >= sizeof added.name ||
+        (added.kind == TYPE_NAME && !type_is_valid(added.type))) {
+        job_check(kernel->job, vxg_fail(VXG_ERROR_ARGUMENT, "\"%s\" cannot be defined so for %s",
+                                        name ? name : "", kernel->name));
+        return;
+    }
+    memcpy(added.name, name, strlen(name) + 1);
+    declare(kernel, added);
+}
+
+void vxg_define(vxg_kernel *kernel, const char *name, int64_t value)
+{
+    define(kernel, name, (argument){.kind = MACRO, .value = value});
+}
+
+void vxg_define_type(vxg_kernel *kernel, const char *name, vxg_type type)
+{
+    define(kernel, name, (argument){.kind = TYPE_NAME, .type = type});
+}
+
+void kernel_pass_pointer(vxg_kernel *kernel, const void *memory, vxg_type type, bool is_writable)
+{
+    declare(kernel, (argument){.kind = POINTER, .type = type, .is_writable = is_writable});
+    add_bytes(kernel, (const void *)&memory, sizeof memory);
+}
+
+static bool is_usable(vxg_kernel *kernel, const vxg_view *view)
+{
+    return is_open(kernel) && (view || job_check(kernel->job, error_null(kernel->name, "a view")));
+}
+
+void vxg_pass_view(vxg_kernel *kernel, const vxg_view *view)
+{
+    if (!is_usable(kernel, view))
+        return;
+    if (view->read || view->write || job_is_unfused(kernel->job, __func__))
+        kernel_pass_pointer(kernel, ((const lease *)view)->memory, view->type, view->write != NULL);
+}
+
+static bool is_aligned(const void *memory)
+{
+    return (uintptr_t)memory % 16 == 0;
+}
+
+static void pass_port(vxg_kernel *kernel, const lease *lent, argument_kind kind)
+{
+    const invocation *call = &lent->fused;
+    argument port = {.kind = kind, .type = lent->view.type, .fused = call->program};
+    port.is_aligned = is_aligned(lent->memory);
+    add_bytes(kernel, (const void *)&lent->memory, sizeof lent->memory);
+    for (int image = 0; call->program && image < call->program->images.count; image++) {
+        port.is_aligned &= is_aligned(call->images[image]);
+        add_bytes(kernel, (const void *)&call->images[image], sizeof(void *));
+    }
+    for (int which = 0; call->program && which < call->program->steps.count; which++)
+        if (step_is_argument(&call->program->steps.items[which]))
+            add_bytes(kernel, &call->values[which], sizeof(sample));
+    declare(kernel, port);
+}
+
+void vxg_pass_input(vxg_kernel *kernel, const vxg_view *view)
+{
+    const lease *lent = (const lease *)view;
+    if (!is_usable(kernel, view))
+        return;
+    if (lent->role == OUTPUT_VIEW && !view->read)
+        job_check(kernel->job,
+                  vxg_fail(VXG_ERROR_ARGUMENT, "%s: an output cannot be read", __func__));
+    else
+        pass_port(kernel, lent, INPUT_PORT);
+}
+
+void vxg_pass_output(vxg_kernel *kernel, const vxg_view *view)
+{
+    const lease *lent = (const lease *)view;
+    if (!is_usable(kernel, view))
+        return;
+    if (!lent->is_writable)
+        job_check(kernel->job, vxg_fail(VXG_ERROR_ARGUMENT, "%s: the view is read-only", __func__));
+    else
+        pass_port(kernel, lent, OUTPUT_PORT);
+}
+
+static void pass_value(vxg_kernel *kernel, argument_kind kind, const void *value, size_t size)
+{
+    if (!is_open(kernel))
+        return;
+    if (!value || size == 0) {
+        job_check(kernel->job, error_null(kernel->name, "a struct"));
+        return;
+    }
+    declare(kernel, (argument){.kind = kind, .value = (int64_t)size});
+    add_bytes(kernel, value, size);
+}
+
+void vxg_pass_integer(vxg_kernel *kernel, int64_t value)
+{
+    pass_value(kernel, INTEGER_VALUE, &value, sizeof value);
+}
+
+void vxg_pass_real(vxg_kernel *kernel, double value)
+{
+    pass_value(kernel, REAL_VALUE, &value, sizeof value);
+}
+
+void vxg_pass_struct(vxg_kernel *kernel, const void *value, size_t size)
+{
+    pass_value(kernel, STRUCT_VALUE, value, size);
+}
+
+static vxg_status set_shape(device_launch *launch, const int64_t blocks[3], const int threads[3])
+{
+    if (!blocks || !threads)
+        return error_null("vxg_launch", "the grid or the block");
+    int64_t total = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        int64_t most = axis == 0 ? INT32_MAX : UINT16_MAX;
+        if (blocks[axis] < 0 || blocks[axis] > most)
+            return vxg_fail(VXG_ERROR_ARGUMENT,
+                            "%" PRId64 " blocks along %c are not between 1 and %" PRId64,
+                            blocks[axis], "xyz"[axis], most);
+        total *= threads[axis] ? threads[axis] : 1;
+        if (total < 1 || total > MOST_THREADS)
+            return vxg_fail(VXG_ERROR_ARGUMENT, "a block must have 1 to %d threads", MOST_THREADS);
+        launch->blocks[axis] = (unsigned)max_i64(blocks[axis], 1);
+        launch->threads[axis] = (unsigned)max_i64(threads[axis], 1);
+    }
+    return VXG_OK;
+}
+
+static vxg_status launch(vxg_kernel *kernel, const int64_t blocks[3], const int threads[3],
+                         size_t shared_bytes)
+{
+    lane *used = kernel->job->lane;
+    device *owner = used->context->device;
+    if (kernel->byte_count == 0)
+        add_bytes(kernel, "", 1);
+    device_launch call = {.shared_bytes = shared_bytes, .arguments = kernel->bytes};
+    call.argument_bytes = kernel->byte_count;
+    TRY(set_shape(&call, blocks, threads));
+
+    unsigned block_size = call.threads[0] * call.threads[1] * call.threads[2];
+    hash_add_integer(&kernel->key, block_size);
+    device_kernel *compiled = kernel_cache_find(&used->context->kernels, kernel->key);
+    if (!compiled) {
+        TRY(kernel_compile(kernel, (int)block_size, &compiled));
+        lane_count(used, VXG_COMPILATIONS, 1);
+    }
+    TRY(lane_queue(used));
+    TRY(owner->functions->launch(owner, used->stream, compiled, &call));
+    lane_count(used, VXG_LAUNCHES, 1);
+    return VXG_OK;
+}
+
+vxg_status vxg_launch(vxg_kernel *kernel, const int64_t blocks[3], const int threads[3],
+                      size_t shared_bytes)
+{
+    if (!kernel)
+        return vxg_last_status() == VXG_OK ? error_null(__func__, "the kernel") : vxg_last_status();
+    if (is_open(kernel) && launch(kernel, blocks, threads, shared_bytes) != VXG_OK)
+        job_check(kernel->job, error_prefix("the kernel %s", kernel->name));
+    kernel->source = NULL;
+    return vxg_job_status(kernel->job);
+}
+
+vxg_status vxg_launch_over(vxg_kernel *kernel, int64_t count)
+{
+    int64_t blocks[3] = {count < 0 ? count : divide_up(count, THREADS_IN_A_ROW)};
+    return vxg_launch(kernel, blocks, (int[3]){THREADS_IN_A_ROW}, 0);
+}

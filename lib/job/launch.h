@@ -1,0 +1,54 @@
+/* A call of a kernel, from its first argument to its launch. */
+#ifndef JOB_LAUNCH_H
+#define JOB_LAUNCH_H
+
+#include "core/hash.h"
+#include "core/list.h"
+#include "device/device.h"
+#include "expression/program.h"
+
+#include <voxgraft/kernel.h>
+
+#include <stdalign.h>
+
+enum { DEFINITION_NAME_CAPACITY = 48 };
+
+typedef enum argument_kind {
+    MACRO, /* these two are definitions, and take no bytes */
+    TYPE_NAME,
+    POINTER,
+    INPUT_PORT,
+    OUTPUT_PORT,
+    INTEGER_VALUE,
+    REAL_VALUE,
+    STRUCT_VALUE
+} argument_kind;
+
+/* What the kernel's text depends on. */
+typedef struct argument {
+    argument_kind kind;
+    vxg_type type;
+    bool is_writable, is_aligned;
+    int64_t value; /* of a macro, or the size of a struct */
+    const program *fused;
+    char name[DEFINITION_NAME_CAPACITY];
+} argument;
+
+struct vxg_kernel {
+    vxg_job *job;
+    const char *source, *name; /* NULL between calls */
+    LIST(argument) arguments;
+    hash key;
+    size_t byte_count;
+    alignas(16) unsigned char bytes[DEVICE_ARGUMENT_BYTES];
+};
+
+void kernel_init(vxg_kernel *kernel, vxg_job *job);
+void kernel_free(vxg_kernel *kernel);
+void kernel_begin(vxg_kernel *kernel, const char *source, const char *name);
+void kernel_pass_pointer(vxg_kernel *kernel, const void *memory, vxg_type type, bool is_writable);
+
+/* entry.c: compiles the text with an entry that calls the kernel with these arguments. */
+vxg_status kernel_compile(const vxg_kernel *kernel, int threads, device_kernel **compiled);
+
+#endif

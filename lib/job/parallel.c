@@ -1,0 +1,64 @@
+/* Threads, progress and cancellation for hooks. */
+#include "core/region.h"
+#include "core/threads.h"
+#include "job/job.h"
+#include "pipeline/steps.h"
+
+enum { SCRATCH_ROUNDING = 4096 };
+
+typedef struct parallel_work {
+    vxg_job *job;
+    vxg_task *task;
+    void *data;
+    int64_t count;
+    char *scratch;
+    size_t scratch_size;
+} parallel_work;
+
+vxg_status vxg_job_progress(vxg_job *job, double fraction)
+{
+    if (job_allows(job, __func__, COMPUTING))
+        job_check(job, report_progress(job->planner, fraction));
+    return vxg_job_status(job);
+}
+
+static bool run_task(void *data, int64_t task, int worker)
+{
+    const parallel_work *work = data;
+    vxg_pipeline *planner = work->job->planner;
+    if (worker == 0 && planner->progress)
+        report_progress(planner, (double)task / (double)work->count);
+    if (planner->top->cancelled)
+        return false;
+    work->task(work->data, task,
+               work->scratch ? work->scratch + (size_t)worker * work->scratch_size : NULL);
+    return true;
+}
+
+static vxg_status run_all(parallel_work *work)
+{
+    lane *used = work->job->lane;
+    int workers = (int)min_i64(used->context->threads, work->count);
+    block *scratch = NULL;
+    if (work->scratch_size > SIZE_MAX / 2 / (size_t)workers)
+        return error_no_memory();
+    work->scratch_size =
+        (work->scratch_size + SCRATCH_ROUNDING - 1) / SCRATCH_ROUNDING * SCRATCH_ROUNDING;
+    if (work->scratch_size > 0) {
+        TRY(pool_take(used, ON_HOST, (size_t)workers * work->scratch_size, &scratch));
+        work->scratch = scratch->memory;
+    }
+    threads_run(workers, work->count, run_task, work);
+    if (scratch)
+        pool_give(used->context, scratch);
+    return report_progress(work->job->planner, 0);
+}
+
+vxg_status vxg_job_parallel(vxg_job *job, int64_t count, size_t scratch_size, vxg_task *task,
+                            void *data)
+{
+    parallel_work work = {job, task, data, count, NULL, scratch_size};
+    if (job_allows(job, __func__, COMPUTING) && count > 0)
+        job_check(job, task ? run_all(&work) : error_null(__func__, "the task"));
+    return vxg_job_status(job);
+}

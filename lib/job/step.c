@@ -1,0 +1,55 @@
+/* Runs one group of filters, by its core's hook or by the engine's own for expressions. */
+#include "job/job.h"
+#include "job/traversal.h"
+#include "pipeline/update.h"
+
+static vxg_hook *hook_of(const vxg_job *job)
+{
+    const vxg_filter *filter = job->filter;
+    if (filter->formula.text)
+        return filter->traits.is_stencil ? run_stencil : run_pointwise;
+    return job->side == ON_DEVICE ? filter->type->gpu_generate_data : filter->type->generate_data;
+}
+
+static vxg_status check_complete(const vxg_job *job)
+{
+    for (int output = 0; output < job->root->type->outputs; output++)
+        if (!job->root->outputs[output].result)
+            return vxg_fail(VXG_ERROR_ARGUMENT,
+                            "its hook left output %d unwritten: it must ask "
+                            "for the output's view, or graft onto it",
+                            output);
+    if (job->filter->type->measurements && !job->filter->measured)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "its hook never asked for vxg_job_measurements");
+    return VXG_OK;
+}
+
+/* An inner pipeline with a mistake in it would fail every retry, so it starts anew. The hook sees
+ * that it is empty, and builds it again. */
+static void tidy_inner(vxg_filter *filter)
+{
+    if (!filter->inner)
+        return;
+    update_settle(filter->inner);
+    job_release_inner(filter->inner);
+    if (filter->inner->mistake.status != VXG_OK) {
+        pipeline_destroy(filter->inner);
+        filter->inner = NULL;
+    }
+}
+
+vxg_status job_run_step(vxg_pipeline *planner, vxg_filter *root, bool *in_place)
+{
+    vxg_job job;
+    job_begin(&job, root->group.core ? root->group.core : root, COMPUTING);
+    job.root = root;
+    job.planner = planner;
+    job.side = root->side;
+    vxg_status status = hook_of(&job)(&job);
+    if (status == VXG_OK && job.failure.status == VXG_OK)
+        status = check_complete(&job);
+    *in_place = job.in_place;
+    status = job_end(&job, status);
+    tidy_inner(job.filter);
+    return status;
+}

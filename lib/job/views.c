@@ -1,0 +1,249 @@
+/* The inputs and outputs that a data hook borrows. */
+#include "core/info.h"
+#include "core/region.h"
+#include "core/threads.h"
+#include "job/job.h"
+#include "job/ports.h"
+
+#include <stdlib.h>
+
+lease *lease_new(vxg_job *job, lease_role role, int which)
+{
+    lease *lent = calloc(1, sizeof *lent);
+    if (!lent) {
+        job_check(job, error_no_memory());
+        return NULL;
+    }
+    lent->job = job;
+    lent->role = role;
+    lent->which = which;
+    lent->next = job->leases;
+    job->leases = lent;
+    return lent;
+}
+
+static lease *find_lease(const vxg_job *job, lease_role role, int which)
+{
+    lease *lent = job->leases;
+    while (lent && (lent->role != role || lent->which != which))
+        lent = lent->next;
+    return lent;
+}
+
+static bool uses_ports(const vxg_job *job)
+{
+    return job->filter->formula.text || (job->filter->type->flags & VXG_FUSES);
+}
+
+bool job_is_unfused(vxg_job *job, const char *function)
+{
+    return !uses_ports(job) ||
+           job_check(job, vxg_fail(VXG_ERROR_ARGUMENT, "%s is not for a filter with VXG_FUSES",
+                                   function));
+}
+
+static bool has_type(vxg_job *job, const char *what, int which, vxg_type actual, vxg_type expected)
+{
+    return expected == VXG_ANY_TYPE || expected == actual ||
+           job_check(job, vxg_fail(VXG_ERROR_MISMATCH,
+                                   "%s%d has the pixel type %s, but the hook expects %s", what,
+                                   which, vxg_type_name(actual), vxg_type_name(expected)));
+}
+
+void lease_describe(lease *lent, const vxg_info *info, const vxg_region *region)
+{
+    lent->view.type = info->type;
+    lent->view.info = info;
+    lent->view.region = *region;
+    lent->view.samples = region_voxels(region) * info->components;
+}
+
+/* ---- Inputs ---- */
+
+vxg_image *job_input_piece(vxg_job *job, const vxg_filter *reader, int input)
+{
+    const inlet *read = &reader->inputs[input];
+    lease *held = lease_new(job, IMAGE_ONLY, input);
+    if (!held)
+        return NULL;
+    job_check(job, job_crop(job, outlet_at(producer_of(read)), &read->requested, &held->image));
+    return held->image;
+}
+
+bool input_is_spare(const inlet *input, int readers)
+{
+    const outlet *read = outlet_at(producer_of(input));
+    return read->readers == readers && read->is_transient && !read->is_held &&
+           region_equal(&read->region, &input->requested) && image_is_spare(read->result);
+}
+
+static bool is_overwritten(vxg_job *job, int input)
+{
+    return !outlet_at(producer_of(&job->filter->inputs[input]))->result &&
+           !job->filter->inputs[input].is_fused &&
+           !job_check(job, vxg_fail(VXG_ERROR_ARGUMENT,
+                                    "in%d was given to vxg_job_in_place: use that view", input));
+}
+
+static vxg_status open_input(vxg_job *job, lease *lent)
+{
+    const inlet *read = &job->filter->inputs[lent->which];
+    lease_describe(lent, job->filter->input_infos[lent->which], &read->requested);
+    if (read->is_fused)
+        return group_invoke(job, producer_of(read).filter, &lent->fused);
+    TRY(job_crop(job, outlet_at(producer_of(read)), &read->requested, &lent->image));
+    TRY(image_acquire(lent->image, job->lane, job->side, TO_READ, &lent->memory));
+    lent->view.read = uses_ports(job) ? NULL : lent->memory;
+    return VXG_OK;
+}
+
+const vxg_view *vxg_job_input(vxg_job *job, int input, vxg_type type)
+{
+    if (!job_allows(job, __func__, COMPUTING) || !job_has_input(job, input) ||
+        !has_type(job, "in", input, job->filter->input_infos[input]->type, type))
+        return NULL;
+    lease *lent = find_lease(job, INPUT_VIEW, input);
+    if (lent)
+        return &lent->view;
+    lent = is_overwritten(job, input) ? NULL : lease_new(job, INPUT_VIEW, input);
+    return lent && job_check(job, open_input(job, lent)) ? &lent->view : NULL;
+}
+
+vxg_image *vxg_job_input_image(vxg_job *job, int input)
+{
+    if (!job_allows(job, __func__, COMPUTING) || !job_is_unfused(job, __func__) ||
+        !job_has_input(job, input) || is_overwritten(job, input))
+        return NULL;
+    return job_input_piece(job, job->filter, input);
+}
+
+/* ---- Outputs ---- */
+
+vxg_status job_make_result(vxg_job *job, int output, const vxg_image *reused)
+{
+    outlet *made = &job->root->outputs[output];
+    if (made->result)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "output %d has its voxels already", output);
+    vxg_info info = info_of_region(&made->info, &made->region);
+    made->result = reused ? image_new_view(reused, &info, 0) : image_new_result(&info, true);
+    return made->result ? VXG_OK : VXG_ERROR_MEMORY;
+}
+
+/* `spare` is an input's image whose voxels the output takes over, or NULL. */
+static vxg_status give_memory(vxg_job *job, lease *lent, const vxg_image *spare)
+{
+    const outlet *made = &job->root->outputs[lent->which];
+    const vxg_image *bound = made->destination;
+    TRY(job_make_result(job, lent->which, bound ? bound : spare));
+    if (!bound)
+        return image_acquire(made->result, job->lane, job->side, spare ? TO_EDIT : TO_WRITE,
+                             &lent->memory);
+    void *memory = NULL;
+    TRY(buffer_acquire_home(bound->buffer, job->lane, vxg_info_bytes(&bound->info), &memory));
+    lent->memory = (char *)memory + bound->offset;
+    return VXG_OK;
+}
+
+static lease *new_output(vxg_job *job, int output)
+{
+    lease *lent = lease_new(job, OUTPUT_VIEW, output);
+    if (lent) {
+        const outlet *own = &job->filter->outputs[output];
+        lease_describe(lent, &own->info, &own->region);
+        lent->is_writable = true;
+    }
+    return lent;
+}
+
+static vxg_status open_output(vxg_job *job, lease *lent)
+{
+    vxg_filter *root = job->root;
+    bool has_program = root->group.first != NULL;
+    const vxg_image *spare =
+        has_program && !root->outputs->destination ? group_spare_input(root) : NULL;
+    if (has_program)
+        TRY(group_invoke(job, root, &lent->fused));
+    TRY(give_memory(job, lent, spare));
+    job->in_place |= spare != NULL;
+    lent->view.write = uses_ports(job) ? NULL : lent->memory;
+    return VXG_OK;
+}
+
+const vxg_view *vxg_job_output(vxg_job *job, int output, vxg_type type)
+{
+    if (!job_allows(job, __func__, COMPUTING) || !job_has_output(job, output) ||
+        !has_type(job, "output ", output, job->filter->outputs[output].info.type, type))
+        return NULL;
+    lease *lent = find_lease(job, OUTPUT_VIEW, output);
+    if (lent)
+        return &lent->view;
+    lent = new_output(job, output);
+    return lent && job_check(job, open_output(job, lent)) ? &lent->view : NULL;
+}
+
+static vxg_status copy_input(vxg_job *job, int input, lease *to)
+{
+    const vxg_view *from = vxg_job_input(job, input, VXG_ANY_TYPE);
+    if (!from)
+        return vxg_job_status(job);
+    TRY(give_memory(job, to, NULL));
+    size_t bytes = (size_t)from->samples * vxg_type_size(from->type);
+    device *owner = job->lane->context->device;
+    if (job->side == ON_DEVICE)
+        return fence_check(job->lane->fence, owner->functions->copy(owner, job->lane->stream,
+                                                                    to->memory, from->read, bytes));
+    threads_copy(job->lane->context->threads, to->memory, from->read, bytes);
+    return VXG_OK;
+}
+
+static vxg_status open_in_place(vxg_job *job, int input, lease *lent)
+{
+    const inlet *read = &job->filter->inputs[input];
+    const vxg_info *info = job->filter->input_infos[input];
+    if (info->type != lent->view.type ||
+        region_voxels(&read->requested) * info->components != lent->view.samples)
+        return vxg_fail(VXG_ERROR_MISMATCH,
+                        "in%d and output %d differ in pixel type or size, so "
+                        "there is no working in place",
+                        input, lent->which);
+    if (job->root->outputs[lent->which].destination || !input_is_spare(read, 1)) {
+        TRY(copy_input(job, input, lent));
+    } else {
+        outlet *taken = outlet_at(producer_of(read));
+        TRY(give_memory(job, lent, taken->result));
+        image_set(&taken->result, NULL);
+        job->in_place = true;
+    }
+    lent->view.read = lent->view.write = lent->memory;
+    return VXG_OK;
+}
+
+const vxg_view *vxg_job_in_place(vxg_job *job, int input, int output, vxg_type type)
+{
+    if (!job_allows(job, __func__, COMPUTING) || !job_is_unfused(job, __func__) ||
+        !job_has_input(job, input) || !job_has_output(job, output) || is_overwritten(job, input) ||
+        !has_type(job, "output ", output, job->filter->outputs[output].info.type, type))
+        return NULL;
+    lease *lent = new_output(job, output);
+    return lent && job_check(job, open_in_place(job, input, lent)) ? &lent->view : NULL;
+}
+
+static vxg_status graft_image(vxg_job *job, int output, const vxg_image *image)
+{
+    if (!image)
+        return error_null("vxg_graft_image", "the image");
+    const outlet *made = &job->filter->outputs[output];
+    vxg_info piece = info_of_region(&made->info, &made->region);
+    if (image->info.type != piece.type || vxg_info_bytes(&image->info) != vxg_info_bytes(&piece))
+        return vxg_fail(VXG_ERROR_MISMATCH, "output %d is %s, but what is grafted onto it is %s",
+                        output, info_format(&piece).text, info_format(&image->info).text);
+    return job_make_result(job, output, image);
+}
+
+vxg_status vxg_graft_image(vxg_job *job, int output, vxg_image *image)
+{
+    if (job_allows(job, __func__, COMPUTING) && job_is_unfused(job, __func__) &&
+        job_has_output(job, output))
+        job_check(job, graft_image(job, output, image));
+    return vxg_job_status(job);
+}

@@ -1,0 +1,62 @@
+/* The voxels behind one or more images: a copy on the host and one on each device, each made when
+ * first needed and each valid or not. Threads may share a buffer. */
+#ifndef MEMORY_BUFFER_H
+#define MEMORY_BUFFER_H
+
+#include "memory/pool.h"
+
+#include <voxgraft/image.h>
+
+typedef struct buffer buffer;
+
+typedef enum intent {
+    TO_READ,
+    TO_WRITE, /* every byte: nothing is transferred */
+    TO_EDIT
+} intent;
+
+/* The next value of a clock that the whole process shares. Never 0. */
+uint64_t stamp_now(void);
+
+/* For a filter's result. The transfers of a buffer that is no image are not counted. */
+buffer *buffer_new(size_t bytes, bool is_image);
+/* Around the caller's memory: on the device of `context`, or on the host if that is NULL. */
+buffer *buffer_wrap(vxg_context *context, void *memory, size_t bytes, vxg_release *release,
+                    void *user);
+buffer *buffer_ref(buffer *self);
+void buffer_unref(buffer *self);
+
+size_t buffer_bytes(const buffer *self);
+/* Whether a filter made it, so that it is nobody's input. */
+bool buffer_is_result(const buffer *self);
+/* Whether it is a result with one reference, which may be overwritten. */
+bool buffer_is_spare(const buffer *self);
+/* When the caller last changed it; 0 if never. */
+uint64_t buffer_stamp(const buffer *self);
+/* With a null context, asks about the host. */
+bool buffer_is_valid_on(buffer *self, const vxg_context *context);
+/* Whether no copy is valid: the work that wrote it failed. */
+bool buffer_is_lost(buffer *self);
+
+/* Memory for work on the host right now, or for work that `user` queues next. */
+vxg_status buffer_acquire(buffer *self, lane *user, side where, intent purpose, void **memory);
+/* The same for the caller, who may keep the pointer. With a null context, on the host. */
+vxg_status buffer_lend(buffer *self, vxg_context *context, intent purpose, void **memory);
+vxg_status buffer_modified(buffer *self);
+vxg_status buffer_lock(buffer *self, vxg_context *context);
+
+/* Source filters say when they take a buffer and drop it. The last to drop it frees its copy on
+ * their device for the next frame, if the host has the voxels too. */
+void buffer_add_source(buffer *self);
+void buffer_drop_source(buffer *self, const vxg_context *context);
+
+/* Where the caller expects voxels to arrive: the device's context, or NULL for the host. */
+vxg_context *buffer_home(const buffer *self);
+bool buffer_is_locked(const buffer *self, const vxg_context *context);
+/* For a bound output: memory in which to write `bytes` of the buffer at its home. */
+vxg_status buffer_acquire_home(buffer *self, lane *user, size_t bytes, void **memory);
+/* Copies bytes from wherever they are valid to the home of `to`. */
+vxg_status buffer_deliver(buffer *to, size_t to_offset, buffer *from, size_t from_offset,
+                          size_t bytes, lane *user);
+
+#endif

@@ -1,0 +1,145 @@
+#include "memory/context.h"
+
+#include "core/error.h"
+#include "core/threads.h"
+#include "memory/pool.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_THREADS = 1024 };
+
+/* The N of "cuda:N", or -1. */
+static int cuda_ordinal(const char *name)
+{
+    if (strcmp(name, "cuda") == 0)
+        return 0;
+    if (strncmp(name, "cuda:", 5) != 0)
+        return -1;
+    size_t digits = strspn(name + 5, "0123456789");
+    return digits > 0 && digits < 6 && !name[5 + digits] ? (int)strtol(name + 5, NULL, 10) : -1;
+}
+
+static vxg_status open_device(vxg_context *context, const char *name)
+{
+    const char *description = "the host's processors";
+    if (strcmp(name, "auto") == 0) {
+        if (cuda_device_open(0, &context->device) != VXG_OK) {
+            context->device = NULL;
+            snprintf(context->description, sizeof context->description, "%s, because %.400s",
+                     description, vxg_last_error());
+            return VXG_OK;
+        }
+    } else if (strcmp(name, "sim") == 0) {
+        TRY(sim_device_open(&context->device));
+    } else if (cuda_ordinal(name) >= 0) {
+        TRY(cuda_device_open(cuda_ordinal(name), &context->device));
+    } else if (strcmp(name, "cpu") != 0) {
+        return vxg_fail(VXG_ERROR_ARGUMENT,
+                        "unknown device \"%s\": choose auto, cpu, cuda, cuda:N or sim", name);
+    }
+    snprintf(context->description, sizeof context->description, "%s",
+             context->device ? context->device->description : description);
+    return VXG_OK;
+}
+
+vxg_context *vxg_context_new(const char *name)
+{
+    if (!name)
+        name = getenv("VOXGRAFT_DEVICE");
+    vxg_context *context = calloc(1, sizeof *context);
+    vxg_status status =
+        context ? open_device(context, name && *name ? name : "auto") : error_no_memory();
+    if (!context || status != VXG_OK) {
+        free(context);
+        return error_no_handle();
+    }
+    context->references = 1;
+    context->threads = threads_available();
+    context->fusion = true;
+    pthread_mutex_init(&context->lock, NULL);
+    kernel_cache_init(&context->kernels);
+    return context;
+}
+
+vxg_context *context_ref(vxg_context *context)
+{
+    atomic_fetch_add(&context->references, 1);
+    return context;
+}
+
+void context_unref(vxg_context *context)
+{
+    if (!context || atomic_fetch_sub(&context->references, 1) != 1)
+        return;
+    pool_trim(context);
+    kernel_cache_free(&context->kernels, context->device);
+    if (context->device)
+        context->device->functions->close(context->device);
+    pthread_mutex_destroy(&context->lock);
+    free(context);
+}
+
+void vxg_context_free(vxg_context *context)
+{
+    if (!context)
+        return;
+    pthread_mutex_lock(&context->lock);
+    context->freed = true;
+    bool unused = !context->lanes;
+    pthread_mutex_unlock(&context->lock);
+    if (unused)
+        pool_trim(context);
+    context_unref(context);
+}
+
+const char *vxg_context_device(const vxg_context *context)
+{
+    if (!context)
+        return NULL;
+    return context->device ? context->device->kind : "cpu";
+}
+
+const char *vxg_context_description(const vxg_context *context)
+{
+    return context ? context->description : NULL;
+}
+
+vxg_status vxg_context_set(vxg_context *context, vxg_option option, int64_t value)
+{
+    if (!context)
+        return error_null(__func__, "the context");
+    if (value < 0)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "%s: %" PRId64 " is negative", __func__, value);
+    switch (option) {
+    case VXG_OPTION_THREADS:
+        if (value > MOST_THREADS)
+            return vxg_fail(VXG_ERROR_ARGUMENT, "%" PRId64 " threads are more than the limit of %d",
+                            value, MOST_THREADS);
+        context->threads = value ? (int)value : threads_available();
+        return VXG_OK;
+    case VXG_OPTION_FUSION:
+        context->fusion = value != 0;
+        return VXG_OK;
+    case VXG_OPTION_SIM_FAIL_CALL:
+    case VXG_OPTION_SIM_MEMORY:
+        if (!context->device || !context->device->functions->set_option)
+            return vxg_fail(VXG_ERROR_UNSUPPORTED, "this option is for the device \"sim\" alone");
+        context->device->functions->set_option(context->device, option, value);
+        return VXG_OK;
+    }
+    return vxg_fail(VXG_ERROR_ARGUMENT, "%s: %d is not an option", __func__, (int)option);
+}
+
+void vxg_context_trim(vxg_context *context)
+{
+    if (context)
+        pool_trim(context);
+}
+
+int64_t vxg_context_count(const vxg_context *context, vxg_counter counter)
+{
+    return context && (unsigned)counter < COUNTER_COUNT ? context->counters[counter] : -1;
+}

@@ -1,0 +1,32 @@
+/* The context is the data manager: it owns the device, the idle memory and the compiled kernels. */
+#ifndef MEMORY_CONTEXT_H
+#define MEMORY_CONTEXT_H
+
+#include "device/device.h"
+#include "memory/kernels.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { COUNTER_COUNT = VXG_PEAK_HOST_BYTES + 1 };
+
+struct vxg_context {
+    atomic_int references;
+    device *device; /* NULL on "cpu" */
+    char description[512];
+    atomic_int threads;
+    atomic_bool fusion;
+    _Atomic int64_t counters[COUNTER_COUNT];
+    kernel_cache kernels;
+
+    pthread_mutex_t lock; /* for the rest */
+    bool freed;           /* by the caller, though pipelines and images may still use it */
+    struct block *idle;
+    struct lane *lanes;
+    uint64_t last_lane_id;
+};
+
+vxg_context *context_ref(vxg_context *context);
+void context_unref(vxg_context *context);
+
+#endif

@@ -1,0 +1,94 @@
+#include "memory/fence.h"
+
+#include "core/error.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+struct fence {
+    atomic_int references;
+    atomic_bool open, failed;
+    pthread_mutex_t lock;
+    device *device; /* these two are alive while the fence is open */
+    device_stream *stream;
+    saved_error failure;
+};
+
+fence *fence_new(device *owner, device_stream *stream)
+{
+    fence *self = malloc(sizeof *self);
+    if (!self) {
+        error_no_memory();
+        return NULL;
+    }
+    atomic_init(&self->references, 1);
+    atomic_init(&self->open, true);
+    atomic_init(&self->failed, false);
+    pthread_mutex_init(&self->lock, NULL);
+    self->device = owner;
+    self->stream = stream;
+    self->failure.status = VXG_OK;
+    return self;
+}
+
+void fence_set(fence **slot, fence *value)
+{
+    fence *old = *slot;
+    if (old == value)
+        return;
+    if (value)
+        atomic_fetch_add(&value->references, 1);
+    *slot = value;
+    if (old && atomic_fetch_sub(&old->references, 1) == 1) {
+        pthread_mutex_destroy(&old->lock);
+        free(old);
+    }
+}
+
+bool fence_is_open(const fence *self)
+{
+    return self && self->open;
+}
+
+bool fence_has_failed(const fence *self)
+{
+    return self && self->failed;
+}
+
+static vxg_status drain(fence *self, bool closing)
+{
+    if (!fence_is_open(self))
+        return VXG_OK;
+    pthread_mutex_lock(&self->lock);
+    if (self->open) {
+        vxg_status waited = self->device->functions->wait(self->device, self->stream);
+        if (error_save(&self->failure, waited) != VXG_OK)
+            self->failed = true;
+        self->open = !closing;
+    }
+    vxg_status status = error_restore(&self->failure);
+    pthread_mutex_unlock(&self->lock);
+    return status;
+}
+
+vxg_status fence_wait(fence *self)
+{
+    return drain(self, false);
+}
+
+vxg_status fence_close(fence *self)
+{
+    return drain(self, true);
+}
+
+vxg_status fence_check(fence *self, vxg_status status)
+{
+    if (self && status != VXG_OK) {
+        pthread_mutex_lock(&self->lock);
+        error_save(&self->failure, status);
+        self->failed = true;
+        pthread_mutex_unlock(&self->lock);
+    }
+    return status;
+}

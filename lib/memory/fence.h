@@ -1,0 +1,25 @@
+/* A fence stands for the work that a stream was given between two waits. Memory remembers the
+ * fences that use it, and so knows whether it is busy and whether what was written to it arrived.
+ */
+#ifndef MEMORY_FENCE_H
+#define MEMORY_FENCE_H
+
+#include "device/device.h"
+
+typedef struct fence fence;
+
+fence *fence_new(device *owner, device_stream *stream);
+/* Replaces the reference in `slot`. Either may be NULL. */
+void fence_set(fence **slot, fence *value);
+
+/* All of these accept NULL, which stands for no work. */
+bool fence_is_open(const fence *self);
+bool fence_has_failed(const fence *self);
+/* Waits for what has been queued so far. Any thread may. */
+vxg_status fence_wait(fence *self);
+/* The stream's owner waits, and queues nothing more under this fence. */
+vxg_status fence_close(fence *self);
+/* Notes that queued work may be lost, unless `status` is VXG_OK. Returns `status`. */
+vxg_status fence_check(fence *self, vxg_status status);
+
+#endif

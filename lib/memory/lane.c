@@ -1,0 +1,94 @@
+#include "memory/lane.h"
+
+#include "core/error.h"
+#include "memory/pool.h"
+
+#include <string.h>
+
+void lane_open(lane *self, vxg_context *context)
+{
+    *self = (lane){.context = context_ref(context)};
+    pthread_mutex_lock(&context->lock);
+    self->id = ++context->last_lane_id;
+    self->next = context->lanes;
+    context->lanes = self;
+    pthread_mutex_unlock(&context->lock);
+}
+
+static void close_stream(lane *self)
+{
+    device *owner = self->context->device;
+    if (self->stream)
+        owner->functions->close_stream(owner, self->stream);
+    self->stream = NULL;
+}
+
+void lane_close(lane *self)
+{
+    vxg_context *context = self->context;
+    lane_wait(self);
+    close_stream(self);
+
+    pthread_mutex_lock(&context->lock);
+    lane **link = &context->lanes;
+    while (*link != self)
+        link = &(*link)->next;
+    *link = self->next;
+    bool unused = context->freed && !context->lanes;
+    pthread_mutex_unlock(&context->lock);
+    if (unused)
+        pool_trim(context);
+    context_unref(context);
+}
+
+vxg_status lane_adopt_stream(lane *self, void *handle)
+{
+    device *owner = self->context->device;
+    device_stream *adopted = NULL;
+    if (owner)
+        TRY(owner->functions->open_stream(owner, true, handle, &adopted));
+    close_stream(self);
+    self->stream = adopted;
+    return VXG_OK;
+}
+
+void lane_begin(lane *self)
+{
+    memset(self->counters, 0, sizeof self->counters);
+    self->counters[VXG_PEAK_DEVICE_BYTES] = self->context->counters[VXG_DEVICE_BYTES];
+    self->counters[VXG_PEAK_HOST_BYTES] = self->context->counters[VXG_HOST_BYTES];
+}
+
+void lane_end(lane *self)
+{
+    if (self->counters[VXG_DEVICE_ALLOCATIONS] || self->counters[VXG_HOST_ALLOCATIONS])
+        pool_age(self);
+    self->counters[VXG_DEVICE_BYTES] = self->context->counters[VXG_DEVICE_BYTES];
+    self->counters[VXG_HOST_BYTES] = self->context->counters[VXG_HOST_BYTES];
+}
+
+void lane_count(lane *self, vxg_counter counter, int64_t amount)
+{
+    self->counters[counter] += amount;
+    atomic_fetch_add_explicit(&self->context->counters[counter], amount, memory_order_relaxed);
+}
+
+vxg_status lane_queue(lane *self)
+{
+    device *owner = self->context->device;
+    if (!self->stream) {
+        device_stream *opened = NULL;
+        TRY(owner->functions->open_stream(owner, false, NULL, &opened));
+        self->stream = opened;
+    }
+    if (!self->fence)
+        self->fence = fence_new(owner, self->stream);
+    return self->fence ? VXG_OK : VXG_ERROR_MEMORY;
+}
+
+vxg_status lane_wait(lane *self)
+{
+    vxg_status status = fence_close(self->fence);
+    fence_set(&self->fence, NULL);
+    return status;
+}

@@ -1,0 +1,33 @@
+/* A lane is one user's way into a context: its stream, its share of the pool and its counters.
+ * Each pipeline has one. It belongs to one thread at a time. */
+#ifndef MEMORY_LANE_H
+#define MEMORY_LANE_H
+
+#include "memory/context.h"
+#include "memory/fence.h"
+
+typedef struct lane {
+    vxg_context *context;
+    uint64_t id;
+    device_stream *stream; /* opened at first use */
+    fence *fence;          /* NULL while nothing is queued */
+    int64_t counters[COUNTER_COUNT];
+    struct lane *next;
+} lane;
+
+void lane_open(lane *self, vxg_context *context);
+/* Waits first. */
+void lane_close(lane *self);
+/* Replaces the stream by the caller's. Nothing may be queued. */
+vxg_status lane_adopt_stream(lane *self, void *handle);
+
+/* These bracket an update. */
+void lane_begin(lane *self);
+void lane_end(lane *self);
+void lane_count(lane *self, vxg_counter counter, int64_t amount);
+
+/* Readies the stream and the fence for more work. */
+vxg_status lane_queue(lane *self);
+vxg_status lane_wait(lane *self);
+
+#endif

@@ -1,0 +1,172 @@
+#include "memory/pool.h"
+
+#include "core/error.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, OLDEST_AGE = 4 };
+
+static void count_bytes(vxg_context *context, lane *taker, side where, int64_t change)
+{
+    vxg_counter held = where == ON_DEVICE ? VXG_DEVICE_BYTES : VXG_HOST_BYTES;
+    vxg_counter peak = where == ON_DEVICE ? VXG_PEAK_DEVICE_BYTES : VXG_PEAK_HOST_BYTES;
+    int64_t now = atomic_fetch_add(&context->counters[held], change) + change;
+    int64_t highest = context->counters[peak];
+    while (highest < now && !atomic_compare_exchange_weak(&context->counters[peak], &highest, now))
+        ;
+    if (taker && taker->counters[peak] < now)
+        taker->counters[peak] = now;
+}
+
+static vxg_status allocate_on_host(size_t bytes, void **memory)
+{
+    bool large = bytes >= (size_t)2 * HUGE_PAGE;
+    if (posix_memalign(memory, large ? HUGE_PAGE : CACHE_LINE, bytes) != 0)
+        return vxg_fail(VXG_ERROR_MEMORY, "out of host memory: %zu bytes are not to be had", bytes);
+#ifdef MADV_HUGEPAGE
+    if (large)
+        madvise(*memory, bytes, MADV_HUGEPAGE);
+#endif
+    return VXG_OK;
+}
+
+static vxg_status allocate(vxg_context *context, side where, size_t bytes, void **memory)
+{
+    if (where == ON_HOST)
+        return allocate_on_host(bytes, memory);
+    return context->device->functions->allocate(context->device, bytes, memory);
+}
+
+static void release_all(vxg_context *context, block *list)
+{
+    for (block *next; list; list = next) {
+        next = list->next;
+        fence_wait(list->user);
+        fence_set(&list->user, NULL);
+        if (list->side == ON_HOST)
+            free(list->memory);
+        else
+            context->device->functions->release(context->device, list->memory);
+        count_bytes(context, NULL, list->side, -(int64_t)list->bytes);
+        free(list);
+    }
+}
+
+static bool is_available(const block *idle, const lane *taker)
+{
+    if (idle->lane_id == taker->id)
+        return true;
+    for (const lane *other = taker->context->lanes; other; other = other->next)
+        if (other->id == idle->lane_id)
+            return false;
+    return true;
+}
+
+static block *take_idle(lane *taker, side where, size_t bytes)
+{
+    vxg_context *context = taker->context;
+    pthread_mutex_lock(&context->lock);
+    block **link = &context->idle;
+    for (; *link; link = &(*link)->next) {
+        const block *idle = *link;
+        /* The stream's order protects a device block that this lane's queued work still uses. */
+        bool ready =
+            !fence_is_open(idle->user) || (idle->user == taker->fence && where == ON_DEVICE);
+        if (idle->side == where && idle->bytes == bytes && ready && is_available(idle, taker))
+            break;
+    }
+    block *found = *link;
+    if (found)
+        *link = found->next;
+    pthread_mutex_unlock(&context->lock);
+    return found;
+}
+
+/* Returns whether there was anything to free. */
+static bool release_idle(vxg_context *context)
+{
+    pthread_mutex_lock(&context->lock);
+    block *idle = context->idle;
+    context->idle = NULL;
+    pthread_mutex_unlock(&context->lock);
+    bool any = idle != NULL;
+    release_all(context, idle);
+    return any;
+}
+
+static vxg_status take_new(lane *taker, side where, size_t bytes, block **taken)
+{
+    block *fresh = calloc(1, sizeof *fresh);
+    if (!fresh)
+        return error_no_memory();
+    vxg_status status = allocate(taker->context, where, bytes, &fresh->memory);
+    if (status == VXG_ERROR_MEMORY && release_idle(taker->context))
+        status = allocate(taker->context, where, bytes, &fresh->memory);
+    if (status != VXG_OK) {
+        free(fresh);
+        return status;
+    }
+    fresh->bytes = bytes;
+    fresh->side = where;
+    lane_count(taker, where == ON_DEVICE ? VXG_DEVICE_ALLOCATIONS : VXG_HOST_ALLOCATIONS, 1);
+    count_bytes(taker->context, taker, where, (int64_t)bytes);
+    *taken = fresh;
+    return VXG_OK;
+}
+
+vxg_status pool_take(lane *taker, side where, size_t bytes, block **taken)
+{
+    if (where == ON_DEVICE)
+        TRY(lane_queue(taker));
+    device *owner = taker->context->device;
+    block *found = take_idle(taker, where, bytes);
+    if (!found)
+        TRY(take_new(taker, where, bytes, &found));
+    else if (where == ON_DEVICE && owner->functions->poison)
+        owner->functions->poison(owner, taker->stream, found->memory, bytes);
+    fence_set(&found->user, where == ON_DEVICE ? taker->fence : NULL);
+    found->lane_id = taker->id;
+    found->age = 0;
+    found->next = NULL;
+    *taken = found;
+    return VXG_OK;
+}
+
+void pool_give(vxg_context *context, block *given)
+{
+    fence_set(&given->writer, NULL);
+    pthread_mutex_lock(&context->lock);
+    bool wanted = !context->freed || context->lanes;
+    if (wanted) {
+        given->next = context->idle;
+        context->idle = given;
+    }
+    pthread_mutex_unlock(&context->lock);
+    if (!wanted)
+        release_all(context, given);
+}
+
+void pool_trim(vxg_context *context)
+{
+    release_idle(context);
+}
+
+void pool_age(lane *owner)
+{
+    vxg_context *context = owner->context;
+    block *old = NULL;
+    pthread_mutex_lock(&context->lock);
+    for (block **link = &context->idle; *link;) {
+        block *idle = *link;
+        if (is_available(idle, owner) && ++idle->age > OLDEST_AGE) {
+            *link = idle->next;
+            idle->next = old;
+            old = idle;
+        } else {
+            link = &idle->next;
+        }
+    }
+    pthread_mutex_unlock(&context->lock);
+    release_all(context, old);
+}

@@ -1,0 +1,30 @@
+/* The only code that allocates or frees device memory and the host's voxel memory.
+ *
+ * A block that is given back stays with the lane that took it, so that no pipeline takes what
+ * another will need again. Once that lane is closed, any other may have the block. */
+#ifndef MEMORY_POOL_H
+#define MEMORY_POOL_H
+
+#include "memory/lane.h"
+
+typedef enum side { ON_HOST, ON_DEVICE } side;
+
+typedef struct block {
+    void *memory;
+    size_t bytes;
+    side side;
+    fence *user, *writer; /* the last queued work that touched it, and that wrote it */
+    uint64_t lane_id;
+    int age; /* how many of its lane's allocating updates have ended since it was taken */
+    struct block *next;
+} block;
+
+vxg_status pool_take(lane *taker, side where, size_t bytes, block **taken);
+/* Work that is still queued may use the block. */
+void pool_give(vxg_context *context, block *given);
+
+void pool_trim(vxg_context *context);
+/* After an update that had to allocate: frees blocks of shapes that are no longer in use. */
+void pool_age(lane *owner);
+
+#endif

@@ -1,0 +1,14 @@
+/* The second pass of an update: requested regions flow upstream, and decide what has to run. */
+#ifndef PIPELINE_DEMAND_H
+#define PIPELINE_DEMAND_H
+
+#include "pipeline/graph.h"
+
+/* Forgets the last plan, and drops what the visited filters hold that is out of date. */
+void demand_reset(vxg_pipeline *planner);
+void demand_output(outlet_link actual, const vxg_region *region);
+/* Sets `runs`, `side`, and the regions of the outputs and inputs of what runs. While `measuring`,
+ * what other filters may read later in the update is held. */
+vxg_status demand_propagate(vxg_pipeline *planner, bool measuring);
+
+#endif

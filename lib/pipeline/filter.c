@@ -1,0 +1,134 @@
+/* The life of one filter, and of what it holds. */
+#include "pipeline/graph.h"
+#include "pipeline/mistake.h"
+#include "pipeline/parameters.h"
+
+#include <stdlib.h>
+
+vxg_filter *filter_new(vxg_pipeline *pipeline, const vxg_filter_type *type)
+{
+    vxg_filter *filter = calloc(1, sizeof *filter);
+    if (!filter) {
+        error_no_memory();
+        return NULL;
+    }
+    filter->pipeline = pipeline;
+    filter->type = type;
+    filter->stands_for = -1;
+    filter_reconfigured(filter);
+
+    size_t inputs = (size_t)type->inputs + (size_t)type->optional_inputs;
+    filter->inputs = calloc(inputs + 1, sizeof *filter->inputs);
+    filter->input_infos = calloc(inputs + 1, sizeof(const vxg_info *));
+    filter->outputs = calloc((size_t)type->outputs + 1, sizeof *filter->outputs);
+    filter->state = type->state_size ? calloc(1, type->state_size) : NULL;
+    bool complete = filter->inputs && filter->input_infos && filter->outputs &&
+                    (filter->state || !type->state_size);
+    if ((complete ? parameters_init(filter) : error_no_memory()) == VXG_OK)
+        return filter;
+    filter_free(filter);
+    return NULL;
+}
+
+void filter_free(vxg_filter *filter)
+{
+    if (filter->state && filter->type->free_state)
+        filter->type->free_state(filter->state);
+    pipeline_destroy(filter->inner);
+    if (filter->outputs) {
+        filter_set_image(filter, NULL);
+        filter_drop_results(filter);
+        filter_drop_shown(filter);
+        for (int output = 0; output < filter->type->outputs; output++)
+            vxg_image_unref(filter->outputs[output].bound);
+    }
+    parameters_free(filter);
+    program_free(&filter->cached.program);
+    free(filter->own_expression);
+    free(filter->state);
+    free(filter->outputs);
+    free((void *)filter->input_infos);
+    free(filter->inputs);
+    free(filter->name);
+    free(filter);
+}
+
+void filter_reconfigured(vxg_filter *filter)
+{
+    filter->configured = filter->changed = stamp_now();
+}
+
+void filter_set_image(vxg_filter *source, vxg_image *image)
+{
+    if (source->image == image)
+        return;
+    if (image)
+        buffer_add_source(image->buffer);
+    if (source->image)
+        buffer_drop_source(source->image->buffer, lane_of(source)->context);
+    image_set(&source->image, image);
+    filter_drop_results(source);
+    filter_drop_shown(source);
+    source->changed = stamp_now();
+}
+
+void filter_drop_results(vxg_filter *filter)
+{
+    for (int output = 0; output < filter->type->outputs; output++)
+        image_set(&filter->outputs[output].result, NULL);
+    image_set(&filter->measured, NULL);
+    filter->computed_version = 0;
+}
+
+void filter_drop_shown(vxg_filter *filter)
+{
+    for (int output = 0; output < filter->type->outputs; output++)
+        image_set(&filter->outputs[output].shown, NULL);
+}
+
+int filter_measurement_count(const vxg_filter *filter)
+{
+    int count = 0;
+    while (filter->type->measurements && filter->type->measurements[count])
+        count++;
+    return count;
+}
+
+static void name_in_message(const vxg_filter *filter)
+{
+    if (filter->name)
+        error_prefix("%s \"%s\"", filter->type->name, filter->name);
+    else
+        error_prefix("%s", filter->type->name);
+}
+
+vxg_status filter_blame(const vxg_filter *filter, vxg_status status)
+{
+    if (status == VXG_OK || status == VXG_ERROR_CANCELLED)
+        return status;
+    /* An iterative filter is named when its hook fails in turn. */
+    do {
+        name_in_message(filter);
+        filter = filter->pipeline->owner;
+    } while (filter && is_composite(filter));
+    return status;
+}
+
+vxg_status filter_mistake(const vxg_filter *filter, vxg_status status)
+{
+    if (status != VXG_OK)
+        name_in_message(filter);
+    return pipeline_remember(filter->pipeline, status);
+}
+
+const vxg_filter_type *vxg_filter_type_of(const vxg_filter *filter)
+{
+    return filter ? filter->type : NULL;
+}
+
+vxg_status vxg_modified(vxg_filter *filter)
+{
+    TRY(check_changeable(__func__, filter));
+    filter->changed = stamp_now();
+    return VXG_OK;
+}

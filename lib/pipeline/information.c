@@ -1,0 +1,179 @@
+#include "pipeline/information.h"
+
+#include "core/region.h"
+#include "job/job.h"
+#include "pipeline/parameters.h"
+#include "pipeline/results.h"
+#include "pipeline/update.h"
+
+enum { LONGEST_CHAIN = 2000 };
+
+typedef struct survey {
+    vxg_pipeline *planner;
+    uint64_t pass;
+    int depth;
+} survey;
+
+static vxg_status visit(survey *self, vxg_filter *filter);
+
+static void depend_on(vxg_filter *filter, uint64_t stamp)
+{
+    if (stamp > filter->version)
+        filter->version = stamp;
+}
+
+static void depend_on_output(vxg_filter *filter, outlet_link link)
+{
+    const vxg_filter *producer = outlet_at(link)->actual.filter;
+    depend_on(filter, link.filter->version);
+    depend_on(filter, producer->edited);
+}
+
+static vxg_status follow_measurement(survey *self, vxg_filter *filter, int position)
+{
+    const parameter_value *value = &filter->values[position];
+    if (!self->planner)
+        return filter_blame(filter, vxg_fail(VXG_ERROR_UNSUPPORTED,
+                                             "nothing is measured while a composite is built"));
+    TRY(visit(self, value->follows));
+    vxg_filter *measurer = NULL;
+    double measured = 0;
+    TRY(filter_blame(filter, measurer_of(value->follows, value->measurement, &measurer)));
+    TRY(update_measure(self->planner, measurer));
+    TRY(filter_blame(measurer, measurement_read(measurer, value->measurement, &measured)));
+    number exact = measured;
+    return filter_blame(filter, parameter_store(filter, position, 1, &exact));
+}
+
+static bool needs_information(vxg_filter *filter)
+{
+    if (filter->informed && filter->type->is_outdated && filter->type->is_outdated(filter->state))
+        filter_reconfigured(filter);
+    bool is_stale = filter->configured > filter->informed;
+    for (int input = 0; input < filter->input_count; input++)
+        if (filter->inputs[input].from.filter)
+            is_stale |= outlet_at(filter->inputs[input].from)->info_stamp > filter->informed;
+    return is_stale;
+}
+
+/* An output that stands for another. */
+static void forward(vxg_filter *filter, int output, outlet_link to)
+{
+    outlet *own = &filter->outputs[output];
+    const outlet *other = outlet_at(to);
+    outlet_set_info(own, &other->info);
+    own->actual = other->actual;
+    own->is_shared = other->is_shared || own->connections > 1;
+    depend_on_output(filter, to);
+}
+
+static vxg_status visit_inner(survey *self, vxg_filter *composite)
+{
+    vxg_pipeline *inner = composite->inner;
+    inner->changed = composite->changed > composite->pipeline->changed
+                         ? composite->changed
+                         : composite->pipeline->changed;
+    for (int output = 0; output < composite->type->outputs; output++) {
+        outlet_link graft = composite->outputs[output].graft;
+        TRY(visit(self, graft.filter));
+        forward(composite, output, graft);
+    }
+    for (int i = 0; i < inner->filters.count; i++)
+        if (is_purpose_of_composite(inner->filters.items[i]))
+            TRY(visit(self, inner->filters.items[i]));
+    return VXG_OK;
+}
+
+static vxg_status visit_image_source(vxg_filter *source)
+{
+    if (!source->image)
+        return filter_blame(source, vxg_fail(VXG_ERROR_ARGUMENT, "the source has no image yet"));
+    outlet *output = source->outputs;
+    outlet_set_info(output, &source->image->info);
+    depend_on(source, buffer_stamp(source->image->buffer));
+    image_set(&output->result, source->image);
+    output->region = region_whole(&output->info);
+    output->result_stamp = buffer_stamp(source->image->buffer);
+    source->computed_version = source->version;
+    return VXG_OK;
+}
+
+/* An edited result counts as new for its readers. One in the caller's memory is computed again. */
+static void notice_edits(vxg_filter *filter)
+{
+    for (int which = 0; which < filter->type->outputs; which++) {
+        outlet *output = &filter->outputs[which];
+        output->actual = (outlet_link){filter, which};
+        output->is_shared = output->connections > 1;
+        if (!output->result || buffer_stamp(output->result->buffer) == output->result_stamp)
+            continue;
+        output->result_stamp = buffer_stamp(output->result->buffer);
+        if (buffer_is_result(output->result->buffer))
+            filter->edited = output->result_stamp;
+        else
+            image_set(&output->result, NULL);
+    }
+}
+
+static vxg_status inform(survey *self, vxg_filter *filter)
+{
+    if (filter->type == &inner_source_type) {
+        forward(filter, 0, filter->pipeline->owner->inputs[filter->stands_for].from);
+        return VXG_OK;
+    }
+    if (filter->type != &image_source_type && needs_information(filter)) {
+        filter->informed = 0;
+        TRY(filter_blame(filter, compute_information(filter)));
+        filter->informed = stamp_now();
+    }
+    depend_on(filter, filter->changed);
+    depend_on(filter, filter->pipeline->changed);
+    if (is_composite(filter))
+        return visit_inner(self, filter);
+    if (filter->type == &image_source_type)
+        TRY(visit_image_source(filter));
+    notice_edits(filter);
+    return VXG_OK;
+}
+
+static void pin_outputs(const survey *self, vxg_filter *filter)
+{
+    for (int which = 0; which < filter->type->outputs; which++) {
+        const outlet *output = &filter->outputs[which];
+        if (filter->keep || output->bound || filter->target_pass == self->pass)
+            outlet_at(output->actual)->pinned_pass = self->pass;
+    }
+}
+
+static vxg_status visit(survey *self, vxg_filter *filter)
+{
+    if (filter->visited_pass == self->pass)
+        return VXG_OK;
+    if (++self->depth > LONGEST_CHAIN)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "a chain has over %d filters", LONGEST_CHAIN);
+    filter->visited_pass = self->pass;
+    filter->version = 0;
+    filter->has_run = false;
+    for (int input = 0; input < filter->input_count; input++) {
+        outlet_link from = filter->inputs[input].from;
+        if (from.filter) {
+            TRY(visit(self, from.filter));
+            depend_on_output(filter, from);
+        }
+    }
+    for (int position = 0; position < filter->parameter_count; position++)
+        if (filter->values[position].follows)
+            TRY(follow_measurement(self, filter, position));
+    TRY(inform(self, filter));
+    self->depth--;
+    if (!self->planner)
+        return VXG_OK;
+    pin_outputs(self, filter);
+    return LIST_ADD(self->planner->update.visited, filter);
+}
+
+vxg_status inform_upstream(vxg_pipeline *planner, uint64_t pass, vxg_filter *filter)
+{
+    survey self = {planner, pass, 0};
+    return visit(&self, filter);
+}

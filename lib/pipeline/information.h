@@ -1,0 +1,17 @@
+/* The first pass of an update: types and grids flow downstream, and so do versions. */
+#ifndef PIPELINE_INFORMATION_H
+#define PIPELINE_INFORMATION_H
+
+#include "pipeline/graph.h"
+
+/* Visits a filter and all that it depends on, and adds them to the planner's `visited`. Where a
+ * parameter follows a measurement, that is computed on the way. With a null planner, it only looks
+ * at an inner pipeline that is still being built. */
+vxg_status inform_upstream(vxg_pipeline *planner, uint64_t pass, vxg_filter *filter);
+
+/* validation.c: checks a filter's inputs and parameters, and computes its outputs' information. */
+vxg_status compute_information(vxg_filter *filter);
+/* Notes that an output has this type and grid. */
+void outlet_set_info(outlet *output, const vxg_info *info);
+
+#endif

@@ -1,0 +1,13 @@
+/* What building a pipeline from text needs beyond the public functions. */
+#ifndef PIPELINE_MISTAKE_H
+#define PIPELINE_MISTAKE_H
+
+#include <voxgraft/pipeline.h>
+
+/* Keeps the thread's message as the pipeline's mistake, unless `status` is VXG_OK or it has one
+ * already. Returns `status`. */
+vxg_status pipeline_remember(vxg_pipeline *pipeline, vxg_status status);
+/* Removes all filters but the first `filter_count`, which must not depend on the others. */
+void pipeline_truncate(vxg_pipeline *pipeline, int filter_count);
+
+#endif

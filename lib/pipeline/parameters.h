@@ -1,0 +1,20 @@
+/* A filter's parameter values. */
+#ifndef PIPELINE_PARAMETERS_H
+#define PIPELINE_PARAMETERS_H
+
+#include "pipeline/graph.h"
+
+vxg_status parameters_init(vxg_filter *filter);
+void parameters_free(vxg_filter *filter);
+
+/* The position in the table; -1, and no message, if there is none. */
+int parameter_position(const vxg_filter_type *type, const char *name);
+/* The error for an unknown name suggests the nearest one. */
+vxg_status parameter_find(const vxg_filter *filter, const char *name, int *position);
+/* Checks and sets numbers, without ending what the parameter follows. */
+vxg_status parameter_store(vxg_filter *filter, int position, int count, const number *values);
+
+/* Sets the parameter `name` of `to` as one of `from` is, unless that is unset. */
+vxg_status parameter_copy(vxg_filter *to, const char *name, const vxg_filter *from, int position);
+
+#endif

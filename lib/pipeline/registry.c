@@ -1,0 +1,119 @@
+#include "pipeline/registry.h"
+
+#include "core/error.h"
+#include "core/list.h"
+#include "core/text.h"
+#include "pipeline/values.h"
+
+#include <pthread.h>
+#include <string.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static LIST(const vxg_filter_type *) sorted;
+static int builtins_listed;
+
+static vxg_status check_parameters(const vxg_parameter *table)
+{
+    for (const vxg_parameter *parameter = table; parameter && parameter->name; parameter++) {
+        for (const vxg_parameter *earlier = table; earlier < parameter; earlier++)
+            if (strcmp(earlier->name, parameter->name) == 0)
+                return vxg_fail(VXG_ERROR_ARGUMENT, "two parameters are named %s", earlier->name);
+        TRY(check_parameter_entry(parameter));
+    }
+    return VXG_OK;
+}
+
+static vxg_status check_shape(const vxg_filter_type *type)
+{
+    if (type->inputs < 0 || type->optional_inputs < 0 || type->outputs < 0 ||
+        type->inputs > VXG_MAX_INPUTS - type->optional_inputs || type->outputs > VXG_MAX_INPUTS)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "inputs and outputs must each number 0 to %d",
+                        VXG_MAX_INPUTS);
+    bool has_hook = type->generate_data || type->gpu_generate_data;
+    int ways = (type->expression != NULL) + has_hook + (type->generate_pipeline != NULL);
+    if (ways > 1 || (ways == 0 && !type->generate_output_information))
+        return vxg_fail(VXG_ERROR_ARGUMENT, "it must have exactly one of an expression, data hooks "
+                                            "and generate_pipeline");
+    if (!has_hook && !type->generate_pipeline && (type->outputs != 1 || type->measurements))
+        return vxg_fail(VXG_ERROR_ARGUMENT, "an expression makes one output and no measurement");
+    return check_parameters(type->parameters);
+}
+
+vxg_status check_filter_type(const vxg_filter_type *type)
+{
+    if (!type)
+        return error_null("a filter's descriptor", "the pointer");
+    if (type->struct_size < sizeof *type)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "a filter's descriptor lacks its struct_size");
+    if (!type->name || !is_identifier(type->name))
+        return vxg_fail(VXG_ERROR_ARGUMENT, "a filter's name must be letters, digits and _");
+    return check_shape(type) == VXG_OK ? VXG_OK : error_prefix("the descriptor of %s", type->name);
+}
+
+static vxg_status insert(const vxg_filter_type *type)
+{
+    int place = 0;
+    while (place < sorted.count && strcmp(sorted.items[place]->name, type->name) < 0)
+        place++;
+    if (place < sorted.count && sorted.items[place] == type)
+        return VXG_OK;
+    if (place < sorted.count && strcmp(sorted.items[place]->name, type->name) == 0)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "a filter named %s exists already", type->name);
+    TRY(LIST_ADD(sorted, type));
+    for (int i = sorted.count - 1; i > place; i--)
+        sorted.items[i] = sorted.items[i - 1];
+    sorted.items[place] = type;
+    return VXG_OK;
+}
+
+static vxg_status list_builtins(void)
+{
+    for (; vxg_builtin_filters[builtins_listed]; builtins_listed++)
+        TRY(insert(vxg_builtin_filters[builtins_listed]));
+    return VXG_OK;
+}
+
+vxg_status vxg_register(const vxg_filter_type *type)
+{
+    TRY(check_filter_type(type));
+    pthread_mutex_lock(&lock);
+    vxg_status status = list_builtins();
+    if (status == VXG_OK)
+        status = insert(type);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+static const vxg_filter_type *find(const char *name)
+{
+    for (int i = 0; i < sorted.count; i++)
+        if (strcmp(sorted.items[i]->name, name) == 0)
+            return sorted.items[i];
+    suggestion best = {.wanted = name};
+    for (int i = 0; i < sorted.count; i++)
+        suggestion_consider(&best, sorted.items[i]->name);
+    vxg_fail(VXG_ERROR_ARGUMENT, "unknown filter \"%s\"; the nearest is %s", name,
+             best.nearest ? best.nearest : "none");
+    return NULL;
+}
+
+const vxg_filter_type *vxg_filter_type_find(const char *name)
+{
+    if (!name) {
+        error_null(__func__, "the filter's name");
+        return NULL;
+    }
+    pthread_mutex_lock(&lock);
+    const vxg_filter_type *found = list_builtins() == VXG_OK ? find(name) : NULL;
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
+const vxg_filter_type *vxg_filter_type_at(int index)
+{
+    pthread_mutex_lock(&lock);
+    bool exists = list_builtins() == VXG_OK && index >= 0 && index < sorted.count;
+    const vxg_filter_type *found = exists ? sorted.items[index] : NULL;
+    pthread_mutex_unlock(&lock);
+    return found;
+}

@@ -1,0 +1,12 @@
+#ifndef PIPELINE_REGISTRY_H
+#define PIPELINE_REGISTRY_H
+
+#include <voxgraft/registry.h>
+
+/* The one list of built-in filters, in filters/. It ends with NULL. */
+extern const vxg_filter_type *const vxg_builtin_filters[];
+
+/* Fails, naming the fault, unless the engine can work with the descriptor. */
+vxg_status check_filter_type(const vxg_filter_type *type);
+
+#endif

@@ -1,0 +1,147 @@
+#include "pipeline/results.h"
+
+#include "pipeline/update.h"
+
+#include <string.h>
+
+static int measurement_position(const vxg_filter *filter, const char *name)
+{
+    for (int i = 0; i < filter_measurement_count(filter); i++)
+        if (strcmp(filter->type->measurements[i], name) == 0)
+            return i;
+    return -1;
+}
+
+vxg_status measurement_find(const vxg_filter *filter, const char *name, int *position)
+{
+    if (!name)
+        return error_null("finding a measurement", "its name");
+    *position = measurement_position(filter, name);
+    if (*position >= 0)
+        return VXG_OK;
+    suggestion best = {.wanted = name};
+    for (int i = 0; i < filter_measurement_count(filter); i++)
+        suggestion_consider(&best, filter->type->measurements[i]);
+    if (!best.nearest)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "%s measures nothing", filter->type->name);
+    return vxg_fail(VXG_ERROR_ARGUMENT, "%s has no measurement \"%s\"; the nearest is %s",
+                    filter->type->name, name, best.nearest);
+}
+
+static vxg_filter *last_that_measures(const vxg_pipeline *inner, const char *name)
+{
+    for (int i = inner ? inner->filters.count - 1 : -1; i >= 0; i--)
+        if (measurement_position(inner->filters.items[i], name) >= 0)
+            return inner->filters.items[i];
+    return NULL;
+}
+
+vxg_status measurer_of(vxg_filter *filter, const char *name, vxg_filter **measurer)
+{
+    while (filter && is_composite(filter))
+        filter = last_that_measures(filter->inner, name);
+    *measurer = filter;
+    return filter ? VXG_OK : vxg_fail(VXG_ERROR_ARGUMENT, "%s has not been measured", name);
+}
+
+bool is_purpose_of_composite(const vxg_filter *inner)
+{
+    const vxg_filter *composite = inner->pipeline->owner;
+    for (int i = 0; i < filter_measurement_count(composite); i++)
+        if (last_that_measures(inner->pipeline, composite->type->measurements[i]) == inner)
+            return true;
+    return inner->type->outputs == 0 && !inner->type->measurements;
+}
+
+vxg_status measurement_read(vxg_filter *measurer, const char *name, double *value)
+{
+    void *values = NULL;
+    if (!measurer->measured)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "%s has not been measured: update the filter", name);
+    TRY(image_acquire(measurer->measured, lane_of(measurer), ON_HOST, TO_READ, &values));
+    *value = ((const double *)values)[measurement_position(measurer, name)];
+    return VXG_OK;
+}
+
+vxg_status vxg_measurement(vxg_filter *filter, const char *name, double *value)
+{
+    if (!filter || !value)
+        return error_null(__func__, filter ? "the place for the value" : "the filter");
+    int position = 0;
+    vxg_filter *measurer = NULL;
+    TRY(measurement_find(filter, name, &position));
+    update_settle(filter->pipeline);
+    if (filter->has_failed)
+        return filter_blame(filter, vxg_fail(VXG_ERROR_ARGUMENT, "its last update failed"));
+    TRY(filter_blame(filter, measurer_of(filter, name, &measurer)));
+    return filter_blame(filter, measurement_read(measurer, name, value));
+}
+
+vxg_image *vxg_output(vxg_filter *filter, int output)
+{
+    if (!filter) {
+        error_null(__func__, "the filter");
+        return NULL;
+    }
+    if (check_output_number(filter, output) != VXG_OK)
+        return error_no_handle();
+    update_settle(filter->pipeline);
+    if (filter->outputs[output].shown)
+        return filter->outputs[output].shown;
+    if (filter->image)
+        return filter->image;
+    filter_blame(filter, vxg_fail(VXG_ERROR_ARGUMENT, "it has no result: update it, or keep it "
+                                                      "with vxg_keep and update what follows"));
+    return error_no_handle();
+}
+
+vxg_status vxg_keep(vxg_filter *filter, bool keep)
+{
+    TRY(check_changeable(__func__, filter));
+    filter->keep = keep;
+    return VXG_OK;
+}
+
+/* The caller may free an image's memory once it is unbound. */
+static void forget_results_in(vxg_pipeline *pipeline, const vxg_image *image)
+{
+    for (int i = 0; pipeline && i < pipeline->filters.count; i++) {
+        vxg_filter *filter = pipeline->filters.items[i];
+        forget_results_in(filter->inner, image);
+        for (int which = 0; which < filter->type->outputs; which++) {
+            outlet *output = &filter->outputs[which];
+            if (output->result && image_overlaps(output->result, image))
+                image_set(&output->result, NULL);
+            if (output->shown == image)
+                image_set(&output->shown, NULL);
+        }
+    }
+}
+
+static vxg_status bind(vxg_filter *filter, int output, vxg_image *image)
+{
+    TRY(check_output_number(filter, output));
+    if (image && buffer_is_result(image->buffer))
+        return vxg_fail(VXG_ERROR_ARGUMENT, "a filter's output cannot be bound to another: bind an "
+                                            "image from vxg_image_new or vxg_image_wrap");
+    const vxg_context *home = image ? buffer_home(image->buffer) : NULL;
+    if (home && home != lane_of(filter)->context)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "the image to bind lies on another context's device");
+    vxg_image **bound = &filter->outputs[output].bound;
+    update_settle(filter->pipeline);
+    if (*bound && *bound != image)
+        forget_results_in(filter->pipeline, *bound);
+    image_set(bound, image);
+    return VXG_OK;
+}
+
+vxg_status vxg_bind_output(vxg_filter *filter, int output, vxg_image *image)
+{
+    TRY(check_changeable(__func__, filter));
+    return filter_mistake(filter, bind(filter, output, image));
+}
+
+const char *vxg_filter_device(const vxg_filter *filter)
+{
+    return filter ? filter->device : NULL;
+}

@@ -1,0 +1,151 @@
+#include "pipeline/steps.h"
+
+#include "core/info.h"
+#include "job/job.h"
+#include "pipeline/fusion.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+void visit_step(vxg_filter *root, step_visitor *visitor, void *data)
+{
+    vxg_filter *core = root->group.core;
+    for (int input = 0; core && input < core->input_count; input++)
+        if (core->inputs[input].is_fused)
+            visit_step(producer_of(&core->inputs[input]).filter, visitor, data);
+    if (core && !core->formula.text)
+        visitor(core, data);
+    for (vxg_filter *member = root->group.first; member; member = member->next_member)
+        visitor(member, data);
+}
+
+vxg_status report_progress(vxg_pipeline *planner, double fraction)
+{
+    update *current = &planner->update;
+    double reached = current->step_start + current->step_share * (fraction < 1 ? fraction : 1);
+    /* Only the end of the update reports 1. */
+    if (planner->progress && reached > current->progress && reached < 1) {
+        current->progress = reached;
+        planner->progress(planner->progress_user, reached);
+    }
+    if (planner->top->cancelled)
+        return vxg_fail(VXG_ERROR_CANCELLED, "the update was cancelled");
+    return VXG_OK;
+}
+
+static void release_if_dead(outlet *output)
+{
+    if (output->readers == 0 && output->is_transient && !output->is_held)
+        image_set(&output->result, NULL);
+}
+
+static void complete(vxg_filter *member, void *data)
+{
+    const update *current = data;
+    lane *used = lane_of(member);
+    const char *where = member->side == ON_DEVICE ? used->context->device->kind : "cpu";
+    member->device = where;
+    for (vxg_filter *owner = member->pipeline->owner; owner && is_composite(owner);
+         owner = owner->pipeline->owner)
+        owner->device = where;
+    member->computed_version = member->version;
+    member->has_run = true;
+    lane_count(used, VXG_FILTERS_RUN, 1);
+
+    for (int which = 0; which < member->type->outputs; which++) {
+        outlet *output = &member->outputs[which];
+        output->is_transient = output->pinned_pass != current->pass;
+        if (output->result)
+            output->result_stamp = buffer_stamp(output->result->buffer);
+        release_if_dead(output);
+    }
+    for (int input = 0; input < member->input_count; input++) {
+        if (member->inputs[input].from.filter) {
+            outlet *read = outlet_at(producer_of(&member->inputs[input]));
+            read->readers--;
+            release_if_dead(read);
+        }
+    }
+}
+
+static void forget(vxg_filter *member, void *data)
+{
+    (void)data;
+    filter_drop_results(member);
+}
+
+/* ---- The explanation ---- */
+
+static void name_member(vxg_filter *member, void *data)
+{
+    text *line = data;
+    if (line->length && line->characters[line->length - 1] != ' ')
+        text_add(line, " + ");
+    text_add(line, member->type->name);
+}
+
+static void explain_count(text *line, const int64_t *before, const lane *used, vxg_counter counter,
+                          const char *one, const char *many)
+{
+    int64_t count = used->counters[counter] - before[counter];
+    if (count > 0)
+        text_printf(line, ", %" PRId64 " %s", count, count == 1 ? one : many);
+}
+
+static void explain(text *line, vxg_filter *root, const int64_t *before, bool in_place)
+{
+    const lane *used = lane_of(root);
+    text_add(line, root->side == ON_DEVICE ? used->context->device->kind : "cpu");
+    text_add(line, ": ");
+    visit_step(root, name_member, line);
+    for (int output = 0; output < root->type->outputs; output++) {
+        text_add(line, output ? " and " : " -> ");
+        text_add(line, info_format(&root->outputs[output].result->info).text);
+    }
+    if (in_place)
+        text_add(line, ", in place");
+    explain_count(line, before, used, VXG_LAUNCHES, "launch", "launches");
+    explain_count(line, before, used, VXG_UPLOADS, "upload", "uploads");
+    explain_count(line, before, used, VXG_DOWNLOADS, "download", "downloads");
+    explain_count(line, before, used, VXG_DEVICE_ALLOCATIONS, "new device buffer",
+                  "new device buffers");
+    explain_count(line, before, used, VXG_HOST_ALLOCATIONS, "new host buffer", "new host buffers");
+    text_add(line, "\n");
+}
+
+/* ---- Running ---- */
+
+static vxg_status run_step(vxg_pipeline *planner, vxg_filter *root)
+{
+    int64_t before[COUNTER_COUNT];
+    memcpy(before, lane_of(root)->counters, sizeof before);
+    bool in_place = false;
+    vxg_status status = job_run_step(planner, root, &in_place);
+    if (status != VXG_OK) {
+        visit_step(root, forget, NULL);
+        return filter_blame(root->group.core ? root->group.core : root, status);
+    }
+    if (!planner->owner)
+        explain(&planner->explanation, root, before, in_place);
+    visit_step(root, complete, &planner->update);
+    return VXG_OK;
+}
+
+vxg_status run_steps(vxg_pipeline *planner, double share)
+{
+    update *current = &planner->update;
+    form_groups(planner);
+    int steps = 0;
+    for (int i = 0; i < current->visited.count; i++)
+        steps += leads_a_step(current->visited.items[i]);
+    current->step_share = steps ? share * (1 - current->step_start) / steps : 0;
+
+    for (int i = 0; i < current->visited.count; i++) {
+        if (!leads_a_step(current->visited.items[i]))
+            continue;
+        TRY(report_progress(planner, 0));
+        TRY(run_step(planner, current->visited.items[i]));
+        current->step_start += current->step_share;
+    }
+    return VXG_OK;
+}

@@ -1,0 +1,297 @@
+#include "pipeline/update.h"
+
+#include "core/info.h"
+#include "core/region.h"
+#include "pipeline/demand.h"
+#include "pipeline/information.h"
+#include "pipeline/mistake.h"
+#include "pipeline/requests.h"
+#include "pipeline/results.h"
+#include "pipeline/steps.h"
+
+#include <inttypes.h>
+
+vxg_status update_measure(vxg_pipeline *planner, vxg_filter *measurer)
+{
+    if (measurer->computed_version == measurer->version)
+        return VXG_OK;
+    demand_reset(planner);
+    measurer->is_needed = true;
+    TRY(demand_propagate(planner, true));
+    return run_steps(planner, 0.5);
+}
+
+static bool is_being_built(const vxg_pipeline *pipeline)
+{
+    return pipeline->owner && is_composite(pipeline->owner);
+}
+
+static vxg_status begin(vxg_pipeline *pipeline)
+{
+    if (pipeline->state == UPDATING)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "the pipeline is in the middle of an update already");
+    if (is_being_built(pipeline))
+        return vxg_fail(VXG_ERROR_ARGUMENT, "generate_pipeline only adds filters: to update them, "
+                                            "do so in generate_data");
+    update_settle(pipeline);
+    TRY(error_restore(&pipeline->mistake));
+    update *current = &pipeline->update;
+    current->pass = stamp_now();
+    current->visited.count = current->targets.count = current->requests.count = 0;
+    current->has_region = false;
+    current->progress = current->step_start = current->step_share = 0;
+    pipeline->state = UPDATING;
+    pipeline->cancelled = false;
+    return VXG_OK;
+}
+
+/* After a failure, what was queued on the device may or may not have been done. */
+static void discard_doubtful(vxg_pipeline *pipeline)
+{
+    const update *current = &pipeline->update;
+    for (int i = 0; i < current->visited.count; i++) {
+        vxg_filter *filter = current->visited.items[i];
+        if (filter->computed_version != filter->version ||
+            (filter->has_run && filter->side == ON_DEVICE))
+            filter_drop_results(filter);
+        if (filter->has_run || filter->shown_version != filter->version)
+            filter_drop_shown(filter);
+    }
+    for (int i = 0; i < current->targets.count; i++) {
+        filter_drop_shown(current->targets.items[i]);
+        current->targets.items[i]->has_failed = true;
+    }
+    requests_abandon(pipeline);
+}
+
+static void release_transients(const update *current)
+{
+    for (int i = 0; i < current->visited.count; i++) {
+        vxg_filter *filter = current->visited.items[i];
+        for (int output = 0; output < filter->type->outputs; output++)
+            if (filter->outputs[output].is_transient)
+                image_set(&filter->outputs[output].result, NULL);
+    }
+}
+
+static vxg_status fetch_measurements(const update *current)
+{
+    for (int i = 0; i < current->visited.count; i++) {
+        vxg_filter *filter = current->visited.items[i];
+        void *values = NULL;
+        if (filter->has_run && filter->measured)
+            TRY(image_acquire(filter->measured, lane_of(filter), ON_HOST, TO_READ, &values));
+    }
+    return VXG_OK;
+}
+
+/* An inner pipeline leaves its work queued: the stream keeps the order. */
+static vxg_status finish(vxg_pipeline *pipeline, vxg_status status)
+{
+    saved_error failure;
+    failure.status = VXG_OK;
+    if (status == VXG_OK)
+        status = requests_deliver(pipeline, true);
+    if (status == VXG_OK && !pipeline->owner)
+        status = fetch_measurements(&pipeline->update);
+    error_save(&failure, status);
+    if (!pipeline->owner)
+        error_save(&failure, lane_wait(&pipeline->lane));
+    if (failure.status != VXG_OK)
+        discard_doubtful(pipeline);
+    release_transients(&pipeline->update);
+    if (!pipeline->owner)
+        lane_end(&pipeline->lane);
+    pipeline->state = IDLE;
+    return error_restore(&failure);
+}
+
+static vxg_status finish_and_report(vxg_pipeline *pipeline)
+{
+    TRY(finish(pipeline, VXG_OK));
+    if (pipeline->progress)
+        pipeline->progress(pipeline->progress_user, 1);
+    return VXG_OK;
+}
+
+void update_settle(vxg_pipeline *pipeline)
+{
+    if (pipeline->state == STARTED)
+        error_save(&pipeline->outcome, finish_and_report(pipeline));
+}
+
+static vxg_status add_target(vxg_pipeline *pipeline, vxg_filter *filter)
+{
+    if (!filter)
+        return error_null("updating", "a filter");
+    if (filter->pipeline != pipeline)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "%s belongs to another pipeline", filter->type->name);
+    filter->target_pass = pipeline->update.pass;
+    filter->has_failed = false;
+    return LIST_ADD(pipeline->update.targets, filter);
+}
+
+static vxg_status choose_targets(vxg_pipeline *pipeline, int count, vxg_filter *const *filters)
+{
+    if (count < 0 || (count > 0 && !filters))
+        return vxg_fail(VXG_ERROR_ARGUMENT, "the list of filters to update is null or negative");
+    for (int i = 0; i < count; i++)
+        TRY(add_target(pipeline, filters[i]));
+    for (int i = 0; count == 0 && i < pipeline->filters.count; i++)
+        if (vxg_is_sink(pipeline->filters.items[i]))
+            TRY(add_target(pipeline, pipeline->filters.items[i]));
+    return VXG_OK;
+}
+
+static vxg_status choose_region(vxg_filter *target, const int64_t *index, const int64_t *size)
+{
+    TRY(check_output_number(target, 0));
+    const vxg_info *info = &target->outputs->info;
+    vxg_region region = region_whole(info);
+    for (int axis = 0; axis < info->dimension; axis++) {
+        if (index[axis] < 0 || size[axis] < 1 || size[axis] > info->size[axis] - index[axis])
+            return vxg_fail(VXG_ERROR_ARGUMENT,
+                            "the region has index %" PRId64 " and size %" PRId64
+                            " on axis %d, which does not lie within the size %s",
+                            index[axis], size[axis], axis,
+                            info_format_size(info->dimension, info->size).text);
+        region.index[axis] = index[axis];
+        region.size[axis] = size[axis];
+    }
+    target->pipeline->update.region = region;
+    target->pipeline->update.has_region = true;
+    return VXG_OK;
+}
+
+static vxg_status run_passes(vxg_pipeline *pipeline, const int64_t *index, const int64_t *size)
+{
+    update *current = &pipeline->update;
+    for (int i = 0; i < current->targets.count; i++)
+        TRY(inform_upstream(pipeline, current->pass, current->targets.items[i]));
+    if (index) {
+        vxg_filter *target = current->targets.items[0];
+        TRY(filter_blame(target, choose_region(target, index, size)));
+    }
+    demand_reset(pipeline);
+    TRY(requests_make(pipeline));
+    TRY(demand_propagate(pipeline, false));
+    requests_prepare(pipeline);
+    TRY(run_steps(pipeline, 1));
+    TRY(requests_show(pipeline));
+    return requests_deliver(pipeline, false);
+}
+
+static vxg_status start(vxg_pipeline *pipeline, int count, vxg_filter *const *filters,
+                        const int64_t *index, const int64_t *size)
+{
+    TRY(begin(pipeline));
+    pipeline->outcome.status = VXG_OK;
+    if (!pipeline->owner) {
+        lane_begin(&pipeline->lane);
+        text_clear(&pipeline->explanation);
+    }
+    vxg_status status = choose_targets(pipeline, count, filters);
+    if (status == VXG_OK)
+        status = run_passes(pipeline, index, size);
+    if (status != VXG_OK)
+        return error_save(&pipeline->outcome, finish(pipeline, status));
+    pipeline->state = STARTED;
+    return VXG_OK;
+}
+
+vxg_status vxg_start(vxg_pipeline *pipeline, int count, vxg_filter *const *filters)
+{
+    return pipeline ? start(pipeline, count, filters, NULL, NULL)
+                    : error_null(__func__, "the pipeline");
+}
+
+vxg_status vxg_wait(vxg_pipeline *pipeline)
+{
+    if (!pipeline)
+        return error_null(__func__, "the pipeline");
+    update_settle(pipeline);
+    TRY(error_restore(&pipeline->outcome));
+    return error_restore(&pipeline->mistake);
+}
+
+vxg_status vxg_update_all(vxg_pipeline *pipeline, int count, vxg_filter *const *filters)
+{
+    if (!pipeline)
+        return error_null(__func__, "the pipeline");
+    TRY(start(pipeline, count, filters, NULL, NULL));
+    return vxg_wait(pipeline);
+}
+
+vxg_status vxg_update(vxg_filter *filter)
+{
+    return filter ? vxg_update_all(filter->pipeline, 1, &filter)
+                  : error_null(__func__, "the filter");
+}
+
+vxg_status vxg_update_region(vxg_filter *filter, const int64_t *index, const int64_t *size)
+{
+    if (!filter || !index || !size)
+        return error_null(__func__, filter ? "the region" : "the filter");
+    TRY(start(filter->pipeline, 1, &filter, index, size));
+    return vxg_wait(filter->pipeline);
+}
+
+static vxg_status inform_alone(vxg_filter *filter)
+{
+    vxg_pipeline *pipeline = filter->pipeline;
+    if (is_being_built(pipeline)) {
+        TRY(error_restore(&pipeline->mistake));
+        return inform_upstream(NULL, stamp_now(), filter);
+    }
+    TRY(begin(pipeline));
+    return finish(pipeline, inform_upstream(pipeline, pipeline->update.pass, filter));
+}
+
+const vxg_info *vxg_output_info(vxg_filter *filter, int output)
+{
+    if (!filter) {
+        error_null(__func__, "the filter");
+        return NULL;
+    }
+    if (check_output_number(filter, output) != VXG_OK || inform_alone(filter) != VXG_OK)
+        return error_no_handle();
+    return &filter->outputs[output].info;
+}
+
+/* ---- Controls and reports ---- */
+
+void vxg_cancel(vxg_pipeline *pipeline)
+{
+    if (pipeline)
+        pipeline->top->cancelled = true;
+}
+
+vxg_status vxg_set_progress(vxg_pipeline *pipeline, vxg_progress *progress, void *user)
+{
+    if (!pipeline)
+        return error_null(__func__, "the pipeline");
+    pipeline->progress = progress;
+    pipeline->progress_user = user;
+    return VXG_OK;
+}
+
+vxg_status vxg_set_stream(vxg_pipeline *pipeline, void *stream)
+{
+    if (!pipeline)
+        return error_null(__func__, "the pipeline");
+    if (pipeline->top->state == UPDATING)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "the stream cannot change in the middle of an update");
+    update_settle(pipeline);
+    return pipeline_remember(pipeline, lane_adopt_stream(&pipeline->lane, stream));
+}
+
+int64_t vxg_pipeline_count(const vxg_pipeline *pipeline, vxg_counter counter)
+{
+    return pipeline && (unsigned)counter < COUNTER_COUNT ? pipeline->top->lane.counters[counter]
+                                                         : -1;
+}
+
+const char *vxg_explain(vxg_pipeline *pipeline)
+{
+    return pipeline ? text_string(&pipeline->explanation) : NULL;
+}
