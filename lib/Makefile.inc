@@ -46,6 +46,7 @@ lib_libengine_la_SOURCES = \
 	lib/expression/program.c lib/expression/program.h \
 	lib/job/arguments.c \
 	lib/job/arrays.c \
+	lib/job/checking.c lib/job/checking.h \
 	lib/job/crop.c \
 	lib/job/entry.c \
 	lib/job/inner.c \

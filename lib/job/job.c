@@ -2,6 +2,7 @@
 #include "job/job.h"
 
 #include "core/region.h"
+#include "job/checking.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +19,7 @@ void job_begin(vxg_job *job, vxg_filter *filter, job_phase phase)
     job->leases = NULL;
     job->failure.status = VXG_OK;
     kernel_init(&job->kernel, job);
+    checking_begin(job);
     if (filter->type->outputs > 0)
         job->region = filter->outputs->region;
     else if (filter->input_infos[0])
@@ -28,6 +30,7 @@ void job_begin(vxg_job *job, vxg_filter *filter, job_phase phase)
 
 vxg_status job_end(vxg_job *job, vxg_status status)
 {
+    checking_end(job);
     if (job->overran)
         job_check(job,
                   vxg_fail(VXG_ERROR_ARGUMENT, "vxg_load or vxg_store was used outside a view, "

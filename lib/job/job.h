@@ -41,6 +41,7 @@ struct vxg_job {
     lease *leases;
     vxg_kernel kernel;
     saved_error failure;
+    vxg_job *outer; /* the job that was running on this thread when this one began */
 };
 
 /* job.c */

@@ -79,6 +79,10 @@ VXG_API vxg_status vxg_job_parallel(vxg_job *job, int64_t count, size_t scratch_
 /* For long loops. Returns VXG_ERROR_CANCELLED when the hook should stop. */
 VXG_API vxg_status vxg_job_progress(vxg_job *job, double fraction);
 
+/* For wrappers of allocators such as cudaMalloc. With VOXGRAFT_CHECK=1, fails the hook that runs on
+ * this thread, if there is one, for having called `function`. */
+VXG_API void vxg_report_allocation(const char *function);
+
 /* ---- Filters made of filters ---- */
 
 /* The inner pipeline. In generate_pipeline it is empty, and the engine plans its filters together

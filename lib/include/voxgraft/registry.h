@@ -88,6 +88,17 @@ typedef struct vxg_filter_type {
     void (*free_state)(void *state);
     /* Asked at each update: has something outside the pipeline changed, such as a file? */
     bool (*is_outdated)(void *state);
+
+    /* For `help` and the conformance battery: the words after the filter's name in a typical use,
+     * such as "size=4,3,2 index=1,2,0". Needed if the defaults fail or do nothing. Each line is one
+     * use; some line must suit 9 or more voxels along each axis, with values from 0 to 100. The
+     * battery makes the inputs, except those that a line connects to chains of its own, as in
+     * "in1=@a , draw_shepp_logan size=5 name=a". It cuts lists of three for fewer axes, and puts a
+     * `path` into a folder of its own, with an image there if the filter has no inputs. */
+    const char *example;
+    /* How far a device's result, or a piece's, may lie from the CPU's whole result, as a fraction
+     * of its largest magnitude; for integer pixels, rounded up. 0 means not at all. */
+    double tolerance;
 } vxg_filter_type;
 
 /* Adds a filter for the whole process. What the descriptor points to must last as long. */
