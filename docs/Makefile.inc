@@ -1,3 +1,24 @@
 EXTRA_DIST += docs/devices.md
 EXTRA_DIST += docs/expressions.md
 EXTRA_DIST += docs/formats.md
+EXTRA_DIST += README.md docs/command-line.md
+
+# tests/examples/examples.sh runs these.
+noinst_PROGRAMS += docs/examples/demo
+docs_examples_demo_LDADD = libvoxgraft.la
+docs_examples_demo_LDFLAGS = -no-install
+
+check_PROGRAMS += docs/examples/acquisition_loop
+docs_examples_acquisition_loop_LDADD = libvoxgraft.la
+docs_examples_acquisition_loop_LDFLAGS = -no-install
+
+# The README's first C program.
+check_PROGRAMS += docs/examples/readme
+nodist_docs_examples_readme_SOURCES = docs/examples/readme.c
+docs_examples_readme_LDADD = libvoxgraft.la
+docs_examples_readme_LDFLAGS = -no-install
+CLEANFILES += docs/examples/readme.c
+
+docs/examples/readme.c: README.md
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	$(AWK) 'inside && /^```/ { exit } inside; /^```c$$/ { inside = 1 }' $(srcdir)/README.md > $@

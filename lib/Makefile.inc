@@ -82,4 +82,6 @@ lib_libengine_la_SOURCES = \
 	lib/pipeline/steps.c lib/pipeline/steps.h \
 	lib/pipeline/update.c lib/pipeline/update.h \
 	lib/pipeline/validation.c \
-	lib/pipeline/values.c lib/pipeline/values.h
+	lib/pipeline/values.c lib/pipeline/values.h \
+	lib/text/parse.c \
+	lib/text/words.c lib/text/words.h

@@ -23,6 +23,8 @@ tests_core_suite_SOURCES = tests/core/core_test.c
 
 include tests/device/Makefile.inc
 include tests/io/Makefile.inc
+include tests/examples/Makefile.inc
+include tests/text/Makefile.inc
 include tests/tools/Makefile.inc
 else
 check-local:

@@ -143,7 +143,7 @@ static const char *const mistakes[][2] = {
     {"read @x.mha", "write ./@x.mha"},
     {"@kept ! subtract in1=@kept.rmse", "must be an output's number"},
     {"@kept ! shift_scale shift=@kept", "name a measurement"},
-    {"@kept ! shift_scale shift=@kept.mean", "mean"},
+    {"@kept ! shift_scale shift=@kept.mean", "column 21: shift_scale: pair measures nothing"},
     {"pair name=kept", "kept"},
     {"@b ! cast f32 name=a ! cast f64 name=b", "cycle"},
     {"pair label='open", "never closed"},

@@ -1,0 +1,38 @@
+#!/bin/sh
+# Runs the programs of docs/examples and of the README.
+# shellcheck source=tests/support/tap.sh
+. "$(dirname "$0")/../support/tap.sh"
+examples=$(dirname "$VOXGRAFT")/docs/examples
+
+demo_allocates_only_in_its_first_update() {
+    "$examples/demo" "$1" 32 >out
+    cat out
+    grep "^Running on $1" out
+    awk '$1 == "first" && $3 + $4 > 0' out | grep .
+    awk '$1 == "second" && $3 + $4 + $5 == 0' out | grep .
+    [ "$1" = cpu ] || awk '$1 == "second" && $6 == 1 && $7 > 0' out | grep .
+    test -s "$(sed -n 's/^Saved a slice as //p' out)"
+}
+
+# The square covers a sixteenth of the frame, so the rmse is a quarter of its 400 levels a frame.
+acquisition_loop_follows_the_frames_without_allocating() {
+    "$examples/acquisition_loop" "$1" >out
+    cat out
+    grep '^frame 1: rmse 100, brightness 50, ' out
+    for frame in 2 3 4 5; do
+        grep -x "frame $frame: rmse $((100 * frame)), brightness $((50 * frame)), 0 allocations" out
+    done
+}
+
+readme_program_writes_a_gradient() {
+    VOXGRAFT_DEVICE=$1 "$examples/readme"
+    "$VOXGRAFT" info --json gradient.mha >out
+    cat out
+    grep '"type": "f32", "components": 3, "dimension": 3' out
+    grep '"minimum": -0\.[0-9]*, "maximum": 0\.[0-9]*' out
+}
+
+run_test_on_devices demo_allocates_only_in_its_first_update
+run_test_on_devices acquisition_loop_follows_the_frames_without_allocating
+run_test_on_devices readme_program_writes_a_gradient
+end_tests

@@ -1,0 +1,34 @@
+#!/bin/sh
+# Uses an installed Voxgraft as the README says. `make installcheck` gives it the places.
+# shellcheck source=tests/support/tap.sh
+. "$(dirname "$0")/../support/tap.sh"
+export LD_LIBRARY_PATH="$LIBDIR${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" VOXGRAFT_DEVICE=cpu
+
+compile() {
+    # shellcheck disable=SC2046,SC2086 # these are lists of words
+    $COMPILER "$@" $($PKG_CONFIG --cflags --libs voxgraft)
+}
+
+readme_program_builds_with_pkg_config() {
+    compile -o example "$README_PROGRAM"
+    ./example
+    "$BINDIR/voxgraft" info --json gradient.mha | grep '"components": 3'
+}
+
+each_header_stands_alone() {
+    for header in "$($PKG_CONFIG --variable=includedir voxgraft)"/voxgraft/*.h; do
+        echo "#include <voxgraft/$(basename "$header")>" >alone.c
+        compile -c alone.c
+    done
+}
+
+library_exports_only_its_own_names() {
+    nm -D --defined-only "$LIBDIR/libvoxgraft.so" >names
+    grep -w vxg_update names
+    test -z "$(awk '$3 !~ /^(vxg_|_[^Z])/' names)"
+}
+
+run_test readme_program_builds_with_pkg_config
+run_test each_header_stands_alone
+run_test library_exports_only_its_own_names
+end_tests

@@ -1,0 +1,99 @@
+/* Every command but `run`. */
+#include "tools/program.h"
+
+#include <math.h>
+#include <string.h>
+
+START_TEST(prints_its_version_and_usage)
+{
+    ck_assert_str_eq(voxgraft(0, "--version"), "voxgraft " PACKAGE_VERSION "\n");
+    assert_holds(voxgraft(0, "--help"), "Usage: voxgraft COMMAND");
+    assert_holds(voxgraft(0, "help"), "devices");
+    assert_holds(voxgraft(0, "help run"), "--repeat N");
+    assert_holds(voxgraft(0, "run -h"), "--repeat N");
+    assert_holds(voxgraft(2, " "), "Usage:");
+    assert_holds(voxgraft(2, "walk"), "no command 'walk'");
+    assert_holds(voxgraft(2, "list all"), "takes no arguments");
+}
+END_TEST
+
+START_TEST(lists_and_describes_every_filter)
+{
+    const vxg_filter_type *type = NULL;
+    for (int i = 0; (type = vxg_filter_type_at(i)); i++) {
+        const char *help = voxgraft(0, "help %s", type->name);
+        assert_holds(help, type->help);
+        for (const vxg_parameter *each = type->parameters; each && each->name; each++)
+            assert_holds(help, each->name);
+    }
+    const char *list = voxgraft(0, "list");
+    for (int i = 0; (type = vxg_filter_type_at(i)); i++)
+        assert_holds(list, type->help);
+
+    assert_holds(voxgraft(0, "help shift_scale"), "scale: number; default 1");
+    assert_holds(voxgraft(0, "help compare"), "rmse mean_absolute maximum_absolute psnr");
+    assert_holds(voxgraft(2, "help discrete_gausian"), "discrete_gaussian");
+}
+END_TEST
+
+START_TEST(lists_devices)
+{
+    const char *devices = voxgraft(0, "devices");
+    ck_assert_int_eq(strncmp(devices, "cpu ", 4), 0);
+    assert_holds(devices, "\ncuda");
+    assert_holds(devices, "\nsim ");
+}
+END_TEST
+
+START_TEST(info_gives_the_grid)
+{
+    vxg_info info =
+        VXG_INFO(.type = VXG_I16, .dimension = 2, .components = 2, .size = {1, 2},
+                 .spacing = {0.7, 3}, .origin = {-1.5, 2}, .direction = {{0, -1}, {1, 0}});
+    assert_ok(vxg_file_write(test_path("a.mha"), &info, (int16_t[]){5, -1024, 0, 3071}, 0));
+    ck_assert_str_eq(voxgraft(0, "info --json a.mha"),
+                     "{\"type\": \"i16\", \"components\": 2, \"dimension\": 2, \"size\": [1, 2], "
+                     "\"spacing\": [0.7, 3], \"origin\": [-1.5, 2], \"direction\": [0, -1, 1, 0], "
+                     "\"minimum\": -1024, \"maximum\": 3071}\n");
+    assert_holds(voxgraft(0, "info a.mha"), "spacing     0.7 3\n");
+}
+END_TEST
+
+START_TEST(info_gives_an_exact_range)
+{
+    write_row("wide.mha", VXG_U64, 2, (uint64_t[]){UINT64_MAX, UINT64_MAX - 1});
+    assert_holds(voxgraft(0, "info --json wide.mha"),
+                 "\"minimum\": 18446744073709551614, \"maximum\": 18446744073709551615}");
+    write_row("odd.mha", VXG_F64, 4, (double[]){NAN, -INFINITY, 0.1 + 0.2, NAN});
+    assert_holds(voxgraft(0, "info --json odd.mha"),
+                 "\"minimum\": -1e999, \"maximum\": 0.30000000000000004}");
+    write_row("void.mha", VXG_F32, 1, (float[]){NAN});
+    assert_holds(voxgraft(0, "info --json void.mha"), "\"minimum\": null, \"maximum\": null}");
+}
+END_TEST
+
+START_TEST(info_goes_on_after_a_bad_file)
+{
+    write_row("a.mha", VXG_U8, 1, (uint8_t[]){1});
+    assert_holds(voxgraft(1, "info absent.mha a.mha"), "absent.mha");
+    assert_holds(read_text("out"), "u8");
+    assert_holds(voxgraft(2, "info --json"), "needs a file");
+}
+END_TEST
+
+START_TEST(lost_output_is_a_failure)
+{
+    assert_holds(voxgraft(1, "list >/dev/full"), "cannot write to standard output");
+}
+END_TEST
+
+TESTS(commands)
+{
+    ADD(prints_its_version_and_usage);
+    ADD(lists_and_describes_every_filter);
+    ADD(lists_devices);
+    ADD(info_gives_the_grid);
+    ADD(info_gives_an_exact_range);
+    ADD(info_goes_on_after_a_bad_file);
+    ADD(lost_output_is_a_failure);
+}

@@ -1,0 +1,120 @@
+#include "command.h"
+
+#include <limits.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+int complain(int exit_status, const char *format, ...)
+{
+    fputs("voxgraft: ", stderr);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+    return exit_status;
+}
+
+int report_failure(void)
+{
+    return complain(EXIT_FAILURE, "%s", vxg_last_error());
+}
+
+int report_refusal(void)
+{
+    report_failure();
+    return vxg_last_status() == VXG_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+int parse_flag(const option *self, const char *value)
+{
+    (void)value;
+    *(bool *)self->target = true;
+    return EXIT_SUCCESS;
+}
+
+int parse_text(const option *self, const char *value)
+{
+    *(const char **)self->target = value;
+    return EXIT_SUCCESS;
+}
+
+static int parse_integer(const option *self, const char *value, int least)
+{
+    char *end = NULL;
+    long long number = strtoll(value, &end, 10);
+    if (end == value || *end || number < least || number > INT_MAX)
+        return complain(EXIT_USAGE, "%s takes a whole number from %d to %d, not '%s'", self->name,
+                        least, INT_MAX, value);
+    *(int *)self->target = (int)number;
+    return EXIT_SUCCESS;
+}
+
+int parse_count(const option *self, const char *value)
+{
+    return parse_integer(self, value, 0);
+}
+
+int parse_positive_count(const option *self, const char *value)
+{
+    return parse_integer(self, value, 1);
+}
+
+const command *find_command(const char *name)
+{
+    for (const command *const *each = commands; *each; each++)
+        if (strcmp((*each)->name, name) == 0)
+            return *each;
+    return NULL;
+}
+
+static const option *find_option(const command *self, const char *word)
+{
+    size_t length = strcspn(word, "=");
+    for (const option *each = self->options; each && each->name; each++)
+        if (strlen(each->name) == length && strncmp(each->name, word, length) == 0)
+            return each;
+    return NULL;
+}
+
+/* Reads "--flag", "--name=value" or "--name value", and leaves `*at` on the last word used. */
+static int take_option(const option *self, int count, char **words, int *at)
+{
+    const char *equals = strchr(words[*at], '=');
+    if (equals && !self->value)
+        return complain(EXIT_USAGE, "%s takes no value", self->name);
+    if (equals || !self->value)
+        return self->parse(self, equals ? equals + 1 : NULL);
+    if (*at + 1 == count)
+        return complain(EXIT_USAGE, "%s needs a value: %s %s", self->name, self->name, self->value);
+    return self->parse(self, words[++*at]);
+}
+
+int execute(const command *self, int count, char **words)
+{
+    int operands = 0;
+    bool options_ended = false;
+    for (int i = 0; i < count; i++) {
+        const char *word = words[i];
+        const option *known = find_option(self, word);
+        /* After the first operand, a word such as -1000 is a parameter's value. */
+        bool is_option = known || strncmp(word, "--", 2) == 0 || (*word == '-' && !operands);
+        if (options_ended || !is_option) {
+            words[operands++] = words[i];
+        } else if (strcmp(word, "--") == 0) {
+            options_ended = true;
+        } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
+            print_command_help(self);
+            return EXIT_SUCCESS;
+        } else if (!known) {
+            return complain(EXIT_USAGE, "%s has no option %s; see 'voxgraft help %s'", self->name,
+                            word, self->name);
+        } else if (take_option(known, count, words, &i) != EXIT_SUCCESS) {
+            return EXIT_USAGE;
+        }
+    }
+    if (operands && !self->operands)
+        return complain(EXIT_USAGE, "%s takes no arguments, but got '%s'", self->name, words[0]);
+    return self->run(operands, words);
+}

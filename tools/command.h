@@ -1,0 +1,55 @@
+/* A subcommand is one constant descriptor, listed in main.c. Its table of options is the one
+ * source for parsing and for help. */
+#ifndef TOOLS_COMMAND_H
+#define TOOLS_COMMAND_H
+
+#include <voxgraft/voxgraft.h>
+
+#include <stdio.h>
+
+/* Beside EXIT_SUCCESS and EXIT_FAILURE. */
+enum { EXIT_USAGE = 2 };
+
+typedef struct option option;
+struct option {
+    const char *name;  /* with its dashes */
+    const char *value; /* what help calls its value; NULL if it takes none */
+    const char *help;
+    /* Stores the value at `target`, or says what is wrong with it. Returns an exit status. */
+    int (*parse)(const option *self, const char *value);
+    void *target;
+};
+
+int parse_flag(const option *self, const char *value);  /* a bool */
+int parse_text(const option *self, const char *value);  /* a const char * */
+int parse_count(const option *self, const char *value); /* an int, 0 or more */
+int parse_positive_count(const option *self, const char *value);
+
+typedef struct command {
+    const char *name;
+    const char *operands; /* as help shows them; NULL if it takes none */
+    const char *help;
+    const option *options; /* ends with a zeroed entry; NULL for none */
+    /* Gets the words that are not options, and returns the exit status. */
+    int (*run)(int count, char **words);
+} command;
+
+extern const command run_command, info_command, list_command, help_command, devices_command;
+/* Ends with NULL. */
+extern const command *const commands[];
+
+const command *find_command(const char *name);
+/* Takes the options out of `words`, and runs the command on the rest. */
+int execute(const command *self, int count, char **words);
+
+void print_usage(FILE *to);
+void print_command_help(const command *self);
+
+/* Prints a line on standard error, and returns `exit_status`. */
+int complain(int exit_status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* These two print the library's last error. The second is for calls that check what the user
+ * typed, where a bad argument is wrong usage. */
+int report_failure(void);
+int report_refusal(void);
+
+#endif

@@ -1,0 +1,154 @@
+/* `voxgraft help` and `voxgraft list`, made from the descriptors of commands and filters. */
+#include "command.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LEFT_COLUMN = 28 };
+
+/* A term, such as an option with its value, and its meaning in a second column. */
+static void print_entry(FILE *to, const char *name, const char *value, const char *help)
+{
+    int width = fprintf(to, "  %s %s", name, value ? value : "");
+    fprintf(to, "%*s%s\n", width < LEFT_COLUMN ? LEFT_COLUMN - width : 1, "", help);
+}
+
+void print_usage(FILE *to)
+{
+    fputs("Usage: voxgraft COMMAND [OPTION...] [ARGUMENT...]\n\n", to);
+    for (const command *const *each = commands; *each; each++)
+        print_entry(to, (*each)->name, (*each)->operands, (*each)->help);
+    print_entry(to, "--version", NULL, "print the version");
+    fputs("\nExamples:\n"
+          "  voxgraft run read ct.mha ! discrete_gaussian variance=2 ! write smooth.mha\n"
+          "  voxgraft run read a.mha name=a , read b.mha ! subtract in1=@a ! write b-a.mha\n",
+          to);
+}
+
+void print_command_help(const command *self)
+{
+    printf("Usage: voxgraft %s%s%s%s\n  %s\n", self->name, self->options ? " [OPTION...]" : "",
+           self->operands ? " " : "", self->operands ? self->operands : "", self->help);
+    if (self->options)
+        puts("\nOptions:");
+    for (const option *each = self->options; each && each->name; each++)
+        print_entry(stdout, each->name, each->value, each->help);
+}
+
+static void print_inputs(const vxg_filter_type *type)
+{
+    int most = type->inputs + type->optional_inputs;
+    printf("Inputs:       %d", type->inputs);
+    if (most > type->inputs)
+        printf(" to %d", most);
+    if (most > 0)
+        printf(", %s", type->flags & VXG_VECTORS ? "scalar or vector" : "scalar");
+    if (most > 1 && !(type->flags & VXG_MIXED_TYPES))
+        printf(", of one type");
+    if (most > 1 && !(type->flags & VXG_MIXED_GRIDS))
+        printf(", on one grid");
+    if (most > 1)
+        printf("; connect the second with in1=@NAME");
+    if (type->types)
+        printf("\nPixel types: ");
+    for (vxg_type pixel = VXG_U8; pixel <= VXG_F64; pixel++)
+        if (type->types & VXG_BIT(pixel))
+            printf(" %s", vxg_type_name(pixel));
+    if (type->dimensions)
+        printf("\nDimensions:  ");
+    for (int dimension = 1; dimension <= VXG_AXES; dimension++)
+        if (type->dimensions & VXG_BIT(dimension))
+            printf(" %d", dimension);
+    putchar('\n');
+}
+
+static const char *describe_kind(const vxg_parameter *parameter)
+{
+    static const char *const kinds[] = {[VXG_REAL] = "number",
+                                        [VXG_INTEGER] = "whole number",
+                                        [VXG_BOOLEAN] = "true or false",
+                                        [VXG_PIXEL_TYPE] = "pixel type, u8 to f64",
+                                        [VXG_TEXT] = "text"};
+    if (parameter->kind == VXG_CHOICE)
+        return parameter->range;
+    return parameter->kind == VXG_OBJECT ? parameter->object_type->name : kinds[parameter->kind];
+}
+
+static void print_parameter(const vxg_parameter *parameter)
+{
+    printf("  %s: %s", parameter->name, describe_kind(parameter));
+    if (parameter->range && parameter->kind != VXG_CHOICE)
+        printf(" in %s", parameter->range);
+    if (parameter->flags & VXG_PER_AXIS)
+        printf(", for all axes or for each");
+    if (parameter->flags & VXG_LIST)
+        printf(", as a list");
+    if (parameter->initial)
+        printf("; default %s\n", *parameter->initial ? parameter->initial : "empty");
+    else
+        puts(parameter->flags & VXG_OPTIONAL ? "; optional" : "; required");
+    if (parameter->help)
+        printf("      %s\n", parameter->help);
+}
+
+static void print_filter_help(const vxg_filter_type *type)
+{
+    printf("%s: %s\n\n", type->name, type->help);
+    print_inputs(type);
+    printf("Outputs:      %d\n", type->outputs);
+    if (type->measurements) {
+        printf("Measurements:");
+        for (const char *const *name = type->measurements; *name; name++)
+            printf(" %s", *name);
+        putchar('\n');
+    }
+    if (type->parameters && type->parameters->name)
+        puts("\nParameters (the first needs no key):");
+    for (const vxg_parameter *each = type->parameters; each && each->name; each++)
+        print_parameter(each);
+}
+
+static int help(int count, char **words)
+{
+    if (count == 0)
+        print_usage(stdout);
+    for (int i = 0; i < count; i++) {
+        const command *named = find_command(words[i]);
+        const vxg_filter_type *type = named ? NULL : vxg_filter_type_find(words[i]);
+        if (!named && !type)
+            return report_refusal();
+        if (i > 0)
+            putchar('\n');
+        if (named)
+            print_command_help(named);
+        else
+            print_filter_help(type);
+    }
+    return EXIT_SUCCESS;
+}
+
+const command help_command = {
+    .name = "help",
+    .operands = "[FILTER|COMMAND]",
+    .help = "describe a filter's parameters or a command's options",
+    .run = help,
+};
+
+static int list(int count, char **words)
+{
+    (void)count, (void)words;
+    int width = 0;
+    const vxg_filter_type *type = NULL;
+    for (int i = 0; (type = vxg_filter_type_at(i)); i++)
+        if ((int)strlen(type->name) > width)
+            width = (int)strlen(type->name);
+    for (int i = 0; (type = vxg_filter_type_at(i)); i++)
+        printf("%-*s  %s\n", width, type->name, type->help);
+    return EXIT_SUCCESS;
+}
+
+const command list_command = {
+    .name = "list",
+    .help = "list the filters",
+    .run = list,
+};

@@ -1,0 +1,144 @@
+/* `voxgraft run`: builds a pipeline from words or a file, updates it, and prints what it found. */
+#include "command.h"
+#include "json.h"
+#include "runs.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct {
+    const char *file, *device, *stats;
+    int threads, repeat;
+    bool no_fusion, from_host, explain;
+} chosen;
+
+static const option options[] = {
+    {"-f", "FILE", "take the pipeline from a file; - is standard input", parse_text, &chosen.file},
+    {"--device", "NAME", "auto, cpu, cuda, cuda:N or sim; default $VOXGRAFT_DEVICE or auto",
+     parse_text, &chosen.device},
+    {"--threads", "N", "CPU threads; default one for each core", parse_count, &chosen.threads},
+    {"--no-fusion", NULL, "run every filter by itself", parse_flag, &chosen.no_fusion},
+    {"--repeat", "N", "read the inputs first, untimed; then compute the rest N times",
+     parse_positive_count, &chosen.repeat},
+    {"--from-host", NULL, "start and end each repeated run with the images on the host", parse_flag,
+     &chosen.from_host},
+    {"--stats", "FILE", "write times, allocations and transfers as JSON", parse_text,
+     &chosen.stats},
+    {"--explain", NULL, "print placement, fused groups, buffers and transfers", parse_flag,
+     &chosen.explain},
+    {0},
+};
+
+static int parse_file(vxg_pipeline *pipeline, const char *path)
+{
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    if (!file)
+        return complain(EXIT_FAILURE, "cannot open %s: %s", path, strerror(errno));
+    char *text = NULL;
+    size_t capacity = 0;
+    ssize_t length = getdelim(&text, &capacity, '\0', file);
+
+    int status = EXIT_SUCCESS;
+    if (ferror(file) || (length < 0 && !feof(file)))
+        status = complain(EXIT_FAILURE, "cannot read %s: %s", path, strerror(errno));
+    else if (length > 0 && text[length - 1] == '\0')
+        status = complain(EXIT_USAGE, "%s is binary or UTF-16; a pipeline is UTF-8 text", path);
+    else if (vxg_parse(pipeline, length > 0 ? text : "") != VXG_OK) {
+        vxg_fail(vxg_last_status(), "%s: %s", path, vxg_last_error());
+        status = report_refusal();
+    }
+    free(text);
+    if (file != stdin)
+        fclose(file);
+    return status;
+}
+
+static int build(runs *job, int count, char **words)
+{
+    job->context = vxg_context_new(chosen.device);
+    if (!job->context ||
+        vxg_context_set(job->context, VXG_OPTION_THREADS, chosen.threads) != VXG_OK ||
+        vxg_context_set(job->context, VXG_OPTION_FUSION, !chosen.no_fusion) != VXG_OK)
+        return report_refusal();
+    job->pipeline = vxg_pipeline_new(job->context);
+    if (!job->pipeline)
+        return report_failure();
+    if (chosen.file)
+        return parse_file(job->pipeline, chosen.file);
+    if (vxg_parse_words(job->pipeline, count, (const char *const *)words) != VXG_OK)
+        return report_refusal();
+    return EXIT_SUCCESS;
+}
+
+static int print_measurements(vxg_filter *filter)
+{
+    const char *const *names = vxg_filter_type_of(filter)->measurements;
+    if (!names || !*names)
+        return EXIT_SUCCESS;
+    for (int i = 0; names[i]; i++) {
+        double value = 0;
+        if (vxg_measurement(filter, names[i], &value) != VXG_OK)
+            return report_failure();
+        printf("%s\"%s\": ", i ? ", " : "{", names[i]);
+        print_json_number(stdout, value);
+    }
+    puts("}");
+    return EXIT_SUCCESS;
+}
+
+static int write_stats(const runs *job, const char *path)
+{
+    FILE *file = fopen(path, "w");
+    if (file) {
+        runs_print(job, file);
+        bool failed = ferror(file);
+        if (fclose(file) == 0 && !failed)
+            return EXIT_SUCCESS;
+    }
+    return complain(EXIT_FAILURE, "cannot write %s: %s", path, strerror(errno));
+}
+
+static int report(const runs *job)
+{
+    if (chosen.explain) {
+        const char *plan = vxg_explain(job->pipeline);
+        if (!plan)
+            return report_failure();
+        printf("device %s: %s\n%s", vxg_context_device(job->context),
+               vxg_context_description(job->context), plan);
+    }
+    vxg_filter *filter = NULL;
+    for (int i = 0; (filter = vxg_filter_at(job->pipeline, i)); i++)
+        if (print_measurements(filter) != EXIT_SUCCESS)
+            return EXIT_FAILURE;
+    fflush(stdout); /* the statistics may go to the same place */
+    return chosen.stats ? write_stats(job, chosen.stats) : EXIT_SUCCESS;
+}
+
+static int run(int count, char **words)
+{
+    if (chosen.file && count > 0)
+        return complain(EXIT_USAGE, "-f gives the pipeline, so '%s' is a word too many", words[0]);
+    if (!chosen.file && count == 0)
+        return complain(EXIT_USAGE, "run needs a pipeline, such as: read in.mha ! write out.mha");
+
+    runs job = {.count = chosen.repeat ? chosen.repeat : 1,
+                .read_first = chosen.repeat || chosen.from_host,
+                .from_host = chosen.from_host};
+    int status = build(&job, count, words);
+    if (status == EXIT_SUCCESS)
+        status = runs_perform(&job) == VXG_OK ? report(&job) : report_failure();
+    free(job.costs);
+    vxg_pipeline_free(job.pipeline);
+    vxg_context_free(job.context);
+    return status;
+}
+
+const command run_command = {
+    .name = "run",
+    .operands = "PIPELINE",
+    .help = "run filters: ! feeds the next one, and , starts another chain",
+    .options = options,
+    .run = run,
+};

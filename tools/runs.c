@@ -1,0 +1,139 @@
+#include "runs.h"
+
+#include "watch.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Taken from the context, since --from-host also transfers outside the update. */
+static const struct {
+    const char *key;
+    vxg_counter counter;
+} counters[] = {
+    {"device_allocations", VXG_DEVICE_ALLOCATIONS},
+    {"host_allocations", VXG_HOST_ALLOCATIONS},
+    {"uploads", VXG_UPLOADS},
+    {"downloads", VXG_DOWNLOADS},
+    {"launches", VXG_LAUNCHES},
+};
+
+enum { COUNTERS = sizeof counters / sizeof *counters };
+
+struct run_cost {
+    double milliseconds;
+    int64_t counts[COUNTERS];
+    int64_t peak_device_bytes;
+};
+
+static bool is_reader(const vxg_filter *filter)
+{
+    return strcmp(vxg_filter_type_of(filter)->name, "read") == 0;
+}
+
+static vxg_status for_each_filter(const runs *self, vxg_status (*visit)(const runs *, vxg_filter *))
+{
+    vxg_status status = VXG_OK;
+    vxg_filter *filter = NULL;
+    for (int i = 0; status == VXG_OK && (filter = vxg_filter_at(self->pipeline, i)); i++)
+        status = visit(self, filter);
+    return status;
+}
+
+static vxg_status read_and_keep(const runs *self, vxg_filter *filter)
+{
+    if (!is_reader(filter))
+        return VXG_OK;
+    if (watch_run(0, self->count) != VXG_OK || vxg_keep(filter, true) != VXG_OK)
+        return vxg_last_status();
+    return vxg_update(filter);
+}
+
+static vxg_status make_stale(const runs *self, vxg_filter *filter)
+{
+    if (!is_reader(filter))
+        return vxg_modified(filter);
+    if (self->from_host && !vxg_image_edit(vxg_output(filter, 0), VXG_ANY_TYPE))
+        return vxg_last_status();
+    return VXG_OK;
+}
+
+static vxg_status fetch_results(const runs *self, vxg_filter *filter)
+{
+    (void)self;
+    int outputs = vxg_is_sink(filter) ? vxg_filter_type_of(filter)->outputs : 0;
+    for (int i = 0; i < outputs; i++)
+        if (!vxg_image_read(vxg_output(filter, i), VXG_ANY_TYPE))
+            return vxg_last_status();
+    return VXG_OK;
+}
+
+static vxg_status timed_update(const runs *self, run_cost *cost)
+{
+    for (int i = 0; i < COUNTERS; i++)
+        cost->counts[i] = -vxg_context_count(self->context, counters[i].counter);
+    double start = milliseconds_now();
+
+    vxg_status status = vxg_update_all(self->pipeline, 0, NULL);
+    if (status == VXG_OK && self->from_host)
+        status = for_each_filter(self, fetch_results);
+
+    cost->milliseconds = milliseconds_now() - start;
+    for (int i = 0; i < COUNTERS; i++)
+        cost->counts[i] += vxg_context_count(self->context, counters[i].counter);
+    cost->peak_device_bytes = vxg_pipeline_count(self->pipeline, VXG_PEAK_DEVICE_BYTES);
+    return status;
+}
+
+vxg_status runs_perform(runs *self)
+{
+    self->costs = calloc(self->count, sizeof *self->costs);
+    if (!self->costs)
+        return vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
+
+    watch_begin(self->pipeline);
+    vxg_status status = self->read_first ? for_each_filter(self, read_and_keep) : VXG_OK;
+    for (int run = 0; run < self->count && status == VXG_OK; run++) {
+        status = for_each_filter(self, make_stale);
+        if (status == VXG_OK)
+            status = watch_run(run, self->count);
+        if (status == VXG_OK)
+            status = timed_update(self, &self->costs[run]);
+    }
+    watch_end();
+    return status;
+}
+
+static void print_cost(const run_cost *cost, FILE *to)
+{
+    fprintf(to, "{\"ms\": %.6f", cost->milliseconds);
+    for (int i = 0; i < COUNTERS; i++)
+        fprintf(to, ", \"%s\": %" PRId64, counters[i].key, cost->counts[i]);
+    fprintf(to, ", \"peak_device_bytes\": %" PRId64 "}", cost->peak_device_bytes);
+}
+
+static void print_placement(const vxg_filter *filter, FILE *to)
+{
+    const char *device = vxg_filter_device(filter);
+    fprintf(to, "{\"name\": \"%s\", \"device\": ", vxg_filter_type_of(filter)->name);
+    if (device)
+        fprintf(to, "\"%s\"}", device);
+    else
+        fputs("null}", to);
+}
+
+void runs_print(const runs *self, FILE *to)
+{
+    fputs("{\"runs\": [", to);
+    for (int run = 0; run < self->count; run++) {
+        fputs(run ? ",\n  " : "\n  ", to);
+        print_cost(&self->costs[run], to);
+    }
+    fputs("],\n \"filters\": [", to);
+    const vxg_filter *filter = NULL;
+    for (int i = 0; (filter = vxg_filter_at(self->pipeline, i)); i++) {
+        fputs(i ? ",\n  " : "\n  ", to);
+        print_placement(filter, to);
+    }
+    fputs("]}\n", to);
+}

@@ -1,0 +1,17 @@
+/* What a person at the terminal gets during a run: progress, and Ctrl-C. */
+#ifndef TOOLS_WATCH_H
+#define TOOLS_WATCH_H
+
+#include <voxgraft/pipeline.h>
+
+/* Until watch_end, SIGINT, SIGTERM and SIGHUP cancel the pipeline. A second one ends the process.
+ */
+void watch_begin(vxg_pipeline *pipeline);
+/* Says which of `runs` comes next, from 0. Fails if a signal has arrived since watch_begin. */
+vxg_status watch_run(int run, int runs);
+void watch_end(void);
+
+/* On a clock that never jumps. */
+double milliseconds_now(void);
+
+#endif
