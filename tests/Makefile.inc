@@ -14,6 +14,7 @@ check_LTLIBRARIES = tests/libsupport.la
 tests_libsupport_la_LIBADD = $(LIBRARY_PARTS)
 tests_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libsupport_la_SOURCES = tests/support/runner.c tests/support/runner.h
+tests_libsupport_la_SOURCES += tests/support/images.c tests/support/images.h
 
 check_PROGRAMS += tests/core/suite
 TESTS += tests/core/suite
@@ -22,6 +23,7 @@ tests_core_suite_LDADD = $(TEST_LDADD)
 tests_core_suite_SOURCES = tests/core/core_test.c
 
 include tests/device/Makefile.inc
+include tests/filters/Makefile.inc
 include tests/io/Makefile.inc
 include tests/examples/Makefile.inc
 include tests/text/Makefile.inc

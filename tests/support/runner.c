@@ -4,6 +4,7 @@
 
 #include "core/list.h"
 #include "device/device.h"
+#include "support/images.h"
 
 #include <ftw.h>
 #include <stdio.h>
@@ -103,7 +104,7 @@ static void run(const TTest *test, int count, const char *title)
     Suite *suite = suite_create(current_file);
     TCase *cases = tcase_create(title);
     tcase_set_timeout(cases, SECONDS_FOR_A_TEST);
-    tcase_add_checked_fixture(cases, empty_scratch, NULL);
+    tcase_add_checked_fixture(cases, empty_scratch, free_test_images);
     tcase_add_loop_test(cases, test, 0, count);
     suite_add_tcase(suite, cases);
     SRunner *runner = srunner_create(suite);

@@ -1,0 +1,8 @@
+check_PROGRAMS += tests/filters/suite
+TESTS += tests/filters/suite
+tests_filters_suite_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_filters_suite_LDADD = $(TEST_LDADD)
+tests_filters_suite_SOURCES =
+
+tests_filters_suite_SOURCES += \
+	tests/filters/pointwise/subtract_test.c
