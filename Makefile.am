@@ -27,3 +27,4 @@ include filters/Makefile.inc
 include tools/Makefile.inc
 include docs/Makefile.inc
 include tests/Makefile.inc
+include tests/bench/Makefile.inc

@@ -47,6 +47,38 @@ template <class Input> struct neighbourhood {
     }
 };
 
+// A thread's vectors span several packets. Passing them through shared memory lets each store of
+// the warp write one unbroken run.
+template <class Output, class T>
+VXG_INLINE void write_as_warp(const Output &out, coordinate item, const T *results)
+{
+    constexpr int SAMPLES = WIDTH * Output::result_components, PACKET = 16 / sizeof(T);
+    __shared__ __align__(16) T stage[256 * SAMPLES];
+    const int lane = threadIdx.x % 32;
+    T *of_warp = stage + (threadIdx.y * blockDim.x + threadIdx.x - lane) * SAMPLES;
+    T *run = out.program.result + (int64_t)(item - lane * WIDTH) * Output::result_components;
+    vxg_write<SAMPLES, true>(of_warp + lane * SAMPLES, results);
+    __syncwarp();
+#pragma unroll
+    for (int first = 0; first < SAMPLES * 32; first += PACKET * 32) {
+        T packet[PACKET];
+        vxg_read<PACKET, true>(of_warp + first + lane * PACKET, packet);
+        vxg_write<PACKET, true>(run + first + lane * PACKET, packet);
+    }
+    __syncwarp();
+}
+
+template <class Output, class T>
+VXG_INLINE void write_row(const Output &out, coordinate item, bool is_whole_warp, const T *results)
+{
+    constexpr int BYTES = WIDTH * Output::result_components * sizeof(T);
+    if constexpr (STAGED && BYTES > 16 && BYTES % 16 == 0 && decltype(out.program)::aligned) {
+        if (is_whole_warp)
+            return write_as_warp(out, item, results);
+    }
+    out.template write<WIDTH>(item, results);
+}
+
 template <class Input, class Output>
 __global__ void stencil(const Input &in, const Output &out, const stencil_grid &grid)
 {
@@ -71,8 +103,10 @@ __global__ void stencil(const Input &in, const Output &out, const stencil_grid &
     for (int row = 0; row < DEPTH; row++, around.position[MARCH]++)
         out.program.template compute<WIDTH>(around.item(), around, results[row]);
     around.position[MARCH] -= DEPTH;
+    const coordinate end_of_warp = around.position[0] + (32 - (int)threadIdx.x % 32) * WIDTH;
+    const bool is_whole_warp = end_of_warp <= (coordinate)grid.output_size[0];
 #pragma unroll
     for (int row = 0; row < DEPTH; row++, around.position[MARCH]++)
         if (around.position[MARCH] < (coordinate)grid.output_size[MARCH])
-            out.template write<WIDTH>(around.item(), results[row]);
+            write_row(out, around.item(), is_whole_warp, results[row]);
 }

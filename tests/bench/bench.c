@@ -1,0 +1,187 @@
+/* Times the pipelines of a file of cases, and gives each time as a ratio to a copy of one f32
+ * volume.
+ *
+ *     bench CASES [--device NAME] [--size X,Y,Z] [WORD ...]
+ *
+ * Words select the cases whose names hold them. A time is the median of warm updates, by the wall
+ * clock, until the device is idle. */
+#include <voxgraft/filter.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { RUNS = 9 };
+
+static const struct {
+    const char *name;
+    vxg_type type;
+    double scale;
+    int64_t side; /* of a cube, or 0 for the size under test */
+} sources[] = {{"f32", VXG_F32, 1, 0},    {"other", VXG_F32, 1, 0},  {"u8", VXG_U8, 255, 0},
+               {"u16", VXG_U16, 4095, 0}, {"i16", VXG_I16, 4095, 0}, {"kernel", VXG_F32, 1, 5}};
+enum { SOURCE_COUNT = sizeof sources / sizeof *sources };
+
+typedef struct bench {
+    vxg_context *context;
+    vxg_info grid;
+    vxg_image *images[SOURCE_COUNT];
+} bench;
+
+/* The engine copies an input that is still needed before a hook works on it in place. */
+static vxg_status copy_input(vxg_job *job)
+{
+    vxg_job_in_place(job, 0, 0, VXG_ANY_TYPE);
+    return VXG_OK;
+}
+
+static const vxg_filter_type plain_copy = {.struct_size = sizeof(vxg_filter_type),
+                                           .name = "plain_copy",
+                                           .inputs = 1,
+                                           .outputs = 1,
+                                           .generate_data = copy_input,
+                                           .gpu_generate_data = copy_input};
+
+static vxg_image *random_image(const bench *self, int source)
+{
+    vxg_info info = self->grid;
+    info.type = sources[source].type;
+    for (int axis = 0; sources[source].side && axis < info.dimension; axis++)
+        info.size[axis] = sources[source].side;
+    vxg_image *image = vxg_image_new(&info);
+    void *voxels = vxg_image_edit(image, VXG_ANY_TYPE);
+    uint64_t state = (uint64_t)source;
+    for (int64_t i = 0, count = vxg_info_samples(&info); voxels && i < count; i++) {
+        state = state * 6364136223846793005U + 1442695040888963407U;
+        double value = (double)(state >> 40) / (1 << 24) * sources[source].scale;
+        if (info.type == VXG_F32)
+            ((float *)voxels)[i] = (float)value;
+        else if (info.type == VXG_U8)
+            ((uint8_t *)voxels)[i] = (uint8_t)value;
+        else
+            ((uint16_t *)voxels)[i] = (uint16_t)value;
+    }
+    return image;
+}
+
+/* Returns how many it added. */
+static int add_sources(bench *self, vxg_pipeline *pipeline, const char *text)
+{
+    int count = 0;
+    for (int source = 0; source < SOURCE_COUNT; source++) {
+        char reference[16];
+        snprintf(reference, sizeof reference, "@%s", sources[source].name);
+        if (!strstr(text, reference))
+            continue;
+        if (!self->images[source])
+            self->images[source] = random_image(self, source);
+        vxg_set_name(vxg_add_image(pipeline, self->images[source]), sources[source].name);
+        count++;
+    }
+    return count;
+}
+
+static double milliseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
+}
+
+static int by_size(const void *a, const void *b)
+{
+    double difference = *(const double *)a - *(const double *)b;
+    return (difference > 0) - (difference < 0);
+}
+
+/* Negative after a failure, which it prints. */
+static double time_pipeline(bench *self, const char *text)
+{
+    vxg_pipeline *pipeline = vxg_pipeline_new(self->context);
+    int first_filter = add_sources(self, pipeline, text);
+    vxg_parse(pipeline, text);
+    double times[RUNS] = {0};
+    vxg_status status = vxg_update_all(pipeline, 0, NULL);
+    for (int run = 0; status == VXG_OK && run < RUNS; run++) {
+        for (int i = first_filter; vxg_filter_at(pipeline, i); i++)
+            vxg_modified(vxg_filter_at(pipeline, i));
+        double start = milliseconds();
+        status = vxg_update_all(pipeline, 0, NULL);
+        times[run] = milliseconds() - start;
+    }
+    if (status != VXG_OK)
+        fprintf(stderr, "bench: %s\n", vxg_last_error());
+    vxg_pipeline_free(pipeline);
+    qsort(times, RUNS, sizeof *times, by_size);
+    return status == VXG_OK ? times[RUNS / 2] : -1;
+}
+
+static bool is_selected(const char *name, char **words)
+{
+    bool selected = !*words;
+    for (; *words; words++)
+        selected |= strstr(name, *words) != NULL;
+    return selected;
+}
+
+static bool run_cases(bench *self, FILE *cases, char **words)
+{
+    double copy = time_pipeline(self, "@f32 ! plain_copy");
+    bool all_ran = copy > 0;
+    printf("%-24s %10s %8s\n%-24s %10.3f %8.2f\n", "case", "ms", "copies", "copy", copy, 1.0);
+    for (char line[1024]; fgets(line, sizeof line, cases);) {
+        char *text = strchr(line, '|');
+        if (*line == '#' || !text)
+            continue;
+        line[strcspn(line, " |")] = '\0';
+        if (!is_selected(line, words))
+            continue;
+        double time = time_pipeline(self, text + 1);
+        all_ran &= time > 0;
+        if (time > 0)
+            printf("%-24s %10.3f %8.2f\n", line, time, time / copy);
+        fflush(stdout);
+    }
+    return all_ran;
+}
+
+static vxg_info grid_of(const char *size)
+{
+    vxg_info grid = VXG_INFO(.type = VXG_F32);
+    for (char *end = NULL; size && grid.dimension < VXG_AXES; size = *end == ',' ? end + 1 : NULL)
+        grid.size[grid.dimension++] = strtoll(size, &end, 10);
+    return grid;
+}
+
+int main(int count, char **arguments)
+{
+    FILE *cases = count > 1 ? fopen(arguments[1], "r") : NULL;
+    if (!cases) {
+        fprintf(stderr, "usage: bench CASES [--device NAME] [--size X,Y,Z] [WORD ...]\n");
+        return 2;
+    }
+    const char *device = NULL, *size = NULL;
+    char **words = arguments + 2;
+    for (; *words && words[1] && (!strcmp(*words, "--device") || !strcmp(*words, "--size"));
+         words += 2)
+        *(strcmp(*words, "--size") == 0 ? &size : &device) = words[1];
+
+    bench self = {.context = vxg_context_new(device)};
+    bool succeeded = self.context && vxg_register(&plain_copy) == VXG_OK;
+    if (succeeded) {
+        if (!size)
+            size = strcmp(vxg_context_device(self.context), "cuda") == 0 ? "512,512,512"
+                                                                         : "256,256,256";
+        self.grid = grid_of(size);
+        printf("%s; size %s\n", vxg_context_description(self.context), size);
+        succeeded = run_cases(&self, cases, words);
+    } else {
+        fprintf(stderr, "bench: %s\n", vxg_last_error());
+    }
+    for (int source = 0; source < SOURCE_COUNT; source++)
+        vxg_image_unref(self.images[source]);
+    vxg_context_free(self.context);
+    fclose(cases);
+    return succeeded ? 0 : 1;
+}
