@@ -23,8 +23,8 @@ static const option options[] = {
      parse_positive_count, &chosen.repeat},
     {"--from-host", NULL, "start and end each repeated run with the images on the host", parse_flag,
      &chosen.from_host},
-    {"--stats", "FILE", "write times, allocations and transfers as JSON", parse_text,
-     &chosen.stats},
+    {"--stats", "FILE", "write times, allocations and transfers as JSON; - is standard output",
+     parse_text, &chosen.stats},
     {"--explain", NULL, "print placement, fused groups, buffers and transfers", parse_flag,
      &chosen.explain},
     {0},
@@ -89,6 +89,11 @@ static int print_measurements(vxg_filter *filter)
 
 static int write_stats(const runs *job, const char *path)
 {
+    /* Opening /dev/stdout anew would empty a file that the output is redirected to. */
+    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
+        runs_print(job, stdout);
+        return EXIT_SUCCESS;
+    }
     FILE *file = fopen(path, "w");
     if (file) {
         runs_print(job, file);
@@ -112,7 +117,6 @@ static int report(const runs *job)
     for (int i = 0; (filter = vxg_filter_at(job->pipeline, i)); i++)
         if (print_measurements(filter) != EXIT_SUCCESS)
             return EXIT_FAILURE;
-    fflush(stdout); /* the statistics may go to the same place */
     return chosen.stats ? write_stats(job, chosen.stats) : EXIT_SUCCESS;
 }
 

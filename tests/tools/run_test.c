@@ -93,6 +93,15 @@ START_TEST(from_host_transfers_in_every_run)
 }
 END_TEST
 
+START_TEST(statistics_can_follow_the_measurements)
+{
+    write_inputs();
+    assert_holds(voxgraft(0, "run --device cpu --stats %s read a.mha name=a ! compare in1=@a",
+                          _i ? "-" : "/dev/stdout"),
+                 "1e999}\n{\"runs\": [");
+}
+END_TEST
+
 START_TEST(may_write_over_its_input)
 {
     write_inputs();
@@ -207,6 +216,7 @@ TESTS(run)
     ADD_FOR_DEVICES(prints_each_measurement_once);
     ADD_ON("sim cuda", repeats_without_allocating_or_transferring, 1);
     ADD_ON("sim cuda", from_host_transfers_in_every_run, 1);
+    ADD_LOOP(statistics_can_follow_the_measurements, 2);
     ADD(may_write_over_its_input);
     ADD_ON("sim cuda", fusion_can_be_turned_off, 1);
     ADD_FOR_DEVICES(explains_on_the_default_device);
