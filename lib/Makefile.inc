@@ -2,7 +2,10 @@ lib_LTLIBRARIES = libvoxgraft.la
 libvoxgraft_la_SOURCES =
 libvoxgraft_la_LIBADD = $(LIBRARY_PARTS)
 # The worker threads run the library's code until the process ends, so it is never unloaded.
-libvoxgraft_la_LDFLAGS = -version-info 0:0:0 -no-undefined -Wl,-z,nodelete
+libvoxgraft_la_LDFLAGS = -version-info 0:0:0 -no-undefined -Wl,-z,nodelete \
+	-Wl,--version-script=$(srcdir)/lib/voxgraft.map
+EXTRA_libvoxgraft_la_DEPENDENCIES = lib/voxgraft.map
+EXTRA_DIST += lib/voxgraft.map
 
 pkgconfig_DATA = lib/voxgraft.pc
 pkginclude_HEADERS = \
