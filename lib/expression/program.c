@@ -15,6 +15,7 @@ int program_fail(program *self, vxg_status status)
 static int append(program *self, const instruction *added, bool is_uniform)
 {
     for (int earlier = self->steps.count - 1; earlier >= 0; earlier--)
+        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): constants must match in bits */
         if (memcmp(&self->steps.items[earlier].is, added, sizeof *added) == 0)
             return earlier;
     if (self->steps.count == PROGRAM_MOST_STEPS)

@@ -10,7 +10,7 @@
 typedef struct tiff_handle {
     TIFF *tiff;
     char complaint[256];
-bool lost_a_tag; /* its value lies past the end of the file */
+    bool lost_a_tag; /* its value lies past the end of the file */
 } tiff_handle;
 
 /* Takes the descriptor over. One below 0 passes on the failure that gave it. */
