@@ -190,4 +190,5 @@ const vxg_filter_type preview_filter = {
     .parameters = parameters,
     .generate_output_information = generate_output_information,
     .generate_data = generate_data,
+    .example = "path=preview.png",
 };

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { SLAB_BYTES = 256 << 20 };
+
 typedef struct reader {
     vxg_file *file;
 } reader;
@@ -149,6 +151,25 @@ static char *crop_slice(const char *slice, const vxg_view *output, char *to)
     return to;
 }
 
+/* Large scalar volumes come in slabs, for progress and cancellation. For other images, some formats
+ * would have to decode the file anew for each slab. */
+static vxg_status read_slabs(vxg_job *job, vxg_file *file, const vxg_view *output)
+{
+    int last = output->info->dimension - 1;
+    int64_t first = output->region.index[last], count = output->region.size[last];
+    int64_t slice_bytes = output->samples / count * (int64_t)vxg_type_size(output->type);
+    int64_t slab =
+        last >= 2 && output->info->components == 1 ? SLAB_BYTES / slice_bytes + 1 : count;
+    vxg_status status = VXG_OK;
+    for (int64_t done = 0; done < count && status == VXG_OK; done += slab) {
+        status = vxg_job_progress(job, (double)done / (double)count);
+        if (status == VXG_OK)
+            status = vxg_file_read(file, first + done, slab < count - done ? slab : count - done,
+                                   (char *)output->write + done * slice_bytes);
+    }
+    return status;
+}
+
 static vxg_status generate_data(vxg_job *job)
 {
     reader *self = vxg_job_state(job);
@@ -159,7 +180,7 @@ static vxg_status generate_data(vxg_job *job)
     int64_t first = output->region.index[last], count = output->region.size[last];
     int64_t slice_samples = vxg_info_samples(output->info) / output->info->size[last];
     if (output->samples == count * slice_samples)
-        return vxg_file_read(self->file, first, count, output->write);
+        return read_slabs(job, self->file, output);
 
     const vxg_view *slice = vxg_job_scratch(job, output->type, slice_samples);
     vxg_status status = vxg_job_status(job);
@@ -197,4 +218,5 @@ const vxg_filter_type read_filter = {
     .state_size = sizeof(reader),
     .free_state = free_state,
     .is_outdated = is_outdated,
+    .example = "path=image.mha",
 };

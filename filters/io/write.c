@@ -36,4 +36,5 @@ const vxg_filter_type write_filter = {
     .parameters = parameters,
     .generate_output_information = generate_output_information,
     .generate_data = generate_data,
+    .example = "path=image.mha",
 };

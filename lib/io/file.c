@@ -212,6 +212,17 @@ vxg_status file_write_as(const file_format *format, const write_request *request
                          : output_replace(request->path, format->fill, request);
 }
 
+vxg_status file_write_detached(const write_request *request, const char *extension,
+                               output_filler *fill_data, output_header_filler *fill_header)
+{
+    char *data_path = path_with_extension(request->path, extension);
+    output_pair pair = {request->path, data_path, fill_data, fill_header,
+                        .header_names_data = true};
+    vxg_status status = data_path ? output_replace_pair(&pair, request) : VXG_ERROR_MEMORY;
+    free(data_path);
+    return status;
+}
+
 static vxg_status check_then_write(write_request *request, const vxg_info *info, unsigned flags)
 {
     if (flags & ~(unsigned)VXG_WRITE_COMPRESSED)

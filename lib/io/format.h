@@ -55,6 +55,9 @@ vxg_status file_require_same_layout(const vxg_info *expected, const vxg_info *fo
 
 /* Checks the request, and writes its voxels if it has any. */
 vxg_status file_write_as(const file_format *format, const write_request *request);
+/* A header, and the data file that it names, which differs from it in the extension. */
+vxg_status file_write_detached(const write_request *request, const char *extension,
+                               output_filler *fill_data, output_header_filler *fill_header);
 vxg_status require_one_slice(const char *format, const vxg_info *info, int64_t longest_side);
 
 /* NULL, with a message, if there is no such format or this build lacks it. */

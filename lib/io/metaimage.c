@@ -8,7 +8,6 @@
 
 #include <inttypes.h>
 
-#include <stdlib.h>
 #include <string.h>
 
 static const type_names TYPES[] = {
@@ -236,13 +235,8 @@ static vxg_status write_metaimage(const write_request *request)
 {
     if (!ends_with(request->path, ".mhd"))
         return output_replace(request->path, write_attached, request);
-    char *data_path = path_with_extension(request->path, request->compress ? ".zraw" : ".raw");
-    if (!data_path)
-        return VXG_ERROR_MEMORY;
-    output_pair pair = {request->path, data_path, write_voxels, write_header, true};
-    vxg_status status = output_replace_pair(&pair, request);
-    free(data_path);
-    return status;
+    const char *extension = request->compress ? ".zraw" : ".raw";
+    return file_write_detached(request, extension, write_voxels, write_header);
 }
 
 const file_format metaimage_format = {.read_header = read_header, .write = write_metaimage};

@@ -45,7 +45,7 @@ static const struct {
         (to)->intent_code = (from)->intent_code;                                                   \
         (to)->scl_slope = (from)->scl_slope;                                                       \
         (to)->scl_inter = (from)->scl_inter;                                                       \
-        (to)->xyzt_units = (from)->xyzt_units;                                                     \
+        (to)->xyzt_units = (unsigned char)(from)->xyzt_units;                                      \
         (to)->toffset = (from)->toffset;                                                           \
         (to)->qform_code = (from)->qform_code;                                                     \
         (to)->sform_code = (from)->sform_code;                                                     \

@@ -9,7 +9,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_AXES = VXG_AXES + 1 };
@@ -385,13 +384,8 @@ static vxg_status write_nrrd(const write_request *request)
 {
     if (!ends_with(request->path, ".nhdr"))
         return output_replace(request->path, write_attached, request);
-    char *data_path = path_with_extension(request->path, request->compress ? ".raw.gz" : ".raw");
-    if (!data_path)
-        return VXG_ERROR_MEMORY;
-    output_pair pair = {request->path, data_path, write_voxels, write_header, true};
-    vxg_status status = output_replace_pair(&pair, request);
-    free(data_path);
-    return status;
+    const char *extension = request->compress ? ".raw.gz" : ".raw";
+    return file_write_detached(request, extension, write_voxels, write_header);
 }
 
 const file_format nrrd_format = {.read_header = read_header, .write = write_nrrd};

@@ -15,13 +15,15 @@ vxg_status output_check(const char *path);
 typedef vxg_status output_filler(output *to, const void *data);
 vxg_status output_replace(const char *path, output_filler *fill, const void *data);
 
-/* The same for a header with a data file beside it. The data come first. */
+/* `data_name` is what the header should call the data file, and `data_bytes` is its size. */
+typedef vxg_status output_header_filler(output *to, const void *data, const char *data_name,
+                                        int64_t data_bytes);
+
+/* A header with a data file beside it. */
 typedef struct output_pair {
     const char *header_path, *data_path;
     output_filler *fill_data;
-    /* `data_name` is what the header should call the data file, and `data_bytes` is its size. */
-    vxg_status (*fill_header)(output *to, const void *data, const char *data_name,
-                              int64_t data_bytes);
+    output_header_filler *fill_header;
     bool header_names_data;
 } output_pair;
 

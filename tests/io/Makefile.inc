@@ -5,6 +5,7 @@ tests_io_suite_CPPFLAGS = $(TEST_CPPFLAGS) $(FORMAT_CFLAGS) \
 tests_io_suite_LDADD = $(TEST_LDADD)
 tests_io_suite_SOURCES = \
 	tests/io/dicom_test.c \
+	tests/io/filters_test.c \
 	tests/io/fixture.c tests/io/fixture.h \
 	tests/io/headers_test.c \
 	tests/io/nifti_test.c \

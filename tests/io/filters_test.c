@@ -1,0 +1,172 @@
+/* The filters read, write and preview. */
+#include "io/fixture.h"
+
+#include <voxgraft/voxgraft.h>
+
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+static vxg_context *context;
+static vxg_pipeline *pipeline;
+
+/* Paths in the text are relative to the test's folder. Gives the last filter. */
+static vxg_filter *build(const char *words)
+{
+    ck_assert(chdir(test_path("")) == 0);
+    context = context ? context : vxg_context_new("cpu");
+    vxg_pipeline_free(pipeline);
+    pipeline = vxg_pipeline_new(context);
+    assert_ok(vxg_parse(pipeline, words));
+    int last = 0;
+    while (vxg_filter_at(pipeline, last + 1))
+        last++;
+    return vxg_filter_at(pipeline, last);
+}
+
+static picture output_of(vxg_filter *filter)
+{
+    vxg_image *image = vxg_output(filter, 0);
+    ck_assert_msg(image, "%s", vxg_last_error());
+    return (picture){*vxg_image_info(image), (void *)vxg_image_read(image, VXG_ANY_TYPE)};
+}
+
+START_TEST(read_gives_any_box)
+{
+    static const int64_t index[] = {1, 2, 1, 1}, size[] = {3, 2, 2, 1};
+    int dimension = _i + 1;
+    picture image = make_picture(VXG_U16, dimension, 2);
+    save("a.mha", image, VXG_WRITE_COMPRESSED);
+    vxg_filter *read = build("read a.mha");
+    assert_ok(vxg_update_region(read, index, size));
+    picture box = output_of(read);
+    ck_assert_mem_eq(box.info.size, size, (size_t)dimension * sizeof *size);
+    for (int64_t i = 0; i < vxg_info_samples(&box.info) / 2; i++) {
+        int64_t rest = i, voxel = 0, stride = 1;
+        for (int axis = 0; axis < dimension; axis++) {
+            voxel += (index[axis] + rest % size[axis]) * stride;
+            rest /= size[axis];
+            stride *= image.info.size[axis];
+        }
+        ck_assert_mem_eq((uint16_t *)box.voxels + 2 * i, (uint16_t *)image.voxels + 2 * voxel, 4);
+    }
+}
+
+static void put_row(const char *voxels)
+{
+    save("a.mhd",
+         (picture){VXG_INFO(.type = VXG_U8, .dimension = 1, .size = {(int64_t)strlen(voxels)}),
+                   (void *)voxels},
+         0);
+}
+
+START_TEST(read_follows_a_rewritten_file)
+{
+    vxg_filter *write = build("read a.mhd ! write b.nrrd");
+    assert_fails(vxg_update(write), VXG_ERROR_IO, "a.mhd");
+    put_row("ab");
+    assert_ok(vxg_update(write));
+    put_text("a.raw", "cd");
+    assert_ok(vxg_update(write));
+    ck_assert_str_eq(load("b.nrrd").voxels, "cd");
+    put_row("longer");
+    assert_ok(vxg_update(write));
+    ck_assert_str_eq(load("b.nrrd").voxels, "longer");
+
+    vxg_file *written = vxg_file_open("b.nrrd");
+    assert_ok(vxg_update(write));
+    ck_assert(!vxg_file_changed(written));
+    vxg_file_close(written);
+}
+
+START_TEST(read_takes_a_layout_and_a_grid)
+{
+    put_text("s1.bin", "x\1\2\3\4");
+    put_text("s2.bin", "x\5\6\7\10");
+    put_text("s3.bin", "left out");
+    vxg_filter *read =
+        build("read s%d.bin numbers=1,2 size=1,1 pixel_type=u16 components=2 header_size=1 "
+              "big_endian=1 spacing=0.5 origin=1,2,3 direction=0,1,0,-1,0,0,0,0,1");
+    assert_ok(vxg_update(read));
+    picture got = output_of(read);
+    assert_same_grid(&got.info,
+                     &VXG_INFO(.type = VXG_U16, .dimension = 3, .components = 2, .size = {1, 1, 2},
+                               .spacing = {0.5, 0.5, 0.5}, .origin = {1, 2, 3},
+                               .direction = {{0, 1, 0}, {-1, 0, 0}, {0, 0, 1}}),
+                     1e-12);
+    ck_assert_mem_eq(got.voxels, ((uint16_t[]){0x102, 0x304, 0x506, 0x708}), 8);
+    assert_fails(vxg_update(build("read s1.bin size=5")), VXG_ERROR_ARGUMENT, "pixel_type");
+    assert_fails(vxg_update(build("read s1.bin size=5 pixel_type=u8 spacing=1,2")),
+                 VXG_ERROR_ARGUMENT, "spacing");
+    assert_fails(vxg_update(build("read s1.bin series=1")), VXG_ERROR_ARGUMENT, "DICOM");
+}
+
+START_TEST(write_refuses_before_any_work)
+{
+    save("a.mha", make_picture(VXG_U8, 4, 1), 0);
+    assert_fails(vxg_update(build("read a.mha ! write b.vtk")), VXG_ERROR_MISMATCH, "3 dimensions");
+    ck_assert(!vxg_filter_device(vxg_filter_at(pipeline, 0)));
+}
+
+START_TEST(preview_shows_the_middle_slices_to_scale)
+{
+    int16_t voxels[2][3][4];
+    for (int i = 0; i < 24; i++)
+        voxels[i / 12][i / 4 % 3][i % 4] =
+            (int16_t)(1000 + 100 * (i / 12) + 10 * (i / 4 % 3) + i % 4);
+    save("a.mha",
+         (picture){
+             VXG_INFO(.type = VXG_I16, .dimension = 3, .size = {4, 3, 2}, .spacing = {1, 1, 2}),
+             voxels},
+         0);
+    assert_ok(vxg_update(
+        build("read a.mha ! preview p.mha size=4 window_minimum=1000 window_maximum=1255")));
+    static const uint8_t wanted[4][11] = {
+        {100, 101, 102, 103, 110, 111, 112, 113, 102, 112, 122},
+        {110, 111, 112, 113, 110, 111, 112, 113, 102, 112, 122},
+        {120, 121, 122, 123, 10, 11, 12, 13, 2, 12, 22},
+        {0, 0, 0, 0, 10, 11, 12, 13, 2, 12, 22},
+    };
+    picture got = load("p.mha");
+    ck_assert(got.info.size[0] == 11 && got.info.size[1] == 4);
+    ck_assert_mem_eq(got.voxels, wanted, sizeof wanted);
+    assert_fails(vxg_update(build("read a.mha ! preview p.mha window_minimum=2 window_maximum=1")),
+                 VXG_ERROR_ARGUMENT, "below");
+}
+
+START_TEST(preview_finds_a_window_despite_outliers)
+{
+    float voxels[400];
+    for (int i = 0; i < COUNT(voxels); i++)
+        voxels[i] = (float)(i % 3 * 50 - 50);
+    voxels[3] = 1e30F;
+    voxels[4] = NAN;
+    save("a.mha", (picture){VXG_INFO(.type = VXG_F32, .dimension = 2, .size = {20, 20}), voxels},
+         0);
+    assert_ok(vxg_update(build("read a.mha ! preview p.mha size=20")));
+    ck_assert_mem_eq(load("p.mha").voxels, ((uint8_t[]){0, 128, 255, 255, 0}), 5);
+}
+
+START_TEST(preview_shows_colours_and_lengths)
+{
+    vxg_info info = VXG_INFO(.type = VXG_U8, .dimension = 1, .components = 4, .size = {1});
+    save("a.mha", (picture){info, (uint8_t[]){3, 4, 0, 12}}, 0);
+    assert_ok(vxg_update(build("read a.mha ! preview p.mha size=1")));
+    ck_assert_mem_eq(load("p.mha").voxels, ((uint8_t[]){3, 4, 0}), 3);
+    info.type = VXG_I8;
+    save("a.mha", (picture){info, (int8_t[]){3, -4, 0, 12}}, 0);
+    assert_ok(
+        vxg_update(build("read a.mha ! preview p.mha size=1 window_minimum=0 window_maximum=255")));
+    ck_assert_int_eq(*(uint8_t *)load("p.mha").voxels, 13);
+}
+
+TESTS(filters)
+{
+    ADD_LOOP(read_gives_any_box, VXG_AXES);
+    ADD(read_follows_a_rewritten_file);
+    ADD(read_takes_a_layout_and_a_grid);
+    ADD(write_refuses_before_any_work);
+    ADD(preview_shows_the_middle_slices_to_scale);
+    ADD(preview_finds_a_window_despite_outliers);
+    ADD(preview_shows_colours_and_lengths);
+}
