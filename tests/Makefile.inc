@@ -3,9 +3,12 @@
 TEST_CPPFLAGS = $(ENGINE_CPPFLAGS) -I$(srcdir)/tests $(CHECK_CFLAGS)
 TEST_LDADD = tests/libsupport.la $(CHECK_LIBS)
 
-TEST_EXTENSIONS = .sh
+TEST_EXTENSIONS = .sh .py
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
 SH_LOG_DRIVER = $(LOG_DRIVER)
+PY_LOG_DRIVER = $(LOG_DRIVER)
+PY_LOG_COMPILER = $(SHELL) $(srcdir)/tests/support/run-python
+EXTRA_DIST += tests/support/run-python
 AM_TESTS_ENVIRONMENT = export VOXGRAFT_CACHE="$${VOXGRAFT_CACHE:-$(abs_builddir)/kernel-cache}" \
 	VOXGRAFT=$(abs_builddir)/voxgraft;
 

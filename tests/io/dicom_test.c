@@ -160,6 +160,14 @@ START_TEST(refuses_a_file_cut_anywhere)
     assert_fails(try_open("1.dcm"), VXG_ERROR_IO, "truncated");
 }
 
+START_TEST(ignores_what_follows_the_pixels)
+{
+    put_slice("1.dcm", (slice){.value = 5});
+    bytes whole = get_file("1.dcm");
+    put_file("1.dcm", whole.at, whole.count + 1);
+    ck_assert_mem_eq(load("1.dcm").voxels, ((int16_t[]){5, 6}), 4);
+}
+
 START_TEST(refuses_a_folder_with_a_cut_off_slice)
 {
     assert_fails(try_open(""), VXG_ERROR_IO, "no DICOM image");
@@ -189,6 +197,7 @@ TESTS(dicom)
     ADD_IF(HAVE_DICOM, makes_white_the_highest_value, 1);
     ADD_IF(HAVE_DICOM, lists_several_series_and_picks_one, 1);
     ADD_IF(HAVE_DICOM, refuses_a_file_cut_anywhere, 2);
+    ADD_IF(HAVE_DICOM, ignores_what_follows_the_pixels, 1);
     ADD_IF(HAVE_DICOM, refuses_a_folder_with_a_cut_off_slice, 1);
     ADD_IF(HAVE_DICOM, notices_a_rewritten_or_added_slice, 2);
 }

@@ -104,6 +104,8 @@ static vxg_status add_member(dicom_state *self, const char *path, const dicom_ou
 /* Folders also hold reports, indexes and files of other kinds. A damaged image is an error. */
 static vxg_status consider_file(vxg_file *file, const char *path)
 {
+    if (after_prefix(path_name(path), "DICOMDIR"))
+        return VXG_OK;
     dicom_outline outline;
     vxg_status status = dicom_outline_file(path, &outline);
     if (!outline.has_signature && !outline.is_image && status != VXG_ERROR_MEMORY)
@@ -306,7 +308,7 @@ static vxg_status decode_member(dicom_state *self, const member *owner)
     if (!self->samples)
         return error_no_memory();
     char message[DICOM_MESSAGE];
-    if (!self->module->decode(owner->path, self->samples, bytes, message))
+    if (!self->module->decode(owner->path, (size_t)outline.end, self->samples, bytes, message))
         return vxg_fail(VXG_ERROR_IO, "%s", message);
     self->decoded = owner;
     return VXG_OK;

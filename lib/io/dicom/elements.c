@@ -137,7 +137,7 @@ static vxg_status walk(input *from, dicom_outline *outline)
     TRY(read_meta_group(from, transfer, start));
     if (strcmp(transfer, "1.2.840.10008.1.2.1.99") == 0) { /* all the rest is deflated */
         outline->is_image = outline->is_compressed = true;
-        outline->pixel_bytes = input_file_size(from);
+        outline->end = outline->pixel_bytes = input_file_size(from);
         return VXG_OK;
     }
     syntax in = {names_a_kind(start + 4), strcmp(transfer, "1.2.840.10008.1.2.2") == 0};
@@ -151,9 +151,10 @@ static vxg_status walk(input *from, dicom_outline *outline)
         TRY(skip_value(from, in, at, false, 0));
         if (at.tag == PIXEL_DATA) {
             outline->is_compressed = at.length == UNDEFINED_LENGTH;
-            outline->pixel_bytes = input_position(from) - before;
+            outline->end = input_position(from);
+            outline->pixel_bytes = outline->end - before;
         }
-        if (input_position(from) == input_file_size(from))
+        if (at.tag == PIXEL_DATA || input_position(from) == input_file_size(from))
             return VXG_OK;
         TRY(read_element(from, in, &at));
     }

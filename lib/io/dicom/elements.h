@@ -11,6 +11,7 @@ typedef struct dicom_outline {
     bool is_image; /* it says how many rows it has */
     bool is_compressed;
     int64_t pixel_bytes;
+    int64_t end; /* of the pixels. What follows may be padding, or anything. */
 } dicom_outline;
 
 /* Fails if the file is DICOM, and an element is malformed or runs past the end. */

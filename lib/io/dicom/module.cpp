@@ -11,6 +11,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstring>
+#include <fstream>
 #include <sstream>
 #include <stdexcept>
 
@@ -31,10 +32,6 @@ enum : uint32_t {
     SPACING_BETWEEN_SLICES = 0x00180088,
     IMAGER_PIXEL_SPACING = 0x00181164,
     SCANNED_PIXEL_SPACING = 0x00182010,
-    ULTRASOUND_REGIONS = 0x00186011,
-    PHYSICAL_UNITS_X = 0x00186024,
-    PHYSICAL_DELTA_X = 0x0018602c,
-    PHYSICAL_DELTA_Y = 0x0018602e,
     SERIES_UID = 0x0020000e,
     INSTANCE_NUMBER = 0x00200013,
     IMAGE_POSITION = 0x00200032,
@@ -57,7 +54,6 @@ enum : uint32_t {
     PIXEL_VALUE_TRANSFORMATION = 0x00289145,
     IMAGE_PLANE_PIXEL_SPACING = 0x30020011,
     GRID_FRAME_OFFSETS = 0x3004000c,
-    DOSE_GRID_SCALING = 0x3004000e,
     SHARED_GROUPS = 0x52009229,
     PER_FRAME_GROUPS = 0x52009230,
     PIXEL_DATA = 0x7fe00010,
@@ -87,7 +83,7 @@ std::string text_of(const DataSet &set, uint32_t tag)
     return text;
 }
 
-template <typename Value> Value binary_of(const DataSet &set, uint32_t tag, Value otherwise)
+uint16_t short_of(const DataSet &set, uint32_t tag, uint16_t otherwise)
 {
     const std::string bytes = bytes_of(set, tag);
     if (bytes.size() >= sizeof otherwise)
@@ -182,10 +178,9 @@ vxg_type type_of(PixelFormat::ScalarType type)
 
 PixelFormat pixel_format(const DataSet &set)
 {
-    const uint16_t samples = binary_of<uint16_t>(set, SAMPLES_PER_PIXEL, 1);
-    const uint16_t bits = binary_of<uint16_t>(set, BITS_ALLOCATED, 0),
-                   used = binary_of<uint16_t>(set, BITS_STORED, bits);
-    const uint16_t is_signed = binary_of<uint16_t>(set, PIXEL_REPRESENTATION, 0);
+    const uint16_t samples = short_of(set, SAMPLES_PER_PIXEL, 1);
+    const uint16_t bits = short_of(set, BITS_ALLOCATED, 0), used = short_of(set, BITS_STORED, bits);
+    const uint16_t is_signed = short_of(set, PIXEL_REPRESENTATION, 0);
     require(bits == 1 || bits == 8 || bits == 16 || bits == 32,
             "BitsAllocated is none of 1, 8, 16 and 32");
     require((samples == 1 || samples == 3) && used >= 1 && used <= bits && is_signed <= 1 &&
@@ -205,8 +200,8 @@ void describe_pixels(const DataSet &set, dicom_header &header)
                 (is_grey || has_palette) == (format.GetSamplesPerPixel() == 1),
             "PhotometricInterpretation is unknown, or does not fit SamplesPerPixel");
     const double frames = first_or(numbers_of(set, NUMBER_OF_FRAMES), 1);
-    header.columns = binary_of<uint16_t>(set, COLUMNS, 0);
-    header.rows = binary_of<uint16_t>(set, ROWS, 0);
+    header.columns = short_of(set, COLUMNS, 0);
+    header.rows = short_of(set, ROWS, 0);
     require(header.columns > 0 && header.rows > 0 && frames >= 0 && frames <= 1 << 20,
             "Rows, Columns or NumberOfFrames is out of range");
     header.frames = std::max<int64_t>(static_cast<int64_t>(frames), 1);
@@ -217,20 +212,6 @@ void describe_pixels(const DataSet &set, dicom_header &header)
         header.columns * header.rows * header.frames * stored * format.GetBitsAllocated() / 8;
     require(!has_palette || set.FindDataElement(Tag(RED_PALETTE_DESCRIPTOR)),
             "the palette is missing");
-}
-
-// Between rows, then between columns.
-Numbers ultrasound_spacing(const DataSet &set)
-{
-    const uint16_t centimetres = 3;
-    const Sequence regions = sequence_of(set, ULTRASOUND_REGIONS);
-    if (!regions || regions->GetNumberOfItems() == 0)
-        return {};
-    const DataSet &region = regions->GetItem(1).GetNestedDataSet();
-    if (binary_of<uint16_t>(region, PHYSICAL_UNITS_X, 0) != centimetres)
-        return {};
-    return {10 * binary_of(region, PHYSICAL_DELTA_Y, 0.0),
-            10 * binary_of(region, PHYSICAL_DELTA_X, 0.0)};
 }
 
 // Between rows, then between columns. As in ITK, a radiograph has its detector's.
@@ -248,7 +229,7 @@ Numbers pixel_spacing(const Attributes &attributes)
          {IMAGE_PLANE_PIXEL_SPACING, IMAGER_PIXEL_SPACING, SCANNED_PIXEL_SPACING})
         if (spacing.empty())
             spacing = numbers_of(set, tag);
-    return spacing.empty() ? ultrasound_spacing(set) : spacing;
+    return spacing;
 }
 
 void describe_geometry(const Attributes &attributes, dicom_header &header)
@@ -267,7 +248,6 @@ void describe_geometry(const Attributes &attributes, dicom_header &header)
         axes = {1, 0, 0, 0, 1, 0};
     std::copy_n(axes.begin(), 3, header.axes[0]);
     std::copy_n(axes.begin() + 3, 3, header.axes[1]);
-    header.has_position = !attributes.find(0, PLANE_POSITION, IMAGE_POSITION, 3).empty();
 }
 
 // GDCM's choice, as in ITK: the narrowest integer type that holds every result, or else f64.
@@ -300,8 +280,7 @@ dicom_frame describe_frame(const Attributes &attributes, const dicom_header &hea
     }
     if (header.components > 1)
         return frame;
-    frame.slope = first_or(attributes.find(index, PIXEL_VALUE_TRANSFORMATION, RESCALE_SLOPE),
-                           first_or(numbers_of(attributes.top, DOSE_GRID_SCALING), 1));
+    frame.slope = first_or(attributes.find(index, PIXEL_VALUE_TRANSFORMATION, RESCALE_SLOPE), 1);
     frame.slope = frame.slope != 0 ? frame.slope : 1;
     frame.intercept =
         first_or(attributes.find(index, PIXEL_VALUE_TRANSFORMATION, RESCALE_INTERCEPT), 0);
@@ -368,6 +347,18 @@ template <typename Sample> void invert(char *samples, size_t bytes, const PixelF
         values[i] = static_cast<Sample>(ends - values[i]);
 }
 
+// A JPEG 2000 stream may be unsigned where the header is signed, and GDCM then leaves it so.
+void extend_signs(char *samples, size_t bytes, const PixelFormat &declared)
+{
+    if (declared.GetScalarType() != PixelFormat::INT16)
+        return;
+    const int range = 1 << declared.GetBitsStored();
+    auto *values = reinterpret_cast<int16_t *>(samples);
+    for (size_t i = 0; i < bytes / sizeof *values; i++)
+        if (values[i] >= range / 2 && values[i] < range)
+            values[i] = static_cast<int16_t>(values[i] - range);
+}
+
 void decode_bits(const gdcm::Pixmap &image, char *samples, size_t bytes)
 {
     const gdcm::ByteValue *packed = image.GetDataElement().GetByteValue();
@@ -396,10 +387,20 @@ void decode_samples(const gdcm::Pixmap &image, char *samples, size_t bytes)
                       : invert<uint32_t>)(samples, bytes, format);
 }
 
-void decode(const char *path, char *samples, size_t bytes)
+std::string start_of_file(const char *path, size_t bytes)
 {
+    std::string content(bytes, '\0');
+    std::ifstream file(path, std::ios::binary);
+    require(file.read(&content[0], static_cast<std::streamsize>(bytes)).good(),
+            "the file cannot be read");
+    return content;
+}
+
+void decode(const char *path, size_t file_bytes, char *samples, size_t bytes)
+{
+    std::istringstream content(start_of_file(path, file_bytes));
     gdcm::PixmapReader reader; // unlike ImageReader, it leaves the geometry alone
-    reader.SetFileName(path);
+    reader.SetStream(content);
     require(reader.Read(), "GDCM cannot parse the file");
     const gdcm::Pixmap &image = reader.GetPixmap();
     if (image.GetPixelFormat().GetBitsAllocated() == 1) {
@@ -411,6 +412,7 @@ void decode(const char *path, char *samples, size_t bytes)
                 "the palette is damaged");
     } else {
         decode_samples(image, samples, bytes);
+        extend_signs(samples, bytes, pixel_format(reader.GetFile().GetDataSet()));
     }
 }
 
@@ -444,9 +446,9 @@ bool guarded_read_header(const char *path, dicom_header *header, dicom_frame_vis
     return guarded(message, [&] { read_header(path, *header, visit, data); });
 }
 
-bool guarded_decode(const char *path, void *samples, size_t bytes, char *message)
+bool guarded_decode(const char *path, size_t file_bytes, void *samples, size_t bytes, char *message)
 {
-    return guarded(message, [&] { decode(path, static_cast<char *>(samples), bytes); });
+    return guarded(message, [&] { decode(path, file_bytes, static_cast<char *>(samples), bytes); });
 }
 
 } // namespace

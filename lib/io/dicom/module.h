@@ -19,7 +19,6 @@ typedef struct dicom_header {
     double spacing[3];
     double axes[2][3]; /* along a row, and down a column */
     double instance;
-    bool has_position;
 } dicom_header;
 
 typedef struct dicom_frame {
@@ -36,8 +35,10 @@ typedef struct dicom_module {
     /* Fills in the header, and then visits each frame. */
     bool (*read_header)(const char *path, dicom_header *header, dicom_frame_visitor *visit,
                         void *data, char message[DICOM_MESSAGE]);
-    /* All frames, as interleaved grey or RGB samples that must take exactly `bytes`. */
-    bool (*decode)(const char *path, void *samples, size_t bytes, char message[DICOM_MESSAGE]);
+    /* All frames, as interleaved grey or RGB samples that must take exactly `bytes`. What follows
+     * the first `file_bytes` of the file is ignored. */
+    bool (*decode)(const char *path, size_t file_bytes, void *samples, size_t bytes,
+                   char message[DICOM_MESSAGE]);
 } dicom_module;
 
 #endif
