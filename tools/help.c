@@ -91,6 +91,16 @@ static void print_parameter(const vxg_parameter *parameter)
         printf("      %s\n", parameter->help);
 }
 
+static void print_examples(const vxg_filter_type *type)
+{
+    puts("\nFor example:");
+    for (const char *line = type->example; *line; line += *line == '\n') {
+        int length = (int)strcspn(line, "\n");
+        printf("  %s %.*s\n", type->name, length, line);
+        line += length;
+    }
+}
+
 static void print_filter_help(const vxg_filter_type *type)
 {
     printf("%s: %s\n\n", type->name, type->help);
@@ -106,6 +116,8 @@ static void print_filter_help(const vxg_filter_type *type)
         puts("\nParameters (the first needs no key):");
     for (const vxg_parameter *each = type->parameters; each && each->name; each++)
         print_parameter(each);
+    if (type->example)
+        print_examples(type);
 }
 
 static int help(int count, char **words)

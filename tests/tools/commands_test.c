@@ -25,6 +25,8 @@ START_TEST(lists_and_describes_every_filter)
         assert_holds(help, type->help);
         for (const vxg_parameter *each = type->parameters; each && each->name; each++)
             assert_holds(help, each->name);
+        if (type->example && !strchr(type->example, '\n'))
+            assert_holds(help, type->example);
     }
     const char *list = voxgraft(0, "list");
     for (int i = 0; (type = vxg_filter_type_at(i)); i++)
