@@ -23,6 +23,7 @@ include kernels/Makefile.inc
 include lib/Makefile.inc
 include lib/device/Makefile.inc
 include lib/io/Makefile.inc
+include lib/check/Makefile.inc
 include filters/Makefile.inc
 include tools/Makefile.inc
 include docs/Makefile.inc

@@ -14,7 +14,7 @@ AM_TESTS_ENVIRONMENT = export VOXGRAFT_CACHE="$${VOXGRAFT_CACHE:-$(abs_builddir)
 
 if HAVE_CHECK
 check_LTLIBRARIES = tests/libsupport.la
-tests_libsupport_la_LIBADD = $(LIBRARY_PARTS)
+tests_libsupport_la_LIBADD = $(LIBRARY_PARTS) lib/check/libkit.la
 tests_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libsupport_la_SOURCES = tests/support/runner.c tests/support/runner.h
 tests_libsupport_la_SOURCES += tests/support/images.c tests/support/images.h
@@ -25,6 +25,7 @@ tests_core_suite_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_core_suite_LDADD = $(TEST_LDADD)
 tests_core_suite_SOURCES = tests/core/core_test.c
 
+include tests/conformance/Makefile.inc
 include tests/device/Makefile.inc
 include tests/filters/Makefile.inc
 include tests/io/Makefile.inc

@@ -3,6 +3,7 @@
 #include "core/region.h"
 #include "core/type.h"
 #include "expression/convert.h"
+#include "job/checking.h"
 #include "job/job.h"
 
 #include <inttypes.h>
@@ -43,7 +44,7 @@ static lease *new_array(vxg_job *job, const char *function, vxg_type type, int64
 const vxg_view *vxg_job_scratch(vxg_job *job, vxg_type type, int64_t count)
 {
     lease *lent = new_array(job, __func__, type, count, 1);
-    return lent ? &lent->view : NULL;
+    return lent && checking_lend(job, lent, LOAN_OF_SCRATCH) ? &lent->view : NULL;
 }
 
 static vxg_status fill_table(vxg_job *job, lease *lent, vxg_type values_type, const void *values)
@@ -82,7 +83,7 @@ const vxg_view *vxg_job_measurements(vxg_job *job)
         if (lent->image && lent->image == job->filter->measured)
             return &lent->view;
     lease *lent = new_array(job, __func__, VXG_F64, filter_measurement_count(job->filter), 1);
-    if (!lent)
+    if (!lent || !checking_lend(job, lent, LOAN_TO_FILL))
         return NULL;
     image_set(&job->filter->measured, lent->image);
     return &lent->view;

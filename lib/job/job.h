@@ -41,7 +41,8 @@ struct vxg_job {
     lease *leases;
     vxg_kernel kernel;
     saved_error failure;
-    vxg_job *outer; /* the job that was running on this thread when this one began */
+    struct inspection *inspection; /* NULL unless the checking mode watches this job */
+    vxg_job *outer;                /* the job that was running on this thread when this one began */
 };
 
 /* job.c */

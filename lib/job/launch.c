@@ -238,7 +238,8 @@ static vxg_status launch(vxg_kernel *kernel, const int64_t blocks[3], const int 
     TRY(lane_queue(used));
     TRY(owner->functions->launch(owner, used->stream, compiled, &call));
     lane_count(used, VXG_LAUNCHES, 1);
-    return VXG_OK;
+    /* The checking mode waits, so that a fault is blamed on this kernel. */
+    return kernel->job->inspection ? fence_wait(used->fence) : VXG_OK;
 }
 
 vxg_status vxg_launch(vxg_kernel *kernel, const int64_t blocks[3], const int threads[3],

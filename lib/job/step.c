@@ -1,4 +1,5 @@
 /* Runs one group of filters, by its core's hook or by the engine's own for expressions. */
+#include "job/checking.h"
 #include "job/job.h"
 #include "job/traversal.h"
 #include "pipeline/update.h"
@@ -38,18 +39,34 @@ static void tidy_inner(vxg_filter *filter)
     }
 }
 
-vxg_status job_run_step(vxg_pipeline *planner, vxg_filter *root, bool *in_place)
+static vxg_status run_job(vxg_pipeline *planner, vxg_filter *root, inspection *watch,
+                          bool *in_place)
 {
     vxg_job job;
     job_begin(&job, root->group.core ? root->group.core : root, COMPUTING);
     job.root = root;
     job.planner = planner;
     job.side = root->side;
+    job.inspection = watch;
     vxg_status status = hook_of(&job)(&job);
-    if (status == VXG_OK && job.failure.status == VXG_OK)
+    if (status == VXG_OK && job.failure.status == VXG_OK && checking_inspect(&job))
         status = check_complete(&job);
     *in_place = job.in_place;
     status = job_end(&job, status);
     tidy_inner(job.filter);
+    return status;
+}
+
+vxg_status job_run_step(vxg_pipeline *planner, vxg_filter *root, bool *in_place)
+{
+    if (!lane_of(root)->context->checks)
+        return run_job(planner, root, NULL, in_place);
+    inspection watch = {0};
+    vxg_status status = run_job(planner, root, &watch, in_place);
+    if (status == VXG_OK && inspection_repeats(&watch)) {
+        filter_drop_results(root);
+        status = run_job(planner, root, &watch, in_place);
+    }
+    inspection_free(&watch);
     return status;
 }

@@ -2,6 +2,7 @@
 #include "core/info.h"
 #include "core/region.h"
 #include "core/threads.h"
+#include "job/checking.h"
 #include "job/job.h"
 #include "job/ports.h"
 
@@ -94,7 +95,8 @@ static vxg_status open_input(vxg_job *job, lease *lent)
     TRY(job_crop(job, outlet_at(producer_of(read)), &read->requested, &lent->image));
     TRY(image_acquire(lent->image, job->lane, job->side, TO_READ, &lent->memory));
     lent->view.read = uses_ports(job) ? NULL : lent->memory;
-    return VXG_OK;
+    checking_lend(job, lent, LOAN_TO_READ);
+    return vxg_job_status(job);
 }
 
 const vxg_view *vxg_job_input(vxg_job *job, int input, vxg_type type)
@@ -166,7 +168,8 @@ static vxg_status open_output(vxg_job *job, lease *lent)
     TRY(give_memory(job, lent, spare));
     job->in_place |= spare != NULL;
     lent->view.write = uses_ports(job) ? NULL : lent->memory;
-    return VXG_OK;
+    checking_lend(job, lent, spare ? LOAN_TO_EDIT : LOAN_TO_FILL);
+    return vxg_job_status(job);
 }
 
 const vxg_view *vxg_job_output(vxg_job *job, int output, vxg_type type)
@@ -215,7 +218,8 @@ static vxg_status open_in_place(vxg_job *job, int input, lease *lent)
         job->in_place = true;
     }
     lent->view.read = lent->view.write = lent->memory;
-    return VXG_OK;
+    checking_lend(job, lent, LOAN_TO_EDIT);
+    return vxg_job_status(job);
 }
 
 const vxg_view *vxg_job_in_place(vxg_job *job, int input, int output, vxg_type type)

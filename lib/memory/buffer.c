@@ -298,6 +298,15 @@ bool buffer_is_valid_on(buffer *self, const vxg_context *context)
     return valid;
 }
 
+bool buffer_is_guarded(buffer *self, const vxg_context *context)
+{
+    pthread_mutex_lock(&self->lock);
+    const copy *one = find_copy(self, context);
+    bool guarded = one && one->block && one->block->guard_bytes > 0;
+    pthread_mutex_unlock(&self->lock);
+    return guarded;
+}
+
 bool buffer_is_lost(buffer *self)
 {
     pthread_mutex_lock(&self->lock);

@@ -35,6 +35,8 @@ bool buffer_is_spare(const buffer *self);
 uint64_t buffer_stamp(const buffer *self);
 /* With a null context, asks about the host. */
 bool buffer_is_valid_on(buffer *self, const vxg_context *context);
+/* Whether that copy has GUARD_BYTES on either side. */
+bool buffer_is_guarded(buffer *self, const vxg_context *context);
 /* Whether no copy is valid: the work that wrote it failed. */
 bool buffer_is_lost(buffer *self);
 

@@ -59,6 +59,8 @@ vxg_context *vxg_context_new(const char *name)
     context->references = 1;
     context->threads = threads_available();
     context->fusion = true;
+    const char *checks = getenv("VOXGRAFT_CHECK");
+    context->checks = checks && *checks && strcmp(checks, "0") != 0;
     pthread_mutex_init(&context->lock, NULL);
     kernel_cache_init(&context->kernels);
     return context;
@@ -122,6 +124,9 @@ vxg_status vxg_context_set(vxg_context *context, vxg_option option, int64_t valu
         return VXG_OK;
     case VXG_OPTION_FUSION:
         context->fusion = value != 0;
+        return VXG_OK;
+    case VXG_OPTION_CHECK:
+        context->checks = value != 0;
         return VXG_OK;
     case VXG_OPTION_SIM_FAIL_CALL:
     case VXG_OPTION_SIM_MEMORY:

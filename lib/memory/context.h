@@ -15,7 +15,7 @@ struct vxg_context {
     device *device; /* NULL on "cpu" */
     char description[512];
     atomic_int threads;
-    atomic_bool fusion;
+    atomic_bool fusion, checks;
     _Atomic int64_t counters[COUNTER_COUNT];
     kernel_cache kernels;
 

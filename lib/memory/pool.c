@@ -44,10 +44,11 @@ static void release_all(vxg_context *context, block *list)
         next = list->next;
         fence_wait(list->user);
         fence_set(&list->user, NULL);
+        void *start = (char *)list->memory - list->guard_bytes;
         if (list->side == ON_HOST)
-            free(list->memory);
+            free(start);
         else
-            context->device->functions->release(context->device, list->memory);
+            context->device->functions->release(context->device, start);
         count_bytes(context, NULL, list->side, -(int64_t)list->bytes);
         free(list);
     }
@@ -63,6 +64,11 @@ static bool is_available(const block *idle, const lane *taker)
     return true;
 }
 
+static size_t guard_bytes_of(const vxg_context *context)
+{
+    return context->checks ? GUARD_BYTES : 0;
+}
+
 static block *take_idle(lane *taker, side where, size_t bytes)
 {
     vxg_context *context = taker->context;
@@ -73,7 +79,8 @@ static block *take_idle(lane *taker, side where, size_t bytes)
         /* The stream's order protects a device block that this lane's queued work still uses. */
         bool ready =
             !fence_is_open(idle->user) || (idle->user == taker->fence && where == ON_DEVICE);
-        if (idle->side == where && idle->bytes == bytes && ready && is_available(idle, taker))
+        if (idle->side == where && idle->bytes == bytes &&
+            idle->guard_bytes == guard_bytes_of(context) && ready && is_available(idle, taker))
             break;
     }
     block *found = *link;
@@ -100,13 +107,16 @@ static vxg_status take_new(lane *taker, side where, size_t bytes, block **taken)
     block *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
         return error_no_memory();
-    vxg_status status = allocate(taker->context, where, bytes, &fresh->memory);
+    fresh->guard_bytes = guard_bytes_of(taker->context);
+    size_t room = bytes + 2 * fresh->guard_bytes;
+    vxg_status status = allocate(taker->context, where, room, &fresh->memory);
     if (status == VXG_ERROR_MEMORY && release_idle(taker->context))
-        status = allocate(taker->context, where, bytes, &fresh->memory);
+        status = allocate(taker->context, where, room, &fresh->memory);
     if (status != VXG_OK) {
         free(fresh);
         return status;
     }
+    fresh->memory = (char *)fresh->memory + fresh->guard_bytes;
     fresh->bytes = bytes;
     fresh->side = where;
     lane_count(taker, where == ON_DEVICE ? VXG_DEVICE_ALLOCATIONS : VXG_HOST_ALLOCATIONS, 1);

@@ -9,9 +9,12 @@
 
 typedef enum side { ON_HOST, ON_DEVICE } side;
 
+/* In the checking mode, a block has this much spare memory on either side. */
+enum { GUARD_BYTES = 4096 };
+
 typedef struct block {
     void *memory;
-    size_t bytes;
+    size_t bytes, guard_bytes;
     side side;
     fence *user, *writer; /* the last queued work that touched it, and that wrote it */
     uint64_t lane_id;

@@ -19,6 +19,7 @@ VXG_API const char *vxg_context_description(const vxg_context *context);
 typedef enum vxg_option {
     VXG_OPTION_THREADS = 1,   /* CPU threads; 0, the default, means one for each core */
     VXG_OPTION_FUSION,        /* 0 runs every filter by itself; the default is 1 */
+    VXG_OPTION_CHECK,         /* 1 watches hooks for mistakes; the default is $VOXGRAFT_CHECK */
     VXG_OPTION_SIM_FAIL_CALL, /* the Nth device call from now fails, once; 0 means none */
     VXG_OPTION_SIM_MEMORY     /* the simulated card's size in bytes; 0 means unlimited */
 } vxg_option;

@@ -97,7 +97,8 @@ typedef struct vxg_filter_type {
      * `path` into a folder of its own, with an image there if the filter has no inputs. */
     const char *example;
     /* How far a device's result, or a piece's, may lie from the CPU's whole result, as a fraction
-     * of its largest magnitude; for integer pixels, rounded up. 0 means not at all. */
+     * of its largest magnitude or of 1, whichever is more; for integer pixels, rounded up. 0 means
+     * not at all. */
     double tolerance;
 } vxg_filter_type;
 
