@@ -14,12 +14,20 @@ filters_libfilters_la_SOURCES += \
 	filters/io/write.c
 
 filters_libfilters_la_SOURCES += \
-	filters/measurement/compare.c
+	filters/measurement/compare.c \
+	filters/measurement/reduction.c filters/measurement/reduction.h \
+	filters/measurement/statistics.c
 
 filters_libfilters_la_SOURCES += \
 	filters/pointwise/arithmetic.c \
 	filters/pointwise/components.c \
 	filters/pointwise/conversion.c \
+	filters/pointwise/expression.c \
+	filters/pointwise/functions.c \
+	filters/pointwise/intensity.c \
+	filters/pointwise/interval.h \
+	filters/pointwise/noise.c \
+	filters/pointwise/selection.c \
 	filters/pointwise/threshold.c
 
 filters_libfilters_la_SOURCES += \
@@ -29,4 +37,6 @@ filters_libfilters_la_SOURCES += \
 	filters/smoothing/separable_host.c
 
 filters_libfilters_la_SOURCES += \
-	filters/sources/draw_shepp_logan.c
+	filters/sources/constant.c \
+	filters/sources/draw_shepp_logan.c \
+	filters/sources/source_grid.h

@@ -7,8 +7,11 @@ KERNEL_INCLUDES += kernels/dialect_sim_bits.cuh kernels/dialect_sim_math.cuh \
 KERNEL_FILES += kernels/prelude.cuh kernels/crop.cu kernels/pointwise.cu kernels/stencil.cu
 KERNEL_INCLUDES += kernels/operations.h kernels/stencil_grid.h
 
-KERNEL_FILES += kernels/compare.cu
-KERNEL_INCLUDES += kernels/compare.h
+KERNEL_FILES += kernels/compare.cu kernels/statistics.cu
+KERNEL_INCLUDES += kernels/compare.h kernels/reduction.cuh kernels/statistics.h
+
+KERNEL_FILES += kernels/noise.cu
+KERNEL_INCLUDES += kernels/noise.h
 
 KERNEL_FILES += kernels/separable_axis.cu kernels/separable_tile.cu
 KERNEL_INCLUDES += kernels/separable_pass.h

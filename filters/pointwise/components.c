@@ -53,3 +53,13 @@ const vxg_filter_type vector_index_selection_cast_filter = {
         OUTPUT_PIXEL_TYPE),
     .generate_output_information = select_component,
 };
+
+const vxg_filter_type vector_magnitude_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "vector_magnitude",
+    .help = "Takes the Euclidean length of each vector.",
+    .inputs = 1,
+    .outputs = 1,
+    .flags = VXG_VECTORS,
+    .expression = "sqrt(sum(square(real(a))))",
+};

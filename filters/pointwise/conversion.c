@@ -1,5 +1,5 @@
-/* Filters that change the pixel type or the scale of values. */
-#include "family.h"
+/* Filters that change the pixel type, and those that keep values within its range. */
+#include "pointwise/interval.h"
 
 const vxg_filter_type cast_filter = {
     .struct_size = sizeof(vxg_filter_type),
@@ -24,4 +24,30 @@ const vxg_filter_type shift_scale_filter = {
                              {"scale", VXG_REAL, .initial = "1", .help = "Multiplies the sum."},
                              OUTPUT_PIXEL_TYPE),
     .expression = "clamp((a + shift) * scale, output_lowest, output_highest)",
+    .example = "shift=-20 scale=1.5",
+};
+
+static vxg_status check_bounds(vxg_job *job)
+{
+    return check_interval(job, "lower_bound", "upper_bound");
+}
+
+const vxg_filter_type clamp_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "clamp",
+    .help = "Limits values to two bounds and to the range of the output's type.",
+    .inputs = 1,
+    .outputs = 1,
+    .flags = VXG_VECTORS,
+    .parameters = PARAMETERS({"lower_bound", VXG_REAL, 0, "-1.7976931348623157e308", ANY_NUMBER,
+                              .help = "What lower values become."},
+                             {"upper_bound", VXG_REAL, 0, "1.7976931348623157e308", ANY_NUMBER,
+                              .help = "What higher values become."},
+                             OUTPUT_PIXEL_TYPE),
+    .generate_output_information = check_bounds,
+    /* i64 and u64 are compared as f64, where a value just beyond the upper bound may equal it. */
+    .expression = "lowest = clamp(output(lower_bound), output_lowest, output_highest);"
+                  "highest = clamp(output(upper_bound), output_lowest, output_highest);"
+                  "a < lowest ? lowest : a >= highest ? highest : output(a)",
+    .example = "lower_bound=20 upper_bound=70",
 };

@@ -1,14 +1,10 @@
-/* As in ITK, thresholds are held in the input's pixel type, so an integer one is truncated. */
-#include "family.h"
+/* As in ITK, thresholds are held in the input's pixel type, so an integer one is truncated.
+ * An interval wholly beyond the type's range holds nothing, rather than the end of that range. */
+#include "pointwise/interval.h"
 
-static vxg_status check_interval(vxg_job *job)
+static vxg_status check_thresholds(vxg_job *job)
 {
-    double lower = vxg_job_real(job, "lower_threshold"),
-           upper = vxg_job_real(job, "upper_threshold");
-    if (lower > upper)
-        return vxg_fail(VXG_ERROR_ARGUMENT, "lower_threshold=%g is above upper_threshold=%g", lower,
-                        upper);
-    return VXG_OK;
+    return check_interval(job, "lower_threshold", "upper_threshold");
 }
 
 const vxg_filter_type binary_threshold_filter = {
@@ -19,15 +15,35 @@ const vxg_filter_type binary_threshold_filter = {
     .outputs = 1,
     .output_type = VXG_U8,
     .parameters = PARAMETERS(
-        {"lower_threshold", VXG_REAL, 0, "0", ANY_NUMBER, .help = "The lowest value inside."},
-        {"upper_threshold", VXG_REAL, 0, "255", ANY_NUMBER, .help = "The highest value inside."},
-        {"inside_value", VXG_INTEGER, 0, "1", "[0, 255]", .help = "What voxels inside become."},
+        {"lower_threshold", VXG_REAL, 0, "0", ANY_NUMBER,
+         .help = "The lowest value inside. ITK's C++ default is the type's lowest."},
+        {"upper_threshold", VXG_REAL, 0, "255", ANY_NUMBER,
+         .help = "The highest value inside. ITK's C++ default is the type's highest."},
+        {"inside_value", VXG_INTEGER, 0, "1", "[0, 255]",
+         .help = "What voxels inside become. ITK's C++ default is 255."},
         {"outside_value", VXG_INTEGER, 0, "0", "[0, 255]", .help = "What the others become."}),
-    .generate_output_information = check_interval,
-    /* An interval wholly beyond the type's range would otherwise saturate onto its end. */
-    .expression =
-        "is_reachable = lower_threshold <= pixel_highest && upper_threshold >= pixel_lowest;"
-        "inside = is_reachable ? output(inside_value) : output(outside_value);"
-        "a >= pixel(lower_threshold) && a <= pixel(upper_threshold)"
-        "    ? inside : output(outside_value)",
+    .generate_output_information = check_thresholds,
+    .expression = "is_reachable = lower_threshold <= pixel(inf) && upper_threshold >= pixel(-inf);"
+                  "inside = is_reachable ? output(inside_value) : output(outside_value);"
+                  "a >= pixel(lower_threshold) && a <= pixel(upper_threshold)"
+                  "    ? inside : output(outside_value)",
+    .example = "lower_threshold=20 upper_threshold=70",
+};
+
+const vxg_filter_type threshold_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "threshold",
+    .help = "Keeps the values between two thresholds, both included, and replaces the others.",
+    .inputs = 1,
+    .outputs = 1,
+    .parameters =
+        PARAMETERS({"lower", VXG_REAL, 0, "0", ANY_NUMBER,
+                    .help = "The lowest value kept. ITK's C++ default is the type's lowest."},
+                   {"upper", VXG_REAL, 0, "1", ANY_NUMBER,
+                    .help = "The highest value kept. ITK's C++ default is the type's highest."},
+                   {"outside_value", VXG_REAL, .initial = "0", .help = "What the others become."}),
+    .expression = "is_reachable = lower <= pixel(inf) && upper >= pixel(-inf);"
+                  "is_inside = is_reachable && a >= pixel(lower) && a <= pixel(upper);"
+                  "is_inside ? a : pixel(outside_value)",
+    .example = "lower=20 upper=70 outside_value=5",
 };

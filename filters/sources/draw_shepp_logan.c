@@ -1,6 +1,6 @@
 /* The three-dimensional Shepp-Logan phantom with RTK's ellipsoids, tested at voxel centres. In one
  * or two dimensions it is the familiar slice at y = -0.25; along a fourth axis it repeats. */
-#include "family.h"
+#include "sources/source_grid.h"
 
 #include "kernels/shepp_logan.cu.h"
 
@@ -29,12 +29,7 @@ static const struct {
 
 static vxg_status generate_output_information(vxg_job *job)
 {
-    vxg_info *info = vxg_job_output_info(job, 0);
-    info->dimension = vxg_job_count(job, "size") > 1 ? vxg_job_count(job, "size") : 3;
-    if (vxg_job_count(job, "dimension"))
-        info->dimension = (int)vxg_job_integer(job, "dimension");
-    vxg_job_integers(job, "size", info->dimension, info->size);
-    vxg_job_reals(job, "spacing", info->dimension, info->spacing);
+    vxg_info *info = set_source_grid(job);
     for (int axis = 0; axis < info->dimension; axis++)
         info->origin[axis] = -0.5 * (double)(info->size[axis] - 1) * info->spacing[axis];
     if (vxg_job_count(job, "origin"))
@@ -118,17 +113,13 @@ const vxg_filter_type draw_shepp_logan_filter = {
     .name = "draw_shepp_logan",
     .help = "Draws the Shepp-Logan head phantom.",
     .outputs = 1,
-    .parameters = PARAMETERS(
-        {"size", VXG_INTEGER, VXG_PER_AXIS, "256", "[1, inf)", .help = "Voxels along each axis."},
-        {"spacing", VXG_REAL, VXG_PER_AXIS, "1", "(0, inf)", .help = "In millimetres."},
-        {"scale", VXG_REAL, 0, "128", "(0, inf)",
-         .help = "Millimetres to the phantom's unit; the head is 1.84 units long."},
-        {"origin", VXG_REAL, VXG_PER_AXIS | VXG_OPTIONAL, .range = "(-inf, inf)",
-         .help = "The first voxel's centre; by default the grid is centred."},
-        {"dimension", VXG_INTEGER, VXG_OPTIONAL, .range = "[1, 4]",
-         .help = "By default the number of sizes, or 3 for a single one."},
-        {"output_pixel_type", VXG_PIXEL_TYPE, .initial = "f32",
-         .help = "The output's pixel type."}),
+    .parameters =
+        PARAMETERS(SOURCE_SIZE("256"), SOURCE_SPACING,
+                   {"scale", VXG_REAL, 0, "128", "(0, inf)",
+                    .help = "Millimetres to the phantom's unit; the head is 1.84 units long."},
+                   {"origin", VXG_REAL, VXG_PER_AXIS | VXG_OPTIONAL, .range = "(-inf, inf)",
+                    .help = "The first voxel's centre; by default the grid is centred."},
+                   SOURCE_DIMENSION, SOURCE_PIXEL_TYPE),
     .generate_output_information = generate_output_information,
     .generate_input_requested_region = draws_any_piece,
     .generate_data = generate_data,

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { DEEPEST = 200, MOST_ELEMENTS = 1 << 18 };
+enum { DEEPEST = 200, MOST_ELEMENTS = 1 << 18, LONGEST_QUOTE = 40 };
 
 bool word_is(word name, const char *string)
 {
@@ -20,6 +20,7 @@ bool parser_failed(const parser *self)
     return self->program->status != VXG_OK;
 }
 
+/* The message quotes nothing from earlier lines, where a filter may put statements of its own. */
 term parser_fail(parser *self, const char *format, ...)
 {
     if (parser_failed(self))
@@ -29,10 +30,14 @@ term parser_fail(parser *self, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(problem, sizeof problem, format, arguments);
     va_end(arguments);
-    const char *start = self->formula->text;
-    int shown = self->at - start < 40 ? (int)(self->at - start) : 40;
-    program_fail(self->program, vxg_fail(VXG_ERROR_ARGUMENT, "%s, after \"%.*s\" in the expression",
-                                         problem, shown, self->at - shown));
+    int shown = 0;
+    while (shown < LONGEST_QUOTE && self->at - shown > self->formula->text &&
+           self->at[-shown - 1] != '\n')
+        shown++;
+    const char *where = shown ? "after" : "at";
+    program_fail(self->program,
+                 vxg_fail(VXG_ERROR_ARGUMENT, "%s, %s \"%.*s\" in the expression", problem, where,
+                          shown ? shown : LONGEST_QUOTE, self->at - shown));
     return (term){0, 1};
 }
 

@@ -1,0 +1,65 @@
+/* Functions of one image. The result has the input's type: integers are truncated and saturate. */
+#include "family.h"
+
+const vxg_filter_type abs_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "abs",
+    .help = "Takes the absolute value. The lowest value of a signed integer type stays.",
+    .inputs = 1,
+    .outputs = 1,
+    .flags = VXG_VECTORS,
+    .expression = "abs(a)",
+};
+
+const vxg_filter_type sqrt_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "sqrt",
+    .help = "Takes the square root.",
+    .inputs = 1,
+    .outputs = 1,
+    .flags = VXG_VECTORS,
+    .expression = "sqrt(a)",
+};
+
+const vxg_filter_type square_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "square",
+    .help = "Multiplies each value by itself. Integers saturate.",
+    .inputs = 1,
+    .outputs = 1,
+    .flags = VXG_VECTORS,
+    .expression = "square(real(a))",
+};
+
+const vxg_filter_type exp_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "exp",
+    .help = "Raises e to the power of each value.",
+    .inputs = 1,
+    .outputs = 1,
+    .flags = VXG_VECTORS,
+    .expression = "exp(a)",
+    .tolerance = 1e-6,
+};
+
+const vxg_filter_type log_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "log",
+    .help = "Takes the natural logarithm.",
+    .inputs = 1,
+    .outputs = 1,
+    .flags = VXG_VECTORS,
+    .expression = "log(a)",
+    .tolerance = 1e-6,
+};
+
+const vxg_filter_type not_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "not",
+    .help = "Gives 1 where the value is 0, and 0 elsewhere.",
+    .inputs = 1,
+    .outputs = 1,
+    .flags = VXG_VECTORS,
+    .types = VXG_INTEGER_TYPES,
+    .expression = "!a",
+};
