@@ -1,0 +1,3 @@
+TESTS += tests/parity/cases_test.py tests/parity/defaults_test.py
+EXTRA_DIST += tests/parity/README.md tests/parity/cases tests/parity/cases_test.py \
+	tests/parity/defaults_test.py tests/parity/twins.py
