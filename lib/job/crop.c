@@ -39,16 +39,21 @@ static void crop_rows(void *data, int64_t task, void *scratch)
 static vxg_status crop_on_device(vxg_job *job, const cropping *self)
 {
     static const vxg_type of_size[] = {[1] = VXG_U8, [2] = VXG_U16, [4] = VXG_U32, [8] = VXG_U64};
-    int64_t count = self->rows * self->piece.size[0];
+    enum { RUN = 16, THREADS = 256 };
+    int lanes = 1;
+    while (lanes < 32 && (int64_t)lanes * RUN < self->piece.size[0])
+        lanes *= 2;
+    int64_t stretches = self->rows * divide_up(self->piece.size[0], (int64_t)lanes * RUN);
     /* The hook may be in the middle of preparing the job's own call. */
     vxg_kernel call;
     kernel_init(&call, job);
     kernel_begin(&call, crop_cu, "crop");
+    vxg_define(&call, "RUN", RUN);
     kernel_pass_pointer(&call, self->from, of_size[self->sample_size], false);
     kernel_pass_pointer(&call, self->to, of_size[self->sample_size], true);
-    vxg_pass_integer(&call, count);
     vxg_pass_struct(&call, &self->piece, sizeof self->piece);
-    vxg_status status = vxg_launch_over(&call, count);
+    vxg_status status = vxg_launch(&call, (int64_t[3]){divide_up(stretches, THREADS / lanes)},
+                                   (int[3]){lanes, THREADS / lanes}, 0);
     kernel_free(&call);
     return status;
 }
