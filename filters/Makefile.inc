@@ -9,6 +9,21 @@ filters_libfilters_la_SOURCES += \
 	filters/derivatives/gradient_magnitude.c
 
 filters_libfilters_la_SOURCES += \
+	filters/grid/bin_shrink.c \
+	filters/grid/block_reduction.c filters/grid/block_reduction.h \
+	filters/grid/change_information.c \
+	filters/grid/crop.c \
+	filters/grid/geometry.c filters/grid/geometry.h \
+	filters/grid/join_series.c \
+	filters/grid/mapped.c filters/grid/mapped.h \
+	filters/grid/pad.c \
+	filters/grid/paste.c \
+	filters/grid/projection.c \
+	filters/grid/reorder.c \
+	filters/grid/shrink.c \
+	filters/grid/strided_copy.c filters/grid/strided_copy.h
+
+filters_libfilters_la_SOURCES += \
 	filters/io/preview.c \
 	filters/io/read.c \
 	filters/io/write.c

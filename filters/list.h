@@ -4,6 +4,25 @@
 FILTER(forward_difference_gradient)
 FILTER(gradient_magnitude)
 
+/* grid */
+FILTER(bin_shrink)
+FILTER(change_information)
+FILTER(constant_pad)
+FILTER(crop)
+FILTER(dicom_orient)
+FILTER(extract)
+FILTER(flip)
+FILTER(join_series)
+FILTER(maximum_projection)
+FILTER(mean_projection)
+FILTER(mirror_pad)
+FILTER(paste)
+FILTER(permute_axes)
+FILTER(region_of_interest)
+FILTER(shrink)
+FILTER(wrap_pad)
+FILTER(zero_flux_neumann_pad)
+
 /* io */
 FILTER(preview)
 FILTER(read)

@@ -1,0 +1,206 @@
+#include "block_reduction.h"
+
+#include "kernels/block_reduction.cu.h"
+
+#include <math.h>
+
+enum { COLUMNS = 2048, SAMPLES_IN_A_TASK = 1 << 16, WARP = 32 };
+
+vxg_status block_reduction_request(vxg_job *job)
+{
+    const block_reduction *self = vxg_job_state(job);
+    vxg_region box = *vxg_job_region(job);
+    for (int axis = 0; axis < VXG_AXES; axis++) {
+        /* Trimming the leftovers from a whole axis would cost a copy. */
+        bool is_whole = box.size[axis] == vxg_job_output_info(job, 0)->size[axis];
+        box.index[axis] *= self->factors[axis];
+        box.size[axis] = (box.size[axis] + is_whole) * self->factors[axis];
+    }
+    return vxg_job_request(job, 0, &box);
+}
+
+static block_plan plan_blocks(const block_reduction *self, const vxg_view *in, const vxg_view *out)
+{
+    block_plan plan = {.components = in->info->components};
+    int64_t stride = plan.components, voxels = 1;
+    for (int axis = 0; axis < VXG_AXES; axis++) {
+        plan.size[axis] = out->region.size[axis];
+        plan.factors[axis] = self->factors[axis];
+        plan.strides[axis] = stride;
+        stride *= in->region.size[axis];
+        voxels *= self->factors[axis];
+    }
+    plan.weight = 1 / (double)voxels;
+    return plan;
+}
+
+/* ---- On the host, the rows of a block are combined first, and then its columns ---- */
+
+typedef union total {
+    double real;
+    int64_t whole;
+    uint64_t natural;
+} total;
+
+typedef struct reducing {
+    block_plan plan;
+    const vxg_view *in, *out;
+    vxg_type type; /* of the totals */
+    bool is_mean;
+    total start;
+    int64_t blocks, columns; /* taken at once: blocks of a row, and voxels along each */
+    int64_t stretches, stretches_in_a_task;
+} reducing;
+
+#define EACH_TOTAL(statement)                                                                      \
+    _Pragma("omp simd") for (int64_t i = 0; i < count; i++)                                        \
+    {                                                                                              \
+        statement;                                                                                 \
+    }
+#define KEEP_LARGER(member)                                                                        \
+    EACH_TOTAL(results[i].member =                                                                 \
+                   values[i].member > results[i].member ? values[i].member : results[i].member)
+
+VXG_VECTORIZED static void combine_rows(const reducing *self, total *restrict results,
+                                        const total *restrict values, int64_t count)
+{
+    if (self->is_mean)
+        EACH_TOTAL(results[i].real += values[i].real)
+    else if (self->type == VXG_F64)
+        KEEP_LARGER(real)
+    else if (self->type == VXG_I64)
+        KEEP_LARGER(whole)
+    else
+        KEEP_LARGER(natural)
+}
+
+static total combined(const reducing *self, total result, total value)
+{
+    if (self->is_mean)
+        return (total){result.real + value.real};
+    bool is_larger = self->type == VXG_F64   ? value.real > result.real
+                     : self->type == VXG_I64 ? value.whole > result.whole
+                                             : value.natural > result.natural;
+    return is_larger ? value : result;
+}
+
+static void combine_columns(const reducing *self, total *results, const total *columns,
+                            int64_t blocks, int64_t width)
+{
+    int64_t components = self->plan.components;
+    if (width == 1) {
+        combine_rows(self, results, columns, blocks * components);
+        return;
+    }
+    for (int64_t block = 0; block < blocks; block++)
+        for (int64_t component = 0; component < components; component++) {
+            const total *column = columns + block * width * components + component;
+            total result = results[block * components + component];
+            for (int64_t x = 0; x < width; x++)
+                result = combined(self, result, column[x * components]);
+            results[block * components + component] = result;
+        }
+}
+
+static void reset(const reducing *self, total *totals,
+                  int64_t count){EACH_TOTAL(totals[i].natural = self->start.natural)}
+
+VXG_VECTORIZED static void finish_means(total *sums, int64_t count, double weight, bool rounds)
+{
+    if (rounds)
+        EACH_TOTAL(sums[i].real = floor(sums[i].real * weight + 0.5))
+    else
+        EACH_TOTAL(sums[i].real *= weight)
+}
+
+static void reduce_stretch(const reducing *self, int64_t stretch, total *scratch)
+{
+    const block_plan *plan = &self->plan;
+    const int64_t *factors = plan->factors, *strides = plan->strides;
+    int64_t in_a_row = parts(plan->size[0], self->blocks), row = stretch / in_a_row;
+    int64_t x = stretch % in_a_row * self->blocks, first = x * factors[0] * strides[0];
+    int64_t blocks = smaller(self->blocks, plan->size[0] - x), results = blocks * plan->components;
+    for (int64_t axis = 1, rest = row; axis < VXG_AXES; rest /= plan->size[axis++])
+        first += rest % plan->size[axis] * factors[axis] * strides[axis];
+
+    int64_t room = self->blocks * self->columns * plan->components;
+    total *columns = scratch + room, *loaded = columns + room;
+    reset(self, scratch, results);
+    for (int64_t done = 0; done < factors[0]; done += self->columns) {
+        int64_t width = smaller(self->columns, factors[0] - done), count = results * width;
+        reset(self, columns, count);
+        for (int64_t t = 0; t < factors[3]; t++)
+            for (int64_t z = 0; z < factors[2]; z++)
+                for (int64_t y = 0; y < factors[1]; y++) {
+                    int64_t offset =
+                        done * strides[0] + y * strides[1] + z * strides[2] + t * strides[3];
+                    vxg_load(self->in, first + offset, count, self->type, loaded);
+                    combine_rows(self, columns, loaded, count);
+                }
+        combine_columns(self, scratch, columns, blocks, width);
+    }
+    if (self->is_mean)
+        finish_means(scratch, results, plan->weight, vxg_type_is_integer(self->out->type));
+    vxg_store(self->out, (row * plan->size[0] + x) * plan->components, results, self->type,
+              scratch);
+}
+
+static void reduce_stretches(void *data, int64_t task, void *scratch)
+{
+    const reducing *self = data;
+    int64_t first = task * self->stretches_in_a_task;
+    for (int64_t i = first; i < smaller(first + self->stretches_in_a_task, self->stretches); i++)
+        reduce_stretch(self, i, scratch);
+}
+
+vxg_status block_reduction_on_host(vxg_job *job)
+{
+    const block_reduction *filter = vxg_job_state(job);
+    const vxg_view *in = vxg_job_input(job, 0, VXG_ANY_TYPE);
+    const vxg_view *out = vxg_job_output(job, 0, VXG_ANY_TYPE);
+    if (!in || !out)
+        return vxg_job_status(job);
+    reducing self = {plan_blocks(filter, in, out), in, out, VXG_F64,
+                     .is_mean = filter->operation == BLOCK_MEAN};
+    if (!self.is_mean && (in->type == VXG_I64 || in->type == VXG_U64)) {
+        self.type = in->type;
+        self.start.whole = in->type == VXG_I64 ? INT64_MIN : 0;
+    } else if (!self.is_mean) {
+        self.start.real = vxg_type_lowest(in->type);
+    }
+    int64_t voxels = parts(COLUMNS, self.plan.components), width = self.plan.size[0];
+    self.columns = smaller(filter->factors[0], voxels);
+    self.blocks = smaller(voxels / self.columns, width);
+    self.stretches = parts(width, self.blocks) * (out->samples / self.plan.components / width);
+    self.stretches_in_a_task = parts(SAMPLES_IN_A_TASK, in->samples / self.stretches);
+    return vxg_job_parallel(job, parts(self.stretches, self.stretches_in_a_task),
+                            3 * (size_t)(voxels * self.plan.components) * sizeof(total),
+                            reduce_stretches, &self);
+}
+
+/* ---- On the device ---- */
+
+vxg_status block_reduction_on_device(vxg_job *job)
+{
+    const block_reduction *filter = vxg_job_state(job);
+    const vxg_view *in = vxg_job_input(job, 0, VXG_ANY_TYPE);
+    const vxg_view *out = vxg_job_output(job, 0, VXG_ANY_TYPE);
+    if (!in || !out)
+        return vxg_job_status(job);
+    block_plan plan = plan_blocks(filter, in, out);
+    int64_t lanes = filter->factors[0] >= WARP ? WARP : 1;
+    vxg_type total_type = filter->operation == BLOCK_MEAN ? VXG_F64
+                          : vxg_type_size(in->type) < 4   ? VXG_I32
+                                                          : in->type;
+    vxg_kernel *kernel = vxg_job_kernel(job, block_reduction_cu, "reduce_blocks");
+    vxg_define_type(kernel, "coordinate", in->samples > INT32_MAX / 2 ? VXG_I64 : VXG_I32);
+    vxg_define_type(kernel, "total", total_type);
+    vxg_define(kernel, "OPERATION", filter->operation);
+    vxg_define(kernel, "LANES", lanes);
+    vxg_define(kernel, "ROUNDS", vxg_type_is_integer(out->type));
+    vxg_pass_input(kernel, in);
+    vxg_pass_output(kernel, out);
+    vxg_pass_integer(kernel, out->samples);
+    vxg_pass_struct(kernel, &plan, sizeof plan);
+    return vxg_launch_over(kernel, out->samples * lanes);
+}

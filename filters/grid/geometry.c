@@ -1,0 +1,160 @@
+#include "geometry.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+affine_map affine_identity(void)
+{
+    return (affine_map){.matrix = {{1}, {0, 1}, {0, 0, 1}, {0, 0, 0, 1}}};
+}
+
+affine_map affine_index_to_point(const vxg_info *info)
+{
+    affine_map map = affine_identity();
+    for (int row = 0; row < info->dimension; row++) {
+        map.offset[row] = info->origin[row];
+        for (int column = 0; column < info->dimension; column++)
+            map.matrix[row][column] = info->direction[row][column] * info->spacing[column];
+    }
+    return map;
+}
+
+static void swap_rows(affine_map *map, int a, int b)
+{
+    for (int column = 0; column < VXG_AXES; column++) {
+        double kept = map->matrix[a][column];
+        map->matrix[a][column] = map->matrix[b][column];
+        map->matrix[b][column] = kept;
+    }
+}
+
+/* Gauss-Jordan elimination with row pivoting. Returns the size of the determinant. */
+static double invert_matrix(affine_map map, affine_map *inverse)
+{
+    double volume = 1;
+    *inverse = affine_identity();
+    for (int step = 0; step < VXG_AXES; step++) {
+        int best = step;
+        for (int row = step + 1; row < VXG_AXES; row++)
+            if (fabs(map.matrix[row][step]) > fabs(map.matrix[best][step]))
+                best = row;
+        swap_rows(&map, step, best);
+        swap_rows(inverse, step, best);
+        double pivot = map.matrix[step][step];
+        if (pivot == 0)
+            return 0;
+        volume *= fabs(pivot);
+        for (int column = 0; column < VXG_AXES; column++) {
+            map.matrix[step][column] /= pivot;
+            inverse->matrix[step][column] /= pivot;
+        }
+        for (int row = 0; row < VXG_AXES; row++) {
+            double factor = row == step ? 0 : map.matrix[row][step];
+            for (int column = 0; column < VXG_AXES; column++) {
+                map.matrix[row][column] -= factor * map.matrix[step][column];
+                inverse->matrix[row][column] -= factor * inverse->matrix[step][column];
+            }
+        }
+    }
+    return volume;
+}
+
+affine_map affine_inverse(const affine_map *map)
+{
+    affine_map inverse;
+    double moved[VXG_AXES];
+    invert_matrix(*map, &inverse);
+    affine_apply(&inverse, map->offset, moved);
+    for (int row = 0; row < VXG_AXES; row++)
+        inverse.offset[row] = -moved[row];
+    return inverse;
+}
+
+affine_map affine_compose(const affine_map *outer, const affine_map *inner)
+{
+    affine_map both = {0};
+    for (int row = 0; row < VXG_AXES; row++)
+        for (int column = 0; column < VXG_AXES; column++)
+            for (int k = 0; k < VXG_AXES; k++)
+                both.matrix[row][column] += outer->matrix[row][k] * inner->matrix[k][column];
+    affine_apply(outer, inner->offset, both.offset);
+    return both;
+}
+
+void affine_apply(const affine_map *map, const double from[VXG_AXES], double to[VXG_AXES])
+{
+    for (int row = 0; row < VXG_AXES; row++) {
+        double sum = 0;
+        for (int column = 0; column < VXG_AXES; column++)
+            sum += map->matrix[row][column] * from[column];
+        to[row] = sum + map->offset[row];
+    }
+}
+
+bool direction_is_singular(const vxg_info *info)
+{
+    affine_map direction = affine_identity(), inverse;
+    for (int row = 0; row < info->dimension; row++)
+        memcpy(direction.matrix[row], info->direction[row],
+               (size_t)info->dimension * sizeof(double));
+    return !(invert_matrix(direction, &inverse) > 1e-12);
+}
+
+void move_origin(vxg_info *info, const double index[VXG_AXES])
+{
+    affine_map to_point = affine_index_to_point(info);
+    affine_apply(&to_point, index, info->origin);
+}
+
+static vxg_status set_output_direction(vxg_job *job, vxg_info *out)
+{
+    int count = vxg_job_count(job, "output_direction"), dimension = out->dimension;
+    double values[VXG_AXES * VXG_AXES];
+    if (count != dimension * dimension)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "output_direction has %d values, and must have %d",
+                        count, dimension * dimension);
+    vxg_job_reals(job, "output_direction", count, values);
+    for (int i = 0; i < count; i++)
+        out->direction[i / dimension][i % dimension] = values[i];
+    if (direction_is_singular(out))
+        return vxg_fail(VXG_ERROR_ARGUMENT, "output_direction is a singular matrix");
+    return VXG_OK;
+}
+
+vxg_status set_output_geometry(vxg_job *job, const vxg_info *grid)
+{
+    vxg_info *out = vxg_job_output_info(job, 0);
+    memcpy(out->spacing, grid->spacing, sizeof out->spacing);
+    memcpy(out->origin, grid->origin, sizeof out->origin);
+    memcpy(out->direction, grid->direction, sizeof out->direction);
+    if (vxg_job_count(job, "output_spacing"))
+        vxg_job_reals(job, "output_spacing", out->dimension, out->spacing);
+    if (vxg_job_count(job, "output_origin"))
+        vxg_job_reals(job, "output_origin", out->dimension, out->origin);
+    return vxg_job_count(job, "output_direction") ? set_output_direction(job, out) : VXG_OK;
+}
+
+vxg_status require_same_dimension(vxg_job *job, int input)
+{
+    const vxg_info *first = vxg_job_input_info(job, 0), *other = vxg_job_input_info(job, input);
+    if (!other || other->dimension == first->dimension)
+        return VXG_OK;
+    return vxg_fail(VXG_ERROR_MISMATCH, "in0 has the dimension %d and in%d has %d",
+                    first->dimension, input, other->dimension);
+}
+
+vxg_status require_same_components(vxg_job *job, int input)
+{
+    const vxg_info *first = vxg_job_input_info(job, 0), *other = vxg_job_input_info(job, input);
+    if (!other || other->components == first->components)
+        return VXG_OK;
+    return vxg_fail(VXG_ERROR_MISMATCH, "in0 has %" PRId64 " components and in%d has %" PRId64,
+                    first->components, input, other->components);
+}
+
+void request_nothing(vxg_job *job, int input)
+{
+    if (vxg_job_input_info(job, input))
+        vxg_job_request(job, input, &(vxg_region){.size = {1, 1, 1, 1}});
+}
