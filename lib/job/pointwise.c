@@ -46,7 +46,8 @@ static vxg_status graft_unchanged(vxg_job *job, bool *grafted)
     if (!root->group.per_sample || run->steps.count != 2 || run->steps.items->is.code != OP_LOAD)
         return VXG_OK;
     const outlet *input = outlet_at(producer_of(root->inputs));
-    *grafted = buffer_is_result(input->result->buffer) &&
+    *grafted = !producer_of(root->inputs).filter->image &&
+               buffer_is_result(input->result->buffer) &&
                region_equal(&input->region, &root->outputs->region);
     return *grafted ? job_make_result(job, 0, input->result) : VXG_OK;
 }

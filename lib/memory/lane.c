@@ -61,8 +61,9 @@ void lane_begin(lane *self)
 
 void lane_end(lane *self)
 {
-    if (self->counters[VXG_DEVICE_ALLOCATIONS] || self->counters[VXG_HOST_ALLOCATIONS])
+    if (self->has_allocated)
         pool_age(self);
+    self->has_allocated = false;
     self->counters[VXG_DEVICE_BYTES] = self->context->counters[VXG_DEVICE_BYTES];
     self->counters[VXG_HOST_BYTES] = self->context->counters[VXG_HOST_BYTES];
 }

@@ -12,6 +12,7 @@ typedef struct lane {
     device_stream *stream; /* opened at first use */
     fence *fence;          /* NULL while nothing is queued */
     int64_t counters[COUNTER_COUNT];
+    bool has_allocated; /* since lane_end */
     struct lane *next;
 } lane;
 

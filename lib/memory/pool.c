@@ -119,6 +119,7 @@ static vxg_status take_new(lane *taker, side where, size_t bytes, block **taken)
     fresh->memory = (char *)fresh->memory + fresh->guard_bytes;
     fresh->bytes = bytes;
     fresh->side = where;
+    taker->has_allocated = true;
     lane_count(taker, where == ON_DEVICE ? VXG_DEVICE_ALLOCATIONS : VXG_HOST_ALLOCATIONS, 1);
     count_bytes(taker->context, taker, where, (int64_t)bytes);
     *taken = fresh;

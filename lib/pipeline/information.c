@@ -41,6 +41,8 @@ static vxg_status follow_measurement(survey *self, vxg_filter *filter, int posit
     TRY(filter_blame(filter, measurer_of(value->follows, value->measurement, &measurer)));
     TRY(update_measure(self->planner, measurer));
     TRY(filter_blame(measurer, measurement_read(measurer, value->measurement, &measured)));
+    depend_on(filter, value->follows->version);
+    depend_on(filter, measurer->version);
     number exact = measured;
     return filter_blame(filter, parameter_store(filter, position, 1, &exact));
 }
@@ -176,4 +178,41 @@ vxg_status inform_upstream(vxg_pipeline *planner, uint64_t pass, vxg_filter *fil
 {
     survey self = {planner, pass, 0};
     return visit(&self, filter);
+}
+
+/* Gives the part of the filter's version that is known without running a hook. */
+static uint64_t sweep(vxg_filter *filter, uint64_t pass, int depth)
+{
+    if (!filter || depth > LONGEST_CHAIN)
+        return 0;
+    if (filter->searched == pass)
+        return filter->version;
+    filter->searched = pass;
+    filter->version = 0;
+    for (int input = 0; input < filter->input_count; input++)
+        depend_on(filter, sweep(filter->inputs[input].from.filter, pass, depth + 1));
+    for (int position = 0; position < filter->parameter_count; position++)
+        depend_on(filter, sweep(filter->values[position].follows, pass, depth + 1));
+    const vxg_filter *owner = filter->pipeline->owner;
+    if (filter->type == &inner_source_type)
+        depend_on(filter, owner->inputs[filter->stands_for].from.filter->version);
+    else
+        depend_on(filter, filter->changed);
+    if (filter->image)
+        depend_on(filter, buffer_stamp(filter->image->buffer));
+    if (owner && is_composite(owner))
+        depend_on(filter, owner->changed);
+
+    if (filter->version > filter->computed_version)
+        filter_drop_results(filter);
+    if (filter->version > filter->shown_version)
+        filter_drop_shown(filter);
+    for (int i = 0; is_composite(filter) && filter->inner && i < filter->inner->filters.count; i++)
+        sweep(filter->inner->filters.items[i], pass, depth + 1);
+    return filter->version;
+}
+
+void drop_outdated_upstream(uint64_t pass, vxg_filter *filter)
+{
+    sweep(filter, pass, 0);
 }

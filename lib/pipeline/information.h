@@ -9,6 +9,10 @@
  * at an inner pipeline that is still being built. */
 vxg_status inform_upstream(vxg_pipeline *planner, uint64_t pass, vxg_filter *filter);
 
+/* Before that: lets go of results that are plainly out of date, so that what is measured on the way
+ * finds their memory idle, as it did in the first update. */
+void drop_outdated_upstream(uint64_t pass, vxg_filter *filter);
+
 /* validation.c: checks a filter's inputs and parameters, and computes its outputs' information. */
 vxg_status compute_information(vxg_filter *filter);
 /* Notes that an output has this type and grid. */

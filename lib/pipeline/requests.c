@@ -71,6 +71,14 @@ static bool is_delivered(const outlet *output, const vxg_region *region)
            output->shown_stamp == buffer_stamp(output->bound->buffer);
 }
 
+/* Not so if a composite hands on one of its inputs, which the caller may retain. */
+static bool is_made_by(const vxg_filter *producer, const vxg_filter *filter)
+{
+    while (producer && producer != filter)
+        producer = producer->pipeline->owner;
+    return producer != NULL;
+}
+
 void requests_prepare(vxg_pipeline *planner)
 {
     for (int i = 0; i < planner->update.requests.count; i++) {
@@ -79,7 +87,8 @@ void requests_prepare(vxg_pipeline *planner)
         const vxg_filter *producer = output->actual.filter;
         if (producer->runs || !is_delivered(output, &wish->region))
             image_set(&output->shown, NULL);
-        if (output->bound && producer->runs && region_equal(&actual->region, &wish->region) &&
+        if (output->bound && producer->runs && is_made_by(producer, wish->of.filter) &&
+            region_equal(&actual->region, &wish->region) &&
             (buffer_home(output->bound->buffer) != NULL) == (producer->side == ON_DEVICE))
             actual->destination = output->bound;
     }

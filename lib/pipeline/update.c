@@ -45,6 +45,16 @@ static vxg_status begin(vxg_pipeline *pipeline)
     return VXG_OK;
 }
 
+/* A hook on the host may have grafted voxels that the device was still to write. */
+static bool has_lost_result(const vxg_filter *filter)
+{
+    for (int output = 0; output < filter->type->outputs; output++)
+        if (filter->outputs[output].result &&
+            buffer_is_lost(filter->outputs[output].result->buffer))
+            return true;
+    return false;
+}
+
 /* After a failure, what was queued on the device may or may not have been done. */
 static void discard_doubtful(vxg_pipeline *pipeline)
 {
@@ -52,7 +62,7 @@ static void discard_doubtful(vxg_pipeline *pipeline)
     for (int i = 0; i < current->visited.count; i++) {
         vxg_filter *filter = current->visited.items[i];
         if (filter->computed_version != filter->version ||
-            (filter->has_run && filter->side == ON_DEVICE))
+            (filter->has_run && (filter->side == ON_DEVICE || has_lost_result(filter))))
             filter_drop_results(filter);
         if (filter->has_run || filter->shown_version != filter->version)
             filter_drop_shown(filter);
@@ -166,6 +176,8 @@ static vxg_status choose_region(vxg_filter *target, const int64_t *index, const 
 static vxg_status run_passes(vxg_pipeline *pipeline, const int64_t *index, const int64_t *size)
 {
     update *current = &pipeline->update;
+    for (int i = 0; i < current->targets.count; i++)
+        drop_outdated_upstream(current->pass, current->targets.items[i]);
     for (int i = 0; i < current->targets.count; i++)
         TRY(inform_upstream(pipeline, current->pass, current->targets.items[i]));
     if (index) {
