@@ -30,6 +30,7 @@ include tests/device/Makefile.inc
 include tests/filters/Makefile.inc
 include tests/io/Makefile.inc
 include tests/parity/Makefile.inc
+include tests/pipeline/Makefile.inc
 include tests/examples/Makefile.inc
 include tests/text/Makefile.inc
 include tests/tools/Makefile.inc

@@ -1,0 +1,13 @@
+# The engine's four parts share one program, and the toy filters in it.
+check_PROGRAMS += tests/pipeline/suite
+TESTS += tests/pipeline/suite
+tests_pipeline_suite_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_pipeline_suite_LDADD = $(TEST_LDADD)
+tests_pipeline_suite_SOURCES = \
+	tests/memory/allocation_test.c \
+	tests/memory/failure_test.c \
+	tests/memory/image_test.c \
+	tests/memory/transfer_test.c \
+	tests/pipeline/model.c tests/pipeline/model.h \
+	tests/pipeline/property_test.c \
+	tests/pipeline/toys.c tests/pipeline/toys.h
