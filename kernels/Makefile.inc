@@ -5,7 +5,7 @@ KERNEL_INCLUDES += kernels/dialect_sim_bits.cuh kernels/dialect_sim_math.cuh \
 	kernels/dialect_sim_state.cuh kernels/dialect_sim_threads.cuh
 
 KERNEL_FILES += kernels/prelude.cuh kernels/crop.cu kernels/pointwise.cu kernels/stencil.cu
-KERNEL_INCLUDES += kernels/operations.h kernels/stencil_grid.h
+KERNEL_INCLUDES += kernels/operations.h kernels/stencil_grid.h kernels/warp_store.cuh
 
 KERNEL_FILES += kernels/compare.cu kernels/statistics.cu
 KERNEL_INCLUDES += kernels/compare.h kernels/reduction.cuh kernels/statistics.h

@@ -2,6 +2,8 @@
 // fixed, so every run gives the same bits.
 #include "compare.h"
 
+constexpr int PACKETS = 2; // that a thread has in flight from each image
+
 VXG_INLINE differences merge_warp(differences own)
 {
 #pragma unroll

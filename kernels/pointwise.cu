@@ -1,19 +1,18 @@
 // Runs a program on each item. A thread takes WIDTH of them, which makes its accesses wide.
-template <int N, class Output> VXG_INLINE void compute_items(const Output &out, int64_t first)
-{
-    typename Output::result_type results[N * Output::result_components];
-    out.program.template compute<N>(first, vxg_nothing_given(), results);
-    out.template write<N>(first, results);
-}
+#include "warp_store.cuh"
 
 template <class Output> __global__ void pointwise(const Output &out, int64_t count)
 {
+    typename Output::result_type results[WIDTH * Output::result_components];
     const int64_t first = vxg_thread() * WIDTH;
     if (first + WIDTH <= count) {
-        compute_items<WIDTH>(out, first);
+        out.program.template compute<WIDTH>(first, vxg_nothing_given(), results);
+        write_items(out, first, first + (32 - (int)threadIdx.x % 32) * WIDTH <= count, results);
     } else if constexpr (WIDTH > 1) {
 #pragma unroll 1
-        for (int64_t item = first; item < count; item++)
-            compute_items<1>(out, item);
+        for (int64_t item = first; item < count; item++) {
+            out.program.template compute<1>(item, vxg_nothing_given(), results);
+            out.template write<1>(item, results);
+        }
     }
 }

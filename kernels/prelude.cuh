@@ -85,11 +85,23 @@ template <int N, bool ALIGNED, class T> VXG_INLINE void vxg_write(T *memory, con
     }
 }
 
+// Starts a line of memory on its way into the L2 cache.
+VXG_INLINE void vxg_prefetch([[maybe_unused]] const void *memory)
+{
+#ifndef VXG_SIM
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(memory));
+#endif
+}
+
 // A program computes N items from number `item` on. The library writes one for each group of fused
 // filters; these two serve the views into which nothing is fused.
 template <class T, bool ALIGNED> struct vxg_plain_load {
     typedef T result_type;
     const T *image;
+    VXG_INLINE void prefetch(int64_t item) const
+    {
+        vxg_prefetch(image + item);
+    }
     template <int N, class Given> VXG_INLINE void compute(int64_t item, Given, T *values) const
     {
         vxg_read<N, ALIGNED>(image + item, values);
@@ -105,7 +117,7 @@ template <class T, bool ALIGNED> struct vxg_plain_store {
     {
 #pragma unroll
         for (int i = 0; i < N; i++)
-            values[i] = given.template at<0, 0, 0, 0, 0>(i);
+            values[i] = given.at(i, 0);
     }
 };
 
@@ -114,7 +126,7 @@ struct vxg_nothing_given {
 
 template <class T, class From> struct vxg_given_values {
     const From *values;
-    template <int...> VXG_INLINE T at(int i) const
+    VXG_INLINE T at(int i, int) const
     {
         return vxg_convert<T>(values[i]);
     }
@@ -132,6 +144,12 @@ template <class T, class Program> struct vxg_input_port {
 #pragma unroll
         for (int i = 0; i < N; i++)
             values[i] = vxg_convert<To>(loaded[i]);
+    }
+
+    // Hints that this sample and those beside it will be loaded soon.
+    VXG_INLINE void prefetch(int64_t offset) const
+    {
+        program.prefetch(offset);
     }
 
     VXG_INLINE T load(int64_t offset) const

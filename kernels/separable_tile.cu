@@ -49,6 +49,13 @@ struct fetcher {
                 in.template load<PACKET>(slice + offsets[i], values[i]);
     }
 
+    template <class Input> VXG_INLINE void prefetch(const Input &in, int64_t slice) const
+    {
+#pragma unroll
+        for (int i = 0; i < FETCHES; i++)
+            in.prefetch(slice + offsets[i]);
+    }
+
     VXG_INLINE void put(real *tile) const
     {
 #pragma unroll
@@ -167,6 +174,8 @@ __global__ void separable_tile(const Input &in, const Output &out, const separab
         __syncthreads();
         if (z + 1 < back + RADIUS_Z)
             next.fetch(in, slice_at(z + 1));
+        if (PREFETCHED && z + PREFETCHED < back + RADIUS_Z)
+            next.prefetch(in, slice_at(z + PREFETCHED));
         filter_along_x(tile, rows, taps.along[0]);
         __syncthreads();
 

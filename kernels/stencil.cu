@@ -1,7 +1,9 @@
 // Runs a stencil's program. A thread computes WIDTH voxels along x in each of DEPTH rows along the
-// axis MARCH. Every neighbour is written as a load of its own, and nothing is stored until all are
-// computed, so the compiler keeps one load of each packet in registers for all who use it.
+// axis MARCH. It first gathers every neighbour of each, written as a load of its own: with no
+// branch between them, the compiler keeps one load of each packet, and all of them are in flight at
+// once.
 #include "stencil_grid.h"
+#include "warp_store.cuh"
 
 template <class Input> struct neighbourhood {
     const Input &in;
@@ -15,22 +17,20 @@ template <class Input> struct neighbourhood {
     }
 
     template <int X, int Y, int Z, int T, int COMPONENT>
-    VXG_INLINE typename Input::type at(int i) const
+    VXG_INLINE void load(typename Input::type *values) const
     {
         coordinate row = DIMENSION > 3 ? in_input(3, T) * (coordinate)grid.input_size[2] : 0;
         row = DIMENSION > 2 ? (row + in_input(2, Z)) * (coordinate)grid.input_size[1] : 0;
         row = DIMENSION > 1 ? (row + in_input(1, Y)) * (coordinate)grid.input_size[0] : 0;
-        if (WIDTH == 1 || i + X < 0 || i + X >= WIDTH)
-            return in.load((row + in_input(0, i + X)) * COMPONENTS + COMPONENT);
         typename Input::type packet[WIDTH * COMPONENTS];
-        in.template load<WIDTH * COMPONENTS>(
-            (row + position[0] + (coordinate)grid.shift[0]) * COMPONENTS, packet);
-        return packet[(i + X) * COMPONENTS + COMPONENT];
-    }
-
-    VXG_INLINE int64_t index(int i, int axis) const
-    {
-        return (coordinate)grid.index[axis] + position[axis] + (axis == 0 ? i : 0);
+        if constexpr (WIDTH > 1 && X > -WIDTH && X < WIDTH)
+            in.template load<WIDTH * COMPONENTS>(
+                (row + position[0] + (coordinate)grid.shift[0]) * COMPONENTS, packet);
+#pragma unroll
+        for (int i = 0; i < WIDTH; i++)
+            values[i] = WIDTH > 1 && i + X >= 0 && i + X < WIDTH
+                            ? packet[(i + X) * COMPONENTS + COMPONENT]
+                            : in.load((row + in_input(0, i + X)) * COMPONENTS + COMPONENT);
     }
 
     // A row past the end is computed as the last one, and not stored.
@@ -47,37 +47,20 @@ template <class Input> struct neighbourhood {
     }
 };
 
-// A thread's vectors span several packets. Passing them through shared memory lets each store of
-// the warp write one unbroken run.
-template <class Output, class T>
-VXG_INLINE void write_as_warp(const Output &out, coordinate item, const T *results)
-{
-    constexpr int SAMPLES = WIDTH * Output::result_components, PACKET = 16 / sizeof(T);
-    __shared__ __align__(16) T stage[256 * SAMPLES];
-    const int lane = threadIdx.x % 32;
-    T *of_warp = stage + (threadIdx.y * blockDim.x + threadIdx.x - lane) * SAMPLES;
-    T *run = out.program.result + (int64_t)(item - lane * WIDTH) * Output::result_components;
-    vxg_write<SAMPLES, true>(of_warp + lane * SAMPLES, results);
-    __syncwarp();
-#pragma unroll
-    for (int first = 0; first < SAMPLES * 32; first += PACKET * 32) {
-        T packet[PACKET];
-        vxg_read<PACKET, true>(of_warp + first + lane * PACKET, packet);
-        vxg_write<PACKET, true>(run + first + lane * PACKET, packet);
-    }
-    __syncwarp();
-}
+template <class T, int COUNT> struct gathered_row {
+    T values[COUNT ? COUNT : 1][WIDTH];
+    coordinate first[4]; // its first voxel's index in the whole image
 
-template <class Output, class T>
-VXG_INLINE void write_row(const Output &out, coordinate item, bool is_whole_warp, const T *results)
-{
-    constexpr int BYTES = WIDTH * Output::result_components * sizeof(T);
-    if constexpr (STAGED && BYTES > 16 && BYTES % 16 == 0 && decltype(out.program)::aligned) {
-        if (is_whole_warp)
-            return write_as_warp(out, item, results);
+    VXG_INLINE T at(int i, int which) const
+    {
+        return values[which][i];
     }
-    out.template write<WIDTH>(item, results);
-}
+
+    VXG_INLINE int64_t index(int i, int axis) const
+    {
+        return first[axis] + (axis == 0 ? i : 0);
+    }
+};
 
 template <class Input, class Output>
 __global__ void stencil(const Input &in, const Output &out, const stencil_grid &grid)
@@ -98,15 +81,23 @@ __global__ void stencil(const Input &in, const Output &out, const stencil_grid &
             return;
     }
 
-    typename Output::result_type results[DEPTH][WIDTH * Output::result_components];
+    gathered_row<typename Input::type, decltype(out.program)::given_count> rows[DEPTH];
 #pragma unroll
-    for (int row = 0; row < DEPTH; row++, around.position[MARCH]++)
-        out.program.template compute<WIDTH>(around.item(), around, results[row]);
+    for (int row = 0; row < DEPTH; row++, around.position[MARCH]++) {
+        out.program.gather(around, rows[row].values);
+#pragma unroll
+        for (int axis = 0; axis < 4; axis++)
+            rows[row].first[axis] = (coordinate)grid.index[axis] + around.position[axis];
+    }
+
     around.position[MARCH] -= DEPTH;
     const coordinate end_of_warp = around.position[0] + (32 - (int)threadIdx.x % 32) * WIDTH;
     const bool is_whole_warp = end_of_warp <= (coordinate)grid.output_size[0];
 #pragma unroll
-    for (int row = 0; row < DEPTH; row++, around.position[MARCH]++)
+    for (int row = 0; row < DEPTH; row++, around.position[MARCH]++) {
+        typename Output::result_type results[WIDTH * Output::result_components];
+        out.program.template compute<WIDTH>(around.item(), rows[row], results);
         if (around.position[MARCH] < (coordinate)grid.output_size[MARCH])
-            write_row(out, around.item(), is_whole_warp, results[row]);
+            write_items(out, around.item(), is_whole_warp, results);
+    }
 }

@@ -5,7 +5,6 @@
 #include "kernels/compare.cu.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #define VXG_INLINE static inline
 #include "kernels/compare.h"
@@ -19,12 +18,6 @@ typedef struct comparison {
     int64_t stretch, stretches;
     double peak;
 } comparison;
-
-static int tuned(const char *name, int usual)
-{
-    const char *value = getenv(name);
-    return value ? atoi(value) : usual;
-}
 
 static vxg_type exact_type(vxg_type a, vxg_type b)
 {
@@ -44,8 +37,8 @@ static bool prepare(vxg_job *job, comparison *self)
         return false;
     vxg_type reference = self->b->type;
     self->exact = exact_type(self->a->type, reference);
-    self->stretch = parts(parts(self->a->samples, tuned("C_N", MOST_STRETCHES)), SHORTEST_STRETCH) *
-                    SHORTEST_STRETCH;
+    self->stretch =
+        parts(parts(self->a->samples, MOST_STRETCHES), SHORTEST_STRETCH) * SHORTEST_STRETCH;
     self->stretches = parts(self->a->samples, self->stretch);
     self->sums = vxg_job_scratch(job, VXG_F64, self->stretches * SUMS_IN_A_STRETCH);
     self->peak = vxg_type_is_integer(reference)
@@ -141,17 +134,15 @@ static vxg_status gpu_generate_data(vxg_job *job)
         return vxg_job_status(job);
     vxg_kernel *kernel = vxg_job_kernel(job, compare_cu, "sum_differences");
     vxg_define_type(kernel, "exact", self.exact);
-    vxg_define(kernel, "PACKETS", tuned("C_P", 2));
     vxg_pass_input(kernel, self.a);
     vxg_pass_input(kernel, self.b);
     vxg_pass_integer(kernel, self.a->samples);
     vxg_pass_integer(kernel, self.stretch);
     vxg_pass_view(kernel, self.sums);
-    vxg_launch(kernel, (int64_t[3]){self.stretches}, (int[3]){tuned("C_T", 256)}, 0);
+    vxg_launch(kernel, (int64_t[3]){self.stretches}, (int[3]){256}, 0);
 
     kernel = vxg_job_kernel(job, compare_cu, "report");
     vxg_define_type(kernel, "exact", VXG_F64);
-    vxg_define(kernel, "PACKETS", 1);
     vxg_pass_view(kernel, self.sums);
     vxg_pass_integer(kernel, self.stretches);
     vxg_pass_real(kernel, (double)self.a->samples);

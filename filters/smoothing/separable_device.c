@@ -4,8 +4,6 @@
 #include "kernels/separable_axis.cu.h"
 #include "kernels/separable_tile.cu.h"
 
-#include <stdlib.h>
-
 enum { WIDEST_RADIUS = 12, WIDEST_F64_RADIUS = 6, WIDEST_MARGIN = 16, RUN = 8 };
 
 typedef struct launcher {
@@ -15,12 +13,6 @@ typedef struct launcher {
     const vxg_view *from, *to;
     bool rounds;
 } launcher;
-
-static int tuned(const char *name, int usual)
-{
-    const char *value = getenv(name);
-    return value ? atoi(value) : usual;
-}
 
 static vxg_kernel *begin_call(const launcher *self, const char *source, const char *name)
 {
@@ -37,7 +29,7 @@ static vxg_kernel *begin_call(const launcher *self, const char *source, const ch
 static bool fits_a_tile(const separable_pass *pass, vxg_type real)
 {
     int64_t widest = larger(pass->radius[0], larger(pass->radius[1], pass->radius[2]));
-    return widest <= (real == VXG_F32 ? tuned("G_R", WIDEST_RADIUS) : WIDEST_F64_RADIUS) &&
+    return widest <= (real == VXG_F32 ? WIDEST_RADIUS : WIDEST_F64_RADIUS) &&
            larger(pass->radius[0], 1) * pass->components <= WIDEST_MARGIN;
 }
 
@@ -58,15 +50,32 @@ static void pass_tile_taps(vxg_kernel *kernel, const launcher *self)
         vxg_pass_struct(kernel, precise, sizeof precise);
 }
 
+typedef struct tiling {
+    int width, height, rows_in_a_thread;
+    int prefetched; /* how many slices ahead */
+    int blocks;     /* how many to aim for */
+} tiling;
+
+/* Measured on an H100. Wide tiles suit the memory; with a large radius, the sums along z take so
+ * many registers that only small blocks fit side by side. */
+static tiling tiling_for(const separable_pass *pass, vxg_type real)
+{
+    int64_t widest = larger(pass->radius[1], pass->radius[2]);
+    if (real == VXG_F64)
+        return (tiling){64, 16, 1, 0, 512};
+    if (widest <= 3)
+        return (tiling){128, 16, 2, 2, 1024};
+    return (tiling){32, 32, 2, widest <= 6 ? 2 : 0, 512};
+}
+
 static void launch_tiles(const launcher *self, const separable_pass *pass)
 {
     const int64_t *radius = pass->radius, *size = pass->output_size;
     int64_t width = size[0] * pass->components;
-    int64_t rows_in_a_thread = tuned("G_P", self->real == VXG_F32 && radius[2] <= 6 ? 2 : 1);
-    int64_t tile_x = tuned("G_X", 64), tile_y = tuned("G_Y", (int)(16 * rows_in_a_thread));
-    int64_t tiles = parts(width, tile_x) * parts(size[1], tile_y) * size[3];
+    tiling tile = tiling_for(pass, self->real);
+    int64_t tiles = parts(width, tile.width) * parts(size[1], tile.height) * size[3];
     /* Each block starts with 2 * radius slices that give no output. */
-    int64_t slices = larger(parts(size[2], parts(tuned("G_N", 512), tiles)), 4 * radius[2]);
+    int64_t slices = larger(parts(size[2], parts(tile.blocks, tiles)), 4 * radius[2]);
     bool loads_packets = pass->components == 1 && (pass->input_size[0] | pass->shift[0]) % 4 == 0;
 
     vxg_kernel *kernel = begin_call(self, separable_tile_cu, "separable_tile");
@@ -75,17 +84,17 @@ static void launch_tiles(const launcher *self, const separable_pass *pass)
     vxg_define(kernel, "RADIUS_Y", radius[1]);
     vxg_define(kernel, "RADIUS_Z", radius[2]);
     vxg_define(kernel, "WIDEST_RADIUS", WIDEST_RADIUS);
-    vxg_define(kernel, "TILE_X", tile_x);
-    vxg_define(kernel, "TILE_Y", tile_y);
-    vxg_define(kernel, "ROWS_IN_A_THREAD", rows_in_a_thread);
+    vxg_define(kernel, "PREFETCHED", tile.prefetched);
+    vxg_define(kernel, "TILE_X", tile.width);
+    vxg_define(kernel, "TILE_Y", tile.height);
+    vxg_define(kernel, "ROWS_IN_A_THREAD", tile.rows_in_a_thread);
     vxg_define(kernel, "PACKET", loads_packets ? 4 : 1);
     vxg_define(kernel, "STORED_AT_ONCE", width % 4 == 0 ? 4 : 1);
-    vxg_define(kernel, "VXG_MIN_BLOCKS", tuned("G_B", 0));
     vxg_pass_struct(kernel, pass, sizeof *pass);
     pass_tile_taps(kernel, self);
     vxg_pass_integer(kernel, slices);
     vxg_launch(kernel, (int64_t[3]){tiles * parts(size[2], slices)},
-               (int[3]){(int)(tile_x / 4 * tile_y / rows_in_a_thread)}, 0);
+               (int[3]){tile.width / 4 * tile.height / tile.rows_in_a_thread}, 0);
 }
 
 static const vxg_view *table_of_taps(const launcher *self, int axis)

@@ -55,10 +55,18 @@ static void generate_operation(text *source, const program *run, const instructi
         text_printf(source, " const T %c = v%d;", "xyz"[i], is -> operands[i]);
 }
 
+static int given_before(const program *run, int end)
+{
+    int count = 0;
+    for (int number = 0; number < end; number++)
+        count += run->steps.items[number].is.code == OP_GIVEN;
+    return count;
+}
+
 static void generate_value(text *source, const program *run, int number)
 {
     const instruction *is = &run->steps.items[number].is;
-    const int *operands = is->operands, *offset = is->offset;
+    const int *operands = is->operands;
     const char *type = cuda_type_name(is->type);
     int components = is->code == OP_LOAD ? run->images.items[is->source].components : 0;
     text_printf(source, "            %s v%d = ", type, number);
@@ -73,8 +81,7 @@ static void generate_value(text *source, const program *run, int number)
     } else if (is->code == OP_LOAD) {
         text_printf(source, "in%d[i * %d + %d]", is->source, components, is->element);
     } else if (is->code == OP_GIVEN) {
-        text_printf(source, "given.template at<%d, %d, %d, %d, %d>(i)", offset[0], offset[1],
-                    offset[2], offset[3], is->element);
+        text_printf(source, "given.at(i, %d)", given_before(run, number));
     } else if (is->code == OP_INDEX) {
         text_printf(source, "given.index(i, %d)", is->element);
     } else {
@@ -86,8 +93,8 @@ static void generate_value(text *source, const program *run, int number)
 
 static void generate_compute(text *source, const program *run)
 {
-    text_add(source, "    template <int N, class Given> __device__ __forceinline__\n"
-                     "    void compute(long long item, const Given &given, result_type *values) "
+    text_add(source, "    template <int N, class Given> VXG_INLINE\n"
+                     "    void compute(int64_t item, const Given &given, result_type *values) "
                      "const\n    {\n");
     for (int image = 0; image < run->images.count; image++) {
         const item_layout *layout = &run->images.items[image];
@@ -110,6 +117,32 @@ static void generate_compute(text *source, const program *run)
     text_add(source, "        }\n    }\n");
 }
 
+static void generate_gather(text *source, const program *run)
+{
+    text_printf(source,
+                "    static constexpr int given_count = %d;\n"
+                "    template <class Image, class T> VXG_INLINE\n"
+                "    static void gather(const Image &image, T *given)\n    {\n",
+                given_before(run, run->steps.count));
+    for (int number = 0, count = 0; number < run->steps.count; number++) {
+        const instruction *is = &run->steps.items[number].is;
+        if (is->code == OP_GIVEN)
+            text_printf(source, "        image.template load<%d, %d, %d, %d, %d>(given[%d]);\n",
+                        is->offset[0], is->offset[1], is->offset[2], is->offset[3], is->element,
+                        count++);
+    }
+    text_add(source, "    }\n");
+}
+
+static void generate_prefetch(text *source, const program *run)
+{
+    text_add(source, "    VXG_INLINE void prefetch(int64_t item) const\n    {\n");
+    for (int image = 0; image < run->images.count; image++)
+        text_printf(source, "        vxg_prefetch(image%d + item * %d);\n", image,
+                    run->images.items[image].components);
+    text_add(source, "    }\n");
+}
+
 void generate_program(text *source, const program *run, int number, bool aligned)
 {
     text_printf(source,
@@ -119,6 +152,8 @@ void generate_program(text *source, const program *run, int number, bool aligned
                 "    static constexpr bool aligned = %d;\n",
                 number, cuda_type_name(run->result.type), run->result.components, aligned);
     generate_fields(source, run);
+    generate_gather(source, run);
+    generate_prefetch(source, run);
     generate_compute(source, run);
     text_add(source, "};\n");
 }

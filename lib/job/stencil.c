@@ -5,7 +5,6 @@
 #include "kernels/stencil.cu.h"
 #include "kernels/stencil_grid.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* ---- On the host: the rows around a stretch of output are loaded side by side. ---- */
@@ -91,19 +90,18 @@ static vxg_status run_on_host(vxg_job *job, const vxg_view *in, const lease *out
 
 /* ---- On the device ---- */
 
-enum { THREADS_IN_A_BLOCK = 256 };
+enum { THREADS_IN_A_BLOCK = 256, WARP = 32 };
 
-static int tuned(const char *name, int usual)
+static bool wastes_threads(int64_t needed, int in_a_block)
 {
-    const char *value = getenv(name);
-    return value ? atoi(value) : usual;
+    return divide_up(needed, in_a_block) * in_a_block > needed + needed / 8;
 }
 
 static int64_t voxels_along_x(const vxg_view *in, const stencil_grid *grid, const program *run)
 {
     if (in->info->components > 4 || run->result.components > 4 || run->steps.count > 256)
         return 1;
-    int64_t width = vxg_type_size(in->type) == 8 ? 2 : tuned("T_W", 4);
+    int64_t width = vxg_type_size(in->type) == 8 ? 2 : 4;
     while ((grid->input_size[0] | grid->output_size[0] | grid->shift[0]) % width != 0)
         width /= 2;
     return width;
@@ -124,9 +122,12 @@ static vxg_status run_on_device(vxg_job *job, const vxg_view *in, const lease *o
         is_large |= in->info->size[axis] > INT32_MAX / 2;
     }
     int64_t width = voxels_along_x(in, &grid, run);
-    int64_t depth = dimension == 1 || run->steps.count > 128 ? 1 : tuned("T_D", 4);
-    int threads[3] = {dimension == 1 ? THREADS_IN_A_BLOCK : tuned("T_X", 32), 1, 1};
-    threads[1] = tuned("T_T", THREADS_IN_A_BLOCK) / threads[0];
+    int64_t depth = dimension == 1 || run->steps.count > 128 ? 1 : 4;
+    int threads[3] = {dimension == 1 ? THREADS_IN_A_BLOCK : THREADS_IN_A_BLOCK / 2, 1, 1};
+    while (dimension > 1 && threads[0] > WARP &&
+           wastes_threads(region->size[0] / width, threads[0]))
+        threads[0] /= 2;
+    threads[1] = THREADS_IN_A_BLOCK / threads[0];
     int64_t blocks[3] = {1, 1, 1};
     for (int axis = 0; axis < VXG_AXES; axis++) {
         int64_t covered = (axis < 2 ? threads[axis] : 1) * (axis == 0 ? width : 1);
@@ -140,8 +141,6 @@ static vxg_status run_on_device(vxg_job *job, const vxg_view *in, const lease *o
     vxg_define(kernel, "WIDTH", width);
     vxg_define(kernel, "DEPTH", depth);
     vxg_define(kernel, "MARCH", march);
-    vxg_define(kernel, "STAGED", tuned("T_S", 0));
-    vxg_define(kernel, "VXG_MIN_BLOCKS", tuned("T_B", 0));
     vxg_define_type(kernel, "coordinate", is_large ? VXG_I64 : VXG_I32);
     vxg_pass_input(kernel, in);
     vxg_pass_output(kernel, &out->view);

@@ -1,0 +1,34 @@
+// Stores the WIDTH items of each thread, in blocks of at most 256 threads. `is_whole_warp` says
+// that all 32 threads do so, and that their items follow one another.
+
+// A thread's vectors span several packets. Passing them through shared memory lets each store of
+// the warp write one unbroken run.
+template <class Output, class T>
+VXG_INLINE void write_as_warp(const Output &out, int64_t item, const T *results)
+{
+    constexpr int SAMPLES = WIDTH * Output::result_components, PACKET = 16 / sizeof(T);
+    __shared__ __align__(16) T stage[256 * SAMPLES];
+    const int lane = threadIdx.x % 32;
+    T *of_warp = stage + (threadIdx.y * blockDim.x + threadIdx.x - lane) * SAMPLES;
+    T *run = out.program.result + (item - lane * WIDTH) * Output::result_components;
+    vxg_write<SAMPLES, true>(of_warp + lane * SAMPLES, results);
+    __syncwarp();
+#pragma unroll
+    for (int first = 0; first < SAMPLES * 32; first += PACKET * 32) {
+        T packet[PACKET];
+        vxg_read<PACKET, true>(of_warp + first + lane * PACKET, packet);
+        vxg_write<PACKET, true>(run + first + lane * PACKET, packet);
+    }
+    __syncwarp();
+}
+
+template <class Output, class T>
+VXG_INLINE void write_items(const Output &out, int64_t item, bool is_whole_warp, const T *results)
+{
+    constexpr int BYTES = WIDTH * Output::result_components * sizeof(T);
+    if constexpr (BYTES > 16 && BYTES <= 128 && BYTES % 16 == 0 && decltype(out.program)::aligned) {
+        if (is_whole_warp)
+            return write_as_warp(out, item, results);
+    }
+    out.template write<WIDTH>(item, results);
+}
