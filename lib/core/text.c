@@ -87,11 +87,11 @@ bool is_identifier(const char *string)
 
 enum { LONGEST_COMPARED = 64 };
 
-static size_t edit_distance(const char *a, const char *b)
+static size_t edit_distance(const char *a, const char *b, bool to_any_part)
 {
     size_t length = strnlen(b, LONGEST_COMPARED), row[LONGEST_COMPARED + 1];
     for (size_t j = 0; j <= length; j++)
-        row[j] = j;
+        row[j] = to_any_part ? 0 : j;
     for (size_t i = 0; i < LONGEST_COMPARED && a[i]; i++) {
         size_t diagonal = row[0]++;
         for (size_t j = 1; j <= length; j++) {
@@ -102,16 +102,18 @@ static size_t edit_distance(const char *a, const char *b)
             row[j] = replaced < skipped ? replaced : skipped;
         }
     }
-    return row[length];
+    size_t distance = row[length];
+    for (size_t j = 0; to_any_part && j < length; j++)
+        distance = row[j] < distance ? row[j] : distance;
+    return distance;
 }
 
 void suggestion_consider(suggestion *best, const char *candidate)
 {
-    /* "gaussian" is nearer to "discrete_gaussian" than its many edits say. */
-    bool is_part = strlen(best->wanted) > 2 && strstr(candidate, best->wanted);
-    size_t distance = edit_distance(best->wanted, candidate);
-    if (!is_part)
-        distance *= 8;
+    /* "gausian" is nearer to "discrete_gaussian" than its many edits say. */
+    size_t length = strlen(best->wanted), to_part = edit_distance(best->wanted, candidate, true);
+    size_t distance = edit_distance(best->wanted, candidate, false);
+    distance = length > 2 && to_part <= length / 5 ? distance + 7 * to_part : 8 * distance;
     if (!best->nearest || distance < best->distance) {
         best->nearest = candidate;
         best->distance = distance;

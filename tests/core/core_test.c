@@ -92,6 +92,11 @@ START_TEST(the_nearest_name_is_suggested)
     suggestion_consider(&best, "discrete_gaussian");
     suggestion_consider(&best, "median");
     ck_assert_str_eq(best.nearest, "discrete_gaussian");
+
+    best = (suggestion){.wanted = "gausian"};
+    suggestion_consider(&best, "cast");
+    suggestion_consider(&best, "discrete_gaussian");
+    ck_assert_str_eq(best.nearest, "discrete_gaussian");
 }
 END_TEST
 
