@@ -55,3 +55,6 @@ filters_libfilters_la_SOURCES += \
 	filters/sources/constant.c \
 	filters/sources/draw_shepp_logan.c \
 	filters/sources/source_grid.h
+
+filters_libfilters_la_SOURCES += \
+	filters/cone_beam/scan.c filters/cone_beam/scan.h

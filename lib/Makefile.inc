@@ -12,6 +12,7 @@ pkginclude_HEADERS = \
 	lib/include/voxgraft/context.h \
 	lib/include/voxgraft/file.h \
 	lib/include/voxgraft/filter.h \
+	lib/include/voxgraft/geometry.h \
 	lib/include/voxgraft/image.h \
 	lib/include/voxgraft/info.h \
 	lib/include/voxgraft/kernel.h \
@@ -88,3 +89,5 @@ lib_libengine_la_SOURCES = \
 	lib/pipeline/values.c lib/pipeline/values.h \
 	lib/text/parse.c \
 	lib/text/words.c lib/text/words.h
+
+lib_libengine_la_SOURCES += lib/geometry/geometry.c

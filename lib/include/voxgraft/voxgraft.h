@@ -4,6 +4,7 @@
 
 #include <voxgraft/context.h>
 #include <voxgraft/file.h>
+#include <voxgraft/geometry.h>
 #include <voxgraft/image.h>
 #include <voxgraft/info.h>
 #include <voxgraft/object.h>
