@@ -10,6 +10,7 @@ EXTRA_DIST += lib/voxgraft.map
 pkgconfig_DATA = lib/voxgraft.pc
 pkginclude_HEADERS = \
 	lib/include/voxgraft/context.h \
+	lib/include/voxgraft/fft.h \
 	lib/include/voxgraft/file.h \
 	lib/include/voxgraft/filter.h \
 	lib/include/voxgraft/geometry.h \
@@ -19,6 +20,7 @@ pkginclude_HEADERS = \
 	lib/include/voxgraft/object.h \
 	lib/include/voxgraft/pipeline.h \
 	lib/include/voxgraft/registry.h \
+	lib/include/voxgraft/sampler.h \
 	lib/include/voxgraft/status.h \
 	lib/include/voxgraft/view.h \
 	lib/include/voxgraft/voxgraft.h
@@ -48,20 +50,26 @@ lib_libengine_la_SOURCES = \
 	lib/expression/operation.c lib/expression/operation.h \
 	lib/expression/parser.c lib/expression/parser.h \
 	lib/expression/program.c lib/expression/program.h \
+	lib/fft/fftw.c lib/fft/fftw.h \
+	lib/fft/host.c lib/fft/host.h \
+	lib/fft/shape.h \
 	lib/job/arguments.c \
 	lib/job/arrays.c \
 	lib/job/checking.c lib/job/checking.h \
 	lib/job/crop.c \
 	lib/job/entry.c \
+	lib/job/fft.c \
 	lib/job/inner.c \
 	lib/job/job.c lib/job/job.h \
 	lib/job/launch.c lib/job/launch.h \
 	lib/job/parallel.c \
 	lib/job/pointwise.c \
 	lib/job/ports.c lib/job/ports.h \
+	lib/job/sampler.c \
 	lib/job/samples.c \
 	lib/job/stencil.c \
 	lib/job/step.c \
+	lib/job/texture.c \
 	lib/job/traversal.h \
 	lib/job/views.c \
 	lib/memory/buffer.c lib/memory/buffer.h \

@@ -32,6 +32,7 @@ include tests/io/Makefile.inc
 include tests/parity/Makefile.inc
 include tests/pipeline/Makefile.inc
 include tests/examples/Makefile.inc
+include tests/porting/Makefile.inc
 include tests/text/Makefile.inc
 include tests/tools/Makefile.inc
 else

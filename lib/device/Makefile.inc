@@ -9,15 +9,20 @@ lib_libengine_la_SOURCES += \
 	lib/device/sim.c lib/device/sim.h \
 	lib/device/sim_blocks.c \
 	lib/device/sim_compiler.c \
+	lib/device/sim_fft.c \
 	lib/device/sim_memory.c \
-	lib/device/sim_rewrite.c
+	lib/device/sim_rewrite.c \
+	lib/device/sim_texture.c
 
 if HAVE_CUDA
 lib_libengine_la_SOURCES += \
-	lib/device/cuda.c \
+	lib/device/cuda.c lib/device/cuda_device.h \
 	lib/device/cuda_driver.c lib/device/cuda_driver.h \
+	lib/device/cuda_fft.c \
 	lib/device/cuda_staging.c lib/device/cuda_staging.h \
-	lib/device/nvrtc.c
+	lib/device/cuda_texture.c \
+	lib/device/nvrtc.c \
+	lib/device/toolkit.c lib/device/toolkit.h
 else
 lib_libengine_la_SOURCES += lib/device/without_cuda.c
 endif

@@ -1,8 +1,6 @@
 /* An NVIDIA card, in its primary context, which is the one that the CUDA runtime uses too. */
 #include "core/error.h"
-#include "device/cuda_staging.h"
-#include "device/device.h"
-#include "device/nvrtc.h"
+#include "device/cuda_device.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,32 +8,10 @@
 
 enum { OLDEST_ARCHITECTURE = 75 };
 
-typedef struct cuda_device {
-    device base;
-    CUdevice card;
-    CUcontext context;
-    char architecture[16];
-    int most_shared_bytes;
-    nvrtc_library nvrtc;
-    cuda_staging staging;
-} cuda_device;
-
-typedef struct cuda_stream {
-    CUstream handle;
-    bool adopted;
-} cuda_stream;
-
 typedef struct cuda_kernel {
     CUmodule module;
     CUfunction function;
 } cuda_kernel;
-
-#define ON_CARD(self, call) IN_CONTEXT(((cuda_device *)(self))->context, call)
-
-static CUstream handle_of(const device_stream *stream)
-{
-    return ((const cuda_stream *)stream)->handle;
-}
 
 static vxg_status cuda_allocate(device *self, size_t bytes, void **memory)
 {
@@ -247,6 +223,12 @@ static const device_functions card_functions = {
     .compile = cuda_compile,
     .free_kernel = cuda_free_kernel,
     .launch = cuda_launch,
+    .plan_fft = cuda_plan_fft,
+    .free_fft = cuda_free_fft,
+    .run_fft = cuda_run_fft,
+    .make_texture = cuda_make_texture,
+    .free_texture = cuda_free_texture,
+    .fill_texture = cuda_fill_texture,
     .wait = cuda_wait,
 };
 

@@ -2,7 +2,9 @@
 #ifndef DEVICE_DEVICE_H
 #define DEVICE_DEVICE_H
 
-#include <voxgraft/context.h>
+#include "fft/shape.h"
+
+#include <voxgraft/filter.h>
 
 typedef struct device device;
 typedef struct device_stream device_stream;
@@ -17,6 +19,24 @@ typedef struct device_launch {
     const void *arguments; /* the entry's one parameter; needed only during the call */
     size_t argument_bytes;
 } device_launch;
+
+/* The first members of each device's plans and textures. */
+typedef struct device_fft {
+    size_t work_bytes;
+} device_fft;
+
+typedef struct device_texture {
+    uint64_t handle; /* a cudaTextureObject_t */
+} device_texture;
+
+/* Within CUDA's limits. */
+typedef struct texture_shape {
+    vxg_type type;
+    int dimension;
+    int64_t components, size[3];
+    vxg_border border;
+    unsigned flags;
+} texture_shape;
 
 typedef struct device_functions {
     /* Everything it gave out has been given back by then. */
@@ -55,6 +75,18 @@ typedef struct device_functions {
     void (*free_kernel)(device *self, device_kernel *kernel);
     vxg_status (*launch)(device *self, device_stream *stream, device_kernel *kernel,
                          const device_launch *launch);
+
+    /* A plan serves one stream at a time. Its data are aligned as complex numbers. */
+    vxg_status (*plan_fft)(device *self, const fft_shape *shape, device_fft **plan);
+    void (*free_fft)(device *self, device_fft *plan);
+    vxg_status (*run_fft)(device *self, device_stream *stream, device_fft *plan, void *from,
+                          void *to, void *work);
+
+    /* A texture has memory of its own, which is filled from packed voxels on the device. */
+    vxg_status (*make_texture)(device *self, const texture_shape *shape, device_texture **texture);
+    void (*free_texture)(device *self, device_texture *texture);
+    vxg_status (*fill_texture)(device *self, device_stream *stream, device_texture *texture,
+                               const void *voxels);
 
     /* Afterwards nothing is queued, even on failure, when queued work may not have been done. */
     vxg_status (*wait)(device *self, device_stream *stream);

@@ -3,15 +3,14 @@
 #include "core/error.h"
 #include "device/cache.h"
 #include "device/diagnostics.h"
+#include "device/toolkit.h"
 #include "kernels/dialect_cuda.cuh.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <nvrtc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define NVRTC_FUNCTIONS(X)                                                                         \
     X(nvrtcVersion)                                                                                \
@@ -31,48 +30,14 @@ typedef struct nvrtc_functions {
 #undef DECLARE
 } nvrtc_functions;
 
-static bool is_in(nvrtc_library *library, const char *folder, size_t length, const char *below)
-{
-    snprintf(library->path, sizeof library->path, "%.*s%s/libnvrtc.so.%d", (int)length, folder,
-             below, library->major);
-    return length && access(library->path, R_OK) == 0;
-}
-
-static bool is_in_a_usual_folder(nvrtc_library *library)
-{
-    static const char *const below[] = {"/lib64", "/lib", "/lib/x86_64-linux-gnu",
-                                        "/lib/aarch64-linux-gnu"};
-    const char *toolkits[] = {getenv("CUDA_HOME"), CUDA_TOOLKIT, "/usr/local/cuda"};
-    for (size_t i = 0; i < sizeof toolkits / sizeof *toolkits; i++)
-        for (size_t j = 0; toolkits[i] && j < sizeof below / sizeof *below; j++)
-            if (is_in(library, toolkits[i], strlen(toolkits[i]), below[j]))
-                return true;
-    for (const char *path = getenv("LD_LIBRARY_PATH"); path && *(path += strspn(path, ":"));
-         path += strcspn(path, ":"))
-        if (is_in(library, path, strcspn(path, ":"), ""))
-            return true;
-    return false;
-}
-
-/* The last resort, since the loader tells where a library is only by loading it. */
-static bool is_known_to_the_loader(nvrtc_library *library)
-{
-    snprintf(library->path, sizeof library->path, "libnvrtc.so.%d", library->major);
-    void *handle = dlopen(library->path, RTLD_LAZY);
-    struct link_map *map;
-    if (handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0)
-        snprintf(library->path, sizeof library->path, "%s", map->l_name);
-    return handle != NULL;
-}
-
 vxg_status nvrtc_find(nvrtc_library *library, int newest)
 {
     newest = newest < NVRTC_NEWEST ? newest : NVRTC_NEWEST;
     for (library->major = newest; library->major >= NVRTC_OLDEST; library->major--)
-        if (is_in_a_usual_folder(library) || is_known_to_the_loader(library))
+        if (toolkit_find("nvrtc", library->major, library->path))
             return VXG_OK;
     library->major = NVRTC_NEWEST;
-    if (newest < NVRTC_NEWEST && is_in_a_usual_folder(library))
+    if (newest < NVRTC_NEWEST && toolkit_find("nvrtc", NVRTC_NEWEST, library->path))
         return vxg_fail(VXG_ERROR_UNSUPPORTED,
                         "the NVIDIA driver is too old for %s: update it, or set CUDA_HOME to a "
                         "CUDA %d Toolkit",

@@ -58,6 +58,11 @@ static vxg_status end_call(vxg_status status)
     return status;
 }
 
+vxg_status sim_may_fail(device *self, const char *call)
+{
+    return end_call(begin_call(self, call, VXG_ERROR_DEVICE));
+}
+
 static void drop_kernel(sim_kernel *kernel)
 {
     if (!kernel || --kernel->users > 0)
@@ -113,6 +118,20 @@ static vxg_status drain(device *self, device_stream *stream, vxg_status status)
     if (status == VXG_ERROR_DEVICE_LOST)
         error_save(&((sim_device *)self)->fault, status);
     return status;
+}
+
+vxg_status sim_run_now(device *self, device_stream *stream, const char *call,
+                       vxg_status (*function)(void *data), void *data)
+{
+    vxg_status status = drain(self, stream, begin_call(self, call, VXG_ERROR_DEVICE));
+    if (status != VXG_OK)
+        return end_call(status);
+    sim_memory_expose(true);
+    status = function(data);
+    sim_memory_expose(false);
+    if (status == VXG_ERROR_DEVICE_LOST)
+        error_save(&((sim_device *)self)->fault, status);
+    return end_call(status);
 }
 
 /* Takes over `kept`. */
@@ -233,7 +252,7 @@ static vxg_status sim_open_stream(device *self, bool adopt, void *handle, device
 {
     (void)adopt, (void)handle;
     *stream = NULL;
-    TRY(end_call(begin_call(self, "opening a stream", VXG_ERROR_DEVICE)));
+    TRY(sim_may_fail(self, "opening a stream"));
     sim_stream *queue = calloc(1, sizeof *queue);
     *stream = (device_stream *)queue;
     return queue ? VXG_OK : error_no_memory();
@@ -251,7 +270,7 @@ static vxg_status sim_compile(device *self, const char *source, const char *entr
                               device_kernel **kernel)
 {
     *kernel = NULL;
-    TRY(end_call(begin_call(self, "a compilation", VXG_ERROR_DEVICE)));
+    TRY(sim_may_fail(self, "a compilation"));
     size_t name_bytes = strlen(entry) + 1;
     sim_kernel *made = malloc(sizeof *made + name_bytes);
     if (!made)
@@ -353,6 +372,12 @@ static const device_functions sim_functions = {
     .compile = sim_compile,
     .free_kernel = sim_free_kernel,
     .launch = sim_launch,
+    .plan_fft = sim_plan_fft,
+    .free_fft = sim_free_fft,
+    .run_fft = sim_run_fft,
+    .make_texture = sim_make_texture,
+    .free_texture = sim_free_texture,
+    .fill_texture = sim_fill_texture,
     .wait = sim_wait,
     .poison = sim_poison_later,
     .set_option = sim_set_option,

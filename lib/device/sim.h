@@ -12,6 +12,25 @@
 
 enum { SIM_MOST_THREADS = 1024 };
 
+/* sim.c. Both count as a call that may be made to fail. */
+vxg_status sim_may_fail(device *self, const char *call);
+/* Does the stream's queued work and then `function`, with the card locked and its memory exposed.
+ */
+vxg_status sim_run_now(device *self, device_stream *stream, const char *call,
+                       vxg_status (*function)(void *data), void *data);
+
+/* sim_fft.c */
+vxg_status sim_plan_fft(device *self, const fft_shape *shape, device_fft **plan);
+void sim_free_fft(device *self, device_fft *plan);
+vxg_status sim_run_fft(device *self, device_stream *stream, device_fft *plan, void *from, void *to,
+                       void *work);
+
+/* sim_texture.c */
+vxg_status sim_make_texture(device *self, const texture_shape *shape, device_texture **texture);
+void sim_free_texture(device *self, device_texture *texture);
+vxg_status sim_fill_texture(device *self, device_stream *stream, device_texture *texture,
+                            const void *voxels);
+
 /* sim_memory.c */
 vxg_status sim_memory_allocate(size_t bytes, void **memory);
 /* Gives the size that it had. */

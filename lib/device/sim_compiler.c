@@ -6,6 +6,7 @@
 #include "device/nvrtc.h"
 #include "device/sim.h"
 #include "kernels/dialect_sim.cuh.h"
+#include "kernels/dialect_sim_texture.cuh.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -191,7 +192,8 @@ static vxg_status open_library(sim_program *program, const char *source)
 {
     text command = {0}, unit = {0}, cached = {0};
     add_command(&command);
-    text_printf(&unit, "%s\n#line 1 \"kernel\"\n", dialect_sim_cuh);
+    text_printf(&unit, "%s%s\n#line 1 \"kernel\"\n", dialect_sim_cuh,
+                strstr(source, "cudaTextureObject_t") ? dialect_sim_texture_cuh : "");
     sim_rewrite(&unit, source);
     vxg_status status = command.failed || unit.failed ? error_no_memory() : VXG_OK;
     if (status == VXG_OK) {

@@ -3,8 +3,10 @@
 #include "expression/generator.h"
 #include "job/job.h"
 #include "kernels/prelude.cuh.h"
+#include "kernels/sampler.cuh.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static bool is_definition(const argument *one)
 {
@@ -27,6 +29,15 @@ static void write_type(text *source, const argument *one, int which)
     }
     if (one->kind == STRUCT_VALUE) {
         text_printf(source, "vxg_struct<%" PRId64 ">", one->value);
+        return;
+    }
+    if (one->kind == SAMPLER) {
+        text_printf(source, "vxg_fixed_sampler<%d, %d, %d>", (int)one->type, (int)one->border,
+                    one->dimension);
+        return;
+    }
+    if (one->kind == TEXTURE) {
+        text_add(source, "cudaTextureObject_t");
         return;
     }
     const char *pixel = cuda_type_name(one->type);
@@ -71,6 +82,14 @@ static void write_entry(text *source, const vxg_kernel *kernel, int threads, con
     text_add(source, ");\n}\n");
 }
 
+static bool uses_samplers(const vxg_kernel *kernel)
+{
+    for (int which = 0; which < kernel->arguments.count; which++)
+        if (kernel->arguments.items[which].kind == SAMPLER)
+            return true;
+    return strstr(kernel->source, "vxg_sample") || strstr(kernel->source, "vxg_border");
+}
+
 vxg_status kernel_compile(const vxg_kernel *kernel, int threads, device_kernel **compiled)
 {
     const argument *arguments = kernel->arguments.items;
@@ -78,6 +97,8 @@ vxg_status kernel_compile(const vxg_kernel *kernel, int threads, device_kernel *
     /* Profilers show the entry's name. */
     text_printf(&entry, "vxg_%.*s_kernel", (int)identifier_length(kernel->name), kernel->name);
     text_add(&source, prelude_cuh);
+    if (uses_samplers(kernel))
+        text_add(&source, sampler_cuh);
     for (int which = 0; which < kernel->arguments.count; which++)
         if (arguments[which].fused)
             generate_program(&source, arguments[which].fused, which, arguments[which].is_aligned);

@@ -42,6 +42,8 @@ vxg_status job_end(vxg_job *job, vxg_status status)
         next = lent->next;
         invocation_free(&lent->fused);
         vxg_image_unref(lent->image);
+        if (lent->texture)
+            pool_give(job->lane->context, lent->texture);
         free(lent);
     }
     kernel_free(&job->kernel);

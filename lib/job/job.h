@@ -25,6 +25,8 @@ typedef struct lease {
     void *memory; /* of `image`; NULL for an input that fused filters compute */
     bool is_writable;
     invocation fused; /* its program is NULL if nothing is fused into the view */
+    block *texture;   /* which copies the view `textured` */
+    const vxg_view *textured;
     struct lease *next;
 } lease;
 

@@ -59,8 +59,13 @@ static bool is_open(vxg_kernel *kernel)
 
 static void declare(vxg_kernel *kernel, argument added)
 {
-    uint64_t traits[] = {added.kind, added.type, added.is_writable, added.is_aligned,
-                         (uint64_t)added.value};
+    uint64_t traits[] = {added.kind,
+                         added.type,
+                         added.is_writable,
+                         added.is_aligned,
+                         (uint64_t)added.value,
+                         (uint64_t)added.dimension,
+                         added.border};
     hash_add(&kernel->key, traits, sizeof traits);
     hash_add_string(&kernel->key, added.name);
     if (added.fused)
@@ -195,6 +200,23 @@ void vxg_pass_real(vxg_kernel *kernel, double value)
 void vxg_pass_struct(vxg_kernel *kernel, const void *value, size_t size)
 {
     pass_value(kernel, STRUCT_VALUE, value, size);
+}
+
+void vxg_pass_sampler(vxg_kernel *kernel, const vxg_view *view, vxg_border border)
+{
+    if (!is_usable(kernel, view))
+        return;
+    vxg_sampler sampler = vxg_sampler_of(view, border);
+    declare(kernel, (argument){.kind = SAMPLER,
+                               .type = sampler.type,
+                               .dimension = sampler.dimension,
+                               .border = sampler.border});
+    add_bytes(kernel, &sampler, sizeof sampler);
+}
+
+void vxg_pass_texture(vxg_kernel *kernel, uint64_t texture)
+{
+    pass_value(kernel, TEXTURE, &texture, sizeof texture);
 }
 
 static vxg_status set_shape(device_launch *launch, const int64_t blocks[3], const int threads[3])

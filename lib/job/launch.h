@@ -21,7 +21,9 @@ typedef enum argument_kind {
     OUTPUT_PORT,
     INTEGER_VALUE,
     REAL_VALUE,
-    STRUCT_VALUE
+    STRUCT_VALUE,
+    SAMPLER,
+    TEXTURE
 } argument_kind;
 
 /* What the kernel's text depends on. */
@@ -30,6 +32,8 @@ typedef struct argument {
     vxg_type type;
     bool is_writable, is_aligned;
     int64_t value; /* of a macro, or the size of a struct */
+    int dimension; /* these two of a sampler */
+    vxg_border border;
     const program *fused;
     char name[DEFINITION_NAME_CAPACITY];
 } argument;

@@ -15,7 +15,7 @@ typedef struct copy {
 
 struct buffer {
     atomic_int references;
-    _Atomic uint64_t stamp;
+    _Atomic uint64_t stamp, contents;
     size_t bytes;
     bool is_image;
     copy *home; /* the copy in the caller's memory, which is `wrapped`; NULL for a result */
@@ -76,6 +76,7 @@ static copy *add_device_copy(buffer *self, vxg_context *context)
 
 static void make_sole_valid(buffer *self, copy *kept)
 {
+    self->contents = stamp_now();
     for (copy *one = &self->host; one; one = one->next)
         one->current = one == kept;
 }
@@ -204,6 +205,7 @@ buffer *buffer_new(size_t bytes, bool is_image)
         return NULL;
     }
     self->references = 1;
+    self->contents = stamp_now();
     self->bytes = bytes;
     self->is_image = is_image;
     pthread_mutex_init(&self->lock, NULL);
@@ -288,6 +290,11 @@ bool buffer_is_spare(const buffer *self)
 uint64_t buffer_stamp(const buffer *self)
 {
     return self->stamp;
+}
+
+uint64_t buffer_contents(const buffer *self)
+{
+    return self->contents;
 }
 
 bool buffer_is_valid_on(buffer *self, const vxg_context *context)

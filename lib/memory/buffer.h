@@ -33,6 +33,8 @@ bool buffer_is_result(const buffer *self);
 bool buffer_is_spare(const buffer *self);
 /* When the caller last changed it; 0 if never. */
 uint64_t buffer_stamp(const buffer *self);
+/* Changes whenever anybody may write to it, and is never that of another buffer. */
+uint64_t buffer_contents(const buffer *self);
 /* With a null context, asks about the host. */
 bool buffer_is_valid_on(buffer *self, const vxg_context *context);
 /* Whether that copy has GUARD_BYTES on either side. */

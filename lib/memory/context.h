@@ -8,7 +8,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { COUNTER_COUNT = VXG_PEAK_HOST_BYTES + 1 };
+enum { COUNTER_COUNT = VXG_TEXTURE_COPIES + 1 };
 
 struct vxg_context {
     atomic_int references;

@@ -31,11 +31,19 @@ static vxg_status allocate_on_host(size_t bytes, void **memory)
     return VXG_OK;
 }
 
-static vxg_status allocate(vxg_context *context, side where, size_t bytes, void **memory)
+static size_t guard_bytes_of(const vxg_context *context, const recipe *wanted)
 {
-    if (where == ON_HOST)
-        return allocate_on_host(bytes, memory);
-    return context->device->functions->allocate(context->device, bytes, memory);
+    return context->checks && !wanted->make ? GUARD_BYTES : 0;
+}
+
+static vxg_status allocate(vxg_context *context, const recipe *wanted, void **memory)
+{
+    if (wanted->make)
+        return wanted->make(context->device, wanted->details, memory);
+    size_t room = wanted->bytes + 2 * guard_bytes_of(context, wanted);
+    if (wanted->side == ON_HOST)
+        return allocate_on_host(room, memory);
+    return context->device->functions->allocate(context->device, room, memory);
 }
 
 static void release_all(vxg_context *context, block *list)
@@ -44,8 +52,11 @@ static void release_all(vxg_context *context, block *list)
         next = list->next;
         fence_wait(list->user);
         fence_set(&list->user, NULL);
+        fence_set(&list->filler, NULL);
         void *start = (char *)list->memory - list->guard_bytes;
-        if (list->side == ON_HOST)
+        if (list->release)
+            list->release(context->device, list->memory);
+        else if (list->side == ON_HOST)
             free(start);
         else
             context->device->functions->release(context->device, start);
@@ -64,12 +75,15 @@ static bool is_available(const block *idle, const lane *taker)
     return true;
 }
 
-static size_t guard_bytes_of(const vxg_context *context)
+static bool fits(const block *idle, const lane *taker, const recipe *wanted)
 {
-    return context->checks ? GUARD_BYTES : 0;
+    return idle->side == wanted->side && idle->bytes == wanted->bytes &&
+           idle->guard_bytes == guard_bytes_of(taker->context, wanted) &&
+           hash_equal(idle->key, wanted->key) &&
+           (idle->purpose == wanted->purpose || idle->lane_id != taker->id);
 }
 
-static block *take_idle(lane *taker, side where, size_t bytes)
+static block *take_idle(lane *taker, const recipe *wanted)
 {
     vxg_context *context = taker->context;
     pthread_mutex_lock(&context->lock);
@@ -78,9 +92,8 @@ static block *take_idle(lane *taker, side where, size_t bytes)
         const block *idle = *link;
         /* The stream's order protects a device block that this lane's queued work still uses. */
         bool ready =
-            !fence_is_open(idle->user) || (idle->user == taker->fence && where == ON_DEVICE);
-        if (idle->side == where && idle->bytes == bytes &&
-            idle->guard_bytes == guard_bytes_of(context) && ready && is_available(idle, taker))
+            !fence_is_open(idle->user) || (idle->user == taker->fence && idle->side == ON_DEVICE);
+        if (fits(idle, taker, wanted) && ready && is_available(idle, taker))
             break;
     }
     block *found = *link;
@@ -102,42 +115,52 @@ static bool release_idle(vxg_context *context)
     return any;
 }
 
-static vxg_status take_new(lane *taker, side where, size_t bytes, block **taken)
+static vxg_status take_new(lane *taker, const recipe *wanted, block **taken)
 {
     block *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
         return error_no_memory();
-    fresh->guard_bytes = guard_bytes_of(taker->context);
-    size_t room = bytes + 2 * fresh->guard_bytes;
-    vxg_status status = allocate(taker->context, where, room, &fresh->memory);
+    vxg_status status = allocate(taker->context, wanted, &fresh->memory);
     if (status == VXG_ERROR_MEMORY && release_idle(taker->context))
-        status = allocate(taker->context, where, room, &fresh->memory);
+        status = allocate(taker->context, wanted, &fresh->memory);
     if (status != VXG_OK) {
         free(fresh);
         return status;
     }
+    fresh->guard_bytes = guard_bytes_of(taker->context, wanted);
     fresh->memory = (char *)fresh->memory + fresh->guard_bytes;
-    fresh->bytes = bytes;
-    fresh->side = where;
+    fresh->bytes = wanted->bytes;
+    fresh->side = wanted->side;
+    fresh->key = wanted->key;
+    fresh->release = wanted->release;
+    vxg_counter allocations =
+        fresh->side == ON_DEVICE ? VXG_DEVICE_ALLOCATIONS : VXG_HOST_ALLOCATIONS;
+    lane_count(taker, wanted->make && !wanted->bytes ? VXG_FFT_PLANS : allocations, 1);
+    count_bytes(taker->context, taker, fresh->side, (int64_t)fresh->bytes);
     taker->has_allocated = true;
-    lane_count(taker, where == ON_DEVICE ? VXG_DEVICE_ALLOCATIONS : VXG_HOST_ALLOCATIONS, 1);
-    count_bytes(taker->context, taker, where, (int64_t)bytes);
     *taken = fresh;
     return VXG_OK;
 }
 
 vxg_status pool_take(lane *taker, side where, size_t bytes, block **taken)
 {
+    return pool_take_object(taker, &(recipe){.side = where, .bytes = bytes}, taken);
+}
+
+vxg_status pool_take_object(lane *taker, const recipe *wanted, block **taken)
+{
+    side where = wanted->side;
     if (where == ON_DEVICE)
         TRY(lane_queue(taker));
     device *owner = taker->context->device;
-    block *found = take_idle(taker, where, bytes);
+    block *found = take_idle(taker, wanted);
     if (!found)
-        TRY(take_new(taker, where, bytes, &found));
-    else if (where == ON_DEVICE && owner->functions->poison)
-        owner->functions->poison(owner, taker->stream, found->memory, bytes);
+        TRY(take_new(taker, wanted, &found));
+    else if (where == ON_DEVICE && !wanted->make && owner->functions->poison)
+        owner->functions->poison(owner, taker->stream, found->memory, wanted->bytes);
     fence_set(&found->user, where == ON_DEVICE ? taker->fence : NULL);
     found->lane_id = taker->id;
+    found->purpose = wanted->purpose;
     found->age = 0;
     found->next = NULL;
     *taken = found;

@@ -5,6 +5,7 @@
 #ifndef MEMORY_POOL_H
 #define MEMORY_POOL_H
 
+#include "core/hash.h"
 #include "memory/lane.h"
 
 typedef enum side { ON_HOST, ON_DEVICE } side;
@@ -20,9 +21,28 @@ typedef struct block {
     uint64_t lane_id;
     int age; /* how many of its lane's allocating updates have ended since it was taken */
     struct block *next;
+
+    /* Of an object that was made from a recipe; `memory` points to it. */
+    hash key;
+    uint64_t purpose;
+    void (*release)(device *owner, void *object);
+    hash contents; /* what a texture holds, unless `filler` fails */
+    fence *filler;
 } block;
 
+/* How to make something that the pool keeps as it does memory: an FFT plan or a texture. */
+typedef struct recipe {
+    side side;
+    size_t bytes;     /* that it holds; 0 for a plan */
+    hash key;         /* objects with one key can stand in for each other */
+    uint64_t purpose; /* but a lane keeps one for each purpose, since their contents last */
+    const void *details;
+    vxg_status (*make)(device *owner, const void *details, void **object);
+    void (*release)(device *owner, void *object);
+} recipe;
+
 vxg_status pool_take(lane *taker, side where, size_t bytes, block **taken);
+vxg_status pool_take_object(lane *taker, const recipe *wanted, block **taken);
 /* Work that is still queued may use the block. */
 void pool_give(vxg_context *context, block *given);
 

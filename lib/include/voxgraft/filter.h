@@ -7,6 +7,7 @@
 #ifndef VOXGRAFT_FILTER_H
 #define VOXGRAFT_FILTER_H
 
+#include <voxgraft/fft.h>
 #include <voxgraft/kernel.h>
 #include <voxgraft/view.h>
 #include <voxgraft/voxgraft.h>
@@ -70,6 +71,20 @@ VXG_API const vxg_view *vxg_job_table(vxg_job *job, vxg_type type, int64_t count
                                       vxg_type values_type, const void *values);
 /* An f64 to write for each of the descriptor's measurements. */
 VXG_API const vxg_view *vxg_job_measurements(vxg_job *job);
+
+/* Flags of a texture. */
+enum {
+    VXG_TEXTURE_LINEAR = 1 << 0,    /* for f32; it weighs neighbours in steps of only 1/256 */
+    VXG_TEXTURE_LAYERED = 1 << 1,   /* the last axis counts layers */
+    VXG_TEXTURE_NORMALIZED = 1 << 2 /* coordinates run from 0 to 1; mirror and periodic need it */
+};
+
+/* In gpu_generate_data: a cudaTextureObject_t over a copy of the view, whose first voxel is centred
+ * at 0.5. The view has up to 3 axes, and 1, 2 or 4 components of up to 32 bits. An input is copied
+ * only when it has changed, and any other view at each call. Samplers need no copy, and are exact.
+ */
+VXG_API uint64_t vxg_job_texture(vxg_job *job, const vxg_view *view, vxg_border border,
+                                 unsigned flags);
 
 /* Runs tasks 0 to count - 1 on the CPU threads, reporting progress and heeding cancellation. Each
  * thread has `scratch_size` bytes of its own. Tasks may use views, but not the job. */

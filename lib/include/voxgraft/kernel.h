@@ -12,6 +12,7 @@
 #define VOXGRAFT_KERNEL_H
 
 #include <voxgraft/registry.h>
+#include <voxgraft/sampler.h>
 #include <voxgraft/view.h>
 
 /* Kernel text written in place, in a C file. It cannot hold preprocessor lines. */
@@ -34,6 +35,9 @@ VXG_API void vxg_pass_view(vxg_kernel *kernel, const vxg_view *view);
  */
 VXG_API void vxg_pass_input(vxg_kernel *kernel, const vxg_view *view);
 VXG_API void vxg_pass_output(vxg_kernel *kernel, const vxg_view *view);
+/* For a parameter of type vxg_sampler, and for a cudaTextureObject_t from vxg_job_texture. */
+VXG_API void vxg_pass_sampler(vxg_kernel *kernel, const vxg_view *view, vxg_border border);
+VXG_API void vxg_pass_texture(vxg_kernel *kernel, uint64_t texture);
 /* These two convert to the type of the kernel's parameter. */
 VXG_API void vxg_pass_integer(vxg_kernel *kernel, int64_t value);
 VXG_API void vxg_pass_real(vxg_kernel *kernel, double value);

@@ -1,0 +1,43 @@
+/* What the parts of the cuda device share. */
+#ifndef DEVICE_CUDA_DEVICE_H
+#define DEVICE_CUDA_DEVICE_H
+
+#include "device/cuda_staging.h"
+#include "device/device.h"
+#include "device/nvrtc.h"
+
+typedef struct cuda_device {
+    device base;
+    CUdevice card;
+    CUcontext context;
+    char architecture[16];
+    int most_shared_bytes;
+    nvrtc_library nvrtc;
+    cuda_staging staging;
+} cuda_device;
+
+typedef struct cuda_stream {
+    CUstream handle;
+    bool adopted;
+} cuda_stream;
+
+#define ON_CARD(self, call) IN_CONTEXT(((cuda_device *)(self))->context, call)
+
+static inline CUstream handle_of(const device_stream *stream)
+{
+    return ((const cuda_stream *)stream)->handle;
+}
+
+/* cuda_fft.c */
+vxg_status cuda_plan_fft(device *self, const fft_shape *shape, device_fft **plan);
+void cuda_free_fft(device *self, device_fft *plan);
+vxg_status cuda_run_fft(device *self, device_stream *stream, device_fft *plan, void *from, void *to,
+                        void *work);
+
+/* cuda_texture.c */
+vxg_status cuda_make_texture(device *self, const texture_shape *shape, device_texture **texture);
+void cuda_free_texture(device *self, device_texture *texture);
+vxg_status cuda_fill_texture(device *self, device_stream *stream, device_texture *texture,
+                             const void *voxels);
+
+#endif

@@ -1,0 +1,174 @@
+#include "fft/host.h"
+
+#include "core/error.h"
+#include "core/region.h"
+#include "fft/fftw.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { COLUMNS_IN_A_TASK = 16, POINTS_IN_A_TASK = 16384 };
+
+struct host_fft {
+    fft_shape shape;
+    line_plan lines[3];
+};
+
+/* The transforms along one axis. A task takes `bundle` neighbouring lines of one sheet. */
+typedef struct pass {
+    const fft_shape *shape;
+    const line_plan *line;
+    int axis;
+    int64_t sheets, lines, bundle;
+    size_t line_bytes; /* in scratch memory */
+    const char *from;
+    char *to;
+} pass;
+
+vxg_status host_fft_new(const fft_shape *shape, host_fft **plan)
+{
+    host_fft *made = calloc(1, sizeof *made);
+    if (!made)
+        return error_no_memory();
+    made->shape = *shape;
+    bool forward = shape->kind == VXG_FFT_FORWARD || shape->kind == VXG_FFT_REAL_FORWARD;
+    vxg_fft_kind across = forward ? VXG_FFT_FORWARD : VXG_FFT_BACKWARD;
+    vxg_status status = VXG_OK;
+    for (int axis = 0; axis < shape->axes && status == VXG_OK; axis++)
+        status = line_plan_make(&made->lines[axis], axis ? across : shape->kind, shape->type,
+                                (int)shape->size[axis]);
+    if (status == VXG_OK)
+        *plan = made;
+    else
+        host_fft_free(made);
+    return status;
+}
+
+void host_fft_free(host_fft *plan)
+{
+    for (int axis = 0; axis < plan->shape.axes; axis++)
+        line_plan_free(&plan->lines[axis]);
+    free(plan);
+}
+
+/* Rows go from one array to the other. Columns stay in the one that holds the spectrum. */
+static pass pass_number(const host_fft *plan, int number, void *from, void *to)
+{
+    const fft_shape *shape = &plan->shape;
+    bool rows_last = shape->kind == VXG_FFT_REAL_BACKWARD;
+    int axis = rows_last ? shape->axes - 1 - number : number;
+    pass made = {.shape = shape, .line = &plan->lines[axis], .axis = axis, .from = from, .to = to};
+    int64_t points = axis ? shape->size[axis] : fft_width(shape);
+    /* One more unit keeps the lines of a bundle in different sets of the cache. */
+    int64_t units = divide_up(2 * points * (int64_t)vxg_type_size(shape->type), LINE_ALIGNMENT) + 1;
+    made.line_bytes = (size_t)units * LINE_ALIGNMENT;
+    if (axis == 0) {
+        made.sheets = 1;
+        made.lines = fft_rows(shape);
+        made.bundle = divide_up(POINTS_IN_A_TASK, points);
+    } else {
+        made.from = made.to = rows_last ? from : to;
+        made.sheets = shape->batch * (axis == 1 ? shape->size[2] : 1);
+        made.lines = fft_width(shape) * (axis == 2 ? shape->size[1] : 1);
+        made.bundle = min_i64(COLUMNS_IN_A_TASK, made.lines);
+    }
+    return made;
+}
+
+static int64_t task_count(const pass *self)
+{
+    return self->sheets * divide_up(self->lines, self->bundle);
+}
+
+static size_t scratch_bytes(const pass *self)
+{
+    return (size_t)(self->axis ? self->bundle + 1 : 2) * self->line_bytes;
+}
+
+static size_t row_bytes(const fft_shape *shape, fft_end end)
+{
+    int64_t samples = fft_is_real(shape, end) ? shape->size[0] : 2 * fft_width(shape);
+    return (size_t)samples * vxg_type_size(shape->type);
+}
+
+static void transform_row(const pass *self, int64_t row, char *scratch)
+{
+    const fft_shape *shape = self->shape;
+    size_t sample = vxg_type_size(shape->type);
+    char *result = scratch + self->line_bytes;
+    memcpy(scratch, self->from + row * fft_pitch(shape, FFT_FROM) * sample,
+           row_bytes(shape, FFT_FROM));
+    self->line->execute(self->line->handle, scratch, result);
+    memcpy(self->to + row * fft_pitch(shape, FFT_TO) * sample, result, row_bytes(shape, FFT_TO));
+}
+
+/* Two sizes that the compiler knows, so that each is one move. */
+static inline void copy_point(char *to, const char *from, size_t bytes)
+{
+    if (bytes == 2 * sizeof(float))
+        memcpy(to, from, 2 * sizeof(float));
+    else
+        memcpy(to, from, 2 * sizeof(double));
+}
+
+/* Each result takes the place in `scratch` that the column before it has left. */
+static void transform_columns(const pass *self, int64_t sheet, int64_t first, int64_t count,
+                              char *scratch)
+{
+    size_t point = 2 * vxg_type_size(self->shape->type), line = self->line_bytes;
+    int64_t points = self->shape->size[self->axis];
+    size_t stride = (size_t)self->lines * point;
+    char *corner = self->to + sheet * points * stride + first * point;
+    for (int64_t at = 0; at < points; at++)
+        for (int64_t column = 0; column < count; column++)
+            copy_point(scratch + (column + 1) * line + at * point,
+                       corner + at * stride + column * point, point);
+    for (int64_t column = 0; column < count; column++)
+        self->line->execute(self->line->handle, scratch + (column + 1) * line,
+                            scratch + column * line);
+    for (int64_t at = 0; at < points; at++)
+        for (int64_t column = 0; column < count; column++)
+            copy_point(corner + at * stride + column * point, scratch + column * line + at * point,
+                       point);
+}
+
+static void run_task(void *data, int64_t task, void *scratch)
+{
+    const pass *self = data;
+    int64_t bundles = divide_up(self->lines, self->bundle);
+    int64_t first = task % bundles * self->bundle;
+    int64_t count = min_i64(self->bundle, self->lines - first);
+    if (self->axis)
+        transform_columns(self, task / bundles, first, count, scratch);
+    else
+        for (int64_t row = first; row < first + count; row++)
+            transform_row(self, row, scratch);
+}
+
+size_t host_fft_scratch_bytes(const host_fft *plan)
+{
+    size_t most = 0;
+    for (int number = 0; number < plan->shape.axes; number++) {
+        pass one = pass_number(plan, number, NULL, NULL);
+        most = scratch_bytes(&one) > most ? scratch_bytes(&one) : most;
+    }
+    return most;
+}
+
+vxg_status host_fft_run(const host_fft *plan, vxg_job *job, void *from, void *to)
+{
+    for (int number = 0; number < plan->shape.axes; number++) {
+        pass one = pass_number(plan, number, from, to);
+        TRY(vxg_job_parallel(job, task_count(&one), host_fft_scratch_bytes(plan), run_task, &one));
+    }
+    return VXG_OK;
+}
+
+void host_fft_run_alone(const host_fft *plan, void *from, void *to, void *scratch)
+{
+    for (int number = 0; number < plan->shape.axes; number++) {
+        pass one = pass_number(plan, number, from, to);
+        for (int64_t task = 0; task < task_count(&one); task++)
+            run_task(&one, task, scratch);
+    }
+}
