@@ -88,6 +88,7 @@ lib_libengine_la_SOURCES = \
 	lib/pipeline/mistake.h \
 	lib/pipeline/parameters.c lib/pipeline/parameters.h \
 	lib/pipeline/pipeline.c \
+	lib/pipeline/plugin.c \
 	lib/pipeline/registry.c lib/pipeline/registry.h \
 	lib/pipeline/requests.c lib/pipeline/requests.h \
 	lib/pipeline/results.c lib/pipeline/results.h \

@@ -5,6 +5,7 @@ PROGRAM_SOURCE_FILES = \
 	tools/info.c \
 	tools/json.c tools/json.h \
 	tools/main.c \
+	tools/new_filter.c \
 	tools/run.c \
 	tools/runs.c tools/runs.h \
 	tools/watch.c tools/watch.h
@@ -18,3 +19,19 @@ noinst_PROGRAMS += voxgraft
 voxgraft_SOURCES = $(PROGRAM_SOURCE_FILES)
 voxgraft_LDADD = libvoxgraft.la
 voxgraft_LDFLAGS = -no-install
+
+# The project that `voxgraft new-filter` writes.
+SCAFFOLD = \
+	tools/scaffold/Makefile.am.in \
+	tools/scaffold/NAME.c.in \
+	tools/scaffold/NAME_test.c.in \
+	tools/scaffold/README.md.in \
+	tools/scaffold/configure.ac.in
+EXTRA_DIST += $(SCAFFOLD) build-aux/embed-templates
+BUILT_SOURCES += tools/scaffold.h
+CLEANFILES += tools/scaffold.h
+
+tools/new_filter.$(OBJEXT): tools/scaffold.h
+tools/scaffold.h: $(SCAFFOLD) build-aux/embed-templates
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	(cd $(srcdir) && build-aux/embed-templates $(SCAFFOLD)) > $@.new && mv $@.new $@

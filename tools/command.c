@@ -61,6 +61,12 @@ int parse_positive_count(const option *self, const char *value)
     return parse_integer(self, value, 1);
 }
 
+int parse_plugin(const option *self, const char *value)
+{
+    (void)self;
+    return vxg_load_plugin(value) == VXG_OK ? EXIT_SUCCESS : report_refusal();
+}
+
 const command *find_command(const char *name)
 {
     for (const command *const *each = commands; *each; each++)
@@ -110,8 +116,10 @@ int execute(const command *self, int count, char **words)
         } else if (!known) {
             return complain(EXIT_USAGE, "%s has no option %s; see 'voxgraft help %s'", self->name,
                             word, self->name);
-        } else if (take_option(known, count, words, &i) != EXIT_SUCCESS) {
-            return EXIT_USAGE;
+        } else {
+            int status = take_option(known, count, words, &i);
+            if (status != EXIT_SUCCESS)
+                return status;
         }
     }
     if (operands && !self->operands)

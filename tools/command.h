@@ -24,6 +24,12 @@ int parse_flag(const option *self, const char *value);  /* a bool */
 int parse_text(const option *self, const char *value);  /* a const char * */
 int parse_count(const option *self, const char *value); /* an int, 0 or more */
 int parse_positive_count(const option *self, const char *value);
+int parse_plugin(const option *self, const char *value); /* loads it at once */
+
+#define PLUGIN_OPTION                                                                              \
+    {                                                                                              \
+        "--plugin", "FILE", "load outside filters; may be repeated", parse_plugin, NULL            \
+    }
 
 typedef struct command {
     const char *name;
@@ -34,7 +40,8 @@ typedef struct command {
     int (*run)(int count, char **words);
 } command;
 
-extern const command run_command, info_command, list_command, help_command, devices_command;
+extern const command run_command, info_command, list_command, help_command, devices_command,
+    new_filter_command;
 /* Ends with NULL. */
 extern const command *const commands[];
 

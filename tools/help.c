@@ -139,10 +139,13 @@ static int help(int count, char **words)
     return EXIT_SUCCESS;
 }
 
+static const option options[] = {PLUGIN_OPTION, {0}};
+
 const command help_command = {
     .name = "help",
     .operands = "[FILTER|COMMAND]",
     .help = "describe a filter's parameters or a command's options",
+    .options = options,
     .run = help,
 };
 
@@ -162,5 +165,6 @@ static int list(int count, char **words)
 const command list_command = {
     .name = "list",
     .help = "list the filters",
+    .options = options,
     .run = list,
 };

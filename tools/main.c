@@ -7,7 +7,8 @@
 #include <string.h>
 
 const command *const commands[] = {&run_command,  &info_command,    &list_command,
-                                   &help_command, &devices_command, NULL};
+                                   &help_command, &devices_command, &new_filter_command,
+                                   NULL};
 
 static int dispatch(int argc, char **argv)
 {

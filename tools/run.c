@@ -18,6 +18,7 @@ static const option options[] = {
     {"--device", "NAME", "auto, cpu, cuda, cuda:N or sim; default $VOXGRAFT_DEVICE or auto",
      parse_text, &chosen.device},
     {"--threads", "N", "CPU threads; default one for each core", parse_count, &chosen.threads},
+    PLUGIN_OPTION,
     {"--no-fusion", NULL, "run every filter by itself", parse_flag, &chosen.no_fusion},
     {"--repeat", "N", "read the inputs first, untimed; then compute the rest N times",
      parse_positive_count, &chosen.repeat},

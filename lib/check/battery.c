@@ -123,6 +123,28 @@ static vxg_status try_line(battery *self, int line)
     return line == 0 ? try_a_sample(self, first) : VXG_OK;
 }
 
+static bool accepts(const battery *self, vxg_type type)
+{
+    for (int line = 0; line < example_line_count(self->filter); line++) {
+        for (int number = 0; number < PAIRS; number++) {
+            trial asked = trial_at(self, line, number);
+            if (asked.type == type && trial_settle(&asked, self->reference) == VXG_OK)
+                return true;
+        }
+    }
+    return false;
+}
+
+static vxg_status check_listed_types(const battery *self)
+{
+    for (vxg_type type = VXG_U8; type <= VXG_F64; type++)
+        if (self->filter->types & VXG_BIT(type) && !accepts(self, type))
+            return vxg_fail(VXG_ERROR_ARGUMENT,
+                            "%s: its descriptor lists %s, but it accepts no example of that type",
+                            self->filter->name, vxg_type_name(type));
+    return VXG_OK;
+}
+
 static vxg_status run(battery *self)
 {
     /* The reference is in the checking mode too, so that a stray store harms nothing. */
@@ -133,7 +155,7 @@ static vxg_status run(battery *self)
         self->rotation = (self->rotation * 31 + *letter) % 997;
     for (int line = 0; line < example_line_count(self->filter); line++)
         TRY(try_line(self, line));
-    return VXG_OK;
+    return check_listed_types(self);
 }
 
 vxg_status vxg_check_filter(const char *name, const char *device, vxg_check_extent extent)

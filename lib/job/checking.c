@@ -9,7 +9,7 @@
 
 #define MISTAKE(...) vxg_fail(VXG_ERROR_ARGUMENT, __VA_ARGS__)
 
-enum { GUARD_PATTERN = 0xC3 };
+enum { GUARD_PATTERN = 0xC3, NAN_PATTERN = 0xFF };
 
 static _Thread_local vxg_job *running;
 
@@ -76,12 +76,12 @@ static bool is_all(const unsigned char *bytes, int pattern, size_t count)
     return bytes[0] == pattern && memcmp(bytes, bytes + 1, count - 1) == 0;
 }
 
-/* Floats get a NaN, then a huge number, so that adding to an output does not hide the pattern. */
+/* Floats get huge numbers, so that adding to an output does not hide the pattern. */
 static int pattern_for(vxg_type type, bool is_repeat)
 {
     if (vxg_type_is_integer(type))
         return is_repeat ? 0x5A : 0xA5;
-    return is_repeat ? 0xFE : 0xFF;
+    return is_repeat ? 0xFD : 0xFE;
 }
 
 /* ---- Before the hook uses the memory ---- */
@@ -120,7 +120,9 @@ static vxg_status lend(vxg_job *job, const lease *lent, loan_kind kind)
     }
     if (kind == LOAN_TO_EDIT)
         return VXG_OK;
-    return fill(job, added->memory, pattern_for(added->info.type, known->is_repeat), bytes);
+    int pattern =
+        kind == LOAN_TO_FILL ? pattern_for(added->info.type, known->is_repeat) : NAN_PATTERN;
+    return fill(job, added->memory, pattern, bytes);
 }
 
 bool checking_lend(vxg_job *job, const lease *lent, loan_kind kind)

@@ -28,7 +28,22 @@ library_exports_only_its_own_names() {
     test -z "$(awk '$3 !~ /^(vxg_|_[^Z])/' names)"
 }
 
+new_filter_passes_its_tests_and_runs_as_a_plugin() {
+    "$BINDIR/voxgraft" new-filter crisp
+    cd crisp
+    autoreconf --install
+    ./configure --quiet CFLAGS='-O1 -Wextra -Werror'
+    VERBOSE=1 make check
+    grep -x ':test-result: PASS' test-cpu.trs
+    "$BINDIR/voxgraft" devices | grep '^sim  *not available' ||
+        grep -x ':test-result: PASS' test-sim.trs
+    "$BINDIR/voxgraft" run draw_shepp_logan size=8 ! write a.mha
+    "$BINDIR/voxgraft" run --plugin crisp.so --explain \
+        read a.mha ! shift_scale 1 ! crisp ! cast f64 | grep 'shift_scale + crisp + cast'
+}
+
 run_test readme_program_builds_with_pkg_config
 run_test each_header_stands_alone
 run_test library_exports_only_its_own_names
+run_test new_filter_passes_its_tests_and_runs_as_a_plugin
 end_tests

@@ -104,6 +104,13 @@ typedef struct vxg_filter_type {
 
 /* Adds a filter for the whole process. What the descriptor points to must last as long. */
 VXG_API vxg_status vxg_register(const vxg_filter_type *type);
+
+/* A plugin is a shared object that lists its filters once: VXG_PLUGIN(&first, &second); */
+#define VXG_PLUGIN(...) const vxg_filter_type *const vxg_plugin_filters[] = {__VA_ARGS__, NULL}
+VXG_API const vxg_filter_type *const vxg_plugin_filters[];
+/* Registers a plugin's filters, or none if one is refused. It stays loaded for good. */
+VXG_API vxg_status vxg_load_plugin(const char *path);
+
 /* The error for an unknown name suggests the nearest one. */
 VXG_API const vxg_filter_type *vxg_filter_type_find(const char *name);
 /* All filters, sorted by name; NULL past the last. */

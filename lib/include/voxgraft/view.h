@@ -31,6 +31,16 @@ static inline int64_t vxg_offset(const vxg_view *view, const int64_t index[VXG_A
     return offset * view->info->components;
 }
 
+/* The other way round: the index in the image of the voxel that holds a sample of the view. */
+static inline void vxg_index(const vxg_view *view, int64_t offset, int64_t index[VXG_AXES])
+{
+    offset /= view->info->components;
+    for (int axis = 0; axis < VXG_AXES; axis++) {
+        index[axis] = view->region.index[axis] + offset % view->region.size[axis];
+        offset /= view->region.size[axis];
+    }
+}
+
 /* On the host: `count` samples from `offset` on, converted to or from `type` as `cast` does.
  * With these, one loop serves all ten pixel types. */
 VXG_API void vxg_load(const vxg_view *view, int64_t offset, int64_t count, vxg_type type,
