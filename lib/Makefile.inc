@@ -4,7 +4,8 @@ libvoxgraft_la_LIBADD = $(LIBRARY_PARTS)
 # The worker threads run the library's code until the process ends, so it is never unloaded.
 libvoxgraft_la_LDFLAGS = -version-info 0:0:0 -no-undefined -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/lib/voxgraft.map
-EXTRA_libvoxgraft_la_DEPENDENCIES = lib/voxgraft.map
+# Libtool records the prefix when it links, so a new configuration must link again.
+EXTRA_libvoxgraft_la_DEPENDENCIES = lib/voxgraft.map Makefile
 EXTRA_DIST += lib/voxgraft.map
 
 pkgconfig_DATA = lib/voxgraft.pc
