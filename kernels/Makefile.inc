@@ -19,7 +19,6 @@ KERNEL_INCLUDES += kernels/noise.h
 KERNEL_FILES += kernels/block_reduction.cu kernels/mirror_decay.cu kernels/strided_copy.cu
 KERNEL_INCLUDES += kernels/block_reduction.h kernels/mirror_decay.h kernels/strided_copy.h
 
-KERNEL_FILES += kernels/compare.cu
 KERNEL_INCLUDES += kernels/compare.h
 
 KERNEL_FILES += kernels/separable_axis.cu kernels/separable_tile.cu
