@@ -26,6 +26,7 @@ include lib/io/Makefile.inc
 include lib/check/Makefile.inc
 include filters/Makefile.inc
 include tools/Makefile.inc
+include tools/generate/Makefile.inc
 include docs/Makefile.inc
 include tests/Makefile.inc
 include tests/bench/Makefile.inc

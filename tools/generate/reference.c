@@ -1,0 +1,128 @@
+/* docs/filters.md: an index, and a section for each filter. */
+#include "generate.h"
+
+#include <voxgraft/registry.h>
+
+#include <stdio.h>
+#include <string.h>
+
+static const char PREAMBLE[] =
+    "# Filter reference\n"
+    "\n"
+    "This page is generated from the filters' descriptors; `voxgraft help FILTER` shows the "
+    "same.\n"
+    "A filter that ITK has takes its name, parameters and defaults from SimpleITK. Where ITK's "
+    "C++\n"
+    "class has another default, the parameter says so.\n"
+    "\n"
+    "In C, `<voxgraft/builtin.h>` has `vxg_add_FILTER`, `vxg_FILTER_set_PARAMETER` and\n"
+    "`vxg_FILTER_get_MEASUREMENT` for everything here.\n"
+    "\n"
+    "| Filter | What it does |\n"
+    "|---|---|\n";
+
+static void print_prose(const char *text)
+{
+    for (; text && *text; text++)
+        printf("%s%c", strchr("|*<\\", *text) ? "\\" : "", *text);
+}
+
+static void print_inputs(const vxg_filter_type *type)
+{
+    int most = type->inputs + type->optional_inputs;
+    if (most == 0)
+        return;
+    printf("- Inputs: %d", type->inputs);
+    if (type->optional_inputs)
+        printf(" to %d", most);
+    printf(", %s%s%s\n", type->flags & VXG_VECTORS ? "scalar or vector" : "scalar",
+           most > 1 && !(type->flags & VXG_MIXED_TYPES) ? ", of one type" : "",
+           most > 1 && !(type->flags & VXG_MIXED_GRIDS) ? ", on one grid" : "");
+    printf("- Pixel types:%s", type->types ? "" : " all");
+    for (vxg_type each = VXG_U8; each <= VXG_F64; each++)
+        if (type->types & VXG_BIT(each))
+            printf(" %s", vxg_type_name(each));
+    printf("\n- Dimensions:");
+    for (int each = 1; each <= VXG_AXES; each++)
+        if (!type->dimensions || type->dimensions & VXG_BIT(each))
+            printf(" %d", each);
+    putchar('\n');
+}
+
+static void print_results(const vxg_filter_type *type)
+{
+    printf("- Outputs: %d", type->outputs);
+    if (type->output_type != VXG_ANY_TYPE)
+        printf(", of type %s", vxg_type_name(type->output_type));
+    if (type->measurements)
+        printf("\n- Measurements:");
+    for (const char *const *each = type->measurements; each && *each; each++)
+        printf(" `%s`", *each);
+    if (type->generate_data && !type->gpu_generate_data)
+        printf("\n- Runs on the CPU only");
+    putchar('\n');
+}
+
+static void print_values(const vxg_parameter *parameter)
+{
+    static const char *const kinds[] = {
+        [VXG_REAL] = "number",           [VXG_INTEGER] = "whole number", [VXG_BOOLEAN] = "0 or 1",
+        [VXG_PIXEL_TYPE] = "pixel type", [VXG_CHOICE] = "one of ",       [VXG_TEXT] = "text"};
+    print_prose(parameter->kind == VXG_OBJECT ? parameter->object_type->name
+                                              : kinds[parameter->kind]);
+    if (parameter->range && parameter->kind != VXG_CHOICE)
+        printf(" in ");
+    for (const char *at = parameter->range; at && *at; at++)
+        printf("%c%s", *at == '|' ? ',' : *at, *at == '|' ? " " : "");
+    if (parameter->flags & (VXG_PER_AXIS | VXG_LIST))
+        printf(parameter->flags & VXG_LIST ? "; a list" : "; per axis");
+}
+
+static void print_parameters(const vxg_parameter *each)
+{
+    puts("\n| Parameter | Values | Default | Meaning |\n|---|---|---|---|");
+    for (; each->name; each++) {
+        printf("| `%s` | ", each->name);
+        print_values(each);
+        if (each->initial && *each->initial)
+            printf(" | `%s` | ", each->initial);
+        else
+            printf(" | %s | ", each->initial || each->flags & VXG_OPTIONAL ? "none" : "required");
+        print_prose(each->help);
+        puts(" |");
+    }
+}
+
+static void print_examples(const vxg_filter_type *type)
+{
+    printf("\n```\n%s ", type->name);
+    for (const char *at = type->example; *at; at++) {
+        if (*at != '\n')
+            putchar(*at);
+        else if (at[1])
+            printf("\n%s ", type->name);
+    }
+    puts("\n```");
+}
+
+void print_reference(void)
+{
+    fputs(PREAMBLE, stdout);
+    const vxg_filter_type *type = NULL;
+    for (int i = 0; (type = vxg_filter_type_at(i)); i++) {
+        printf("| [%s](#%s) | ", type->name, type->name);
+        print_prose(type->help);
+        puts(" |");
+    }
+    for (int i = 0; (type = vxg_filter_type_at(i)); i++) {
+        printf("\n## %s\n\n", type->name);
+        print_prose(type->help);
+        puts("\n");
+        print_inputs(type);
+        print_results(type);
+        if (type->parameters && type->parameters->name)
+            print_parameters(type->parameters);
+        if (type->example)
+            print_examples(type);
+    }
+}
