@@ -8,6 +8,16 @@ tests_filters_suite_SOURCES += \
 	tests/filters/pointwise/subtract_test.c
 
 tests_filters_suite_SOURCES += \
+	tests/filters/measurement/statistics_test.c \
+	tests/filters/pointwise/arithmetic_test.c \
+	tests/filters/pointwise/expression_test.c \
+	tests/filters/pointwise/functions_test.c \
+	tests/filters/pointwise/intensity_test.c \
+	tests/filters/pointwise/noise_test.c \
+	tests/filters/pointwise/selection_test.c \
+	tests/filters/sources/constant_test.c
+
+tests_filters_suite_SOURCES += \
 	tests/filters/grid/block_reduction_test.c \
 	tests/filters/grid/combining_test.c \
 	tests/filters/grid/geometry.h \
