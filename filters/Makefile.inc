@@ -46,6 +46,19 @@ filters_libfilters_la_SOURCES += \
 	filters/pointwise/threshold.c
 
 filters_libfilters_la_SOURCES += \
+	filters/rank/dilation.c filters/rank/dilation.h \
+	filters/rank/dilation_passes.c \
+	filters/rank/element.c filters/rank/element.h \
+	filters/rank/median.c \
+	filters/rank/median_tiles.c filters/rank/median_tiles.h \
+	filters/rank/morphology.c \
+	filters/rank/network.c filters/rank/network.h \
+	filters/rank/network_device.c \
+	filters/rank/network_host.c \
+	filters/rank/network_selection.c \
+	filters/rank/rank.c filters/rank/rank.h
+
+filters_libfilters_la_SOURCES += \
 	filters/smoothing/discrete_gaussian.c \
 	filters/smoothing/separable.c filters/smoothing/separable.h \
 	filters/smoothing/separable_device.c \

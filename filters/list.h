@@ -69,6 +69,17 @@ FILTER(vector_index_selection_cast)
 FILTER(vector_magnitude)
 FILTER(xor)
 
+/* rank */
+FILTER(binary_dilate)
+FILTER(binary_erode)
+FILTER(binary_morphological_closing)
+FILTER(binary_morphological_opening)
+FILTER(grayscale_dilate)
+FILTER(grayscale_erode)
+FILTER(grayscale_morphological_closing)
+FILTER(grayscale_morphological_opening)
+FILTER(median)
+
 /* smoothing */
 FILTER(discrete_gaussian)
 

@@ -21,6 +21,10 @@ KERNEL_INCLUDES += kernels/block_reduction.h kernels/mirror_decay.h kernels/stri
 
 KERNEL_INCLUDES += kernels/compare.h
 
+KERNEL_FILES += kernels/dilation_passes.cu kernels/median_tiles.cu kernels/rank_network.cu
+KERNEL_INCLUDES += kernels/dilation_pass.h kernels/median_tile.h kernels/rank_keys.cuh \
+	kernels/rank_window.h
+
 KERNEL_FILES += kernels/separable_axis.cu kernels/separable_tile.cu
 KERNEL_INCLUDES += kernels/separable_pass.h
 

@@ -22,3 +22,8 @@ tests_filters_suite_SOURCES += \
 	tests/filters/grid/combining_test.c \
 	tests/filters/grid/geometry.h \
 	tests/filters/grid/mapped_test.c
+
+tests_filters_suite_SOURCES += \
+	tests/filters/rank/median_test.c \
+	tests/filters/rank/morphology_test.c \
+	tests/filters/rank/windows.c tests/filters/rank/windows.h

@@ -1,0 +1,248 @@
+/* Dilation, erosion, opening and closing with flat elements. Beyond the border lies the type's
+ * lowest finite value for a dilation, and its highest for an erosion.
+ *
+ * The binary filters do the same to a mask of the foreground, and paint the result into their
+ * input. Masking and painting fuse into the steps between them. */
+#include "dilation.h"
+
+#include <inttypes.h>
+
+#define SAFE_BORDER                                                                                \
+    {                                                                                              \
+        "safe_border", VXG_BOOLEAN,                                                                \
+            .initial = "1", .help = "Lets the first step spread beyond the image's border."        \
+    }
+#define FOREGROUND_VALUE                                                                           \
+    {                                                                                              \
+        "foreground_value", VXG_REAL, 0, "1", ANY_NUMBER, .help = "The value of the object."       \
+    }
+#define BACKGROUND_VALUE                                                                           \
+    {                                                                                              \
+        "background_value", VXG_REAL, 0, "0", ANY_NUMBER,                                          \
+            .help = "What voxels become that the object loses."                                    \
+    }
+#define BOUNDARY_TO_FOREGROUND(usual)                                                              \
+    {                                                                                              \
+        "boundary_to_foreground", VXG_BOOLEAN,                                                     \
+            .initial = (usual), .help = "Counts what lies beyond the border as object."            \
+    }
+
+typedef enum operation { DILATION, EROSION } operation;
+
+/* ---- Refusals ---- */
+
+static vxg_status check_kernel(vxg_job *job, bool has_margin)
+{
+    const double most_voxels = 0x1p50;
+    const vxg_info *info = vxg_job_input_info(job, 0);
+    int64_t radius[VXG_AXES] = {0}, grown[VXG_AXES], widest = 0;
+    if (vxg_job_integers(job, "kernel_radius", info->dimension, radius) != VXG_OK)
+        return vxg_job_status(job);
+    for (int axis = 0; axis < VXG_AXES; axis++) {
+        grown[axis] = info->size[axis] + 2 * radius[axis];
+        widest = larger(widest, radius[axis]);
+    }
+    if (widest == 0 && vxg_job_integer(job, "kernel_type") == ANNULUS)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "kernel_radius=0 leaves nothing of an annulus");
+    if (has_margin && real_volume(grown) > most_voxels)
+        return vxg_fail(VXG_ERROR_ARGUMENT,
+                        "kernel_radius=%" PRId64 " is too large a margin for safe_border=1",
+                        widest);
+    return VXG_OK;
+}
+
+/* A fraction is truncated, as in ITK. */
+static vxg_status check_pixel(vxg_job *job, const char *parameter)
+{
+    vxg_type type = vxg_job_input_info(job, 0)->type;
+    double value = vxg_job_real(job, parameter);
+    if (value < vxg_type_lowest(type) || value > vxg_type_highest(type))
+        return vxg_fail(VXG_ERROR_ARGUMENT, "%s=%g is outside the range of %s", parameter, value,
+                        vxg_type_name(type));
+    return VXG_OK;
+}
+
+/* ---- Steps ---- */
+
+static vxg_filter *add_step(vxg_job *job, vxg_filter *input, operation what)
+{
+    vxg_filter *step = vxg_add_type(vxg_job_pipeline(job), &dilation_step, input);
+    vxg_job_forward(job, "kernel_radius", step, "kernel_radius");
+    vxg_job_forward(job, "kernel_type", step, "kernel_type");
+    vxg_set_integer(step, "erodes", what == EROSION);
+    return step;
+}
+
+/* One operation and then the other. */
+static vxg_filter *add_pair(vxg_job *job, vxg_filter *input, operation what, bool has_margin)
+{
+    vxg_filter *first = add_step(job, input, what);
+    vxg_filter *second = add_step(job, first, what == EROSION ? DILATION : EROSION);
+    vxg_set_integer(first, "margin", has_margin ? 1 : 0);
+    vxg_set_integer(second, "margin", has_margin ? -1 : 0);
+    return second;
+}
+
+static const vxg_filter_type foreground_mask = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "foreground_mask",
+    .help = "Marks the voxels that have the foreground value.",
+    .inputs = 1,
+    .outputs = 1,
+    .output_type = VXG_U8,
+    .parameters = PARAMETERS(FOREGROUND_VALUE),
+    .expression = "a == pixel(foreground_value)",
+};
+
+static const vxg_filter_type paint_foreground = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "paint_foreground",
+    .help = "Replaces the object by a mask, and leaves the other values beside it.",
+    .inputs = 2,
+    .outputs = 1,
+    .flags = VXG_MIXED_TYPES,
+    .parameters = PARAMETERS(FOREGROUND_VALUE, BACKGROUND_VALUE),
+    .expression = "b != 0 ? pixel(foreground_value)"
+                  "       : a == pixel(foreground_value) ? pixel(background_value) : a",
+};
+
+static vxg_filter *add_mask(vxg_job *job)
+{
+    vxg_filter *mask =
+        vxg_add_type(vxg_job_pipeline(job), &foreground_mask, vxg_job_source(job, 0));
+    vxg_job_forward(job, "foreground_value", mask, "foreground_value");
+    return mask;
+}
+
+static vxg_status paint(vxg_job *job, vxg_filter *mask, bool has_background)
+{
+    vxg_status status = check_pixel(job, "foreground_value");
+    if (status == VXG_OK && has_background)
+        status = check_pixel(job, "background_value");
+    if (status != VXG_OK)
+        return status;
+    vxg_filter *painter =
+        vxg_add_type(vxg_job_pipeline(job), &paint_foreground, vxg_job_source(job, 0));
+    vxg_connect(painter, 1, mask, 0);
+    vxg_job_forward(job, "foreground_value", painter, "foreground_value");
+    if (has_background)
+        vxg_job_forward(job, "background_value", painter, "background_value");
+    return vxg_graft(job, 0, painter, 0);
+}
+
+/* ---- The filters ---- */
+
+static vxg_status check_without_margin(vxg_job *job)
+{
+    return check_kernel(job, false);
+}
+
+static vxg_status check_with_margin(vxg_job *job)
+{
+    return check_kernel(job, vxg_job_integer(job, "safe_border"));
+}
+
+static vxg_status grayscale_dilate(vxg_job *job)
+{
+    return vxg_graft(job, 0, add_step(job, vxg_job_source(job, 0), DILATION), 0);
+}
+
+static vxg_status grayscale_erode(vxg_job *job)
+{
+    return vxg_graft(job, 0, add_step(job, vxg_job_source(job, 0), EROSION), 0);
+}
+
+static vxg_status grayscale_morphological_opening(vxg_job *job)
+{
+    bool has_margin = vxg_job_integer(job, "safe_border");
+    return vxg_graft(job, 0, add_pair(job, vxg_job_source(job, 0), EROSION, has_margin), 0);
+}
+
+static vxg_status grayscale_morphological_closing(vxg_job *job)
+{
+    bool has_margin = vxg_job_integer(job, "safe_border");
+    return vxg_graft(job, 0, add_pair(job, vxg_job_source(job, 0), DILATION, has_margin), 0);
+}
+
+static vxg_status binary_dilate(vxg_job *job)
+{
+    vxg_filter *step = add_step(job, add_mask(job), DILATION);
+    vxg_set_integer(step, "outside_wins", vxg_job_integer(job, "boundary_to_foreground"));
+    return paint(job, step, true);
+}
+
+static vxg_status binary_erode(vxg_job *job)
+{
+    vxg_filter *step = add_step(job, add_mask(job), EROSION);
+    vxg_set_integer(step, "outside_wins", !vxg_job_integer(job, "boundary_to_foreground"));
+    return paint(job, step, true);
+}
+
+static vxg_status binary_morphological_opening(vxg_job *job)
+{
+    return paint(job, add_pair(job, add_mask(job), EROSION, false), true);
+}
+
+static vxg_status binary_morphological_closing(vxg_job *job)
+{
+    bool has_margin = vxg_job_integer(job, "safe_border");
+    return paint(job, add_pair(job, add_mask(job), DILATION, has_margin), false);
+}
+
+#define MORPHOLOGY(hook, check)                                                                    \
+    .struct_size = sizeof(vxg_filter_type), .name = #hook, .inputs = 1, .outputs = 1,              \
+    .generate_output_information = (check), .generate_pipeline = (hook)
+
+const vxg_filter_type grayscale_dilate_filter = {
+    MORPHOLOGY(grayscale_dilate, check_without_margin),
+    .help = "Takes the highest value under a structuring element. NaN ranks above all numbers.",
+    .parameters = PARAMETERS(KERNEL_PARAMETERS),
+};
+
+const vxg_filter_type grayscale_erode_filter = {
+    MORPHOLOGY(grayscale_erode, check_without_margin),
+    .help = "Takes the lowest value under a structuring element. NaN ranks above all numbers.",
+    .parameters = PARAMETERS(KERNEL_PARAMETERS),
+};
+
+const vxg_filter_type grayscale_morphological_opening_filter = {
+    MORPHOLOGY(grayscale_morphological_opening, check_with_margin),
+    .help = "Erodes and then dilates, which removes bright details smaller than the element.",
+    .parameters = PARAMETERS(KERNEL_PARAMETERS, SAFE_BORDER),
+};
+
+const vxg_filter_type grayscale_morphological_closing_filter = {
+    MORPHOLOGY(grayscale_morphological_closing, check_with_margin),
+    .help = "Dilates and then erodes, which removes dark details smaller than the element.",
+    .parameters = PARAMETERS(KERNEL_PARAMETERS, SAFE_BORDER),
+};
+
+const vxg_filter_type binary_dilate_filter = {
+    MORPHOLOGY(binary_dilate, check_without_margin),
+    .help = "Grows the object by a structuring element, over any other value.",
+    .types = VXG_INTEGER_TYPES,
+    .parameters = PARAMETERS(KERNEL_PARAMETERS, FOREGROUND_VALUE, BACKGROUND_VALUE,
+                             BOUNDARY_TO_FOREGROUND("0")),
+};
+
+const vxg_filter_type binary_erode_filter = {
+    MORPHOLOGY(binary_erode, check_without_margin),
+    .help = "Shrinks the object by a structuring element. Other values stay.",
+    .types = VXG_INTEGER_TYPES,
+    .parameters = PARAMETERS(KERNEL_PARAMETERS, FOREGROUND_VALUE, BACKGROUND_VALUE,
+                             BOUNDARY_TO_FOREGROUND("1")),
+};
+
+const vxg_filter_type binary_morphological_opening_filter = {
+    MORPHOLOGY(binary_morphological_opening, check_without_margin),
+    .help = "Removes the parts of the object in which a structuring element does not fit.",
+    .types = VXG_INTEGER_TYPES,
+    .parameters = PARAMETERS(KERNEL_PARAMETERS, FOREGROUND_VALUE, BACKGROUND_VALUE),
+};
+
+const vxg_filter_type binary_morphological_closing_filter = {
+    MORPHOLOGY(binary_morphological_closing, check_with_margin),
+    .help = "Fills the gaps of the object in which a structuring element does not fit.",
+    .types = VXG_INTEGER_TYPES,
+    .parameters = PARAMETERS(KERNEL_PARAMETERS, FOREGROUND_VALUE, SAFE_BORDER),
+};
