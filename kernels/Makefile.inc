@@ -4,7 +4,7 @@ KERNEL_FILES += kernels/dialect_cuda.cuh kernels/dialect_sim.cuh
 KERNEL_INCLUDES += kernels/dialect_sim_bits.cuh kernels/dialect_sim_math.cuh \
 	kernels/dialect_sim_state.cuh kernels/dialect_sim_threads.cuh
 
-KERNEL_FILES += kernels/dialect_sim_texture.cuh kernels/sampler.cuh
+KERNEL_FILES += kernels/call_checks.cuh kernels/dialect_sim_texture.cuh kernels/sampler.cuh
 KERNEL_INCLUDES += lib/include/voxgraft/sampler.h
 
 KERNEL_FILES += kernels/prelude.cuh kernels/crop.cu kernels/pointwise.cu kernels/stencil.cu

@@ -186,12 +186,26 @@ template <class T, class Program> struct vxg_output_port {
     }
 };
 
-// What vxg_pass_struct passes.
+template <bool> struct vxg_condition {
+};
+template <> struct vxg_condition<true> {
+    typedef int type;
+};
+template <bool CONDITION> using vxg_only_if = typename vxg_condition<CONDITION>::type;
+
+// What vxg_pass_struct passes. A parameter such as float4 needs a copy that is aligned further.
 template <int BYTES> struct alignas(8) vxg_struct {
     unsigned char bytes[BYTES];
-    template <class T> VXG_INLINE operator const T &() const
+    template <class T, vxg_only_if<sizeof(T) == BYTES && alignof(T) <= 8> = 0>
+    VXG_INLINE operator T &() const // from `const T &`, g++ would not deduce a parameter by value
     {
-        static_assert(sizeof(T) == BYTES, "vxg_pass_struct: the parameter has another size");
-        return *(const T *)bytes;
+        return *(T *)bytes;
+    }
+    template <class T, vxg_only_if<sizeof(T) == BYTES && 8 < alignof(T)> = 0>
+    VXG_INLINE operator T() const
+    {
+        T aligned;
+        memcpy((void *)&aligned, bytes, BYTES);
+        return aligned;
     }
 };

@@ -63,11 +63,13 @@ lib_libengine_la_SOURCES = \
 	lib/job/inner.c \
 	lib/job/job.c lib/job/job.h \
 	lib/job/launch.c lib/job/launch.h \
+	lib/job/mismatch.c lib/job/mismatch.h \
 	lib/job/parallel.c \
 	lib/job/pointwise.c \
 	lib/job/ports.c lib/job/ports.h \
 	lib/job/sampler.c \
 	lib/job/samples.c \
+	lib/job/signature.c lib/job/signature.h \
 	lib/job/stencil.c \
 	lib/job/step.c \
 	lib/job/texture.c \

@@ -1,17 +1,14 @@
 /* The text that is compiled for a call: the prelude, definitions, fused programs, the kernel's own
  * text, and an entry that calls the kernel, so that the compiler checks the arguments. */
+#include "device/diagnostics.h"
 #include "expression/generator.h"
 #include "job/job.h"
+#include "job/mismatch.h"
 #include "kernels/prelude.cuh.h"
 #include "kernels/sampler.cuh.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-static bool is_definition(const argument *one)
-{
-    return one->kind == MACRO || one->kind == TYPE_NAME;
-}
 
 static void write_definition(text *source, const argument *one)
 {
@@ -19,6 +16,8 @@ static void write_definition(text *source, const argument *one)
         text_printf(source, "typedef %s %s;\n", cuda_type_name(one->type), one->name);
     else if (one->kind == MACRO)
         text_printf(source, "#define %s (%" PRId64 ")\n", one->name, one->value);
+    else if (one->kind == INCLUDED_TEXT)
+        text_printf(source, "#line 1 \"included\"\n%s\n", one->included);
 }
 
 static void write_type(text *source, const argument *one, int which)
@@ -56,7 +55,7 @@ static void write_argument_struct(text *source, const vxg_kernel *kernel)
 {
     text_add(source, "struct alignas(8) vxg_arguments {\n");
     for (int which = 0; which < kernel->arguments.count; which++) {
-        if (is_definition(&kernel->arguments.items[which]))
+        if (argument_is_definition(&kernel->arguments.items[which]))
             continue;
         text_add(source, "    ");
         write_type(source, &kernel->arguments.items[which], which);
@@ -74,7 +73,7 @@ static void write_entry(text *source, const vxg_kernel *kernel, int threads, con
                 entry, threads, kernel->name);
     const char *separator = "";
     for (int which = 0; which < kernel->arguments.count; which++) {
-        if (!is_definition(&kernel->arguments.items[which])) {
+        if (!argument_is_definition(&kernel->arguments.items[which])) {
             text_printf(source, "%sarguments.vxg_%d", separator, which);
             separator = ", ";
         }
@@ -82,15 +81,23 @@ static void write_entry(text *source, const vxg_kernel *kernel, int threads, con
     text_add(source, ");\n}\n");
 }
 
-static bool uses_samplers(const vxg_kernel *kernel)
+static bool mentions_samplers(const char *source)
 {
-    for (int which = 0; which < kernel->arguments.count; which++)
-        if (kernel->arguments.items[which].kind == SAMPLER)
-            return true;
-    return strstr(kernel->source, "vxg_sample") || strstr(kernel->source, "vxg_border");
+    return source && (strstr(source, "vxg_sample") || strstr(source, "vxg_border"));
 }
 
-vxg_status kernel_compile(const vxg_kernel *kernel, int threads, device_kernel **compiled)
+static bool uses_samplers(const vxg_kernel *kernel)
+{
+    for (int which = 0; which < kernel->arguments.count; which++) {
+        const argument *one = &kernel->arguments.items[which];
+        if (one->kind == SAMPLER || mentions_samplers(one->included))
+            return true;
+    }
+    return mentions_samplers(kernel->source);
+}
+
+static vxg_status compile(const vxg_kernel *kernel, int threads, bool with_checks,
+                          device_kernel **compiled)
 {
     const argument *arguments = kernel->arguments.items;
     text source = {0}, entry = {0};
@@ -106,6 +113,8 @@ vxg_status kernel_compile(const vxg_kernel *kernel, int threads, device_kernel *
     for (int which = 0; which < kernel->arguments.count; which++)
         write_definition(&source, &arguments[which]);
     text_printf(&source, "#line 1 \"kernel\"\n%s", kernel->source);
+    if (with_checks)
+        mismatch_write_checks(&source, kernel);
     write_entry(&source, kernel, threads, text_string(&entry));
 
     vxg_context *context = kernel->job->lane->context;
@@ -116,4 +125,16 @@ vxg_status kernel_compile(const vxg_kernel *kernel, int threads, device_kernel *
     text_free(&source);
     text_free(&entry);
     return status;
+}
+
+/* The checks cost nothing until a call is refused, or has an integer that a parameter might cut. */
+vxg_status kernel_compile(const vxg_kernel *kernel, int threads, device_kernel **compiled)
+{
+    bool has_wide_integer = false;
+    for (int which = 0; which < kernel->arguments.count; which++)
+        has_wide_integer |= kernel->arguments.items[which].width != NARROW;
+    vxg_status status = compile(kernel, threads, has_wide_integer, compiled);
+    if (status != VXG_OK && !has_wide_integer && is_refused_by_compiler())
+        status = compile(kernel, threads, true, compiled);
+    return status != VXG_OK && is_refused_by_compiler() ? mismatch_explain(kernel) : status;
 }

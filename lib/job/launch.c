@@ -65,9 +65,12 @@ static void declare(vxg_kernel *kernel, argument added)
                          added.is_aligned,
                          (uint64_t)added.value,
                          (uint64_t)added.dimension,
-                         added.border};
+                         added.border,
+                         added.width};
     hash_add(&kernel->key, traits, sizeof traits);
     hash_add_string(&kernel->key, added.name);
+    if (added.included)
+        hash_add_string(&kernel->key, added.included);
     if (added.fused)
         hash_add(&kernel->key, &added.fused->fingerprint, sizeof(hash));
     job_check(kernel->job, LIST_ADD(kernel->arguments, added));
@@ -110,6 +113,12 @@ void vxg_define(vxg_kernel *kernel, const char *name, int64_t value)
 void vxg_define_type(vxg_kernel *kernel, const char *name, vxg_type type)
 {
     define(kernel, name, (argument){.kind = TYPE_NAME, .type = type});
+}
+
+void vxg_include(vxg_kernel *kernel, const char *source)
+{
+    if (is_open(kernel) && (source || job_check(kernel->job, error_null(__func__, "the source"))))
+        declare(kernel, (argument){.kind = INCLUDED_TEXT, .included = source});
 }
 
 void kernel_pass_pointer(vxg_kernel *kernel, const void *memory, vxg_type type, bool is_writable)
@@ -189,7 +198,13 @@ static void pass_value(vxg_kernel *kernel, argument_kind kind, const void *value
 
 void vxg_pass_integer(vxg_kernel *kernel, int64_t value)
 {
-    pass_value(kernel, INTEGER_VALUE, &value, sizeof value);
+    if (!is_open(kernel))
+        return;
+    integer_width width = value < INT32_MIN || value > UINT32_MAX ? WIDE
+                          : value > INT32_MAX                     ? UNSIGNED_WIDE
+                                                                  : NARROW;
+    declare(kernel, (argument){.kind = INTEGER_VALUE, .width = width, .given = value});
+    add_bytes(kernel, &value, sizeof value);
 }
 
 void vxg_pass_real(vxg_kernel *kernel, double value)

@@ -14,8 +14,9 @@
 enum { DEFINITION_NAME_CAPACITY = 48 };
 
 typedef enum argument_kind {
-    MACRO, /* these two are definitions, and take no bytes */
+    MACRO, /* these three are definitions, and take no bytes */
     TYPE_NAME,
+    INCLUDED_TEXT,
     POINTER,
     INPUT_PORT,
     OUTPUT_PORT,
@@ -26,6 +27,9 @@ typedef enum argument_kind {
     TEXTURE
 } argument_kind;
 
+/* What an integer needs: an int, an unsigned int, or 64 bits. */
+typedef enum integer_width { NARROW, UNSIGNED_WIDE, WIDE } integer_width;
+
 /* What the kernel's text depends on. */
 typedef struct argument {
     argument_kind kind;
@@ -34,9 +38,17 @@ typedef struct argument {
     int64_t value; /* of a macro, or the size of a struct */
     int dimension; /* these two of a sampler */
     vxg_border border;
+    integer_width width;
+    int64_t given; /* an integer, for messages only */
+    const char *included;
     const program *fused;
     char name[DEFINITION_NAME_CAPACITY];
 } argument;
+
+static inline bool argument_is_definition(const argument *one)
+{
+    return one->kind <= INCLUDED_TEXT;
+}
 
 struct vxg_kernel {
     vxg_job *job;

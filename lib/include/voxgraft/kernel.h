@@ -18,6 +18,10 @@
 /* Kernel text written in place, in a C file. It cannot hold preprocessor lines. */
 #define VXG_KERNEL_SOURCE(...) #__VA_ARGS__
 
+/* Code for both processors: compiled here as C, and kept in the string `name` for vxg_include.
+ * Mark its functions VXG_INLINE. */
+#define VXG_SHARED_SOURCE(name, ...) __VA_ARGS__ static const char name[] = #__VA_ARGS__
+
 typedef struct vxg_kernel vxg_kernel;
 
 /* Begins a call of the __global__ function `name`. A job prepares one call at a time. */
@@ -27,6 +31,8 @@ VXG_API vxg_kernel *vxg_job_kernel(vxg_job *job, const char *source, const char 
  * here, and pass values that a user might drag with a slider as arguments. */
 VXG_API void vxg_define(vxg_kernel *kernel, const char *name, int64_t value);
 VXG_API void vxg_define_type(vxg_kernel *kernel, const char *name, vxg_type type);
+/* Puts more text before the kernel's. It must last until the launch. */
+VXG_API void vxg_include(vxg_kernel *kernel, const char *source);
 
 /* Arguments, in order; 4000 bytes in all. */
 /* A pointer to the view's pixel type, const unless the view can be written. */
@@ -38,10 +44,11 @@ VXG_API void vxg_pass_output(vxg_kernel *kernel, const vxg_view *view);
 /* For a parameter of type vxg_sampler, and for a cudaTextureObject_t from vxg_job_texture. */
 VXG_API void vxg_pass_sampler(vxg_kernel *kernel, const vxg_view *view, vxg_border border);
 VXG_API void vxg_pass_texture(vxg_kernel *kernel, uint64_t texture);
-/* These two convert to the type of the kernel's parameter. */
+/* These two convert to the type of the kernel's parameter, as C does. But an integer beyond the
+ * range of int is an error where the parameter cannot hold it. */
 VXG_API void vxg_pass_integer(vxg_kernel *kernel, int64_t value);
 VXG_API void vxg_pass_real(vxg_kernel *kernel, double value);
-/* A struct of the same size as the kernel's parameter. */
+/* A struct of the same size as the kernel's parameter, or an array for one such as int3. */
 VXG_API void vxg_pass_struct(vxg_kernel *kernel, const void *value, size_t size);
 
 /* Queues the call, with CUDA's grid and block. Lengths left at 0 count as 1. */
