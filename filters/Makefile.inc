@@ -5,6 +5,10 @@ filters_libfilters_la_CFLAGS = $(LIBRARY_CFLAGS)
 filters_libfilters_la_SOURCES = filters/family.h filters/filters.c filters/list.h
 
 filters_libfilters_la_SOURCES += \
+	filters/cone_beam/project_shepp_logan.c \
+	filters/cone_beam/rays.c filters/cone_beam/rays.h
+
+filters_libfilters_la_SOURCES += \
 	filters/derivatives/forward_difference_gradient.c \
 	filters/derivatives/gradient_magnitude.c
 
@@ -67,6 +71,7 @@ filters_libfilters_la_SOURCES += \
 filters_libfilters_la_SOURCES += \
 	filters/sources/constant.c \
 	filters/sources/draw_shepp_logan.c \
+	filters/sources/ellipsoids.c filters/sources/ellipsoids.h \
 	filters/sources/source_grid.h
 
 filters_libfilters_la_SOURCES += \

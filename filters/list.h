@@ -1,5 +1,8 @@
 /* FILTER(name) for each built-in filter, whose descriptor is name_filter. By folder. */
 
+/* cone_beam */
+FILTER(project_shepp_logan)
+
 /* derivatives */
 FILTER(forward_difference_gradient)
 FILTER(gradient_magnitude)

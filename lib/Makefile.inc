@@ -102,4 +102,9 @@ lib_libengine_la_SOURCES = \
 	lib/text/parse.c \
 	lib/text/words.c lib/text/words.h
 
-lib_libengine_la_SOURCES += lib/geometry/geometry.c
+lib_libengine_la_SOURCES += \
+	lib/geometry/fields.h \
+	lib/geometry/geometry.c \
+	lib/geometry/orbit.c \
+	lib/geometry/read.c \
+	lib/geometry/write.c

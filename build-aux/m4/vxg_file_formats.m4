@@ -74,6 +74,8 @@ VXG_FORMAT([tiff], [TIFF], [TIFF files], [libtiff-dev 4.5],
   [VXG_FORMAT_MODULE([TIFF], [libtiff-4 >= 4.5])])
 VXG_FORMAT([nifti], [NIFTI], [NIfTI files], [libnifti2-dev], [VXG_FIND_NIFTI])
 VXG_FORMAT([dicom], [DICOM], [DICOM files], [libgdcm-dev and g++], [VXG_FIND_GDCM])
+VXG_FORMAT([expat], [EXPAT], [RTK geometry files], [libexpat1-dev],
+  [VXG_FORMAT_MODULE([EXPAT], [expat])])
 AC_SUBST([FORMAT_CFLAGS])
 AC_SUBST([FORMAT_LIBS])
 ])

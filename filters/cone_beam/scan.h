@@ -10,8 +10,9 @@
 
 #define GEOMETRY                                                                                   \
     {                                                                                              \
-        "geometry", VXG_OBJECT, .help = "The scanner's geometry: RTK's XML file.",                 \
-                                .object_type = &vxg_geometry_type                                  \
+        "geometry", VXG_OBJECT,                                                                    \
+            .help = "The scanner's geometry: RTK's XML file, or orbit:views=N,sid=...",            \
+            .object_type = &vxg_geometry_type                                                      \
     }
 
 /* For filters whose output lies on a new grid, unless they add into an input. */

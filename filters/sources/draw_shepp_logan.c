@@ -1,31 +1,13 @@
 /* The three-dimensional Shepp-Logan phantom with RTK's ellipsoids, tested at voxel centres. In one
  * or two dimensions it is the familiar slice at y = -0.25; along a fourth axis it repeats. */
+#include "sources/ellipsoids.h"
 #include "sources/source_grid.h"
 
 #include "kernels/shepp_logan.cu.h"
 
-#include <math.h>
 #include <string.h>
 
-#define VXG_INLINE static inline
-#include "kernels/shepp_logan.h"
-
 enum { VOXELS_IN_A_TASK = 4096 };
-
-static const struct {
-    double radii[3], centre[3], degrees, density;
-} ellipsoids[ELLIPSOID_COUNT] = {
-    {{0.69, 0.90, 0.92}, {0, 0, 0}, 0, 2},
-    {{0.6624, 0.88, 0.874}, {0, 0, 0}, 0, -0.98},
-    {{0.41, 0.21, 0.16}, {-0.22, -0.25, 0}, 108, -0.02},
-    {{0.31, 0.22, 0.11}, {0.22, -0.25, 0}, 72, -0.02},
-    {{0.21, 0.50, 0.25}, {0, -0.25, 0.35}, 0, 0.02},
-    {{0.046, 0.046, 0.046}, {0, -0.25, 0.10}, 0, 0.02},
-    {{0.046, 0.02, 0.023}, {-0.08, -0.25, -0.65}, 0, 0.01},
-    {{0.046, 0.02, 0.023}, {0.06, -0.25, -0.65}, 90, 0.01},
-    {{0.056, 0.1, 0.04}, {0.06, 0.625, -0.105}, 90, 0.02},
-    {{0.056, 0.1, 0.056}, {0, 0.625, 0.1}, 0, -0.02},
-};
 
 static vxg_status generate_output_information(vxg_job *job)
 {
@@ -45,16 +27,7 @@ static vxg_status draws_any_piece(vxg_job *job)
 static phantom phantom_for(vxg_job *job, const vxg_view *out)
 {
     phantom drawn = {0};
-    for (int number = 0; number < ELLIPSOID_COUNT; number++) {
-        ellipsoid *part = &drawn.parts[number];
-        for (int axis = 0; axis < 3; axis++) {
-            part->inverse_radii[axis] = 1 / ellipsoids[number].radii[axis];
-            part->centre[axis] = ellipsoids[number].centre[axis];
-        }
-        part->cosine = cos(ellipsoids[number].degrees * M_PI / 180);
-        part->sine = sin(ellipsoids[number].degrees * M_PI / 180);
-        part->density = ellipsoids[number].density;
-    }
+    shepp_logan_ellipsoids(drawn.parts);
     memcpy(drawn.index, out->region.index, sizeof drawn.index);
     memcpy(drawn.size, out->region.size, sizeof drawn.size);
 
@@ -114,9 +87,7 @@ const vxg_filter_type draw_shepp_logan_filter = {
     .help = "Draws the Shepp-Logan head phantom.",
     .outputs = 1,
     .parameters =
-        PARAMETERS(SOURCE_SIZE("256"), SOURCE_SPACING,
-                   {"scale", VXG_REAL, 0, "128", "(0, inf)",
-                    .help = "Millimetres to the phantom's unit; the head is 1.84 units long."},
+        PARAMETERS(SOURCE_SIZE("256"), SOURCE_SPACING, PHANTOM_SCALE,
                    {"origin", VXG_REAL, VXG_PER_AXIS | VXG_OPTIONAL, .range = "(-inf, inf)",
                     .help = "The first voxel's centre; by default the grid is centred."},
                    SOURCE_DIMENSION, SOURCE_PIXEL_TYPE),

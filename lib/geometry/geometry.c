@@ -1,6 +1,7 @@
 #include <voxgraft/geometry.h>
 
 #include "core/error.h"
+#include "geometry/fields.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -8,16 +9,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_VIEWS = 1 << 24 };
-
 typedef struct geometry {
     int64_t count;
     double detector_radius;
     vxg_projection views[];
 } geometry;
 
-const vxg_object_type vxg_geometry_type = {
-    .struct_size = sizeof(vxg_object_type), .name = "geometry", .free_data = free};
+const vxg_object_type vxg_geometry_type = {.struct_size = sizeof(vxg_object_type),
+                                           .name = "geometry",
+                                           .from_text = geometry_from_text,
+                                           .free_data = free};
 
 static double within_a_turn(double degrees)
 {

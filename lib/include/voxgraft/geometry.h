@@ -20,12 +20,20 @@ typedef struct vxg_projection {
 
 #define VXG_PROJECTION(...) ((vxg_projection){.struct_size = sizeof(vxg_projection), __VA_ARGS__})
 
-/* For the descriptors of filters that take a geometry. */
+/* For the descriptors of filters that take a geometry. As text, a geometry is the path of an XML
+ * file, or a regular orbit such as "orbit:views=180,arc=200,sid=600,sdd=1200". Its settings are
+ * `views` and those of RTK's programs: first_angle, arc (360), sid (1000), sdd (1536), proj_iso_x,
+ * proj_iso_y, source_x, source_y, in_angle, out_angle and rad_cyl. */
 VXG_API const vxg_object_type vxg_geometry_type;
 
 /* `detector_radius` is 0 for a flat detector. */
 VXG_API vxg_object *vxg_geometry_new(int64_t count, const vxg_projection *views,
                                      double detector_radius);
+
+/* RTK's XML file. A view's Matrix is checked if it has one. Writing replaces the file only once
+ * the new one is complete. */
+VXG_API vxg_object *vxg_geometry_read(const char *path);
+VXG_API vxg_status vxg_geometry_write(const char *path, const vxg_object *geometry);
 
 /* These give 0 or NULL if the object is no geometry, or lacks the view. */
 VXG_API int64_t vxg_geometry_count(const vxg_object *geometry);
