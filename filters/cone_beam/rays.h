@@ -6,7 +6,6 @@
 
 #include <math.h>
 
-#define VXG_INLINE static inline __attribute__((always_inline))
 #include "kernels/ray.h"
 
 /* Both describe the piece that `stack` shows, and count its pixels and views from 0. */

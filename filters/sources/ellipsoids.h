@@ -4,9 +4,6 @@
 
 #include "family.h"
 
-#ifndef VXG_INLINE
-#define VXG_INLINE static inline
-#endif
 #include "kernels/shepp_logan.h"
 
 #define PHANTOM_SCALE                                                                              \
