@@ -2,34 +2,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
-
-static vxg_image *copy_region(vxg_image *image, const int64_t *index, const int64_t *size)
-{
-    const vxg_info *whole = vxg_image_info(image);
-    vxg_info info = *whole;
-    for (int axis = 0; axis < info.dimension; axis++) {
-        info.size[axis] = size[axis];
-        for (int row = 0; row < info.dimension; row++)
-            info.origin[row] +=
-                info.direction[row][axis] * info.spacing[axis] * (double)index[axis];
-    }
-    const char *from = vxg_image_read(image, VXG_ANY_TYPE);
-    vxg_image *copy = from ? vxg_image_new(&info) : NULL;
-    char *to = copy ? vxg_image_edit(copy, VXG_ANY_TYPE) : NULL;
-    int64_t row_samples = info.size[0] * info.components;
-    size_t sample_bytes = vxg_type_size(info.type);
-    for (int64_t number = 0; to && number < vxg_info_samples(&info); number += row_samples) {
-        int64_t at[VXG_AXES], voxel = 0;
-        kit_index(&info, number, at);
-        for (int axis = info.dimension - 1; axis >= 0; axis--)
-            voxel = voxel * whole->size[axis] + index[axis] + at[axis];
-        memcpy(to + (size_t)number * sample_bytes,
-               from + (size_t)(voxel * info.components) * sample_bytes,
-               (size_t)row_samples * sample_bytes);
-    }
-    return copy;
-}
 
 static vxg_status take_file(outcome *self, const char *path)
 {
@@ -55,7 +27,7 @@ vxg_status outcome_take(outcome *self, const rig *updated)
     for (int output = 0; output < filter->outputs; output++) {
         vxg_image *image = vxg_output(updated->last, output);
         if (image)
-            image = copy_region(image, (int64_t[VXG_AXES]){0}, vxg_image_info(image)->size);
+            image = kit_copy(image, NULL, NULL);
         if (!image)
             return vxg_last_status();
         self->images[self->image_count++] = image;
@@ -120,7 +92,7 @@ vxg_status outcome_check(const rig *updated, const outcome *wanted)
 vxg_status outcome_check_region(const rig *updated, const outcome *whole, const int64_t *index,
                                 const int64_t *size)
 {
-    vxg_image *wanted = copy_region(whole->images[0], index, size);
+    vxg_image *wanted = kit_copy(whole->images[0], index, size);
     vxg_status status = vxg_check_images(vxg_output(updated->last, 0), wanted,
                                          allowance(updated->trial->filter, whole->images[0]));
     vxg_image_unref(wanted);

@@ -122,8 +122,8 @@ static vxg_status run_probes(const trial *tried, vxg_context *context, const out
     return VXG_OK;
 }
 
-vxg_status probe_trial(const trial *tried, vxg_context *reference, vxg_context *tested,
-                       unsigned probes)
+static vxg_status probe_against_reference(const trial *tried, vxg_context *reference,
+                                          vxg_context *tested, unsigned probes)
 {
     outcome wanted;
     wanted.image_count = 0;
@@ -137,5 +137,22 @@ vxg_status probe_trial(const trial *tried, vxg_context *reference, vxg_context *
     if (kit_blame(status, vxg_context_device(reference)) == VXG_OK)
         status = kit_blame(run_probes(tried, tested, &wanted, probes), vxg_context_device(tested));
     outcome_free(&wanted);
+    return status;
+}
+
+vxg_status probe_trial(const trial *tried, vxg_context *reference, vxg_context *tested,
+                       unsigned probes)
+{
+    vxg_image *originals[VXG_MAX_INPUTS];
+    int count = 0;
+    while (count < tried->input_count && (originals[count] = trial_make_input(tried, count)))
+        count++;
+    trial prepared = *tried;
+    prepared.originals = originals;
+    vxg_status status = count < tried->input_count
+                            ? vxg_last_status()
+                            : probe_against_reference(&prepared, reference, tested, probes);
+    while (count > 0)
+        vxg_image_unref(originals[--count]);
     return trial_blame(tried, status);
 }

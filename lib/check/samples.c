@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #define EACH_INTEGER_TYPE(CASE)                                                                    \
     CASE(VXG_U8, uint8_t)                                                                          \
@@ -88,6 +89,34 @@ vxg_image *kit_image(const vxg_info *info, sample_rule *rule, const void *data)
     for (int64_t number = 0, count = vxg_info_samples(info); number < count; number++)
         sample_set(voxels, info->type, number, rule(data, info, number));
     return image;
+}
+
+vxg_image *kit_copy(vxg_image *image, const int64_t *index, const int64_t *size)
+{
+    const vxg_info *whole = vxg_image_info(image);
+    vxg_info info = *whole;
+    for (int axis = 0; index && axis < info.dimension; axis++) {
+        info.size[axis] = size[axis];
+        for (int row = 0; row < info.dimension; row++)
+            info.origin[row] +=
+                info.direction[row][axis] * info.spacing[axis] * (double)index[axis];
+    }
+    const char *from = vxg_image_read(image, VXG_ANY_TYPE);
+    vxg_image *copy = from ? vxg_image_new(&info) : NULL;
+    char *to = copy ? vxg_image_edit(copy, VXG_ANY_TYPE) : NULL;
+    int64_t samples = vxg_info_samples(&info),
+            row_samples = index ? info.size[0] * info.components : samples;
+    size_t sample_bytes = vxg_type_size(info.type);
+    for (int64_t number = 0; to && number < samples; number += row_samples) {
+        int64_t at[VXG_AXES], voxel = 0;
+        kit_index(&info, number, at);
+        for (int axis = info.dimension - 1; index && axis >= 0; axis--)
+            voxel = voxel * whole->size[axis] + index[axis] + at[axis];
+        memcpy(to + (size_t)number * sample_bytes,
+               from + (size_t)(voxel * info.components) * sample_bytes,
+               (size_t)row_samples * sample_bytes);
+    }
+    return copy;
 }
 
 phrase phrase_of_info(const vxg_info *info)

@@ -22,6 +22,8 @@ double kit_chance(uint64_t seed, int64_t number);
 
 typedef double sample_rule(const void *data, const vxg_info *info, int64_t number);
 vxg_image *kit_image(const vxg_info *info, sample_rule *rule, const void *data);
+/* A copy on the host of a box of voxels, or of all if `index` is NULL. */
+vxg_image *kit_copy(vxg_image *image, const int64_t *index, const int64_t *size);
 
 typedef struct phrase {
     char text[128];

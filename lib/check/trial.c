@@ -58,8 +58,10 @@ static double patchwork(const void *data, const vxg_info *info, int64_t number)
     return kind < 0.25 ? 0 : kind < 0.55 ? 1 : 100 * kit_chance(seed + 2, number);
 }
 
-static vxg_image *make_input(const trial *self, int input)
+vxg_image *trial_make_input(const trial *self, int input)
 {
+    if (self->originals && input < self->input_count)
+        return kit_copy(self->originals[input], NULL, NULL);
     vxg_info info = input_info(self, input);
     if (input > 0 && self->likenesses[input > 1] >= FIELD)
         return vxg_check_noise(&info, -3, 3, (uint64_t)input);
@@ -145,7 +147,7 @@ static vxg_status set_path(rig *self, span name)
     TRY(vxg_set_text(self->filter, "path", self->path));
     if (tried->filter->inputs > 0)
         return VXG_OK;
-    vxg_image *content = make_input(tried, 0);
+    vxg_image *content = trial_make_input(tried, 0);
     vxg_status status = content ? vxg_file_write(self->path, vxg_image_info(content),
                                                  vxg_image_read(content, VXG_ANY_TYPE), 0)
                                 : vxg_last_status();
@@ -214,7 +216,7 @@ vxg_status rig_open(rig *self, const trial *tried, vxg_context *context, setting
     *self = (rig){.trial = tried, .pipeline = vxg_pipeline_new(context)};
     span line = example_line(tried->filter, tried->line);
     for (int input = 0; input < tried->input_count; input++) {
-        if (!(self->inputs[input] = make_input(tried, input)))
+        if (!(self->inputs[input] = trial_make_input(tried, input)))
             return vxg_last_status();
         vxg_filter *source = vxg_add_image(self->pipeline, self->inputs[input]);
         if (around != ALONE)
@@ -245,9 +247,7 @@ void rig_close(rig *self)
 vxg_status rig_check_inputs(const rig *self)
 {
     for (int input = 0; input < self->trial->input_count; input++) {
-        vxg_image *untouched = make_input(self->trial, input);
-        vxg_status status = vxg_check_images(self->inputs[input], untouched, 0);
-        vxg_image_unref(untouched);
+        vxg_status status = vxg_check_images(self->inputs[input], self->trial->originals[input], 0);
         TRY(kit_blame(kit_blame(status, input_name(input).text), "an input has changed"));
     }
     return VXG_OK;

@@ -40,6 +40,9 @@ typedef struct trial {
     int components, input_count;
     likeness likenesses[2]; /* of input 1, and of all later ones */
     bool turns_choices, cuts_lists;
+
+    /* If set, rigs copy their inputs from these, which is quicker than making them. */
+    vxg_image *const *originals;
 } trial;
 
 /* What stands between the filter and its sources. */
@@ -60,6 +63,7 @@ typedef struct rig {
 
 /* Seeks inputs that the filter accepts. Fails with the first refusal if there are none. */
 vxg_status trial_settle(trial *self, vxg_context *context);
+vxg_image *trial_make_input(const trial *self, int input);
 bool filter_has_radii(const vxg_filter_type *filter);
 /* Puts the filter, the settings and the inputs before the message, unless `status` is VXG_OK. */
 vxg_status trial_blame(const trial *self, vxg_status status);
@@ -67,6 +71,7 @@ vxg_status trial_blame(const trial *self, vxg_status status);
 /* A rig must be closed even if it fails to open. */
 vxg_status rig_open(rig *self, const trial *tried, vxg_context *context, setting around);
 void rig_close(rig *self);
+/* Against the trial's originals. */
 vxg_status rig_check_inputs(const rig *self);
 
 #endif

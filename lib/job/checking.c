@@ -178,10 +178,11 @@ static vxg_status inspect_input(vxg_job *job, const loan *self)
     size_t bytes = vxg_info_bytes(&self->info), first = 0;
     unsigned char *found = NULL;
     vxg_status status = fetch(job, self->memory, bytes, &found);
-    while (status == VXG_OK && first < bytes && found[first] == self->copy[first])
+    bool differs = status == VXG_OK && memcmp(found, self->copy, bytes) != 0;
+    while (differs && found[first] == self->copy[first])
         first++;
     free(found);
-    if (status != VXG_OK || first == bytes)
+    if (!differs)
         return status;
     TRY(put(job, self->memory, self->copy, bytes));
     return MISTAKE("its hook wrote to %s, first at (%s): to change an input, use vxg_job_in_place",
@@ -208,8 +209,10 @@ static vxg_status inspect_output(vxg_job *job, loan *self)
     const loan *earlier = first_loan_of(known, self);
     TRY(fetch(job, self->memory, vxg_info_bytes(&self->info), &self->copy));
     size_t samples = (size_t)vxg_info_samples(&self->info), count = 0, first = 0;
+    size_t size = vxg_type_size(self->info.type);
+    int pattern = pattern_for(self->info.type, known->is_repeat);
     for (size_t i = samples; i-- > 0;) {
-        if (has_pattern(self, i, known->is_repeat) &&
+        if (self->copy[i * size] == pattern && has_pattern(self, i, known->is_repeat) &&
             (!earlier || has_pattern(earlier, i, false))) {
             count++;
             first = i;
