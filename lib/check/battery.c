@@ -47,18 +47,27 @@ static trial trial_at(const battery *self, int line, int number)
 /* Inputs that the filter refuses are passed over. */
 static vxg_status try(const battery *self, trial tried, unsigned probes)
 {
-    if (tried.shape == SWALLOWED && !filter_has_radii(self->filter) && !is_on(self, "cpu") &&
-        self->extent == VXG_CHECK_SAMPLE)
-        return VXG_OK;
     if (trial_settle(&tried, self->reference) != VXG_OK)
         return VXG_OK;
     return probe_trial(&tried, self->reference, self->tested, probes);
 }
 
+/* In the trial's own shape, or else in the one that every example suits. */
+static vxg_status try_some_shape(const battery *self, trial tried, unsigned probes)
+{
+    if (trial_settle(&tried, self->reference) == VXG_OK)
+        return probe_trial(&tried, self->reference, self->tested, probes);
+    tried.shape = ODD;
+    return try(self, tried, probes);
+}
+
+/* The commonest types come first, since they are the ones with fast paths of their own. */
 static vxg_status find_first(const battery *self, int line, trial *first)
 {
-    for (int number = 0; number < PAIRS; number++) {
-        *first = trial_at(self, line, number);
+    for (int number = -2; number < PAIRS; number++) {
+        *first = trial_at(self, line, number < 0 ? 0 : number);
+        if (number < 0)
+            first->type = number == -2 ? VXG_F32 : VXG_U8;
         if (trial_settle(first, self->reference) == VXG_OK)
             return VXG_OK;
     }
@@ -80,11 +89,12 @@ static vxg_status try_every_pair(battery *self, int line)
     for (int number = 0; number < PAIRS; number++) {
         trial tried = trial_at(self, line, number);
         tried.variation = self->variation++;
-        for (tried.shape = ODD; tried.shape < SHAPE_COUNT; tried.shape++) {
-            bool is_chosen = (number + number / TYPES + line) % SHAPE_COUNT == (int)tried.shape;
-            if (is_chosen || self->extent == VXG_CHECK_ALL)
-                TRY(try(self, tried, USUAL_PROBES | (is_chosen ? PROBE_FUSION : 0)));
-        }
+        shape chosen = tried.shape = (number + number / TYPES + line) % SHAPE_COUNT;
+        TRY(try_some_shape(self, tried, USUAL_PROBES | PROBE_FUSION));
+        for (tried.shape = ODD; self->extent == VXG_CHECK_ALL && tried.shape < SHAPE_COUNT;
+             tried.shape++)
+            if (tried.shape != chosen)
+                TRY(try(self, tried, USUAL_PROBES));
     }
     return VXG_OK;
 }
@@ -98,13 +108,13 @@ static bool may_compile(const battery *self)
 static vxg_status try_a_sample(battery *self, trial first)
 {
     for (first.shape = THIN; first.shape < SHAPE_COUNT; first.shape++)
-        if (may_compile(self) || first.shape == (self->rotation % 2 ? WIDE : SWALLOWED))
+        if (may_compile(self) || (first.shape == SWALLOWED && filter_has_radii(self->filter)))
             TRY(try(self, first, PROBE_WHOLE));
-    for (int i = 1; i < TRIALS_IN_A_SAMPLE && may_compile(self); i++) {
-        trial tried = trial_at(self, first.line, i * (TYPES + 1) + self->rotation % 3 * TYPES);
+    for (int i = 1; i < TRIALS_IN_A_SAMPLE && (i == 1 || may_compile(self)); i++) {
+        trial tried = trial_at(self, first.line, i * (TYPES + 1) - self->rotation % 2 * TYPES);
         tried.variation = self->rotation + i;
         tried.shape = i % 2 ? WIDE : ODD;
-        TRY(try(self, tried, PROBE_WHOLE));
+        TRY(try_some_shape(self, tried, PROBE_WHOLE));
     }
     return VXG_OK;
 }
