@@ -165,4 +165,5 @@ const vxg_filter_type compare_filter = {
     .generate_output_information = generate_output_information,
     .generate_data = generate_data,
     .gpu_generate_data = gpu_generate_data,
+    .tolerance = 1e-12, /* the sums are added in another order */
 };
