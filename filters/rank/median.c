@@ -37,7 +37,7 @@ static int64_t largest_network(const rank_work *work)
 {
     if (work->on_device)
         return work->key_size < 8 ? 175 : 81;
-    return work->key_size <= 2 ? LARGEST_WINDOW : work->key_size == 4 ? 225 : 81;
+    return work->key_size < 8 ? 343 : 125;
 }
 
 static vxg_status run(vxg_job *job, bool on_device)

@@ -167,7 +167,7 @@ vxg_status network_run(const rank_work *work, network *kept, const bool *is_memb
     if (is_member)
         memcpy(goal.is_member, is_member, (size_t)volume(goal.width) * sizeof *is_member);
     /* A kernel's length decides how long it takes to compile. */
-    goal.most_operations = work->on_device ? 3400 : 20000;
+    goal.most_operations = work->on_device ? 3400 : 40000;
     goal.most_outputs = work->on_device ? 16 : MOST_OUTPUTS;
     goal.most_rows = work->on_device ? network_rows_on_device(work) : INT32_MAX;
 

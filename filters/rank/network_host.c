@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { VECTOR = 64, STRIP = 4 * VECTOR, ROW_BYTES = 2048, ROWS = 16, ROWS_IN_A_PICTURE = 64 };
+enum { CACHE_LINE = 64, STRIP = 256, ROW_BYTES = 2048, ROWS = 16, ROWS_IN_A_PICTURE = 64 };
 
 /* Where a strip's wires are: base[is_input] + offset. */
 typedef struct place {
@@ -13,13 +13,11 @@ typedef struct place {
     bool is_input;
 } place;
 
-#define EACH_KEY(T)                                                                                \
-    for (size_t start = 0; start < bytes / sizeof(T); start += VECTOR / sizeof(T))                 \
-    _Pragma("omp simd") for (size_t i = start; i < start + VECTOR / sizeof(T); i++)
+#define EACH_KEY _Pragma("omp simd") for (int i = 0; i < (int)(STRIP / sizeof(key)); i++)
 
 #define DEFINE_COMPARE(BITS)                                                                       \
     VXG_VECTORIZED static void compare_##BITS(const network *plan, const place *places,            \
-                                              char *const *base, size_t bytes)                     \
+                                              char *const *base)                                   \
     {                                                                                              \
         typedef uint##BITS##_t key;                                                                \
         const comparison *step = plan->steps, *end = step + plan->count;                           \
@@ -28,14 +26,14 @@ typedef struct place {
             const key *b = strip_of(places, base, step->right);                                    \
             if (step->lower == NO_WIRE) {                                                          \
                 key *high = strip_of(places, base, step->higher);                                  \
-                EACH_KEY(key) high[i] = a[i] > b[i] ? a[i] : b[i];                                 \
+                EACH_KEY high[i] = a[i] > b[i] ? a[i] : b[i];                                      \
             } else if (step->higher == NO_WIRE) {                                                  \
                 key *low = strip_of(places, base, step->lower);                                    \
-                EACH_KEY(key) low[i] = a[i] < b[i] ? a[i] : b[i];                                  \
+                EACH_KEY low[i] = a[i] < b[i] ? a[i] : b[i];                                       \
             } else {                                                                               \
                 key *low = strip_of(places, base, step->lower);                                    \
                 key *high = strip_of(places, base, step->higher);                                  \
-                EACH_KEY(key)                                                                      \
+                EACH_KEY                                                                           \
                 {                                                                                  \
                     key left = a[i], right = b[i];                                                 \
                     low[i] = left < right ? left : right;                                          \
@@ -82,12 +80,11 @@ static void run_tile(const blocks *self, char *keys, size_t bytes, char *slots, 
 {
     const network *plan = self->plan;
     for (size_t done = 0; done < bytes; done += STRIP) {
-        size_t length = (size_t)smaller(STRIP, parts((int64_t)(bytes - done), VECTOR) * VECTOR);
         char *base[2] = {slots, keys + done};
-        FOR_KEY_SIZE(compare, self->work->key_size)(plan, self->places, base, length);
+        FOR_KEY_SIZE(compare, self->work->key_size)(plan, self->places, base);
         for (int output = 0; output < volume(plan->tile); output++)
             memcpy(results + output * self->staged[0] + done,
-                   strip_of(self->places, base, plan->results[output]), length);
+                   strip_of(self->places, base, plan->results[output]), STRIP);
     }
 }
 
@@ -130,8 +127,10 @@ static void choose_blocks(blocks *self)
         self->count[axis] = parts(size[axis], self->size[axis]);
         self->staged[axis] = self->size[axis] + window->width[axis] - 1;
     }
-    /* The last vector may reach beyond a row. An odd pitch spreads the rows over the cache. */
-    self->staged[0] = ((parts(self->staged[0] * (int64_t)self->voxel, VECTOR) + 1) | 1) * VECTOR;
+    /* Rows hold whole strips. An odd number of cache lines spreads them over the cache. */
+    int64_t voxel = (int64_t)self->voxel;
+    int64_t bytes = parts(self->size[0] * voxel, STRIP) * STRIP + (window->width[0] - 1) * voxel;
+    self->staged[0] = (parts(bytes, CACHE_LINE) | 1) * CACHE_LINE;
     self->slot_bytes = (size_t)self->plan->slots * STRIP;
     self->result_bytes = (size_t)(volume(tile) * self->staged[0]);
 }
