@@ -29,19 +29,30 @@
 
 typedef enum operation { DILATION, EROSION } operation;
 
+/* Gives the widest. A box or a cross that is longer than the image does nothing more. */
+static int64_t get_radius(vxg_job *job, int64_t *radius)
+{
+    const vxg_info *info = vxg_job_input_info(job, 0);
+    int64_t given[VXG_AXES] = {0}, shape = vxg_job_integer(job, "kernel_type"), widest = 0;
+    vxg_job_integers(job, "kernel_radius", info->dimension, given);
+    for (int axis = 0; axis < VXG_AXES; axis++) {
+        bool is_straight = shape == BOX || shape == CROSS;
+        radius[axis] = is_straight ? smaller(given[axis], info->size[axis]) : given[axis];
+        widest = larger(widest, given[axis]);
+    }
+    return widest;
+}
+
 /* ---- Refusals ---- */
 
 static vxg_status check_kernel(vxg_job *job, bool has_margin)
 {
     const double most_voxels = 0x1p50;
-    const vxg_info *info = vxg_job_input_info(job, 0);
-    int64_t radius[VXG_AXES] = {0}, grown[VXG_AXES], widest = 0;
-    if (vxg_job_integers(job, "kernel_radius", info->dimension, radius) != VXG_OK)
+    int64_t radius[VXG_AXES], grown[VXG_AXES], widest = get_radius(job, radius);
+    if (vxg_job_status(job) != VXG_OK)
         return vxg_job_status(job);
-    for (int axis = 0; axis < VXG_AXES; axis++) {
-        grown[axis] = info->size[axis] + 2 * radius[axis];
-        widest = larger(widest, radius[axis]);
-    }
+    for (int axis = 0; axis < VXG_AXES; axis++)
+        grown[axis] = vxg_job_input_info(job, 0)->size[axis] + 2 * radius[axis];
     if (widest == 0 && vxg_job_integer(job, "kernel_type") == ANNULUS)
         return vxg_fail(VXG_ERROR_ARGUMENT, "kernel_radius=0 leaves nothing of an annulus");
     if (has_margin && real_volume(grown) > most_voxels)
@@ -66,8 +77,10 @@ static vxg_status check_pixel(vxg_job *job, const char *parameter)
 
 static vxg_filter *add_step(vxg_job *job, vxg_filter *input, operation what)
 {
+    int64_t radius[VXG_AXES];
+    get_radius(job, radius);
     vxg_filter *step = vxg_add_type(vxg_job_pipeline(job), &dilation_step, input);
-    vxg_job_forward(job, "kernel_radius", step, "kernel_radius");
+    vxg_set_integers(step, "kernel_radius", vxg_job_input_info(job, 0)->dimension, radius);
     vxg_job_forward(job, "kernel_type", step, "kernel_type");
     vxg_set_integer(step, "erodes", what == EROSION);
     return step;

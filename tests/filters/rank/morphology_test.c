@@ -83,6 +83,19 @@ START_TEST(opens_and_closes_with_and_without_a_safe_border)
 }
 END_TEST
 
+/* The margin would not fit in memory. Padding by hand shows what it should give. */
+START_TEST(closes_with_a_box_or_cross_far_longer_than_the_image)
+{
+    const char *closing =
+        formatted("grayscale_morphological_closing kernel_type=%s", _i ? "cross" : "box");
+    const char *pad = "constant_pad pad_lower_bound=9 pad_upper_bound=9";
+    const char *crop = "crop lower_boundary_crop_size=9 upper_boundary_crop_size=9";
+    vxg_image *in = random_image(shape_info(VXG_U8, "5x4x3"), 3);
+    assert_close(RUN(formatted("%s 9000000", closing), in),
+                 RUN(formatted("%s ! %s 9 safe_border=0 ! %s", pad, closing, crop), in), 0);
+}
+END_TEST
+
 START_TEST(closing_twice_changes_nothing_more)
 {
     const char *closing = formatted("grayscale_morphological_closing %d", _i ? 5 : 1);
@@ -152,6 +165,7 @@ TESTS(morphology)
     ADD_ON("cpu sim cuda", equals_the_extreme_under_the_element, COUNT(CASES));
     ADD_FOR_DEVICES(ranks_nan_highest_and_has_finite_values_outside);
     ADD_FOR_DEVICES(opens_and_closes_with_and_without_a_safe_border);
+    ADD_LOOP(closes_with_a_box_or_cross_far_longer_than_the_image, 2);
     ADD_ON("cpu sim cuda", closing_twice_changes_nothing_more, 2);
     ADD_FOR_DEVICES(binary_filters_change_only_the_object);
     ADD(binary_filters_tell_64_bit_labels_apart);
