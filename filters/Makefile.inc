@@ -5,10 +5,13 @@ filters_libfilters_la_CFLAGS = $(LIBRARY_CFLAGS)
 filters_libfilters_la_SOURCES = filters/family.h filters/filters.c filters/list.h
 
 filters_libfilters_la_SOURCES += \
+	filters/cone_beam/forward_projection.c \
+	filters/cone_beam/joseph.c filters/cone_beam/joseph.h \
 	filters/cone_beam/project_shepp_logan.c \
 	filters/cone_beam/rays.c filters/cone_beam/rays.h
 
 filters_libfilters_la_SOURCES += \
+	filters/derivatives/backward_difference_divergence.c \
 	filters/derivatives/forward_difference_gradient.c \
 	filters/derivatives/gradient_magnitude.c
 
@@ -66,7 +69,8 @@ filters_libfilters_la_SOURCES += \
 	filters/smoothing/discrete_gaussian.c \
 	filters/smoothing/separable.c filters/smoothing/separable.h \
 	filters/smoothing/separable_device.c \
-	filters/smoothing/separable_host.c
+	filters/smoothing/separable_host.c \
+	filters/smoothing/total_variation_denoising.c
 
 filters_libfilters_la_SOURCES += \
 	filters/sources/constant.c \

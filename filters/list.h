@@ -1,9 +1,11 @@
 /* FILTER(name) for each built-in filter, whose descriptor is name_filter. By folder. */
 
 /* cone_beam */
+FILTER(forward_projection)
 FILTER(project_shepp_logan)
 
 /* derivatives */
+FILTER(backward_difference_divergence)
 FILTER(forward_difference_gradient)
 FILTER(gradient_magnitude)
 
@@ -85,6 +87,7 @@ FILTER(median)
 
 /* smoothing */
 FILTER(discrete_gaussian)
+FILTER(total_variation_denoising)
 
 /* sources */
 FILTER(constant)

@@ -13,8 +13,9 @@ KERNEL_INCLUDES += kernels/operations.h kernels/stencil_grid.h kernels/warp_stor
 KERNEL_FILES += kernels/compare.cu kernels/statistics.cu
 KERNEL_INCLUDES += kernels/compare.h kernels/reduction.cuh kernels/statistics.h
 
-KERNEL_FILES += kernels/project_shepp_logan.cu
-KERNEL_INCLUDES += kernels/project_shepp_logan.h kernels/ray.h
+KERNEL_FILES += kernels/joseph.cu kernels/project_shepp_logan.cu kernels/total_variation.cu
+KERNEL_INCLUDES += kernels/joseph.h kernels/project_shepp_logan.h kernels/ray.h \
+	kernels/total_variation.h
 
 KERNEL_FILES += kernels/noise.cu
 KERNEL_INCLUDES += kernels/noise.h

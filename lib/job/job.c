@@ -15,6 +15,8 @@ void job_begin(vxg_job *job, vxg_filter *filter, job_phase phase)
     job->phase = phase;
     job->side = ON_HOST;
     job->in_place = false;
+    job->stage[0] = 0;
+    job->stage[1] = 1;
     atomic_init(&job->overran, false);
     job->leases = NULL;
     job->failure.status = VXG_OK;

@@ -38,6 +38,7 @@ struct vxg_job {
     job_phase phase;
     side side;
     bool in_place;
+    double stage[2]; /* the part of the work that progress is reported on */
     atomic_bool overran; /* vxg_load or vxg_store was asked for what a view lacks */
     vxg_region region;
     lease *leases;

@@ -15,10 +15,25 @@ typedef struct parallel_work {
     size_t scratch_size;
 } parallel_work;
 
+static vxg_status report_in_stage(const vxg_job *job, double fraction)
+{
+    return report_progress(job->planner,
+                           job->stage[0] + fraction * (job->stage[1] - job->stage[0]));
+}
+
+vxg_status vxg_job_stage(vxg_job *job, double from, double to)
+{
+    if (job_allows(job, __func__, COMPUTING)) {
+        job->stage[0] = from;
+        job->stage[1] = to;
+    }
+    return vxg_job_progress(job, 0);
+}
+
 vxg_status vxg_job_progress(vxg_job *job, double fraction)
 {
     if (job_allows(job, __func__, COMPUTING))
-        job_check(job, report_progress(job->planner, fraction));
+        job_check(job, report_in_stage(job, fraction));
     return vxg_job_status(job);
 }
 
@@ -27,7 +42,7 @@ static bool run_task(void *data, int64_t task, int worker)
     const parallel_work *work = data;
     vxg_pipeline *planner = work->job->planner;
     if (worker == 0 && planner->progress)
-        report_progress(planner, (double)task / (double)work->count);
+        report_in_stage(work->job, (double)task / (double)work->count);
     if (planner->top->cancelled)
         return false;
     work->task(work->data, task,

@@ -93,6 +93,8 @@ VXG_API vxg_status vxg_job_parallel(vxg_job *job, int64_t count, size_t scratch_
                                     vxg_task *task, void *data);
 /* For long loops. Returns VXG_ERROR_CANCELLED when the hook should stop. */
 VXG_API vxg_status vxg_job_progress(vxg_job *job, double fraction);
+/* For work in several passes: the two above then report on this part of it, between 0 and 1. */
+VXG_API vxg_status vxg_job_stage(vxg_job *job, double from, double to);
 
 /* For wrappers of allocators such as cudaMalloc. With VOXGRAFT_CHECK=1, fails the hook that runs on
  * this thread, if there is one, for having called `function`. */
@@ -104,6 +106,8 @@ VXG_API void vxg_report_allocation(const char *function);
  * with the outer ones. For data hooks it lasts from run to run: the hook builds it whenever it is
  * empty, and updates it. */
 VXG_API vxg_pipeline *vxg_job_pipeline(vxg_job *job);
+/* For a data hook that builds it anew at each run: frees its filters first. */
+VXG_API vxg_pipeline *vxg_job_new_pipeline(vxg_job *job);
 /* A source in the inner pipeline that stands for an input. */
 VXG_API vxg_filter *vxg_job_source(vxg_job *job, int input);
 /* Adds a filter that need not be registered, such as a step that only this filter uses. */

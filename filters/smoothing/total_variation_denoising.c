@@ -1,0 +1,233 @@
+/* RTK's TotalVariationDenoisingBPDQ. Approaches the y that minimises |y - f|^2 / 2 plus gamma times
+ * the sum of |grad y|, by projected gradient steps on a dual field g, of which y = f - div g.
+ * Computes in f32. As in RTK, the first step goes the wrong way, so one iteration sharpens. */
+#include "family.h"
+
+#include "kernels/total_variation.cu.h"
+#include "kernels/total_variation.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { STRETCH = 2048, STRETCHES_IN_A_TASK = 16, MARCH = 16 };
+
+static int64_t iterations_of(vxg_job *job)
+{
+    return vxg_job_integer(job, "number_of_iterations");
+}
+
+static dual_grid grid_for(vxg_job *job, int64_t iteration)
+{
+    const vxg_info *info = vxg_job_input_info(job, 0);
+    int64_t is_processed[VXG_AXES] = {0};
+    vxg_job_integers(job, "dimensions_processed", info->dimension, is_processed);
+    dual_grid grid = {.voxels = 1, .gamma = (float)vxg_job_real(job, "gamma")};
+    double finest = info->spacing[0], share = 0.9;
+    for (int axis = 0; axis < VXG_AXES; axis++) {
+        grid.size[axis] = info->size[axis];
+        grid.stride[axis] = grid.voxels;
+        grid.voxels *= info->size[axis];
+        if (is_processed[axis]) {
+            grid.rate[axis] = (float)(1 / info->spacing[axis]);
+            finest = fmin(finest, info->spacing[axis]);
+            share /= 2;
+        }
+    }
+    grid.step = (float)(share * finest * (iteration == 0 ? -1 : finest));
+    return grid;
+}
+
+/* ---- On the host, the output holds the estimate, and the field changes in place ---- */
+
+typedef struct denoising {
+    dual_grid grid;
+    int axes;
+    const vxg_view *image;
+    float *estimate, *dual;
+    bool has_field;
+} denoising;
+
+/* Part of a row. */
+typedef struct stretch {
+    int64_t offset, count, index[VXG_AXES];
+} stretch;
+
+static int64_t stretch_count(const dual_grid *grid)
+{
+    return parts(grid->size[0], STRETCH) * (grid->voxels / grid->size[0]);
+}
+
+static bool find_stretch(const denoising *self, int64_t number, stretch *found)
+{
+    int64_t width = self->grid.size[0], in_a_row = parts(width, STRETCH);
+    found->offset = number / in_a_row * width + number % in_a_row * STRETCH;
+    vxg_index(self->image, found->offset, found->index);
+    found->count = smaller(STRETCH, width - found->index[0]);
+    return found->offset < self->grid.voxels;
+}
+
+VXG_VECTORIZED static void add_scaled(float *restrict sums, const float *values, float factor,
+                                      int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        sums[i] += values[i] * factor;
+}
+
+VXG_VECTORIZED static void subtract_differences(float *restrict sums, const float *higher,
+                                                const float *lower, float factor, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        sums[i] -= (higher[i] - lower[i]) * factor;
+}
+
+static void update_estimate(void *data, int64_t task, void *scratch)
+{
+    (void)scratch;
+    const denoising *self = data;
+    stretch at;
+    for (int i = 0; i < STRETCHES_IN_A_TASK; i++) {
+        if (!find_stretch(self, task * STRETCHES_IN_A_TASK + i, &at))
+            return;
+        float *values = self->estimate + at.offset;
+        vxg_load(self->image, at.offset, at.count, VXG_F32, values);
+        for (int axis = 0; axis < self->axes; axis++) {
+            float *field = self->dual + axis * self->grid.voxels + at.offset;
+            if (!self->has_field) {
+                memset(field, 0, (size_t)at.count * sizeof *field);
+                continue;
+            }
+            int64_t on_face = at.index[axis] > 0 ? 0 : axis == 0 ? 1 : at.count;
+            add_scaled(values, field, -self->grid.rate[axis], on_face);
+            if (on_face < at.count)
+                subtract_differences(values + on_face, field + on_face,
+                                     field + on_face - self->grid.stride[axis],
+                                     self->grid.rate[axis], at.count - on_face);
+        }
+    }
+}
+
+VXG_VECTORIZED static void shrink(const denoising *self, const stretch *at, float *restrict factors)
+{
+    float *field = self->dual + at->offset, gamma = self->grid.gamma;
+    const int64_t count = at->count, voxels = self->grid.voxels;
+    memset(factors, 0, (size_t)count * sizeof *factors);
+    for (int axis = 0; axis < self->axes; axis++)
+        for (int64_t i = 0; i < count; i++)
+            factors[i] += field[axis * voxels + i] * field[axis * voxels + i];
+    for (int64_t i = 0; i < count; i++)
+        factors[i] = shrinkage(factors[i], gamma);
+    for (int axis = 0; axis < self->axes; axis++)
+        for (int64_t i = 0; i < count; i++)
+            field[axis * voxels + i] *= factors[i];
+}
+
+static void update_field(void *data, int64_t task, void *scratch)
+{
+    const denoising *self = data;
+    const dual_grid *grid = &self->grid;
+    stretch at;
+    for (int i = 0; i < STRETCHES_IN_A_TASK; i++) {
+        if (!find_stretch(self, task * STRETCHES_IN_A_TASK + i, &at))
+            return;
+        const float *values = self->estimate + at.offset;
+        for (int axis = 0; axis < self->axes; axis++) {
+            int64_t beyond = grid->size[axis] - 1 - at.index[axis];
+            if (beyond > 0)
+                subtract_differences(self->dual + axis * grid->voxels + at.offset,
+                                     values + grid->stride[axis], values,
+                                     grid->step * grid->rate[axis],
+                                     axis == 0 ? smaller(at.count, beyond) : at.count);
+        }
+        shrink(self, &at, scratch);
+    }
+}
+
+static vxg_status generate_data(vxg_job *job)
+{
+    const vxg_view *in = vxg_job_input(job, 0, VXG_ANY_TYPE),
+                   *out = vxg_job_output(job, 0, VXG_F32);
+    int axes = vxg_job_input_info(job, 0)->dimension;
+    const vxg_view *dual = in ? vxg_job_scratch(job, VXG_F32, axes * in->samples) : NULL;
+    if (!out || !dual)
+        return vxg_job_status(job);
+    denoising work = {grid_for(job, 0), axes, in, out->write, dual->write, false};
+    int64_t tasks = parts(stretch_count(&work.grid), STRETCHES_IN_A_TASK),
+            count = iterations_of(job);
+    vxg_job_stage(job, 0, 0);
+    vxg_status status = vxg_job_parallel(job, tasks, 0, update_estimate, &work);
+    work.has_field = true;
+    for (int64_t iteration = 0; iteration < count && status == VXG_OK; iteration++) {
+        work.grid = grid_for(job, iteration);
+        vxg_job_stage(job, (double)iteration / (double)count,
+                      (double)(iteration + 1) / (double)count);
+        vxg_job_parallel(job, tasks, STRETCH * sizeof(float), update_field, &work);
+        status = vxg_job_parallel(job, tasks, 0, update_estimate, &work);
+    }
+    return status;
+}
+
+/* ---- On the device, two fields take turns ---- */
+
+#define ENV(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
+static vxg_status launch(vxg_kernel *kernel, const dual_grid *grid, int axes, bool is_first,
+                         int march)
+{
+    int width = grid->size[0] % 4 == 0 ? 4 : 1, rows = grid->size[1] > 1 ? ENV("ROWS", 8) : 1;
+    int threads[3] = {ENV("THREADS", 256) / rows, rows};
+    int64_t blocks[3] = {parts(grid->size[0], (int64_t)threads[0] * width) *
+                         parts(grid->size[1], rows) * parts(grid->size[2], march) * grid->size[3]};
+    vxg_define(kernel, "AXES", axes);
+    vxg_define(kernel, "WIDTH", width);
+    vxg_define(kernel, "IS_FIRST", is_first);
+    vxg_pass_struct(kernel, grid, sizeof *grid);
+    vxg_pass_integer(kernel, march);
+    return vxg_launch(kernel, blocks, threads, 0);
+}
+
+static vxg_status gpu_generate_data(vxg_job *job)
+{
+    const vxg_view *in = vxg_job_input(job, 0, VXG_ANY_TYPE),
+                   *out = vxg_job_output(job, 0, VXG_F32);
+    if (!in || !out)
+        return vxg_job_status(job);
+    int axes = in->info->dimension;
+    int64_t count = iterations_of(job);
+    const vxg_view *duals[2] = {vxg_job_scratch(job, VXG_F32, axes * in->samples),
+                                vxg_job_scratch(job, VXG_F32, axes * in->samples)};
+    dual_grid grid = grid_for(job, 0);
+    for (int64_t iteration = 0; iteration < count; iteration++) {
+        if (vxg_job_progress(job, (double)iteration / (double)count) != VXG_OK)
+            return vxg_job_status(job);
+        grid = grid_for(job, iteration);
+        vxg_kernel *kernel = vxg_job_kernel(job, total_variation_cu, "iterate");
+        vxg_pass_input(kernel, in);
+        vxg_pass_view(kernel, duals[iteration % 2]);
+        vxg_pass_view(kernel, duals[(iteration + 1) % 2]);
+        launch(kernel, &grid, axes, iteration == 0, ENV("MARCH", MARCH));
+    }
+    vxg_kernel *kernel = vxg_job_kernel(job, total_variation_cu, "finish");
+    vxg_pass_input(kernel, in);
+    vxg_pass_view(kernel, duals[count % 2]);
+    vxg_pass_output(kernel, out);
+    return launch(kernel, &grid, axes, false, ENV("LAST", MARCH));
+}
+
+const vxg_filter_type total_variation_denoising_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "total_variation_denoising",
+    .help = "Smooths noise and keeps edges, by lowering the total variation.",
+    .inputs = 1,
+    .outputs = 1,
+    .output_type = VXG_F32,
+    .parameters = PARAMETERS(
+        {"gamma", VXG_REAL, 0, "1", "[0, inf)", .help = "The weight of the total variation."},
+        {"number_of_iterations", VXG_INTEGER, 0, "1", "[1, inf)",
+         .help = "Use 5 or more: as in RTK, a single one sharpens."},
+        {"dimensions_processed", VXG_BOOLEAN, VXG_PER_AXIS, "1",
+         .help = "The axes along which to smooth."}),
+    .generate_data = generate_data,
+    .gpu_generate_data = gpu_generate_data,
+    .example = "gamma=3 number_of_iterations=4 dimensions_processed=1",
+    .tolerance = 1e-5,
+};

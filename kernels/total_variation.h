@@ -1,0 +1,15 @@
+/* What the host and the kernels of total_variation_denoising share. */
+
+/* The dual field has a whole image for each axis, one after another. */
+typedef struct dual_grid {
+    int64_t size[4], stride[4], voxels;
+    float rate[4]; /* 1 / spacing, or 0 for an axis that is left out */
+    float step, gamma;
+} dual_grid;
+
+/* What scales a vector with this squared length down to the length gamma, if it is longer. */
+VXG_INLINE float shrinkage(float squares, float gamma)
+{
+    const float length = sqrtf(squares);
+    return length > gamma ? gamma / length : 1;
+}
