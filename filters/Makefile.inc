@@ -66,6 +66,15 @@ filters_libfilters_la_SOURCES += \
 	filters/rank/rank.c filters/rank/rank.h
 
 filters_libfilters_la_SOURCES += \
+	filters/resampling/lookup.c filters/resampling/lookup.h \
+	filters/resampling/lookup_host.c \
+	filters/resampling/resample.c \
+	filters/resampling/spline_prefilter.c \
+	filters/resampling/transform.c filters/resampling/transform.h \
+	filters/resampling/transform_classes.c \
+	filters/resampling/transform_file.c
+
+filters_libfilters_la_SOURCES += \
 	filters/smoothing/discrete_gaussian.c \
 	filters/smoothing/separable.c filters/smoothing/separable.h \
 	filters/smoothing/separable_device.c \

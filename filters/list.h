@@ -85,6 +85,10 @@ FILTER(grayscale_morphological_closing)
 FILTER(grayscale_morphological_opening)
 FILTER(median)
 
+/* resampling */
+FILTER(resample)
+FILTER(warp)
+
 /* smoothing */
 FILTER(discrete_gaussian)
 FILTER(total_variation_denoising)

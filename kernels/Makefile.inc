@@ -23,6 +23,9 @@ KERNEL_INCLUDES += kernels/noise.h
 KERNEL_FILES += kernels/block_reduction.cu kernels/mirror_decay.cu kernels/strided_copy.cu
 KERNEL_INCLUDES += kernels/block_reduction.h kernels/mirror_decay.h kernels/strided_copy.h
 
+KERNEL_FILES += kernels/resampling.cu kernels/spline_prefilter.cu
+KERNEL_INCLUDES += kernels/resampling.h kernels/resampling_plan.h
+
 KERNEL_INCLUDES += kernels/compare.h
 
 KERNEL_FILES += kernels/dilation_passes.cu kernels/median_tiles.cu kernels/rank_network.cu

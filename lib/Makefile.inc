@@ -23,6 +23,7 @@ pkginclude_HEADERS = \
 	lib/include/voxgraft/registry.h \
 	lib/include/voxgraft/sampler.h \
 	lib/include/voxgraft/status.h \
+	lib/include/voxgraft/transform.h \
 	lib/include/voxgraft/view.h \
 	lib/include/voxgraft/voxgraft.h
 

@@ -18,6 +18,7 @@ tests_libsupport_la_LIBADD = $(LIBRARY_PARTS) lib/check/libkit.la
 tests_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libsupport_la_SOURCES = tests/support/runner.c tests/support/runner.h
 tests_libsupport_la_SOURCES += tests/support/images.c tests/support/images.h
+tests_libsupport_la_SOURCES += tests/support/oblique.h
 
 check_PROGRAMS += tests/core/suite
 TESTS += tests/core/suite

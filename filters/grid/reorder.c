@@ -1,7 +1,6 @@
 /* The same voxels in another order. The geometry follows, so none of them moves in space. */
 #include "mapped.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -96,7 +95,7 @@ static void match_axes(const vxg_info *in, int nearest[3])
 
 static vxg_status describe_dicom_orient(vxg_job *job)
 {
-    static const char sides[] = "LPSRAI";
+    static const char sides[] = "LPSRAIlpsrai";
     const vxg_info *in = vxg_job_input_info(job, 0);
     const char *code = vxg_job_text(job, "desired_coordinate_orientation");
     bool is_named[3] = {false};
@@ -104,8 +103,7 @@ static vxg_status describe_dicom_orient(vxg_job *job)
     match_axes(in, nearest);
     mapped_begin(job);
     for (int axis = 0; axis < 3; axis++) {
-        const char *side =
-            strlen(code) == 3 ? strchr(sides, toupper((unsigned char)code[axis])) : NULL;
+        const char *side = strlen(code) == 3 ? strchr(sides, code[axis]) : NULL;
         int row = side ? (int)(side - sides) % 3 : 0;
         if (!side || is_named[row])
             return vxg_fail(VXG_ERROR_ARGUMENT,
@@ -114,7 +112,7 @@ static vxg_status describe_dicom_orient(vxg_job *job)
                             code);
         is_named[row] = true;
         take_axis(job, axis, nearest[row],
-                  (in->direction[row][nearest[row]] > 0) != (side - sides < 3));
+                  (in->direction[row][nearest[row]] > 0) != ((side - sides) % 6 < 3));
     }
     return mapped_keep_in_place(job);
 }

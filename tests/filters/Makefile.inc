@@ -23,8 +23,8 @@ tests_filters_suite_SOURCES += \
 tests_filters_suite_SOURCES += \
 	tests/filters/grid/block_reduction_test.c \
 	tests/filters/grid/combining_test.c \
-	tests/filters/grid/geometry.h \
-	tests/filters/grid/mapped_test.c
+	tests/filters/grid/mapped_test.c \
+	tests/filters/resampling/resample_test.c
 
 tests_filters_suite_SOURCES += \
 	tests/filters/rank/median_test.c \

@@ -12,7 +12,8 @@ tests_io_suite_SOURCES = \
 	tests/io/pictures_test.c \
 	tests/io/replacing_test.c \
 	tests/io/round_trip_test.c \
-	tests/io/series_test.c
+	tests/io/series_test.c \
+	tests/io/transform_test.c
 
 TESTS += tests/io/simpleitk_test.py
 EXTRA_DIST += tests/io/simpleitk_test.py

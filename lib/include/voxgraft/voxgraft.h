@@ -11,5 +11,6 @@
 #include <voxgraft/pipeline.h>
 #include <voxgraft/registry.h>
 #include <voxgraft/status.h>
+#include <voxgraft/transform.h>
 
 #endif

@@ -1,5 +1,5 @@
 /* The filters of the grid family that take several images. */
-#include "geometry.h"
+#include "support/oblique.h"
 
 START_TEST(pastes_a_box)
 {

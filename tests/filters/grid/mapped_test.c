@@ -1,4 +1,4 @@
-#include "geometry.h"
+#include "support/oblique.h"
 
 #include <math.h>
 

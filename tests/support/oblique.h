@@ -1,6 +1,6 @@
 /* Images that lie askew in space, and checks of where an image lies. */
-#ifndef TESTS_GEOMETRY_H
-#define TESTS_GEOMETRY_H
+#ifndef TESTS_OBLIQUE_H
+#define TESTS_OBLIQUE_H
 
 #include "support/images.h"
 

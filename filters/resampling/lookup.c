@@ -1,0 +1,230 @@
+#include "lookup.h"
+
+#include "kernels/resampling.cu.h"
+
+#include <stdlib.h>
+
+enum { IMAGE_INPUT, FIELD_INPUT, ORIGINAL_INPUT };
+
+static const vxg_object_type settings_type = {sizeof settings_type, "lookup", .free_data = free};
+
+static const lookup *settings_of(vxg_job *job)
+{
+    return vxg_object_data(vxg_job_object(job, "settings"), &settings_type);
+}
+
+/* Only f32 is interpolated in f32. Integers are truncated afterwards, which shows any error. */
+static vxg_type real_type(vxg_type input, vxg_type output)
+{
+    return input == VXG_F32 && output == VXG_F32 ? VXG_F32 : VXG_F64;
+}
+
+static void write_rows(double rows[3][4], const affine_map *map, bool has_offset)
+{
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++)
+            rows[row][column] = column < 3   ? map->matrix[row][column]
+                                : has_offset ? map->offset[row]
+                                             : 0;
+}
+
+static affine_map point_to_index(const vxg_info *info)
+{
+    affine_map to_point = affine_index_to_point(info);
+    return affine_inverse(&to_point);
+}
+
+static vxg_status generate_output_information(vxg_job *job)
+{
+    const lookup *settings = settings_of(job);
+    const vxg_info *field = vxg_job_input_info(job, FIELD_INPUT);
+    resampling_plan *plan = vxg_job_state(job);
+    *vxg_job_output_info(job, 0) = settings->output;
+
+    affine_map to_point = affine_index_to_point(&settings->output);
+    affine_map to_index = point_to_index(vxg_job_input_info(job, IMAGE_INPUT));
+    affine_map first = affine_compose(&settings->before, &to_point);
+    affine_map second = affine_compose(&to_index, &settings->after);
+    affine_map both = affine_compose(&second, &first);
+    write_rows(plan->to_input, &both, true);
+    if (field) {
+        to_index = point_to_index(field);
+        both = affine_compose(&to_index, &first);
+        write_rows(plan->to_field, &both, true);
+        write_rows(plan->displaced, &second, false);
+    }
+    return VXG_OK;
+}
+
+/* Whole slices are lent without a copy, so they are taken where a box holds most of them. */
+static void request_box(vxg_job *job, int input, vxg_region box, int64_t margin)
+{
+    const vxg_info *info = vxg_job_input_info(job, input);
+    double share = 1;
+    for (int axis = 0; axis < info->dimension; axis++) {
+        box.index[axis] -= margin;
+        box.size[axis] += 2 * margin;
+        share *= axis + 1 < info->dimension ? (double)box.size[axis] / (double)info->size[axis] : 1;
+    }
+    for (int axis = 0; share >= 0.5 && axis + 1 < info->dimension; axis++) {
+        box.index[axis] = 0;
+        box.size[axis] = info->size[axis];
+    }
+    vxg_job_request(job, input, &box);
+}
+
+/* A field may point anywhere, so the image under it is taken whole. */
+static vxg_status generate_input_requested_region(vxg_job *job)
+{
+    const resampling_plan *plan = vxg_job_state(job);
+    const vxg_info *field = vxg_job_input_info(job, FIELD_INPUT);
+    const vxg_region *piece = vxg_job_region(job);
+    if (field) {
+        request_box(job, FIELD_INPUT, lookup_reach(plan->to_field, piece, field), 0);
+        return VXG_OK;
+    }
+    vxg_region box = lookup_reach(plan->to_input, piece, vxg_job_input_info(job, IMAGE_INPUT));
+    int64_t margin = settings_of(job)->interpolator == BSPLINE ? 2 : 0;
+    request_box(job, IMAGE_INPUT, box, margin);
+    if (vxg_job_input_info(job, ORIGINAL_INPUT))
+        request_box(job, ORIGINAL_INPUT, box, margin);
+    return VXG_OK;
+}
+
+static void describe_axes(lookup_axis axes[3], const vxg_view *view)
+{
+    int64_t stride = view->info->components;
+    for (int axis = 0; axis < 3; axis++) {
+        int64_t first = view->region.index[axis], size = view->region.size[axis];
+        axes[axis] =
+            (lookup_axis){stride, (int)view->info->size[axis], (int)first, (int)(first + size - 1)};
+        stride *= size;
+    }
+}
+
+static const vxg_view *input_or_image(vxg_job *job, int input)
+{
+    return vxg_job_input(job, vxg_job_input_info(job, input) ? input : IMAGE_INPUT, VXG_ANY_TYPE);
+}
+
+static bool begin(vxg_job *job, lookup_work *work)
+{
+    work->settings = settings_of(job);
+    work->plan = *(const resampling_plan *)vxg_job_state(job);
+    work->in = input_or_image(job, IMAGE_INPUT);
+    work->field = input_or_image(job, FIELD_INPUT);
+    work->original = input_or_image(job, ORIGINAL_INPUT);
+    work->out = vxg_job_output(job, 0, VXG_ANY_TYPE);
+    if (!work->in || !work->field || !work->original || !work->out)
+        return false;
+    describe_axes(work->plan.input, work->in);
+    describe_axes(work->plan.field, work->field);
+    for (int axis = 0; axis < 3; axis++) {
+        work->plan.index[axis] = work->out->region.index[axis];
+        work->plan.size[axis] = work->out->region.size[axis];
+    }
+    return true;
+}
+
+static vxg_status generate_data(vxg_job *job)
+{
+    lookup_work work;
+    return begin(job, &work) ? lookup_on_host(job, &work) : vxg_job_status(job);
+}
+
+static int tuned(const char *name, int usual)
+{
+    const char *value = getenv(name);
+    return value ? atoi(value) : usual;
+}
+
+static vxg_status gpu_generate_data(vxg_job *job)
+{
+    const int WARP_X = tuned("R_W", 32), TILE_X = tuned("R_X", 32), TILE_Y = tuned("R_Y", 8),
+              RUN = tuned("R_R", 16);
+    lookup_work work;
+    if (!begin(job, &work))
+        return vxg_job_status(job);
+    const lookup *settings = work.settings;
+    const int64_t *size = work.plan.size;
+    int dimension = settings->output.dimension;
+    bool is_large = larger(work.in->samples, work.field->samples) > INT32_MAX;
+    vxg_type real =
+        settings->field_rule == NO_FIELD ? real_type(work.in->type, work.out->type) : VXG_F64;
+
+    vxg_kernel *kernel = vxg_job_kernel(job, resampling_cu, "resample");
+    vxg_define_type(kernel, "real", real);
+    vxg_define_type(kernel, "coordinate", is_large ? VXG_I64 : VXG_I32);
+    vxg_define(kernel, "DIMENSION", dimension);
+    vxg_define(kernel, "COMPONENTS", settings->output.components);
+    vxg_define(kernel, "INTERPOLATOR", settings->interpolator);
+    vxg_define(kernel, "FIELD", settings->field_rule);
+    vxg_define(kernel, "EXTRAPOLATES", settings->extrapolates);
+    vxg_define(kernel, "KEEPS_TYPE", work.original->type == work.out->type);
+    vxg_define(kernel, "WARP_X", WARP_X);
+    vxg_define(kernel, "TILE_X", TILE_X);
+    vxg_define(kernel, "TILE_Y", TILE_Y);
+    vxg_define(kernel, "RUN", RUN);
+    vxg_define(kernel, "VXG_MIN_BLOCKS", tuned("R_B", 0));
+    vxg_pass_view(kernel, work.in);
+    vxg_pass_view(kernel, work.field);
+    vxg_pass_view(kernel, work.original);
+    vxg_pass_view(kernel, work.out);
+    vxg_pass_struct(kernel, &work.plan, sizeof work.plan);
+    vxg_pass_struct(kernel, &settings->outside, vxg_type_size(work.out->type));
+    int64_t rows = dimension == 3 ? parts(size[1], TILE_Y) * parts(size[2], RUN)
+                                  : parts(size[1], (int64_t)TILE_Y * RUN);
+    return vxg_launch(kernel, (int64_t[3]){parts(size[0], TILE_X) * rows},
+                      (int[3]){TILE_X * TILE_Y}, 0);
+}
+
+static const vxg_filter_type lookup_step = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "lookup",
+    .help = "Interpolates an image at transformed points.",
+    .inputs = 1,
+    .optional_inputs = 2,
+    .outputs = 1,
+    .flags = VXG_VECTORS | VXG_MIXED_TYPES | VXG_MIXED_GRIDS,
+    .parameters = PARAMETERS(
+        {"settings", VXG_OBJECT, .help = "What to look up.", .object_type = &settings_type}),
+    .generate_output_information = generate_output_information,
+    .generate_input_requested_region = generate_input_requested_region,
+    .generate_data = generate_data,
+    .gpu_generate_data = gpu_generate_data,
+    .state_size = sizeof(resampling_plan),
+};
+
+static vxg_filter *add_prefilters(vxg_job *job, vxg_filter *image, vxg_type output)
+{
+    const vxg_info *in = vxg_job_input_info(job, 0);
+    for (int axis = 0; axis < in->dimension; axis++) {
+        image = vxg_add_type(vxg_job_pipeline(job), &spline_prefilter, image);
+        vxg_set_integer(image, "axis", axis);
+        vxg_set_integer(image, "output_pixel_type", real_type(in->type, output));
+    }
+    return image;
+}
+
+vxg_status lookup_graft(vxg_job *job, const lookup *settings, vxg_filter *field)
+{
+    lookup *copy = malloc(sizeof *copy);
+    if (!copy)
+        return vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
+    *copy = *settings;
+    vxg_object *object = vxg_object_new(&settings_type, copy);
+    if (!object)
+        return vxg_last_status();
+
+    bool is_spline = settings->interpolator == BSPLINE;
+    vxg_filter *original = vxg_job_source(job, 0);
+    vxg_filter *image = is_spline ? add_prefilters(job, original, settings->output.type) : original;
+    vxg_filter *step = vxg_add_type(vxg_job_pipeline(job), &lookup_step, image);
+    vxg_set_object(step, "settings", object);
+    vxg_object_unref(object);
+    if (field)
+        vxg_connect(step, FIELD_INPUT, field, 0);
+    if (is_spline && settings->extrapolates)
+        vxg_connect(step, ORIGINAL_INPUT, original, 0);
+    return vxg_graft(job, 0, step, 0);
+}

@@ -1,0 +1,134 @@
+/* Turns samples into the coefficients of their cubic B-spline, along one axis. Unser's recursive
+ * filter would tie each coefficient to a whole line. Its response falls below the last bit within
+ * a few voxels, though, so a convolution gives the same numbers and can be done in pieces. */
+#include "lookup.h"
+
+#include "kernels/spline_prefilter.cu.h"
+
+#include <string.h>
+
+enum { F32_RADIUS = 14, F64_RADIUS = 28, RUN = 8, COLUMNS = 128, ROWS = 256 };
+
+static int radius_of(vxg_job *job)
+{
+    return vxg_job_output_info(job, 0)->type == VXG_F32 ? F32_RADIUS : F64_RADIUS;
+}
+
+static vxg_status generate_input_requested_region(vxg_job *job)
+{
+    int64_t radius[VXG_AXES] = {0};
+    radius[vxg_job_integer(job, "axis")] = radius_of(job);
+    return vxg_job_request_around(job, 0, radius);
+}
+
+typedef struct filtering {
+    const vxg_view *in, *out;
+    prefilter_pass pass;
+    int radius;
+    int64_t columns;
+} filtering;
+
+static bool begin(vxg_job *job, filtering *work)
+{
+    const vxg_view *in = vxg_job_input(job, 0, VXG_ANY_TYPE);
+    const vxg_view *out = vxg_job_output(job, 0, VXG_ANY_TYPE);
+    if (!in || !out)
+        return false;
+    int64_t axis = vxg_job_integer(job, "axis"), inner = in->info->components;
+    for (int before = 0; before < axis; before++)
+        inner *= out->region.size[before];
+    *work = (filtering){in,
+                        out,
+                        {inner, out->samples / inner / out->region.size[axis],
+                         (int)in->region.size[axis], (int)out->region.size[axis],
+                         (int)(out->region.index[axis] - in->region.index[axis])},
+                        radius_of(job),
+                        smaller(inner, COLUMNS)};
+    return true;
+}
+
+/* The results replace the first `count` values, which no later result needs. */
+VXG_VECTORIZED static void convolve(double *values, int64_t count, int64_t stride, int radius)
+{
+    enum { LANES = 32 };
+    for (int64_t first = 0; first < count; first += LANES) {
+        const double *centre = values + first + radius * stride;
+        double sums[LANES] = {0};
+        for (int64_t j = radius * stride; j > 0; j -= stride)
+#pragma omp simd
+            for (int i = 0; i < LANES; i++)
+                sums[i] = (sums[i] + (centre[i - j] + centre[i + j])) * SPLINE_POLE;
+#pragma omp simd
+        for (int i = 0; i < LANES; i++)
+            sums[i] = (sums[i] + centre[i]) * SPLINE_GAIN;
+        memcpy(values + first, sums, sizeof sums);
+    }
+}
+
+static void filter_block(void *data, int64_t task, void *scratch)
+{
+    const filtering *work = data;
+    const prefilter_pass *pass = &work->pass;
+    int64_t across = parts(pass->inner, work->columns), along = parts(pass->output_length, ROWS);
+    int64_t column = task % across * work->columns, line = task / across / along;
+    int64_t width = smaller(work->columns, pass->inner - column);
+    int first = (int)(task / across % along * ROWS);
+    int rows = (int)smaller(ROWS, pass->output_length - first), needed = rows + 2 * work->radius;
+    bool is_packed = width == pass->inner;
+    double *values = scratch;
+
+    for (int row = 0, run; row < needed; row += run) {
+        int wanted = pass->shift + first + row - work->radius;
+        int index = reflected(wanted, pass->input_length - 1);
+        run = is_packed && index == wanted ? (int)smaller(needed - row, pass->input_length - index)
+                                           : 1;
+        vxg_load(work->in, (line * pass->input_length + index) * pass->inner + column, run * width,
+                 VXG_F64, values + row * width);
+    }
+    convolve(values, rows * width, width, work->radius);
+    for (int row = 0, run = is_packed ? rows : 1; row < rows; row += run)
+        vxg_store(work->out, (line * pass->output_length + first + row) * pass->inner + column,
+                  run * width, VXG_F64, values + row * width);
+}
+
+static vxg_status generate_data(vxg_job *job)
+{
+    filtering work;
+    if (!begin(job, &work))
+        return vxg_job_status(job);
+    const prefilter_pass *pass = &work.pass;
+    int64_t tasks = parts(pass->inner, work.columns) * parts(pass->output_length, ROWS);
+    /* A spare row takes the last lanes of `convolve`. */
+    return vxg_job_parallel(job, tasks * pass->outer,
+                            sizeof(double) * COLUMNS * (ROWS + 2 * F64_RADIUS + 1), filter_block,
+                            &work);
+}
+
+static vxg_status gpu_generate_data(vxg_job *job)
+{
+    filtering work;
+    if (!begin(job, &work))
+        return vxg_job_status(job);
+    const prefilter_pass *pass = &work.pass;
+    vxg_kernel *kernel = vxg_job_kernel(job, spline_prefilter_cu, "prefilter");
+    vxg_define(kernel, "RADIUS", work.radius);
+    vxg_define(kernel, "RUN", RUN);
+    vxg_pass_input(kernel, work.in);
+    vxg_pass_output(kernel, work.out);
+    vxg_pass_struct(kernel, pass, sizeof *pass);
+    return vxg_launch_over(kernel, pass->inner * parts(pass->output_length, RUN) * pass->outer);
+}
+
+const vxg_filter_type spline_prefilter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "spline_prefilter",
+    .help = "The coefficients of a cubic B-spline along one axis.",
+    .inputs = 1,
+    .outputs = 1,
+    .flags = VXG_VECTORS,
+    .parameters = PARAMETERS({"axis", VXG_INTEGER, .range = "[0, 2]", .help = "The axis."},
+                             OUTPUT_PIXEL_TYPE),
+    .generate_input_requested_region = generate_input_requested_region,
+    .generate_data = generate_data,
+    .gpu_generate_data = gpu_generate_data,
+};

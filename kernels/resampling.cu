@@ -1,0 +1,148 @@
+// The launch defines DIMENSION, COMPONENTS, INTERPOLATOR, FIELD, EXTRAPOLATES, KEEPS_TYPE and the
+// shape of the work. A block marches a tile of TILE_X x TILE_Y voxels through RUN slices, so that
+// what one step brings into the L1 cache serves the next. In two dimensions it marches along y.
+#define FIXED_POINT
+#include "resampling.h"
+
+template <int AXIS, class T>
+VXG_INLINE real linear_value(const T *image, coordinate offset, const neighbours *pairs)
+{
+    if constexpr (AXIS < 0) {
+        return image[offset];
+    } else {
+        const real low = linear_value<AXIS - 1>(image, offset, pairs);
+        const real high = linear_value<AXIS - 1>(image, offset + pairs[AXIS].step, pairs);
+        return blend(low, high, pairs[AXIS].fraction);
+    }
+}
+
+template <int AXIS, class T>
+VXG_INLINE real spline_value(const T *image, coordinate offset, const spline_taps *taps)
+{
+    if constexpr (AXIS < 0) {
+        return image[offset];
+    } else {
+        real sum = 0;
+#pragma unroll
+        for (int tap = 0; tap < 4; tap++)
+            sum += taps[AXIS].weights[tap] *
+                   spline_value<AXIS - 1>(image, offset + taps[AXIS].offsets[tap], taps);
+        return sum;
+    }
+}
+
+template <class T>
+VXG_INLINE void displace(const T *field, const resampling_plan &plan, const double *index,
+                         double *position)
+{
+    neighbours pairs[DIMENSION];
+    coordinate offset = 0;
+    bool is_centred = true;
+#pragma unroll
+    for (int axis = 0; axis < DIMENSION; axis++) {
+        const place at =
+            place_of(position_along(plan.to_field[axis], index[0], index[1], index[2]));
+        if (FIELD == FIELD_ENDS && !is_inside(at, &plan.field[axis]))
+            return;
+        pairs[axis] = neighbours_of(at, &plan.field[axis]);
+        offset += pairs[axis].offset;
+        is_centred &= pairs[axis].fraction == 0;
+    }
+    double by[3] = {0, 0, 0};
+#pragma unroll
+    for (int axis = 0; axis < DIMENSION; axis++)
+        by[axis] = is_centred ? field[offset + axis]
+                              : linear_value<DIMENSION - 1>(field, offset + axis, pairs);
+#pragma unroll
+    for (int axis = 0; axis < DIMENSION; axis++)
+        position[axis] += position_along(plan.displaced[axis], by[0], by[1], by[2]);
+}
+
+template <class T, class Out>
+VXG_INLINE void copy_nearest(const T *image, const lookup_axis *axes, const place *at, Out *voxel)
+{
+    coordinate offset = 0;
+#pragma unroll
+    for (int axis = 0; axis < DIMENSION; axis++)
+        offset += clamped_offset(at[axis].nearest, &axes[axis]);
+    for (int c = 0; c < COMPONENTS; c++)
+        voxel[c] =
+            KEEPS_TYPE ? (Out)image[offset + c] : vxg_convert<Out>((double)image[offset + c]);
+}
+
+template <class T, class Out>
+VXG_INLINE void interpolate(const T *image, const lookup_axis *axes, const place *at, Out *voxel)
+{
+    if constexpr (INTERPOLATOR == NEAREST_NEIGHBOR) {
+        copy_nearest(image, axes, at, voxel);
+    } else if constexpr (INTERPOLATOR == LINEAR) {
+        neighbours pairs[DIMENSION];
+        coordinate offset = 0;
+#pragma unroll
+        for (int axis = 0; axis < DIMENSION; axis++) {
+            pairs[axis] = neighbours_of(at[axis], &axes[axis]);
+            offset += pairs[axis].offset;
+        }
+        for (int c = 0; c < COMPONENTS; c++)
+            voxel[c] = vxg_convert<Out>(linear_value<DIMENSION - 1>(image, offset + c, pairs));
+    } else {
+        spline_taps taps[DIMENSION];
+#pragma unroll
+        for (int axis = 0; axis < DIMENSION; axis++)
+            taps[axis] = spline_taps_of(at[axis], &axes[axis]);
+        for (int c = 0; c < COMPONENTS; c++)
+            voxel[c] = vxg_convert<Out>(spline_value<DIMENSION - 1>(image, c, taps));
+    }
+}
+
+// `original` is the image whose B-spline coefficients `in` holds, or else `in` itself.
+template <class In, class Field, class Original, class Out, class Bytes>
+__global__ void resample(const In *__restrict__ in, const Field *__restrict__ field,
+                         const Original *__restrict__ original, Out *__restrict__ out,
+                         const resampling_plan &plan, const Bytes &outside_bytes)
+{
+    constexpr int MARCH = DIMENSION == 3 ? 2 : 1, WARP_Y = 32 / WARP_X, ACROSS = TILE_X / WARP_X;
+    constexpr int HEIGHT = MARCH == 1 ? TILE_Y * RUN : TILE_Y, STRIDE = MARCH == 1 ? TILE_Y : 1;
+    const Out &outside = outside_bytes;
+    const int size[3] = {(int)plan.size[0], (int)plan.size[1], (int)plan.size[2]};
+    const unsigned columns = (size[0] + TILE_X - 1) / TILE_X,
+                   rows = (size[1] + HEIGHT - 1) / HEIGHT;
+    const unsigned warp = threadIdx.x / 32, lane = threadIdx.x % 32;
+    const int first[3] = {
+        (int)(blockIdx.x % columns * TILE_X + warp % ACROSS * WARP_X + lane % WARP_X),
+        (int)(blockIdx.x / columns % rows * HEIGHT + warp / ACROSS * WARP_Y + lane / WARP_X),
+        (int)(blockIdx.x / columns / rows * RUN)};
+    if (first[0] >= size[0] || first[1] >= size[1])
+        return;
+    double index[3];
+#pragma unroll
+    for (int axis = 0; axis < 3; axis++)
+        index[axis] = (int)plan.index[axis] + first[axis];
+    out += (((int64_t)first[2] * size[1] + first[1]) * size[0] + first[0]) * COMPONENTS;
+    const int64_t advance = (int64_t)size[0] * (MARCH == 1 ? TILE_Y : size[1]) * COMPONENTS;
+    const int steps = min(RUN, (size[MARCH] - first[MARCH] + STRIDE - 1) / STRIDE);
+
+#pragma unroll 1
+    for (int step = 0; step < steps; step++, index[MARCH] += STRIDE, out += advance) {
+        double position[DIMENSION];
+#pragma unroll
+        for (int axis = 0; axis < DIMENSION; axis++)
+            position[axis] = position_along(plan.to_input[axis], index[0], index[1], index[2]);
+        if constexpr (FIELD != NO_FIELD)
+            displace(field, plan, index, position);
+        place at[DIMENSION];
+        bool inside = true;
+#pragma unroll
+        for (int axis = 0; axis < DIMENSION; axis++) {
+            at[axis] = place_of(position[axis]);
+            inside &= is_inside(at[axis], &plan.input[axis]);
+        }
+        if (inside)
+            interpolate(in, plan.input, at, out);
+        else if constexpr (EXTRAPOLATES)
+            copy_nearest(original, plan.input, at, out);
+        else
+            for (int c = 0; c < COMPONENTS; c++)
+                out[c] = outside;
+    }
+}

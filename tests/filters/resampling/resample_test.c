@@ -1,0 +1,183 @@
+#include "support/oblique.h"
+
+#include <math.h>
+
+static const char *const interpolators[] = {"nearest_neighbor", "linear", "bspline"};
+
+/* Takes over the transform. */
+static vxg_filter *resampler(const char *words, vxg_image *in, vxg_object *transform)
+{
+    vxg_filter *filter = BUILD(formatted("resample %s", words), in);
+    assert_ok(vxg_set_object(filter, "transform", transform));
+    vxg_object_unref(transform);
+    return filter;
+}
+
+START_TEST(interpolates_up_to_half_a_voxel_outside)
+{
+    vxg_image *in = IMAGE(VXG_F32, "3", 10, 20, 40);
+    const char *text = "resample size=9 output_spacing=0.5 output_origin=-1 default_pixel_value=-3";
+    assert_values(RUN(text, in), -3, 10, 10, 15, 20, 30, 40, -3, -3);
+    assert_values(RUN(formatted("%s interpolator=nearest_neighbor", text), in), -3, 10, 10, 20, 20,
+                  40, 40, -3, -3);
+    assert_values(RUN(formatted("%s use_nearest_neighbor_extrapolator=1", text), in), 10, 10, 10,
+                  15, 20, 30, 40, 40, 40);
+}
+
+START_TEST(saturates_and_then_truncates)
+{
+    vxg_image *in = IMAGE(VXG_I16, "3", -7, 0, 301);
+    const char *text = "resample size=6 output_spacing=0.5 output_pixel_type=i8";
+    assert_values(RUN(text, in), -7, -3, 0, 127, 127, 0);
+    assert_values(
+        RUN(formatted("%s interpolator=nearest_neighbor use_nearest_neighbor_extrapolator=1", text),
+            in),
+        -7, 0, 0, 127, 127, 127);
+}
+
+START_TEST(keeps_64_bit_labels_exact)
+{
+    vxg_image *in = image_of_samples(shape_info(VXG_I64, "1"), &(int64_t){INT64_MAX - 2});
+    assert_samples(RUN("resample size=2 interpolator=nearest_neighbor "
+                       "default_pixel_value=-9007199254740993",
+                       in),
+                   int64_t, INT64_MAX - 2, -9007199254740993);
+}
+
+START_TEST(copies_onto_the_same_grid)
+{
+    vxg_image *in = random_image(oblique_info(VXG_F32, "37x19x18:2"), 1);
+    float *samples = vxg_image_edit(in, VXG_F32);
+    samples[100] = NAN;
+    samples[200] = INFINITY;
+    assert_same(RUN("resample", in), in);
+}
+
+/* Halfway between voxels, the spline through an impulse is (10 - 3 sqrt(3)) / 8. */
+START_TEST(passes_a_spline_through_the_samples)
+{
+    double impulse[81] = {[40] = 1};
+    vxg_image *line = image_of_values(shape_info(VXG_F64, "81"), 81, impulse);
+    assert_values_close(
+        RUN("resample interpolator=bspline size=3 output_origin=40 output_spacing=0.5", line),
+        1e-15, 1, (10 - 3 * sqrt(3)) / 8, 0);
+    vxg_image *in = random_image(oblique_info(VXG_F32, "300x2x5:2"), 1);
+    assert_close(RUN("resample interpolator=bspline", in), in, 2e-3);
+    in = random_image(oblique_info(VXG_F64, "1x9"), 1);
+    assert_close(RUN("resample interpolator=bspline", in), in, 1e-11);
+}
+
+START_TEST(maps_output_points_to_input_points)
+{
+    vxg_image *in = IMAGE(VXG_F32, "3x3", 1, 2, 3, 4, 5, 6, 7, 8, 9);
+    const double centre[] = {1, 1}, quarter = M_PI / 2;
+    assert_values(updated_output(resampler("", in, vxg_transform_translation(2, (double[]){1, 0}))),
+                  2, 3, 0, 5, 6, 0, 8, 9, 0);
+    assert_values(updated_output(resampler("", in, vxg_transform_euler(2, &quarter, NULL, centre))),
+                  3, 6, 9, 2, 5, 8, 1, 4, 7);
+    vxg_object *zoom = vxg_transform_similarity(2, 0.5, NULL, NULL, centre);
+    assert_values(updated_output(resampler("", in, zoom)), 3, 3.5, 4, 4.5, 5, 5.5, 6, 6.5, 7);
+    vxg_object *shear = vxg_transform_affine(2, (double[]){1, 1, 0, 1}, NULL, NULL);
+    assert_values(updated_output(resampler("", in, shear)), 1, 2, 3, 5, 6, 0, 9, 0, 0);
+}
+
+START_TEST(takes_the_grid_of_a_reference)
+{
+    vxg_image *in = random_image(oblique_info(VXG_F32, "9x8"), 1);
+    vxg_image *part = RUN("crop 2,1", in), *reference = RUN("cast u8", part);
+    assert_same(RUN("resample in1=@in1", in, reference), part);
+    assert_info(RUN("resample in1=@in1 size=3,4", in, reference), size, 3, 4);
+}
+
+START_TEST(gives_the_same_bits_in_pieces)
+{
+    vxg_image *in = random_image(oblique_info(VXG_F32, "90x70x40"), 1);
+    const char *words = formatted("interpolator=%s size=40,30,20 output_spacing=2.3,4.9,6.1 "
+                                  "use_nearest_neighbor_extrapolator=%d",
+                                  interpolators[_i], _i == 2);
+    vxg_object *turn =
+        vxg_transform_euler(3, (double[]){0.2, -0.3, 0.4}, NULL, (double[]){0, 90, 90});
+    vxg_image *whole = updated_output(resampler(words, in, vxg_object_ref(turn)));
+    uint64_t state = 1;
+    for (int piece = 0; piece < 12; piece++) {
+        int64_t index[3], size[3] = {5, 3, 2};
+        for (int axis = 0; axis < 3; axis++)
+            index[axis] = (int64_t)(random_next(&state) % (uint64_t)(36 - 9 * axis));
+        vxg_filter *filter = resampler(words, in, vxg_object_ref(turn));
+        assert_ok(vxg_update_region(filter, index, size));
+        assert_close(vxg_output(filter, 0), region_of(whole, index, size), 0);
+    }
+    vxg_object_unref(turn);
+}
+
+/* The input has 10^16 voxels, so it cannot be computed whole. */
+START_TEST(asks_only_for_what_it_reads)
+{
+    vxg_image *in = IMAGE(VXG_F32, "2x1", 10, 20);
+    assert_values(RUN("wrap_pad pad_upper_bound=1e9,1e7 ! resample size=3,1 output_spacing=0.25 "
+                      "output_origin=999999000,9999000",
+                      in),
+                  10, 12.5, 15);
+}
+
+START_TEST(displaces_by_a_field)
+{
+    vxg_image *in = IMAGE(VXG_F32, "5x1", 10, 20, 30, 40, 50);
+    vxg_image *field = IMAGE(VXG_F64, "5x1:2", 0.5, 0, -1, 0, 0, 1, NAN, 0, -1e300, 0);
+    assert_values(RUN("warp in1=@in1 edge_padding_value=9", in, field), 15, 10, 9, 9, 9);
+
+    /* Beyond a smaller field, warp repeats its edge and a transform takes 0. */
+    vxg_info coarse = VXG_INFO(.type = VXG_F64, .dimension = 2, .components = 2, .size = {2, 1},
+                               .spacing = {2, 1});
+    field = image_of_values(coarse, VALUES(0, 0, -1, 0));
+    assert_values(RUN("warp in1=@in1", in, field), 10, 15, 20, 30, 40);
+    vxg_object *displaced = vxg_transform_displacement_field(field);
+    vxg_object *shift = vxg_transform_translation(2, (double[]){1, 0});
+    assert_values(updated_output(resampler("", in, vxg_transform_compose(shift, displaced))), 20,
+                  25, 30, 50, 0);
+    assert_values(updated_output(resampler("", in, vxg_transform_compose(displaced, shift))), 15,
+                  20, 40, 50, 0);
+    assert_values(updated_output(resampler("", in, displaced)), 10, 15, 20, 40, 50);
+    vxg_object_unref(shift);
+}
+
+START_TEST(warps_as_a_translation_does)
+{
+    vxg_image *in = random_image(oblique_info(VXG_F64, "9x8x7"), 1);
+    const double shift[] = {0.7, -1.9, 2.3};
+    vxg_image *field = image_of_values(oblique_info(VXG_F64, "1x1x1:3"), 3, shift);
+    vxg_image *moved = updated_output(resampler("", in, vxg_transform_translation(3, shift)));
+    assert_close(RUN("warp in1=@in1", in, field), moved, 1e-9);
+    assert_region_agrees(BUILD("warp in1=@in1", in, field), ((int64_t[]){1, 2, 3}),
+                         ((int64_t[]){4, 3, 2}));
+}
+
+START_TEST(refuses_what_does_not_fit)
+{
+    vxg_image *in = random_image(shape_info(VXG_U8, "3x2"), 1);
+    vxg_image *volume = random_image(shape_info(VXG_F32, "3x2x2:3"), 1);
+    assert_fails(vxg_update(resampler("", in, vxg_transform_translation(3, (double[]){1, 2, 3}))),
+                 VXG_ERROR_MISMATCH, "transform has the dimension 3");
+    assert_fails(TRY_RUN("resample in1=@in1", in, volume), VXG_ERROR_MISMATCH, "in1 has 3");
+    assert_fails(TRY_RUN("resample size=0", in), VXG_ERROR_ARGUMENT, "size=0");
+    assert_fails(TRY_RUN("resample size=1e9", in), VXG_ERROR_ARGUMENT, "too large");
+    assert_fails(TRY_RUN("wrap_pad 2e9,0 ! resample", in), VXG_ERROR_UNSUPPORTED, "limit is 2^30");
+    assert_fails(TRY_RUN("warp in1=@in0", in), VXG_ERROR_MISMATCH, "a component for each of its 2");
+    assert_fails(TRY_RUN("warp in1=@in1", in, volume), VXG_ERROR_MISMATCH, "dimension");
+}
+
+TESTS(resample)
+{
+    ADD_FOR_DEVICES(interpolates_up_to_half_a_voxel_outside);
+    ADD_FOR_DEVICES(saturates_and_then_truncates);
+    ADD_FOR_DEVICES(keeps_64_bit_labels_exact);
+    ADD_FOR_DEVICES(copies_onto_the_same_grid);
+    ADD_FOR_DEVICES(passes_a_spline_through_the_samples);
+    ADD_FOR_DEVICES(maps_output_points_to_input_points);
+    ADD_FOR_DEVICES(takes_the_grid_of_a_reference);
+    ADD_ON("cpu sim cuda", gives_the_same_bits_in_pieces, COUNT(interpolators));
+    ADD_FOR_DEVICES(asks_only_for_what_it_reads);
+    ADD_FOR_DEVICES(displaces_by_a_field);
+    ADD_FOR_DEVICES(warps_as_a_translation_does);
+    ADD(refuses_what_does_not_fit);
+}
