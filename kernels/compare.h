@@ -1,16 +1,16 @@
 /* The sums behind `compare`, for the host and the kernels alike. */
-typedef struct differences {
+typedef struct summary {
     double squares, absolutes, largest;
     double lowest, highest; /* of in1 */
-} differences;
+} summary;
 
-VXG_INLINE differences no_differences(void)
+VXG_INLINE summary no_summary(void)
 {
-    differences none = {0, 0, 0, INFINITY, -INFINITY};
+    summary none = {0, 0, 0, INFINITY, -INFINITY};
     return none;
 }
 
-VXG_INLINE differences merge_differences(differences a, differences b)
+VXG_INLINE summary merge_summaries(summary a, summary b)
 {
     a.squares += b.squares;
     a.absolutes += b.absolutes;
@@ -21,7 +21,7 @@ VXG_INLINE differences merge_differences(differences a, differences b)
 }
 
 /* A `peak` of 0 stands for the range of in1's values. */
-VXG_INLINE void report_differences(differences all, double count, double peak, double *measurements)
+VXG_INLINE void report_summary(summary all, double count, double peak, double *measurements)
 {
     const double rmse = sqrt(all.squares / count);
     measurements[0] = rmse;

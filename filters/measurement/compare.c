@@ -1,6 +1,6 @@
-/* How far in0 is from the reference in1, over all samples. Sums are in f64, in an order that
- * depends on the image's size alone. A NaN in either image makes every measurement NaN. */
-#include "family.h"
+/* How far in0 is from the reference in1, over all samples. Sums are in f64. A NaN in either image
+ * makes every measurement NaN. */
+#include "measurement/reduction.h"
 
 #include "kernels/compare.cu.h"
 
@@ -9,16 +9,7 @@
 #define VXG_INLINE static inline
 #include "kernels/compare.h"
 
-enum { CHUNK = 512, LANES = 16, SHORTEST_STRETCH = 1 << 14, MOST_STRETCHES = 4096 };
-enum { SUMS_IN_A_STRETCH = sizeof(differences) / sizeof(double) };
-
-typedef struct comparison {
-    const vxg_view *a, *b, *sums;
-    vxg_type exact; /* holds the values of both images, where one type can */
-    int64_t stretch, stretches;
-    double peak;
-} comparison;
-
+/* Holds the values of both images, where one type can. */
 static vxg_type exact_type(vxg_type a, vxg_type b)
 {
     if (!vxg_type_is_integer(a) || !vxg_type_is_integer(b) ||
@@ -29,55 +20,32 @@ static vxg_type exact_type(vxg_type a, vxg_type b)
     return vxg_type_lowest(a) == 0 && vxg_type_lowest(b) == 0 ? VXG_U64 : VXG_F64;
 }
 
-static bool prepare(vxg_job *job, comparison *self)
-{
-    self->a = vxg_job_input(job, 0, VXG_ANY_TYPE);
-    self->b = vxg_job_input(job, 1, VXG_ANY_TYPE);
-    if (!self->a || !self->b)
-        return false;
-    vxg_type reference = self->b->type;
-    self->exact = exact_type(self->a->type, reference);
-    self->stretch =
-        parts(parts(self->a->samples, MOST_STRETCHES), SHORTEST_STRETCH) * SHORTEST_STRETCH;
-    self->stretches = parts(self->a->samples, self->stretch);
-    self->sums = vxg_job_scratch(job, VXG_F64, self->stretches * SUMS_IN_A_STRETCH);
-    self->peak = vxg_type_is_integer(reference)
-                     ? vxg_type_highest(reference) - vxg_type_lowest(reference)
-                     : 0;
-    if (vxg_job_count(job, "peak"))
-        self->peak = vxg_job_real(job, "peak");
-    return self->sums != NULL;
-}
-
-static void load_distances(const comparison *self, int64_t first, int64_t count, double *distances,
+static void load_distances(const reduction *self, int64_t first, int64_t count, double *distances,
                            double *reference)
 {
-    vxg_load(self->b, first, count, VXG_F64, reference);
+    vxg_load(self->inputs[1], first, count, VXG_F64, reference);
     if (self->exact == VXG_F64) {
-        vxg_load(self->a, first, count, VXG_F64, distances);
+        vxg_load(self->inputs[0], first, count, VXG_F64, distances);
 #pragma omp simd
         for (int64_t i = 0; i < count; i++)
             distances[i] = fabs(distances[i] - reference[i]);
         return;
     }
     uint64_t a[CHUNK], b[CHUNK], sign = self->exact == VXG_I64 ? UINT64_C(1) << 63 : 0;
-    vxg_load(self->a, first, count, self->exact, a);
-    vxg_load(self->b, first, count, self->exact, b);
+    vxg_load(self->inputs[0], first, count, self->exact, a);
+    vxg_load(self->inputs[1], first, count, self->exact, b);
     for (int64_t i = 0; i < count; i++)
         distances[i] = (double)((a[i] ^ sign) > (b[i] ^ sign) ? a[i] - b[i] : b[i] - a[i]);
 }
 
-/* Sums in a fixed number of lanes vectorise, and give the same bits on every processor. */
-VXG_VECTORIZED static void sum_stretch(void *data, int64_t stretch, void *scratch)
+VXG_VECTORIZED static void summarise(const reduction *self, int64_t first, int64_t end,
+                                     void *result)
 {
-    (void)scratch;
-    const comparison *self = data;
     double squares[LANES] = {0}, absolutes[LANES] = {0}, largest[LANES] = {0};
     double lowest[LANES], highest[LANES], distances[CHUNK], reference[CHUNK];
     for (int lane = 0; lane < LANES; lane++)
         highest[lane] = -(lowest[lane] = INFINITY);
-    int64_t end = smaller((stretch + 1) * self->stretch, self->a->samples);
-    for (int64_t first = stretch * self->stretch; first < end; first += CHUNK) {
+    for (; first < end; first += CHUNK) {
         int64_t count = smaller(CHUNK, end - first);
         load_distances(self, first, count, distances, reference);
         for (; count % LANES != 0; count++) {
@@ -96,11 +64,20 @@ VXG_VECTORIZED static void sum_stretch(void *data, int64_t stretch, void *scratc
             }
         }
     }
-    differences all = no_differences();
+    summary all = no_summary();
     for (int lane = 0; lane < LANES; lane++)
-        all = merge_differences(all, (differences){squares[lane], absolutes[lane], largest[lane],
-                                                   lowest[lane], highest[lane]});
-    ((differences *)self->sums->write)[stretch] = all;
+        all = merge_summaries(all, (summary){squares[lane], absolutes[lane], largest[lane],
+                                             lowest[lane], highest[lane]});
+    *(summary *)result = all;
+}
+
+static void report(const reduction *self, const void *summaries, int64_t count,
+                   double *measurements)
+{
+    summary all = no_summary();
+    for (int64_t stretch = 0; stretch < count; stretch++)
+        all = merge_summaries(all, ((const summary *)summaries)[stretch]);
+    report_summary(all, (double)self->inputs[0]->samples, self->setting, measurements);
 }
 
 static vxg_status generate_output_information(vxg_job *job)
@@ -113,42 +90,33 @@ static vxg_status generate_output_information(vxg_job *job)
     return VXG_OK;
 }
 
+static reduction comparison_of(vxg_job *job)
+{
+    vxg_type reference = vxg_job_input_info(job, 1)->type;
+    double peak = vxg_type_is_integer(reference)
+                      ? vxg_type_highest(reference) - vxg_type_lowest(reference)
+                      : 0;
+    reduction made = {.exact = exact_type(vxg_job_input_info(job, 0)->type, reference),
+                      .setting = vxg_job_count(job, "peak") ? vxg_job_real(job, "peak") : peak,
+                      .summary_size = sizeof(summary),
+                      .summarise = summarise,
+                      .report = report,
+                      .source = compare_cu};
+    for (int input = 0; input < 2; input++)
+        made.inputs[input] = vxg_job_input(job, input, VXG_ANY_TYPE);
+    return made;
+}
+
 static vxg_status generate_data(vxg_job *job)
 {
-    comparison self;
-    const vxg_view *measurements = vxg_job_measurements(job);
-    if (!measurements || !prepare(job, &self) ||
-        vxg_job_parallel(job, self.stretches, 0, sum_stretch, &self) != VXG_OK)
-        return vxg_job_status(job);
-    differences all = no_differences();
-    for (int64_t stretch = 0; stretch < self.stretches; stretch++)
-        all = merge_differences(all, ((const differences *)self.sums->read)[stretch]);
-    report_differences(all, (double)self.a->samples, self.peak, measurements->write);
-    return VXG_OK;
+    reduction comparison = comparison_of(job);
+    return reduce_on_host(job, &comparison);
 }
 
 static vxg_status gpu_generate_data(vxg_job *job)
 {
-    comparison self;
-    if (!prepare(job, &self))
-        return vxg_job_status(job);
-    vxg_kernel *kernel = vxg_job_kernel(job, compare_cu, "sum_differences");
-    vxg_define_type(kernel, "exact", self.exact);
-    vxg_pass_input(kernel, self.a);
-    vxg_pass_input(kernel, self.b);
-    vxg_pass_integer(kernel, self.a->samples);
-    vxg_pass_integer(kernel, self.stretch);
-    vxg_pass_view(kernel, self.sums);
-    vxg_launch(kernel, (int64_t[3]){self.stretches}, (int[3]){256}, 0);
-
-    kernel = vxg_job_kernel(job, compare_cu, "report");
-    vxg_define_type(kernel, "exact", VXG_F64);
-    vxg_pass_view(kernel, self.sums);
-    vxg_pass_integer(kernel, self.stretches);
-    vxg_pass_real(kernel, (double)self.a->samples);
-    vxg_pass_real(kernel, self.peak);
-    vxg_pass_view(kernel, vxg_job_measurements(job));
-    return vxg_launch(kernel, (int64_t[3]){1}, (int[3]){1024}, 0);
+    reduction comparison = comparison_of(job);
+    return reduce_on_device(job, &comparison);
 }
 
 const vxg_filter_type compare_filter = {
