@@ -38,11 +38,17 @@ VXG_INLINE uint64_t stream_of(const noise *self, int64_t sample)
     return next_bits(&start);
 }
 
-/* Box and Muller's transform. */
+/* Marsaglia's polar method. With 32 bits for each coordinate, the tails reach beyond 9 sigma. */
 VXG_INLINE double next_normal(uint64_t *stream)
 {
-    const double radius = sqrt(-2 * log(next_uniform(stream)));
-    return radius * cos(6.283185307179586 * next_uniform(stream));
+    double x = 0, square = 1;
+    while (square >= 1) {
+        const uint64_t bits = next_bits(stream);
+        const double y = ((double)(uint32_t)bits + 0.5) * (1.0 / 2147483648.0) - 1;
+        x = ((double)(uint32_t)(bits >> 32) + 0.5) * (1.0 / 2147483648.0) - 1;
+        square = x * x + y * y;
+    }
+    return x * sqrt(-2 * log(square) / square);
 }
 
 /* By Stirling's series, arranged so that no large terms cancel. For a mean of 10 or more. */

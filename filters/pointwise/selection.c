@@ -27,7 +27,7 @@ const vxg_filter_type mask_filter = {
     .example = "outside_value=7 masking_value=50",
 };
 
-static vxg_status check_pattern(vxg_job *job)
+static vxg_status check_components(vxg_job *job)
 {
     const vxg_info *first = vxg_job_input_info(job, 0), *second = vxg_job_input_info(job, 1);
     if (first->components != second->components)
@@ -45,8 +45,9 @@ const vxg_filter_type checker_board_filter = {
     .flags = VXG_VECTORS,
     .parameters = PARAMETERS({"checker_pattern", VXG_INTEGER, VXG_PER_AXIS, "4", "[1, inf)",
                               .help = "Squares along each axis. Voxels left over make more."}),
-    .generate_output_information = check_pattern,
+    .generate_output_information = check_components,
     /* Half a voxel keeps the product away from whole numbers, and so spares each a division. */
     .expression = "width = max(quotient(size, checker_pattern), 1);"
-                  "sum(i64((f64(index) + 0.5) * (1 / width))) & 1 ? b : a",
+                  "pairs = sum(floor((f64(index) + 0.5) * (1 / width))) * 0.5;"
+                  "pairs == floor(pairs) ? a : b",
 };
