@@ -128,7 +128,7 @@ static const char *const mistakes[][2] = {
     {"pair\r\nvalue=two", "line 2, column 1"},
     {"pair 1 cast f32", "'cast' is a word too many"},
     {"pair value=1 value=2", "value is given twice"},
-    {"pair ! subtract cast", "no parameter to take 'cast'"},
+    {"pair ! abs cast", "no parameter to take 'cast'"},
     {"'pair ! cast f32'", "is one word"},
     {"pair ! subtract @kept", "as in in1=@kept"},
     {"pair ! subtract in1=kept", "after an @"},
