@@ -34,9 +34,9 @@ vxg_status job_end(vxg_job *job, vxg_status status)
 {
     checking_end(job);
     if (job->overran)
-        job_check(job,
-                  vxg_fail(VXG_ERROR_ARGUMENT, "vxg_load or vxg_store was used outside a view, "
-                                               "against its direction, or on the device"));
+        job_check(job, vxg_fail(VXG_ERROR_ARGUMENT,
+                                "vxg_load or vxg_store was used outside a view, "
+                                "against its direction, on the device, or without a pixel type"));
     if (status != VXG_OK && job->failure.status == VXG_OK && vxg_last_status() != status)
         vxg_fail(status, "its hook failed without a message");
     job_check(job, status);

@@ -14,13 +14,13 @@ vxg_type vxg_stencil_type(vxg_type input, vxg_type output)
     return fits_f32 && output != VXG_F64 ? VXG_F32 : VXG_F64;
 }
 
-static bool allows(const lease *lent, int64_t offset, int64_t count, bool writes)
+static bool allows(const lease *lent, int64_t offset, int64_t count, vxg_type type, bool writes)
 {
     if (!lent)
         return false;
     bool is_readable = lent->role != OUTPUT_VIEW || lent->view.read;
     if (lent->job->side == ON_HOST && (writes ? lent->is_writable : is_readable) && offset >= 0 &&
-        count >= 0 && count <= lent->view.samples - offset)
+        count >= 0 && count <= lent->view.samples - offset && type >= VXG_U8 && type <= VXG_F64)
         return true;
     lent->job->overran = true;
     return false;
@@ -34,7 +34,7 @@ static char *sample_at(const void *samples, vxg_type type, int64_t offset)
 void vxg_load(const vxg_view *view, int64_t offset, int64_t count, vxg_type type, void *values)
 {
     const lease *lent = (const lease *)view;
-    if (!allows(lent, offset, count, false))
+    if (!allows(lent, offset, count, type, false))
         return;
     if (!lent->fused.program) {
         convert_samples(type, values, view->type, sample_at(lent->memory, view->type, offset),
@@ -57,7 +57,7 @@ void vxg_store(const vxg_view *view, int64_t offset, int64_t count, vxg_type typ
                const void *values)
 {
     const lease *lent = (const lease *)view;
-    if (!allows(lent, offset, count, true))
+    if (!allows(lent, offset, count, type, true))
         return;
     if (!lent->fused.program) {
         convert_samples(view->type, sample_at(lent->memory, view->type, offset), type, values,

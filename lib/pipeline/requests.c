@@ -21,6 +21,11 @@ static vxg_status check_bound(const update *current, const outlet *output, const
         if (source && image_overlaps(source, output->bound))
             return vxg_fail(VXG_ERROR_ARGUMENT, "the image bound to its output is also an input");
     }
+    for (int i = 0; i < current->requests.count; i++) {
+        const vxg_image *other = outlet_at(current->requests.items[i].of)->bound;
+        if (other && image_overlaps(other, output->bound))
+            return vxg_fail(VXG_ERROR_ARGUMENT, "its image is bound to another output too");
+    }
     return VXG_OK;
 }
 
@@ -131,6 +136,20 @@ vxg_status requests_show(vxg_pipeline *planner)
     return VXG_OK;
 }
 
+/* Outputs may be bound to slices of one buffer, whose stamp each of them has moved on. */
+static void catch_up_with_stamps(const update *current)
+{
+    for (int i = 0; i < current->requests.count; i++) {
+        outlet *output = outlet_at(current->requests.items[i].of),
+               *actual = outlet_at(output->actual);
+        if (!output->bound)
+            continue;
+        output->shown_stamp = buffer_stamp(output->bound->buffer);
+        if (actual->result && actual->result->buffer == output->bound->buffer)
+            actual->result_stamp = output->shown_stamp;
+    }
+}
+
 vxg_status requests_deliver(vxg_pipeline *planner, bool all)
 {
     lane *used = &planner->top->lane;
@@ -148,6 +167,8 @@ vxg_status requests_deliver(vxg_pipeline *planner, bool all)
         show(wish->of, bound, &wish->region);
         image_set(&wish->undelivered, NULL);
     }
+    if (all)
+        catch_up_with_stamps(&planner->update);
     return VXG_OK;
 }
 
