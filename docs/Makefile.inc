@@ -15,6 +15,10 @@ check_PROGRAMS += docs/examples/acquisition_loop
 docs_examples_acquisition_loop_LDADD = libvoxgraft.la
 docs_examples_acquisition_loop_LDFLAGS = -no-install
 
+check_PROGRAMS += docs/examples/story_gradient
+docs_examples_story_gradient_LDADD = libvoxgraft.la
+docs_examples_story_gradient_LDFLAGS = -no-install
+
 # The README's first C program.
 check_PROGRAMS += docs/examples/readme
 nodist_docs_examples_readme_SOURCES = docs/examples/readme.c

@@ -24,6 +24,13 @@ acquisition_loop_follows_the_frames_without_allocating() {
     done
 }
 
+story_gradient_equals_the_built_in_filter() {
+    "$examples/story_gradient" "$1" >out
+    cat out
+    grep "^$1: axis_differences" out
+    grep -x 'The largest difference is 0\.' out
+}
+
 readme_program_writes_a_gradient() {
     VOXGRAFT_DEVICE=$1 "$examples/readme"
     "$VOXGRAFT" info --json gradient.mha >out
@@ -34,5 +41,6 @@ readme_program_writes_a_gradient() {
 
 run_test_on_devices demo_allocates_only_in_its_first_update
 run_test_on_devices acquisition_loop_follows_the_frames_without_allocating
+run_test_on_devices story_gradient_equals_the_built_in_filter
 run_test_on_devices readme_program_writes_a_gradient
 end_tests

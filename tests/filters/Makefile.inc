@@ -8,7 +8,14 @@ tests_filters_suite_SOURCES += \
 	tests/filters/cone_beam/geometry_file_test.c
 
 tests_filters_suite_SOURCES += \
-	tests/filters/pointwise/subtract_test.c
+	tests/filters/derivatives/gradient_test.c \
+	tests/filters/measurement/compare_test.c \
+	tests/filters/pointwise/binary_threshold_test.c \
+	tests/filters/pointwise/components_test.c \
+	tests/filters/pointwise/conversion_test.c \
+	tests/filters/pointwise/subtract_test.c \
+	tests/filters/smoothing/discrete_gaussian_test.c \
+	tests/filters/sources/draw_shepp_logan_test.c
 
 tests_filters_suite_SOURCES += \
 	tests/filters/measurement/statistics_test.c \
