@@ -4,10 +4,18 @@ TESTS += tests/pipeline/suite
 tests_pipeline_suite_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_pipeline_suite_LDADD = $(TEST_LDADD)
 tests_pipeline_suite_SOURCES = \
+	tests/expression/language_test.c \
+	tests/job/composite_test.c \
+	tests/job/lending_test.c \
+	tests/job/misuse_test.c \
 	tests/memory/allocation_test.c \
 	tests/memory/failure_test.c \
 	tests/memory/image_test.c \
 	tests/memory/transfer_test.c \
+	tests/pipeline/binding_test.c \
+	tests/pipeline/building_test.c \
+	tests/pipeline/fusion_test.c \
 	tests/pipeline/model.c tests/pipeline/model.h \
 	tests/pipeline/property_test.c \
-	tests/pipeline/toys.c tests/pipeline/toys.h
+	tests/pipeline/toys.c tests/pipeline/toys.h \
+	tests/pipeline/update_test.c

@@ -32,11 +32,8 @@ int64_t bytes_held(void)
 
 vxg_filter *append(vxg_filter *built, vxg_filter_type type)
 {
-    static vxg_filter_type copies[512];
-    static int used;
-    ck_assert_int_lt(used, COUNT(copies));
-    copies[used] = type;
-    vxg_filter *added = vxg_add_type(pipeline_of(built), &copies[used++], built);
+    vxg_filter_type *copy = memcpy(test_memory(sizeof type), &type, sizeof type);
+    vxg_filter *added = vxg_add_type(pipeline_of(built), copy, built);
     ck_assert_msg(added, "%s", vxg_last_error());
     return added;
 }

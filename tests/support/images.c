@@ -19,7 +19,7 @@ typedef struct built_pipeline {
 static LIST(vxg_image *) images;
 static LIST(built_pipeline) pipelines;
 static LIST(vxg_context *) contexts;
-static LIST(char *) strings;
+static LIST(void *) blocks;
 
 void free_test_images(void)
 {
@@ -29,8 +29,16 @@ void free_test_images(void)
         vxg_image_unref(images.items[--images.count]);
     while (contexts.count)
         vxg_context_free(contexts.items[--contexts.count]);
-    while (strings.count)
-        free(strings.items[--strings.count]);
+    while (blocks.count)
+        free(blocks.items[--blocks.count]);
+}
+
+void *test_memory(size_t bytes)
+{
+    void *memory = calloc(1, bytes);
+    ck_assert_ptr_nonnull(memory);
+    assert_ok(LIST_ADD(blocks, memory));
+    return memory;
 }
 
 const char *formatted(const char *format, ...)
@@ -41,7 +49,7 @@ const char *formatted(const char *format, ...)
     int length = vasprintf(&string, format, arguments);
     va_end(arguments);
     ck_assert_int_ge(length, 0);
-    assert_ok(LIST_ADD(strings, string));
+    assert_ok(LIST_ADD(blocks, string));
     return string;
 }
 

@@ -55,7 +55,9 @@ vxg_pipeline *pipeline_of(const vxg_filter *built);
 vxg_image *updated_output(vxg_filter *filter);
 double updated_measurement(vxg_filter *filter, const char *name);
 
-/* A string that lasts until the test ends, for texts with numbers in them. */
+/* Zeroed memory that lasts until the test ends. */
+void *test_memory(size_t bytes);
+/* Such a string, for texts with numbers in them. */
 const char *formatted(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* ---- Comparing. A NaN matches any NaN. ---- */
