@@ -13,7 +13,7 @@ template <class A, class B> struct running_sums {
         if constexpr (vxg_traits<exact>::is_integer)
             distance = (double)(a > b ? (uint64_t)a - (uint64_t)b : (uint64_t)b - (uint64_t)a);
         else
-            distance = fabs(a - b);
+            distance = fabs((double)a - (double)b);
         squares = fma(distance, distance, squares);
         absolutes += distance;
         largest = distance > largest ? distance : largest;
