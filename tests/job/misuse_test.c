@@ -52,7 +52,7 @@ static void launch_twice(vxg_kernel *kernel, const vxg_view *view)
     X(lacks_a_task, HOST, vxg_job_parallel(job, 1, 0, NULL, NULL), ARGUMENT, "the task is null")   \
     X(grafts_a_misfit, HOST, vxg_graft_image(job, 0, IMAGE(VXG_F32, "1", 0)), MISMATCH, "grafted") \
     X(launches_on_host, HOST, launch_with(KERNEL, OUT), ARGUMENT, "only gpu_generate_data")        \
-    X(launches_on_input, DEVICE, launch_with(KERNEL, IN), DEVICE, "cannot compile")                \
+    X(launches_on_input, DEVICE, launch_with(KERNEL, IN), MISMATCH, "read-only")                   \
     X(launches_again, DEVICE, launch_twice(KERNEL, OUT), ARGUMENT, "its own vxg_job_kernel")       \
     X(launches_too_wide, DEVICE, vxg_launch(KERNEL, (int64_t[3]){1}, (int[3]){64, 64}, 0),         \
       ARGUMENT, "1024 threads")                                                                    \

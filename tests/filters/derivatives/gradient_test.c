@@ -14,11 +14,14 @@ static vxg_info spaced(vxg_type type, const char *shape)
 START_TEST(gives_known_answers)
 {
     vxg_image *in = image_of_values(spaced(VXG_U8, "3x2"), VALUES(9, 6, 0, 1, 22, 255));
-    assert_values(RUN("forward_difference_gradient", in), -6, -4, -12, 8, 0, 127.5, 42, 0, 466, 0, 0, 0);
-    assert_values(RUN("forward_difference_gradient use_image_spacing=0", in), -3, -8, -6, 16, 0, 255, 21, 0, 233, 0, 0, 0);
-    ck_assert(sample_at(RUN("gradient_magnitude use_image_spacing=0", in), 0) == sqrtf(1.5F * 1.5F + 4 * 4));
-    assert_values_close(RUN("gradient_magnitude", in), 1e-4, hypot(3, 2), hypot(9, 4), hypot(6, 63.75),
-                        hypot(21, 2), hypot(254, 4), hypot(233, 63.75));
+    assert_values(RUN("forward_difference_gradient", in), -6, -4, -12, 8, 0, 127.5, 42, 0, 466, 0,
+                  0, 0);
+    assert_values(RUN("forward_difference_gradient use_image_spacing=0", in), -3, -8, -6, 16, 0,
+                  255, 21, 0, 233, 0, 0, 0);
+    ck_assert(sample_at(RUN("gradient_magnitude use_image_spacing=0", in), 0) ==
+              sqrtf(1.5F * 1.5F + 4 * 4));
+    assert_values_close(RUN("gradient_magnitude", in), 1e-4, hypot(3, 2), hypot(9, 4),
+                        hypot(6, 63.75), hypot(21, 2), hypot(254, 4), hypot(233, 63.75));
 }
 END_TEST
 
@@ -32,8 +35,11 @@ END_TEST
 
 START_TEST(wide_integers_neither_wrap_nor_lose_small_steps)
 {
-    assert_values(RUN("forward_difference_gradient", IMAGE(VXG_U32, "3", 4000000001, 4000000000, 0)), -1, -4e9, 0);
-    assert_values(RUN("forward_difference_gradient", IMAGE(VXG_I64, "2", -0x1p63, 0x1p63)), 0x1p64, 0);
+    assert_values(
+        RUN("forward_difference_gradient", IMAGE(VXG_U32, "3", 4000000001, 4000000000, 0)), -1,
+        -4e9, 0);
+    assert_values(RUN("forward_difference_gradient", IMAGE(VXG_I64, "2", -0x1p63, 0x1p63)), 0x1p64,
+                  0);
 }
 END_TEST
 
@@ -46,21 +52,24 @@ static double difference(vxg_image *in, int64_t voxel, int axis, int back)
         stride *= info->size[lower];
     int64_t index = voxel / stride % info->size[axis];
     return (sample_at(in, voxel + (index + 1 < info->size[axis] ? stride : 0)) -
-            sample_at(in, voxel - (back && index > 0 ? stride : 0))) / info->spacing[axis];
+            sample_at(in, voxel - (back && index > 0 ? stride : 0))) /
+           info->spacing[axis];
 }
 
 START_TEST(follows_the_definition_for_every_type_and_dimension)
 {
     static const char *const shapes[] = {"9", "1x6", "4x1x3", "3x2x2x3"};
     vxg_image *in = random_image_between(spaced(VXG_U8 + _i / 4, shapes[_i % 4]), 1, 0, 120);
-    vxg_image *forward = RUN("forward_difference_gradient", in), *length = RUN("gradient_magnitude", in);
+    vxg_image *forward = RUN("forward_difference_gradient", in),
+              *length = RUN("gradient_magnitude", in);
     const vxg_info *info = vxg_image_info(in);
     ck_assert_int_eq(vxg_image_info(forward)->type, info->type == VXG_F64 ? VXG_F64 : VXG_F32);
     ck_assert_int_eq(vxg_image_info(forward)->components, info->dimension);
     for (int64_t voxel = 0; voxel < vxg_info_samples(info); voxel++) {
         double squares = 0;
         for (int axis = 0; axis < info->dimension; axis++) {
-            ck_assert_double_eq_tol(sample_at(forward, voxel * info->dimension + axis), difference(in, voxel, axis, 0),
+            ck_assert_double_eq_tol(sample_at(forward, voxel * info->dimension + axis),
+                                    difference(in, voxel, axis, 0),
                                     info->type == VXG_F64 ? 1e-12 : 1e-4);
             squares += pow(difference(in, voxel, axis, 1) / 2, 2);
         }
@@ -73,12 +82,14 @@ END_TEST
 static const struct {
     vxg_type type;
     const char *shape;
-} volumes[] = {{VXG_F32, "132x19x10"}, {VXG_I16, "131x10x6"}, {VXG_U8, "260x37"}, {VXG_F64, "34x9x5x2"}};
+} volumes[] = {
+    {VXG_F32, "132x19x10"}, {VXG_I16, "131x10x6"}, {VXG_U8, "260x37"}, {VXG_F64, "34x9x5x2"}};
 
 START_TEST(a_device_gives_the_bits_of_the_cpu)
 {
     vxg_image *in = random_image(spaced(volumes[_i].type, volumes[_i].shape), 1);
-    assert_same(RUN("forward_difference_gradient", in), RUN_ON("cpu", "forward_difference_gradient", in));
+    assert_same(RUN("forward_difference_gradient", in),
+                RUN_ON("cpu", "forward_difference_gradient", in));
     assert_same(RUN("gradient_magnitude", in), RUN_ON("cpu", "gradient_magnitude", in));
 }
 END_TEST

@@ -15,18 +15,23 @@ START_TEST(the_taps_are_normalised_bessel_values)
     /* I_0(1) to I_3(1), from Abramowitz and Stegun's table 9.11. */
     const double i0 = 1.266065878, i1 = 0.565159104, i2 = 0.1357476698, i3 = 0.02216842492;
     double sum = i0 + 2 * (i1 + i2 + i3);
-    assert_values_close(RUN("discrete_gaussian", impulse("9")), 1e-9, 0, i3 / sum, i2 / sum, i1 / sum, i0 / sum,
-                        i1 / sum, i2 / sum, i3 / sum, 0);
+    assert_values_close(RUN("discrete_gaussian", impulse("9")), 1e-9, 0, i3 / sum, i2 / sum,
+                        i1 / sum, i0 / sum, i1 / sum, i2 / sum, i3 / sum, 0);
     sum = i0 + 2 * i1;
-    assert_values_close(RUN("discrete_gaussian maximum_kernel_width=1", impulse("5")), 1e-9, 0, i1 / sum, i0 / sum, i1 / sum, 0);
-    assert_same(RUN("discrete_gaussian maximum_error=0.2", impulse("5")), RUN("discrete_gaussian maximum_kernel_width=1", impulse("5")));
+    assert_values_close(RUN("discrete_gaussian maximum_kernel_width=1", impulse("5")), 1e-9, 0,
+                        i1 / sum, i0 / sum, i1 / sum, 0);
+    assert_same(RUN("discrete_gaussian maximum_error=0.2", impulse("5")),
+                RUN("discrete_gaussian maximum_kernel_width=1", impulse("5")));
 }
 END_TEST
 
 START_TEST(the_taps_have_the_variance_asked_for)
 {
     static const double variances[] = {0.01, 4, 400, 720, 5000};
-    vxg_image *taps = RUN(formatted("discrete_gaussian variance=%g maximum_kernel_width=999 maximum_error=1e-13", variances[_i]), impulse("1401"));
+    vxg_image *taps =
+        RUN(formatted("discrete_gaussian variance=%g maximum_kernel_width=999 maximum_error=1e-13",
+                      variances[_i]),
+            impulse("1401"));
     double sum = 0, moment = 0;
     for (int i = -700; i <= 700; i++) {
         sum += sample_at(taps, 700 + i);
@@ -41,13 +46,15 @@ START_TEST(variances_add_up_and_follow_the_spacing)
 {
     vxg_image *in = impulse("61x41");
     const char *precise = "discrete_gaussian maximum_error=1e-14";
-    assert_close(RUN(formatted("%s variance=1,0 ! %s variance=3,1", precise, precise), in), RUN(formatted("%s variance=4,1", precise), in), 1e-12);
+    assert_close(RUN(formatted("%s variance=1,0 ! %s variance=3,1", precise, precise), in),
+                 RUN(formatted("%s variance=4,1", precise), in), 1e-12);
 
     vxg_info info = *vxg_image_info(in);
     info.spacing[0] = 0.5;
     vxg_image *fine = owned_image(vxg_image_with_info(in, &info));
     assert_close(RUN("discrete_gaussian", fine), RUN("discrete_gaussian variance=4,1", in), 0);
-    assert_close(RUN("discrete_gaussian use_image_spacing=0", fine), RUN("discrete_gaussian", in), 0);
+    assert_close(RUN("discrete_gaussian use_image_spacing=0", fine), RUN("discrete_gaussian", in),
+                 0);
 }
 END_TEST
 
@@ -55,10 +62,12 @@ START_TEST(flat_images_stay_flat_at_the_ends_of_each_type)
 {
     static const char *const shapes[] = {"1", "9x2:3", "4x1x3", "3x2x2x3"};
     vxg_info info = shape_info(VXG_U8 + _i / 4, shapes[_i % 4]);
-    const double levels[] = {fmax(vxg_type_lowest(info.type), -0x1p40), fmin(vxg_type_highest(info.type), 0x1p40)};
+    const double levels[] = {fmax(vxg_type_lowest(info.type), -0x1p40),
+                             fmin(vxg_type_highest(info.type), 0x1p40)};
     for (int i = 0; i < 2; i++) {
         vxg_image *flat = random_image_between(info, 1, levels[i], levels[i]);
-        assert_close(RUN("discrete_gaussian variance=3", flat), flat, vxg_type_is_integer(info.type) ? 0 : 0x1p20);
+        assert_close(RUN("discrete_gaussian variance=3", flat), flat,
+                     vxg_type_is_integer(info.type) ? 0 : 0x1p20);
     }
 }
 END_TEST
@@ -69,7 +78,8 @@ START_TEST(integers_are_rounded_once_and_saturate)
     assert_close(RUN("discrete_gaussian", in), RUN("cast f64 ! discrete_gaussian", in), 0.5);
     in = random_image(shape_info(VXG_U8, "9x8x7"), 1);
     assert_close(RUN("discrete_gaussian", in), RUN("cast f64 ! discrete_gaussian", in), 0.5001);
-    assert_values_close(RUN("discrete_gaussian", IMAGE(VXG_U64, "2", 0x1p64, 0x1p64)), 0x1p13, 0x1p64, 0x1p64);
+    assert_values_close(RUN("discrete_gaussian", IMAGE(VXG_U64, "2", 0x1p64, 0x1p64)), 0x1p13,
+                        0x1p64, 0x1p64);
 }
 END_TEST
 
@@ -114,7 +124,8 @@ END_TEST
 START_TEST(a_region_has_the_bits_of_the_whole)
 {
     vxg_image *in = random_image(shape_info(VXG_F32, "132x35x30"), 1);
-    assert_region_agrees(BUILD(_i ? "discrete_gaussian variance=60" : "discrete_gaussian", in), ((int64_t[]){41, 1, 20}), ((int64_t[]){9, 18, 10}));
+    assert_region_agrees(BUILD(_i ? "discrete_gaussian variance=60" : "discrete_gaussian", in),
+                         ((int64_t[]){41, 1, 20}), ((int64_t[]){9, 18, 10}));
 }
 END_TEST
 
@@ -122,8 +133,10 @@ START_TEST(refuses_parameters_out_of_range)
 {
     vxg_image *in = IMAGE(VXG_F32, "1x1", 0);
     assert_fails(TRY_RUN("discrete_gaussian variance=inf", in), VXG_ERROR_ARGUMENT, "variance");
-    assert_fails(TRY_RUN("discrete_gaussian maximum_error=1", in), VXG_ERROR_ARGUMENT, "maximum_error");
-    assert_fails(TRY_RUN("discrete_gaussian variance=1e300 maximum_kernel_width=999999999", in), VXG_ERROR_ARGUMENT, "above the limit");
+    assert_fails(TRY_RUN("discrete_gaussian maximum_error=1", in), VXG_ERROR_ARGUMENT,
+                 "maximum_error");
+    assert_fails(TRY_RUN("discrete_gaussian variance=1e300 maximum_kernel_width=999999999", in),
+                 VXG_ERROR_ARGUMENT, "above the limit");
 }
 END_TEST
 

@@ -7,17 +7,22 @@ START_TEST(has_the_densities_of_the_phantom)
     static const struct {
         const char *point;
         double density;
-    } places[] = {{"0,0,0", 1.02}, {"68,0,0", 2}, {"70,0,0", 0}, {"0,-89,0", 2}, {"0,0,91", 2}, {"-22,-25,0", 1},
-                  {"-33,-25,34", 1}, {"-33,-25,-34", 1.02}, {"0,-25,35", 1.04}, {"-8,-25,-65", 1.03}, {"0,62.5,10", 1}};
+    } places[] = {{"0,0,0", 1.02},      {"68,0,0", 2},         {"70,0,0", 0},
+                  {"0,-89,0", 2},       {"0,0,91", 2},         {"-22,-25,0", 1},
+                  {"-33,-25,34", 1},    {"-33,-25,-34", 1.02}, {"0,-25,35", 1.04},
+                  {"-8,-25,-65", 1.03}, {"0,62.5,10", 1}};
     for (int i = 0; i < COUNT(places); i++)
-        assert_values_close(RUN(formatted("draw_shepp_logan size=1 scale=100 origin=%s", places[i].point)), 1e-6, places[i].density);
+        assert_values_close(
+            RUN(formatted("draw_shepp_logan size=1 scale=100 origin=%s", places[i].point)), 1e-6,
+            places[i].density);
 }
 END_TEST
 
 START_TEST(the_head_has_the_volume_of_its_ellipsoid)
 {
-    vxg_filter *last = BUILD("draw_shepp_logan size=80,60,50 spacing=2,4,5 ! binary_threshold 0.5 name=head , "
-                             "@head ! subtract in1=@head ! compare in1=@head");
+    vxg_filter *last =
+        BUILD("draw_shepp_logan size=80,60,50 spacing=2,4,5 ! binary_threshold 0.5 name=head , "
+              "@head ! subtract in1=@head ! compare in1=@head");
     double volume = updated_measurement(last, "mean_absolute") * 160 * 240 * 250;
     double whole = 4 * M_PI / 3 * 0.69 * 0.9 * 0.92 * pow(128, 3), cut = 1 - 80 / (0.69 * 128);
     /* The grid cuts a cap off each side. */
@@ -41,7 +46,8 @@ START_TEST(other_dimensions_cut_or_repeat_the_volume)
     vxg_image *slab = RUN("draw_shepp_logan size=32,1,32 spacing=8 origin=-124,-32,-124");
     assert_close(owned_image(vxg_image_with_info(slab, vxg_image_info(slice))), slice, 0);
     vxg_image *series = RUN("draw_shepp_logan size=8,8,8,2 spacing=30");
-    assert_close(owned_image(vxg_image_slices(series, 1, 1)), RUN("draw_shepp_logan size=8 spacing=30"), 0);
+    assert_close(owned_image(vxg_image_slices(series, 1, 1)),
+                 RUN("draw_shepp_logan size=8 spacing=30"), 0);
 }
 END_TEST
 
