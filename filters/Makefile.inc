@@ -12,8 +12,13 @@ filters_libfilters_la_SOURCES += \
 
 filters_libfilters_la_SOURCES += \
 	filters/derivatives/backward_difference_divergence.c \
+	filters/derivatives/derivative.c \
+	filters/derivatives/derivatives.h \
 	filters/derivatives/forward_difference_gradient.c \
-	filters/derivatives/gradient_magnitude.c
+	filters/derivatives/gradient.c \
+	filters/derivatives/gradient_magnitude.c \
+	filters/derivatives/laplacian.c \
+	filters/derivatives/recursive_gradient.c
 
 filters_libfilters_la_SOURCES += \
 	filters/grid/bin_shrink.c \
@@ -75,11 +80,18 @@ filters_libfilters_la_SOURCES += \
 	filters/resampling/transform_file.c
 
 filters_libfilters_la_SOURCES += \
+	filters/smoothing/bilateral.c \
+	filters/smoothing/convolution.c \
 	filters/smoothing/discrete_gaussian.c \
+	filters/smoothing/mean.c \
+	filters/smoothing/recursive.c filters/smoothing/recursive.h \
+	filters/smoothing/recursive_gaussian.c \
 	filters/smoothing/separable.c filters/smoothing/separable.h \
 	filters/smoothing/separable_device.c \
 	filters/smoothing/separable_host.c \
-	filters/smoothing/total_variation_denoising.c
+	filters/smoothing/total_variation_denoising.c \
+	filters/smoothing/weighted_sum.c filters/smoothing/weighted_sum.h \
+	filters/smoothing/window.c filters/smoothing/window.h
 
 filters_libfilters_la_SOURCES += \
 	filters/sources/constant.c \

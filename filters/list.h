@@ -6,8 +6,13 @@ FILTER(project_shepp_logan)
 
 /* derivatives */
 FILTER(backward_difference_divergence)
+FILTER(derivative)
 FILTER(forward_difference_gradient)
+FILTER(gradient)
 FILTER(gradient_magnitude)
+FILTER(gradient_magnitude_recursive_gaussian)
+FILTER(gradient_recursive_gaussian)
+FILTER(laplacian)
 
 /* grid */
 FILTER(bin_shrink)
@@ -90,7 +95,12 @@ FILTER(resample)
 FILTER(warp)
 
 /* smoothing */
+FILTER(bilateral)
+FILTER(convolution)
 FILTER(discrete_gaussian)
+FILTER(mean)
+FILTER(recursive_gaussian)
+FILTER(smoothing_recursive_gaussian)
 FILTER(total_variation_denoising)
 
 /* sources */

@@ -33,7 +33,11 @@ KERNEL_INCLUDES += kernels/dilation_pass.h kernels/median_tile.h kernels/rank_ke
 	kernels/rank_window.h
 
 KERNEL_FILES += kernels/separable_axis.cu kernels/separable_tile.cu
-KERNEL_INCLUDES += kernels/separable_pass.h
+KERNEL_INCLUDES += kernels/finish.h kernels/separable_pass.h
+
+KERNEL_FILES += kernels/bilateral.cu kernels/convolution.cu kernels/convolution_sum.cu \
+	kernels/recursive.cu
+KERNEL_INCLUDES += kernels/bilateral.h kernels/convolution.h kernels/recursive.h kernels/window.h
 
 KERNEL_FILES += kernels/shepp_logan.cu
 KERNEL_INCLUDES += kernels/shepp_logan.h

@@ -1,6 +1,7 @@
 // A separable filter along x, y and z in one pass. A block marches along z with a tile of
 // TILE_X by TILE_Y samples. Each slice is filtered along x and y through shared memory, while the
 // next one is on its way into registers. The sums along z stay in registers.
+#include "finish.h"
 #include "separable_pass.h"
 
 constexpr int LANES = TILE_X / 4, THREADS = LANES * TILE_Y / ROWS_IN_A_THREAD;
@@ -126,11 +127,12 @@ VXG_INLINE real advance_along_z(real value, real *partial, const real *taps)
 }
 
 template <class Output>
-VXG_INLINE void store_row(const Output &out, int64_t offset, coordinate room, real *values)
+VXG_INLINE void store_row(const Output &out, int64_t offset, coordinate room, real operand,
+                          real *values)
 {
 #pragma unroll
     for (int k = 0; k < 4; k++)
-        values[k] = ROUNDS ? rint(values[k]) : values[k];
+        values[k] = FINISHED(values[k], FINISH, operand);
 #pragma unroll
     for (int k = 0; k < 4; k += STORED_AT_ONCE)
         if (k < room)
@@ -138,8 +140,9 @@ VXG_INLINE void store_row(const Output &out, int64_t offset, coordinate room, re
 }
 
 template <class Input, class Output>
-__global__ void separable_tile(const Input &in, const Output &out, const separable_pass &pass,
-                               const tile_taps &taps, coordinate slices_in_a_block)
+__global__ void separable_tile(const Input &in, const Output &out, real operand,
+                               const separable_pass &pass, const tile_taps &taps,
+                               coordinate slices_in_a_block)
 {
     __shared__ __align__(16) real tile[TALL * WIDE];
     __shared__ __align__(16) real rows[TALL * TILE_X];
@@ -187,7 +190,7 @@ __global__ void separable_tile(const Input &in, const Output &out, const separab
             for (int k = 0; k < 4; k++)
                 sums[row][k] = advance_along_z(sums[row][k], partial[row][k], taps.along[2]);
             if (z - RADIUS_Z >= front && top + own_y + row < height)
-                store_row(out, offset + row * width, width - left - own_x, sums[row]);
+                store_row(out, offset + row * width, width - left - own_x, operand, sums[row]);
         }
         if (z - RADIUS_Z >= front)
             offset += (int64_t)height * width;

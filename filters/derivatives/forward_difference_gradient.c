@@ -1,12 +1,5 @@
 /* RTK's gradient: (u(i + 1) - u(i)) / spacing, and 0 at an axis's last sample. */
-#include "family.h"
-
-static vxg_status keep_double_precision(vxg_job *job)
-{
-    if (vxg_job_input_info(job, 0)->type == VXG_F64)
-        vxg_job_output_info(job, 0)->type = VXG_F64;
-    return VXG_OK;
-}
+#include "derivatives.h"
 
 const vxg_filter_type forward_difference_gradient_filter = {
     .struct_size = sizeof(vxg_filter_type),
@@ -14,9 +7,8 @@ const vxg_filter_type forward_difference_gradient_filter = {
     .help = "The gradient by forward differences, with one component for each axis.",
     .inputs = 1,
     .outputs = 1,
-    .output_type = VXG_F32,
     .parameters = PARAMETERS(USE_IMAGE_SPACING),
-    .generate_output_information = keep_double_precision,
+    .generate_output_information = give_real_output,
     .expression = "per_axis(index == size - 1"
                   "    ? 0 : (a(1) - a(0)) * (use_image_spacing ? 1 / spacing : 1))",
 };

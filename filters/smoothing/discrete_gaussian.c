@@ -75,26 +75,6 @@ static vxg_status generate_output_information(vxg_job *job)
     return status;
 }
 
-static const separable *filter_of(vxg_job *job)
-{
-    return &((const gaussian *)vxg_job_state(job))->filter;
-}
-
-static vxg_status generate_input_requested_region(vxg_job *job)
-{
-    return vxg_job_request_around(job, 0, filter_of(job)->radius);
-}
-
-static vxg_status generate_data(vxg_job *job)
-{
-    return separable_on_host(job, filter_of(job));
-}
-
-static vxg_status gpu_generate_data(vxg_job *job)
-{
-    return separable_on_device(job, filter_of(job));
-}
-
 static void free_state(void *state)
 {
     for (int axis = 0; axis < VXG_AXES; axis++)
@@ -116,9 +96,7 @@ const vxg_filter_type discrete_gaussian_filter = {
          .help = "The share of the Gaussian's weight that the taps may leave out."},
         USE_IMAGE_SPACING),
     .generate_output_information = generate_output_information,
-    .generate_input_requested_region = generate_input_requested_region,
-    .generate_data = generate_data,
-    .gpu_generate_data = gpu_generate_data,
+    SEPARABLE_HOOKS,
     .state_size = sizeof(gaussian),
     .free_state = free_state,
 };

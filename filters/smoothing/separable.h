@@ -7,19 +7,36 @@
 #define FILTERS_SEPARABLE_H
 
 #include "family.h"
+#include "kernels/finish.h"
 #include "kernels/separable_pass.h"
 
 typedef struct separable {
     int64_t radius[VXG_AXES];
     const double *taps[VXG_AXES]; /* 2 * radius + 1 each; with radius 0, unused */
     bool rounds;                  /* an integer result, to nearest; else it is truncated */
+    double divisor;               /* of the sums, unless it is 0 */
+    bool needs_f64;               /* to sum in, even where a stencil would use f32 */
 } separable;
 
-/* From input 0, requested with those radii, to output 0. */
-vxg_status separable_on_host(vxg_job *job, const separable *filter);
-vxg_status separable_on_device(vxg_job *job, const separable *filter);
+/* Hooks for a filter whose state starts with a `separable`. */
+vxg_status separable_request(vxg_job *job);
+vxg_status separable_on_host(vxg_job *job);
+vxg_status separable_on_device(vxg_job *job);
 
-/* For those two: a pass over all axes from `in` to `out`, and the part of it that filters the axes
+#define SEPARABLE_HOOKS                                                                            \
+    .generate_input_requested_region = separable_request, .generate_data = separable_on_host,      \
+    .gpu_generate_data = separable_on_device
+
+/* For the last two: the type to sum in, and the arguments of FINISHED. */
+typedef struct separable_arithmetic {
+    vxg_type real;
+    int finish;
+    double operand;
+} separable_arithmetic;
+
+separable_arithmetic separable_arithmetic_for(const separable *filter, vxg_type in, vxg_type out);
+
+/* A pass over all axes from `in` to `out`, and the part of it that filters the axes
  * from `first` to `last` when the earlier ones are done. */
 separable_pass separable_whole_pass(const separable *filter, const vxg_view *in,
                                     const vxg_view *out);

@@ -4,25 +4,33 @@
 #include "kernels/separable_axis.cu.h"
 #include "kernels/separable_tile.cu.h"
 
-enum { WIDEST_RADIUS = 12, WIDEST_F64_RADIUS = 6, WIDEST_MARGIN = 16, RUN = 8 };
+enum { WIDEST_RADIUS = 12, WIDEST_F64_RADIUS = 6, WIDEST_MARGIN = 16, NARROWEST_ROW = 16 };
+
+#include <stdlib.h>
+static int tuned(const char *name, int usual)
+{
+    const char *value = getenv(name);
+    return value ? atoi(value) : usual;
+}
 
 typedef struct launcher {
     vxg_job *job;
     const separable *filter;
-    vxg_type real;
+    separable_arithmetic sums;
     const vxg_view *from, *to;
-    bool rounds;
+    bool is_last;
 } launcher;
 
 static vxg_kernel *begin_call(const launcher *self, const char *source, const char *name)
 {
     vxg_kernel *kernel = vxg_job_kernel(self->job, source, name);
     bool is_large = self->from && self->from->samples > INT32_MAX / 2;
-    vxg_define_type(kernel, "real", self->real);
+    vxg_define_type(kernel, "real", self->sums.real);
     vxg_define_type(kernel, "coordinate", is_large ? VXG_I64 : VXG_I32);
-    vxg_define(kernel, "ROUNDS", self->rounds);
+    vxg_define(kernel, "FINISH", self->is_last ? self->sums.finish : KEEP);
     vxg_pass_input(kernel, self->from);
     vxg_pass_output(kernel, self->to);
+    vxg_pass_real(kernel, self->sums.operand);
     return kernel;
 }
 
@@ -44,7 +52,7 @@ static void pass_tile_taps(vxg_kernel *kernel, const launcher *self)
             single[axis][tap] = (float)precise[axis][tap];
         }
     }
-    if (self->real == VXG_F32)
+    if (self->sums.real == VXG_F32)
         vxg_pass_struct(kernel, single, sizeof single);
     else
         vxg_pass_struct(kernel, precise, sizeof precise);
@@ -72,7 +80,7 @@ static void launch_tiles(const launcher *self, const separable_pass *pass)
 {
     const int64_t *radius = pass->radius, *size = pass->output_size;
     int64_t width = size[0] * pass->components;
-    tiling tile = tiling_for(pass, self->real);
+    tiling tile = tiling_for(pass, self->sums.real);
     int64_t tiles = parts(width, tile.width) * parts(size[1], tile.height) * size[3];
     /* Each block starts with 2 * radius slices that give no output. */
     int64_t slices = larger(parts(size[2], parts(tile.blocks, tiles)), 4 * radius[2]);
@@ -102,7 +110,7 @@ static const vxg_view *table_of_taps(const launcher *self, int axis)
     static const double one = 1;
     int64_t count = 2 * self->filter->radius[axis] + 1;
     const double *taps = count == 1 ? &one : self->filter->taps[axis];
-    return vxg_job_table(self->job, self->real, count, VXG_F64, taps);
+    return vxg_job_table(self->job, self->sums.real, count, VXG_F64, taps);
 }
 
 static void launch_axis(const launcher *self, const separable_pass *pass, int axis)
@@ -116,22 +124,29 @@ static void launch_axis(const launcher *self, const separable_pass *pass, int ax
         along.inner *= other < axis ? pass->output_size[other] : 1;
         along.outer *= other > axis ? pass->output_size[other] : 1;
     }
+    int run = tuned("A_R", self->sums.real == VXG_F32 ? 16 : 8), warps = tuned("A_W", 8);
+    int64_t blocks = parts(along.inner * along.outer, 32) * parts(along.output_length, warps * run);
     vxg_kernel *kernel = begin_call(self, separable_axis_cu, "separable_axis");
-    vxg_define(kernel, "RUN", RUN);
+    vxg_define(kernel, "RUN", run);
+    vxg_define(kernel, "WARPS", warps);
+    vxg_define(kernel, "VXG_MIN_BLOCKS", tuned("A_B", 0));
+    vxg_define(kernel, "TRANSPOSES", along.inner < NARROWEST_ROW);
     vxg_pass_view(kernel, table_of_taps(self, axis));
     vxg_pass_struct(kernel, &along, sizeof along);
-    vxg_launch_over(kernel, along.inner * along.outer * parts(along.output_length, RUN));
+    vxg_launch(kernel, (int64_t[3]){blocks}, (int[3]){32, warps}, 0);
 }
 
-vxg_status separable_on_device(vxg_job *job, const separable *filter)
+vxg_status separable_on_device(vxg_job *job)
 {
+    const separable *filter = vxg_job_state(job);
     const vxg_view *in = vxg_job_input(job, 0, VXG_ANY_TYPE),
                    *out = vxg_job_output(job, 0, VXG_ANY_TYPE);
     if (!in || !out)
         return vxg_job_status(job);
-    launcher self = {job, filter, vxg_stencil_type(in->type, out->type), .from = in};
+    launcher self = {job, filter, separable_arithmetic_for(filter, in->type, out->type),
+                     .from = in};
     separable_pass whole = separable_whole_pass(filter, in, out);
-    bool is_tiled = fits_a_tile(&whole, self.real);
+    bool is_tiled = fits_a_tile(&whole, self.sums.real);
     int final = VXG_AXES - 1;
     while (final > 0 && filter->radius[final] == 0)
         final--;
@@ -144,9 +159,9 @@ vxg_status separable_on_device(vxg_job *job, const separable *filter)
             continue;
         separable_pass pass = separable_part(&whole, first, last);
         if (last < final && !buffers[turn])
-            buffers[turn] = vxg_job_scratch(job, self.real, separable_output_samples(&pass));
+            buffers[turn] = vxg_job_scratch(job, self.sums.real, separable_output_samples(&pass));
         self.to = last < final ? buffers[turn] : out;
-        self.rounds = last >= final && filter->rounds && vxg_type_is_integer(out->type);
+        self.is_last = last >= final;
         if (last > first)
             launch_tiles(&self, &pass);
         else

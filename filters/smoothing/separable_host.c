@@ -1,55 +1,17 @@
 /* A task takes a column of rows and marches along z. It filters each slice in x and y into a ring,
  * and sums the ring's slices, so the image passes through the cache once. */
 #include "separable.h"
+#include "weighted_sum.h"
 
 #include <string.h>
-#include <tgmath.h>
 
 enum { SAMPLES_IN_A_ROW = 1024, ROWS_IN_A_COLUMN = 32, ALIGNMENT = 64, ENOUGH_TASKS = 64 };
-
-typedef void weighted_sum(void *sum, const void *const *rows, const double *taps, int64_t tap_count,
-                          int64_t length, bool rounds);
-
-/* The count of taps is odd: one alone, or three and then fours and a pair. */
-#define DEFINE_WEIGHTED_SUM(name, T)                                                               \
-    VXG_VECTORIZED static void name(void *result, const void *const *rows, const double *taps,     \
-                                    int64_t tap_count, int64_t length, bool rounds)                \
-    {                                                                                              \
-        T *sum = result;                                                                           \
-        if (tap_count == 1)                                                                        \
-            memcpy(sum, rows[0], (size_t)length * sizeof(T));                                      \
-        for (int64_t tap = 1; tap < tap_count;) {                                                  \
-            bool takes_four = tap > 1 && tap_count - tap >= 4;                                     \
-            const T *a = rows[tap], *b = rows[tap + 1];                                            \
-            const T *c = rows[takes_four ? tap + 2 : 0], *d = rows[takes_four ? tap + 3 : 0];      \
-            const T ka = (T)taps[tap], kb = (T)taps[tap + 1];                                      \
-            const T kc = (T)taps[takes_four ? tap + 2 : 0],                                        \
-                    kd = (T)taps[takes_four ? tap + 3 : 0];                                        \
-            if (tap == 1) {                                                                        \
-                EACH sum[i] = fma(kb, b[i], fma(ka, a[i], kc * c[i]));                             \
-            } else if (takes_four) {                                                               \
-                EACH sum[i] = fma(kd, d[i], fma(kc, c[i], fma(kb, b[i], fma(ka, a[i], sum[i]))));  \
-            } else {                                                                               \
-                EACH sum[i] = fma(kb, b[i], fma(ka, a[i], sum[i]));                                \
-            }                                                                                      \
-            tap += takes_four ? 4 : 2;                                                             \
-        }                                                                                          \
-        if (rounds) {                                                                              \
-            EACH sum[i] = rint(sum[i]);                                                            \
-        }                                                                                          \
-    }
-#define EACH _Pragma("omp simd") for (int64_t i = 0; i < length; i++)
-
-DEFINE_WEIGHTED_SUM(sum_f32, float)
-DEFINE_WEIGHTED_SUM(sum_f64, double)
 
 typedef struct work {
     const vxg_view *in, *out;
     separable_pass pass; /* its fourth axis is not filtered */
     const double *taps[3];
-    bool rounds;
-    vxg_type real;
-    weighted_sum *sum;
+    separable_arithmetic sums;
     int64_t extent[3], columns[3]; /* a column's size, and how many lie along each axis */
     int64_t ring_slices;
     size_t pitch, line_bytes, row_bytes, pointer_bytes; /* the parts of a thread's scratch */
@@ -71,7 +33,7 @@ static void filter_along_x(const column *self, int64_t y, int64_t z, void *resul
 {
     const work *all = self->work;
     const separable_pass *pass = &all->pass;
-    size_t voxel = (size_t)pass->components * vxg_type_size(all->real);
+    size_t voxel = (size_t)pass->components * vxg_type_size(all->sums.real);
     int64_t radius = pass->radius[0], count = self->count[0] + 2 * radius;
     int64_t start = self->first[0] + pass->shift[0] - radius;
     int64_t before = larger(-start, 0);
@@ -79,14 +41,15 @@ static void filter_along_x(const column *self, int64_t y, int64_t z, void *resul
     int64_t row = (self->first[3] * pass->input_size[2] + z) * pass->input_size[1] + y;
 
     vxg_load(all->in, (row * pass->input_size[0] + start + before) * pass->components,
-             inside * pass->components, all->real, self->line + (size_t)before * voxel);
+             inside * pass->components, all->sums.real, self->line + (size_t)before * voxel);
     for (int64_t x = 0; x < before; x++)
         memcpy(self->line + (size_t)x * voxel, self->line + (size_t)before * voxel, voxel);
     for (int64_t x = before + inside; x < count; x++)
         memcpy(self->line + (size_t)x * voxel, self->line + (size_t)(x - 1) * voxel, voxel);
     for (int64_t tap = 0; tap <= 2 * radius; tap++)
         self->pointers[tap] = self->line + (size_t)tap * voxel;
-    all->sum(result, self->pointers, all->taps[0], 2 * radius + 1, self->length, false);
+    weighted_sum(all->sums.real, result, self->pointers, all->taps[0], 2 * radius + 1,
+                 self->length);
 }
 
 static char *ring_row(const column *self, int64_t z, int64_t y)
@@ -106,8 +69,8 @@ static void filter_slice(const column *self, int64_t z)
             int64_t row = in_input(&all->pass, 1, self->first[1] + y + tap - radius) - lowest;
             self->pointers[tap] = self->rows + (size_t)row * all->pitch;
         }
-        all->sum(ring_row(self, z, y), self->pointers, all->taps[1], 2 * radius + 1, self->length,
-                 false);
+        weighted_sum(all->sums.real, ring_row(self, z, y), self->pointers, all->taps[1],
+                     2 * radius + 1, self->length);
     }
 }
 
@@ -118,11 +81,12 @@ static void store_slice(const column *self, int64_t z)
     for (int64_t tap = 0; tap <= 2 * radius; tap++)
         self->pointers[tap] = ring_row(self, in_input(&all->pass, 2, z + tap - radius), 0);
     for (int64_t y = 0; y < self->count[1]; y++) {
-        all->sum(self->line, self->pointers, all->taps[2], 2 * radius + 1, self->length,
-                 all->rounds);
+        weighted_sum(all->sums.real, self->line, self->pointers, all->taps[2], 2 * radius + 1,
+                     self->length);
+        finish_sums(all->sums.real, self->line, self->length, all->sums.finish, all->sums.operand);
         int64_t row = (self->first[3] * size[2] + z) * size[1] + self->first[1] + y;
         vxg_store(all->out, (row * size[0] + self->first[0]) * all->pass.components, self->length,
-                  all->real, self->line);
+                  all->sums.real, self->line);
         for (int64_t tap = 0; tap <= 2 * radius; tap++)
             self->pointers[tap] = (const char *)self->pointers[tap] + all->pitch;
     }
@@ -168,7 +132,7 @@ static vxg_status run_pass(vxg_job *job, work *self)
         self->columns[axis] = parts(size[axis], self->extent[axis]);
         tasks *= self->columns[axis];
     }
-    size_t voxel = (size_t)self->pass.components * vxg_type_size(self->real);
+    size_t voxel = (size_t)self->pass.components * vxg_type_size(self->sums.real);
     int64_t rows = smaller(self->extent[1] + 2 * radius[1], self->pass.input_size[1]);
     self->ring_slices = smaller(2 * radius[2] + 1, self->pass.input_size[2]);
     /* An odd number of cache lines keeps the rows of a sum out of each other's cache sets. */
@@ -183,31 +147,34 @@ static vxg_status run_pass(vxg_job *job, work *self)
                             filter_column, self);
 }
 
-vxg_status separable_on_host(vxg_job *job, const separable *filter)
+vxg_status separable_on_host(vxg_job *job)
 {
+    static const double one = 1;
+    const separable *filter = vxg_job_state(job);
     const vxg_view *in = vxg_job_input(job, 0, VXG_ANY_TYPE),
                    *out = vxg_job_output(job, 0, VXG_ANY_TYPE);
     if (!in || !out)
         return vxg_job_status(job);
     separable_pass whole = separable_whole_pass(filter, in, out);
     work space = {in, out, separable_part(&whole, 0, 2),
-                  .real = vxg_stencil_type(in->type, out->type)};
-    memcpy((void *)space.taps, (const void *)filter->taps, sizeof space.taps);
-    space.sum = space.real == VXG_F32 ? sum_f32 : sum_f64;
-    space.rounds = filter->rounds && vxg_type_is_integer(out->type);
+                  .sums = separable_arithmetic_for(filter, in->type, out->type)};
+    for (int axis = 0; axis < 3; axis++)
+        space.taps[axis] = filter->radius[axis] ? filter->taps[axis] : &one;
     if (filter->radius[3] == 0)
         return run_pass(job, &space);
 
     /* The fourth axis is then the z of an image with one long row in each slice. */
     work time = space;
-    time.in = space.out = vxg_job_scratch(job, space.real, separable_output_samples(&space.pass));
-    space.rounds = false;
+    time.in = space.out =
+        vxg_job_scratch(job, space.sums.real, separable_output_samples(&space.pass));
+    space.sums.finish = KEEP;
     int64_t row = whole.output_size[0] * whole.output_size[1] * whole.output_size[2];
     time.pass = (separable_pass){{row, 1, whole.input_size[3], 1},
                                  {row, 1, whole.output_size[3], 1},
                                  {0, 0, whole.shift[3]},
                                  {0, 0, whole.radius[3]},
                                  whole.components};
+    time.taps[0] = time.taps[1] = &one;
     time.taps[2] = filter->taps[3];
     run_pass(job, &space);
     return run_pass(job, &time);

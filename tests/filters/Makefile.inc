@@ -37,3 +37,11 @@ tests_filters_suite_SOURCES += \
 	tests/filters/rank/median_test.c \
 	tests/filters/rank/morphology_test.c \
 	tests/filters/rank/windows.c tests/filters/rank/windows.h
+
+tests_filters_suite_SOURCES += \
+	tests/filters/derivatives/differences_test.c \
+	tests/filters/smoothing/bilateral_test.c \
+	tests/filters/smoothing/convolution_test.c \
+	tests/filters/smoothing/direct.c tests/filters/smoothing/direct.h \
+	tests/filters/smoothing/recursive_test.c \
+	tests/filters/smoothing/separable_test.c

@@ -1,0 +1,279 @@
+/* Convolution with a second image, whose geometry is ignored. For a kernel k of length K,
+ * out(i) is the sum of k(j) u(i + floor(K / 2) - j).
+ *
+ * A large kernel is cut into parts whose sums fit a GPU's registers, and each part takes one pass.
+ * Both processors take the same parts and the same order of taps, and so give the same bits. */
+#include "weighted_sum.h"
+#include "window.h"
+
+#include "kernels/convolution.cu.h"
+#include "kernels/convolution.h"
+#include "kernels/convolution_sum.cu.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { SAME, VALID };
+enum { MOST_TAPS = 256, MOST_ALONG_Z = 5, MOST_ALONG_Y = 16, WIDEST_MARGIN = 16 };
+
+/* ---- Geometry ---- */
+
+static void taps_before(vxg_job *job, int64_t before[VXG_AXES])
+{
+    bool is_valid = vxg_job_integer(job, "output_region_mode") == VALID;
+    for (int axis = 0; axis < VXG_AXES; axis++)
+        before[axis] = is_valid ? 0 : (vxg_job_input_info(job, 1)->size[axis] - 1) / 2;
+}
+
+static vxg_status generate_output_information(vxg_job *job)
+{
+    const vxg_info *kernel = vxg_job_input_info(job, 1);
+    vxg_info *info = vxg_job_output_info(job, 0);
+    if (kernel->components > 1)
+        return vxg_fail(VXG_ERROR_MISMATCH,
+                        "the kernel, in1, has %" PRId64 " components, and must have one",
+                        kernel->components);
+    if (kernel->dimension > info->dimension)
+        return vxg_fail(VXG_ERROR_MISMATCH,
+                        "the kernel, in1, has the dimension %d, but the image only %d",
+                        kernel->dimension, info->dimension);
+    if (vxg_job_integer(job, "output_region_mode") == SAME)
+        return VXG_OK;
+    for (int axis = 0; axis < info->dimension; axis++) {
+        int64_t taps = kernel->size[axis], skipped = (taps - 1) / 2;
+        if (taps > info->size[axis])
+            return vxg_fail(VXG_ERROR_MISMATCH,
+                            "output_region_mode=valid leaves nothing: along axis %d the kernel has "
+                            "%" PRId64 " voxels, and the image %" PRId64,
+                            axis, taps, info->size[axis]);
+        info->size[axis] -= taps - 1;
+        for (int row = 0; row < info->dimension; row++)
+            info->origin[row] += info->direction[row][axis] * info->spacing[axis] * (double)skipped;
+    }
+    return VXG_OK;
+}
+
+static vxg_status generate_input_requested_region(vxg_job *job)
+{
+    bool wraps = vxg_job_integer(job, "boundary_condition") == PERIODIC_PAD;
+    vxg_region region = *vxg_job_region(job);
+    int64_t before[VXG_AXES];
+    taps_before(job, before);
+    for (int axis = 0; axis < VXG_AXES; axis++) {
+        int64_t size = vxg_job_input_info(job, 0)->size[axis];
+        region.index[axis] -= before[axis];
+        region.size[axis] += vxg_job_input_info(job, 1)->size[axis] - 1;
+        if (wraps && (region.index[axis] < 0 || region.index[axis] + region.size[axis] > size)) {
+            region.index[axis] = 0;
+            region.size[axis] = size;
+        }
+    }
+    return vxg_job_request(job, 0, &region);
+}
+
+/* ---- Passes ---- */
+
+typedef struct pass {
+    vxg_job *job;
+    vxg_type real;
+    const vxg_view *in, *kernel, *to;
+    const vxg_view *earlier; /* the sums of the parts before this one, if `continues` */
+    const vxg_view *kernel_sum;
+    bool continues, divides;
+    window box;
+    kernel_part part;
+    double taps[MOST_TAPS]; /* on the host */
+} pass;
+
+typedef void pass_function(pass *self);
+
+/* Parts of nearly one size, so that few kernels are compiled. */
+static void size_parts(const pass *self, int64_t size[VXG_AXES], int64_t count[VXG_AXES])
+{
+    int64_t most[VXG_AXES] = {1 + (WIDEST_MARGIN - 1) / self->in->info->components, MOST_ALONG_Y,
+                              MOST_ALONG_Z, 1};
+    for (int64_t axis = 0, taps = 1; axis < VXG_AXES; taps *= size[axis++]) {
+        int64_t whole = self->part.kernel_size[axis];
+        size[axis] = parts(whole, parts(whole, smaller(most[axis], MOST_TAPS / taps)));
+        count[axis] = parts(whole, size[axis]);
+    }
+}
+
+static vxg_status convolve(vxg_job *job, pass_function *sum_kernel, pass_function *run_pass)
+{
+    pass self = {job, .in = vxg_job_input(job, 0, VXG_ANY_TYPE),
+                 .kernel = vxg_job_input(job, 1, VXG_ANY_TYPE)};
+    const vxg_view *out = vxg_job_output(job, 0, VXG_ANY_TYPE);
+    if (!self.in || !self.kernel || !out)
+        return vxg_job_status(job);
+    bool normalizes = vxg_job_integer(job, "normalize");
+    int64_t size[VXG_AXES], count[VXG_AXES], before[VXG_AXES];
+    for (int axis = 0; axis < VXG_AXES; axis++)
+        self.part.kernel_size[axis] = self.kernel->info->size[axis];
+    size_parts(&self, size, count);
+    taps_before(job, before);
+    window whole = window_between(self.in, out, self.part.kernel_size, before,
+                                  (int)vxg_job_integer(job, "boundary_condition"));
+    int64_t passes = count[0] * count[1] * count[2] * count[3];
+    /* A rounding error in a weighted mean of integers would cost a whole level. */
+    bool needs_f64 = normalizes && vxg_type_is_integer(out->type);
+    self.real = needs_f64 ? VXG_F64 : vxg_stencil_type(self.in->type, out->type);
+    self.kernel_sum = vxg_job_scratch(job, self.real, 1);
+    self.earlier = passes > 1 ? vxg_job_scratch(job, self.real, out->samples) : self.kernel_sum;
+    if (normalizes)
+        sum_kernel(&self);
+
+    for (int64_t number = 0; number < passes && vxg_job_status(job) == VXG_OK; number++) {
+        self.box = whole;
+        for (int64_t axis = 0, rest = number; axis < VXG_AXES; rest /= count[axis++]) {
+            int64_t first = self.part.first[axis] = rest % count[axis] * size[axis];
+            self.box.start[axis] += first;
+            self.box.size[axis] = smaller(size[axis], whole.size[axis] - first);
+        }
+        self.continues = number > 0;
+        self.divides = normalizes && number == passes - 1;
+        self.to = number == passes - 1 ? out : self.earlier;
+        run_pass(&self);
+    }
+    return vxg_job_status(job);
+}
+
+/* ---- On the host ---- */
+
+static double load_tap(const pass *self, int64_t offset)
+{
+    double tap = 0;
+    vxg_load(self->kernel, offset, 1, VXG_F64, &tap);
+    return self->real == VXG_F32 ? (float)tap : tap;
+}
+
+static void sum_kernel_on_host(pass *self)
+{
+    double lanes[KERNEL_SUM_LANES] = {0};
+    for (int64_t i = 0; i < self->kernel->samples; i++)
+        lanes[i % KERNEL_SUM_LANES] += load_tap(self, i);
+    for (int lane = 1; lane < KERNEL_SUM_LANES; lane++)
+        lanes[0] += lanes[lane];
+    vxg_store(self->kernel_sum, 0, 1, VXG_F64, lanes);
+}
+
+static void convolve_row(const void *data, const window_row *row)
+{
+    const pass *self = data;
+    const int64_t *size = self->box.size;
+    size_t sample = vxg_type_size(self->real), voxel = sample * (size_t)self->box.components;
+    const void *inputs[MOST_TAPS];
+    int64_t count = 0;
+    for (int64_t line = 0; line < size[1] * size[2]; line++)
+        for (int64_t x = 0; x < size[0]; x++)
+            inputs[count++] = (const char *)row->inputs[line] + (size_t)x * voxel;
+    void *sums = row->lines[0];
+    weighted_sum(self->real, sums, inputs, self->taps, count, row->length);
+    if (self->continues) {
+        const void *both[] = {(const char *)self->earlier->read + (size_t)row->offset * sample,
+                              sums};
+        sums = row->lines[1];
+        weighted_sum(self->real, sums, both, (double[]){1, 1}, 2, row->length);
+    }
+    if (self->divides) {
+        double divisor = 1;
+        vxg_load(self->kernel_sum, 0, 1, VXG_F64, &divisor);
+        finish_sums(self->real, sums, row->length, DIVIDE, divisor);
+    }
+    vxg_store(self->to, row->offset, row->length, self->real, sums);
+}
+
+static void pass_on_host(pass *self)
+{
+    const int64_t *size = self->box.size;
+    for (int64_t i = 0; i < size[0] * size[1] * size[2]; i++)
+        self->taps[i] = load_tap(self, tap_offset(&self->part, i % size[0], i / size[0] % size[1],
+                                                  i / size[0] / size[1]));
+    window_on_host(self->job, &self->box, self->in, self->real, convolve_row, self);
+}
+
+static vxg_status generate_data(vxg_job *job)
+{
+    return convolve(job, sum_kernel_on_host, pass_on_host);
+}
+
+/* ---- On the device ---- */
+
+static int tuned(const char *name, int usual)
+{
+    const char *value = getenv(name);
+    return value ? atoi(value) : usual;
+}
+
+static void sum_kernel_on_device(pass *self)
+{
+    vxg_kernel *kernel = vxg_job_kernel(self->job, convolution_sum_cu, "sum_kernel");
+    vxg_pass_input(kernel, self->kernel);
+    vxg_pass_integer(kernel, self->kernel->samples);
+    vxg_pass_view(kernel, self->kernel_sum);
+    vxg_launch(kernel, (int64_t[3]){1}, (int[3]){KERNEL_SUM_LANES}, 0);
+}
+
+static void pass_on_device(pass *self)
+{
+    const int64_t *taps = self->box.size, *size = self->box.output_size;
+    int64_t width = size[0] * self->box.components;
+    bool is_light = self->real == VXG_F32 && taps[0] * taps[1] * taps[2] <= MOST_TAPS / 2;
+    int rows = tuned("C_R", is_light ? 4 : 2), tile_x = tuned("C_X", 64),
+        tile_y = tuned("C_Y", 8 * rows);
+    int64_t tiles = parts(width, tile_x) * parts(size[1], tile_y) * size[3];
+    /* Each block starts with taps[2] - 1 slices that give no output. */
+    int64_t slices = larger(parts(size[2], parts(tuned("C_N", 1024), tiles)), 2 * taps[2]);
+    bool is_large = larger(self->in->samples, self->to->samples) > INT32_MAX / 2;
+
+    vxg_kernel *kernel = vxg_job_kernel(self->job, convolution_cu, "convolve");
+    vxg_define_type(kernel, "real", self->real);
+    vxg_define_type(kernel, "coordinate", is_large ? VXG_I64 : VXG_I32);
+    vxg_define(kernel, "COMPONENTS", self->box.components);
+    vxg_define(kernel, "TAPS_X", taps[0]);
+    vxg_define(kernel, "TAPS_Y", taps[1]);
+    vxg_define(kernel, "TAPS_Z", taps[2]);
+    vxg_define(kernel, "TILE_X", tile_x);
+    vxg_define(kernel, "TILE_Y", tile_y);
+    vxg_define(kernel, "ROWS", rows);
+    vxg_define(kernel, "STORED_AT_ONCE", width % 4 == 0 ? 4 : 1);
+    vxg_define(kernel, "PADS_WITH_ZERO", self->box.boundary == ZERO_PAD);
+    vxg_define(kernel, "CONTINUES", self->continues);
+    vxg_define(kernel, "DIVIDES", self->divides);
+    vxg_define(kernel, "VXG_MIN_BLOCKS", tuned("C_B", 0));
+    vxg_pass_input(kernel, self->in);
+    vxg_pass_input(kernel, self->kernel);
+    vxg_pass_output(kernel, self->to);
+    vxg_pass_view(kernel, self->earlier);
+    vxg_pass_view(kernel, self->kernel_sum);
+    vxg_pass_struct(kernel, &self->box, sizeof self->box);
+    vxg_pass_struct(kernel, &self->part, sizeof self->part);
+    vxg_pass_integer(kernel, slices);
+    vxg_launch(kernel, (int64_t[3]){tiles * parts(size[2], slices)},
+               (int[3]){tile_x / 4 * tile_y / rows}, 0);
+}
+
+static vxg_status gpu_generate_data(vxg_job *job)
+{
+    return convolve(job, sum_kernel_on_device, pass_on_device);
+}
+
+const vxg_filter_type convolution_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "convolution",
+    .help = "Convolves with the kernel image in1. Integers are truncated and saturate.",
+    .inputs = 2,
+    .outputs = 1,
+    .flags = VXG_VECTORS | VXG_MIXED_TYPES | VXG_MIXED_GRIDS | VXG_FUSES,
+    .parameters = PARAMETERS(
+        {"normalize", VXG_BOOLEAN, .initial = "0", .help = "Divides by the sum of the kernel."},
+        {"boundary_condition", VXG_CHOICE, 0, "zero_flux_neumann_pad",
+         "zero_pad|zero_flux_neumann_pad|periodic_pad",
+         .help = "What lies beyond the border: zeros, the edge voxel, or the image again."},
+        {"output_region_mode", VXG_CHOICE, 0, "same", "same|valid",
+         .help = "Keeps the input's grid, or only the voxels whose taps all lie inside it."}),
+    .generate_output_information = generate_output_information,
+    .generate_input_requested_region = generate_input_requested_region,
+    .generate_data = generate_data,
+    .gpu_generate_data = gpu_generate_data,
+};
