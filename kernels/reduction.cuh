@@ -6,15 +6,16 @@
 
 VXG_INLINE summary merge_warp(summary own)
 {
+    constexpr int FIELDS = sizeof(summary) / sizeof(double);
 #pragma unroll
     for (int distance = 16; distance > 0; distance /= 2) {
         union {
             summary whole;
-            double fields[sizeof(summary) / sizeof(double)];
+            double fields[FIELDS];
         } other = {own};
 #pragma unroll
-        for (double &field : other.fields)
-            field = __shfl_down_sync(~0u, field, distance);
+        for (int i = 0; i < FIELDS; i++)
+            other.fields[i] = __shfl_down_sync(~0u, other.fields[i], distance);
         own = merge_summaries(own, other.whole);
     }
     return own;
