@@ -21,6 +21,7 @@ CLEANFILES =
 
 include kernels/Makefile.inc
 include lib/Makefile.inc
+include lib/cu/Makefile.inc
 include lib/device/Makefile.inc
 include lib/io/Makefile.inc
 include lib/check/Makefile.inc

@@ -23,6 +23,7 @@ AC_SEARCH_LIBS([pthread_create], [pthread])
 
 VXG_COMPILER_FLAGS
 VXG_CUDA
+VXG_CU_FILES
 VXG_FILE_FORMATS
 
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])

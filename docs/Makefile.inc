@@ -7,6 +7,13 @@ EXTRA_DIST += docs/pipelines.md
 EXTRA_DIST += docs/testing-filters.md docs/writing-filters.md
 EXTRA_DIST += README.md docs/command-line.md
 
+# The tests in tests/porting build these two ports.
+WARP_KERNEL = docs/examples/texture_warp/warp_kernel.cu
+EXTRA_DIST += docs/porting.md docs/examples/laplacian.c $(WARP_KERNEL) \
+	docs/examples/texture_warp/CMakeLists.txt \
+	docs/examples/texture_warp/Makefile.am \
+	docs/examples/texture_warp/configure.ac
+
 # tests/examples/examples.sh runs these.
 noinst_PROGRAMS += docs/examples/demo
 docs_examples_demo_LDADD = libvoxgraft.la

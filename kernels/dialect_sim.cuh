@@ -4,20 +4,24 @@
 #include "dialect_sim_state.cuh"
 
 #define VXG_SIM 1
-#define INFINITY __builtin_inff()
-#define NAN __builtin_nanf("")
 
 #define __global__ inline
 #define __device__
 #define __host__
-#define __constant__
 #define __grid_constant__
-#define __shared__ static
 #define __forceinline__ inline
 #define __noinline__
 #define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_assume(condition) ((void)0)
+
+// Whole .cu files are hosted: they have the C library's headers, and a rewrite of their own.
+#ifndef VXG_SIM_HOSTED
+#define INFINITY __builtin_inff()
+#define NAN __builtin_nanf("")
+#define __constant__
+#define __shared__ static
+#define assert(condition) ((condition) ? (void)0 : __trap())
 
 // CUDA allows alignas after __shared__, where C++ allows only this spelling after static.
 template <int bytes> constexpr int vxg_sim_align()
@@ -49,6 +53,7 @@ void *memset(void *, int, size_t) noexcept;
     extern "C" VXG_SIM_EXPORT const vxg_sim_limits VXG_SIM_LIMITS(name) = {threads,                \
                                                                            sizeof(__VA_ARGS__)};   \
     extern "C" VXG_SIM_EXPORT void name(__VA_ARGS__ const &arguments)
+#endif
 
 // The library also rewrites `extern __shared__ T name[]` into a pointer that starts as this.
 struct vxg_sim_dynamic_shared {

@@ -1,5 +1,6 @@
 // CUDA's maths functions on sim. The fast approximations are exact here.
 
+#ifndef VXG_SIM_HOSTED
 // The C library's function in both precisions, and the overload for floats.
 #define VXG_SIM_LIBM_1(name)                                                                       \
     extern "C" double name(double) noexcept;                                                       \
@@ -97,6 +98,65 @@ inline double pow(double x, int n)
     return pow(x, double(n));
 }
 
+// A card ignores a NaN beside a number, and takes -0 to be less than 0.
+#define VXG_SIM_COMPARE(Real)                                                                      \
+    inline bool isnan(Real x)                                                                      \
+    {                                                                                              \
+        return x != x;                                                                             \
+    }                                                                                              \
+    inline bool isinf(Real x)                                                                      \
+    {                                                                                              \
+        return __builtin_isinf(x);                                                                 \
+    }                                                                                              \
+    inline bool isfinite(Real x)                                                                   \
+    {                                                                                              \
+        return __builtin_isfinite(x);                                                              \
+    }                                                                                              \
+    inline bool signbit(Real x)                                                                    \
+    {                                                                                              \
+        return __builtin_signbit(x);                                                               \
+    }                                                                                              \
+    inline Real abs(Real x)                                                                        \
+    {                                                                                              \
+        return fabs(x);                                                                            \
+    }                                                                                              \
+    inline Real fmin(Real a, Real b)                                                               \
+    {                                                                                              \
+        return a < b || b != b || (a == b && signbit(a)) ? a : b;                                  \
+    }                                                                                              \
+    inline Real fmax(Real a, Real b)                                                               \
+    {                                                                                              \
+        return a > b || b != b || (a == b && signbit(b)) ? a : b;                                  \
+    }
+VXG_SIM_COMPARE(float)
+VXG_SIM_COMPARE(double)
+inline float fminf(float a, float b)
+{
+    return fmin(a, b);
+}
+inline float fmaxf(float a, float b)
+{
+    return fmax(a, b);
+}
+
+#define VXG_SIM_ABS(T)                                                                             \
+    inline T abs(T x)                                                                              \
+    {                                                                                              \
+        return x < 0 ? 0 - (unsigned T)x : x;                                                      \
+    }
+VXG_SIM_ABS(int)
+VXG_SIM_ABS(long)
+VXG_SIM_ABS(long long)
+inline long labs(long x)
+{
+    return abs(x);
+}
+inline long long llabs(long long x)
+{
+    return abs(x);
+}
+#endif
+
 #define VXG_SIM_DERIVED(name, formula)                                                             \
     inline double name(double x)                                                                   \
     {                                                                                              \
@@ -140,36 +200,7 @@ inline float rhypotf(float x, float y)
     return 1 / hypotf(x, y);
 }
 
-// A card ignores a NaN beside a number, and takes -0 to be less than 0.
 #define VXG_SIM_REAL(Real, f)                                                                      \
-    inline bool isnan(Real x)                                                                      \
-    {                                                                                              \
-        return x != x;                                                                             \
-    }                                                                                              \
-    inline bool isinf(Real x)                                                                      \
-    {                                                                                              \
-        return __builtin_isinf(x);                                                                 \
-    }                                                                                              \
-    inline bool isfinite(Real x)                                                                   \
-    {                                                                                              \
-        return __builtin_isfinite(x);                                                              \
-    }                                                                                              \
-    inline bool signbit(Real x)                                                                    \
-    {                                                                                              \
-        return __builtin_signbit(x);                                                               \
-    }                                                                                              \
-    inline Real abs(Real x)                                                                        \
-    {                                                                                              \
-        return fabs(x);                                                                            \
-    }                                                                                              \
-    inline Real fmin(Real a, Real b)                                                               \
-    {                                                                                              \
-        return a < b || b != b || (a == b && signbit(a)) ? a : b;                                  \
-    }                                                                                              \
-    inline Real fmax(Real a, Real b)                                                               \
-    {                                                                                              \
-        return a > b || b != b || (a == b && signbit(b)) ? a : b;                                  \
-    }                                                                                              \
     inline Real min(Real a, Real b)                                                                \
     {                                                                                              \
         return fmin(a, b);                                                                         \
@@ -204,14 +235,6 @@ inline float rhypotf(float x, float y)
     }
 VXG_SIM_REAL(float, f)
 VXG_SIM_REAL(double, d)
-inline float fminf(float a, float b)
-{
-    return fmin(a, b);
-}
-inline float fmaxf(float a, float b)
-{
-    return fmax(a, b);
-}
 inline float __saturatef(float x)
 {
     return x > 0 ? x < 1 ? x : 1 : 0;
@@ -247,11 +270,7 @@ inline float __saturatef(float x)
     VXG_SIM_ORDER(T, T, T)                                                                         \
     VXG_SIM_ORDER(unsigned T, unsigned T, unsigned T)                                              \
     VXG_SIM_ORDER(unsigned T, T, unsigned T)                                                       \
-    VXG_SIM_ORDER(unsigned T, unsigned T, T)                                                       \
-    inline T abs(T x)                                                                              \
-    {                                                                                              \
-        return x < 0 ? 0 - (unsigned T)x : x;                                                      \
-    }
+    VXG_SIM_ORDER(unsigned T, unsigned T, T)
 VXG_SIM_INTEGER(int)
 VXG_SIM_INTEGER(long)
 VXG_SIM_INTEGER(long long)
@@ -294,12 +313,4 @@ inline unsigned long long ullmin(unsigned long long a, unsigned long long b)
 inline unsigned long long ullmax(unsigned long long a, unsigned long long b)
 {
     return max(a, b);
-}
-inline long labs(long x)
-{
-    return abs(x);
-}
-inline long long llabs(long long x)
-{
-    return abs(x);
 }

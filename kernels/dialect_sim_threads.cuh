@@ -3,7 +3,6 @@ inline void __trap()
 {
     vxg_sim_now.services->trap();
 }
-#define assert(condition) ((condition) ? (void)0 : __trap())
 inline void __threadfence()
 {
 }

@@ -11,6 +11,7 @@ EXTRA_DIST += lib/voxgraft.map
 pkgconfig_DATA = lib/voxgraft.pc
 pkginclude_HEADERS = \
 	lib/include/voxgraft/context.h \
+	lib/include/voxgraft/cu.h \
 	lib/include/voxgraft/fft.h \
 	lib/include/voxgraft/file.h \
 	lib/include/voxgraft/filter.h \
@@ -59,6 +60,7 @@ lib_libengine_la_SOURCES = \
 	lib/job/arrays.c \
 	lib/job/checking.c lib/job/checking.h \
 	lib/job/crop.c \
+	lib/job/cu.c lib/job/cu.h \
 	lib/job/entry.c \
 	lib/job/fft.c \
 	lib/job/inner.c \

@@ -15,5 +15,6 @@ AS_IF([test "$enable_sanitizers" = yes], [
   VXG_CFLAGS="$VXG_CFLAGS $vxg_sanitizers -fno-omit-frame-pointer"
 ])
 AC_DEFINE_UNQUOTED([SANITIZER_FLAGS], ["$vxg_sanitizers"], [The sanitizers of this build.])
+AC_SUBST([SANITIZER_FLAGS], ["$vxg_sanitizers"])
 AC_SUBST([VXG_CFLAGS])
 ])

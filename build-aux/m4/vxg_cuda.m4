@@ -44,3 +44,13 @@ _Static_assert(CUDA_VERSION >= 12000, "too old");
 ]])], [have_cuda=yes CUDA_TOOLKIT=$vxg_toolkit CUDA_CPPFLAGS=$vxg_flags])
   CPPFLAGS=$vxg_saved_flags])
 ])
+
+# What the tests need to build .cu files. Sets HAVE_CXX and HAVE_NVCC.
+AC_DEFUN([VXG_CU_FILES], [
+AS_IF([test "$have_cuda" = yes], [vxg_nvcc=$CUDA_TOOLKIT/bin/nvcc], [vxg_nvcc=no])
+VOXGRAFT_CU_TOOLS([$vxg_nvcc])
+AC_LANG_PUSH([C++])
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <vector>]])], [have_cxx=yes], [have_cxx=no])
+AC_LANG_POP([C++])
+AM_CONDITIONAL([HAVE_CXX], [test "$have_cxx" = yes])
+])

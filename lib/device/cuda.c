@@ -65,12 +65,12 @@ static vxg_status cuda_open_stream(device *self, bool adopt, void *handle, devic
     cuda_stream *made = malloc(sizeof *made);
     if (!made)
         return error_no_memory();
-    *made = (cuda_stream){handle, adopt};
+    CUstream own = handle;
     vxg_status status =
         adopt ? check_owner(self, handle)
-              : cuda_status(
-                    ON_CARD(self, cuda_driver.cuStreamCreate(&made->handle, CU_STREAM_DEFAULT)),
-                    "make a stream");
+              : cuda_status(ON_CARD(self, cuda_driver.cuStreamCreate(&own, CU_STREAM_DEFAULT)),
+                            "make a stream");
+    *made = (cuda_stream){.handle = own, .adopted = adopt};
     if (status == VXG_OK)
         *stream = (device_stream *)made;
     else
@@ -217,6 +217,8 @@ static const device_functions card_functions = {
     .unlock = cuda_unlock,
     .open_stream = cuda_open_stream,
     .close_stream = cuda_close_stream,
+    .share_stream = cuda_share_stream,
+    .reclaim_stream = cuda_reclaim_stream,
     .upload = cuda_upload,
     .download = cuda_download,
     .copy = cuda_copy,

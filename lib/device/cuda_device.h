@@ -17,8 +17,10 @@ typedef struct cuda_device {
 } cuda_device;
 
 typedef struct cuda_stream {
-    CUstream handle;
+    _Atomic CUstream handle; /* other threads may wait for it while it is being shared */
     bool adopted;
+    int sharers;
+    CUstream set_aside;
 } cuda_stream;
 
 #define ON_CARD(self, call) IN_CONTEXT(((cuda_device *)(self))->context, call)
@@ -33,6 +35,10 @@ vxg_status cuda_plan_fft(device *self, const fft_shape *shape, device_fft **plan
 void cuda_free_fft(device *self, device_fft *plan);
 vxg_status cuda_run_fft(device *self, device_stream *stream, device_fft *plan, void *from, void *to,
                         void *work);
+
+/* cuda_sharing.c */
+vxg_status cuda_share_stream(device *self, device_stream *stream, void **handle);
+vxg_status cuda_reclaim_stream(device *self, device_stream *stream);
 
 /* cuda_texture.c */
 vxg_status cuda_make_texture(device *self, const texture_shape *shape, device_texture **texture);

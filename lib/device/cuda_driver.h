@@ -40,6 +40,8 @@
     X(cuStreamCreate)                                                                              \
     X(cuStreamDestroy)                                                                             \
     X(cuStreamGetCtx)                                                                              \
+    X(cuStreamGetFlags)                                                                            \
+    X(cuStreamWaitEvent)                                                                           \
     X(cuStreamSynchronize)                                                                         \
     X(cuEventCreate)                                                                               \
     X(cuEventDestroy)                                                                              \

@@ -54,6 +54,11 @@ typedef struct device_functions {
     vxg_status (*open_stream)(device *self, bool adopt, void *handle, device_stream **stream);
     void (*close_stream)(device *self, device_stream *stream);
 
+    /* Between these two, the device is this thread's current one, and CUDA's legacy default stream
+     * is ordered with the stream, whose cudaStream_t is `handle`. They may nest. NULL on sim. */
+    vxg_status (*share_stream)(device *self, device_stream *stream, void **handle);
+    vxg_status (*reclaim_stream)(device *self, device_stream *stream);
+
     /* Transfers are ordered in the stream. Unless the host memory is `locked`, the device is done
      * with it on return: an upload has read it, and a download has waited and filled it. */
     vxg_status (*upload)(device *self, device_stream *stream, void *to, const void *from,

@@ -232,6 +232,22 @@ static void sim_release(device *self, void *memory)
     pthread_mutex_unlock(&card);
 }
 
+void *sim_allocate_uncounted(size_t bytes)
+{
+    void *memory = NULL;
+    pthread_mutex_lock(&card);
+    sim_memory_allocate(bytes, &memory);
+    pthread_mutex_unlock(&card);
+    return memory;
+}
+
+void sim_release_uncounted(void *memory)
+{
+    pthread_mutex_lock(&card);
+    sim_memory_release(memory);
+    pthread_mutex_unlock(&card);
+}
+
 static vxg_status sim_lock(device *self, void *host, size_t bytes, bool *ours)
 {
     *ours = false;
@@ -301,7 +317,7 @@ static vxg_status check_limit(const char *what, size_t value, size_t least, size
                     value, what, least, most);
 }
 
-static vxg_status check_launch(const device_launch *launch, vxg_sim_limits limits)
+vxg_status sim_check_launch(const device_launch *launch, vxg_sim_limits limits)
 {
     const unsigned *threads = launch->threads;
     for (int axis = 0; axis < 3; axis++) {
@@ -321,7 +337,7 @@ static vxg_status check_launch(const device_launch *launch, vxg_sim_limits limit
 static vxg_status enqueue_launch(device_stream *stream, sim_kernel *kernel,
                                  const device_launch *launch)
 {
-    if (check_launch(launch, kernel->program.limits) != VXG_OK)
+    if (sim_check_launch(launch, kernel->program.limits) != VXG_OK)
         return error_prefix("kernel %s", kernel->name);
     work item = {.kind = LAUNCH, .kernel = kernel, .launch = *launch};
     if (!(item.kept = aligned_alloc(64, DEVICE_ARGUMENT_BYTES)))

@@ -18,6 +18,10 @@ vxg_status sim_may_fail(device *self, const char *call);
  */
 vxg_status sim_run_now(device *self, device_stream *stream, const char *call,
                        vxg_status (*function)(void *data), void *data);
+/* For .cu files, whose launches and memory pass by the device's functions. */
+vxg_status sim_check_launch(const device_launch *launch, vxg_sim_limits limits);
+void *sim_allocate_uncounted(size_t bytes);
+void sim_release_uncounted(void *memory);
 
 /* sim_fft.c */
 vxg_status sim_plan_fft(device *self, const fft_shape *shape, device_fft **plan);
@@ -35,7 +39,8 @@ vxg_status sim_fill_texture(device *self, device_stream *stream, device_texture 
 vxg_status sim_memory_allocate(size_t bytes, void **memory);
 /* Gives the size that it had. */
 size_t sim_memory_release(void *memory);
-/* Fails unless the range lies in one live allocation. */
+/* Whether the range lies in one live allocation. The second fails unless it does. */
+bool sim_memory_holds(const void *memory, size_t bytes);
 vxg_status sim_memory_check(const void *memory, size_t bytes);
 /* The host can touch the card's memory only while it is exposed. */
 void sim_memory_expose(bool exposed);

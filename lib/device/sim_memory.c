@@ -120,9 +120,14 @@ size_t sim_memory_release(void *memory)
     return found.bytes;
 }
 
+bool sim_memory_holds(const void *memory, size_t bytes)
+{
+    return any_holds(&allocations, memory, bytes);
+}
+
 vxg_status sim_memory_check(const void *memory, size_t bytes)
 {
-    if (any_holds(&allocations, memory, bytes))
+    if (sim_memory_holds(memory, bytes))
         return VXG_OK;
     return vxg_fail(VXG_ERROR_DEVICE, "%zu bytes at %p do not lie in an allocation of the device",
                     bytes, memory);

@@ -25,6 +25,11 @@ void checking_end(vxg_job *job)
     running = job->outer;
 }
 
+vxg_job *checking_running_job(void)
+{
+    return running;
+}
+
 void vxg_report_allocation(const char *function)
 {
     if (running && running->lane->context->checks)

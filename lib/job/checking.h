@@ -32,6 +32,8 @@ typedef struct inspection {
 
 void checking_begin(vxg_job *job);
 void checking_end(vxg_job *job);
+/* The innermost job on this thread, or NULL. */
+vxg_job *checking_running_job(void);
 
 /* These two keep a failure as the job's, and return whether there was none. */
 bool checking_lend(vxg_job *job, const lease *lent, loan_kind kind);

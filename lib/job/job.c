@@ -19,6 +19,7 @@ void job_begin(vxg_job *job, vxg_filter *filter, job_phase phase)
     job->stage[1] = 1;
     atomic_init(&job->overran, false);
     job->leases = NULL;
+    job->cu.runtime = job->cu.stream = NULL;
     job->failure.status = VXG_OK;
     kernel_init(&job->kernel, job);
     checking_begin(job);

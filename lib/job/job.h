@@ -38,11 +38,15 @@ struct vxg_job {
     job_phase phase;
     side side;
     bool in_place;
-    double stage[2]; /* the part of the work that progress is reported on */
+    double stage[2];     /* the part of the work that progress is reported on */
     atomic_bool overran; /* vxg_load or vxg_store was asked for what a view lacks */
     vxg_region region;
     lease *leases;
     vxg_kernel kernel;
+    struct {
+        const struct vxg_cu_runtime *runtime; /* NULL until vxg_cu_begin */
+        void *stream;
+    } cu;
     saved_error failure;
     struct inspection *inspection; /* NULL unless the checking mode watches this job */
     vxg_job *outer;                /* the job that was running on this thread when this one began */

@@ -1,5 +1,6 @@
 /* Runs one group of filters, by its core's hook or by the engine's own for expressions. */
 #include "job/checking.h"
+#include "job/cu.h"
 #include "job/job.h"
 #include "job/traversal.h"
 #include "pipeline/update.h"
@@ -49,6 +50,7 @@ static vxg_status run_job(vxg_pipeline *planner, vxg_filter *root, inspection *w
     job.side = root->side;
     job.inspection = watch;
     vxg_status status = hook_of(&job)(&job);
+    cu_end(&job);
     if (status == VXG_OK && job.failure.status == VXG_OK && checking_inspect(&job))
         status = check_complete(&job);
     *in_place = job.in_place;

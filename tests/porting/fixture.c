@@ -39,6 +39,7 @@ int64_t count_of(const vxg_filter *filter, vxg_counter counter)
 
 void assert_second_run_is_free(vxg_filter *filter)
 {
+    assert_ok(vxg_update(filter));
     assert_ok(vxg_modified(filter));
     assert_ok(vxg_update(filter));
     ck_assert_int_ge(count_of(filter, VXG_FILTERS_RUN), 1);

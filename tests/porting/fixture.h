@@ -11,7 +11,7 @@ vxg_filter *filter_of(vxg_hook *hook, vxg_image *input, vxg_info output);
 bool is_on_device(void);
 int64_t count_of(const vxg_filter *filter, vxg_counter counter);
 
-/* Runs the filter again, which must allocate, plan and compile nothing. */
+/* Brings the filter up to date and runs it again, which must allocate, plan and compile nothing. */
 void assert_second_run_is_free(vxg_filter *filter);
 /* Makes each call to sim fail in turn. A retry must then give `wanted`. */
 void assert_survives_failures(vxg_filter *filter, vxg_image *wanted);

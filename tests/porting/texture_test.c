@@ -76,12 +76,14 @@ START_TEST(copies_only_what_has_changed)
     assert_values(vxg_output(filter, 0), 2);
 
     ((float *)vxg_image_edit(in, VXG_F32))[1] = 5;
-    assert_second_run_is_free(filter);
+    assert_ok(vxg_update(filter));
+    ck_assert_int_eq(count_of(filter, VXG_DEVICE_ALLOCATIONS), 0);
     ck_assert_int_eq(count_of(filter, VXG_TEXTURE_COPIES), 1);
     assert_values(vxg_output(filter, 0), 5);
 
     assert_ok(vxg_set_image(vxg_find(pipeline_of(filter), "in0"), IMAGE(VXG_F32, "2", 3, 4)));
-    assert_second_run_is_free(filter);
+    assert_ok(vxg_update(filter));
+    ck_assert_int_eq(count_of(filter, VXG_DEVICE_ALLOCATIONS), 0);
     assert_values(vxg_output(filter, 0), 4);
 
     int64_t held = vxg_context_count(test_context(NULL), VXG_DEVICE_BYTES);

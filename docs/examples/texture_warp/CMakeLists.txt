@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.18)
+project(texture_warp C CXX)
+find_package(Voxgraft REQUIRED)
+set(CMAKE_SHARED_MODULE_PREFIX "")
+
+add_library(warp_sim MODULE texture_warp.c)
+voxgraft_add_cu(warp_sim sim warp_kernel.cu)
+
+include(CheckLanguage)
+check_language(CUDA)
+if(CMAKE_CUDA_COMPILER)
+    enable_language(CUDA)
+    add_library(warp_cuda MODULE texture_warp.c)
+    voxgraft_add_cu(warp_cuda cuda warp_kernel.cu)
+endif()

@@ -1,0 +1,57 @@
+/* Lends a stream to code that may also launch on CUDA's legacy default stream. A blocking stream is
+ * ordered with that anyway. For a non-blocking one, the legacy stream stands in until it is back.
+ */
+#include "core/error.h"
+#include "device/cuda_device.h"
+
+static CUresult move_to(cuda_stream *stream, CUstream next)
+{
+    CUstream previous = stream->handle;
+    CUevent done;
+    CUDA_TRY(cuda_driver.cuEventCreate(&done, CU_EVENT_DISABLE_TIMING));
+    CUresult result = cuda_driver.cuEventRecord(done, previous);
+    if (result == CUDA_SUCCESS)
+        result = cuda_driver.cuStreamWaitEvent(next, done, 0);
+    cuda_driver.cuEventDestroy(done);
+    if (result == CUDA_SUCCESS)
+        stream->handle = next;
+    return result;
+}
+
+static CUresult divert(cuda_stream *stream)
+{
+    unsigned flags = 0;
+    CUstream own = stream->handle;
+    if (stream->adopted)
+        CUDA_TRY(cuda_driver.cuStreamGetFlags(own, &flags));
+    if (flags & CU_STREAM_NON_BLOCKING) {
+        CUDA_TRY(move_to(stream, CU_STREAM_LEGACY));
+        stream->set_aside = own;
+    }
+    return CUDA_SUCCESS;
+}
+
+vxg_status cuda_share_stream(device *self, device_stream *stream, void **handle)
+{
+    cuda_stream *shared = (cuda_stream *)stream;
+    TRY(cuda_status(cuda_driver.cuCtxPushCurrent(((cuda_device *)self)->context),
+                    "share a stream"));
+    CUresult result = divert(shared);
+    if (result != CUDA_SUCCESS)
+        return cuda_status(cuda_leave_context(result), "share a stream");
+    shared->sharers++;
+    *handle = handle_of(stream);
+    return VXG_OK;
+}
+
+vxg_status cuda_reclaim_stream(device *self, device_stream *stream)
+{
+    cuda_stream *shared = (cuda_stream *)stream;
+    CUresult result = CUDA_SUCCESS;
+    if (--shared->sharers == 0 && shared->set_aside) {
+        result = ON_CARD(self, move_to(shared, shared->set_aside));
+        shared->handle = shared->set_aside;
+        shared->set_aside = NULL;
+    }
+    return cuda_status(cuda_leave_context(result), "finish the work of a .cu file");
+}
