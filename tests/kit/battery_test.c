@@ -85,6 +85,29 @@ START_TEST(fails_a_filter_that_it_cannot_drive)
 }
 END_TEST
 
+static vxg_status wants_i64_beside_f32(vxg_job *job)
+{
+    return vxg_job_input_info(job, 1)->type == VXG_I64 ? VXG_OK : refuses(job);
+}
+
+START_TEST(takes_inputs_from_the_example)
+{
+    static vxg_filter_type choosy = {.struct_size = sizeof choosy,
+                                     .name = "choosy",
+                                     .inputs = 2,
+                                     .outputs = 1,
+                                     .flags = VXG_MIXED_TYPES,
+                                     .types = VXG_BIT(VXG_F32),
+                                     .generate_output_information = wants_i64_beside_f32,
+                                     .expression = "a + b"};
+    assert_ok(vxg_register(&choosy));
+    assert_fails(vxg_check_filter("choosy", "cpu", VXG_CHECK_SAMPLE), VXG_ERROR_ARGUMENT,
+                 "needs an example");
+    choosy.example = "in1=@whole , @in0 ! cast i64 name=whole";
+    assert_ok(vxg_check_filter("choosy", "cpu", VXG_CHECK_SAMPLE));
+}
+END_TEST
+
 START_TEST(passes_the_example_plugin)
 {
     assert_ok(vxg_register(vxg_plugin_filters[_i]));
@@ -104,5 +127,6 @@ TESTS(battery)
     ADD_ON("sim", allows_the_stated_tolerance, 1);
     ADD_ON("sim", catches_a_retry_that_differs, 1);
     ADD_ON("cpu", fails_a_filter_that_it_cannot_drive, 1);
+    ADD(takes_inputs_from_the_example);
     ADD_ON("cpu sim cuda", passes_the_example_plugin, examples);
 }
