@@ -11,6 +11,18 @@ filters_libfilters_la_SOURCES += \
 	filters/cone_beam/rays.c filters/cone_beam/rays.h
 
 filters_libfilters_la_SOURCES += \
+	filters/cone_beam/back_projection.c \
+	filters/cone_beam/displaced_detector.c \
+	filters/cone_beam/fdk.c \
+	filters/cone_beam/fdk_weight_projection.c \
+	filters/cone_beam/fft_ramp.c \
+	filters/cone_beam/parker_short_scan.c \
+	filters/cone_beam/ramp.c filters/cone_beam/ramp.h \
+	filters/cone_beam/voxel_driven.c filters/cone_beam/voxel_driven.h \
+	filters/cone_beam/voxel_driven_host.c \
+	filters/cone_beam/weighting.c filters/cone_beam/weighting.h
+
+filters_libfilters_la_SOURCES += \
 	filters/derivatives/backward_difference_divergence.c \
 	filters/derivatives/derivative.c \
 	filters/derivatives/derivatives.h \

@@ -4,6 +4,14 @@
 FILTER(forward_projection)
 FILTER(project_shepp_logan)
 
+/* cone_beam: filtered back-projection */
+FILTER(back_projection)
+FILTER(displaced_detector)
+FILTER(fdk)
+FILTER(fdk_weight_projection)
+FILTER(fft_ramp)
+FILTER(parker_short_scan)
+
 /* derivatives */
 FILTER(backward_difference_divergence)
 FILTER(derivative)

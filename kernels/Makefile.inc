@@ -32,6 +32,9 @@ KERNEL_FILES += kernels/dilation_passes.cu kernels/median_tiles.cu kernels/rank_
 KERNEL_INCLUDES += kernels/dilation_pass.h kernels/median_tile.h kernels/rank_keys.cuh \
 	kernels/rank_window.h
 
+KERNEL_FILES += kernels/ramp_lines.cu kernels/view_weights.cu kernels/voxel_driven.cu
+KERNEL_INCLUDES += kernels/ramp_lines.h kernels/view_weights.h kernels/voxel_driven.h
+
 KERNEL_FILES += kernels/separable_axis.cu kernels/separable_tile.cu
 KERNEL_INCLUDES += kernels/finish.h kernels/separable_pass.h
 

@@ -4,9 +4,15 @@
 
 vxg_pipeline *vxg_job_pipeline(vxg_job *job)
 {
-    if (!job_allows(job, __func__, BUILDING | COMPUTING))
+    bool may_inform = job && !is_composite(job->filter);
+    if (!job_allows(job, __func__, BUILDING | COMPUTING | (may_inform ? INFORMING : 0)) || !job)
         return NULL;
     vxg_filter *owner = job->filter;
+    if (job->phase == INFORMING && !job->has_emptied_inner) {
+        pipeline_destroy(owner->inner);
+        owner->inner = NULL;
+        job->has_emptied_inner = true;
+    }
     if (!owner->inner && !(owner->inner = pipeline_new_inner(owner)))
         job_check(job, VXG_ERROR_MEMORY);
     return owner->inner;
@@ -41,8 +47,13 @@ vxg_filter *vxg_job_source(vxg_job *job, int input)
     vxg_filter *source = inner && job_has_input(job, input) ? find_source(job, inner, input) : NULL;
     if (!source || job->phase == BUILDING)
         return source;
-    vxg_image *piece = vxg_job_input_image(job, input);
-    return piece && job_check(job, vxg_set_image(source, piece)) ? source : NULL;
+    /* Before any work, an image without voxels has the input's type and grid. */
+    vxg_image *piece = job->phase == INFORMING
+                           ? image_new_result(job->filter->input_infos[input], true)
+                           : vxg_image_ref(vxg_job_input_image(job, input));
+    bool is_set = job_check(job, piece ? vxg_set_image(source, piece) : vxg_last_status());
+    vxg_image_unref(piece);
+    return is_set ? source : NULL;
 }
 
 static vxg_status graft(vxg_job *job, int output, vxg_filter *inner, int inner_output)

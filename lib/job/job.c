@@ -14,7 +14,7 @@ void job_begin(vxg_job *job, vxg_filter *filter, job_phase phase)
     job->lane = lane_of(filter);
     job->phase = phase;
     job->side = ON_HOST;
-    job->in_place = false;
+    job->in_place = job->has_emptied_inner = false;
     job->stage[0] = 0;
     job->stage[1] = 1;
     atomic_init(&job->overran, false);
@@ -125,6 +125,21 @@ vxg_status vxg_job_set_expression(vxg_job *job, const char *expression)
 const vxg_region *vxg_job_region(const vxg_job *job)
 {
     return job ? &job->region : NULL;
+}
+
+vxg_status vxg_job_take_whole_axis(vxg_job *job, int axis)
+{
+    if (!job_allows(job, __func__, REQUESTING) || !job_has_output(job, 0))
+        return vxg_job_status(job);
+    if (axis < 0 || axis >= VXG_AXES)
+        return error_save(&job->failure, vxg_fail(VXG_ERROR_ARGUMENT, "there is no axis %d", axis));
+    for (int output = 0; output < job->filter->type->outputs; output++) {
+        outlet *widened = &job->filter->outputs[output];
+        widened->region.index[axis] = 0;
+        widened->region.size[axis] = widened->info.size[axis];
+    }
+    job->region = job->filter->outputs->region;
+    return VXG_OK;
 }
 
 vxg_status vxg_job_request(vxg_job *job, int input, const vxg_region *region)

@@ -13,7 +13,13 @@ typedef enum job_phase {
     COMPUTING = 1 << 3
 } job_phase;
 
-typedef enum lease_role { INPUT_VIEW, OUTPUT_VIEW, OTHER_VIEW, IMAGE_ONLY } lease_role;
+typedef enum lease_role {
+    INPUT_VIEW,
+    OUTPUT_VIEW,
+    OTHER_VIEW,
+    ANY_IMAGE_VIEW,
+    IMAGE_ONLY
+} lease_role;
 
 /* What lies behind a view. */
 typedef struct lease {
@@ -37,7 +43,7 @@ struct vxg_job {
     lane *lane;
     job_phase phase;
     side side;
-    bool in_place;
+    bool in_place, has_emptied_inner;
     double stage[2];     /* the part of the work that progress is reported on */
     atomic_bool overran; /* vxg_load or vxg_store was asked for what a view lacks */
     vxg_region region;

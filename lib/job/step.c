@@ -37,6 +37,7 @@ static void tidy_inner(vxg_filter *filter)
     if (filter->inner->mistake.status != VXG_OK) {
         pipeline_destroy(filter->inner);
         filter->inner = NULL;
+        filter->informed = 0;
     }
 }
 

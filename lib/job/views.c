@@ -119,6 +119,28 @@ vxg_image *vxg_job_input_image(vxg_job *job, int input)
     return job_input_piece(job, job->filter, input);
 }
 
+const vxg_view *vxg_job_view(vxg_job *job, vxg_image *image, vxg_type type)
+{
+    if (!job_allows(job, __func__, COMPUTING) ||
+        !job_check(job, image ? VXG_OK : error_null(__func__, "the image")) || !image)
+        return NULL;
+    if (type != VXG_ANY_TYPE && type != image->info.type) {
+        job_check(job, vxg_fail(VXG_ERROR_MISMATCH, "%s: the image's pixel type is %s, not %s",
+                                __func__, vxg_type_name(image->info.type), vxg_type_name(type)));
+        return NULL;
+    }
+    lease *lent = find_lease(job, ANY_IMAGE_VIEW, 0);
+    if (!lent && !(lent = lease_new(job, ANY_IMAGE_VIEW, 0)))
+        return NULL;
+    image_set(&lent->image, image);
+    vxg_region whole = region_whole(&image->info);
+    lease_describe(lent, &image->info, &whole);
+    if (!job_check(job, image_acquire(image, job->lane, job->side, TO_READ, &lent->memory)))
+        return NULL;
+    lent->view.read = lent->memory;
+    return &lent->view;
+}
+
 /* ---- Outputs ---- */
 
 vxg_status job_make_result(vxg_job *job, int output, const vxg_image *reused)

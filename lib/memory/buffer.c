@@ -9,6 +9,7 @@ typedef struct copy {
     vxg_context *context; /* whose pool or device it is in; NULL for the caller's host memory */
     block *block;         /* NULL until needed */
     bool current;         /* valid, provided that the work which writes it does not fail */
+    size_t filled;        /* until then, on a device: how many bytes at its start are up to date */
     bool lent;
     struct copy *next;
 } copy;
@@ -77,8 +78,10 @@ static copy *add_device_copy(buffer *self, vxg_context *context)
 static void make_sole_valid(buffer *self, copy *kept)
 {
     self->contents = stamp_now();
-    for (copy *one = &self->host; one; one = one->next)
+    for (copy *one = &self->host; one; one = one->next) {
         one->current = one == kept;
+        one->filled = 0;
+    }
 }
 
 static vxg_status give_memory(const buffer *self, copy *one, lane *user)
@@ -161,21 +164,45 @@ static vxg_status refresh_host(buffer *self, lane *user)
     return status;
 }
 
-static vxg_status refresh_device(buffer *self, copy *to, lane *user)
+/* A reader of slices gets the bytes up to its last, through the lane's second stream. When it goes
+ * through an image slice by slice, each upload so overlaps the work on the slices before. */
+static vxg_status upload_start(buffer *self, copy *to, lane *user, size_t end)
+{
+    if (to->filled == 0) {
+        TRY(fence_wait(to->block->user));
+        fence_set(&to->block->writer, NULL);
+    }
+    if (end > to->filled) {
+        size_t bytes = end - to->filled;
+        TRY(lane_upload_now(user, (char *)to->block->memory + to->filled,
+                            (const char *)self->host.block->memory + to->filled, bytes,
+                            buffer_is_locked(self, user->context)));
+        lane_count(user, VXG_UPLOADS, 1);
+        lane_count(user, VXG_UPLOADED_BYTES, (int64_t)bytes);
+        to->filled = end;
+    }
+    to->current = to->filled == self->bytes;
+    return VXG_OK;
+}
+
+static vxg_status refresh_device(buffer *self, copy *to, lane *user, size_t end)
 {
     if (is_valid(to))
         return wait_for(to->block->writer, user, ON_DEVICE);
     TRY(refresh_host(self, user));
     TRY(give_memory(self, to, user));
-    TRY(wait_for(to->block->user, user, ON_DEVICE));
     to->current = false;
+    if (end < self->bytes || to->filled > 0)
+        return upload_start(self, to, user, end);
+    TRY(wait_for(to->block->user, user, ON_DEVICE));
     note_use(to->block, user->fence, true);
     TRY(transfer(self, user, ON_DEVICE, to->block->memory, self->host.block->memory, self->bytes));
     to->current = true;
     return VXG_OK;
 }
 
-static vxg_status acquire(buffer *self, lane *user, side where, intent purpose, copy **acquired)
+static vxg_status acquire(buffer *self, lane *user, side where, intent purpose, size_t end,
+                          copy **acquired)
 {
     copy *one = find_copy(self, where == ON_DEVICE ? user->context : NULL);
     if (!one && !(one = add_device_copy(self, user->context)))
@@ -185,7 +212,7 @@ static vxg_status acquire(buffer *self, lane *user, side where, intent purpose, 
     if (purpose == TO_WRITE)
         TRY(give_memory(self, one, user));
     else
-        TRY(where == ON_DEVICE ? refresh_device(self, one, user) : refresh_host(self, user));
+        TRY(where == ON_DEVICE ? refresh_device(self, one, user, end) : refresh_host(self, user));
     if (purpose != TO_READ) {
         TRY(wait_for(one->block->user, user, where));
         make_sole_valid(self, one);
@@ -334,15 +361,26 @@ bool buffer_is_locked(const buffer *self, const vxg_context *context)
 
 /* ---- Access ---- */
 
-vxg_status buffer_acquire(buffer *self, lane *user, side where, intent purpose, void **memory)
+static vxg_status acquire_memory(buffer *self, lane *user, side where, intent purpose, size_t end,
+                                 void **memory)
 {
     copy *one = NULL;
     pthread_mutex_lock(&self->lock);
-    vxg_status status = acquire(self, user, where, purpose, &one);
+    vxg_status status = acquire(self, user, where, purpose, end, &one);
     if (one)
         *memory = one->block->memory;
     pthread_mutex_unlock(&self->lock);
     return status;
+}
+
+vxg_status buffer_acquire(buffer *self, lane *user, side where, intent purpose, void **memory)
+{
+    return acquire_memory(self, user, where, purpose, self->bytes, memory);
+}
+
+vxg_status buffer_read_start(buffer *self, lane *user, side where, size_t bytes, void **memory)
+{
+    return acquire_memory(self, user, where, TO_READ, bytes, memory);
 }
 
 /* Other copies become stale only once nothing can fail any more. */
@@ -352,7 +390,7 @@ static vxg_status lend(buffer *self, lane *user, intent purpose, void **memory)
     copy *one = find_copy(self, user ? user->context : NULL);
     bool ready = is_valid(one) && !fence_is_open(one->block->writer);
     if (!ready)
-        TRY(acquire(self, user, where, TO_READ, &one));
+        TRY(acquire(self, user, where, TO_READ, self->bytes, &one));
     if (user)
         TRY(lane_wait(user));
     if (purpose != TO_READ) {
@@ -432,6 +470,7 @@ void buffer_drop_source(buffer *self, const vxg_context *context)
         pool_give(one->context, one->block);
         one->block = NULL;
         one->current = false;
+        one->filled = 0;
     }
     pthread_mutex_unlock(&self->lock);
 }

@@ -44,6 +44,8 @@ bool buffer_is_lost(buffer *self);
 
 /* Memory for work on the host right now, or for work that `user` queues next. */
 vxg_status buffer_acquire(buffer *self, lane *user, side where, intent purpose, void **memory);
+/* The same, to read the first `bytes` alone. */
+vxg_status buffer_read_start(buffer *self, lane *user, side where, size_t bytes, void **memory);
 /* The same for the caller, who may keep the pointer. With a null context, on the host. */
 vxg_status buffer_lend(buffer *self, vxg_context *context, intent purpose, void **memory);
 vxg_status buffer_modified(buffer *self);

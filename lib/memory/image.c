@@ -58,7 +58,9 @@ void image_set(vxg_image **slot, vxg_image *image)
 vxg_status image_acquire(vxg_image *image, lane *user, side where, intent purpose, void **voxels)
 {
     void *memory = NULL;
-    TRY(buffer_acquire(image->buffer, user, where, purpose, &memory));
+    size_t end = image->offset + vxg_info_bytes(&image->info);
+    TRY(purpose == TO_READ ? buffer_read_start(image->buffer, user, where, end, &memory)
+                           : buffer_acquire(image->buffer, user, where, purpose, &memory));
     *voxels = (char *)memory + image->offset;
     return VXG_OK;
 }

@@ -28,6 +28,8 @@ void lane_close(lane *self)
     vxg_context *context = self->context;
     lane_wait(self);
     close_stream(self);
+    if (self->upload_stream)
+        context->device->functions->close_stream(context->device, self->upload_stream);
 
     pthread_mutex_lock(&context->lock);
     lane **link = &context->lanes;
@@ -92,4 +94,20 @@ vxg_status lane_wait(lane *self)
     vxg_status status = fence_close(self->fence);
     fence_set(&self->fence, NULL);
     return status;
+}
+
+vxg_status lane_upload_now(lane *self, void *to, const void *from, size_t bytes, bool locked)
+{
+    device *owner = self->context->device;
+    if (!self->upload_stream) {
+        device_stream *opened = NULL;
+        TRY(owner->functions->open_stream(owner, false, NULL, &opened));
+        self->upload_stream = opened;
+    }
+    saved_error failure;
+    failure.status = VXG_OK;
+    error_save(&failure,
+               owner->functions->upload(owner, self->upload_stream, to, from, bytes, locked));
+    error_save(&failure, owner->functions->wait(owner, self->upload_stream));
+    return error_restore(&failure);
 }

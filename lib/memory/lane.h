@@ -10,7 +10,8 @@ typedef struct lane {
     vxg_context *context;
     uint64_t id;
     device_stream *stream; /* opened at first use */
-    fence *fence;          /* NULL while nothing is queued */
+    device_stream *upload_stream;
+    fence *fence; /* NULL while nothing is queued */
     int64_t counters[COUNTER_COUNT];
     bool has_allocated; /* since lane_end */
     struct lane *next;
@@ -30,5 +31,8 @@ void lane_count(lane *self, vxg_counter counter, int64_t amount);
 /* Readies the stream and the fence for more work. */
 vxg_status lane_queue(lane *self);
 vxg_status lane_wait(lane *self);
+/* Uploads beside the queued work, which must not use those bytes, and waits for the upload alone.
+ */
+vxg_status lane_upload_now(lane *self, void *to, const void *from, size_t bytes, bool locked);
 
 #endif

@@ -5,6 +5,7 @@ tests_filters_suite_LDADD = $(TEST_LDADD)
 tests_filters_suite_SOURCES =
 
 tests_filters_suite_SOURCES += \
+	tests/filters/cone_beam/fdk_test.c \
 	tests/filters/cone_beam/geometry_file_test.c
 
 tests_filters_suite_SOURCES += \

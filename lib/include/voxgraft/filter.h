@@ -49,6 +49,8 @@ VXG_API vxg_status vxg_job_set_expression(vxg_job *job, const char *expression);
 
 /* The piece of output to be computed. */
 VXG_API const vxg_region *vxg_job_region(const vxg_job *job);
+/* Widens that piece to the whole image along an axis, for a filter that computes whole lines. */
+VXG_API vxg_status vxg_job_take_whole_axis(vxg_job *job, int axis);
 /* Asks for the part of `region` that lies inside the input. */
 VXG_API vxg_status vxg_job_request(vxg_job *job, int input, const vxg_region *region);
 /* Asks for the piece of output, widened by a radius for each of the input's axes. NULL is 0. */
@@ -103,12 +105,13 @@ VXG_API void vxg_report_allocation(const char *function);
 /* ---- Filters made of filters ---- */
 
 /* The inner pipeline. In generate_pipeline it is empty, and the engine plans its filters together
- * with the outer ones. For data hooks it lasts from run to run: the hook builds it whenever it is
- * empty, and updates it. */
+ * with the outer ones. For data hooks it lasts from run to run, and they update it. They build it
+ * whenever it is empty; or generate_output_information does, which always gets an empty one, and
+ * can have its faults found before any work with vxg_output_info. */
 VXG_API vxg_pipeline *vxg_job_pipeline(vxg_job *job);
 /* For a data hook that builds it anew at each run: frees its filters first. */
 VXG_API vxg_pipeline *vxg_job_new_pipeline(vxg_job *job);
-/* A source in the inner pipeline that stands for an input. */
+/* A source in the inner pipeline that stands for an input. Each run of a data hook asks anew. */
 VXG_API vxg_filter *vxg_job_source(vxg_job *job, int input);
 /* Adds a filter that need not be registered, such as a step that only this filter uses. */
 VXG_API vxg_filter *vxg_add_type(vxg_pipeline *pipeline, const vxg_filter_type *type,
@@ -123,5 +126,8 @@ VXG_API vxg_status vxg_graft(vxg_job *job, int output, vxg_filter *inner, int in
  * Neither copies or transfers. The image must have the type and sample count of the piece. */
 VXG_API vxg_image *vxg_job_input_image(vxg_job *job, int input);
 VXG_API vxg_status vxg_graft_image(vxg_job *job, int output, vxg_image *image);
+/* A read-only view of any image, such as an inner result. It lasts until the next call, so a loop
+ * holds no more than two. */
+VXG_API const vxg_view *vxg_job_view(vxg_job *job, vxg_image *image, vxg_type type);
 
 #endif
