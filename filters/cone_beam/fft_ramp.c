@@ -6,7 +6,6 @@
 
 #include "kernels/ramp_lines.cu.h"
 
-#define VXG_INLINE static inline
 #include "kernels/ramp_lines.h"
 
 enum { BATCH_SAMPLES_ON_HOST = 1 << 20, BATCH_SAMPLES_ON_DEVICE = 1 << 24, LINES_IN_A_TASK = 16 };

@@ -2,8 +2,6 @@
 
 #include "kernels/voxel_driven.cu.h"
 
-#include <stdlib.h>
-
 enum { LONGEST_SIDE = 1 << 15, PIXELS_IN_A_BATCH = 1 << 26, SIDE = 16 };
 
 vxg_status check_voxel_driven(vxg_job *job, const vxg_info *stack)
@@ -86,24 +84,18 @@ static void set_up_batch(back_projector *self, const vxg_info *stack, int64_t fi
     }
 }
 
-static int tuned(const char *name, int usual)
-{
-    const char *value = getenv(name);
-    return value ? atoi(value) : usual;
-}
-
 /* Shorter columns cast shorter shadows, and waste less of a thin volume. */
 static vxg_status launch_batch(const back_projector *self, const vxg_view *stack)
 {
     const int64_t *size = self->batch.volume_size;
-    int64_t column = tuned("B_C", size[1] > 16 && self->is_upright ? 32 : 16);
+    int64_t column = size[1] > 16 && self->is_upright ? 32 : 16;
     vxg_kernel *kernel = vxg_job_kernel(self->job, voxel_driven_cu, "back_project");
     vxg_define(kernel, "COLUMN", column);
     vxg_define(kernel, "PACKET", self->batch.width % 4 == 0 ? 4 : 1);
     vxg_define(kernel, "IS_WEIGHTED", self->is_weighted);
     vxg_define(kernel, "IS_UPRIGHT", self->is_upright);
     vxg_define(kernel, "IS_CYLINDRICAL", self->batch.radius != 0);
-    vxg_define(kernel, "VXG_MIN_BLOCKS", tuned("B_B", 3));
+    vxg_define(kernel, "VXG_MIN_BLOCKS", 3);
     vxg_pass_input(kernel, stack);
     vxg_pass_view(kernel, self->volume);
     vxg_pass_struct(kernel, &self->batch, sizeof self->batch);

@@ -7,9 +7,6 @@
 
 #include <math.h>
 
-#ifndef VXG_INLINE
-#define VXG_INLINE static inline
-#endif
 #include "kernels/voxel_driven.h"
 
 /* Set the first five members. */

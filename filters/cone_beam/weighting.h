@@ -6,9 +6,6 @@
 
 #include <math.h>
 
-#ifndef VXG_INLINE
-#define VXG_INLINE static inline
-#endif
 #include "kernels/view_weights.h"
 
 /* A weighting filter's state. */

@@ -4,9 +4,6 @@
 
 #include "geometry.h"
 
-#ifndef VXG_INLINE
-#define VXG_INLINE static inline
-#endif
 #include "kernels/strided_copy.h"
 
 /* Along output axis j, index i shows index start[j] + step[j] * i of input axis source[j]. */

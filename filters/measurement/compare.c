@@ -6,7 +6,6 @@
 
 #include <math.h>
 
-#define VXG_INLINE static inline
 #include "kernels/compare.h"
 
 /* Holds the values of both images, where one type can. */

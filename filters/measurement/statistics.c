@@ -5,7 +5,6 @@
 
 #include <math.h>
 
-#define VXG_INLINE static inline
 #include "kernels/statistics.h"
 
 VXG_VECTORIZED static void summarise(const reduction *self, int64_t first, int64_t end,

@@ -5,7 +5,6 @@
 
 #include <math.h>
 
-#define VXG_INLINE static inline
 #include "kernels/noise.h"
 
 enum { SAMPLES_IN_A_TASK = 4096 };

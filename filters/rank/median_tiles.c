@@ -3,7 +3,6 @@
  * three masks, and counts bits a word at a time until it reaches the middle. */
 #include "median_tiles.h"
 
-#define VXG_INLINE static inline
 #include "kernels/median_tile.h"
 #include "kernels/median_tiles.cu.h"
 
