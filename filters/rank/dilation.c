@@ -36,6 +36,16 @@ static vxg_status generate_input_requested_region(vxg_job *job)
     return vxg_job_request(job, 0, &region);
 }
 
+/* Passes take a long axis in a few steps, however thin the element is. */
+static bool takes_a_network(const rank_work *work)
+{
+    const int64_t *width = work->window.width, longest = 31;
+    for (int axis = 0; axis < VXG_AXES; axis++)
+        if (width[axis] > longest)
+            return false;
+    return network_suits(work, LARGEST_WINDOW);
+}
+
 static vxg_status run(vxg_job *job, bool on_device)
 {
     dilation *self = vxg_job_state(job);
@@ -47,7 +57,7 @@ static vxg_status run(vxg_job *job, bool on_device)
     if (vxg_job_integer(job, "erodes"))
         rank_reverse_order(&work);
     work.window.outside = rank_extreme_key(&work, vxg_job_integer(job, "outside_wins"));
-    if (!network_suits(&work, LARGEST_WINDOW))
+    if (!takes_a_network(&work))
         return dilate_in_passes(&work, &self->element);
 
     bool is_member[LARGEST_WINDOW] = {0};
@@ -80,7 +90,7 @@ const vxg_filter_type dilation_step = {
     .outputs = 1,
     .flags = VXG_FUSES,
     .parameters = PARAMETERS(
-        KERNEL_PARAMETERS, {"erodes", VXG_BOOLEAN, 0, "0", .help = "Takes the lowest."},
+        KERNEL_RADIUS, KERNEL_TYPE, {"erodes", VXG_BOOLEAN, 0, "0", .help = "Takes the lowest."},
         {"outside_wins", VXG_BOOLEAN, 0, "0",
          .help = "Beyond the border lies the type's winning extreme, not the losing one."},
         {"margin", VXG_INTEGER, 0, "0", "[-1, 1]",

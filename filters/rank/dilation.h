@@ -4,10 +4,12 @@
 
 #include "element.h"
 
-#define KERNEL_PARAMETERS                                                                          \
-    {"kernel_radius", VXG_INTEGER,                                                                 \
-     VXG_PER_AXIS,    "1",                                                                         \
-     RADIUS_RANGE,    .help = "How far the element reaches, in voxels."},                          \
+#define KERNEL_RADIUS                                                                              \
+    {                                                                                              \
+        "kernel_radius", VXG_INTEGER, VXG_PER_AXIS, "1", RADIUS_RANGE,                             \
+            .help = "How far the element reaches, in voxels."                                      \
+    }
+#define KERNEL_TYPE                                                                                \
     {                                                                                              \
         "kernel_type", VXG_CHOICE, 0, "ball", ELEMENT_SHAPES, .help = "The element's shape."       \
     }

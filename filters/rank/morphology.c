@@ -209,32 +209,32 @@ static vxg_status binary_morphological_closing(vxg_job *job)
 const vxg_filter_type grayscale_dilate_filter = {
     MORPHOLOGY(grayscale_dilate, check_without_margin),
     .help = "Takes the highest value under a structuring element. NaN ranks above all numbers.",
-    .parameters = PARAMETERS(KERNEL_PARAMETERS),
+    .parameters = PARAMETERS(KERNEL_RADIUS, KERNEL_TYPE),
 };
 
 const vxg_filter_type grayscale_erode_filter = {
     MORPHOLOGY(grayscale_erode, check_without_margin),
     .help = "Takes the lowest value under a structuring element. NaN ranks above all numbers.",
-    .parameters = PARAMETERS(KERNEL_PARAMETERS),
+    .parameters = PARAMETERS(KERNEL_RADIUS, KERNEL_TYPE),
 };
 
 const vxg_filter_type grayscale_morphological_opening_filter = {
     MORPHOLOGY(grayscale_morphological_opening, check_with_margin),
     .help = "Erodes and then dilates, which removes bright details smaller than the element.",
-    .parameters = PARAMETERS(KERNEL_PARAMETERS, SAFE_BORDER),
+    .parameters = PARAMETERS(KERNEL_RADIUS, KERNEL_TYPE, SAFE_BORDER),
 };
 
 const vxg_filter_type grayscale_morphological_closing_filter = {
     MORPHOLOGY(grayscale_morphological_closing, check_with_margin),
     .help = "Dilates and then erodes, which removes dark details smaller than the element.",
-    .parameters = PARAMETERS(KERNEL_PARAMETERS, SAFE_BORDER),
+    .parameters = PARAMETERS(KERNEL_RADIUS, KERNEL_TYPE, SAFE_BORDER),
 };
 
 const vxg_filter_type binary_dilate_filter = {
     MORPHOLOGY(binary_dilate, check_without_margin),
     .help = "Grows the object by a structuring element, over any other value.",
     .types = VXG_INTEGER_TYPES,
-    .parameters = PARAMETERS(KERNEL_PARAMETERS, FOREGROUND_VALUE, BACKGROUND_VALUE,
+    .parameters = PARAMETERS(KERNEL_RADIUS, KERNEL_TYPE, FOREGROUND_VALUE, BACKGROUND_VALUE,
                              BOUNDARY_TO_FOREGROUND("0")),
 };
 
@@ -242,7 +242,7 @@ const vxg_filter_type binary_erode_filter = {
     MORPHOLOGY(binary_erode, check_without_margin),
     .help = "Shrinks the object by a structuring element. Other values stay.",
     .types = VXG_INTEGER_TYPES,
-    .parameters = PARAMETERS(KERNEL_PARAMETERS, FOREGROUND_VALUE, BACKGROUND_VALUE,
+    .parameters = PARAMETERS(KERNEL_RADIUS, KERNEL_TYPE, FOREGROUND_VALUE, BACKGROUND_VALUE,
                              BOUNDARY_TO_FOREGROUND("1")),
 };
 
@@ -250,12 +250,12 @@ const vxg_filter_type binary_morphological_opening_filter = {
     MORPHOLOGY(binary_morphological_opening, check_without_margin),
     .help = "Removes the parts of the object in which a structuring element does not fit.",
     .types = VXG_INTEGER_TYPES,
-    .parameters = PARAMETERS(KERNEL_PARAMETERS, FOREGROUND_VALUE, BACKGROUND_VALUE),
+    .parameters = PARAMETERS(KERNEL_RADIUS, KERNEL_TYPE, FOREGROUND_VALUE, BACKGROUND_VALUE),
 };
 
 const vxg_filter_type binary_morphological_closing_filter = {
     MORPHOLOGY(binary_morphological_closing, check_with_margin),
     .help = "Fills the gaps of the object in which a structuring element does not fit.",
     .types = VXG_INTEGER_TYPES,
-    .parameters = PARAMETERS(KERNEL_PARAMETERS, FOREGROUND_VALUE, SAFE_BORDER),
+    .parameters = PARAMETERS(KERNEL_RADIUS, KERNEL_TYPE, FOREGROUND_VALUE, SAFE_BORDER),
 };

@@ -102,7 +102,9 @@ static bool wire_within_limits(wiring *self, network *plan)
     memset(self->known, 0, sizeof self->known);
     wire_selection(self, plan);
     plan->operations = prune(self, plan);
-    return !self->overflowed && plan->operations <= plan->goal.most_operations &&
+    /* To a compiler, a load is as long as a few operations. */
+    int length = plan->operations + 3 * plan->inputs;
+    return !self->overflowed && length <= plan->goal.most_length &&
            plan->inputs / plan->span[0] <= plan->goal.most_rows;
 }
 
@@ -167,7 +169,7 @@ vxg_status network_run(const rank_work *work, network *kept, const bool *is_memb
     if (is_member)
         memcpy(goal.is_member, is_member, (size_t)volume(goal.width) * sizeof *is_member);
     /* A kernel's length decides how long it takes to compile. */
-    goal.most_operations = work->on_device ? 3400 : 40000;
+    goal.most_length = work->on_device ? 4000 : 45000;
     goal.most_outputs = work->on_device ? 16 : MOST_OUTPUTS;
     goal.most_rows = work->on_device ? network_rows_on_device(work) : INT32_MAX;
 

@@ -12,7 +12,7 @@ enum { LARGEST_WINDOW = 729, MOST_OUTPUTS = 32, NO_WIRE = -1 };
 typedef struct network_goal {
     int64_t width[VXG_AXES], image_size[VXG_AXES];
     /* Limits at which the tile stops growing. Rows are those of the span. */
-    int64_t most_outputs, most_operations, most_rows;
+    int64_t most_outputs, most_length, most_rows;
     /* With members, it finds the highest of those voxels of a window; else the median of all. */
     int64_t has_members;
     bool is_member[(LARGEST_WINDOW + 7) / 8 * 8];
