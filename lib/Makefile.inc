@@ -80,6 +80,7 @@ lib_libengine_la_SOURCES = \
 	lib/job/views.c \
 	lib/memory/buffer.c lib/memory/buffer.h \
 	lib/memory/context.c lib/memory/context.h \
+	lib/memory/copies.c lib/memory/copies.h \
 	lib/memory/fence.c lib/memory/fence.h \
 	lib/memory/image.c lib/memory/image.h \
 	lib/memory/kernels.c lib/memory/kernels.h \

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { PATCH = 8, PATCH_COLUMNS = PATCH * PATCH, TRANSPOSED_AT_ONCE = 16 };
+enum { PATCH = 8, PATCH_COLUMNS = PATCH * PATCH, TRANSPOSED_AT_ONCE = 16, WINDOW = 16 };
 
 typedef struct work {
     const back_projector *projector;
@@ -58,6 +58,43 @@ static void add_any_column(const work *self, int view, float x, float z, float *
     }
 }
 
+static inline float within_frame(float place, float frame)
+{
+    place = place > 0 ? place : 0;
+    return place < frame ? place : frame;
+}
+
+/* Eight voxels at most two rows apart lie within sixteen rows, and picking those from registers is
+ * several times as fast as gathering them from memory. Returns how many voxels it has done. */
+__attribute__((always_inline)) static inline int32_t add_in_eights(const float *blended,
+                                                                   float start, float step,
+                                                                   float frame, int32_t count,
+                                                                   float *sums)
+{
+    int32_t y = 0;
+#if defined(__GNUC__) && !defined(__clang__)
+    typedef float floats __attribute__((vector_size(32), aligned(4), may_alias));
+    typedef int32_t integers __attribute__((vector_size(32)));
+    floats heights = {0, 1, 2, 3, 4, 5, 6, 7};
+    for (; step > 0 && step < 1.99F && y + 8 <= count; y += 8, heights += 8) {
+        floats places = start + step * heights;
+        if (places[0] < 0 || places[7] > frame)
+            for (int i = 0; i < 8; i++)
+                places[i] = within_frame(places[i], frame);
+        integers rows = __builtin_convertvector(places, integers), picks = rows - rows[0];
+        const floats *window = (const floats *)(blended + rows[0]);
+        const floats *next = (const floats *)(blended + rows[0] + 1);
+        floats upper = __builtin_shuffle(window[0], window[1], picks);
+        floats lower = __builtin_shuffle(next[0], next[1], picks);
+        *(floats *)(sums + y) +=
+            upper + (places - __builtin_convertvector(rows, floats)) * (lower - upper);
+    }
+#else
+    (void)blended, (void)start, (void)step, (void)frame, (void)count, (void)sums;
+#endif
+    return y;
+}
+
 /* Rows count from the frame, and a voxel beyond it is moved onto it, where it takes 0. */
 VXG_VECTORIZED static void add_upright_column(const work *self, int view, float x, float z,
                                               float *sums, float *blended)
@@ -69,8 +106,8 @@ VXG_VECTORIZED static void add_upright_column(const work *self, int view, float 
     int32_t count = (int32_t)batch->volume_size[1];
     float step = batch->views[view].rows[1][1] * point.magnification, start = point.b + 1;
     float end = start + step * (float)(count - 1), frame = (float)batch->height + 1;
-    int32_t lowest = (int32_t)fminf(fmaxf(fminf(start, end), 0), frame);
-    int32_t highest = (int32_t)fminf(fmaxf(fmaxf(start, end), 0), frame) + 1;
+    int32_t lowest = (int32_t)within_frame(step > 0 ? start : end, frame);
+    int32_t highest = (int32_t)within_frame(step > 0 ? end : start, frame) + 1;
 
     float column = floorf(point.a), right = (point.a - column) * weight_of(self, point);
     float left = weight_of(self, point) - right;
@@ -79,11 +116,10 @@ VXG_VECTORIZED static void add_upright_column(const work *self, int view, float 
 #pragma omp simd
     for (int32_t row = lowest; row <= highest; row++)
         blended[row] = left * first[row] + right * second[row];
+    int32_t done = add_in_eights(blended, start, step, frame, count, sums);
 #pragma omp simd
-    for (int32_t y = 0; y < count; y++) {
-        float place = start + step * (float)y;
-        place = place > 0 ? place : 0;
-        place = place < frame ? place : frame;
+    for (int32_t y = done; y < count; y++) {
+        float place = within_frame(start + step * (float)y, frame);
         int32_t row = (int32_t)place;
         sums[y] += blended[row] + (place - (float)row) * (blended[row + 1] - blended[row]);
     }
@@ -134,6 +170,6 @@ vxg_status back_project_batch_on_host(back_projector *projector, const vxg_view 
                      TRANSPOSED_AT_ONCE * (size_t)batch->width * sizeof(float), transpose_view,
                      &self);
     return vxg_job_parallel(projector->job, parts(size[0], PATCH) * parts(size[2], PATCH),
-                            (size_t)(PATCH_COLUMNS * size[1] + self.pitch) * sizeof(float),
+                            (size_t)(PATCH_COLUMNS * size[1] + self.pitch + WINDOW) * sizeof(float),
                             back_project_patch, &self);
 }
