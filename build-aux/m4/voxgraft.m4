@@ -17,6 +17,7 @@ AC_ARG_VAR([NVCC], [the CUDA compiler, or "no" to build for sim alone])
 AC_PATH_PROG([voxgraft_nvcc], [nvcc], [no], [${CUDA_HOME:+$CUDA_HOME/bin:}$PATH:/usr/local/cuda/bin])
 VOXGRAFT_CU_TOOLS([${NVCC:-$voxgraft_nvcc}])
 
+m4_pattern_allow([^AM_(V_GEN|CPPFLAGS)$])
 VOXGRAFT_CU_RULES='
 %.cuda.cpp: %.cu
 	$(AM_V_GEN)$(VOXGRAFT_CU_DIR)/translate cuda $< $[]@ $(NVCC) $(NVCCFLAGS) $(VOXGRAFT_CU_CPPFLAGS)

@@ -30,8 +30,8 @@ function start_of_kernel(code,    at, depth, letter) {
             depth++
         else if (letter ~ /[[(<]/ && depth > 0)
             depth--
-        else if (depth == 0 && letter !~ /[A-Za-z0-9_]/ && substr(code, at - 1, 3) !~ /::/ ||
-                 depth == 0 && letter !~ /[A-Za-z0-9_:]/)
+        else if (depth == 0 && letter !~ /[A-Za-z0-9_]/ &&
+                 !(letter == ":" && substr(code, at - 1, 3) ~ /::/))
             break
     }
     return at + 1
@@ -42,7 +42,7 @@ function end_of_settings(code,    at, depth, letter) {
     for (at = 1; at <= length(code); at++) {
         letter = substr(code, at, 1)
         depth += (letter == "(") - (letter == ")")
-        if (depth == 0 && letter == ">" && match(substr(code, at), /^>> ?>[ \t\n]*(#[^\n]*\n[ \t]*)*\(/)) {
+        if (depth == 0 && letter == ">" && substr(code, at) ~ /^>> ?>([ \t\n]|#[^\n]*\n)*\(/) {
             closing = at
             return at + (substr(code, at + 2, 1) == " " ? 4 : 3)
         }
@@ -85,6 +85,14 @@ function rewrite_declarations(code,    declaration, pointer, rest) {
         sub(/[ \t]*\[[ \t]*\]/, "", declaration)
         code = code declaration rest
     }
+    # C++ wants alignas first, and each specifier once.
+    while (match(code, /(static[ \t]+)?__(shared|constant)__[ \t]+alignas[ \t]*\(/)) {
+        rest = substr(code, RSTART + RLENGTH)
+        code = substr(code, 1, RSTART - 1) "alignas("
+        sub(/^([^()]|\([^()]*\))*\)/, "& static", rest)
+        code = code rest
+    }
+    gsub(/inline[ \t]+__forceinline__|__forceinline__([ \t]+inline)?/, "inline", code)
     gsub(/static[ \t]+__(shared|constant)__|__(shared|constant)__[ \t]+static/, "static", code)
     gsub(/__(shared|constant)__/, "static", code)
     return code
@@ -93,7 +101,7 @@ function rewrite_declarations(code,    declaration, pointer, rest) {
 function flush() {
     if (pending ~ /<< ?</)
         pending = rewrite_launches(pending)
-    if (pending ~ /__(shared|constant)__/)
+    if (pending ~ /__(shared|constant|forceinline)__/)
         pending = rewrite_declarations(pending)
     print_with_literals(pending)
     pending = ""

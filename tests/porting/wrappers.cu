@@ -71,7 +71,7 @@ static __constant__ float c_terms[3];
 template <int FACTOR, class T> __global__ void reverse(const T *in, T *out, const int *unused)
 {
     extern __shared__ float held[];
-    __shared__ int last;
+    __shared__ alignas(sizeof(double)) int last;
     held[threadIdx.x] = FACTOR * in[threadIdx.x];
     if (threadIdx.x == 0)
         last = blockDim.x - 1;
@@ -79,9 +79,14 @@ template <int FACTOR, class T> __global__ void reverse(const T *in, T *out, cons
     out[threadIdx.x] = unused ? 0 : held[last - threadIdx.x];
 }
 
+inline __device__ __forceinline__ float magnitude(int term)
+{
+    return std::fabs(c_terms[term]);
+}
+
 __global__ void add(float *values, int term)
 {
-    values[threadIdx.x] += std::fabs(c_terms[term]);
+    values[threadIdx.x] += magnitude(term);
 }
 } // namespace steps
 
