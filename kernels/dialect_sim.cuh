@@ -9,6 +9,7 @@
 #define __device__
 #define __host__
 #define __grid_constant__
+#define __forceinline__ inline
 #define __noinline__
 #define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
@@ -19,7 +20,6 @@
 #define INFINITY __builtin_inff()
 #define NAN __builtin_nanf("")
 #define __constant__
-#define __forceinline__ inline
 #define __shared__ static
 #define assert(condition) ((condition) ? (void)0 : __trap())
 

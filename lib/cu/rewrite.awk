@@ -85,14 +85,13 @@ function rewrite_declarations(code,    declaration, pointer, rest) {
         sub(/[ \t]*\[[ \t]*\]/, "", declaration)
         code = code declaration rest
     }
-    # C++ wants alignas first, and each specifier once.
+    # C++ wants alignas first.
     while (match(code, /(static[ \t]+)?__(shared|constant)__[ \t]+alignas[ \t]*\(/)) {
         rest = substr(code, RSTART + RLENGTH)
         code = substr(code, 1, RSTART - 1) "alignas("
         sub(/^([^()]|\([^()]*\))*\)/, "& static", rest)
         code = code rest
     }
-    gsub(/inline[ \t]+__forceinline__|__forceinline__([ \t]+inline)?/, "inline", code)
     gsub(/static[ \t]+__(shared|constant)__|__(shared|constant)__[ \t]+static/, "static", code)
     gsub(/__(shared|constant)__/, "static", code)
     return code
@@ -101,7 +100,7 @@ function rewrite_declarations(code,    declaration, pointer, rest) {
 function flush() {
     if (pending ~ /<< ?</)
         pending = rewrite_launches(pending)
-    if (pending ~ /__(shared|constant|forceinline)__/)
+    if (pending ~ /__(shared|constant)__/)
         pending = rewrite_declarations(pending)
     print_with_literals(pending)
     pending = ""

@@ -79,7 +79,7 @@ template <int FACTOR, class T> __global__ void reverse(const T *in, T *out, cons
     out[threadIdx.x] = unused ? 0 : held[last - threadIdx.x];
 }
 
-inline __device__ __forceinline__ float magnitude(int term)
+__device__ __forceinline__ float magnitude(int term)
 {
     return std::fabs(c_terms[term]);
 }
