@@ -49,6 +49,11 @@ buffer *buffer_wrap(vxg_context *context, void *memory, size_t bytes, vxg_releas
     return self;
 }
 
+void buffer_make_lasting(buffer *self)
+{
+    self->is_lasting = true;
+}
+
 buffer *buffer_ref(buffer *self)
 {
     atomic_fetch_add(&self->references, 1);

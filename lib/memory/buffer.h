@@ -23,6 +23,8 @@ buffer *buffer_new(size_t bytes, bool is_image);
 /* Around the caller's memory: on the device of `context`, or on the host if that is NULL. */
 buffer *buffer_wrap(vxg_context *context, void *memory, size_t bytes, vxg_release *release,
                     void *user);
+/* For a new result that will stay while the filters after it run again. */
+void buffer_make_lasting(buffer *self);
 buffer *buffer_ref(buffer *self);
 void buffer_unref(buffer *self);
 

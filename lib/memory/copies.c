@@ -52,7 +52,9 @@ static vxg_status give_memory(const buffer *self, copy *one, lane *user)
 {
     if (one->block)
         return VXG_OK;
-    TRY(pool_take(user, one == &self->host ? ON_HOST : ON_DEVICE, self->bytes, &one->block));
+    recipe wanted = {.side = one == &self->host ? ON_HOST : ON_DEVICE, .bytes = self->bytes};
+    wanted.is_lasting = self->home || self->sources > 0 || self->is_lasting;
+    TRY(pool_take_object(user, &wanted, &one->block));
     if (!one->context)
         one->context = context_ref(user->context);
     return VXG_OK;

@@ -17,7 +17,7 @@ struct buffer {
     atomic_int references;
     _Atomic uint64_t stamp, contents;
     size_t bytes;
-    bool is_image;
+    bool is_image, is_lasting;
     copy *home; /* the copy in the caller's memory, which is `wrapped`; NULL for a result */
     vxg_release *release;
     void *release_user;

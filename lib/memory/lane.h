@@ -13,6 +13,7 @@ typedef struct lane {
     device_stream *upload_stream;
     fence *fence; /* NULL while nothing is queued */
     int64_t counters[COUNTER_COUNT];
+    int64_t round;      /* how many updates have begun */
     bool has_allocated; /* since lane_end */
     struct lane *next;
 } lane;

@@ -87,18 +87,25 @@ static block *take_idle(lane *taker, const recipe *wanted)
 {
     vxg_context *context = taker->context;
     pthread_mutex_lock(&context->lock);
-    block **link = &context->idle;
-    for (; *link; link = &(*link)->next) {
+    block **best = NULL;
+    for (block **link = &context->idle; *link; link = &(*link)->next) {
         const block *idle = *link;
         /* The stream's order protects a device block that this lane's queued work still uses. */
         bool ready =
             !fence_is_open(idle->user) || (idle->user == taker->fence && idle->side == ON_DEVICE);
-        if (fits(idle, taker, wanted) && ready && is_available(idle, taker))
+        if (!fits(idle, taker, wanted) || !ready || !is_available(idle, taker))
+            continue;
+        bool has_served = idle->lane_id == taker->id && idle->passing_in == taker->round;
+        if (has_served != wanted->is_lasting) {
+            best = link;
             break;
+        }
+        if (!best && !wanted->is_lasting)
+            best = link;
     }
-    block *found = *link;
+    block *found = best ? *best : NULL;
     if (found)
-        *link = found->next;
+        *best = found->next;
     pthread_mutex_unlock(&context->lock);
     return found;
 }
@@ -161,6 +168,7 @@ vxg_status pool_take_object(lane *taker, const recipe *wanted, block **taken)
     fence_set(&found->user, where == ON_DEVICE ? taker->fence : NULL);
     found->lane_id = taker->id;
     found->purpose = wanted->purpose;
+    found->passing_in = wanted->is_lasting ? -1 : taker->round;
     found->age = 0;
     found->next = NULL;
     *taken = found;

@@ -1,7 +1,10 @@
 /* The only code that allocates or frees device memory and the host's voxel memory.
  *
  * A block that is given back stays with the lane that took it, so that no pipeline takes what
- * another will need again. Once that lane is closed, any other may have the block. */
+ * another will need again. Once that lane is closed, any other may have the block.
+ *
+ * What lasts into the next update, such as a source's copy, never gets a block that has served for
+ * passing work in this one: the next update would need that block again, and allocate. */
 #ifndef MEMORY_POOL_H
 #define MEMORY_POOL_H
 
@@ -20,6 +23,7 @@ typedef struct block {
     fence *user, *writer; /* the last queued work that touched it, and that wrote it */
     uint64_t lane_id;
     int age; /* how many of its lane's allocating updates have ended since it was taken */
+    int64_t passing_in; /* its lane's `round` when it was last taken for passing work */
     struct block *next;
 
     /* Of an object that was made from a recipe; `memory` points to it. */
@@ -36,6 +40,7 @@ typedef struct recipe {
     size_t bytes;     /* that it holds; 0 for a plan */
     hash key;         /* objects with one key can stand in for each other */
     uint64_t purpose; /* but a lane keeps one for each purpose, since their contents last */
+    bool is_lasting;
     const void *details;
     vxg_status (*make)(device *owner, const void *details, void **object);
     void (*release)(device *owner, void *object);

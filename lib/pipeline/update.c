@@ -109,6 +109,8 @@ static vxg_status finish(vxg_pipeline *pipeline, vxg_status status)
         error_save(&failure, lane_wait(&pipeline->lane));
     if (failure.status != VXG_OK)
         discard_doubtful(pipeline);
+    for (int i = 0; failure.status == VXG_OK && i < pipeline->update.visited.count; i++)
+        pipeline->update.visited.items[i]->has_failed = false;
     release_transients(&pipeline->update);
     if (!pipeline->owner)
         lane_end(&pipeline->lane);

@@ -38,6 +38,19 @@ START_TEST(only_the_first_update_allocates)
 }
 END_TEST
 
+START_TEST(a_source_that_is_needed_late_takes_no_memory_from_earlier_steps)
+{
+    vxg_filter *last = BUILD(_i ? "reverse ! reverse name=left , draw_shepp_logan size=16,8 "
+                                  "origin=0 name=right , @left ! subtract in1=@right"
+                                : "reverse ! reverse ! subtract in1=@in1",
+                             frame(1), frame(2));
+    assert_ok(vxg_update(last));
+    assert_ok(vxg_modified(named(last, "in0")));
+    assert_ok(vxg_update(last));
+    ck_assert_int_eq(allocations(last), 0);
+}
+END_TEST
+
 START_TEST(asking_for_information_frees_nothing)
 {
     vxg_filter *last = BUILD("reverse ! reverse ! reverse", frame(1));
@@ -207,6 +220,7 @@ END_TEST
 TESTS(allocation)
 {
     ADD_ON("cpu sim cuda", only_the_first_update_allocates, COUNT(busy_texts));
+    ADD_ON("cpu sim cuda", a_source_that_is_needed_late_takes_no_memory_from_earlier_steps, 2);
     ADD_FOR_DEVICES(asking_for_information_frees_nothing);
     ADD_FOR_DEVICES(a_new_source_or_value_needs_no_plan_or_allocation);
     ADD_ON("cpu sim cuda", holding_k_results_stops_allocating_after_k_plus_one, 3);

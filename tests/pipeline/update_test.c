@@ -211,6 +211,19 @@ START_TEST(measurements_are_read_by_name)
 }
 END_TEST
 
+START_TEST(a_measurement_returns_with_any_update_that_computes_it)
+{
+    double value = 0;
+    vxg_filter *last = BUILD("subtract in1=@in1 ! gauge name=level ! increment",
+                             IMAGE(VXG_F32, "1", 3), IMAGE(VXG_U8, "1", 1));
+    assert_fails(vxg_update(named(last, "level")), VXG_ERROR_MISMATCH, "cast one");
+    assert_ok(vxg_set_image(named(last, "in1"), IMAGE(VXG_F32, "1", 1)));
+    assert_ok(vxg_update(last));
+    assert_ok(vxg_measurement(named(last, "level"), "first", &value));
+    ck_assert(value == 2);
+}
+END_TEST
+
 START_TEST(a_failed_update_leaves_no_outdated_result)
 {
     double value = 0;
@@ -242,5 +255,6 @@ TESTS(update)
     ADD_FOR_DEVICES(a_parameter_follows_a_measurement_until_it_is_set);
     ADD(a_measured_value_is_checked_like_any_other);
     ADD(measurements_are_read_by_name);
+    ADD(a_measurement_returns_with_any_update_that_computes_it);
     ADD(a_failed_update_leaves_no_outdated_result);
 }
