@@ -129,6 +129,13 @@ START_TEST(idle_memory_goes_before_memory_runs_out)
 }
 END_TEST
 
+/* AddressSanitizer would otherwise end the program where an allocation fails. */
+const char *__asan_default_options(void);
+const char *__asan_default_options(void)
+{
+    return "allocator_may_return_null=1";
+}
+
 START_TEST(an_image_too_large_for_any_memory_is_an_error)
 {
     assert_fails(TRY_RUN("draw_shepp_logan size=200000"), VXG_ERROR_MEMORY, "memory");

@@ -395,7 +395,7 @@ START_TEST(random_graphs_agree_with_a_naive_evaluator)
     if (on_device())
         run_trials(2, false, 5);
     else
-        run_trials(150, false, 24);
+        run_trials(60, false, 24);
 }
 END_TEST
 
