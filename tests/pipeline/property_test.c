@@ -1,5 +1,6 @@
 /* Random graphs, edits and updates must give the bits that the naive evaluator gives.
  * $VOXGRAFT_TEST_SEEDS, such as "5000" or "4711-4712", replaces the seeds of every case. */
+#include "core/info.h"
 #include "pipeline/model.h"
 
 #include <inttypes.h>
@@ -39,7 +40,8 @@ typedef struct order {
 
 static int below(trial *self, int64_t limit)
 {
-    return (int)(random_next(&self->random) % (uint64_t)limit);
+    uint64_t bits = random_next(&self->random);
+    return limit > 0 ? (int)(bits % (uint64_t)limit) : 0;
 }
 
 /* ---- Graphs ---- */
@@ -136,7 +138,7 @@ static bool apply(trial *self, int changed)
         if (!self->bound[which] || !self->nodes[which].is_valid)
             continue;
         const vxg_info *has = vxg_image_info(self->bound[which]);
-        if (memcmp(has, vxg_image_info(self->nodes[which].expected[0]), sizeof *has) != 0)
+        if (!info_equal(has, vxg_image_info(self->nodes[which].expected[0])))
             bind(self, which, NULL);
     }
     return is_valid;
