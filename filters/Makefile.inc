@@ -87,6 +87,7 @@ filters_libfilters_la_SOURCES += \
 	filters/resampling/lookup_host.c \
 	filters/resampling/resample.c \
 	filters/resampling/spline_prefilter.c \
+	filters/resampling/strip.c filters/resampling/strip.h \
 	filters/resampling/transform.c filters/resampling/transform.h \
 	filters/resampling/transform_classes.c \
 	filters/resampling/transform_file.c

@@ -1,9 +1,27 @@
-// The launch defines DIMENSION, COMPONENTS, INTERPOLATOR, FIELD, EXTRAPOLATES, KEEPS_TYPE and the
-// shape of the work. A block marches a tile of TILE_X x TILE_Y voxels through RUN slices, so that
-// what one step brings into the L1 cache serves the next. In two dimensions it marches along y.
-#define FIXED_POINT
+// The launch defines DIMENSION, COMPONENTS, INTERPOLATOR, FIELD, EXTRAPOLATES, KEEPS_TYPE, TILE and
+// RUN. A block marches a square tile through RUN slices, so that what one step brings into the L1
+// cache serves the next, however the image is turned. In two dimensions it marches along y.
 #include "resampling.h"
 
+VXG_INLINE coordinate clamped_offset(int index, const lookup_axis *axis)
+{
+    return index_in_view(index, axis) * (coordinate)axis->stride;
+}
+
+// The two voxels around a position.
+struct neighbours {
+    coordinate offset, step;
+    real fraction;
+};
+
+VXG_INLINE neighbours neighbours_of(double position, place at, const lookup_axis *axis)
+{
+    const bool has_two = is_between(at, axis);
+    return {clamped_offset(at.below, axis), has_two ? (coordinate)axis->stride : 0,
+            has_two ? fraction_of(position, at) : 0};
+}
+
+// A neighbour that has no weight does not spread its infinity or NaN.
 template <int AXIS, class T>
 VXG_INLINE real linear_value(const T *image, coordinate offset, const neighbours *pairs)
 {
@@ -12,21 +30,23 @@ VXG_INLINE real linear_value(const T *image, coordinate offset, const neighbours
     } else {
         const real low = linear_value<AXIS - 1>(image, offset, pairs);
         const real high = linear_value<AXIS - 1>(image, offset + pairs[AXIS].step, pairs);
-        return blend(low, high, pairs[AXIS].fraction);
+        return pairs[AXIS].fraction == 0 ? low : low - pairs[AXIS].fraction * (low - high);
     }
 }
 
-template <int AXIS, class T>
+// Sums along y, z and x in turn, as the host does.
+template <int TURN, class T>
 VXG_INLINE real spline_value(const T *image, coordinate offset, const spline_taps *taps)
 {
-    if constexpr (AXIS < 0) {
+    if constexpr (TURN < 0) {
         return image[offset];
     } else {
+        const spline_taps &along = taps[(TURN + 1) % DIMENSION];
         real sum = 0;
 #pragma unroll
         for (int tap = 0; tap < 4; tap++)
-            sum += taps[AXIS].weights[tap] *
-                   spline_value<AXIS - 1>(image, offset + taps[AXIS].offsets[tap], taps);
+            sum += along.weights[tap] *
+                   spline_value<TURN - 1>(image, offset + along.offsets[tap], taps);
         return sum;
     }
 }
@@ -40,11 +60,11 @@ VXG_INLINE void displace(const T *field, const resampling_plan &plan, const doub
     bool is_centred = true;
 #pragma unroll
     for (int axis = 0; axis < DIMENSION; axis++) {
-        const place at =
-            place_of(position_along(plan.to_field[axis], index[0], index[1], index[2]));
+        const double there = position_along(plan.to_field[axis], index[0], index[1], index[2]);
+        const place at = place_of(there);
         if (FIELD == FIELD_ENDS && !is_inside(at, &plan.field[axis]))
             return;
-        pairs[axis] = neighbours_of(at, &plan.field[axis]);
+        pairs[axis] = neighbours_of(there, at, &plan.field[axis]);
         offset += pairs[axis].offset;
         is_centred &= pairs[axis].fraction == 0;
     }
@@ -64,14 +84,15 @@ VXG_INLINE void copy_nearest(const T *image, const lookup_axis *axes, const plac
     coordinate offset = 0;
 #pragma unroll
     for (int axis = 0; axis < DIMENSION; axis++)
-        offset += clamped_offset(at[axis].nearest, &axes[axis]);
+        offset += clamped_offset(nearest_index(at[axis]), &axes[axis]);
     for (int c = 0; c < COMPONENTS; c++)
         voxel[c] =
             KEEPS_TYPE ? (Out)image[offset + c] : vxg_convert<Out>((double)image[offset + c]);
 }
 
 template <class T, class Out>
-VXG_INLINE void interpolate(const T *image, const lookup_axis *axes, const place *at, Out *voxel)
+VXG_INLINE void interpolate(const T *image, const lookup_axis *axes, const double *position,
+                            const place *at, Out *voxel)
 {
     if constexpr (INTERPOLATOR == NEAREST_NEIGHBOR) {
         copy_nearest(image, axes, at, voxel);
@@ -80,7 +101,7 @@ VXG_INLINE void interpolate(const T *image, const lookup_axis *axes, const place
         coordinate offset = 0;
 #pragma unroll
         for (int axis = 0; axis < DIMENSION; axis++) {
-            pairs[axis] = neighbours_of(at[axis], &axes[axis]);
+            pairs[axis] = neighbours_of(position[axis], at[axis], &axes[axis]);
             offset += pairs[axis].offset;
         }
         for (int c = 0; c < COMPONENTS; c++)
@@ -89,7 +110,7 @@ VXG_INLINE void interpolate(const T *image, const lookup_axis *axes, const place
         spline_taps taps[DIMENSION];
 #pragma unroll
         for (int axis = 0; axis < DIMENSION; axis++)
-            taps[axis] = spline_taps_of(at[axis], &axes[axis]);
+            taps[axis] = spline_taps_of(position[axis], at[axis], &axes[axis]);
         for (int c = 0; c < COMPONENTS; c++)
             voxel[c] = vxg_convert<Out>(spline_value<DIMENSION - 1>(image, c, taps));
     }
@@ -101,17 +122,14 @@ __global__ void resample(const In *__restrict__ in, const Field *__restrict__ fi
                          const Original *__restrict__ original, Out *__restrict__ out,
                          const resampling_plan &plan, const Bytes &outside_bytes)
 {
-    constexpr int MARCH = DIMENSION == 3 ? 2 : 1, WARP_Y = 32 / WARP_X, ACROSS = TILE_X / WARP_X;
-    constexpr int HEIGHT = MARCH == 1 ? TILE_Y * RUN : TILE_Y, STRIDE = MARCH == 1 ? TILE_Y : 1;
+    constexpr int MARCH = DIMENSION == 3 ? 2 : 1;
+    constexpr int HEIGHT = MARCH == 1 ? TILE * RUN : TILE, STRIDE = MARCH == 1 ? TILE : 1;
     const Out &outside = outside_bytes;
     const int size[3] = {(int)plan.size[0], (int)plan.size[1], (int)plan.size[2]};
-    const unsigned columns = (size[0] + TILE_X - 1) / TILE_X,
-                   rows = (size[1] + HEIGHT - 1) / HEIGHT;
-    const unsigned warp = threadIdx.x / 32, lane = threadIdx.x % 32;
-    const int first[3] = {
-        (int)(blockIdx.x % columns * TILE_X + warp % ACROSS * WARP_X + lane % WARP_X),
-        (int)(blockIdx.x / columns % rows * HEIGHT + warp / ACROSS * WARP_Y + lane / WARP_X),
-        (int)(blockIdx.x / columns / rows * RUN)};
+    const unsigned columns = (size[0] + TILE - 1) / TILE, rows = (size[1] + HEIGHT - 1) / HEIGHT;
+    const int first[3] = {(int)(blockIdx.x % columns * TILE + threadIdx.x % TILE),
+                          (int)(blockIdx.x / columns % rows * HEIGHT + threadIdx.x / TILE),
+                          (int)(blockIdx.x / columns / rows * RUN)};
     if (first[0] >= size[0] || first[1] >= size[1])
         return;
     double index[3];
@@ -119,7 +137,7 @@ __global__ void resample(const In *__restrict__ in, const Field *__restrict__ fi
     for (int axis = 0; axis < 3; axis++)
         index[axis] = (int)plan.index[axis] + first[axis];
     out += (((int64_t)first[2] * size[1] + first[1]) * size[0] + first[0]) * COMPONENTS;
-    const int64_t advance = (int64_t)size[0] * (MARCH == 1 ? TILE_Y : size[1]) * COMPONENTS;
+    const int64_t advance = (int64_t)size[0] * (MARCH == 1 ? TILE : size[1]) * COMPONENTS;
     const int steps = min(RUN, (size[MARCH] - first[MARCH] + STRIDE - 1) / STRIDE);
 
 #pragma unroll 1
@@ -138,7 +156,7 @@ __global__ void resample(const In *__restrict__ in, const Field *__restrict__ fi
             inside &= is_inside(at[axis], &plan.input[axis]);
         }
         if (inside)
-            interpolate(in, plan.input, at, out);
+            interpolate(in, plan.input, position, at, out);
         else if constexpr (EXTRAPOLATES)
             copy_nearest(original, plan.input, at, out);
         else

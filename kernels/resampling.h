@@ -3,78 +3,63 @@
  * piece has the same bits as the whole. */
 #include "resampling_plan.h"
 
-/* A position on one axis. Within 2^-33 of a voxel's centre or of a tie it counts as lying there,
- * so that round-off neither blurs a copy nor picks a neighbour. */
+/* A position on one axis, rounded to 32 bits after the point, so that round-off in a grid neither
+ * blurs a copy nor decides a tie. */
 typedef struct place {
-    int below, nearest;
-    real fraction;
+    int below;
+    unsigned part;
 } place;
 
 VXG_INLINE place place_of(double position)
 {
-    const double unit = 4294967296.0, far = 1.5 * LONGEST_AXIS;
-    place found;
-#ifdef FIXED_POINT
-    /* On a card, one conversion gives everything. It saturates, and takes NaN far below 0. */
-#ifdef VXG_SIM
+    /* A card's conversion saturates, and takes NaN far below 0. */
+#if !defined(__CUDA_ARCH__) || defined(VXG_SIM)
+    const double far = 1.5 * LONGEST_AXIS;
     position = position > -far ? (position < far ? position : far) : -far;
 #endif
-    const int64_t fixed = __double2ll_rn(position * unit);
-    const unsigned part = (unsigned)fixed;
-    found.below = (int)(fixed >> 32);
-    found.nearest = (int)((unsigned)found.below + (part >> 31));
-    if (sizeof(real) == sizeof(float))
-        found.fraction = (float)part * (float)(1 / unit);
-    else
-        found.fraction = part ? position - found.below : 0;
-#else
-    position = position > -far ? position : -far;
-    position = position < far ? position : far;
-    const double snapped = rint(position * unit) * (1 / unit), below = floor(snapped);
-    found.below = (int)below;
-    found.nearest = (int)(snapped - below < 0.5 ? below : below + 1);
-    found.fraction = snapped > below ? position - below : 0;
-#endif
+    const int64_t fixed = llrint(position * 0x1p32);
+    const place found = {(int)(fixed >> 32), (unsigned)fixed};
     return found;
+}
+
+VXG_INLINE int nearest_index(place at)
+{
+    return (int)((unsigned)at.below + (at.part >> 31));
+}
+
+VXG_INLINE float single_fraction(unsigned part)
+{
+    return (float)(int)(part >> 1) * 0x1p-31F;
+}
+
+VXG_INLINE real fraction_of(double position, place at)
+{
+    if (sizeof(real) == sizeof(float))
+        return single_fraction(at.part);
+    return at.part ? position - at.below : 0;
 }
 
 VXG_INLINE double position_along(const double row[4], double x, double y, double z)
 {
-    return row[3] + row[0] * x + row[1] * y + row[2] * z;
+    return row[3] + row[1] * y + row[2] * z + row[0] * x;
 }
 
 VXG_INLINE bool is_inside(place at, const lookup_axis *axis)
 {
-    return (unsigned)at.nearest < (unsigned)axis->length;
+    return (unsigned)nearest_index(at) < (unsigned)axis->length;
 }
 
-/* In the view, of the voxel nearest to an index of the image. */
-VXG_INLINE coordinate clamped_offset(int index, const lookup_axis *axis)
+/* Counted from the view's start, the nearest index that it holds. */
+VXG_INLINE int index_in_view(int index, const lookup_axis *axis)
 {
     index = index > axis->first ? index : axis->first;
-    index = index < axis->last ? index : axis->last;
-    return (coordinate)(index - axis->first) * (coordinate)axis->stride;
+    return (index < axis->last ? index : axis->last) - axis->first;
 }
 
-/* The two voxels around a position. In the outer half voxel, both are the one at the edge. */
-typedef struct neighbours {
-    coordinate offset, step;
-    real fraction;
-} neighbours;
-
-VXG_INLINE neighbours neighbours_of(place at, const lookup_axis *axis)
+/* False in the outer half voxel too, which holds the edge's value. */
+VXG_INLINE bool is_between(place at, const lookup_axis *axis)
 {
-    const bool is_between = (at.below >= axis->first) & (at.below < axis->last);
-    const neighbours found = {clamped_offset(at.below, axis),
-                              is_between ? (coordinate)axis->stride : 0,
-                              is_between ? at.fraction : 0};
-    return found;
-}
-
-/* A neighbour that has no weight does not spread its infinity or NaN. */
-VXG_INLINE real blend(real low, real high, real fraction)
-{
-    return fraction == 0 ? low : low + fraction * (high - low);
+    return (unsigned)at.below - (unsigned)axis->first < (unsigned)(axis->last - axis->first);
 }
 
 /* The four coefficients of a cubic B-spline around a position. */
@@ -83,15 +68,20 @@ typedef struct spline_taps {
     real weights[4];
 } spline_taps;
 
-VXG_INLINE spline_taps spline_taps_of(place at, const lookup_axis *axis)
+VXG_INLINE spline_taps spline_taps_of(double position, place at, const lookup_axis *axis)
 {
-    const real t = at.fraction, s = 1 - t, sixth = (real)(1.0 / 6), two_thirds = (real)(2.0 / 3);
+    const real t = fraction_of(position, at), s = 1 - t, sixth = (real)(1.0 / 6),
+               two_thirds = (real)(2.0 / 3);
     spline_taps found = {{0},
                          {s * s * s * sixth, two_thirds - t * t * (1 - t / 2),
                           two_thirds - s * s * (1 - s / 2), t * t * t * sixth}};
-    for (int tap = 0; tap < 4; tap++)
-        found.offsets[tap] =
-            (coordinate)reflected(at.below - axis->first - 1 + tap, axis->last - axis->first) *
-            (coordinate)axis->stride;
+    const int first = at.below - axis->first - 1, last = axis->last - axis->first;
+    if (first >= 0 && first + 3 <= last)
+        for (int tap = 0; tap < 4; tap++)
+            found.offsets[tap] = (coordinate)(first + tap) * (coordinate)axis->stride;
+    else
+        for (int tap = 0; tap < 4; tap++)
+            found.offsets[tap] =
+                (coordinate)reflected(first + tap, last) * (coordinate)axis->stride;
     return found;
 }

@@ -31,19 +31,30 @@ __global__ void copy_rows(const T *in, T *out, const copy_plan &plan, const Byte
 #pragma unroll
     for (int k = 0; k < RUN; k++) {
         const coordinate sample = first + k * lanes;
+        const coordinate index = (coordinate)x.start + (coordinate)x.step * (sample / COMPONENTS);
+        const bool is_beyond =
+            BORDER != BORDER_NONE && (index < 0 || index >= (coordinate)x.length);
         values[k] = constant;
-        if (sample >= width || !has_source)
-            continue;
-        coordinate index = (coordinate)x.start + (coordinate)x.step * (sample / COMPONENTS);
-        if (index < 0 || index >= (coordinate)x.length)
-            index = border_index(BORDER, index, x.length);
-        if (BORDER != BORDER_CONSTANT || index >= 0)
+        if (sample < width && has_source && !is_beyond)
             values[k] = in[from + (index * (coordinate)x.from_stride + sample % COMPONENTS)];
     }
 #pragma unroll
     for (int k = 0; k < RUN; k++)
         if (first + k * lanes < width)
             out[to + k * lanes] = values[k];
+
+    // The few samples beyond the row's ends come afterwards, so that no branch parts the loads.
+    const coordinate lowest = -x.start * COMPONENTS, end = (x.length - x.start) * COMPONENTS;
+    const coordinate stop = width < first + RUN * lanes ? width : first + RUN * lanes;
+#pragma unroll 1
+    for (coordinate sample = first; BORDER > BORDER_CONSTANT && sample < stop; sample += lanes) {
+        if (sample >= lowest && sample < end) {
+            sample += (end - 1 - sample) / lanes * lanes;
+            continue;
+        }
+        const int64_t index = border_index(BORDER, x.start + sample / COMPONENTS, x.length);
+        out[to + sample - first] = in[from + index * x.from_stride + sample % COMPONENTS];
+    }
 }
 
 // Where the input's rows run along the plan's second axis, a block turns a tile in shared memory.

@@ -84,22 +84,28 @@ static total combined(const reducing *self, total result, total value)
     return is_larger ? value : result;
 }
 
-static void combine_columns(const reducing *self, total *results, const total *columns,
-                            int64_t blocks, int64_t width)
+static void combine_columns(const reducing *self, total *results, total *columns, int64_t blocks,
+                            int64_t width)
 {
     int64_t components = self->plan.components;
     if (width == 1) {
         combine_rows(self, results, columns, blocks * components);
         return;
     }
-    for (int64_t block = 0; block < blocks; block++)
+    for (int64_t block = 0; block < blocks; block++) {
+        total *first = columns + block * width * components;
+        /* A wide block is folded in halves, which is vector work. */
+        int64_t left = width;
+        for (; left > 8; left -= left / 2)
+            combine_rows(self, first, first + (left - left / 2) * components,
+                         left / 2 * components);
         for (int64_t component = 0; component < components; component++) {
-            const total *column = columns + block * width * components + component;
             total result = results[block * components + component];
-            for (int64_t x = 0; x < width; x++)
-                result = combined(self, result, column[x * components]);
+            for (int64_t x = 0; x < left; x++)
+                result = combined(self, result, first[x * components + component]);
             results[block * components + component] = result;
         }
+    }
 }
 
 static void reset(const reducing *self, total *totals,

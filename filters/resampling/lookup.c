@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 enum { IMAGE_INPUT, FIELD_INPUT, ORIGINAL_INPUT };
+enum { TILE = 16, RUN = 16 };
 
 static const vxg_object_type settings_type = {sizeof settings_type, "lookup", .free_data = free};
 
@@ -117,6 +118,8 @@ static bool begin(vxg_job *job, lookup_work *work)
     work->out = vxg_job_output(job, 0, VXG_ANY_TYPE);
     if (!work->in || !work->field || !work->original || !work->out)
         return false;
+    work->real = work->settings->field_rule == NO_FIELD ? real_type(work->in->type, work->out->type)
+                                                        : VXG_F64;
     describe_axes(work->plan.input, work->in);
     describe_axes(work->plan.field, work->field);
     for (int axis = 0; axis < 3; axis++) {
@@ -132,16 +135,8 @@ static vxg_status generate_data(vxg_job *job)
     return begin(job, &work) ? lookup_on_host(job, &work) : vxg_job_status(job);
 }
 
-static int tuned(const char *name, int usual)
-{
-    const char *value = getenv(name);
-    return value ? atoi(value) : usual;
-}
-
 static vxg_status gpu_generate_data(vxg_job *job)
 {
-    const int WARP_X = tuned("R_W", 32), TILE_X = tuned("R_X", 32), TILE_Y = tuned("R_Y", 8),
-              RUN = tuned("R_R", 16);
     lookup_work work;
     if (!begin(job, &work))
         return vxg_job_status(job);
@@ -149,11 +144,9 @@ static vxg_status gpu_generate_data(vxg_job *job)
     const int64_t *size = work.plan.size;
     int dimension = settings->output.dimension;
     bool is_large = larger(work.in->samples, work.field->samples) > INT32_MAX;
-    vxg_type real =
-        settings->field_rule == NO_FIELD ? real_type(work.in->type, work.out->type) : VXG_F64;
 
     vxg_kernel *kernel = vxg_job_kernel(job, resampling_cu, "resample");
-    vxg_define_type(kernel, "real", real);
+    vxg_define_type(kernel, "real", work.real);
     vxg_define_type(kernel, "coordinate", is_large ? VXG_I64 : VXG_I32);
     vxg_define(kernel, "DIMENSION", dimension);
     vxg_define(kernel, "COMPONENTS", settings->output.components);
@@ -161,21 +154,17 @@ static vxg_status gpu_generate_data(vxg_job *job)
     vxg_define(kernel, "FIELD", settings->field_rule);
     vxg_define(kernel, "EXTRAPOLATES", settings->extrapolates);
     vxg_define(kernel, "KEEPS_TYPE", work.original->type == work.out->type);
-    vxg_define(kernel, "WARP_X", WARP_X);
-    vxg_define(kernel, "TILE_X", TILE_X);
-    vxg_define(kernel, "TILE_Y", TILE_Y);
+    vxg_define(kernel, "TILE", TILE);
     vxg_define(kernel, "RUN", RUN);
-    vxg_define(kernel, "VXG_MIN_BLOCKS", tuned("R_B", 0));
     vxg_pass_view(kernel, work.in);
     vxg_pass_view(kernel, work.field);
     vxg_pass_view(kernel, work.original);
     vxg_pass_view(kernel, work.out);
     vxg_pass_struct(kernel, &work.plan, sizeof work.plan);
     vxg_pass_struct(kernel, &settings->outside, vxg_type_size(work.out->type));
-    int64_t rows = dimension == 3 ? parts(size[1], TILE_Y) * parts(size[2], RUN)
-                                  : parts(size[1], (int64_t)TILE_Y * RUN);
-    return vxg_launch(kernel, (int64_t[3]){parts(size[0], TILE_X) * rows},
-                      (int[3]){TILE_X * TILE_Y}, 0);
+    int64_t rows = dimension == 3 ? parts(size[1], TILE) * parts(size[2], RUN)
+                                  : parts(size[1], (int64_t)TILE * RUN);
+    return vxg_launch(kernel, (int64_t[3]){parts(size[0], TILE) * rows}, (int[3]){TILE * TILE}, 0);
 }
 
 static const vxg_filter_type lookup_step = {

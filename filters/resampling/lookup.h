@@ -4,9 +4,6 @@
 
 #include "grid/geometry.h"
 
-#ifndef VXG_INLINE
-#define VXG_INLINE static inline
-#endif
 #include "kernels/resampling_plan.h"
 
 /* The output's point p shows the input at after(q + field(q)), where q = before(p). */
@@ -28,6 +25,7 @@ typedef struct lookup_work {
     /* `original` is the image whose B-spline coefficients `in` holds. It and `field` are `in` where
      * they are not needed. */
     const vxg_view *in, *field, *original, *out;
+    vxg_type real; /* in which to interpolate linearly */
     resampling_plan plan;
 } lookup_work;
 

@@ -1,0 +1,246 @@
+#include "strip.h"
+
+#include <string.h>
+
+VXG_VECTORIZED void strip_map(strip *self, const double map[3][4], const int64_t index[3])
+{
+    const int begin = self->begin, end = self->end, x = (int)index[0];
+    const double y = (double)index[1], z = (double)index[2];
+    for (int axis = 0; axis < 3; axis++) {
+        const double row[4] = {map[axis][0], map[axis][1], map[axis][2], map[axis][3]};
+        EACH_VOXEL(i) self->position[axis][i] = position_along(row, x + i, y, z);
+    }
+}
+
+/* As place_of, for positions below 2^19 and without leaving the vector registers: after the
+ * addition, the low bits of the double are the fixed-point number. Others stay far outside. */
+INLINED place near_place_of(double position)
+{
+    const double shifted = (position > -0x1p19 ? position : -0x1p19) + 0x1.8p20;
+    uint64_t bits;
+    memcpy(&bits, &shifted, sizeof bits);
+    return (place){(int)(bits >> 32) - 0x41380000, (unsigned)bits};
+}
+
+INLINED void locate_voxel(strip *self, int axis, int i, place at, const lookup_axis *along,
+                          bool nearest)
+{
+    self->inside[i] &= is_inside(at, along);
+    self->cell[axis][i] = index_in_view(nearest ? nearest_index(at) : at.below, along);
+    if (!nearest)
+        self->part[axis][i] = is_between(at, along) ? at.part : 0;
+}
+
+VXG_VECTORIZED int strip_locate(strip *self, const lookup_axis *axes, int dimension, bool nearest)
+{
+    const int begin = self->begin, end = self->end;
+    int inside = 0;
+    EACH_VOXEL(i) self->inside[i] = 1;
+    for (int axis = 0; axis < dimension; axis++) {
+        const lookup_axis along = axes[axis];
+        const double *position = self->position[axis];
+        if (along.length >= 1 << 19) {
+            for (int i = begin; i < end; i++)
+                locate_voxel(self, axis, i, place_of(position[i]), &along, nearest);
+        } else if (nearest) {
+            EACH_VOXEL(i) locate_voxel(self, axis, i, near_place_of(position[i]), &along, true);
+        } else {
+            EACH_VOXEL(i) locate_voxel(self, axis, i, near_place_of(position[i]), &along, false);
+        }
+    }
+#pragma omp simd reduction(+ : inside)
+    for (int i = begin; i < end; i++)
+        inside += self->inside[i];
+    return inside;
+}
+
+/* One component of a view, and the number of axes along which its cells are blended. */
+typedef struct source {
+    const char *samples;
+    int64_t strides[3], last;
+    int axes;
+} source;
+
+/* Where a cell reaches beyond its row or slice, the fraction is 0 and any sample will do. */
+INLINED void gather_edges(strip *self, source from, int edges, int64_t bytes)
+{
+    const int64_t *strides = from.strides;
+    const int64_t starts[4] = {0, strides[1], strides[2], strides[1] + strides[2]};
+    const int64_t last_packed = strides[0] == 1 ? from.last - starts[edges - 1] - 1 : -1;
+    for (int i = self->begin, end = self->end; i < end; i++) {
+        const int64_t offset = offset_of(self, i, strides);
+        if (offset <= last_packed) {
+            /* The slice after the cell's is soon needed too. */
+            if (edges == 4 && offset + 2 * strides[2] <= from.last)
+                __builtin_prefetch(from.samples + (offset + 2 * strides[2]) * bytes);
+#pragma GCC unroll 4
+            for (int edge = 0; edge < edges; edge++)
+                memcpy((char *)self->pairs[edge] + 2 * bytes * i,
+                       from.samples + (offset + starts[edge]) * bytes, 2 * (size_t)bytes);
+            continue;
+        }
+#pragma GCC unroll 8
+        for (int64_t corner = 0; corner < 2 * edges; corner++) {
+            int64_t sample =
+                smaller(offset + starts[corner / 2] + corner % 2 * strides[0], from.last);
+            memcpy((char *)self->pairs[corner / 2] + (corner % 2 + 2 * i) * bytes,
+                   from.samples + sample * bytes, (size_t)bytes);
+        }
+    }
+}
+
+INLINED void gather(strip *self, source from, int64_t bytes)
+{
+    if (from.axes == 3)
+        gather_edges(self, from, 4, bytes);
+    else if (from.axes == 2)
+        gather_edges(self, from, 2, bytes);
+    else
+        for (int i = self->begin, end = self->end; i < end; i++)
+            memcpy((char *)self->pairs[0] + bytes * i,
+                   from.samples + offset_of(self, i, from.strides) * bytes, (size_t)bytes);
+}
+
+/* A neighbour that has no weight does not spread its infinity or NaN. A mask sees to that, since
+ * the compiler would turn a condition into a branch. */
+#define DEFINE_BLEND(name, T, Bits)                                                                \
+    INLINED T name(T low, T high, T fraction)                                                      \
+    {                                                                                              \
+        union {                                                                                    \
+            T value;                                                                               \
+            Bits bits;                                                                             \
+        } change = {fraction * (low - high)};                                                      \
+        change.bits &= -(Bits)(fraction != 0);                                                     \
+        return low - change.value;                                                                 \
+    }
+DEFINE_BLEND(blend_singles, float, uint32_t)
+DEFINE_BLEND(blend, double, uint64_t)
+
+#define ALONG_X(mix, edge) mix(pairs[edge][2 * i], pairs[edge][2 * i + 1], fraction[0][i])
+#define ALONG_Y(mix, edge) mix(ALONG_X(mix, edge), ALONG_X(mix, (edge) + 1), fraction[1][i])
+#define BLEND(mix, T)                                                                              \
+    typedef T __attribute__((may_alias)) sample;                                                   \
+    const sample *pairs[4] = {(const sample *)self->pairs[0], (const sample *)self->pairs[1],      \
+                              (const sample *)self->pairs[2], (const sample *)self->pairs[3]};     \
+    if (axes == 3) {                                                                               \
+        EACH_VOXEL(i) values[i] = mix(ALONG_Y(mix, 0), ALONG_Y(mix, 2), fraction[2][i]);           \
+    } else if (axes == 2) {                                                                        \
+        EACH_VOXEL(i) values[i] = ALONG_Y(mix, 0);                                                 \
+    } else {                                                                                       \
+        EACH_VOXEL(i) values[i] = pairs[0][i];                                                     \
+    }
+#define BLEND_CASE(TYPE, T)                                                                        \
+    case TYPE: {                                                                                   \
+        BLEND(blend, T) break;                                                                     \
+    }
+
+VXG_VECTORIZED void strip_blend_f32(strip *self, int axes, float *values)
+{
+    const int begin = self->begin, end = self->end;
+    float(*fraction)[STRIP] = self->single_fraction;
+    BLEND(blend_singles, float)
+}
+
+VXG_VECTORIZED void strip_blend_f64(strip *self, vxg_type type, int axes, double *values)
+{
+    const int begin = self->begin, end = self->end;
+    double(*fraction)[STRIP] = self->fraction;
+    switch (type) {
+        BLEND_CASE(VXG_U8, uint8_t)
+        BLEND_CASE(VXG_I8, int8_t)
+        BLEND_CASE(VXG_U16, uint16_t)
+        BLEND_CASE(VXG_I16, int16_t)
+        BLEND_CASE(VXG_U32, uint32_t)
+        BLEND_CASE(VXG_I32, int32_t)
+        BLEND_CASE(VXG_U64, uint64_t)
+        BLEND_CASE(VXG_I64, int64_t)
+        BLEND_CASE(VXG_F32, float)
+        BLEND_CASE(VXG_F64, double)
+    default:
+        break;
+    }
+}
+
+static bool has_fractions(const strip *self, int axis)
+{
+    for (int i = self->begin; i < self->end; i++)
+        if (self->part[axis][i] != 0)
+            return true;
+    return false;
+}
+
+VXG_VECTORIZED int strip_find_fractions(strip *self, const lookup_axis *along, vxg_type type)
+{
+    const int begin = self->begin, end = self->end;
+    int axes = has_fractions(self, 2)                             ? 3
+               : has_fractions(self, 0) || has_fractions(self, 1) ? 2
+                                                                  : 0;
+    for (int axis = 0; axis < axes; axis++) {
+        const int first = along[axis].first;
+        if (type == VXG_F32) {
+            EACH_VOXEL(i) self->single_fraction[axis][i] = single_fraction(self->part[axis][i]);
+            continue;
+        }
+        EACH_VOXEL(i)
+        self->fraction[axis][i] = fraction_of(
+            self->position[axis][i], (place){first + self->cell[axis][i], self->part[axis][i]});
+    }
+    return axes;
+}
+
+void strip_gather(strip *self, const vxg_view *view, const lookup_axis *along, int64_t component,
+                  int axes)
+{
+    int64_t bytes = (int64_t)vxg_type_size(view->type);
+    source from = {(const char *)view->read + component * bytes,
+                   {along[0].stride, along[1].stride, along[2].stride},
+                   view->samples - 1 - component,
+                   axes};
+    FOR_SIZE(bytes, gather, self, from);
+}
+
+/* Sums along y and z first, so that the four columns along x fill a vector. */
+INLINED double spline_value(const void *samples, vxg_type type, int64_t component,
+                            const spline_taps taps[3], int depth, bool is_packed)
+{
+    double columns[4] = {0}, sum = 0;
+    for (int z = 0; z < depth; z++) {
+        double plane[4] = {0};
+#pragma GCC unroll 4
+        for (int y = 0; y < 4; y++) {
+            int64_t row = component + taps[2].offsets[z] + taps[1].offsets[y];
+#pragma omp simd
+            for (int x = 0; x < 4; x++) {
+                int64_t at = row + (is_packed ? taps[0].offsets[0] + x : taps[0].offsets[x]);
+                plane[x] += taps[1].weights[y] * (type == VXG_F32 ? ((const float *)samples)[at]
+                                                                  : ((const double *)samples)[at]);
+            }
+        }
+#pragma omp simd
+        for (int x = 0; x < 4; x++)
+            columns[x] += taps[2].weights[z] * plane[x];
+    }
+#pragma GCC unroll 4
+    for (int x = 0; x < 4; x++)
+        sum += taps[0].weights[x] * columns[x];
+    return sum;
+}
+
+VXG_VECTORIZED void strip_read_spline(strip *self, const vxg_view *view, const lookup_axis *axes)
+{
+    int dimension = view->info->dimension, depth = dimension == 3 ? 4 : 1;
+    int64_t components = view->info->components;
+    spline_taps taps[3] = {[1] = {.weights = {1}}, [2] = {.weights = {1}}};
+    for (int i = self->begin; i < self->end; i++) {
+        for (int axis = 0; self->inside[i] && axis < dimension; axis++)
+            taps[axis] = spline_taps_of(self->position[axis][i], place_of(self->position[axis][i]),
+                                        &axes[axis]);
+        bool is_packed = components == 1 && taps[0].offsets[3] == taps[0].offsets[0] + 3;
+        for (int64_t c = 0; c < components; c++)
+            self->results[i * components + c] =
+                !self->inside[i] ? 0
+                : !is_packed     ? spline_value(view->read, view->type, c, taps, depth, false)
+                : view->type == VXG_F32 ? spline_value(view->read, VXG_F32, 0, taps, depth, true)
+                                        : spline_value(view->read, VXG_F64, 0, taps, depth, true);
+    }
+}
