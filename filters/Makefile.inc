@@ -5,10 +5,15 @@ filters_libfilters_la_CFLAGS = $(LIBRARY_CFLAGS)
 filters_libfilters_la_SOURCES = filters/family.h filters/filters.c filters/list.h
 
 filters_libfilters_la_SOURCES += \
+	filters/cone_beam/conjugate_gradient.c \
+	filters/cone_beam/field_of_view.c \
 	filters/cone_beam/forward_projection.c \
 	filters/cone_beam/joseph.c filters/cone_beam/joseph.h \
 	filters/cone_beam/project_shepp_logan.c \
-	filters/cone_beam/rays.c filters/cone_beam/rays.h
+	filters/cone_beam/raw_to_attenuation.c \
+	filters/cone_beam/rays.c filters/cone_beam/rays.h \
+	filters/cone_beam/sart.c \
+	filters/cone_beam/solver.c filters/cone_beam/solver.h
 
 filters_libfilters_la_SOURCES += \
 	filters/cone_beam/back_projection.c \

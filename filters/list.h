@@ -1,8 +1,12 @@
 /* FILTER(name) for each built-in filter, whose descriptor is name_filter. By folder. */
 
 /* cone_beam */
+FILTER(conjugate_gradient)
+FILTER(field_of_view)
 FILTER(forward_projection)
 FILTER(project_shepp_logan)
+FILTER(raw_to_attenuation)
+FILTER(sart)
 
 /* cone_beam: filtered back-projection */
 FILTER(back_projection)

@@ -16,6 +16,8 @@ KERNEL_INCLUDES += kernels/compare.h kernels/reduction.cuh kernels/statistics.h
 KERNEL_FILES += kernels/joseph.cu kernels/project_shepp_logan.cu kernels/total_variation.cu
 KERNEL_INCLUDES += kernels/joseph.h kernels/project_shepp_logan.h kernels/ray.h \
 	kernels/total_variation.h
+KERNEL_FILES += kernels/field_of_view.cu kernels/raw_to_attenuation.cu kernels/sart.cu
+KERNEL_INCLUDES += kernels/field_of_view.h kernels/raw_to_attenuation.h kernels/sart.h
 
 KERNEL_FILES += kernels/noise.cu
 KERNEL_INCLUDES += kernels/noise.h

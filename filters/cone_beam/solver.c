@@ -1,0 +1,92 @@
+#include "cone_beam/solver.h"
+
+#include <string.h>
+
+vxg_status describe_reconstruction(vxg_job *job)
+{
+    vxg_status status = check_stack(job, vxg_job_input_info(job, 0));
+    return status == VXG_OK ? choose_volume_grid(job, 1) : status;
+}
+
+vxg_info stack_grid(vxg_job *job)
+{
+    vxg_info grid = *vxg_job_input_info(job, 0);
+    grid.dimension = 3;
+    for (int axis = 0; axis < 3; axis++)
+        grid.direction[2][axis] = grid.direction[axis][2] = axis == 2;
+    return grid;
+}
+
+vxg_filter *add_step(vxg_job *job, const vxg_filter_type *type, vxg_filter *in0, vxg_filter *in1,
+                     vxg_filter *in2)
+{
+    vxg_filter *step = vxg_add_type(vxg_job_pipeline(job), type, in0);
+    if (in1)
+        vxg_connect(step, 1, in1, 0);
+    if (in2)
+        vxg_connect(step, 2, in2, 0);
+    return step;
+}
+
+vxg_filter *add_constant(vxg_job *job, const vxg_info *grid, double value)
+{
+    double direction[9];
+    for (int i = 0; i < 9; i++)
+        direction[i] = grid->direction[i / 3][i % 3];
+    vxg_filter *constant = vxg_add(vxg_job_pipeline(job), "constant", NULL);
+    vxg_set_real(constant, "constant", value);
+    vxg_set_integers(constant, "size", 3, grid->size);
+    vxg_set_reals(constant, "spacing", 3, grid->spacing);
+    vxg_set_reals(constant, "origin", 3, grid->origin);
+    vxg_set_reals(constant, "direction", 9, direction);
+    return constant;
+}
+
+vxg_filter *add_first_estimate(vxg_job *job)
+{
+    /* With a copy of in1, the first iteration takes as many buffers as the later ones. */
+    static const vxg_filter_type copy = {SOLVER_STEP("first_estimate", 1), .expression = "a"};
+    return vxg_job_input_info(job, 1) ? add_step(job, &copy, vxg_job_source(job, 1), NULL, NULL)
+                                      : add_constant(job, vxg_job_output_info(job, 0), 0);
+}
+
+static bool is_projector(const vxg_filter_type *type)
+{
+    bool takes_geometry = false;
+    for (const vxg_parameter *each = type->parameters; each && each->name; each++)
+        takes_geometry |= strcmp(each->name, "geometry") == 0;
+    return takes_geometry && type->inputs + type->optional_inputs > 1 && type->outputs > 0;
+}
+
+vxg_filter *add_projector(vxg_job *job, const char *parameter, vxg_filter *input,
+                          vxg_filter *addend)
+{
+    vxg_pipeline *inner = vxg_job_pipeline(job);
+    const char *words = vxg_job_text(job, parameter);
+    int count = 0;
+    while (vxg_filter_at(inner, count))
+        count++;
+    if (!inner || !input || !addend)
+        return NULL;
+    if (vxg_parse(inner, words) != VXG_OK) {
+        vxg_fail(vxg_last_status(), "%s: %s", parameter, vxg_last_error());
+        return NULL;
+    }
+    vxg_filter *projector = vxg_filter_at(inner, count);
+    if (!projector || vxg_filter_at(inner, count + 1) ||
+        !is_projector(vxg_filter_type_of(projector))) {
+        vxg_fail(VXG_ERROR_ARGUMENT,
+                 "%s=\"%s\" must be one filter that takes a geometry and adds to in1", parameter,
+                 words);
+        return NULL;
+    }
+    vxg_connect(projector, 0, input, 0);
+    vxg_connect(projector, 1, addend, 0);
+    return vxg_job_forward(job, "geometry", projector, "geometry") == VXG_OK ? projector : NULL;
+}
+
+vxg_status feed_back(vxg_filter *result, vxg_filter *source)
+{
+    vxg_status status = vxg_update(result);
+    return status == VXG_OK ? vxg_set_image(source, vxg_output(result, 0)) : status;
+}
