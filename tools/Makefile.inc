@@ -1,13 +1,16 @@
 PROGRAM_SOURCE_FILES = \
 	tools/command.c tools/command.h \
+	tools/cone_beam.c \
 	tools/devices.c \
 	tools/help.c \
 	tools/info.c \
 	tools/json.c tools/json.h \
 	tools/main.c \
 	tools/new_filter.c \
+	tools/projection_files.c tools/projection_files.h \
 	tools/run.c \
 	tools/runs.c tools/runs.h \
+	tools/simulated_geometry.c \
 	tools/watch.c tools/watch.h
 
 bin_PROGRAMS += tools/voxgraft

@@ -78,9 +78,14 @@ const command *find_command(const char *name)
 static const option *find_option(const command *self, const char *word)
 {
     size_t length = strcspn(word, "=");
-    for (const option *each = self->options; each && each->name; each++)
-        if (strlen(each->name) == length && strncmp(each->name, word, length) == 0)
-            return each;
+    for (const option *each = self->options; each && each->name; each++) {
+        for (const char *name = each->name; *name; name += strspn(name, ", ")) {
+            size_t own = strcspn(name, ",");
+            if (own == length && strncmp(name, word, length) == 0)
+                return each;
+            name += own;
+        }
+    }
     return NULL;
 }
 

@@ -12,7 +12,7 @@ enum { EXIT_USAGE = 2 };
 
 typedef struct option option;
 struct option {
-    const char *name;  /* with its dashes */
+    const char *name;  /* with its dashes; "-o, --output" gives it two */
     const char *value; /* what help calls its value; NULL if it takes none */
     const char *help;
     /* Stores the value at `target`, or says what is wrong with it. Returns an exit status. */
@@ -42,6 +42,8 @@ typedef struct command {
 
 extern const command run_command, info_command, list_command, help_command, devices_command,
     new_filter_command;
+extern const command simulated_geometry_command, fdk_command, sart_command,
+    conjugate_gradient_command, forward_projections_command;
 /* Ends with NULL. */
 extern const command *const commands[];
 

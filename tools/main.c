@@ -6,8 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-const command *const commands[] = {&run_command,  &info_command,    &list_command,
-                                   &help_command, &devices_command, &new_filter_command,
+const command *const commands[] = {&run_command,
+                                   &info_command,
+                                   &list_command,
+                                   &help_command,
+                                   &devices_command,
+                                   &new_filter_command,
+                                   &simulated_geometry_command,
+                                   &forward_projections_command,
+                                   &fdk_command,
+                                   &sart_command,
+                                   &conjugate_gradient_command,
                                    NULL};
 
 static int dispatch(int argc, char **argv)

@@ -1,0 +1,111 @@
+#include "projection_files.h"
+
+#include <voxgraft/file.h>
+#include <voxgraft/filter.h>
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <regex.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct {
+    const char *folder;
+    regex_t expression;
+    struct dirent **entries;
+    int count;
+} found;
+
+static const char *path_of(int file)
+{
+    static char path[PATH_MAX + NAME_MAX + 2];
+    snprintf(path, sizeof path, "%s/%s", found.folder, found.entries[file]->d_name);
+    return path;
+}
+
+static vxg_status generate_output_information(vxg_job *job)
+{
+    vxg_file *first = vxg_file_open(path_of(0));
+    if (!first)
+        return vxg_last_status();
+    vxg_info *stack = vxg_job_output_info(job, 0);
+    *stack = *vxg_file_info(first);
+    vxg_file_close(first);
+    if (stack->dimension > 3)
+        return vxg_fail(VXG_ERROR_MISMATCH, "%s has 4 axes", path_of(0));
+    stack->dimension = 3;
+    stack->size[2] *= found.count;
+    return VXG_OK;
+}
+
+static vxg_status read_file(int number, const vxg_view *stack)
+{
+    vxg_file *file = vxg_file_open(path_of(number));
+    if (!file)
+        return vxg_last_status();
+    const vxg_info *own = vxg_file_info(file), *all = stack->info;
+    size_t bytes = vxg_info_bytes(own);
+    bool fits = own->type == all->type && own->components == all->components &&
+                own->size[0] == all->size[0] && own->size[1] == all->size[1] &&
+                bytes == vxg_info_bytes(all) / (size_t)found.count;
+    vxg_status status = fits ? vxg_file_read(file, 0, own->size[own->dimension - 1],
+                                             (char *)stack->write + (size_t)number * bytes)
+                             : vxg_fail(VXG_ERROR_MISMATCH, "%s differs from %s in size or type",
+                                        path_of(number), found.entries[0]->d_name);
+    vxg_file_close(file);
+    return status;
+}
+
+static vxg_status generate_data(vxg_job *job)
+{
+    const vxg_view *stack = vxg_job_output(job, 0, VXG_ANY_TYPE);
+    for (int file = 0; file < found.count; file++)
+        if (vxg_job_progress(job, (double)file / found.count) != VXG_OK ||
+            read_file(file, stack) != VXG_OK)
+            return vxg_last_status();
+    return VXG_OK;
+}
+
+static const vxg_filter_type projection_files = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "projection_files",
+    .outputs = 1,
+    .generate_output_information = generate_output_information,
+    .generate_data = generate_data,
+};
+
+static int matches(const struct dirent *entry)
+{
+    return entry->d_type != DT_DIR && regexec(&found.expression, entry->d_name, 0, NULL, 0) == 0;
+}
+
+vxg_filter *add_projection_files(vxg_pipeline *pipeline, const char *folder, const char *expression,
+                                 bool by_number)
+{
+    found.folder = folder;
+    if (regcomp(&found.expression, expression, REG_EXTENDED | REG_NOSUB) != 0) {
+        vxg_fail(VXG_ERROR_ARGUMENT, "'%s' is no regular expression: write .* for any text",
+                 expression);
+        return NULL;
+    }
+    found.count = scandir(folder, &found.entries, matches, by_number ? versionsort : alphasort);
+    if (found.count < 0)
+        vxg_fail(VXG_ERROR_IO, "cannot list %s: %s", folder, strerror(errno));
+    else if (found.count == 0)
+        vxg_fail(VXG_ERROR_IO, "no file in %s matches '%s'", folder, expression);
+    regfree(&found.expression);
+    if (found.count != 1)
+        return found.count > 0 ? vxg_add_type(pipeline, &projection_files, NULL) : NULL;
+    vxg_filter *reader = vxg_add(pipeline, "read", NULL);
+    vxg_set_text(reader, "path", path_of(0));
+    return reader;
+}
+
+void forget_projection_files(void)
+{
+    for (int file = 0; file < found.count; file++)
+        free(found.entries[file]);
+    free((void *)found.entries);
+}
