@@ -126,14 +126,16 @@ static int help(int count, char **words)
         print_usage(stdout);
     for (int i = 0; i < count; i++) {
         const command *named = find_command(words[i]);
-        const vxg_filter_type *type = named ? NULL : vxg_filter_type_find(words[i]);
+        const vxg_filter_type *type = vxg_filter_type_find(words[i]);
         if (!named && !type)
             return report_refusal();
         if (i > 0)
             putchar('\n');
         if (named)
             print_command_help(named);
-        else
+        if (named && type)
+            fputs("\nThe filter ", stdout);
+        if (type)
             print_filter_help(type);
     }
     return EXIT_SUCCESS;

@@ -5,8 +5,13 @@ tests_filters_suite_LDADD = $(TEST_LDADD)
 tests_filters_suite_SOURCES =
 
 tests_filters_suite_SOURCES += \
-	tests/filters/cone_beam/fdk_test.c \
-	tests/filters/cone_beam/geometry_file_test.c
+	tests/filters/cone_beam/fdk_test.c \ \
+	tests/filters/cone_beam/geometry_file_test.c \
+	tests/filters/cone_beam/inner_product.h \
+	tests/filters/cone_beam/projectors_test.c \
+	tests/filters/cone_beam/raw_to_attenuation_test.c \
+	tests/filters/cone_beam/solvers_test.c \
+	tests/filters/smoothing/total_variation_test.c
 
 tests_filters_suite_SOURCES += \
 	tests/filters/derivatives/gradient_test.c \
