@@ -10,17 +10,10 @@ enum { STACK, FIRST_ESTIMATE, WEIGHTS, MASK };
 static vxg_status check_size(vxg_job *job, int input, const vxg_info *wanted, const char *name)
 {
     const vxg_info *given = vxg_job_input_info(job, input);
-    if (given && memcmp(given->size, wanted->size, sizeof given->size) != 0)
+    if (given && (given->dimension != wanted->dimension ||
+                  memcmp(given->size, wanted->size, 3 * sizeof *given->size) != 0))
         return vxg_fail(VXG_ERROR_MISMATCH, "in%d must have the size of the %s", input, name);
     return VXG_OK;
-}
-
-static vxg_status generate_output_information(vxg_job *job)
-{
-    if (describe_reconstruction(job) != VXG_OK ||
-        check_size(job, WEIGHTS, vxg_job_input_info(job, STACK), "stack") != VXG_OK)
-        return vxg_last_status();
-    return check_size(job, MASK, vxg_job_output_info(job, 0), "volume");
 }
 
 static const vxg_filter_type negation_step = {SOLVER_STEP("negation", 1), .expression = "-real(a)"};
@@ -58,7 +51,7 @@ static vxg_filter *add_gradient(vxg_job *job, vxg_filter *volume, vxg_filter *ad
 
 /* A volume that the loop changes by adding a multiple of another. */
 typedef struct variable {
-    vxg_filter *source, *next;
+    vxg_filter *source, *first, *next;
 } variable;
 
 typedef struct solver {
@@ -75,35 +68,43 @@ static vxg_filter *add_inner_product(vxg_job *job, vxg_filter *one, vxg_filter *
 
 static vxg_status build(vxg_job *job, solver *self)
 {
-    vxg_pipeline *inner = vxg_job_new_pipeline(job);
+    vxg_pipeline *inner = vxg_job_pipeline(job);
     vxg_filter *estimate = vxg_add_image(inner, NULL), *gradient = vxg_add_image(inner, NULL);
     vxg_filter *direction = vxg_add_image(inner, NULL);
     vxg_info stack = stack_grid(job);
     if (!(self->response = add_gradient(job, direction, add_constant(job, &stack, 0))))
         return vxg_last_status();
-    self->estimate = (variable){estimate, add_step(job, &sum_step, estimate, direction, NULL)};
-    self->gradient = (variable){gradient, add_step(job, &sum_step, gradient, self->response, NULL)};
-    self->direction = (variable){direction, add_step(job, &sum_step, gradient, direction, NULL)};
+    self->estimate =
+        (variable){estimate, apply_input(job, &mask_step, add_first_estimate(job), MASK),
+                   add_step(job, &sum_step, estimate, direction, NULL)};
+    self->direction = (variable){direction, add_constant(job, vxg_job_output_info(job, 0), 0),
+                                 add_step(job, &sum_step, gradient, direction, NULL)};
+    vxg_filter *negated = add_step(job, &negation_step, vxg_job_source(job, STACK), NULL, NULL);
+    self->gradient = (variable){gradient, add_gradient(job, estimate, negated),
+                                add_step(job, &sum_step, gradient, self->response, NULL)};
     self->curvature = add_inner_product(job, direction, self->response);
     self->squares = add_inner_product(job, gradient, gradient);
-    return vxg_job_status(job);
+    return self->gradient.first && self->curvature && self->squares ? VXG_OK : vxg_last_status();
 }
 
-static vxg_status start(vxg_job *job, const solver *self)
+static vxg_status generate_output_information(vxg_job *job)
 {
-    vxg_filter *first = apply_input(job, &mask_step, add_first_estimate(job), MASK);
-    vxg_filter *negated = add_step(job, &negation_step, vxg_job_source(job, STACK), NULL, NULL);
-    vxg_filter *gradient = add_gradient(job, self->estimate.source, negated);
-    if (!gradient || feed_back(first, self->estimate.source) != VXG_OK ||
-        feed_back(gradient, self->gradient.source) != VXG_OK)
+    if (describe_reconstruction(job) != VXG_OK ||
+        check_size(job, WEIGHTS, vxg_job_input_info(job, STACK), "stack") != VXG_OK ||
+        check_size(job, MASK, vxg_job_output_info(job, 0), "volume") != VXG_OK)
         return vxg_last_status();
-    return feed_back(add_constant(job, vxg_job_output_info(job, 0), 0), self->direction.source);
+    return build(job, vxg_job_state(job));
 }
 
-static vxg_status advance(const variable *changed, double factor)
+static vxg_status start(vxg_job *job, const variable *changed)
+{
+    return feed_back(job, changed->first, changed->source);
+}
+
+static vxg_status advance(vxg_job *job, const variable *changed, double factor)
 {
     vxg_set_real(changed->next, "factor", factor);
-    return feed_back(changed->next, changed->source);
+    return feed_back(job, changed->next, changed->source);
 }
 
 static vxg_status measure(vxg_filter *inner_product, double *value)
@@ -114,7 +115,7 @@ static vxg_status measure(vxg_filter *inner_product, double *value)
 
 /* `squares` is the last gradient's squared length: 0 at first, and again when nothing is left to
  * do. */
-static vxg_status iterate(const solver *self, double *squares)
+static vxg_status iterate(vxg_job *job, const solver *self, double *squares)
 {
     double before = *squares, curvature = 0;
     if (measure(self->squares, squares) != VXG_OK)
@@ -122,29 +123,30 @@ static vxg_status iterate(const solver *self, double *squares)
     if (!isfinite(*squares))
         return vxg_fail(VXG_ERROR_ARGUMENT,
                         "the residual is not finite: do the inputs hold a NaN or an infinity?");
-    if (advance(&self->direction, before > 0 ? *squares / before : 0) != VXG_OK ||
+    if (advance(job, &self->direction, before > 0 ? *squares / before : 0) != VXG_OK ||
         vxg_update(self->response) != VXG_OK || measure(self->curvature, &curvature) != VXG_OK)
         return vxg_last_status();
     if (!(curvature > 0)) {
         *squares = 0;
         return VXG_OK;
     }
-    vxg_status status = advance(&self->estimate, -*squares / curvature);
-    return status == VXG_OK ? advance(&self->gradient, -*squares / curvature) : status;
+    vxg_status status = advance(job, &self->estimate, -*squares / curvature);
+    return status == VXG_OK ? advance(job, &self->gradient, -*squares / curvature) : status;
 }
 
 static vxg_status reconstruct(vxg_job *job)
 {
-    solver self = {0};
-    if (build(job, &self) != VXG_OK || start(job, &self) != VXG_OK)
+    const solver *self = vxg_job_state(job);
+    if (connect_inputs(job) != VXG_OK || start(job, &self->estimate) != VXG_OK ||
+        start(job, &self->gradient) != VXG_OK || start(job, &self->direction) != VXG_OK)
         return vxg_last_status();
     int64_t count = vxg_job_integer(job, "number_of_iterations");
     double squares = 0;
     for (int64_t iteration = 0; iteration < count && (iteration == 0 || squares > 0); iteration++)
         if (vxg_job_progress(job, (double)(iteration + 1) / (double)(count + 1)) != VXG_OK ||
-            iterate(&self, &squares) != VXG_OK)
+            iterate(job, self, &squares) != VXG_OK)
             return vxg_last_status();
-    return vxg_graft(job, 0, self.estimate.source, 0);
+    return vxg_graft(job, 0, self->estimate.source, 0);
 }
 
 const vxg_filter_type conjugate_gradient_filter = {
@@ -163,6 +165,7 @@ const vxg_filter_type conjugate_gradient_filter = {
     .generate_output_information = generate_output_information,
     .generate_data = reconstruct,
     .gpu_generate_data = reconstruct,
+    .state_size = sizeof(solver),
     .example = "geometry=orbit:views=9 size=7,6,5 number_of_iterations=2 gamma=2",
     .tolerance = 1e-3,
 };

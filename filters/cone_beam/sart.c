@@ -85,24 +85,15 @@ typedef struct sart {
     vxg_filter *estimate, *lengths;       /* sources */
     vxg_filter *zeros, *ones;             /* on a subset's grid */
     vxg_filter *projectors[3], *residual; /* which depend on the subset too */
-    vxg_filter *corrected;
+    vxg_filter *corrected, *first_estimate, *measured_lengths;
 } sart;
 
-static vxg_status measure_lengths(vxg_job *job, sart *self)
-{
-    vxg_info stack = stack_grid(job);
-    vxg_filter *ones = add_constant(job, vxg_job_output_info(job, 0), 1);
-    vxg_filter *lengths =
-        add_projector(job, "forward_projector", ones, add_constant(job, &stack, 0));
-    self->lengths = lengths ? vxg_add_image(vxg_job_pipeline(job), NULL) : NULL;
-    return self->lengths ? feed_back(lengths, self->lengths) : vxg_last_status();
-}
-
-static vxg_status build(vxg_job *job, sart *self)
+static vxg_status add_iteration(vxg_job *job, sart *self)
 {
     const vxg_info *volume = vxg_job_output_info(job, 0), stack = stack_grid(job);
     vxg_filter **projectors = self->projectors;
     self->estimate = vxg_add_image(vxg_job_pipeline(job), NULL);
+    self->lengths = vxg_add_image(vxg_job_pipeline(job), NULL);
     self->zeros = add_constant(job, &stack, 0);
     self->ones = add_constant(job, &stack, 1);
     if (!(projectors[0] = add_projector(job, "forward_projector", self->estimate, self->zeros)))
@@ -127,6 +118,22 @@ static vxg_status build(vxg_job *job, sart *self)
     vxg_job_forward(job, "lambda", self->corrected, "lambda");
     vxg_job_forward(job, "division_threshold", self->corrected, "threshold");
     return vxg_job_forward(job, "enforce_positivity", self->corrected, "is_positive");
+}
+
+static vxg_status generate_output_information(vxg_job *job)
+{
+    sart *self = vxg_job_state(job);
+    self->subsets = parts(vxg_geometry_count(geometry_of(job)),
+                          vxg_job_integer(job, "number_of_projections_per_subset"));
+    if (describe_reconstruction(job) != VXG_OK || add_iteration(job, self) != VXG_OK)
+        return vxg_last_status();
+    vxg_info stack = stack_grid(job);
+    vxg_filter *ones = add_constant(job, vxg_job_output_info(job, 0), 1);
+    self->first_estimate = add_first_estimate(job);
+    self->measured_lengths =
+        add_projector(job, "forward_projector", ones, add_constant(job, &stack, 0));
+    return self->measured_lengths && vxg_output_info(self->measured_lengths, 0) ? VXG_OK
+                                                                                : vxg_last_status();
 }
 
 static vxg_status choose_subset(vxg_job *job, const sart *self, int64_t first)
@@ -171,23 +178,22 @@ static int64_t leap_for(int64_t subsets)
 
 static vxg_status reconstruct(vxg_job *job)
 {
-    sart self = {.subsets = parts(vxg_geometry_count(geometry_of(job)),
-                                  vxg_job_integer(job, "number_of_projections_per_subset"))};
-    if (!vxg_job_new_pipeline(job) || measure_lengths(job, &self) != VXG_OK ||
-        build(job, &self) != VXG_OK)
+    const sart *self = vxg_job_state(job);
+    if (connect_inputs(job) != VXG_OK ||
+        feed_back(job, self->measured_lengths, self->lengths) != VXG_OK)
         return vxg_last_status();
 
-    int64_t steps = vxg_job_integer(job, "number_of_iterations") * self.subsets;
-    int64_t leap = leap_for(self.subsets);
-    vxg_status status = feed_back(add_first_estimate(job), self.estimate);
+    int64_t steps = vxg_job_integer(job, "number_of_iterations") * self->subsets;
+    int64_t leap = leap_for(self->subsets);
+    vxg_status status = feed_back(job, self->first_estimate, self->estimate);
     for (int64_t step = 0; step < steps && status == VXG_OK; step++) {
         status = vxg_job_progress(job, (double)step / (double)steps);
-        if (status == VXG_OK && (step == 0 || self.subsets > 1))
-            status = choose_subset(job, &self, step % self.subsets * leap % self.subsets);
+        if (status == VXG_OK && (step == 0 || self->subsets > 1))
+            status = choose_subset(job, self, step % self->subsets * leap % self->subsets);
         if (status == VXG_OK)
-            status = feed_back(self.corrected, self.estimate);
+            status = feed_back(job, self->corrected, self->estimate);
     }
-    return status == VXG_OK ? vxg_graft(job, 0, self.estimate, 0) : status;
+    return status == VXG_OK ? vxg_graft(job, 0, self->estimate, 0) : status;
 }
 
 const vxg_filter_type sart_filter = {
@@ -209,9 +215,10 @@ const vxg_filter_type sart_filter = {
         {"division_threshold", VXG_REAL, 0, "1e-5", "[0, inf)",
          .help = "A voxel that a subset sees with no more weight than this stays as it is."},
         PROJECTORS("back_projection method=voxel")),
-    .generate_output_information = describe_reconstruction,
+    .generate_output_information = generate_output_information,
     .generate_data = reconstruct,
     .gpu_generate_data = reconstruct,
+    .state_size = sizeof(sart),
     .example = "geometry=orbit:views=9 size=7,6,5 number_of_iterations=1 "
                "number_of_projections_per_subset=5",
     .tolerance = 1e-3,

@@ -2,8 +2,13 @@
 
 #include <string.h>
 
+/* A filter that is updated keeps its result. With every result passing through this one, which
+ * fuses with what feeds it, only the sources hold on to buffers. */
+static const vxg_filter_type relay_step = {SOLVER_STEP("relay", 1), .expression = "a"};
+
 vxg_status describe_reconstruction(vxg_job *job)
 {
+    vxg_set_name(vxg_add_type(vxg_job_pipeline(job), &relay_step, NULL), relay_step.name);
     vxg_status status = check_stack(job, vxg_job_input_info(job, 0));
     return status == VXG_OK ? choose_volume_grid(job, 1) : status;
 }
@@ -44,9 +49,7 @@ vxg_filter *add_constant(vxg_job *job, const vxg_info *grid, double value)
 
 vxg_filter *add_first_estimate(vxg_job *job)
 {
-    /* With a copy of in1, the first iteration takes as many buffers as the later ones. */
-    static const vxg_filter_type copy = {SOLVER_STEP("first_estimate", 1), .expression = "a"};
-    return vxg_job_input_info(job, 1) ? add_step(job, &copy, vxg_job_source(job, 1), NULL, NULL)
+    return vxg_job_input_info(job, 1) ? vxg_job_source(job, 1)
                                       : add_constant(job, vxg_job_output_info(job, 0), 0);
 }
 
@@ -85,8 +88,18 @@ vxg_filter *add_projector(vxg_job *job, const char *parameter, vxg_filter *input
     return vxg_job_forward(job, "geometry", projector, "geometry") == VXG_OK ? projector : NULL;
 }
 
-vxg_status feed_back(vxg_filter *result, vxg_filter *source)
+vxg_status connect_inputs(vxg_job *job)
 {
-    vxg_status status = vxg_update(result);
-    return status == VXG_OK ? vxg_set_image(source, vxg_output(result, 0)) : status;
+    for (int input = 0; input < vxg_job_inputs(job); input++)
+        if (vxg_job_input_info(job, input))
+            vxg_job_source(job, input);
+    return vxg_job_status(job);
+}
+
+vxg_status feed_back(vxg_job *job, vxg_filter *result, vxg_filter *source)
+{
+    vxg_filter *relay = vxg_find(vxg_job_pipeline(job), relay_step.name);
+    vxg_connect(relay, 0, result, 0);
+    vxg_status status = vxg_update(relay);
+    return status == VXG_OK ? vxg_set_image(source, vxg_output(relay, 0)) : status;
 }

@@ -1,6 +1,7 @@
-/* What the iterative reconstructions share. Each builds an inner pipeline around two projectors,
- * and updates it in a loop, feeding results back through its sources. Images stay where they are
- * computed, and the pool hands the same buffers round, so one hook serves both processors.
+/* What the iterative reconstructions share. Each builds an inner pipeline around two projectors
+ * in generate_output_information, and later updates it in a loop, feeding results back through its
+ * sources. Images stay where they are computed, and the pool hands the same buffers round, so one
+ * hook serves both processors.
  *
  * in0 is the stack, and in1, if connected, the first estimate. */
 #ifndef FILTERS_CONE_BEAM_SOLVER_H
@@ -27,7 +28,7 @@
     .struct_size = sizeof(vxg_filter_type), .name = (NAME), .inputs = (INPUTS), .outputs = 1,      \
     .flags = VXG_MIXED_TYPES | VXG_MIXED_GRIDS, .output_type = VXG_F32
 
-/* For generate_output_information. */
+/* Comes first in generate_output_information. */
 vxg_status describe_reconstruction(vxg_job *job);
 
 /* The grid of in0, in three dimensions. */
@@ -48,7 +49,9 @@ vxg_filter *add_projector(vxg_job *job, const char *parameter, vxg_filter *input
 
 /* ---- Running ---- */
 
+/* Gives the inner pipeline this run's inputs. */
+vxg_status connect_inputs(vxg_job *job);
 /* Updates `result`, and makes its output the image of `source`. */
-vxg_status feed_back(vxg_filter *result, vxg_filter *source);
+vxg_status feed_back(vxg_job *job, vxg_filter *result, vxg_filter *source);
 
 #endif

@@ -18,15 +18,6 @@ vxg_pipeline *vxg_job_pipeline(vxg_job *job)
     return owner->inner;
 }
 
-vxg_pipeline *vxg_job_new_pipeline(vxg_job *job)
-{
-    if (!job_allows(job, __func__, COMPUTING))
-        return NULL;
-    pipeline_destroy(job->filter->inner);
-    job->filter->inner = NULL;
-    return vxg_job_pipeline(job);
-}
-
 static vxg_filter *find_source(vxg_job *job, vxg_pipeline *inner, int input)
 {
     for (int i = 0; i < inner->filters.count; i++)

@@ -5,7 +5,8 @@ tests_filters_suite_LDADD = $(TEST_LDADD)
 tests_filters_suite_SOURCES =
 
 tests_filters_suite_SOURCES += \
-	tests/filters/cone_beam/fdk_test.c \ \
+	tests/filters/cone_beam/fdk_test.c \
+	tests/filters/cone_beam/field_of_view_test.c \
 	tests/filters/cone_beam/geometry_file_test.c \
 	tests/filters/cone_beam/inner_product.h \
 	tests/filters/cone_beam/projectors_test.c \

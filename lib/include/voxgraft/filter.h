@@ -109,8 +109,6 @@ VXG_API void vxg_report_allocation(const char *function);
  * whenever it is empty; or generate_output_information does, which always gets an empty one, and
  * can have its faults found before any work with vxg_output_info. */
 VXG_API vxg_pipeline *vxg_job_pipeline(vxg_job *job);
-/* For a data hook that builds it anew at each run: frees its filters first. */
-VXG_API vxg_pipeline *vxg_job_new_pipeline(vxg_job *job);
 /* A source in the inner pipeline that stands for an input. Each run of a data hook asks anew. */
 VXG_API vxg_filter *vxg_job_source(vxg_job *job, int input);
 /* Adds a filter that need not be registered, such as a step that only this filter uses. */

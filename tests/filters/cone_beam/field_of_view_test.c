@@ -1,6 +1,7 @@
 #include "support/images.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* The detector reaches 50 mm to each side and 20 mm up and down. */
 START_TEST(a_full_orbit_sees_a_cylinder_with_caps)
@@ -25,7 +26,7 @@ START_TEST(a_full_orbit_sees_a_cylinder_with_caps)
             for (int y = -10; y <= 10; y++) {
                 for (int x = -40; x <= 40; x++, value++) {
                     double r = hypot(x, z),
-                           margin = fmin(scans[i].radius - r, (100 - r) / 10 - fabs(y));
+                           margin = fmin(scans[i].radius - r, (100 - r) / 10 - abs(y));
                     wrong += fabs(margin) > 0.02 && *value != (margin > 0 ? 7.0F : -1.0F);
                 }
             }

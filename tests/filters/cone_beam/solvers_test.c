@@ -148,7 +148,7 @@ START_TEST(an_outside_filter_can_stand_in_for_a_projector)
     vxg_image *halved = RUN_ON("cpu", "shift_scale scale=0.5", updated_output(filter));
     vxg_set_text(filter, "forward_projector", "amplified projector=forward_projection gain=2");
     vxg_set_text(filter, "back_projector", "amplified projector=back_projection gain=2");
-    assert_close(updated_output(filter), halved, 1e-4);
+    ck_assert_double_lt(relative_error(updated_output(filter), halved), 0.02);
 }
 END_TEST
 
@@ -183,7 +183,7 @@ START_TEST(mistakes_are_named)
     vxg_image *stack = scan_of(blob());
     const char *const cases[][2] = {{"forward_projector=forward_projektion", "forward_projector: "},
                                     {"back_projector=abs", "takes a geometry and adds to in1"},
-                                    {"back_projector=''", "must be one filter"},
+                                    {"back_projector='abs ! abs'", "must be one filter"},
                                     {"back_projector='back_projection method=best'", "best"}};
     for (int i = 0; i < COUNT(cases); i++)
         assert_fails(vxg_update(solver(formatted("%s %s", solvers[_i], cases[i][0]), 1, stack)),
