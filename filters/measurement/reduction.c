@@ -1,14 +1,6 @@
 #include "measurement/reduction.h"
 
-#include <stdlib.h>
-
-enum { SHORTEST_STRETCH = 1 << 14, MOST_STRETCHES = 4096 };
-
-static int tuned(const char *name, int usual)
-{
-    const char *value = getenv(name);
-    return value ? atoi(value) : usual;
-}
+enum { SHORTEST_STRETCH = 1 << 14, MOST_STRETCHES = 4096, PACKETS_IN_FLIGHT = 4 };
 
 typedef struct traversal {
     const reduction *of;
@@ -22,8 +14,8 @@ static bool prepare(vxg_job *job, const reduction *of, traversal *self)
         return false;
     self->of = of;
     self->samples = of->inputs[0]->samples;
-    self->stretch = parts(parts(self->samples, tuned("C_N", MOST_STRETCHES)), SHORTEST_STRETCH) *
-                    SHORTEST_STRETCH;
+    self->stretch =
+        parts(parts(self->samples, MOST_STRETCHES), SHORTEST_STRETCH) * SHORTEST_STRETCH;
     self->stretches = parts(self->samples, self->stretch);
     self->summaries = vxg_job_scratch(
         job, VXG_F64, self->stretches * (int64_t)(of->summary_size / sizeof(double)));
@@ -66,13 +58,13 @@ vxg_status reduce_on_device(vxg_job *job, const reduction *self)
     vxg_kernel *kernel = vxg_job_kernel(job, self->source, "summarise");
     vxg_define_type(kernel, "exact", self->exact);
     vxg_define(kernel, "WIDTH", samples_in_a_packet(self));
-    vxg_define(kernel, "PACKETS", tuned("C_P", 4) / (self->inputs[1] ? 2 : 1));
+    vxg_define(kernel, "PACKETS", PACKETS_IN_FLIGHT / (self->inputs[1] ? 2 : 1));
     for (int input = 0; input < 2 && self->inputs[input]; input++)
         vxg_pass_input(kernel, self->inputs[input]);
     vxg_pass_integer(kernel, work.samples);
     vxg_pass_integer(kernel, work.stretch);
     vxg_pass_view(kernel, work.summaries);
-    vxg_launch(kernel, (int64_t[3]){work.stretches}, (int[3]){tuned("C_T", 256)}, 0);
+    vxg_launch(kernel, (int64_t[3]){work.stretches}, (int[3]){256}, 0);
 
     /* These values do not matter here. Fixed ones let every pixel type share the kernel. */
     kernel = vxg_job_kernel(job, self->source, "report");
@@ -84,5 +76,5 @@ vxg_status reduce_on_device(vxg_job *job, const reduction *self)
     vxg_pass_real(kernel, (double)work.samples);
     vxg_pass_real(kernel, self->setting);
     vxg_pass_view(kernel, work.measurements);
-    return vxg_launch(kernel, (int64_t[3]){1}, (int[3]){tuned("C_R", 512)}, 0);
+    return vxg_launch(kernel, (int64_t[3]){1}, (int[3]){512}, 0);
 }
