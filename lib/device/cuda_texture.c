@@ -49,8 +49,11 @@ static CUresult make(cuda_texture *texture, const texture_shape *shape)
     CUDA_TRY(make_array(texture, shape));
     CUDA_RESOURCE_DESC resource = {.resType = CU_RESOURCE_TYPE_ARRAY,
                                    .res.array.hArray = texture->filling.dstArray};
-    CUaddress_mode mode = modes[shape->border];
-    CUDA_TEXTURE_DESC reading = {.addressMode = {mode, mode, mode}};
+    /* A card reads a line as the edge of a sheet, which a border of zeros across it would halve. */
+    int axes = shape->dimension - ((shape->flags & VXG_TEXTURE_LAYERED) != 0);
+    CUDA_TEXTURE_DESC reading = {0};
+    for (int axis = 0; axis < 3; axis++)
+        reading.addressMode[axis] = modes[axis < axes ? shape->border : VXG_BORDER_CLAMP];
     if (shape->flags & VXG_TEXTURE_LINEAR)
         reading.filterMode = CU_TR_FILTER_MODE_LINEAR;
     if (shape->flags & VXG_TEXTURE_NORMALIZED)

@@ -56,7 +56,7 @@ START_TEST(reads_as_a_card_does)
 
     vxg_image *square = IMAGE(VXG_F32, "3x2", 1, 2, 3, 11, 12, 13);
     assert_values(FETCH(square, SQUARE, CLAMP, LINEAR, 2, 0.75, 0), 5);
-    assert_values(FETCH(square, LINES, CLAMP, LINEAR | LAYERED, 2, 1, 0), 12.5);
+    assert_values(FETCH(square, LINES, ZERO, LINEAR | LAYERED, 2, 1, 0), 12.5);
     vxg_image *cube = IMAGE(VXG_F32, "3x1x2", 1, 2, 3, 11, 12, 13);
     assert_values(FETCH(cube, CUBE, CLAMP, LINEAR, 2, 0.5, 1), 7.5);
     assert_values(FETCH(cube, SQUARES, ZERO, LINEAR | LAYERED, 2, 1, 1), 6.25);
