@@ -46,13 +46,15 @@ __global__ void gather_cells(const float *cells, float *volume, const lattice &g
     voxel = (adds ? voxel : 0) + sum_of_cells(&grid, cells, index);
 }
 
-// A warp takes part of a column. Blocks take one band of rows in all views before the next band,
-// so that the slab of cells in use stays in the L2 cache. Gives -1 beyond the detector's edge.
+// A warp takes parts of two columns. Blocks take one band of rows in all views before the next
+// band, so that the slab of cells in use stays in the L2 cache. Gives -1 beyond the detector's
+// edge.
 VXG_INLINE int64_t own_pixel(const double *poses, const detector &panel, const lattice &grid,
-                             walk *path)
+                             int64_t first_view, walk *path)
 {
     const unsigned across = (unsigned)(panel.size[0] + blockDim.y - 1) / blockDim.y;
-    const int64_t view = blockIdx.x / across, row = blockIdx.y * blockDim.x + threadIdx.x;
+    const int64_t view = first_view + blockIdx.x / across;
+    const int64_t row = blockIdx.y * blockDim.x + threadIdx.x;
     const int64_t column = blockIdx.x % across * blockDim.y + threadIdx.y;
     if (column >= panel.size[0] || row >= panel.size[1])
         return -1;
@@ -61,21 +63,22 @@ VXG_INLINE int64_t own_pixel(const double *poses, const detector &panel, const l
     return (view * panel.size[1] + row) * panel.size[0] + column;
 }
 
-__global__ void project(float *stack, const float *__restrict__ cells, const double *poses,
-                        const detector &panel, const lattice &grid, bool adds)
+__global__ void project(float *stack, bool adds, const float *__restrict__ cells,
+                        const double *poses, const detector &panel, const lattice &grid,
+                        int64_t first_view)
 {
     walk path;
-    const int64_t pixel = own_pixel(poses, panel, grid, &path);
+    const int64_t pixel = own_pixel(poses, panel, grid, first_view, &path);
     if (pixel >= 0)
         stack[pixel] = integral_along(cells, &path) + (adds ? stack[pixel] : 0);
 }
 
 template <class Input>
 __global__ void spread(const Input &stack, float *cells, const double *poses, const detector &panel,
-                       const lattice &grid)
+                       const lattice &grid, int64_t first_view)
 {
     walk path;
-    const int64_t pixel = own_pixel(poses, panel, grid, &path);
+    const int64_t pixel = own_pixel(poses, panel, grid, first_view, &path);
     const float value = pixel < 0 ? 0 : (float)stack.load(pixel);
     for (int plane = 0; value != 0 && plane < path.planes; plane++) {
         const shares given = shares_at(&path, plane, value);

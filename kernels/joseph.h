@@ -5,6 +5,8 @@
  * needs clamping, and with the axis of rotation fastest. The rays of a detector's column then read
  * neighbouring cells, from whichever side they come. */
 
+enum { BITS_OF_2_TO_THE_23 = 0x4B000000 }; /* as an f32 */
+
 typedef struct lattice {
     int64_t size[3];   /* of the volume */
     int64_t stride[3]; /* between cells */
@@ -18,7 +20,7 @@ typedef struct walk {
     int axes[2];                /* within a plane, the faster first */
     int first_plane, direction; /* in cells, and 1 or -1 */
     float start[2], slope[2];   /* the place in the first plane, in cells, and its change */
-    cell_number base, step;     /* the first plane's first cell, and its change */
+    cell_number base, step;     /* the first plane's first cell for crossing_at, and its change */
     cell_number stride[2];      /* within a plane */
     float first_weight, last_weight;
     float length; /* in millimetres from plane to plane */
@@ -59,8 +61,9 @@ VXG_INLINE walk walk_of(const lattice *cells, const ray *line)
     int main_axis = fabs(span[1]) > fabs(span[0]);
     main_axis = fabs(span[2]) > fabs(OF_AXIS(span, main_axis)) ? 2 : main_axis;
     const double start = OF_AXIS(line->start, main_axis), reach = OF_AXIS(span, main_axis);
-    /* Absurd geometries could lead outside the cells by rounding alone. */
-    if (!(fabs(reach) > 1e-9 && fabs(reach) < 1e12))
+    /* With absurd numbers, rounding alone could lead outside the cells. */
+    const double distance = fabs(line->start[0]) + fabs(line->start[1]) + fabs(line->start[2]);
+    if (!(fabs(reach) > 1e-9 && distance + fabs(span[0]) + fabs(span[1]) + fabs(span[2]) < 1e12))
         return path;
     const double from = start + entry * reach, to = start + leaving * reach, rate = 1 / reach;
     const double first = floor(from + 0.5), last = floor(to + 0.5);
@@ -81,6 +84,7 @@ VXG_INLINE walk walk_of(const lattice *cells, const ray *line)
         path.slope[i] = (float)(slope * path.direction);
         path.stride[i] = (cell_number)OF_AXIS(cells->stride, path.axes[i]);
     }
+    path.base -= BITS_OF_2_TO_THE_23 * (path.stride[0] + path.stride[1]);
     for (int axis = 0; axis < 3; axis++)
         squares += span[axis] * cells->spacing[axis] * span[axis] * cells->spacing[axis];
     path.length = (float)(sqrt(squares) * fabs(rate));
@@ -94,7 +98,8 @@ typedef struct crossing {
 } crossing;
 
 /* `plane` counts from the first, so no error builds up. Adding 2^23 - 0.5 leaves a place's whole
- * part in the sum's low bits, which is far quicker on a GPU than converting. */
+ * part in the sum's low bits, which is far quicker on a GPU than converting. `base` makes up for
+ * the high bits. */
 VXG_INLINE crossing crossing_at(const walk *path, float plane, cell_number base,
                                 cell_number near_stride)
 {
@@ -106,7 +111,7 @@ VXG_INLINE crossing crossing_at(const walk *path, float plane, cell_number base,
             uint32_t bits;
         } whole = {place + 8388607.5F};
         at.fraction[i] = place - (whole.value - 8388608.0F);
-        at.cell += ((cell_number)whole.bits - 0x4B000000U) * (i ? path->stride[1] : near_stride);
+        at.cell += whole.bits * (i ? path->stride[1] : near_stride);
     }
     return at;
 }
@@ -115,7 +120,7 @@ VXG_INLINE float value_at(const float *cells, const walk *path, float plane, cel
                           cell_number near_stride)
 {
     const crossing at = crossing_at(path, plane, base, near_stride);
-    const float *low = cells + at.cell, *high = cells + (at.cell + path->stride[1]);
+    const float *low = cells + at.cell, *high = low + path->stride[1];
     const float lower = fmaf(at.fraction[0], low[near_stride] - low[0], low[0]);
     const float upper = fmaf(at.fraction[0], high[near_stride] - high[0], high[0]);
     return fmaf(at.fraction[1], upper - lower, lower);
@@ -125,6 +130,10 @@ VXG_INLINE float sum_planes(const float *cells, const walk *path, cell_number ne
 {
     float sum = path->first_weight * value_at(cells, path, 0, path->base, near_stride), plane = 1;
     cell_number base = path->base + path->step;
+#ifdef UNROLL
+    constexpr int unroll = UNROLL;
+#pragma unroll unroll
+#endif
     for (int left = path->planes - 2; left > 0; left--) {
         sum += value_at(cells, path, plane, base, near_stride);
         base += path->step;

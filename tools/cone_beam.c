@@ -303,8 +303,8 @@ static int run_filter(const char *name)
         .name = (NAME), .help = (HELP), .options = ID##_options, .run = run_##ID}
 
 FILTER_COMMAND(fdk, "fdk", "fdk", "reconstruct a cone-beam scan by filtered back-projection");
-FILTER_COMMAND(sart, "sart", "sart", "reconstruct it by SART");
+FILTER_COMMAND(sart, "sart", "sart", "reconstruct a cone-beam scan by SART");
 FILTER_COMMAND(conjugate_gradient, "conjugategradient", "conjugate_gradient",
-               "reconstruct it by least squares");
+               "reconstruct a cone-beam scan by least squares");
 FILTER_COMMAND(forward_projections, "forwardprojections", "forward_projection",
                "compute the projections of a volume");

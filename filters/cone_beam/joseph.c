@@ -12,11 +12,12 @@ typedef uint64_t cell_number;
 
 enum {
     LONGEST_AXIS = 32768, /* an f32 still places a ray to 1/256 of a voxel there */
-    BAND = 32,            /* rows of the detector that go together */
-    COLUMNS_IN_A_BLOCK = 8,
+    BAND = 16,            /* rows of the detector that go together */
+    COLUMNS_IN_A_BLOCK = 16,
     THINNEST_SLAB = 16,
     MOST_SLABS = 32,
-    RAYS_IN_A_BATCH = 1 << 20
+    RAYS_IN_A_BATCH = 1 << 20,
+    RAYS_IN_A_LAUNCH = 1 << 25
 };
 
 typedef struct joseph {
@@ -212,6 +213,8 @@ vxg_status joseph_back_project_on_host(vxg_job *job, const vxg_view *stack, cons
 static vxg_kernel *begin(vxg_job *job, const joseph *self, const char *name)
 {
     vxg_kernel *kernel = vxg_job_kernel(job, joseph_cu, name);
+    if (getenv("UNROLL"))
+        vxg_define(kernel, "UNROLL", atoi(getenv("UNROLL")));
     vxg_define_type(kernel, "cell_number", self->cells->samples > UINT32_MAX ? VXG_U64 : VXG_U32);
     return kernel;
 }
@@ -226,26 +229,37 @@ static vxg_status launch_over_box(vxg_kernel *kernel, const lattice *grid, const
     return vxg_launch(kernel, blocks, threads, 0);
 }
 
-static void pass_scan(vxg_kernel *kernel, const joseph *self)
-{
-    vxg_pass_view(kernel, self->cells);
-    vxg_pass_view(kernel, self->poses);
-    vxg_pass_struct(kernel, &self->panel, sizeof self->panel);
-    vxg_pass_struct(kernel, &self->grid, sizeof self->grid);
-}
-
-static vxg_status launch_over_rays(vxg_kernel *kernel, const int64_t size[3])
+/* In batches of views, since a card that drives a screen ends a kernel that runs for seconds. */
+static vxg_status follow_rays(vxg_job *job, const joseph *self, bool is_forward)
 {
     int columns = getenv("COLS") ? atoi(getenv("COLS")) : COLUMNS_IN_A_BLOCK,
         band = getenv("BAND") ? atoi(getenv("BAND")) : BAND;
-    int64_t blocks[3] = {parts(size[0], columns) * size[2], parts(size[1], band)};
-    return vxg_launch(kernel, blocks, (int[3]){band, columns}, 0);
+    const int64_t *size = self->panel.size, batch = parts(RAYS_IN_A_LAUNCH, size[0] * size[1]);
+    for (int64_t first = 0; first < size[2]; first += batch) {
+        vxg_job_progress(job, (double)first / (double)size[2]);
+        vxg_kernel *kernel = begin(job, self, is_forward ? "project" : "spread");
+        if (is_forward) {
+            vxg_pass_view(kernel, self->stack);
+            vxg_pass_integer(kernel, self->adds);
+        } else {
+            vxg_pass_input(kernel, self->stack);
+        }
+        vxg_pass_view(kernel, self->cells);
+        vxg_pass_view(kernel, self->poses);
+        vxg_pass_struct(kernel, &self->panel, sizeof self->panel);
+        vxg_pass_struct(kernel, &self->grid, sizeof self->grid);
+        vxg_pass_integer(kernel, first);
+        int64_t blocks[3] = {parts(size[0], columns) * smaller(batch, size[2] - first),
+                             parts(size[1], band)};
+        vxg_launch(kernel, blocks, (int[3]){band, columns}, 0);
+    }
+    return vxg_job_status(job);
 }
 
 vxg_status joseph_project_on_device(vxg_job *job, const vxg_view *stack, const vxg_view *volume,
                                     bool adds)
 {
-    joseph self = {.stack = stack, .volume = volume};
+    joseph self = {.stack = stack, .volume = volume, .adds = adds};
     if (!prepare(job, &self))
         return vxg_last_status();
     vxg_kernel *kernel = begin(job, &self, "fill_cells");
@@ -253,29 +267,20 @@ vxg_status joseph_project_on_device(vxg_job *job, const vxg_view *stack, const v
     vxg_pass_view(kernel, self.cells);
     vxg_pass_struct(kernel, &self.grid, sizeof self.grid);
     launch_over_box(kernel, &self.grid, self.grid.size, 2);
-
-    kernel = begin(job, &self, "project");
-    vxg_pass_view(kernel, stack);
-    pass_scan(kernel, &self);
-    vxg_pass_integer(kernel, adds);
-    return launch_over_rays(kernel, self.panel.size);
+    return follow_rays(job, &self, true);
 }
 
 vxg_status joseph_back_project_on_device(vxg_job *job, const vxg_view *stack,
                                          const vxg_view *volume, bool adds)
 {
-    joseph self = {.stack = stack, .volume = volume};
+    joseph self = {.stack = stack, .volume = volume, .adds = adds};
     if (!prepare(job, &self))
         return vxg_last_status();
     vxg_kernel *kernel = begin(job, &self, "clear_cells");
     vxg_pass_view(kernel, self.cells);
     vxg_pass_integer(kernel, self.cells->samples);
     vxg_launch_over(kernel, self.cells->samples);
-
-    kernel = begin(job, &self, "spread");
-    vxg_pass_input(kernel, stack);
-    pass_scan(kernel, &self);
-    launch_over_rays(kernel, self.panel.size);
+    follow_rays(job, &self, false);
 
     kernel = begin(job, &self, "gather_cells");
     vxg_pass_view(kernel, self.cells);

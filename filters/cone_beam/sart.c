@@ -111,8 +111,6 @@ static vxg_status add_iteration(vxg_job *job, sart *self)
         if (!(projectors[1 + i] =
                   add_projector(job, "back_projector", spread[i], add_constant(job, volume, 0))))
             return vxg_last_status();
-    /* With a single subset, B 1 is then computed once. */
-    vxg_keep(projectors[2], self->subsets == 1);
 
     self->corrected = add_step(job, &correction_step, self->estimate, projectors[1], projectors[2]);
     vxg_job_forward(job, "lambda", self->corrected, "lambda");
@@ -188,7 +186,7 @@ static vxg_status reconstruct(vxg_job *job)
     vxg_status status = feed_back(job, self->first_estimate, self->estimate);
     for (int64_t step = 0; step < steps && status == VXG_OK; step++) {
         status = vxg_job_progress(job, (double)step / (double)steps);
-        if (status == VXG_OK && (step == 0 || self->subsets > 1))
+        if (status == VXG_OK)
             status = choose_subset(job, self, step % self->subsets * leap % self->subsets);
         if (status == VXG_OK)
             status = feed_back(job, self->corrected, self->estimate);

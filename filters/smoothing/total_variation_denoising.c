@@ -7,10 +7,9 @@
 #include "kernels/total_variation.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { STRETCH = 2048, STRETCHES_IN_A_TASK = 16, MARCH = 16 };
+enum { STRETCH = 2048, STRETCHES_IN_A_TASK = 16, MARCH = 4 };
 
 static int64_t iterations_of(vxg_job *job)
 {
@@ -169,12 +168,11 @@ static vxg_status generate_data(vxg_job *job)
 
 /* ---- On the device, two fields take turns ---- */
 
-#define ENV(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
 static vxg_status launch(vxg_kernel *kernel, const dual_grid *grid, int axes, bool is_first,
                          int march)
 {
-    int width = grid->size[0] % 4 == 0 ? 4 : 1, rows = grid->size[1] > 1 ? ENV("ROWS", 8) : 1;
-    int threads[3] = {ENV("THREADS", 256) / rows, rows};
+    int width = grid->size[0] % 4 == 0 ? 4 : 1, rows = grid->size[1] > 1 ? 8 : 1;
+    int threads[3] = {256 / rows, rows};
     int64_t blocks[3] = {parts(grid->size[0], (int64_t)threads[0] * width) *
                          parts(grid->size[1], rows) * parts(grid->size[2], march) * grid->size[3]};
     vxg_define(kernel, "AXES", axes);
@@ -204,13 +202,13 @@ static vxg_status gpu_generate_data(vxg_job *job)
         vxg_pass_input(kernel, in);
         vxg_pass_view(kernel, duals[iteration % 2]);
         vxg_pass_view(kernel, duals[(iteration + 1) % 2]);
-        launch(kernel, &grid, axes, iteration == 0, ENV("MARCH", MARCH));
+        launch(kernel, &grid, axes, iteration == 0, MARCH);
     }
     vxg_kernel *kernel = vxg_job_kernel(job, total_variation_cu, "finish");
     vxg_pass_input(kernel, in);
     vxg_pass_view(kernel, duals[count % 2]);
     vxg_pass_output(kernel, out);
-    return launch(kernel, &grid, axes, false, ENV("LAST", MARCH));
+    return launch(kernel, &grid, axes, false, 1);
 }
 
 const vxg_filter_type total_variation_denoising_filter = {

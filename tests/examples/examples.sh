@@ -3,6 +3,7 @@
 # shellcheck source=tests/support/tap.sh
 . "$(dirname "$0")/../support/tap.sh"
 examples=$(dirname "$VOXGRAFT")/docs/examples
+docs=$(cd "$(dirname "$0")/../../docs" && pwd)
 
 demo_allocates_only_in_its_first_update() {
     "$examples/demo" "$1" 32 >out
@@ -39,8 +40,22 @@ readme_program_writes_a_gradient() {
     grep '"minimum": -0\.[0-9]*, "maximum": 0\.[0-9]*' out
 }
 
+cone_beam_page_reconstructs_the_phantom() {
+    PATH=$(dirname "$VOXGRAFT"):$PATH
+    awk 'inside && /^```/ { exit } inside; /^```sh$/ { inside = 1 }' "$docs/cone-beam.md" | sh -e
+    test -s volume.png
+    # The middle of the brain has the density 1.02.
+    voxgraft run read volume.mha ! region_of_interest index=60,70,50 size=8 ! statistics >out
+    grep -E '"mean": 1\.0(1[5-9]|2[0-4])' out
+}
+
 run_test_on_devices demo_allocates_only_in_its_first_update
 run_test_on_devices acquisition_loop_follows_the_frames_without_allocating
 run_test_on_devices story_gradient_equals_the_built_in_filter
 run_test_on_devices readme_program_writes_a_gradient
+if [ "$(grep -cE '^#define HAVE_(EXPAT|PNG) 1' "$(dirname "$VOXGRAFT")/config.h")" = 2 ]; then
+    run_test cone_beam_page_reconstructs_the_phantom
+else
+    skip_test cone_beam_page_reconstructs_the_phantom "built without expat or libpng"
+fi
 end_tests

@@ -26,13 +26,18 @@ run_test() {
     fi
 }
 
+# skip_test TITLE REASON
+skip_test() {
+    tests_reported=$((tests_reported + 1))
+    echo "ok $tests_reported - $1 # SKIP $2"
+}
+
 # Runs a test once for each device, which is its argument. One that is missing here is a skip.
 run_test_on_devices() {
     [ -f "$scratch/devices" ] || "$VOXGRAFT" devices >"$scratch/devices" || exit 1
     for device in ${VOXGRAFT_TEST_DEVICES:-cpu sim cuda}; do
         if grep -q "^$device  *not available" "$scratch/devices"; then
-            tests_reported=$((tests_reported + 1))
-            echo "ok $tests_reported - $1 on $device # SKIP no such device here"
+            skip_test "$1 on $device" "no such device here"
         else
             run_test "$1" "$device"
         fi

@@ -115,6 +115,18 @@ START_TEST(both_add_into_a_further_input)
 }
 END_TEST
 
+START_TEST(absurd_numbers_read_nothing)
+{
+    vxg_info grid = centred("3x3x3", 0.1, 0.1, 0.1);
+    grid.direction[0][0] = grid.direction[1][1] = 0.6;
+    grid.direction[0][1] = -(grid.direction[1][0] = 0.8);
+    grid.direction[2][2] = 1;
+    grid.origin[0] = grid.origin[1] = 1e308;
+    assert_values(RUN("forward_projection size=1 geometry=orbit:views=3", random_image(grid, 0)), 0,
+                  0, 0);
+}
+END_TEST
+
 START_TEST(bad_grids_are_refused)
 {
     vxg_image *volume = random_image(shape_info(VXG_F32, "3x3x3"), 0);
@@ -136,5 +148,6 @@ TESTS(projectors)
     ADD_ON("cpu cuda", projecting_the_drawn_phantom_approaches_the_exact_result, COUNT(orbits));
     ADD_FOR_DEVICES(the_order_of_the_axes_in_memory_does_not_matter);
     ADD_FOR_DEVICES(both_add_into_a_further_input);
+    ADD_FOR_DEVICES(absurd_numbers_read_nothing);
     ADD(bad_grids_are_refused);
 }
