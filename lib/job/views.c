@@ -150,7 +150,8 @@ vxg_status job_make_result(vxg_job *job, int output, const vxg_image *reused)
         return vxg_fail(VXG_ERROR_ARGUMENT, "output %d has its voxels already", output);
     vxg_info info = info_of_region(&made->info, &made->region);
     made->result = reused ? image_new_view(reused, &info, 0) : image_new_result(&info, true);
-    if (made->result && !reused && job->root->input_count == 0)
+    /* A source in a hook's inner pipeline may run in a loop, and its result ends with the hook. */
+    if (made->result && !reused && job->root->input_count == 0 && !job->planner->owner)
         buffer_make_lasting(made->result->buffer);
     return made->result ? VXG_OK : VXG_ERROR_MEMORY;
 }
