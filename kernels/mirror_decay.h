@@ -16,7 +16,7 @@ VXG_INLINE double decay_factor(const mirror_decay *decay, int64_t sample, int64_
     for (int axis = 0; axis < 4; axis++) {
         const copy_axis *along = &decay->copied.axes[axis];
         const int64_t index = along->start + rest % along->count;
-        const int64_t shown = border_index(BORDER_MIRROR, index, along->length);
+        const int64_t shown = border_index(VXG_BORDER_MIRROR, index, along->length);
         distance += ((index < shown ? shown - index : index - shown) + 1) / 2;
         *source += shown * along->from_stride;
         rest /= along->count;

@@ -1,19 +1,21 @@
-// COMPONENTS, BORDER, RUN and TILE are defined by the launch, and so is the type `coordinate`.
+// The launch defines COMPONENTS, BORDER, PACK, RUN, TILE and the type `coordinate`.
 #include "strided_copy.h"
 
-// Each row of threads copies a stretch of an output row, RUN samples a thread.
+// Each row of threads copies a stretch of an output row. A thread stores RUN aligned packs of PACK
+// samples, so that even with bytes a warp moves whole cache lines.
 template <class T, class Bytes>
-__global__ void copy_rows(const T *in, T *out, const copy_plan &plan, const Bytes &constant_bytes)
+__global__ void copy_rows(const T *in, T *out, const copy_plan &plan, coordinate stretches,
+                          const Bytes &constant_bytes)
 {
     const T &constant = constant_bytes;
     const copy_axis &x = plan.axes[0];
-    const coordinate width = x.count * COMPONENTS, lanes = blockDim.x;
-    const coordinate stretches = (width + lanes * RUN - 1) / (lanes * RUN);
+    const coordinate width = x.count * COMPONENTS, span = blockDim.x * PACK;
     coordinate rest = (coordinate)blockIdx.x * blockDim.y + threadIdx.y;
-    const coordinate first = rest % stretches * lanes * RUN + threadIdx.x;
+    coordinate first = rest % stretches * span * RUN + threadIdx.x * PACK;
     rest /= stretches;
-    int64_t from = plan.from_offset, to = plan.to_offset + first;
+    int64_t from = plan.from_offset;
     bool has_source = true;
+    out += plan.to_offset;
 #pragma unroll
     for (int axis = 1; axis < 4; axis++) {
         const copy_axis &along = plan.axes[axis];
@@ -24,36 +26,50 @@ __global__ void copy_rows(const T *in, T *out, const copy_plan &plan, const Byte
         const int64_t index = border_index(BORDER, along.start + along.step * i, along.length);
         has_source &= index >= 0;
         from += index * along.from_stride;
-        to += i * along.to_stride;
+        out += i * along.to_stride;
     }
+    first -= (coordinate)((uint64_t)out / sizeof(T) % PACK);
 
-    T values[RUN];
+    // First come the packs that lie wholly inside both rows, with no branch between their loads.
+    coordinate lowest = 0, end = width;
+    if (BORDER != BORDER_NONE && has_source) {
+        lowest = vxg_clamp<int64_t>(-x.start * COMPONENTS, 0, width);
+        end = vxg_clamp<int64_t>((x.length - x.start) * COMPONENTS, 0, width);
+    }
+    const int64_t start = from + x.start * x.from_stride;
+    const coordinate step = x.step * x.from_stride;
+    T values[RUN][PACK];
 #pragma unroll
     for (int k = 0; k < RUN; k++) {
-        const coordinate sample = first + k * lanes;
-        const coordinate index = (coordinate)x.start + (coordinate)x.step * (sample / COMPONENTS);
-        const bool is_beyond =
-            BORDER != BORDER_NONE && (index < 0 || index >= (coordinate)x.length);
-        values[k] = constant;
-        if (sample < width && has_source && !is_beyond)
-            values[k] = in[from + (index * (coordinate)x.from_stride + sample % COMPONENTS)];
-    }
+        const coordinate pack = first + k * span;
+        const bool loads = has_source && pack >= lowest && pack + PACK <= end;
 #pragma unroll
-    for (int k = 0; k < RUN; k++)
-        if (first + k * lanes < width)
-            out[to + k * lanes] = values[k];
+        for (int j = 0; j < PACK; j++)
+            values[k][j] =
+                loads ? in[start + ((pack + j) / COMPONENTS * step + (pack + j) % COMPONENTS)]
+                      : constant;
+    }
+    unsigned left = 0;
+#pragma unroll
+    for (int k = 0; k < RUN; k++) {
+        const coordinate pack = first + k * span;
+        if (pack >= lowest && pack + PACK <= end)
+            vxg_write<PACK, true>(out + pack, values[k]);
+        else if (pack < width)
+            left |= 1 << k;
+    }
 
-    // The few samples beyond the row's ends come afterwards, so that no branch parts the loads.
-    const coordinate lowest = -x.start * COMPONENTS, end = (x.length - x.start) * COMPONENTS;
-    const coordinate stop = width < first + RUN * lanes ? width : first + RUN * lanes;
+    for (; left; left &= left - 1) {
+        const coordinate pack = first + (__ffs(left) - 1) * span;
 #pragma unroll 1
-    for (coordinate sample = first; BORDER > BORDER_CONSTANT && sample < stop; sample += lanes) {
-        if (sample >= lowest && sample < end) {
-            sample += (end - 1 - sample) / lanes * lanes;
-            continue;
+        for (coordinate sample = pack < 0 ? 0 : pack; sample < pack + PACK && sample < width;
+             sample++) {
+            const int64_t index =
+                border_index(BORDER, x.start + x.step * (sample / COMPONENTS), x.length);
+            out[sample] = has_source && index >= 0
+                              ? in[from + index * x.from_stride + sample % COMPONENTS]
+                              : constant;
         }
-        const int64_t index = border_index(BORDER, x.start + sample / COMPONENTS, x.length);
-        out[to + sample - first] = in[from + index * x.from_stride + sample % COMPONENTS];
     }
 }
 

@@ -2,7 +2,8 @@
 #ifndef KERNELS_STRIDED_COPY_H
 #define KERNELS_STRIDED_COPY_H
 
-enum { BORDER_NONE, BORDER_CONSTANT, BORDER_NEAREST, BORDER_MIRROR, BORDER_WRAP };
+/* A border is a vxg_border, with any constant in place of zero, or none. */
+enum { BORDER_NONE = -1, BORDER_CONSTANT = VXG_BORDER_ZERO };
 
 /* The i-th of `count` voxels comes from the index start + step * i, on an axis of `length`. */
 typedef struct copy_axis {
@@ -17,17 +18,7 @@ typedef struct copy_plan {
 /* The index that stands in for one beyond an axis; -1 where a constant does. */
 VXG_INLINE int64_t border_index(int border, int64_t index, int64_t length)
 {
-    if (border == BORDER_NONE || (index >= 0 && index < length))
-        return index;
-    if (border == BORDER_CONSTANT)
-        return -1;
-    if (border == BORDER_NEAREST)
-        return index < 0 ? 0 : length - 1;
-    const int64_t period = border == BORDER_MIRROR ? 2 * length : length;
-    if (index < -period || index >= 2 * period)
-        index %= period;
-    index += index < 0 ? period : index >= period ? -period : 0;
-    return index < length ? index : period - 1 - index;
+    return border == BORDER_NONE ? index : vxg_border_index((vxg_border)border, index, length);
 }
 
 #endif

@@ -49,7 +49,7 @@ const vxg_filter_type constant_pad_filter = {
 
 static vxg_status describe_zero_flux_neumann_pad(vxg_job *job)
 {
-    return describe_pad(job, BORDER_NEAREST);
+    return describe_pad(job, VXG_BORDER_CLAMP);
 }
 
 const vxg_filter_type zero_flux_neumann_pad_filter = {
@@ -63,7 +63,7 @@ const vxg_filter_type zero_flux_neumann_pad_filter = {
 
 static vxg_status describe_wrap_pad(vxg_job *job)
 {
-    return describe_pad(job, BORDER_WRAP);
+    return describe_pad(job, VXG_BORDER_PERIODIC);
 }
 
 const vxg_filter_type wrap_pad_filter = {
@@ -77,7 +77,7 @@ const vxg_filter_type wrap_pad_filter = {
 
 static vxg_status describe_mirror_pad(vxg_job *job)
 {
-    return describe_pad(job, BORDER_MIRROR);
+    return describe_pad(job, VXG_BORDER_MIRROR);
 }
 
 typedef struct fading {

@@ -4,11 +4,11 @@
 
 #include <string.h>
 
-enum { BYTES_IN_A_TASK = 1 << 17, HOST_TILE = 64, THREADS = 256 };
+enum { BYTES_IN_A_TASK = 1 << 17, HOST_TILE = 64, THREADS = 256, RUN = 8 };
 
 index_map index_map_identity(void)
 {
-    return (index_map){.source = {0, 1, 2, 3}, .step = {1, 1, 1, 1}};
+    return (index_map){.source = {0, 1, 2, 3}, .step = {1, 1, 1, 1}, .border = BORDER_NONE};
 }
 
 /* Whether the indices from `low` to `high` hold one that leaves `remainder` modulo `period`. */
@@ -20,15 +20,15 @@ static bool passes(int64_t low, int64_t high, int64_t remainder, int64_t period)
 vxg_region index_map_source(const index_map *map, const vxg_region *part, const vxg_info *input)
 {
     vxg_region box;
-    int border = map->border == BORDER_CONSTANT ? BORDER_NEAREST : map->border;
+    int border = map->border == BORDER_CONSTANT ? VXG_BORDER_CLAMP : map->border;
     for (int axis = 0; axis < VXG_AXES; axis++) {
         int64_t length = input->size[map->source[axis]];
         int64_t first = map->start[axis] + map->step[axis] * part->index[axis];
         int64_t last = first + map->step[axis] * (part->size[axis] - 1);
         int64_t a = border_index(border, first, length), b = border_index(border, last, length);
         int64_t low = smaller(a, b), high = larger(a, b);
-        if (border == BORDER_MIRROR || border == BORDER_WRAP) {
-            int64_t period = border == BORDER_MIRROR ? 2 * length : length;
+        if (border == VXG_BORDER_MIRROR || border == VXG_BORDER_PERIODIC) {
+            int64_t period = border == VXG_BORDER_MIRROR ? 2 * length : length;
             low = passes(first, last, 0, period) ? 0 : low;
             high = passes(first, last, length - 1, period) ? length - 1 : high;
         }
@@ -148,10 +148,10 @@ static void copy_row(const copying *self, char *to, int64_t from, int64_t first,
         int64_t index = border_index(border, wanted, x->length);
         run = count - done;
         if ((wanted < 0 || wanted >= x->length) &&
-            (border == BORDER_CONSTANT || border == BORDER_NEAREST)) {
+            (border == BORDER_CONSTANT || border == VXG_BORDER_CLAMP)) {
             run = wanted < 0 ? smaller(run, -wanted) : run;
             step = 0;
-        } else if (border == BORDER_MIRROR && (wanted - index) % (2 * x->length) != 0) {
+        } else if (border == VXG_BORDER_MIRROR && (wanted - index) % (2 * x->length) != 0) {
             run = smaller(run, index + 1);
             step = -1;
         } else if (border != BORDER_NONE) {
@@ -252,7 +252,7 @@ vxg_status strided_copy_on_device(vxg_job *job, const index_map *map, const vxg_
     copy_plan plan = plan_copy(map, in, out, part);
     const copy_axis *axes = plan.axes;
     int64_t components = out->info->components;
-    int64_t run = vxg_type_size(out->type) < 4 ? 16 : 8, tile = components == 1 ? 64 : 32;
+    int64_t pack = parts(4, (int64_t)vxg_type_size(out->type)), tile = components == 1 ? 64 : 32;
     bool turns_tiles = prepare_tiles(&plan, map, components);
     bool is_large = larger(vxg_info_samples(in ? in->info : out->info),
                            vxg_info_samples(out->info)) > INT32_MAX / 2;
@@ -263,7 +263,8 @@ vxg_status strided_copy_on_device(vxg_job *job, const index_map *map, const vxg_
     vxg_define_type(kernel, "coordinate", is_large ? VXG_I64 : VXG_I32);
     vxg_define(kernel, "COMPONENTS", components);
     vxg_define(kernel, "BORDER", map->border);
-    vxg_define(kernel, "RUN", run);
+    vxg_define(kernel, "PACK", pack);
+    vxg_define(kernel, "RUN", RUN);
     vxg_define(kernel, "TILE", tile);
     vxg_pass_view(kernel, in ? in : out);
     vxg_pass_view(kernel, out);
@@ -272,10 +273,14 @@ vxg_status strided_copy_on_device(vxg_job *job, const index_map *map, const vxg_
         int64_t tiles = parts(axes[0].count, tile) * parts(axes[1].count, tile) * slices;
         return vxg_launch(kernel, (int64_t[3]){tiles}, (int[3]){THREADS}, 0);
     }
+    /* A row that starts in the middle of a pack touches one more. */
+    int64_t packs = parts(axes[0].count * components + pack - 1, pack);
     int lanes = 1;
-    while (lanes < 32 && lanes * run < axes[0].count * components)
+    while (lanes < 32 && (int64_t)lanes * RUN < packs)
         lanes *= 2;
-    int64_t stretches = parts(axes[0].count * components, lanes * run) * axes[1].count * slices;
+    int64_t in_a_row = parts(packs, (int64_t)lanes * RUN),
+            stretches = in_a_row * axes[1].count * slices;
+    vxg_pass_integer(kernel, in_a_row);
     vxg_pass_struct(kernel, &map->constant, vxg_type_size(out->type));
     return vxg_launch(kernel, (int64_t[3]){parts(stretches, THREADS / lanes)},
                       (int[3]){lanes, THREADS / lanes}, 0);

@@ -54,10 +54,11 @@ VXG_VECTORIZED static void convolve(double *values, int64_t count, int64_t strid
     for (int64_t first = 0; first < count; first += LANES) {
         const double *centre = values + first + radius * stride;
         double sums[LANES] = {0};
-        for (int64_t j = radius * stride; j > 0; j -= stride)
+        for (int64_t j = radius * stride; j > 0; j -= stride) {
 #pragma omp simd
             for (int i = 0; i < LANES; i++)
                 sums[i] = (sums[i] + (centre[i - j] + centre[i + j])) * SPLINE_POLE;
+        }
 #pragma omp simd
         for (int i = 0; i < LANES; i++)
             sums[i] = (sums[i] + centre[i]) * SPLINE_GAIN;

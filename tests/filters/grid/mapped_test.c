@@ -164,6 +164,20 @@ START_TEST(gives_the_same_in_pieces)
     }
 }
 
+/* A device stores small samples in packs, which the ends of rows cut in every way. */
+START_TEST(copies_rows_of_any_length)
+{
+    static const int widths[] = {2, 3, 4, 5, 6, 7, 30, 31, 32, 33, 1021, 1024, 1026, 2050};
+    static const char *const texts[] = {"crop 1,0", "flip 1,0", "mirror_pad 3 pad_upper_bound=2",
+                                        "constant_pad 3 pad_upper_bound=2 constant=7"};
+    for (int i = 0; i < COUNT(widths); i++) {
+        vxg_image *in =
+            random_image(shape_info(_i ? VXG_I16 : VXG_U8, formatted("%dx5", widths[i])), 1);
+        for (int text = 0; text < COUNT(texts); text++)
+            assert_same(RUN(texts[text], in), RUN_ON("cpu", texts[text], in));
+    }
+}
+
 START_TEST(reaches_indices_beyond_32_bits)
 {
     vxg_filter *pad = BUILD("mirror_pad 6000000001", counting("3"));
@@ -211,6 +225,7 @@ TESTS(grid_mapped)
     ADD_FOR_DEVICES(shrinks_about_the_centre);
     ADD_ON("cpu sim cuda", moves_no_voxel_in_space, COUNT(moves));
     ADD_ON("cpu sim cuda", gives_the_same_in_pieces, 8);
+    ADD_ON("sim cuda", copies_rows_of_any_length, 2);
     ADD_FOR_DEVICES(reaches_indices_beyond_32_bits);
     ADD_ON("cpu sim cuda", grafts_consecutive_voxels, 4);
     ADD(refuses_bad_parameters);
