@@ -1,7 +1,6 @@
 #include "io/fixture.h"
 
 #include "core/info.h"
-#include "core/list.h"
 #include "core/number.h"
 #include "io/path.h"
 
@@ -11,20 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static LIST(void *) blocks;
-
 /* This program is not linked with the shared library, beside which the module lies. */
 __attribute__((constructor)) static void point_to_module(void)
 {
     setenv("VOXGRAFT_MODULES", MODULE_FOLDER, 1);
-}
-
-void *test_memory(size_t count)
-{
-    void *block = calloc(count + 1, 1);
-    ck_assert(block);
-    assert_ok(LIST_ADD(blocks, block));
-    return block;
 }
 
 picture make_picture(vxg_type type, int dimension, int64_t components)
@@ -78,7 +67,7 @@ bytes get_file(const char *name)
     ck_assert_msg(stream, "%s is missing", name);
     fseek(stream, 0, SEEK_END);
     bytes content = {.count = (size_t)ftell(stream)};
-    content.at = test_memory(content.count);
+    content.at = test_memory(content.count + 1);
     rewind(stream);
     ck_assert(fread(content.at, 1, content.count, stream) == content.count);
     fclose(stream);

@@ -2,7 +2,7 @@
 #ifndef TESTS_IO_FIXTURE_H
 #define TESTS_IO_FIXTURE_H
 
-#include "support/runner.h"
+#include "support/images.h"
 
 #include <voxgraft/file.h>
 
@@ -17,7 +17,6 @@ typedef struct bytes {
 } bytes;
 
 /* What these give lasts until the test ends. */
-void *test_memory(size_t count);
 /* Arbitrary values on a turned grid of 5 x 4 x 3 x 2, or its first axes. */
 picture make_picture(vxg_type type, int dimension, int64_t components);
 /* Also checks that reading slice by slice, forwards and backwards, gives the same voxels. */
