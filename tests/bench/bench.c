@@ -65,10 +65,8 @@ static vxg_image *random_image(const bench *self, int source)
     return image;
 }
 
-/* Returns how many it added. */
-static int add_sources(bench *self, vxg_pipeline *pipeline, const char *text)
+static void add_sources(bench *self, vxg_pipeline *pipeline, const char *text)
 {
-    int count = 0;
     for (int source = 0; source < SOURCE_COUNT; source++) {
         char reference[16];
         snprintf(reference, sizeof reference, "@%s", sources[source].name);
@@ -77,9 +75,7 @@ static int add_sources(bench *self, vxg_pipeline *pipeline, const char *text)
         if (!self->images[source])
             self->images[source] = random_image(self, source);
         vxg_set_name(vxg_add_image(pipeline, self->images[source]), sources[source].name);
-        count++;
     }
-    return count;
 }
 
 static double milliseconds(void)
@@ -99,13 +95,14 @@ static int by_size(const void *a, const void *b)
 static double time_pipeline(bench *self, const char *text)
 {
     vxg_pipeline *pipeline = vxg_pipeline_new(self->context);
-    int first_filter = add_sources(self, pipeline, text);
+    add_sources(self, pipeline, text);
     vxg_parse(pipeline, text);
     double times[RUNS] = {0};
     vxg_status status = vxg_update_all(pipeline, 0, NULL);
     for (int run = 0; status == VXG_OK && run < RUNS; run++) {
-        for (int i = first_filter; vxg_filter_at(pipeline, i); i++)
-            vxg_modified(vxg_filter_at(pipeline, i));
+        for (int i = 0; vxg_filter_at(pipeline, i); i++)
+            if (vxg_filter_type_of(vxg_filter_at(pipeline, i))->inputs > 0)
+                vxg_modified(vxg_filter_at(pipeline, i));
         double start = milliseconds();
         status = vxg_update_all(pipeline, 0, NULL);
         times[run] = milliseconds() - start;
@@ -117,9 +114,14 @@ static double time_pipeline(bench *self, const char *text)
     return status == VXG_OK ? times[RUNS / 2] : -1;
 }
 
-static bool is_selected(const char *name, char **words)
+static bool is_on_gpu(const bench *self)
 {
-    bool selected = !*words;
+    return strcmp(vxg_context_device(self->context), "cuda") == 0;
+}
+
+static bool is_selected(const bench *self, const char *name, char **words)
+{
+    bool selected = !*words && (is_on_gpu(self) || strncmp(name, "ct_", 3) != 0);
     for (; *words; words++)
         selected |= strstr(name, *words) != NULL;
     return selected;
@@ -135,7 +137,7 @@ static bool run_cases(bench *self, FILE *cases, char **words)
         if (*line == '#' || !text)
             continue;
         line[strcspn(line, " |")] = '\0';
-        if (!is_selected(line, words))
+        if (!is_selected(self, line, words))
             continue;
         double time = time_pipeline(self, text + 1);
         all_ran &= time > 0;
@@ -171,8 +173,7 @@ int main(int count, char **arguments)
     bool succeeded = self.context && vxg_register(&plain_copy) == VXG_OK;
     if (succeeded) {
         if (!size)
-            size = strcmp(vxg_context_device(self.context), "cuda") == 0 ? "512,512,512"
-                                                                         : "256,256,256";
+            size = is_on_gpu(&self) ? "512,512,512" : "256,256,256";
         self.grid = grid_of(size);
         printf("%s; size %s\n", vxg_context_description(self.context), size);
         succeeded = run_cases(&self, cases, words);
