@@ -60,6 +60,7 @@ const vxg_filter_type gradient_magnitude_recursive_gaussian_filter = {
     .output_type = VXG_F32,
     .parameters = PARAMETERS(SIGMA, NORMALIZE_ACROSS_SCALE),
     .generate_pipeline = build_length,
+    .tolerance = RECURSIVE_TOLERANCE,
 };
 
 /* ---- The vector ---- */
@@ -114,4 +115,5 @@ const vxg_filter_type gradient_recursive_gaussian_filter = {
     .output_type = VXG_F32,
     .parameters = PARAMETERS(SIGMA, NORMALIZE_ACROSS_SCALE, USE_IMAGE_DIRECTION),
     .generate_pipeline = build_vector,
+    .tolerance = RECURSIVE_TOLERANCE,
 };

@@ -11,7 +11,6 @@
 #include "kernels/convolution_sum.cu.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { SAME, VALID };
 enum { MOST_TAPS = 256, MOST_ALONG_Z = 5, MOST_ALONG_Y = 16, WIDEST_MARGIN = 16 };
@@ -199,11 +198,7 @@ static vxg_status generate_data(vxg_job *job)
 
 /* ---- On the device ---- */
 
-static int tuned(const char *name, int usual)
-{
-    const char *value = getenv(name);
-    return value ? atoi(value) : usual;
-}
+enum { TILE_X = 64, TILE_Y = 16, ROWS = 2, ENOUGH_BLOCKS = 1024 };
 
 static void sum_kernel_on_device(pass *self)
 {
@@ -218,12 +213,9 @@ static void pass_on_device(pass *self)
 {
     const int64_t *taps = self->box.size, *size = self->box.output_size;
     int64_t width = size[0] * self->box.components;
-    bool is_light = self->real == VXG_F32 && taps[0] * taps[1] * taps[2] <= MOST_TAPS / 2;
-    int rows = tuned("C_R", is_light ? 4 : 2), tile_x = tuned("C_X", 64),
-        tile_y = tuned("C_Y", 8 * rows);
-    int64_t tiles = parts(width, tile_x) * parts(size[1], tile_y) * size[3];
+    int64_t tiles = parts(width, TILE_X) * parts(size[1], TILE_Y) * size[3];
     /* Each block starts with taps[2] - 1 slices that give no output. */
-    int64_t slices = larger(parts(size[2], parts(tuned("C_N", 1024), tiles)), 2 * taps[2]);
+    int64_t slices = larger(parts(size[2], parts(ENOUGH_BLOCKS, tiles)), 2 * taps[2]);
     bool is_large = larger(self->in->samples, self->to->samples) > INT32_MAX / 2;
 
     vxg_kernel *kernel = vxg_job_kernel(self->job, convolution_cu, "convolve");
@@ -233,14 +225,13 @@ static void pass_on_device(pass *self)
     vxg_define(kernel, "TAPS_X", taps[0]);
     vxg_define(kernel, "TAPS_Y", taps[1]);
     vxg_define(kernel, "TAPS_Z", taps[2]);
-    vxg_define(kernel, "TILE_X", tile_x);
-    vxg_define(kernel, "TILE_Y", tile_y);
-    vxg_define(kernel, "ROWS", rows);
+    vxg_define(kernel, "TILE_X", TILE_X);
+    vxg_define(kernel, "TILE_Y", TILE_Y);
+    vxg_define(kernel, "ROWS", ROWS);
     vxg_define(kernel, "STORED_AT_ONCE", width % 4 == 0 ? 4 : 1);
     vxg_define(kernel, "PADS_WITH_ZERO", self->box.boundary == ZERO_PAD);
     vxg_define(kernel, "CONTINUES", self->continues);
     vxg_define(kernel, "DIVIDES", self->divides);
-    vxg_define(kernel, "VXG_MIN_BLOCKS", tuned("C_B", 0));
     vxg_pass_input(kernel, self->in);
     vxg_pass_input(kernel, self->kernel);
     vxg_pass_output(kernel, self->to);
@@ -250,7 +241,7 @@ static void pass_on_device(pass *self)
     vxg_pass_struct(kernel, &self->part, sizeof self->part);
     vxg_pass_integer(kernel, slices);
     vxg_launch(kernel, (int64_t[3]){tiles * parts(size[2], slices)},
-               (int[3]){tile_x / 4 * tile_y / rows}, 0);
+               (int[3]){TILE_X / 4 * TILE_Y / ROWS}, 0);
 }
 
 static vxg_status gpu_generate_data(vxg_job *job)

@@ -2,7 +2,6 @@
 
 #include "kernels/recursive.cu.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <tgmath.h>
 #ifdef __SSE2__
@@ -204,11 +203,7 @@ vxg_status recursive_on_host(vxg_job *job)
 
 /* ---- On the device ---- */
 
-static int tuned(const char *name, int usual)
-{
-    const char *value = getenv(name);
-    return value ? atoi(value) : usual;
-}
+enum { THREADS = 128 };
 
 static void pass_factors(vxg_kernel *kernel, const work *self)
 {
@@ -230,7 +225,7 @@ vxg_status recursive_on_device(vxg_job *job)
     if (!prepare(job, &self))
         return vxg_job_status(job);
     const recursive_pass *pass = &self.pass;
-    int chunk = tuned("R_C", self.real == VXG_F32 ? 32 : 16), threads = tuned("R_T", 128);
+    int chunk = self.real == VXG_F32 ? 32 : 16;
     int64_t lines = pass->inner * pass->outer;
     int64_t noted = (pass->first + pass->count - 1) / chunk - pass->first / chunk;
     const vxg_view *notes = vxg_job_scratch(job, self.real, larger(4 * noted * lines, 1));
@@ -239,13 +234,12 @@ vxg_status recursive_on_device(vxg_job *job)
     vxg_define_type(kernel, "real", self.real);
     vxg_define_type(kernel, "coordinate", self.in->samples > INT32_MAX / 2 ? VXG_I64 : VXG_I32);
     vxg_define(kernel, "CHUNK", chunk);
-    vxg_define(kernel, "THREADS", threads);
+    vxg_define(kernel, "THREADS", THREADS);
     vxg_define(kernel, "TRANSPOSES", pass->inner < NARROWEST_ROW);
-    vxg_define(kernel, "VXG_MIN_BLOCKS", tuned("R_B", 0));
     vxg_pass_input(kernel, self.in);
     vxg_pass_output(kernel, self.out);
     vxg_pass_view(kernel, notes);
     vxg_pass_struct(kernel, pass, sizeof *pass);
     pass_factors(kernel, &self);
-    return vxg_launch(kernel, (int64_t[3]){parts(lines, threads)}, (int[3]){threads}, 0);
+    return vxg_launch(kernel, (int64_t[3]){parts(lines, THREADS)}, (int[3]){THREADS}, 0);
 }

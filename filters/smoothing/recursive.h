@@ -16,6 +16,9 @@ vxg_status recursive_request(vxg_job *job);
 vxg_status recursive_on_host(vxg_job *job);
 vxg_status recursive_on_device(vxg_job *job);
 
+/* Only the host flushes subnormal numbers to 0. */
+#define RECURSIVE_TOLERANCE 1e-30
+
 #define NORMALIZE_ACROSS_SCALE                                                                     \
     {                                                                                              \
         "normalize_across_scale", VXG_BOOLEAN,                                                     \

@@ -100,6 +100,7 @@ const vxg_filter_type recursive_gaussian_filter = {
     .gpu_generate_data = recursive_on_device,
     .state_size = sizeof(recursive),
     .example = "sigma=2\nsigma=2 direction=1",
+    .tolerance = RECURSIVE_TOLERANCE,
 };
 
 /* ---- Along all axes ---- */
@@ -139,4 +140,5 @@ const vxg_filter_type smoothing_recursive_gaussian_filter = {
                               .help = "The Gaussian's width, in millimetres."},
                              NORMALIZE_ACROSS_SCALE),
     .generate_pipeline = smooth_along_each_axis,
+    .tolerance = RECURSIVE_TOLERANCE,
 };

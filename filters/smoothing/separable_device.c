@@ -4,14 +4,13 @@
 #include "kernels/separable_axis.cu.h"
 #include "kernels/separable_tile.cu.h"
 
-enum { WIDEST_RADIUS = 12, WIDEST_F64_RADIUS = 6, WIDEST_MARGIN = 16, NARROWEST_ROW = 16 };
-
-#include <stdlib.h>
-static int tuned(const char *name, int usual)
-{
-    const char *value = getenv(name);
-    return value ? atoi(value) : usual;
-}
+enum {
+    WIDEST_RADIUS = 12,
+    WIDEST_F64_RADIUS = 6,
+    WIDEST_MARGIN = 16,
+    NARROWEST_ROW = 16,
+    WARPS = 8
+};
 
 typedef struct launcher {
     vxg_job *job;
@@ -124,16 +123,15 @@ static void launch_axis(const launcher *self, const separable_pass *pass, int ax
         along.inner *= other < axis ? pass->output_size[other] : 1;
         along.outer *= other > axis ? pass->output_size[other] : 1;
     }
-    int run = tuned("A_R", self->sums.real == VXG_F32 ? 16 : 8), warps = tuned("A_W", 8);
-    int64_t blocks = parts(along.inner * along.outer, 32) * parts(along.output_length, warps * run);
+    int run = self->sums.real == VXG_F32 ? 16 : 8;
+    int64_t blocks = parts(along.inner * along.outer, 32) * parts(along.output_length, WARPS * run);
     vxg_kernel *kernel = begin_call(self, separable_axis_cu, "separable_axis");
     vxg_define(kernel, "RUN", run);
-    vxg_define(kernel, "WARPS", warps);
-    vxg_define(kernel, "VXG_MIN_BLOCKS", tuned("A_B", 0));
+    vxg_define(kernel, "WARPS", WARPS);
     vxg_define(kernel, "TRANSPOSES", along.inner < NARROWEST_ROW);
     vxg_pass_view(kernel, table_of_taps(self, axis));
     vxg_pass_struct(kernel, &along, sizeof along);
-    vxg_launch(kernel, (int64_t[3]){blocks}, (int[3]){32, warps}, 0);
+    vxg_launch(kernel, (int64_t[3]){blocks}, (int[3]){32, WARPS}, 0);
 }
 
 vxg_status separable_on_device(vxg_job *job)
