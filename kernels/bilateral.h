@@ -3,9 +3,9 @@
  * as far as can be. */
 #define BILATERAL_TAP(T, difference, domain_weight, steps, scale, last, sum, weights)              \
     do {                                                                                           \
-        const T step_ = fabs(difference) * (scale);                                                \
-        const T counted_ = step_ < (last) ? (difference) : 0;                                      \
-        const T weight_ = (domain_weight) * (steps)[(int)(step_ < (last) ? step_ : (last))];       \
-        (sum) = fma(weight_, counted_, sum);                                                       \
+        const T distance_ = fabs(difference) * (scale);                                            \
+        const T step_ = distance_ < (last) ? distance_ : (last);                                   \
+        const T weight_ = (domain_weight) * (steps)[(int)step_];                                   \
+        (sum) = fma(weight_, weight_ > 0 ? (difference) : 0, sum);                                 \
         (weights) += weight_;                                                                      \
     } while (0)

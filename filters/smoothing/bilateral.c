@@ -110,9 +110,20 @@ static bool prepare(vxg_job *job, work *made)
 
 #define EACH _Pragma("omp simd") for (int64_t i = 0; i < length; i++)
 
+#define DEFINE_ADD_TAP(name, T)                                                                    \
+    VXG_VECTORIZED static void name(const T *values, const T *centre, T weight, const T *steps,    \
+                                    T scale, T last, T *sums, T *weights, int64_t length)          \
+    {                                                                                              \
+        EACH BILATERAL_TAP(T, values[i] - centre[i], weight, steps, scale, last, sums[i],          \
+                           weights[i]);                                                            \
+    }
+
+DEFINE_ADD_TAP(add_tap_f32, float)
+DEFINE_ADD_TAP(add_tap_f64, double)
+
 /* The taps come in the kernel's order, y fastest. */
-#define DEFINE_FILTER_ROW(name, T)                                                                 \
-    VXG_VECTORIZED static void name(const void *data, const window_row *row)                       \
+#define DEFINE_FILTER_ROW(name, T, add_tap)                                                        \
+    static void name(const void *data, const window_row *row)                                      \
     {                                                                                              \
         const work *self = data;                                                                   \
         const int64_t *taps = self->box.size, length = row->length, step = self->box.components;   \
@@ -128,9 +139,8 @@ static bool prepare(vxg_job *job, work *made)
                 const T across = along_t[slice / taps[2]] * along_z[slice % taps[2]] * along_x[x]; \
                 for (int64_t y = 0; y < taps[1]; y++) {                                            \
                     const T *values = (const T *)row->inputs[slice * taps[1] + y] + x * step;      \
-                    const T weight = across * along_y[y];                                          \
-                    EACH BILATERAL_TAP(T, values[i] - centre[i], weight, steps, scale, last,       \
-                                       sums[i], weights[i]);                                       \
+                    add_tap(values, centre, across *along_y[y], steps, scale, last, sums, weights, \
+                            length);                                                               \
                 }                                                                                  \
             }                                                                                      \
         }                                                                                          \
@@ -138,8 +148,8 @@ static bool prepare(vxg_job *job, work *made)
         vxg_store(self->out, row->offset, length, self->real, sums);                               \
     }
 
-DEFINE_FILTER_ROW(filter_row_f32, float)
-DEFINE_FILTER_ROW(filter_row_f64, double)
+DEFINE_FILTER_ROW(filter_row_f32, float, add_tap_f32)
+DEFINE_FILTER_ROW(filter_row_f64, double, add_tap_f64)
 
 static vxg_status generate_data(vxg_job *job)
 {

@@ -49,7 +49,7 @@ static bool prepare(vxg_job *job, work *made)
 
 /* ---- On the host: a task lays some lines side by side, and filters them as one vector. ---- */
 
-enum { MOST_LANES = 128, TRANSPOSED_LANES = 32 };
+enum { MOST_LANES = 256, TRANSPOSED_LANES = 32 };
 
 /* In flat areas the sums decay into subnormal numbers, on which x86 processors crawl. */
 static unsigned flush_subnormals(void)
