@@ -1,5 +1,6 @@
 /* The mean over a box, with the edge voxel repeated beyond the border. The taps are a power of two,
- * so that integers sum exactly and floats do not overflow; one division follows. */
+ * so that floats do not overflow, and integers sum exactly up to 2^53, as in ITK. One division
+ * follows. */
 #include "separable.h"
 
 #include <math.h>
