@@ -16,10 +16,10 @@ START_TEST(leaves_out_what_is_not_a_number)
 END_TEST
 
 /* For domain_sigma=0.7 range_sigma=3 number_of_range_gaussian_samples=6. */
-static double by_definition(vxg_image *image, int64_t sample, const void *unused)
+static double by_definition(samples image, int64_t sample, const void *unused)
 {
     (void)unused;
-    const vxg_info *info = vxg_image_info(image);
+    const vxg_info *info = image.info;
     int64_t size[VXG_AXES] = {1, 1, 1, 1}, taps = 1, offset[VXG_AXES];
     for (int axis = 0; axis < info->dimension; axis++)
         taps *= size[axis] = 2 * (int64_t)ceil(2.5 * 0.7 / info->spacing[axis]) + 1;
@@ -27,7 +27,7 @@ static double by_definition(vxg_image *image, int64_t sample, const void *unused
     for (int64_t tap = 0; tap < taps; tap++) {
         offset_in_box(size, tap, offset);
         double value = neighbour_of(image, sample, offset, EDGE);
-        double step = 2 * floor(fabs(value - sample_at(image, sample)) / 2);
+        double step = 2 * floor(fabs(value - image.values[sample]) / 2);
         double squares = pow(step / 3, 2);
         for (int axis = 0; axis < VXG_AXES; axis++)
             squares += pow((double)offset[axis] * info->spacing[axis] / 0.7, 2);

@@ -2,24 +2,24 @@
 
 #include <math.h>
 
-static double impulse(vxg_image *image, int64_t sample, const void *unused)
+static double impulse(samples image, int64_t sample, const void *unused)
 {
     (void)unused;
-    return sample == vxg_image_info(image)->size[0] / 2;
+    return sample == image.info->size[0] / 2;
 }
 
-static double gaussian(vxg_image *image, int64_t sample, const void *data)
+static double gaussian(samples image, int64_t sample, const void *data)
 {
-    int64_t offset = sample - vxg_image_info(image)->size[0] / 2;
+    int64_t offset = sample - image.info->size[0] / 2;
     double sigma = *(const double *)data;
     return exp(-0.5 * pow((double)offset / sigma, 2)) / (sigma * sqrt(2 * M_PI));
 }
 
 /* The polynomial of x and y with the coefficients of x, y and x^2. */
-static double polynomial(vxg_image *image, int64_t sample, const void *data)
+static double polynomial(samples image, int64_t sample, const void *data)
 {
     const double *of = data;
-    int64_t width = vxg_image_info(image)->size[0], x = sample % width, y = sample / width;
+    int64_t width = image.info->size[0], x = sample % width, y = sample / width;
     return of[0] * (double)x + of[1] * (double)y + of[2] * (double)(x * x);
 }
 

@@ -49,12 +49,10 @@ START_TEST(mean_is_the_sum_over_the_count)
     vxg_image *sums = direct_convolution(in, random_image_between(box, 1, 1, 1), EDGE);
     const char *text = formatted("mean radius=%s", boxes[_i].radius);
     vxg_image *got = RUN(text, in);
-    for (int64_t i = 0; i < vxg_info_samples(vxg_image_info(in)); i++) {
-        double wanted = sample_at(sums, i) / (double)vxg_info_samples(&box);
-        wanted = vxg_type_is_integer(boxes[_i].type) ? trunc(wanted) : wanted;
-        if (!(fabs(sample_at(got, i) - wanted) < 1e-3))
-            ck_abort_msg("sample %d is %g, not %g", (int)i, sample_at(got, i), wanted);
-    }
+    const char *division =
+        formatted("expression '%s(a / %d)'", vxg_type_is_integer(boxes[_i].type) ? "trunc" : "",
+                  (int)vxg_info_samples(&box));
+    assert_close(got, RUN_ON("cpu", division, sums), 1e-3);
     assert_same(got, RUN_ON("cpu", text, in));
 }
 END_TEST
