@@ -25,6 +25,7 @@ VXG_COMPILER_FLAGS
 VXG_CUDA
 VXG_CU_FILES
 VXG_FILE_FORMATS
+VXG_INTEROP
 
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])

@@ -3,6 +3,7 @@ EXTRA_DIST += docs/devices.md
 EXTRA_DIST += docs/differences-from-itk.md
 EXTRA_DIST += docs/expressions.md
 EXTRA_DIST += docs/formats.md
+EXTRA_DIST += docs/interop.md
 EXTRA_DIST += docs/transforms.md
 EXTRA_DIST += docs/pipelines.md
 EXTRA_DIST += docs/testing-filters.md docs/writing-filters.md
@@ -27,6 +28,16 @@ docs_examples_acquisition_loop_LDFLAGS = -no-install
 check_PROGRAMS += docs/examples/story_gradient
 docs_examples_story_gradient_LDADD = libvoxgraft.la
 docs_examples_story_gradient_LDFLAGS = -no-install
+
+# The tests in tests/interop run this.
+if HAVE_EGL
+check_PROGRAMS += docs/examples/opengl_triangles
+docs_examples_opengl_triangles_SOURCES = \
+	docs/examples/headless_egl.h docs/examples/opengl_triangles.c
+docs_examples_opengl_triangles_CFLAGS = $(AM_CFLAGS) $(EGL_CFLAGS)
+docs_examples_opengl_triangles_LDADD = libvoxgraft.la $(EGL_LIBS)
+docs_examples_opengl_triangles_LDFLAGS = -no-install
+endif
 
 # The README's first C program.
 check_PROGRAMS += docs/examples/readme

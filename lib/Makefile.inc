@@ -20,6 +20,7 @@ pkginclude_HEADERS = \
 	lib/include/voxgraft/info.h \
 	lib/include/voxgraft/kernel.h \
 	lib/include/voxgraft/object.h \
+	lib/include/voxgraft/opengl.h \
 	lib/include/voxgraft/pipeline.h \
 	lib/include/voxgraft/registry.h \
 	lib/include/voxgraft/sampler.h \
@@ -112,3 +113,7 @@ lib_libengine_la_SOURCES += \
 	lib/geometry/orbit.c \
 	lib/geometry/read.c \
 	lib/geometry/write.c
+
+lib_libengine_la_SOURCES += \
+	lib/interop/opengl.c \
+	lib/interop/opengl_calls.c lib/interop/opengl_calls.h

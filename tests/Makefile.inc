@@ -32,6 +32,7 @@ include tests/filters/Makefile.inc
 include tests/io/Makefile.inc
 include tests/parity/Makefile.inc
 include tests/pipeline/Makefile.inc
+include tests/interop/Makefile.inc
 include tests/kit/Makefile.inc
 include tests/examples/Makefile.inc
 include tests/porting/Makefile.inc

@@ -36,6 +36,13 @@ void cuda_free_fft(device *self, device_fft *plan);
 vxg_status cuda_run_fft(device *self, device_stream *stream, device_fft *plan, void *from, void *to,
                         void *work);
 
+/* cuda_graphics.c */
+vxg_status cuda_register_opengl(device *self, unsigned name, device_graphics **registered);
+void cuda_unregister_graphics(device *self, device_graphics *registered);
+vxg_status cuda_map_graphics(device *self, device_graphics *registered, size_t bytes,
+                             void **memory);
+vxg_status cuda_unmap_graphics(device *self, device_graphics *registered);
+
 /* cuda_sharing.c */
 vxg_status cuda_share_stream(device *self, device_stream *stream, void **handle);
 vxg_status cuda_reclaim_stream(device *self, device_stream *stream);

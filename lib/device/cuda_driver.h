@@ -6,6 +6,10 @@
 
 #include <cuda.h>
 
+/* Declared here because cudaGL.h needs OpenGL's headers. */
+CUresult CUDAAPI cuGraphicsGLRegisterBuffer(CUgraphicsResource *resource, unsigned buffer,
+                                            unsigned flags);
+
 /* cuda.h renames some of these, as cuMemAlloc to cuMemAlloc_v2. The member, its type and the symbol
  * that is looked up all follow. Every one must exist in the drivers of CUDA 12.0. */
 #define CUDA_FUNCTIONS(X)                                                                          \
@@ -37,6 +41,11 @@
     X(cuArrayDestroy)                                                                              \
     X(cuTexObjectCreate)                                                                           \
     X(cuTexObjectDestroy)                                                                          \
+    X(cuGraphicsGLRegisterBuffer)                                                                  \
+    X(cuGraphicsUnregisterResource)                                                                \
+    X(cuGraphicsMapResources)                                                                      \
+    X(cuGraphicsUnmapResources)                                                                    \
+    X(cuGraphicsResourceGetMappedPointer)                                                          \
     X(cuStreamCreate)                                                                              \
     X(cuStreamDestroy)                                                                             \
     X(cuStreamGetCtx)                                                                              \

@@ -9,6 +9,7 @@
 typedef struct device device;
 typedef struct device_stream device_stream;
 typedef struct device_kernel device_kernel;
+typedef struct device_graphics device_graphics;
 
 enum { DEVICE_ARGUMENT_BYTES = 4096 };
 
@@ -92,6 +93,14 @@ typedef struct device_functions {
     void (*free_texture)(device *self, device_texture *texture);
     vxg_status (*fill_texture)(device *self, device_stream *stream, device_texture *texture,
                                const void *voxels);
+
+    /* Registers a buffer of the current OpenGL context, or gives NULL if that is out of the card's
+     * reach. Mapping waits for OpenGL, and unmapping follows finished work. NULL on sim. */
+    vxg_status (*register_opengl)(device *self, unsigned name, device_graphics **registered);
+    void (*unregister_graphics)(device *self, device_graphics *registered);
+    vxg_status (*map_graphics)(device *self, device_graphics *registered, size_t bytes,
+                               void **memory);
+    vxg_status (*unmap_graphics)(device *self, device_graphics *registered);
 
     /* Afterwards nothing is queued, even on failure, when queued work may not have been done. */
     vxg_status (*wait)(device *self, device_stream *stream);

@@ -41,6 +41,7 @@ buffer *buffer_wrap(vxg_context *context, void *memory, size_t bytes, vxg_releas
         return NULL;
     }
     self->wrapped = (block){.memory = memory, .bytes = bytes};
+    self->is_unmapped = !memory;
     home->block = &self->wrapped;
     home->current = home->lent = true;
     self->home = self->edited = home;
@@ -68,6 +69,7 @@ static void unlock_host(buffer *self)
     fence_wait(self->host.block->user);
     if (self->must_unlock)
         context->device->functions->unlock(context->device, self->host.block->memory);
+    self->locked_for = NULL;
     context_unref(context);
 }
 
@@ -181,6 +183,7 @@ vxg_status buffer_read_start(buffer *self, lane *user, side where, size_t bytes,
 /* Other copies become stale only once nothing can fail any more. */
 static vxg_status lend(buffer *self, lane *user, intent purpose, void **memory)
 {
+    TRY(copy_check_mapped(self));
     side where = user ? ON_DEVICE : ON_HOST;
     copy *one = copy_find(self, user ? user->context : NULL);
     bool ready = copy_is_valid(one) && !fence_is_open(one->block->writer);
@@ -231,6 +234,7 @@ vxg_status buffer_modified(buffer *self)
 
 static vxg_status lock_host(buffer *self, vxg_context *context)
 {
+    TRY(copy_check_mapped(self));
     if (self->locked_for)
         return VXG_OK;
     if (!self->host.block)
@@ -268,6 +272,41 @@ void buffer_drop_source(buffer *self, const vxg_context *context)
         one->filled = 0;
     }
     pthread_mutex_unlock(&self->lock);
+}
+
+/* ---- Memory that comes and goes ---- */
+
+void *buffer_owner(const buffer *self, vxg_release *release)
+{
+    return self->release == release ? self->release_user : NULL;
+}
+
+void buffer_map(buffer *self, void *memory)
+{
+    pthread_mutex_lock(&self->lock);
+    self->wrapped.memory = memory;
+    self->is_unmapped = false;
+    self->edited = self->home;
+    copy_make_sole_valid(self, self->home);
+    self->stamp = stamp_now();
+    pthread_mutex_unlock(&self->lock);
+}
+
+vxg_status buffer_unmap(buffer *self)
+{
+    bool on_host = self->home == &self->host;
+    vxg_context *home = on_host ? NULL : self->home->context;
+    void *memory = NULL;
+    vxg_status status = buffer_is_lost(self) ? VXG_OK : buffer_lend(self, home, TO_READ, &memory);
+    pthread_mutex_lock(&self->lock);
+    if (on_host)
+        unlock_host(self);
+    fence_wait(self->wrapped.user);
+    block_note_use(&self->wrapped, NULL, true);
+    self->wrapped.memory = NULL;
+    self->is_unmapped = true;
+    pthread_mutex_unlock(&self->lock);
+    return status;
 }
 
 /* ---- Bound outputs ---- */

@@ -58,6 +58,13 @@ vxg_status buffer_lock(buffer *self, vxg_context *context);
 void buffer_add_source(buffer *self);
 void buffer_drop_source(buffer *self, const vxg_context *context);
 
+/* Wrapped memory may come and go: a buffer around NULL starts unmapped. Unmapping first brings the
+ * memory up to date and waits for the work that uses it. */
+void buffer_map(buffer *self, void *memory);
+vxg_status buffer_unmap(buffer *self);
+/* The `user` of a buffer that was wrapped with `release`, or NULL. */
+void *buffer_owner(const buffer *self, vxg_release *release);
+
 /* Where the caller expects voxels to arrive: the device's context, or NULL for the host. */
 vxg_context *buffer_home(const buffer *self);
 bool buffer_is_locked(const buffer *self, const vxg_context *context);

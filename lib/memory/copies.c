@@ -4,6 +4,13 @@
 
 #include <stdlib.h>
 
+vxg_status copy_check_mapped(const buffer *self)
+{
+    if (self->is_unmapped)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "the image is not mapped: call vxg_opengl_map first");
+    return VXG_OK;
+}
+
 bool copy_is_valid(const copy *one)
 {
     return one && one->current && !fence_has_failed(one->block->writer);
@@ -172,6 +179,7 @@ vxg_status copy_acquire(buffer *self, lane *user, side where, intent purpose, si
                         copy **acquired)
 {
     copy *one = copy_find(self, where == ON_DEVICE ? user->context : NULL);
+    TRY(copy_check_mapped(self));
     if (!one && !(one = copy_add_on_device(self, user->context)))
         return VXG_ERROR_MEMORY;
     if (where == ON_DEVICE)

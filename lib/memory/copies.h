@@ -29,9 +29,11 @@ struct buffer {
     int sources;
     vxg_context *_Atomic locked_for;
     bool must_unlock;
+    bool is_unmapped; /* `wrapped` has no memory for now */
 };
 
 /* All of these are called with the buffer's lock held. A null context stands for the host. */
+vxg_status copy_check_mapped(const buffer *self);
 bool copy_is_valid(const copy *one);
 copy *copy_find(buffer *self, const vxg_context *context);
 copy *copy_find_valid(buffer *self);

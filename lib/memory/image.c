@@ -38,6 +38,15 @@ vxg_image *image_new_result(const vxg_info *info, bool is_counted)
     return finish(image);
 }
 
+vxg_image *image_new_unmapped(vxg_context *context, const vxg_info *info, vxg_release *release,
+                              void *user)
+{
+    vxg_image *image = new_shell(info);
+    if (image)
+        image->buffer = buffer_wrap(context, NULL, vxg_info_bytes(info), release, user);
+    return finish(image);
+}
+
 vxg_image *image_new_view(const vxg_image *image, const vxg_info *info, size_t offset)
 {
     vxg_image *view = new_shell(info);

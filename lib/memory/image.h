@@ -13,6 +13,9 @@ struct vxg_image {
 
 /* These take an info that has been accepted. A result gets its memory when it is first written. */
 vxg_image *image_new_result(const vxg_info *info, bool is_counted);
+/* Around memory that buffer_map gives later: on the device of `context`, or on the host. */
+vxg_image *image_new_unmapped(vxg_context *context, const vxg_info *info, vxg_release *release,
+                              void *user);
 /* Another image over the voxels of `image`, from `offset` bytes after its start. */
 vxg_image *image_new_view(const vxg_image *image, const vxg_info *info, size_t offset);
 /* Replaces the reference in `slot`. Either may be NULL. */
