@@ -40,7 +40,8 @@ const vxg_filter_type flip_filter = {
     .parameters = PARAMETERS(
         {"flip_axes", VXG_BOOLEAN, VXG_PER_AXIS, "0", .help = "Whether to reverse each axis."},
         {"flip_about_origin", VXG_BOOLEAN, 0, "0",
-         .help = "Reflects the image in space, about 0, rather than leaving it where it is."}),
+         .help = "Reflects the image in space, about 0, rather than leaving it where it is. "
+                 "ITK's C++ default is 1."}),
     .generate_output_information = describe_flip,
     .example = "flip_axes=1,0,1",
 };

@@ -14,13 +14,15 @@
     }
 #define FOREGROUND_VALUE                                                                           \
     {                                                                                              \
-        "foreground_value", VXG_REAL, 0, "1", ANY_NUMBER, .help = "The value of the object."       \
+        "foreground_value", VXG_REAL, 0, "1", ANY_NUMBER,                                          \
+            .help = "The value of the object. ITK's C++ default is the type's highest."            \
     }
-#define BACKGROUND_VALUE                                                                           \
+#define BACKGROUND_VALUE(note)                                                                     \
     {                                                                                              \
         "background_value", VXG_REAL, 0, "0", ANY_NUMBER,                                          \
-            .help = "What voxels become that the object loses."                                    \
+            .help = "What voxels become that the object loses." note                               \
     }
+#define LOWEST_IN_ITK " ITK's C++ default is the type's lowest."
 #define BOUNDARY_TO_FOREGROUND(usual)                                                              \
     {                                                                                              \
         "boundary_to_foreground", VXG_BOOLEAN,                                                     \
@@ -114,7 +116,7 @@ static const vxg_filter_type paint_foreground = {
     .inputs = 2,
     .outputs = 1,
     .flags = VXG_MIXED_TYPES,
-    .parameters = PARAMETERS(FOREGROUND_VALUE, BACKGROUND_VALUE),
+    .parameters = PARAMETERS(FOREGROUND_VALUE, BACKGROUND_VALUE("")),
     .expression = "b != 0 ? pixel(foreground_value)"
                   "       : a == pixel(foreground_value) ? pixel(background_value) : a",
 };
@@ -234,23 +236,23 @@ const vxg_filter_type binary_dilate_filter = {
     MORPHOLOGY(binary_dilate, check_without_margin),
     .help = "Grows the object by a structuring element, over any other value.",
     .types = VXG_INTEGER_TYPES,
-    .parameters = PARAMETERS(KERNEL_RADIUS, KERNEL_TYPE, FOREGROUND_VALUE, BACKGROUND_VALUE,
-                             BOUNDARY_TO_FOREGROUND("0")),
+    .parameters = PARAMETERS(KERNEL_RADIUS, KERNEL_TYPE, FOREGROUND_VALUE,
+                             BACKGROUND_VALUE(LOWEST_IN_ITK), BOUNDARY_TO_FOREGROUND("0")),
 };
 
 const vxg_filter_type binary_erode_filter = {
     MORPHOLOGY(binary_erode, check_without_margin),
     .help = "Shrinks the object by a structuring element. Other values stay.",
     .types = VXG_INTEGER_TYPES,
-    .parameters = PARAMETERS(KERNEL_RADIUS, KERNEL_TYPE, FOREGROUND_VALUE, BACKGROUND_VALUE,
-                             BOUNDARY_TO_FOREGROUND("1")),
+    .parameters = PARAMETERS(KERNEL_RADIUS, KERNEL_TYPE, FOREGROUND_VALUE,
+                             BACKGROUND_VALUE(LOWEST_IN_ITK), BOUNDARY_TO_FOREGROUND("1")),
 };
 
 const vxg_filter_type binary_morphological_opening_filter = {
     MORPHOLOGY(binary_morphological_opening, check_without_margin),
     .help = "Removes the parts of the object in which a structuring element does not fit.",
     .types = VXG_INTEGER_TYPES,
-    .parameters = PARAMETERS(KERNEL_RADIUS, KERNEL_TYPE, FOREGROUND_VALUE, BACKGROUND_VALUE),
+    .parameters = PARAMETERS(KERNEL_RADIUS, KERNEL_TYPE, FOREGROUND_VALUE, BACKGROUND_VALUE("")),
 };
 
 const vxg_filter_type binary_morphological_closing_filter = {

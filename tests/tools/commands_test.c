@@ -38,6 +38,17 @@ START_TEST(lists_and_describes_every_filter)
 }
 END_TEST
 
+START_TEST(help_notes_where_itk_has_another_default)
+{
+    assert_holds(voxgraft(0, "help discrete_gaussian"), "default is 0.");
+    assert_holds(voxgraft(0, "help flip"), "default is 1.");
+    assert_holds(voxgraft(0, "help binary_erode"), "lowest.");
+    const char *opening = voxgraft(0, "help binary_morphological_opening");
+    assert_holds(opening, "highest.");
+    ck_assert_ptr_null(strstr(opening, "lowest."));
+}
+END_TEST
+
 START_TEST(lists_devices)
 {
     const char *devices = voxgraft(0, "devices");
@@ -93,6 +104,7 @@ TESTS(commands)
 {
     ADD(prints_its_version_and_usage);
     ADD(lists_and_describes_every_filter);
+    ADD(help_notes_where_itk_has_another_default);
     ADD(lists_devices);
     ADD(info_gives_the_grid);
     ADD(info_gives_an_exact_range);
