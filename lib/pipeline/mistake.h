@@ -4,9 +4,12 @@
 
 #include <voxgraft/pipeline.h>
 
+#include <stdbool.h>
+
 /* Keeps the thread's message as the pipeline's mistake, unless `status` is VXG_OK or it has one
  * already. Returns `status`. */
 vxg_status pipeline_remember(vxg_pipeline *pipeline, vxg_status status);
+bool pipeline_has_mistake(const vxg_pipeline *pipeline);
 /* Removes all filters but the first `filter_count`, which must not depend on the others. */
 void pipeline_truncate(vxg_pipeline *pipeline, int filter_count);
 

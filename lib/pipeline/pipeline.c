@@ -83,6 +83,11 @@ vxg_status pipeline_remember(vxg_pipeline *pipeline, vxg_status status)
     return error_save(&pipeline->mistake, status);
 }
 
+bool pipeline_has_mistake(const vxg_pipeline *pipeline)
+{
+    return pipeline->mistake.status != VXG_OK;
+}
+
 void vxg_pipeline_clear_error(vxg_pipeline *pipeline)
 {
     if (pipeline)

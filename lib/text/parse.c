@@ -256,8 +256,12 @@ static vxg_status build(vxg_pipeline *pipeline, const word_list *words)
 /* `status` tells how getting the words went. Frees them. */
 static vxg_status finish(vxg_pipeline *pipeline, word_list *words, vxg_status status)
 {
+    bool had_mistake = pipeline_has_mistake(pipeline);
     if (status == VXG_OK)
         status = build(pipeline, words);
+    /* What the pipeline has noted meanwhile lacks the word's place. */
+    if (!had_mistake)
+        vxg_pipeline_clear_error(pipeline);
     words_free(words);
     return status == VXG_OK ? VXG_OK : pipeline_remember(pipeline, status);
 }

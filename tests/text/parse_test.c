@@ -157,7 +157,8 @@ START_TEST(a_mistake_is_explained_and_has_no_effect)
     ck_assert_ptr_null(vxg_filter_at(pipeline, 1));
     ck_assert(vxg_is_sink(vxg_find(pipeline, "kept")));
 
-    ck_assert_int_eq(vxg_update_all(pipeline, 0, NULL), VXG_ERROR_ARGUMENT);
+    ck_assert_int_eq(vxg_parse(pipeline, "a_later_mistake"), VXG_ERROR_ARGUMENT);
+    assert_fails(vxg_update_all(pipeline, 0, NULL), VXG_ERROR_ARGUMENT, mistakes[_i][1]);
     vxg_pipeline_clear_error(pipeline);
     ck_assert_double_eq(voxel_of("kept"), 7);
     end();
