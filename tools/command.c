@@ -75,9 +75,15 @@ const command *find_command(const char *name)
     return NULL;
 }
 
+/* The value of an option of one letter may follow it at once, as in -n360. */
+static size_t name_length(const char *word)
+{
+    return word[0] == '-' && word[1] && word[1] != '-' ? 2 : strcspn(word, "=");
+}
+
 static const option *find_option(const command *self, const char *word)
 {
-    size_t length = strcspn(word, "=");
+    size_t length = name_length(word);
     for (const option *each = self->options; each && each->name; each++) {
         for (const char *name = each->name; *name; name += strspn(name, ", ")) {
             size_t own = strcspn(name, ",");
@@ -89,14 +95,15 @@ static const option *find_option(const command *self, const char *word)
     return NULL;
 }
 
-/* Reads "--flag", "--name=value" or "--name value", and leaves `*at` on the last word used. */
+/* Reads "--flag", "--name=value", "--name value" or "-nvalue", and leaves `*at` on the last word
+ * used. */
 static int take_option(const option *self, int count, char **words, int *at)
 {
-    const char *equals = strchr(words[*at], '=');
-    if (equals && !self->value)
+    const char *rest = words[*at] + name_length(words[*at]);
+    if (*rest && !self->value)
         return complain(EXIT_USAGE, "%s takes no value", self->name);
-    if (equals || !self->value)
-        return self->parse(self, equals ? equals + 1 : NULL);
+    if (*rest || !self->value)
+        return self->parse(self, *rest ? rest + (*rest == '=') : NULL);
     if (*at + 1 == count)
         return complain(EXIT_USAGE, "%s needs a value: %s %s", self->name, self->name, self->value);
     return self->parse(self, words[++*at]);
@@ -109,8 +116,9 @@ int execute(const command *self, int count, char **words)
     for (int i = 0; i < count; i++) {
         const char *word = words[i];
         const option *known = find_option(self, word);
-        /* After the first operand, a word such as -1000 is a parameter's value. */
-        bool is_option = known || strncmp(word, "--", 2) == 0 || (*word == '-' && !operands);
+        /* After the first operand, a word such as -1000 or -floor(a) is a parameter's value. */
+        bool is_name = known && name_length(word) == strcspn(word, "=");
+        bool is_option = is_name || strncmp(word, "--", 2) == 0 || (*word == '-' && !operands);
         if (options_ended || !is_option) {
             words[operands++] = words[i];
         } else if (strcmp(word, "--") == 0) {
