@@ -158,7 +158,9 @@ static bool find_place(const char *pattern, number_place *place)
     for (place->width = 0; *at >= '0' && *at <= '9' && place->width < 10; at++)
         place->width = 10 * place->width + (*at - '0');
     place->end = at + 1;
-    return *at && strchr("diu", *at) && !strchr(at, '%');
+    /* "my%20data.mha" is a downloaded file's name, not a call for 20 columns. */
+    bool is_escape = !place->zeros && place->width >= 10;
+    return *at && strchr("diu", *at) && !strchr(at, '%') && !is_escape;
 }
 
 bool path_is_pattern(const char *pattern)

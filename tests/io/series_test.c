@@ -14,6 +14,14 @@ START_TEST(keeps_the_grid_through_a_file_per_slice)
     assert_same_grid(&got.info, &image.info, 1e-12);
 }
 
+START_TEST(an_escaped_blank_is_no_pattern)
+{
+    picture image = make_picture(VXG_I16, 3, 1);
+    save("my%20data.mha", image, 0);
+    ck_assert_int_eq(count_files(""), 1);
+    assert_same_voxels(load("my%20data.mha"), image);
+}
+
 static void put_slices(int first, int last)
 {
     for (int number = first; number <= last; number++) {
@@ -82,6 +90,7 @@ START_TEST(reads_raw_files_by_the_given_layout)
 TESTS(series)
 {
     ADD_LOOP(keeps_the_grid_through_a_file_per_slice, 2);
+    ADD(an_escaped_blank_is_no_pattern);
     ADD(orders_by_number_and_takes_a_range);
     ADD(refuses_gaps_and_strangers);
     ADD_LOOP(notices_a_rewritten_or_added_slice, 2);
