@@ -206,6 +206,18 @@ static vxg_status draft_header(const output_pair *pair, const void *data, const 
     return finish_draft(*to);
 }
 
+static vxg_status draft_final_header(const output_pair *pair, const void *data, pair_drafts *drafts)
+{
+    /* Readers drop the blanks before a value, and would then open another file. */
+    const char *name = path_name(pair->data_path);
+    char *spelling = path_printf("%s%s", strspn(name, " \t") ? "./" : "", name);
+    if (!spelling)
+        return VXG_ERROR_MEMORY;
+    vxg_status status = draft_header(pair, data, spelling, drafts->data->size, &drafts->header);
+    free(spelling);
+    return status;
+}
+
 /* Two renames cannot happen at once. So a bridging header, which names the data's draft, comes
  * first: at every moment the header and the file that it names belong together. */
 static vxg_status publish_by_bridge(const output_pair *pair, const void *data, pair_drafts *drafts)
@@ -242,7 +254,7 @@ static vxg_status replace_pair(const output_pair *pair, const void *data, pair_d
     TRY(output_check(pair->header_path));
     TRY(draft_file(pair->data_path, pair->fill_data, data, &drafts->data));
     output *voxels = drafts->data;
-    TRY(draft_header(pair, data, path_name(pair->data_path), voxels->size, &drafts->header));
+    TRY(draft_final_header(pair, data, drafts));
     if (voxels->replaces && !voxels->is_special) {
         drafts->spare = draft_name(voxels->target);
         if (!drafts->spare)

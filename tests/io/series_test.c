@@ -22,6 +22,14 @@ START_TEST(an_escaped_blank_is_no_pattern)
     assert_same_voxels(load("my%20data.mha"), image);
 }
 
+START_TEST(a_data_file_may_start_with_a_blank)
+{
+    const char *name = _i ? " a.nhdr" : " a.mhd";
+    picture image = make_picture(VXG_I16, 3, 1);
+    save(name, image, 0);
+    assert_same_voxels(load(name), image);
+}
+
 static void put_slices(int first, int last)
 {
     for (int number = first; number <= last; number++) {
@@ -91,6 +99,7 @@ TESTS(series)
 {
     ADD_LOOP(keeps_the_grid_through_a_file_per_slice, 2);
     ADD(an_escaped_blank_is_no_pattern);
+    ADD_LOOP(a_data_file_may_start_with_a_blank, 2);
     ADD(orders_by_number_and_takes_a_range);
     ADD(refuses_gaps_and_strangers);
     ADD_LOOP(notices_a_rewritten_or_added_slice, 2);
