@@ -29,6 +29,22 @@ static vxg_status refuse_type(const vxg_filter_type *type, vxg_type given)
     return VXG_ERROR_MISMATCH;
 }
 
+static vxg_status refuse_dimension(const vxg_filter_type *type, int given)
+{
+    text allowed = {0};
+    const char *separator = "";
+    for (int each = 1; each <= VXG_AXES; each++) {
+        if (type->dimensions & VXG_BIT(each)) {
+            text_printf(&allowed, "%s%d", separator, each);
+            separator = " or ";
+        }
+    }
+    vxg_fail(VXG_ERROR_MISMATCH, "in0 has the dimension %d, and must have %s", given,
+             text_string(&allowed));
+    text_free(&allowed);
+    return VXG_ERROR_MISMATCH;
+}
+
 static vxg_status check_input(const vxg_filter *filter, int input)
 {
     const vxg_filter_type *type = filter->type;
@@ -42,8 +58,7 @@ static vxg_status check_input(const vxg_filter *filter, int input)
     if (input == 0 && type->types && !(type->types & VXG_BIT(info->type)))
         return refuse_type(type, info->type);
     if (input == 0 && type->dimensions && !(type->dimensions & VXG_BIT(info->dimension)))
-        return vxg_fail(VXG_ERROR_MISMATCH, "in0 has the dimension %d, which it does not take",
-                        info->dimension);
+        return refuse_dimension(type, info->dimension);
     if (input == 0 || !first)
         return VXG_OK;
     if (!(type->flags & VXG_MIXED_GRIDS) && info_require_same_grid(first, info) != VXG_OK)

@@ -28,7 +28,6 @@ START_TEST(simulatedgeometry_writes_an_orbit)
     assert_holds(xml, "<GantryAngle>140</GantryAngle>");
     voxgraft(0, "simulatedgeometry -n4 -f-10 -a=200 -oa=b.xml");
     assert_holds(read_text("a=b.xml"), "<GantryAngle>140</GantryAngle>");
-    voxgraft(0, "run constant size=1 ! expression '-floor(a)'");
     assert_holds(voxgraft(2, "simulatedgeometry -o g.xml"), "needs -n");
     assert_holds(voxgraft(2, "simulatedgeometry -n 3 --sid far -o g.xml"), "'sid=far'");
     assert_holds(voxgraft(1, "simulatedgeometry -n 3 -o no/g.xml"), "no/g.xml");

@@ -30,6 +30,20 @@ static double statistic(int run, const char *key)
     return strtod(strchr(strstr(at, key), ':') + 1, NULL);
 }
 
+START_TEST(a_refused_dimension_comes_with_those_that_fit)
+{
+    assert_holds(voxgraft(1, "run constant size=2,2,2,2 ! join_series"),
+                 "dimension 4, and must have 1 or 2 or 3");
+}
+END_TEST
+
+START_TEST(a_value_may_start_like_an_option)
+{
+    assert_holds(voxgraft(0, "run constant 2.5 size=1 ! expression '-floor(a)' ! minimum_maximum"),
+                 "-2,");
+}
+END_TEST
+
 START_TEST(writes_the_result)
 {
     write_inputs();
@@ -217,6 +231,8 @@ TESTS(run)
     ADD_ON("sim cuda", repeats_without_allocating_or_transferring, 1);
     ADD_ON("sim cuda", from_host_transfers_in_every_run, 1);
     ADD_LOOP(statistics_can_follow_the_measurements, 2);
+    ADD(a_refused_dimension_comes_with_those_that_fit);
+    ADD(a_value_may_start_like_an_option);
     ADD(may_write_over_its_input);
     ADD_ON("sim cuda", fusion_can_be_turned_off, 1);
     ADD_FOR_DEVICES(explains_on_the_default_device);
