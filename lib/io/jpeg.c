@@ -163,9 +163,8 @@ static vxg_status check_jpeg(const write_request *request)
 {
     const vxg_info *info = &request->info;
     if (info->type != VXG_U8 || (info->components != 1 && info->components != 3))
-        return vxg_fail(VXG_ERROR_MISMATCH,
-                        "JPEG holds u8 with 1 or 3 components, not %s: cast it first",
-                        info_format(info).text);
+        return vxg_fail(VXG_ERROR_MISMATCH, "JPEG holds u8 with 1 or 3 components, not %s%s",
+                        info_format(info).text, info->type == VXG_U8 ? "" : ": cast it first");
     return require_one_slice("JPEG", info, JPEG_MAX_DIMENSION);
 }
 

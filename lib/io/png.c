@@ -151,8 +151,8 @@ static vxg_status check_png(const write_request *request)
     bool has_type = info->type == VXG_U8 || info->type == VXG_U16;
     if (!has_type || info->components == 2 || info->components > 4)
         return vxg_fail(VXG_ERROR_MISMATCH,
-                        "PNG holds u8 or u16 with 1, 3 or 4 components, not %s: cast it first",
-                        info_format(info).text);
+                        "PNG holds u8 or u16 with 1, 3 or 4 components, not %s%s",
+                        info_format(info).text, has_type ? "" : ": cast it first");
     return require_one_slice("PNG", info, PNG_USER_WIDTH_MAX);
 }
 

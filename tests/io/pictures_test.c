@@ -22,6 +22,15 @@ START_TEST(jpeg_comes_close_and_refuses_a_cut_off_file)
     assert_fails(try_open("a.jpg"), VXG_ERROR_IO, "truncated");
 }
 
+START_TEST(a_cast_is_advised_only_for_a_wrong_type)
+{
+    const char *path = test_path(_i ? "a.png" : "a.jpg");
+    picture floats = make_picture(VXG_F32, 2, 1), pairs = make_picture(VXG_U8, 2, 2);
+    assert_fails(vxg_file_check_write(path, &floats.info, 0), VXG_ERROR_MISMATCH, "cast it");
+    assert_fails(vxg_file_check_write(path, &pairs.info, 0), VXG_ERROR_MISMATCH, "components");
+    ck_assert_ptr_null(strstr(vxg_last_error(), "cast it"));
+}
+
 #if HAVE_TIFF
 #include <tiffio.h>
 
@@ -158,6 +167,7 @@ START_TEST(tiff_names_its_package)
 
 TESTS(pictures)
 {
+    ADD_IF(HAVE_JPEG + HAVE_PNG == 2, a_cast_is_advised_only_for_a_wrong_type, 2);
     ADD_IF(HAVE_JPEG, jpeg_comes_close_and_refuses_a_cut_off_file, 2);
 #if HAVE_TIFF
     ADD_LOOP(tiff_is_turned_as_it_is_shown, 8);
