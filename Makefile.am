@@ -29,5 +29,6 @@ include filters/Makefile.inc
 include tools/Makefile.inc
 include tools/generate/Makefile.inc
 include docs/Makefile.inc
+include python/Makefile.inc
 include tests/Makefile.inc
 include tests/bench/Makefile.inc

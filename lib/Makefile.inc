@@ -12,6 +12,7 @@ pkgconfig_DATA = lib/voxgraft.pc
 pkginclude_HEADERS = \
 	lib/include/voxgraft/context.h \
 	lib/include/voxgraft/cu.h \
+	lib/include/voxgraft/dlpack.h \
 	lib/include/voxgraft/fft.h \
 	lib/include/voxgraft/file.h \
 	lib/include/voxgraft/filter.h \
@@ -57,6 +58,8 @@ lib_libengine_la_SOURCES = \
 	lib/fft/fftw.c lib/fft/fftw.h \
 	lib/fft/host.c lib/fft/host.h \
 	lib/fft/shape.h \
+	lib/interop/dlpack.c lib/interop/dlpack_abi.h \
+	lib/interop/gather.c lib/interop/gather.h \
 	lib/job/arguments.c \
 	lib/job/arrays.c \
 	lib/job/checking.c lib/job/checking.h \

@@ -36,6 +36,7 @@ include tests/interop/Makefile.inc
 include tests/kit/Makefile.inc
 include tests/examples/Makefile.inc
 include tests/porting/Makefile.inc
+include tests/python/Makefile.inc
 include tests/text/Makefile.inc
 include tests/tools/Makefile.inc
 else

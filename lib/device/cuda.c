@@ -236,6 +236,7 @@ static const device_functions card_functions = {
     .free_texture = cuda_free_texture,
     .fill_texture = cuda_fill_texture,
     .wait = cuda_wait,
+    .wait_for_all = cuda_wait_for_all,
 };
 
 static CUresult describe(cuda_device *cuda, int ordinal, int *architecture)
@@ -286,7 +287,7 @@ vxg_status cuda_device_open(int ordinal, device **opened)
     cuda_device *cuda = calloc(1, sizeof *cuda);
     if (!cuda)
         return error_no_memory();
-    cuda->base = (device){.functions = &card_functions, .kind = "cuda"};
+    cuda->base = (device){.functions = &card_functions, .kind = "cuda", .ordinal = ordinal};
     vxg_status status = open_card(cuda, ordinal);
     if (status == VXG_OK)
         *opened = &cuda->base;

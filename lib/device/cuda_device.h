@@ -46,6 +46,7 @@ vxg_status cuda_unmap_graphics(device *self, device_graphics *registered);
 /* cuda_sharing.c */
 vxg_status cuda_share_stream(device *self, device_stream *stream, void **handle);
 vxg_status cuda_reclaim_stream(device *self, device_stream *stream);
+vxg_status cuda_wait_for_all(device *self);
 
 /* cuda_texture.c */
 vxg_status cuda_make_texture(device *self, const texture_shape *shape, device_texture **texture);

@@ -55,3 +55,10 @@ vxg_status cuda_reclaim_stream(device *self, device_stream *stream)
     }
     return cuda_status(cuda_leave_context(result), "finish the work of a .cu file");
 }
+
+vxg_status cuda_wait_for_all(device *self)
+{
+    /* The thread may have a context of its own, as with PyCUDA, or none. */
+    (void)cuda_driver.cuCtxSynchronize();
+    return cuda_status(ON_CARD(self, cuda_driver.cuCtxSynchronize()), "wait for the card");
+}

@@ -105,6 +105,9 @@ typedef struct device_functions {
     /* Afterwards nothing is queued, even on failure, when queued work may not have been done. */
     vxg_status (*wait)(device *self, device_stream *stream);
 
+    /* Waits for the work that any code of this process has queued. NULL on sim. */
+    vxg_status (*wait_for_all)(device *self);
+
     /* Queues the poisoning of recycled memory, which never counts as a call that may fail.
      * NULL on a real device. */
     void (*poison)(device *self, device_stream *stream, void *memory, size_t bytes);
@@ -116,6 +119,7 @@ typedef struct device_functions {
 struct device {
     const device_functions *functions;
     const char *kind; /* "cuda" or "sim" */
+    int ordinal;
     char description[192];
 };
 

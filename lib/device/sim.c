@@ -406,7 +406,8 @@ vxg_status sim_device_open(device **opened)
     sim_device *sim = calloc(1, sizeof *sim);
     if (!sim)
         return error_no_memory();
-    sim->base = (device){&sim_functions, "sim", "a simulated GPU, for tests"};
+    sim->base = (device){
+        .functions = &sim_functions, .kind = "sim", .description = "a simulated GPU, for tests"};
     *opened = &sim->base;
     return VXG_OK;
 }

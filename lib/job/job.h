@@ -18,6 +18,7 @@ typedef enum lease_role {
     OUTPUT_VIEW,
     OTHER_VIEW,
     ANY_IMAGE_VIEW,
+    EDITED_VIEW,
     IMAGE_ONLY
 } lease_role;
 

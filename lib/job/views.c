@@ -141,6 +141,23 @@ const vxg_view *vxg_job_view(vxg_job *job, vxg_image *image, vxg_type type)
     return &lent->view;
 }
 
+const vxg_view *vxg_job_edit(vxg_job *job, vxg_image *image)
+{
+    if (!job_allows(job, __func__, COMPUTING) ||
+        !job_check(job, image ? VXG_OK : error_null(__func__, "the image")) || !image)
+        return NULL;
+    lease *lent = lease_new(job, EDITED_VIEW, 0);
+    void *memory = NULL;
+    if (!lent || !job_check(job, buffer_edit(image->buffer, job->lane, job->side, &memory)))
+        return NULL;
+    image_set(&lent->image, image);
+    vxg_region whole = region_whole(&image->info);
+    lease_describe(lent, &image->info, &whole);
+    lent->is_writable = true;
+    lent->view.read = lent->view.write = lent->memory = (char *)memory + image->offset;
+    return &lent->view;
+}
+
 /* ---- Outputs ---- */
 
 vxg_status job_make_result(vxg_job *job, int output, const vxg_image *reused)

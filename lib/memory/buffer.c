@@ -55,6 +55,11 @@ void buffer_make_lasting(buffer *self)
     self->is_lasting = true;
 }
 
+void buffer_make_read_only(buffer *self)
+{
+    self->is_read_only = true;
+}
+
 buffer *buffer_ref(buffer *self)
 {
     atomic_fetch_add(&self->references, 1);
@@ -148,7 +153,8 @@ bool buffer_is_lost(buffer *self)
 
 vxg_context *buffer_home(const buffer *self)
 {
-    return self->home && self->home != &self->host ? self->home->context : NULL;
+    const copy *exported = self->exported, *home = exported ? exported : self->home;
+    return home && home != &self->host ? home->context : NULL;
 }
 
 bool buffer_is_locked(const buffer *self, const vxg_context *context)
@@ -180,12 +186,30 @@ vxg_status buffer_read_start(buffer *self, lane *user, side where, size_t bytes,
     return acquire_memory(self, user, where, TO_READ, bytes, memory);
 }
 
+/* The exported copy is stale only after a hook has edited another, which is newer then. */
+static vxg_status notice_exports(buffer *self)
+{
+    copy *one = self->exported;
+    if (!copy_is_valid(one))
+        return VXG_OK;
+    copy_make_sole_valid(self, one);
+    self->stamp = stamp_now();
+    return context_wait_for_others(buffer_home(self));
+}
+
 /* Other copies become stale only once nothing can fail any more. */
 static vxg_status lend(buffer *self, lane *user, intent purpose, void **memory)
 {
     TRY(copy_check_mapped(self));
     side where = user ? ON_DEVICE : ON_HOST;
     copy *one = copy_find(self, user ? user->context : NULL);
+    TRY(copy_check_intent(self, purpose));
+    if (purpose != TO_READ && self->exported && one != self->exported)
+        return vxg_fail(VXG_ERROR_ARGUMENT,
+                        "the image cannot be changed here while a writable export of it lives on "
+                        "%s",
+                        buffer_home(self) ? "a device" : "the host");
+    TRY(notice_exports(self));
     bool ready = copy_is_valid(one) && !fence_is_open(one->block->writer);
     if (!ready)
         TRY(copy_acquire(self, user, where, TO_READ, self->bytes, &one));
@@ -204,23 +228,71 @@ static vxg_status lend(buffer *self, lane *user, intent purpose, void **memory)
     return VXG_OK;
 }
 
-vxg_status buffer_lend(buffer *self, vxg_context *context, intent purpose, void **memory)
+static vxg_status lend_to_caller(buffer *self, vxg_context *context, intent purpose, bool exports,
+                                 void **memory)
 {
     lane own;
     if (context)
         lane_open(&own, context);
     pthread_mutex_lock(&self->lock);
     vxg_status status = lend(self, context ? &own : NULL, purpose, memory);
+    if (status == VXG_OK && exports) {
+        self->exported = copy_find(self, context);
+        self->exports++;
+    }
     pthread_mutex_unlock(&self->lock);
     if (context)
         lane_close(&own);
     return status;
 }
 
+vxg_status buffer_lend(buffer *self, vxg_context *context, intent purpose, void **memory)
+{
+    return lend_to_caller(self, context, purpose, false, memory);
+}
+
+vxg_status buffer_begin_export(buffer *self, vxg_context *context, void **memory)
+{
+    return lend_to_caller(self, context, TO_EDIT, true, memory);
+}
+
+/* Wrapped memory gets what was written elsewhere. If that fails, it stays stale until it is read.
+ */
+void buffer_end_export(buffer *self)
+{
+    pthread_mutex_lock(&self->lock);
+    notice_exports(self);
+    bool is_last = --self->exports == 0;
+    if (is_last)
+        self->exported = NULL;
+    pthread_mutex_unlock(&self->lock);
+    void *memory = NULL;
+    if (is_last && self->home)
+        buffer_lend(self, buffer_home(self), TO_READ, &memory);
+}
+
+vxg_status buffer_notice_exports(buffer *self)
+{
+    if (!self->exported)
+        return VXG_OK;
+    pthread_mutex_lock(&self->lock);
+    vxg_status status = notice_exports(self);
+    pthread_mutex_unlock(&self->lock);
+    return status;
+}
+
+vxg_status buffer_edit(buffer *self, lane *user, side where, void **memory)
+{
+    TRY(buffer_notice_exports(self));
+    TRY(buffer_acquire(self, user, where, TO_EDIT, memory));
+    self->stamp = stamp_now();
+    return VXG_OK;
+}
+
 vxg_status buffer_modified(buffer *self)
 {
     pthread_mutex_lock(&self->lock);
-    copy *edited = self->edited;
+    copy *edited = self->exported ? self->exported : self->edited;
     if (edited) {
         fence_set(&edited->block->writer, NULL);
         copy_make_sole_valid(self, edited);
@@ -313,6 +385,7 @@ vxg_status buffer_unmap(buffer *self)
 
 vxg_status buffer_acquire_home(buffer *self, lane *user, size_t bytes, void **memory)
 {
+    TRY(buffer_notice_exports(self));
     intent purpose = bytes == self->bytes || buffer_is_lost(self) ? TO_WRITE : TO_EDIT;
     self->stamp = stamp_now();
     return buffer_acquire(self, user, buffer_home(self) ? ON_DEVICE : ON_HOST, purpose, memory);

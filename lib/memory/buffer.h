@@ -25,6 +25,7 @@ buffer *buffer_wrap(vxg_context *context, void *memory, size_t bytes, vxg_releas
                     void *user);
 /* For a new result that will stay while the filters after it run again. */
 void buffer_make_lasting(buffer *self);
+void buffer_make_read_only(buffer *self);
 buffer *buffer_ref(buffer *self);
 void buffer_unref(buffer *self);
 
@@ -52,6 +53,14 @@ vxg_status buffer_read_start(buffer *self, lane *user, side where, size_t bytes,
 vxg_status buffer_lend(buffer *self, vxg_context *context, intent purpose, void **memory);
 vxg_status buffer_modified(buffer *self);
 vxg_status buffer_lock(buffer *self, vxg_context *context);
+
+/* Lends memory that others may write at any time until the export ends. */
+vxg_status buffer_begin_export(buffer *self, vxg_context *context, void **memory);
+void buffer_end_export(buffer *self);
+/* Takes memory that is so exported to have changed. */
+vxg_status buffer_notice_exports(buffer *self);
+/* For a hook that changes an image of the caller's. */
+vxg_status buffer_edit(buffer *self, lane *user, side where, void **memory);
 
 /* Source filters say when they take a buffer and drop it. The last to drop it frees its copy on
  * their device for the next frame, if the host has the voxels too. */

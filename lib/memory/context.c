@@ -84,6 +84,12 @@ void context_unref(vxg_context *context)
     free(context);
 }
 
+vxg_status context_wait_for_others(const vxg_context *context)
+{
+    device *owner = context ? context->device : NULL;
+    return owner && owner->functions->wait_for_all ? owner->functions->wait_for_all(owner) : VXG_OK;
+}
+
 void vxg_context_free(vxg_context *context)
 {
     if (!context)

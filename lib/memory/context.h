@@ -28,5 +28,7 @@ struct vxg_context {
 
 vxg_context *context_ref(vxg_context *context);
 void context_unref(vxg_context *context);
+/* Waits for work that other libraries have queued on the device. Accepts NULL. */
+vxg_status context_wait_for_others(const vxg_context *context);
 
 #endif

@@ -55,6 +55,13 @@ void copy_make_sole_valid(buffer *self, copy *kept)
     }
 }
 
+vxg_status copy_check_intent(const buffer *self, intent purpose)
+{
+    if (purpose != TO_READ && self->is_read_only)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "the image's memory is read-only");
+    return VXG_OK;
+}
+
 static vxg_status give_memory(const buffer *self, copy *one, lane *user)
 {
     if (one->block)
@@ -178,6 +185,7 @@ static vxg_status refresh_device(buffer *self, copy *to, lane *user, size_t end)
 vxg_status copy_acquire(buffer *self, lane *user, side where, intent purpose, size_t end,
                         copy **acquired)
 {
+    TRY(copy_check_intent(self, purpose));
     copy *one = copy_find(self, where == ON_DEVICE ? user->context : NULL);
     TRY(copy_check_mapped(self));
     if (!one && !(one = copy_add_on_device(self, user->context)))

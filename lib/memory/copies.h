@@ -17,14 +17,16 @@ struct buffer {
     atomic_int references;
     _Atomic uint64_t stamp, contents;
     size_t bytes;
-    bool is_image, is_lasting;
+    bool is_image, is_lasting, is_read_only;
     copy *home; /* the copy in the caller's memory, which is `wrapped`; NULL for a result */
     vxg_release *release;
     void *release_user;
 
-    pthread_mutex_t lock; /* for the rest */
-    copy host;            /* the first of the list of copies */
-    copy *edited;         /* the copy that vxg_image_modified speaks of */
+    pthread_mutex_t lock;   /* for the rest */
+    copy host;              /* the first of the list of copies */
+    copy *edited;           /* the copy that vxg_image_modified speaks of */
+    copy *_Atomic exported; /* the copy that others may write at any time */
+    int exports;
     block wrapped;
     int sources;
     vxg_context *_Atomic locked_for;
@@ -39,6 +41,7 @@ copy *copy_find(buffer *self, const vxg_context *context);
 copy *copy_find_valid(buffer *self);
 copy *copy_add_on_device(buffer *self, vxg_context *context);
 void copy_make_sole_valid(buffer *self, copy *kept);
+vxg_status copy_check_intent(const buffer *self, intent purpose);
 void block_note_use(block *used, fence *work, bool writes);
 vxg_status copy_transfer(buffer *host_side, lane *user, side destination, void *to,
                          const void *from, size_t bytes);

@@ -206,6 +206,11 @@ const vxg_info *vxg_image_info(const vxg_image *image)
     return image ? &image->info : null_argument(__func__, "the image");
 }
 
+bool vxg_image_overlaps(const vxg_image *a, const vxg_image *b)
+{
+    return a && b && image_overlaps(a, b);
+}
+
 static void *lend(const char *function, vxg_image *image, vxg_context *context, vxg_type type,
                   intent purpose)
 {

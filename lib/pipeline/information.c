@@ -92,6 +92,7 @@ static vxg_status visit_image_source(vxg_filter *source)
         return filter_blame(source, vxg_fail(VXG_ERROR_ARGUMENT, "the source has no image yet"));
     outlet *output = source->outputs;
     outlet_set_info(output, &source->image->info);
+    TRY(filter_blame(source, buffer_notice_exports(source->image->buffer)));
     depend_on(source, buffer_stamp(source->image->buffer));
     image_set(&output->result, source->image);
     output->region = region_whole(&output->info);
@@ -101,12 +102,14 @@ static vxg_status visit_image_source(vxg_filter *source)
 }
 
 /* An edited result counts as new for its readers. One in the caller's memory is computed again. */
-static void notice_edits(vxg_filter *filter)
+static vxg_status notice_edits(vxg_filter *filter)
 {
     for (int which = 0; which < filter->type->outputs; which++) {
         outlet *output = &filter->outputs[which];
         output->actual = (outlet_link){filter, which};
         output->is_shared = output->connections > 1;
+        if (output->result && filter->type != &image_source_type)
+            TRY(filter_blame(filter, buffer_notice_exports(output->result->buffer)));
         if (!output->result || buffer_stamp(output->result->buffer) == output->result_stamp)
             continue;
         output->result_stamp = buffer_stamp(output->result->buffer);
@@ -115,6 +118,7 @@ static void notice_edits(vxg_filter *filter)
         else
             image_set(&output->result, NULL);
     }
+    return VXG_OK;
 }
 
 static vxg_status inform(survey *self, vxg_filter *filter)
@@ -134,8 +138,7 @@ static vxg_status inform(survey *self, vxg_filter *filter)
         return visit_inner(self, filter);
     if (filter->type == &image_source_type)
         TRY(visit_image_source(filter));
-    notice_edits(filter);
-    return VXG_OK;
+    return notice_edits(filter);
 }
 
 static void pin_outputs(const survey *self, vxg_filter *filter)

@@ -5,6 +5,7 @@ tests_pipeline_suite_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_pipeline_suite_LDADD = $(TEST_LDADD)
 tests_pipeline_suite_SOURCES = \
 	tests/expression/language_test.c \
+	tests/interop/dlpack_test.c \
 	tests/job/composite_test.c \
 	tests/job/lending_test.c \
 	tests/job/misuse_test.c \

@@ -127,5 +127,8 @@ VXG_API vxg_status vxg_graft_image(vxg_job *job, int output, vxg_image *image);
 /* A read-only view of any image, such as an inner result. It lasts until the next call, so a loop
  * holds no more than two. */
 VXG_API const vxg_view *vxg_job_view(vxg_job *job, vxg_image *image, vxg_type type);
+/* A view to read and write, of an image of the caller's that no other filter of the update uses.
+ * Other copies become stale, as after vxg_image_edit. */
+VXG_API const vxg_view *vxg_job_edit(vxg_job *job, vxg_image *image);
 
 #endif

@@ -1,0 +1,95 @@
+"""Devices. The process has one context for each, so that images on it are never moved."""
+
+from __future__ import annotations
+
+import os
+import threading
+from typing import Literal, get_args
+
+from . import _library as c
+from .errors import ArgumentError, UnsupportedError
+
+Counter = Literal[
+    "device_allocations",
+    "host_allocations",
+    "uploads",
+    "downloads",
+    "uploaded_bytes",
+    "downloaded_bytes",
+    "launches",
+    "compilations",
+    "plans",
+    "filters_run",
+    "device_bytes",
+    "host_bytes",
+    "peak_device_bytes",
+    "peak_host_bytes",
+    "fft_plans",
+    "texture_copies",
+]
+DLPACK_TYPES = {"cpu": 1, "cuda": 2, "sim": 12}
+DLPACK_CUDA_HOST, DLPACK_CUDA_MANAGED = 3, 13
+OPTION_THREADS = 1
+
+
+def counter_number(counter: Counter) -> int:
+    if counter not in get_args(Counter):
+        raise ArgumentError(f"{counter!r} is not one of {', '.join(get_args(Counter))}")
+    return get_args(Counter).index(counter)
+
+
+class Device:
+    """Where filters run. Get one from `voxgraft.device`."""
+
+    def __init__(self, name: str) -> None:
+        self.context = c.Handle(c.context_new(name), c.context_free)
+        self.kind: str = c.context_device(self.context).decode()
+        self.description: str = c.context_description(self.context).decode()
+        ordinal = int(name.partition(":")[2] or 0)
+        self.name = f"cuda:{ordinal}" if self.kind == "cuda" else self.kind
+        self.dlpack = (DLPACK_TYPES[self.kind], ordinal)
+
+    def count(self, counter: Counter) -> int:
+        """One of the data manager's totals."""
+        return int(c.context_count(self.context, counter_number(counter)))
+
+    def set_threads(self, count: int) -> None:
+        """The number of CPU threads; 0 means one for each core."""
+        c.context_set(self.context, OPTION_THREADS, count)
+
+    def trim(self) -> None:
+        """Gives idle memory back."""
+        c.context_trim(self.context)
+
+    def __repr__(self) -> str:
+        return f"<Device {self.name}: {self.description}>"
+
+
+_opened: dict[str | None, Device] = {}  # None is the default
+_lock = threading.RLock()
+
+
+def device(name: str | Device | None = None) -> Device:
+    """The device "auto", "cpu", "cuda", "cuda:N" or "sim", or else the default one."""
+    if isinstance(name, Device):
+        return name
+    if found := _opened.get(name):
+        return found
+    with _lock:
+        new = device(os.environ.get("VOXGRAFT_DEVICE") or "auto") if name is None else Device(name)
+        return _opened.setdefault(name, _opened.setdefault(new.name, new))
+
+
+def set_device(name: str | Device) -> None:
+    """Sets the default device, which is $VOXGRAFT_DEVICE or "auto" at first."""
+    _opened[None] = device(name)
+
+
+def device_of_dlpack(kind: int, ordinal: int) -> Device:
+    if kind in (DLPACK_TYPES["cpu"], DLPACK_CUDA_HOST):
+        return device("cpu")
+    if kind in (DLPACK_TYPES["cuda"], DLPACK_CUDA_MANAGED):
+        return device(f"cuda:{ordinal}")
+    if kind == DLPACK_TYPES["sim"] and "sim" in _opened:
+        return device("sim")
+    raise UnsupportedError(f"the array is on DLPack's device type {kind}, not on the host or CUDA")

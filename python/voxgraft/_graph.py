@@ -1,0 +1,93 @@
+"""The steps that lazy images and explicit pipelines share: parameters in, measurements out."""
+
+from __future__ import annotations
+
+import keyword
+import os
+from collections.abc import Mapping
+from ctypes import c_double
+from dataclasses import dataclass
+from typing import Any, Union
+
+import numpy as np
+
+from . import _library as c
+from ._descriptors import PIXEL_TYPE, TEXT, Descriptor
+from ._device import Device
+from ._transform import Transform
+
+DTYPES = [np.dtype(f"{name[0]}{int(name[1:]) // 8}") for name in c.TYPE_NAMES]
+
+
+@dataclass(frozen=True)
+class Measured:
+    """A measurement for a parameter to follow. Get one from `Filter.measured`."""
+
+    pipeline: c.Handle
+    filter: int
+    name: str
+
+
+Setting = Union[str, Transform, Measured]
+
+
+def new_pipeline(place: Device) -> c.Handle:
+    return c.Handle(c.pipeline_new(place.context), c.pipeline_free)
+
+
+def _spell_type(value: Any) -> str:
+    if isinstance(value, str) and (value in c.TYPE_NAMES or value not in np.sctypeDict):
+        return value
+    dtype = np.dtype(value)
+    return f"{dtype.kind}{8 * dtype.itemsize}"
+
+
+def _spell(value: Any, kind: int) -> Setting:
+    if isinstance(value, (Transform, Measured)):
+        return value
+    if kind == PIXEL_TYPE:
+        return _spell_type(value)
+    if isinstance(value, (str, os.PathLike)) or (isinstance(value, bytes) and kind == TEXT):
+        return os.fsdecode(value)
+    values = np.asarray(value, object).ravel()
+    plain = [one.item() if isinstance(one, np.generic) else one for one in values]
+    return ",".join(str(int(one) if isinstance(one, bool) else one) for one in plain)
+
+
+def settings_of(descriptor: Descriptor, parameters: Mapping[str, object]) -> dict[str, Setting]:
+    """Spells the values as the command line does. The library checks them, and their names."""
+    settings = {}
+    for given, value in parameters.items():
+        name = given[:-1] if keyword.iskeyword(given[:-1]) and given[-1] == "_" else given
+        known = descriptor.parameters.get(name)
+        if value is not None:
+            settings[name] = _spell(value, known.kind if known else TEXT)
+    return settings
+
+
+def configure(filter: int, settings: Mapping[str, Setting]) -> None:
+    for name, value in settings.items():
+        if isinstance(value, Transform):
+            c.set_object(filter, name, value.handle)
+        elif isinstance(value, Measured):
+            c.set_measured(filter, name, value.filter, value.name)
+        else:
+            c.set_text(filter, name, value)
+
+
+def retained_output(filter: int, output: int) -> c.Handle:
+    return c.Handle(c.image_ref(c.output(filter, output)), c.image_unref)
+
+
+def measurements_of(filter: int, descriptor: Descriptor) -> dict[str, float]:
+    values, value = {}, c_double()
+    for name in descriptor.measurements:
+        c.measurement(filter, name, value)
+        values[name] = value.value
+    return values
+
+
+def bundle(outputs: list[Any], measurements: dict[str, float]) -> Any:
+    """What a filter returns: nothing, its one result, or a tuple."""
+    parts = outputs + [measurements] * bool(measurements)
+    return tuple(parts) if len(parts) > 1 else parts[0] if parts else None

@@ -1,0 +1,157 @@
+"""Operators and geometry, for images and for the filters of a pipeline.
+
+An operator picks a filter, and the result's type by NumPy's rules.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _library as c
+from ._graph import DTYPES
+
+Self = TypeVar("Self", bound="Operand")
+NUMBERS = (int, float, np.integer, np.floating, np.bool_)
+
+
+def _common_type(own: Operand, other: Any) -> np.dtype[Any]:
+    if isinstance(other, Operand):
+        return np.result_type(own.dtype, other.dtype)
+    dtype: np.dtype[Any] = (np.zeros(1, own.dtype) + other).dtype  # raises if it does not fit
+    return dtype
+
+
+def _arithmetic(name: str, reflected: bool = False) -> Callable[[Self, object], Self]:
+    def operator(self: Self, given: object) -> Self:
+        other = self._operand(given)
+        dtype = _common_type(self, other)
+        own = self.astype(dtype)
+        if isinstance(other, Operand):
+            pair = [own, other.astype(dtype)]
+            return self._apply(name, pair[::-1] if reflected else pair)
+        if reflected and name == "subtract":
+            return self._apply("invert_intensity", [own], maximum=other)
+        return self._apply(name, [own], constant=other)
+
+    return operator
+
+
+def _formula(
+    pattern: str, result: Callable[[np.dtype[Any]], object]
+) -> Callable[[Self, object], Self]:
+    def operator(self: Self, given: object) -> Self:
+        other = self._operand(given)
+        if isinstance(other, Operand):
+            inputs, text, dtype = [self, other], "b", _common_type(self, other)
+        else:
+            inputs, text = [self], f"({float(other)!r})"
+            dtype = self.dtype if type(other) is int else _common_type(self, other)
+        formula = pattern.format(own="a", other=text)
+        return self._apply("expression", inputs, formula=formula, output_pixel_type=result(dtype))
+
+    return operator
+
+
+def _real(dtype: np.dtype[Any]) -> object:
+    return dtype if dtype.kind == "f" else np.float64
+
+
+def _comparison(sign: str) -> Callable[[Self, object], Self]:
+    return _formula(f"{{own}} {sign} {{other}}", lambda _: np.uint8)
+
+
+class Operand(ABC):
+    __array_priority__ = 100  # so that `array + image` is an image
+
+    @abstractmethod
+    def _describe(self) -> c.Info: ...
+
+    @abstractmethod
+    def _apply(self: Self, name: str, inputs: list[Any], **parameters: object) -> Self: ...
+
+    @abstractmethod
+    def _wrap(self, array: object, like: c.Info) -> Operand: ...
+
+    def _operand(self, value: object) -> Any:
+        if isinstance(value, (Operand, *NUMBERS)):
+            return value
+        return self._wrap(value, self._describe())
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return DTYPES[int(self._describe().type) - 1]
+
+    @property
+    def components(self) -> int:
+        return int(self._describe().components)
+
+    @property
+    def dimension(self) -> int:
+        return int(self._describe().dimension)
+
+    @property
+    def size(self) -> tuple[int, ...]:
+        """Voxels along each axis, x first."""
+        return tuple(self._describe().size[: self.dimension])
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """That of the array: x last, and then the components if there are several."""
+        return self.size[::-1] + ((self.components,) if self.components > 1 else ())
+
+    @property
+    def spacing(self) -> tuple[float, ...]:
+        """In millimetres, x first."""
+        return tuple(self._describe().spacing[: self.dimension])
+
+    @property
+    def origin(self) -> tuple[float, ...]:
+        """The centre of the first voxel, x first."""
+        return tuple(self._describe().origin[: self.dimension])
+
+    @property
+    def direction(self) -> NDArray[np.float64]:
+        """Column k is the direction of axis k."""
+        matrix = np.array(self._describe().direction)[: self.dimension, : self.dimension]
+        matrix.flags.writeable = False
+        return matrix
+
+    def astype(self: Self, dtype: object) -> Self:
+        """The filter `cast`, unless the type is the same."""
+        if isinstance(dtype, np.dtype) and dtype == self.dtype:
+            return self
+        return self._apply("cast", [self], output_pixel_type=dtype)
+
+    def __abs__(self: Self) -> Self:
+        return self._apply("abs", [self])
+
+    def __neg__(self: Self) -> Self:
+        if self.dtype.kind == "f":
+            return self._apply("multiply", [self], constant=-1)
+        return self._apply("invert_intensity", [self], maximum=0)
+
+    def __bool__(self) -> bool:
+        raise TypeError("an image is neither true nor false")
+
+    __add__ = __radd__ = _arithmetic("add")
+    __sub__ = _arithmetic("subtract")
+    __rsub__ = _arithmetic("subtract", reflected=True)
+    __mul__ = __rmul__ = _arithmetic("multiply")
+    __and__ = __rand__ = _arithmetic("and")
+    __or__ = __ror__ = _arithmetic("or")
+    __xor__ = __rxor__ = _arithmetic("xor")
+    __truediv__ = _formula("{own} / {other}", _real)
+    __rtruediv__ = _formula("{other} / {own}", _real)
+    __pow__ = _formula("pow({own}, {other})", _real)
+    __rpow__ = _formula("pow({other}, {own})", _real)
+    __lt__ = _comparison("<")
+    __le__ = _comparison("<=")
+    __gt__ = _comparison(">")
+    __ge__ = _comparison(">=")
+    __eq__ = _comparison("==")  # type: ignore[assignment]
+    __ne__ = _comparison("!=")  # type: ignore[assignment]

@@ -1,0 +1,111 @@
+"""Who else can see an image's voxels, and the three protocols that lend them."""
+
+from __future__ import annotations
+
+import weakref
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from ._device import Device, device, device_of_dlpack
+from ._tensors import Export
+
+if TYPE_CHECKING:
+    from ._image import Image
+
+
+@dataclass
+class Sharing:
+    """Common to all views of the same voxels."""
+
+    owner_side: Device | None = None  # of someone else's array
+    export_sides: list[Device] = field(default_factory=list)  # of the writable exports
+    why_not_writable: str | None = None
+    tell_owner: Callable[[], None] | None = None
+    lazy_readers: weakref.WeakValueDictionary[int, Image] = field(
+        default_factory=weakref.WeakValueDictionary
+    )
+
+    @property
+    def outside(self) -> Device | None:
+        """Where others may write the voxels at any time."""
+        return next(iter(self.export_sides), self.owner_side)
+
+
+class WritableExport(Export):
+    def __init__(self, image: Image, side: Device) -> None:
+        image._prepare_to_change()
+        super().__init__(image._current(), side, writable=True)
+        image._sharing.export_sides.append(side)
+        self.ending = (image._sharing, side)
+
+    def __del__(self) -> None:
+        if hasattr(self, "ending"):
+            sharing, side = self.ending
+            del self.handle  # brings wrapped memory up to date
+            sharing.export_sides.remove(side)
+            if sharing.tell_owner:
+                sharing.tell_owner()
+
+
+class Exporter(ABC):
+    """Speaks NumPy's array interface, CUDA's, and DLPack."""
+
+    _lent: dict[str, Export]  # the consumer of an interface retains this object alone
+
+    @abstractmethod
+    def _exported_image(self) -> Image: ...
+
+    @abstractmethod
+    def _export(self, side: Device) -> Export: ...
+
+    def _interface(self, side: Device) -> dict[str, Any]:
+        export = self._lent[side.name] = self._export(side)
+        return export.interface(self._exported_image().dtype)
+
+    @property
+    def __array_interface__(self) -> dict[str, Any]:
+        return self._interface(device("cpu"))
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        side = self._exported_image().device
+        if side.kind != "cuda":
+            raise AttributeError(f"the image is on {side.name}: use its method to('cuda')")
+        return {**self._interface(side), "stream": None}
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return self._exported_image().device.dlpack
+
+    def __dlpack__(
+        self,
+        *,
+        stream: object = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        """The voxels are complete on return, so every stream may use them."""
+        image = self._exported_image()
+        side = device_of_dlpack(*dl_device) if dl_device else image.device
+        versioned = max_version is not None and max_version[0] >= 1
+        if copy is False and side is not image.device:
+            raise BufferError(f"the image is on {image.device.name}, not on {side.name}")
+        if not (versioned or copy) and image._sharing.why_not_writable:
+            raise BufferError("DLPack before version 1 cannot say that memory is read-only")
+        export = WritableExport(image.copy(), side) if copy else self._export(side)
+        return export.capsule(versioned, is_copy=bool(copy))
+
+
+class Writable(Exporter):
+    """An image that is to be written: by a `Kernel`, or through an array that is made from this."""
+
+    def __init__(self, image: Image) -> None:
+        self.image, self._lent = image, {}
+
+    def _exported_image(self) -> Image:
+        return self.image
+
+    def _export(self, side: Device) -> Export:
+        return WritableExport(self.image, side)

@@ -1,0 +1,65 @@
+"""Transforms, for `resample`."""
+
+from __future__ import annotations
+
+import os
+from ctypes import Array, c_double
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _library as c
+from .errors import ArgumentError
+
+
+def _reals(name: str, values: ArrayLike | None, count: int) -> Array[c_double] | None:
+    if values is None:
+        return None
+    flat = np.asarray(values, float).ravel()
+    if flat.size != count:
+        raise ArgumentError(f"{name} has {flat.size} values, and must have {count}")
+    return (c_double * count)(*flat)
+
+
+class Transform:
+    """Maps a point of the output to the point of the input that it shows, as in ITK.
+
+    Vectors have x first, in millimetres. `outer @ inner` composes two.
+    """
+
+    def __init__(self, pointer: int) -> None:
+        self.handle = c.Handle(pointer, c.object_unref)
+
+    @staticmethod
+    def affine(
+        matrix: ArrayLike, translation: ArrayLike | None = None, center: ArrayLike | None = None
+    ) -> Transform:
+        """p -> matrix @ (p - center) + center + translation"""
+        axes = len(np.atleast_2d(matrix))
+        vectors = _reals("translation", translation, axes), _reals("center", center, axes)
+        return Transform(c.transform_affine(axes, _reals("matrix", matrix, axes * axes), *vectors))
+
+    @staticmethod
+    def translation(offset: ArrayLike) -> Transform:
+        return Transform.affine(np.eye(np.size(offset)), offset)
+
+    @staticmethod
+    def euler(
+        angles: ArrayLike,
+        translation: ArrayLike | None = None,
+        center: ArrayLike | None = None,
+        scale: float = 1,
+    ) -> Transform:
+        """One angle in 2-D, and those about x, y and z in 3-D, in radians."""
+        axes, count = (2, 1) if np.size(angles) == 1 else (3, 3)
+        vectors = _reals("translation", translation, axes), _reals("center", center, axes)
+        turns = _reals("angles", angles, count)
+        return Transform(c.transform_similarity(axes, scale, turns, *vectors))
+
+    @staticmethod
+    def read(path: str | os.PathLike[str]) -> Transform:
+        """From one of ITK's text files."""
+        return Transform(c.transform_read(path))
+
+    def __matmul__(self, inner: Transform) -> Transform:
+        return Transform(c.transform_compose(self.handle, inner.handle))
