@@ -44,13 +44,16 @@ def _arithmetic(name: str, reflected: bool = False) -> Callable[[Self, object], 
 def _formula(
     pattern: str, result: Callable[[np.dtype[Any]], object]
 ) -> Callable[[Self, object], Self]:
-    def operator(self: Self, given: object) -> Self:
+    def operator(self: Self, given: object) -> Any:
+        if given is None or isinstance(given, str):
+            return NotImplemented
         other = self._operand(given)
         if isinstance(other, Operand):
             inputs, text, dtype = [self, other], "b", _common_type(self, other)
         else:
-            inputs, text = [self], f"({float(other)!r})"
             dtype = self.dtype if type(other) is int else _common_type(self, other)
+            rounded = np.float32(other) if dtype == np.float32 else other
+            inputs, text = [self], f"({float(rounded)!r})"
         formula = pattern.format(own="a", other=text)
         return self._apply("expression", inputs, formula=formula, output_pixel_type=result(dtype))
 

@@ -74,6 +74,8 @@ def test_operators_agree_with_numpy():
             ]:
                 same(got, wanted.astype(np.uint8) if wanted.dtype == bool else wanted)
                 assert got.spacing == (2, 2)
+    same(voxgraft.asimage(np.float32([0.1])) == 0.1, np.uint8([1]))
+    assert image not in (None, "text")
     same(-image, -array)
     same(abs(-(image**2.0)), array**2.0)
     same((image & 3) | (image ^ image), array & 3)
