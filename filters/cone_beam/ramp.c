@@ -10,7 +10,8 @@ void line_filter_free(line_filter *filter)
 {
     free(filter->response);
     free(filter->fading);
-    *filter = (line_filter){0};
+    filter->response = filter->fading = NULL;
+    filter->padded = filter->before = filter->extended = 0;
 }
 
 /* Lines are padded to the first power of two that is twice their length, as RTK's are without FFTW.

@@ -32,6 +32,6 @@ vxg_status voxel_back_project(back_projector *self, const vxg_view *stack, int64
                               int64_t first_view, int64_t count);
 
 /* voxel_driven_host.c: the batch that is set up. */
-vxg_status back_project_batch_on_host(back_projector *self, const vxg_view *stack);
+vxg_status back_project_batch_on_host(back_projector *projector, const vxg_view *stack);
 
 #endif
