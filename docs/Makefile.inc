@@ -29,7 +29,8 @@ check_PROGRAMS += docs/examples/story_gradient
 docs_examples_story_gradient_LDADD = libvoxgraft.la
 docs_examples_story_gradient_LDFLAGS = -no-install
 
-# The tests in tests/interop run this.
+# The tests in tests/interop run these two.
+EXTRA_DIST += docs/examples/itk_one_filter.cpp
 if HAVE_EGL
 check_PROGRAMS += docs/examples/opengl_triangles
 docs_examples_opengl_triangles_SOURCES = \

@@ -19,6 +19,7 @@ pkginclude_HEADERS = \
 	lib/include/voxgraft/geometry.h \
 	lib/include/voxgraft/image.h \
 	lib/include/voxgraft/info.h \
+	lib/include/voxgraft/itk.hpp \
 	lib/include/voxgraft/kernel.h \
 	lib/include/voxgraft/object.h \
 	lib/include/voxgraft/opengl.h \
