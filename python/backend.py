@@ -142,7 +142,7 @@ def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
     with tempfile.TemporaryDirectory() as scratch:
         tree, root = configured(Path(scratch)), Path(scratch, NAME)
         run("make", "-s", "distdir", folder=tree)
-        (tree / NAME / "python").rename(root)
+        shutil.copytree(tree / NAME / "python", root)
         (tree / NAME).rename(root / "project")
         (root / "PKG-INFO").write_text(METADATA, encoding="utf-8")
         with tarfile.open(Path(sdist_directory, name), "w:gz") as archive:
