@@ -21,7 +21,7 @@ triangles_are_measured_and_shown_without_allocating() {
     "$example" "$1" >out
     cat out
     transfers=2
-    if [ "$1" = cpu ] || grep 'buffers are shared' out; then transfers=0; fi
+    if [ "$1" = cpu ] || grep '^cuda and NVIDIA' out; then transfers=0; fi
     grep '^frame 1: rmse 51\.0000, 128 columns differ, ' out
     for frame in '2: rmse 44.1673, 96' '3: rmse 36.0624, 64' '4: rmse 25.5000, 32' \
         '5: rmse 0.0000, 0'; do
