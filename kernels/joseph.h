@@ -7,6 +7,8 @@
 
 enum { BITS_OF_2_TO_THE_23 = 0x4B000000 }; /* as an f32 */
 
+enum { PLANES_AT_ONCE = 8 };
+
 typedef struct lattice {
     int64_t size[3];   /* of the volume */
     int64_t stride[3]; /* between cells */
@@ -120,7 +122,7 @@ VXG_INLINE float value_at(const float *cells, const walk *path, float plane, cel
                           cell_number near_stride)
 {
     const crossing at = crossing_at(path, plane, base, near_stride);
-    const float *low = cells + at.cell, *high = low + path->stride[1];
+    const float *low = cells + at.cell, *high = (cells + path->stride[1]) + at.cell;
     const float lower = fmaf(at.fraction[0], low[near_stride] - low[0], low[0]);
     const float upper = fmaf(at.fraction[0], high[near_stride] - high[0], high[0]);
     return fmaf(at.fraction[1], upper - lower, lower);
@@ -130,15 +132,13 @@ VXG_INLINE float sum_planes(const float *cells, const walk *path, cell_number ne
 {
     float sum = path->first_weight * value_at(cells, path, 0, path->base, near_stride), plane = 1;
     cell_number base = path->base + path->step;
-#ifdef UNROLL
-    constexpr int unroll = UNROLL;
-#pragma unroll unroll
-#endif
-    for (int left = path->planes - 2; left > 0; left--) {
-        sum += value_at(cells, path, plane, base, near_stride);
-        base += path->step;
-        plane += 1;
-    }
+    int left = path->planes - 2;
+    /* A compiler would unroll with the odd planes first, which puts a warp's rays out of step. */
+    for (; left >= PLANES_AT_ONCE; left -= PLANES_AT_ONCE)
+        for (int i = 0; i < PLANES_AT_ONCE; i++, base += path->step)
+            sum += value_at(cells, path, plane++, base, near_stride);
+    for (; left > 0; left--, base += path->step)
+        sum += value_at(cells, path, plane++, base, near_stride);
     if (path->planes > 1)
         sum = fmaf(path->last_weight, value_at(cells, path, plane, base, near_stride), sum);
     return sum * path->length;

@@ -3,7 +3,6 @@
 
 #include "cone_beam/rays.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 typedef uint64_t cell_number;
@@ -13,7 +12,7 @@ typedef uint64_t cell_number;
 enum {
     LONGEST_AXIS = 32768, /* an f32 still places a ray to 1/256 of a voxel there */
     BAND = 16,            /* rows of the detector that go together */
-    COLUMNS_IN_A_BLOCK = 16,
+    COLUMNS_IN_A_BLOCK = 8,
     THINNEST_SLAB = 16,
     MOST_SLABS = 32,
     RAYS_IN_A_BATCH = 1 << 20,
@@ -213,8 +212,6 @@ vxg_status joseph_back_project_on_host(vxg_job *job, const vxg_view *stack, cons
 static vxg_kernel *begin(vxg_job *job, const joseph *self, const char *name)
 {
     vxg_kernel *kernel = vxg_job_kernel(job, joseph_cu, name);
-    if (getenv("UNROLL"))
-        vxg_define(kernel, "UNROLL", atoi(getenv("UNROLL")));
     vxg_define_type(kernel, "cell_number", self->cells->samples > UINT32_MAX ? VXG_U64 : VXG_U32);
     return kernel;
 }
@@ -232,8 +229,6 @@ static vxg_status launch_over_box(vxg_kernel *kernel, const lattice *grid, const
 /* In batches of views, since a card that drives a screen ends a kernel that runs for seconds. */
 static vxg_status follow_rays(vxg_job *job, const joseph *self, bool is_forward)
 {
-    int columns = getenv("COLS") ? atoi(getenv("COLS")) : COLUMNS_IN_A_BLOCK,
-        band = getenv("BAND") ? atoi(getenv("BAND")) : BAND;
     const int64_t *size = self->panel.size, batch = parts(RAYS_IN_A_LAUNCH, size[0] * size[1]);
     for (int64_t first = 0; first < size[2]; first += batch) {
         vxg_job_progress(job, (double)first / (double)size[2]);
@@ -249,9 +244,9 @@ static vxg_status follow_rays(vxg_job *job, const joseph *self, bool is_forward)
         vxg_pass_struct(kernel, &self->panel, sizeof self->panel);
         vxg_pass_struct(kernel, &self->grid, sizeof self->grid);
         vxg_pass_integer(kernel, first);
-        int64_t blocks[3] = {parts(size[0], columns) * smaller(batch, size[2] - first),
-                             parts(size[1], band)};
-        vxg_launch(kernel, blocks, (int[3]){band, columns}, 0);
+        int64_t blocks[3] = {parts(size[0], COLUMNS_IN_A_BLOCK) * smaller(batch, size[2] - first),
+                             parts(size[1], BAND)};
+        vxg_launch(kernel, blocks, (int[3]){BAND, COLUMNS_IN_A_BLOCK}, 0);
     }
     return vxg_job_status(job);
 }
