@@ -69,8 +69,10 @@ __global__ void project(float *stack, bool adds, const float *__restrict__ cells
 {
     walk path;
     const int64_t pixel = own_pixel(poses, panel, grid, first_view, &path);
-    if (pixel >= 0)
-        stack[pixel] = integral_along(cells, &path) + (adds ? stack[pixel] : 0);
+    if (pixel < 0)
+        return;
+    const float inner = add_inner_planes(cells, &path, 1, path.planes, 0);
+    stack[pixel] = finish_integral(cells, &path, inner) + (adds ? stack[pixel] : 0);
 }
 
 template <class Input>

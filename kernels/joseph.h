@@ -128,29 +128,41 @@ VXG_INLINE float value_at(const float *cells, const walk *path, float plane, cel
     return fmaf(at.fraction[1], upper - lower, lower);
 }
 
-VXG_INLINE float sum_planes(const float *cells, const walk *path, cell_number near_stride)
+VXG_INLINE float sum_planes(const float *cells, const walk *path, int first, int count, float sum,
+                            cell_number near_stride)
 {
-    float sum = path->first_weight * value_at(cells, path, 0, path->base, near_stride), plane = 1;
-    cell_number base = path->base + path->step;
-    int left = path->planes - 2;
+    cell_number base = path->base + (cell_number)first * path->step;
+    float plane = (float)first;
     /* A compiler would unroll with the odd planes first, which puts a warp's rays out of step. */
-    for (; left >= PLANES_AT_ONCE; left -= PLANES_AT_ONCE)
+    for (; count >= PLANES_AT_ONCE; count -= PLANES_AT_ONCE)
         for (int i = 0; i < PLANES_AT_ONCE; i++, base += path->step)
             sum += value_at(cells, path, plane++, base, near_stride);
-    for (; left > 0; left--, base += path->step)
+    for (; count > 0; count--, base += path->step)
         sum += value_at(cells, path, plane++, base, near_stride);
-    if (path->planes > 1)
-        sum = fmaf(path->last_weight, value_at(cells, path, plane, base, near_stride), sum);
-    return sum * path->length;
+    return sum;
 }
 
-VXG_INLINE float integral_along(const float *cells, const walk *path)
+/* Adds up to `most` of the planes between the two ends to a sum, from number `first` on. */
+VXG_INLINE float add_inner_planes(const float *cells, const walk *path, int first, int most,
+                                  float sum)
 {
-    if (path->planes == 0)
-        return 0;
+    const int left = path->planes - 1 - first, count = left < most ? left : most;
     /* A constant stride spares the usual case two addresses a plane. */
-    return path->stride[0] == 1 ? sum_planes(cells, path, 1)
-                                : sum_planes(cells, path, path->stride[0]);
+    return path->stride[0] == 1 ? sum_planes(cells, path, first, count, sum, 1)
+                                : sum_planes(cells, path, first, count, sum, path->stride[0]);
+}
+
+/* The integral, from the sum of all the inner planes. */
+VXG_INLINE float finish_integral(const float *cells, const walk *path, float sum)
+{
+    const int last = path->planes - 1;
+    if (last >= 0)
+        sum += path->first_weight * value_at(cells, path, 0, path->base, path->stride[0]);
+    if (last > 0)
+        sum += path->last_weight * value_at(cells, path, (float)last,
+                                            path->base + (cell_number)last * path->step,
+                                            path->stride[0]);
+    return sum * path->length;
 }
 
 /* The adjoint: what a pixel gives to four cells of a plane. */

@@ -13,6 +13,7 @@ enum {
     LONGEST_AXIS = 32768, /* an f32 still places a ray to 1/256 of a voxel there */
     BAND = 16,            /* rows of the detector that go together */
     COLUMNS_IN_A_BLOCK = 8,
+    PLANES_IN_A_ROUND = 16,
     THINNEST_SLAB = 16,
     MOST_SLABS = 32,
     RAYS_IN_A_BATCH = 1 << 20,
@@ -93,17 +94,30 @@ VXG_INLINE walk walk_of_pixel(const joseph *self, int64_t column, int64_t row, i
     return walk_of(&self->grid, &line);
 }
 
-INLINED static void project_band(void *data, int64_t task, void *scratch)
+/* The rays of a tile advance together, so that they find each other's cells in the cache. */
+INLINED static void project_tile(void *data, int64_t task, void *scratch)
 {
     (void)scratch;
     const joseph *self = data;
-    const int64_t *size = self->panel.size, view = task % size[2], first = task / size[2] * BAND;
-    for (int64_t column = 0; column < size[0]; column++) {
-        for (int64_t row = first; row < smaller(first + BAND, size[1]); row++) {
-            walk path = walk_of_pixel(self, column, row, view);
-            float *pixel = (float *)self->stack->write + (view * size[1] + row) * size[0] + column;
-            *pixel = integral_along(self->cells->read, &path) + (self->adds ? *pixel : 0);
-        }
+    const float *cells = self->cells->read;
+    const int64_t *size = self->panel.size, across = parts(size[0], BAND);
+    int64_t left = task % across * BAND, view = task / across % size[2];
+    int64_t top = task / across / size[2] * BAND;
+    int64_t rows = smaller(BAND, size[1] - top), count = rows * smaller(BAND, size[0] - left);
+    walk paths[BAND * BAND];
+    float sums[BAND * BAND] = {0};
+    int64_t most_planes = 0;
+    for (int64_t i = 0; i < count; i++) {
+        paths[i] = walk_of_pixel(self, left + i / rows, top + i % rows, view);
+        most_planes = larger(most_planes, paths[i].planes);
+    }
+    for (int plane = 1; plane < most_planes; plane += PLANES_IN_A_ROUND)
+        for (int64_t i = 0; i < count; i++)
+            sums[i] = add_inner_planes(cells, &paths[i], plane, PLANES_IN_A_ROUND, sums[i]);
+    float *corner = (float *)self->stack->write + (view * size[1] + top) * size[0] + left;
+    for (int64_t i = 0; i < count; i++) {
+        float *pixel = corner + i % rows * size[0] + i / rows;
+        *pixel = finish_integral(cells, &paths[i], sums[i]) + (self->adds ? *pixel : 0);
     }
 }
 
@@ -117,8 +131,9 @@ vxg_status joseph_project_on_host(vxg_job *job, const vxg_view *stack, const vxg
     vxg_job_parallel(job, self.grid.size[2] + 2, (size_t)(self.grid.size[0] + 2) * sizeof(float),
                      fill_plane_of_cells, &self);
     vxg_job_stage(job, 0, 1);
-    return vxg_job_parallel(job, parts(self.panel.size[1], BAND) * self.panel.size[2], 0,
-                            project_band, &self);
+    const int64_t *size = self.panel.size;
+    return vxg_job_parallel(job, parts(size[0], BAND) * parts(size[1], BAND) * size[2], 0,
+                            project_tile, &self);
 }
 
 /* Gives a ray's shares to the cells from `low` up to `high` along the fastest axis. */
