@@ -5,6 +5,7 @@ EXTRA_DIST += docs/expressions.md
 EXTRA_DIST += docs/formats.md
 EXTRA_DIST += docs/interop.md
 EXTRA_DIST += docs/transforms.md
+EXTRA_DIST += docs/performance.md
 EXTRA_DIST += docs/pipelines.md
 EXTRA_DIST += docs/testing-filters.md docs/writing-filters.md
 EXTRA_DIST += README.md docs/command-line.md

@@ -22,7 +22,8 @@ static vxg_status generate_output_information(vxg_job *job)
         low = fmax(low, fmin(a, b));
         high = fmin(high, fmax(a, b));
     }
-    if (low > 0 || high < 0)
+    /* An edge exactly on the axis leaves no overlap, and is the mark of an origin left at 0. */
+    if (low > 0 || high < 0 || (low < high && (low == 0 || high == 0)))
         return vxg_fail(VXG_ERROR_MISMATCH,
                         "the detector does not see the axis of rotation in every "
                         "view: it covers %g to %g mm from it. Check the stack's origin",

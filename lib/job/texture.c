@@ -7,14 +7,14 @@ enum { ALL_FLAGS = VXG_TEXTURE_LINEAR | VXG_TEXTURE_LAYERED | VXG_TEXTURE_NORMAL
 
 static vxg_status check_size(const texture_shape *shape)
 {
-    /* The limits of every card that is supported, by dimension and axis. */
-    static const int64_t plain[3][3] = {{131072}, {131072, 65536}, {16384, 16384, 16384}};
-    static const int64_t layered[3][3] = {{0}, {32768, 2048}, {32768, 32768, 2048}};
+    /* The limits of every card that is supported: plain and layered, by dimension and axis. */
+    static const int64_t limits[2][3][3] = {{{131072}, {131072, 65536}, {16384, 16384, 16384}},
+                                            {{0}, {32768, 2048}, {32768, 32768, 2048}}};
     bool has_layers = shape->flags & VXG_TEXTURE_LAYERED;
     if (shape->dimension > 3 || shape->dimension < 1 + has_layers)
         return vxg_fail(VXG_ERROR_MISMATCH, "a texture has %s to 3 axes, and the view has %d",
                         has_layers ? "with its layers 2" : "1", shape->dimension);
-    const int64_t *most = (has_layers ? layered : plain)[shape->dimension - 1];
+    const int64_t *most = limits[has_layers][shape->dimension - 1];
     for (int axis = 0; axis < shape->dimension; axis++)
         if (shape->size[axis] > most[axis])
             return vxg_fail(VXG_ERROR_UNSUPPORTED,

@@ -68,10 +68,10 @@ START_TEST(read_follows_a_rewritten_file)
     assert_ok(vxg_update(write));
     put_text("a.raw", "cd");
     assert_ok(vxg_update(write));
-    ck_assert_str_eq(load("b.nrrd").voxels, "cd");
+    ck_assert_mem_eq(load("b.nrrd").voxels, "cd", 2);
     put_row("longer");
     assert_ok(vxg_update(write));
-    ck_assert_str_eq(load("b.nrrd").voxels, "longer");
+    ck_assert_mem_eq(load("b.nrrd").voxels, "longer", 6);
 
     vxg_file *written = vxg_file_open("b.nrrd");
     assert_ok(vxg_update(write));

@@ -155,6 +155,9 @@ START_TEST(scans_that_cannot_be_reconstructed_are_refused_before_any_work)
                  VXG_ERROR_MISMATCH, "axis of rotation");
     assert_fails(TRY_RUN("fdk geometry=orbit:views=30,rad_cyl=1536 size=4", stack),
                  VXG_ERROR_UNSUPPORTED, "cylindrical");
+    assert_fails(
+        TRY_RUN("change_information output_origin=0 ! fdk geometry=orbit:views=30 size=4", stack),
+        VXG_ERROR_MISMATCH, "origin");
     assert_fails(TRY_RUN("fdk geometry=orbit:views=30", stack), VXG_ERROR_ARGUMENT, "size");
 }
 END_TEST
