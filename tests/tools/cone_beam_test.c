@@ -62,7 +62,8 @@ START_TEST(counts_come_from_a_file_for_each_view)
     assert_holds(voxgraft(2, "fdk -p . -r '(' " SCAN), "no regular expression");
     assert_holds(voxgraft(2, "fdk -p . " SCAN), "required");
     voxgraft(0, "run constant size=15,13,1 ! write view11.npy");
-    assert_holds(voxgraft(1, "fdk -p . -r 'view.*npy' " SCAN), "differs from view0.npy");
+    assert_holds(voxgraft(1, "fdk -p . -r 'view.*npy' --neworigin -7,-6,0 " SCAN),
+                 "differs from view0.npy");
 }
 END_TEST
 
