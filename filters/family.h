@@ -41,4 +41,12 @@ static inline int64_t parts(int64_t count, int64_t size)
     return (count + size - 1) / size;
 }
 
+enum { CACHE_LINE_BYTES = 64 };
+
+/* The bytes of `count` things of `size`, in whole cache lines. */
+static inline size_t aligned_bytes(int64_t count, size_t size)
+{
+    return (size_t)parts(count * (int64_t)size, CACHE_LINE_BYTES) * CACHE_LINE_BYTES;
+}
+
 #endif

@@ -36,6 +36,7 @@ LIBRARY_PARTS += lib/libengine.la
 lib_libengine_la_CPPFLAGS = $(ENGINE_CPPFLAGS)
 lib_libengine_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_libengine_la_SOURCES = \
+	lib/core/convert.c lib/core/convert.h \
 	lib/core/error.c lib/core/error.h \
 	lib/core/hash.c lib/core/hash.h \
 	lib/core/info.c lib/core/info.h \
@@ -47,7 +48,6 @@ lib_libengine_la_SOURCES = \
 	lib/core/threads.c lib/core/threads.h \
 	lib/core/type.c lib/core/type.h \
 	lib/expression/arithmetic.c lib/expression/arithmetic.h \
-	lib/expression/convert.c lib/expression/convert.h \
 	lib/expression/formula.c lib/expression/formula.h \
 	lib/expression/functions.c \
 	lib/expression/generator.c lib/expression/generator.h \

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { SAMPLES_IN_A_ROW = 1024, ROWS_IN_A_COLUMN = 32, ALIGNMENT = 64, ENOUGH_TASKS = 64 };
+enum { SAMPLES_IN_A_ROW = 1024, ROWS_IN_A_COLUMN = 32, ENOUGH_TASKS = 64 };
 
 typedef struct work {
     const vxg_view *in, *out;
@@ -114,11 +114,6 @@ static void filter_column(void *data, int64_t task, void *scratch)
     }
 }
 
-static size_t aligned_bytes(int64_t count, size_t size)
-{
-    return (size_t)parts(count * (int64_t)size, ALIGNMENT) * ALIGNMENT;
-}
-
 static vxg_status run_pass(vxg_job *job, work *self)
 {
     const int64_t *radius = self->pass.radius, *size = self->pass.output_size;
@@ -136,7 +131,7 @@ static vxg_status run_pass(vxg_job *job, work *self)
     int64_t rows = smaller(self->extent[1] + 2 * radius[1], self->pass.input_size[1]);
     self->ring_slices = smaller(2 * radius[2] + 1, self->pass.input_size[2]);
     /* An odd number of cache lines keeps the rows of a sum out of each other's cache sets. */
-    self->pitch = aligned_bytes(self->extent[0], voxel) | ALIGNMENT;
+    self->pitch = aligned_bytes(self->extent[0], voxel) | CACHE_LINE_BYTES;
     self->line_bytes = aligned_bytes(self->extent[0] + 2 * radius[0], voxel);
     self->row_bytes = (size_t)rows * self->pitch;
     self->pointer_bytes =

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { SAMPLES_IN_A_ROW = 512, ROWS_IN_A_COLUMN = 16, ALIGNMENT = 64, ENOUGH_TASKS = 128 };
+enum { SAMPLES_IN_A_ROW = 512, ROWS_IN_A_COLUMN = 16, ENOUGH_TASKS = 128 };
 
 window window_between(const vxg_view *in, const vxg_view *out, const int64_t size[VXG_AXES],
                       const int64_t before[VXG_AXES], int boundary)
@@ -112,11 +112,6 @@ static void compute_column(void *data, int64_t task, void *scratch)
     }
 }
 
-static size_t aligned_bytes(int64_t count, size_t size)
-{
-    return (size_t)parts(count * (int64_t)size, ALIGNMENT) * ALIGNMENT;
-}
-
 vxg_status window_on_host(vxg_job *job, const window *box, const vxg_view *in, vxg_type real,
                           window_function *compute, const void *data)
 {
@@ -134,7 +129,7 @@ vxg_status window_on_host(vxg_job *job, const window *box, const vxg_view *in, v
     }
     self.voxel = (size_t)box->components * vxg_type_size(real);
     /* An odd number of cache lines keeps the rows out of each other's cache sets. */
-    self.pitch = aligned_bytes(self.extent[0] + taps[0] - 1, self.voxel) | ALIGNMENT;
+    self.pitch = aligned_bytes(self.extent[0] + taps[0] - 1, self.voxel) | CACHE_LINE_BYTES;
     self.pointer_bytes = aligned_bytes(taps[1] * taps[2] * taps[3], sizeof(void *));
     size_t rows = 2 + (size_t)((self.extent[1] + taps[1] - 1) * taps[2] * taps[3]);
     return vxg_job_parallel(job, tasks, self.pointer_bytes + rows * self.pitch, compute_column,

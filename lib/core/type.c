@@ -1,7 +1,5 @@
 #include "core/type.h"
 
-#include <string.h>
-
 static const char *const names[TYPE_COUNT] = {"any", "u8",  "i8",  "u16", "i16", "u32",
                                               "i32", "u64", "i64", "f32", "f64"};
 
@@ -22,14 +20,6 @@ bool type_is_valid(vxg_type type)
 static vxg_type known(vxg_type type)
 {
     return type_is_valid(type) ? type : VXG_ANY_TYPE;
-}
-
-vxg_type type_from_name(const char *name)
-{
-    for (vxg_type type = VXG_U8; type <= VXG_F64; type++)
-        if (strcmp(name, names[type]) == 0)
-            return type;
-    return VXG_ANY_TYPE;
 }
 
 const char *vxg_type_name(vxg_type type)

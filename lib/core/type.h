@@ -23,7 +23,5 @@ enum { TYPE_COUNT = VXG_F64 + 1 };
     X(VXG_F64, double, -DBL_MAX, DBL_MAX)
 
 bool type_is_valid(vxg_type type);
-/* VXG_ANY_TYPE for an unknown name. */
-vxg_type type_from_name(const char *name);
 
 #endif

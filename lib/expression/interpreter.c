@@ -1,8 +1,8 @@
 #include "expression/interpreter.h"
 
+#include "core/convert.h"
 #include "core/error.h"
 #include "core/region.h"
-#include "expression/convert.h"
 
 #include <stdalign.h>
 #include <stdlib.h>

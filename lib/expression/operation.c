@@ -1,6 +1,6 @@
 #include "expression/operation.h"
 
-#include "expression/convert.h"
+#include "core/convert.h"
 
 #include <voxgraft/view.h>
 

@@ -2,6 +2,7 @@
  * readers and writers are not used: they print, and do not report every failure. */
 #include "io/format.h"
 
+#include "core/convert.h"
 #include "core/error.h"
 #include "core/info.h"
 #include "core/region.h"
@@ -419,7 +420,7 @@ static vxg_status write_planes(output *to, const write_request *request)
         for (int64_t done = 0; done < voxels; done += BLOCK_SAMPLES) {
             int64_t count = min_i64(BLOCK_SAMPLES, voxels - done);
             size_t start = (size_t)(done * info->components + component) * size;
-            copy_strided(block, 1, (const char *)request->voxels + start, info->components, size,
+            copy_samples(size, block, 1, (const char *)request->voxels + start, info->components,
                          count);
             TRY(output_write(to, block, (size_t)count * size));
         }

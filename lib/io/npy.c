@@ -1,6 +1,7 @@
 /* NumPy's .npy: a Python dictionary with the type, order and shape, and then the array. */
 #include "io/format.h"
 
+#include "core/convert.h"
 #include "core/error.h"
 #include "core/number.h"
 #include "core/region.h"
@@ -135,8 +136,8 @@ static vxg_status read_transposed(vxg_file *file, int64_t first, int64_t count, 
             rest /= info->size[axis];
         }
         TRY(stored_read(&file->stored, (i * slices + first) * parts, count * parts, run));
-        copy_strided(voxels + (voxel * components + rest) * size, slice_values, run, 1,
-                     (size_t)size, count);
+        copy_samples((size_t)size, voxels + (voxel * components + rest) * size, slice_values, run,
+                     1, count);
     }
     return VXG_OK;
 }

@@ -27,28 +27,6 @@ VXG_VECTORIZED void swap_bytes(void *samples, size_t size, int64_t count)
 #undef SWAP_ALL
 }
 
-static inline void copy_each(char *to, int64_t to_step, const char *from, int64_t from_step,
-                             int64_t size, int64_t count)
-{
-    for (int64_t i = 0; i < count; i++)
-        memcpy(to + i * to_step * size, from + i * from_step * size, (size_t)size);
-}
-
-void copy_strided(void *to, int64_t to_step, const void *from, int64_t from_step, size_t size,
-                  int64_t count)
-{
-    if (to_step == 1 && from_step == 1)
-        memcpy(to, from, size * (size_t)count);
-    else if (size == 1) /* a constant size makes each copy one instruction */
-        copy_each(to, to_step, from, from_step, 1, count);
-    else if (size == 2)
-        copy_each(to, to_step, from, from_step, 2, count);
-    else if (size == 4)
-        copy_each(to, to_step, from, from_step, 4, count);
-    else
-        copy_each(to, to_step, from, from_step, (int64_t)size, count);
-}
-
 static void load_block(double *values, const void *from, vxg_type type, int64_t count)
 {
     switch (type) {

@@ -17,9 +17,6 @@ static inline uint32_t little_endian_u32(const unsigned char *bytes)
 }
 
 void swap_bytes(void *samples, size_t size, int64_t count);
-/* Copies every `from_step`th sample to every `to_step`th place. */
-void copy_strided(void *to, int64_t to_step, const void *from, int64_t from_step, size_t size,
-                  int64_t count);
 /* Results beyond an integer type saturate. The two runs do not overlap. */
 void rescale_samples(void *to, vxg_type to_type, const void *from, vxg_type from_type,
                      int64_t count, rescaling by);

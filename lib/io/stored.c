@@ -1,5 +1,6 @@
 #include "io/stored.h"
 
+#include "core/convert.h"
 #include "core/error.h"
 #include "core/info.h"
 #include "core/number.h"
@@ -267,7 +268,7 @@ static vxg_status read_converted(stored_voxels *stored, vxg_type type, int64_t f
             ready += CONVERTED_SAMPLES;
             rescale_samples(ready, type, blocks, stored->type, run, stored->rescaling);
         }
-        copy_strided(to + (size_t)(done * step) * size, step, ready, 1, size, run);
+        copy_samples(size, to + (size_t)(done * step) * size, step, ready, 1, run);
     }
     return VXG_OK;
 }

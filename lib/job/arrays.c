@@ -1,8 +1,8 @@
 /* The memory that a data hook borrows besides its images: scratch, tables and measurements. */
+#include "core/convert.h"
 #include "core/info.h"
 #include "core/region.h"
 #include "core/type.h"
-#include "expression/convert.h"
 #include "job/checking.h"
 #include "job/job.h"
 

@@ -1,6 +1,6 @@
 /* Loading and storing through views on the host, which also runs what is fused into them. */
+#include "core/convert.h"
 #include "core/region.h"
-#include "expression/convert.h"
 #include "job/job.h"
 
 #include <stdalign.h>

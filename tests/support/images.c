@@ -1,8 +1,8 @@
 #include "support/images.h"
 
+#include "core/convert.h"
 #include "core/info.h"
 #include "core/list.h"
-#include "expression/convert.h"
 
 #include <inttypes.h>
 #include <math.h>

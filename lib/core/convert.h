@@ -1,7 +1,7 @@
 /* Moving samples between the ten pixel types, as `cast` does: integers wrap, and a float is
  * truncated and saturates, with NaN becoming 0. kernels/prelude.cuh has the same rule. */
-#ifndef EXPRESSION_CONVERT_H
-#define EXPRESSION_CONVERT_H
+#ifndef CORE_CONVERT_H
+#define CORE_CONVERT_H
 
 #include <voxgraft/info.h>
 

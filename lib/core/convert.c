@@ -1,4 +1,4 @@
-#include "expression/convert.h"
+#include "core/convert.h"
 
 #include "core/type.h"
 
