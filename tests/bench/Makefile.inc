@@ -1,6 +1,6 @@
 # `make bench BENCH="--device cpu gaussian"` passes options and words on.
 noinst_PROGRAMS += tests/bench/bench
-tests_bench_bench_SOURCES = tests/bench/bench.c
+tests_bench_bench_SOURCES = tests/bench/bench.c tests/bench/timing.h
 tests_bench_bench_LDADD = libvoxgraft.la
 EXTRA_DIST += tests/bench/cases.txt
 

@@ -5,12 +5,13 @@
  *
  * Words select the cases whose names hold them. A time is the median of warm updates, by the wall
  * clock, until the device is idle. */
+#include "timing.h"
+
 #include <voxgraft/filter.h>
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { RUNS = 9 };
 
@@ -78,19 +79,6 @@ static void add_sources(bench *self, vxg_pipeline *pipeline, const char *text)
     }
 }
 
-static double milliseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
-}
-
-static int by_size(const void *a, const void *b)
-{
-    double difference = *(const double *)a - *(const double *)b;
-    return (difference > 0) - (difference < 0);
-}
-
 /* Negative after a failure, which it prints. */
 static double time_pipeline(bench *self, const char *text)
 {
@@ -110,8 +98,7 @@ static double time_pipeline(bench *self, const char *text)
     if (status != VXG_OK)
         fprintf(stderr, "bench: %s\n", vxg_last_error());
     vxg_pipeline_free(pipeline);
-    qsort(times, RUNS, sizeof *times, by_size);
-    return status == VXG_OK ? times[RUNS / 2] : -1;
+    return status == VXG_OK ? median(times, RUNS) : -1;
 }
 
 static bool is_on_gpu(const bench *self)
