@@ -60,6 +60,7 @@ filters_libfilters_la_SOURCES += \
 filters_libfilters_la_SOURCES += \
 	filters/measurement/compare.c \
 	filters/measurement/reduction.c filters/measurement/reduction.h \
+	filters/measurement/runs.c filters/measurement/runs.h \
 	filters/measurement/statistics.c
 
 filters_libfilters_la_SOURCES += \

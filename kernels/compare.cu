@@ -27,9 +27,9 @@ template <class A, class B> struct running_sums {
     }
 };
 
-template <class A, class B>
-__global__ void summarise(const A &a, const B &b, int64_t count, int64_t stretch, double *summaries)
+template <class A, class B, class Output>
+__global__ void summarise(const A &a, const B &b, stretches all, const Output &summaries)
 {
     const running_sums<typename A::type, typename B::type> own = {};
-    summarise_stretch(own, count, stretch, summaries, a, b);
+    summarise_stretch(own, all, stretch_at(&all, blockIdx.x), summaries, a, b);
 }

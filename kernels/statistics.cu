@@ -24,9 +24,10 @@ template <class T> struct running_sums {
     }
 };
 
-template <class Input>
-__global__ void summarise(const Input &in, int64_t count, int64_t stretch, double *summaries)
+template <class Input, class Output>
+__global__ void summarise(const Input &in, stretches all, const Output &summaries)
 {
-    const running_sums<typename Input::type> own = {(double)in.load(blockIdx.x * stretch)};
-    summarise_stretch(own, count, stretch, summaries, in);
+    const span stretch = stretch_at(&all, blockIdx.x);
+    const running_sums<typename Input::type> own = {(double)in.load(stretch.first)};
+    summarise_stretch(own, all, stretch, summaries, in);
 }

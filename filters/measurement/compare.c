@@ -70,14 +70,77 @@ VXG_VECTORIZED static void summarise(const reduction *self, int64_t first, int64
     *(summary *)result = all;
 }
 
-static void report(const reduction *self, const void *summaries, int64_t count,
+static reduction reduction_of(vxg_job *job)
+{
+    reduction made = {.summarise = summarise, .source = compare_cu};
+    made.exact = exact_type(vxg_job_input_info(job, 0)->type, vxg_job_input_info(job, 1)->type);
+    for (int input = 0; input < 2; input++)
+        made.inputs[input] = vxg_job_input(job, input, VXG_ANY_TYPE);
+    return made;
+}
+
+static vxg_status describe(vxg_job *job)
+{
+    return describe_summaries(job, sizeof(summary));
+}
+
+static vxg_status sum_on_host(vxg_job *job)
+{
+    reduction sums = reduction_of(job);
+    return summarise_on_host(job, &sums);
+}
+
+static vxg_status sum_on_device(vxg_job *job)
+{
+    reduction sums = reduction_of(job);
+    return summarise_on_device(job, &sums);
+}
+
+static const vxg_filter_type partial_sums = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "compare_sums",
+    .help = "Sums over each stretch of samples.",
+    .inputs = 2,
+    .outputs = 1,
+    .flags = VXG_VECTORS | VXG_MIXED_TYPES | VXG_FUSES,
+    .generate_output_information = describe,
+    .generate_input_requested_region = request_summarised,
+    .generate_data = sum_on_host,
+    .gpu_generate_data = sum_on_device,
+};
+
+static void report(const void *summaries, int64_t stretch_count, double count, double setting,
                    double *measurements)
 {
     summary all = no_summary();
-    for (int64_t stretch = 0; stretch < count; stretch++)
+    for (int64_t stretch = 0; stretch < stretch_count; stretch++)
         all = merge_summaries(all, ((const summary *)summaries)[stretch]);
-    report_summary(all, (double)self->inputs[0]->samples, self->setting, measurements);
+    report_summary(all, count, setting, measurements);
 }
+
+static vxg_status merge_on_host(vxg_job *job)
+{
+    return report_on_host(job, sizeof(summary), report);
+}
+
+static vxg_status merge_on_device(vxg_job *job)
+{
+    return report_on_device(job, sizeof(summary), compare_cu);
+}
+
+static const char *const MEASUREMENTS[] = {"rmse", "mean_absolute", "maximum_absolute", "psnr",
+                                           NULL};
+
+static const vxg_filter_type totals = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "compare_totals",
+    .help = "Merges the sums of the stretches.",
+    .inputs = 1,
+    .parameters = REPORT_PARAMETERS,
+    .measurements = MEASUREMENTS,
+    .generate_data = merge_on_host,
+    .gpu_generate_data = merge_on_device,
+};
 
 static vxg_status generate_output_information(vxg_job *job)
 {
@@ -89,33 +152,13 @@ static vxg_status generate_output_information(vxg_job *job)
     return VXG_OK;
 }
 
-static reduction comparison_of(vxg_job *job)
+static vxg_status generate_pipeline(vxg_job *job)
 {
+    vxg_filter *merger = add_reduction(job, &partial_sums, &totals);
     vxg_type reference = vxg_job_input_info(job, 1)->type;
-    double peak = vxg_type_is_integer(reference)
-                      ? vxg_type_highest(reference) - vxg_type_lowest(reference)
-                      : 0;
-    reduction made = {.exact = exact_type(vxg_job_input_info(job, 0)->type, reference),
-                      .setting = vxg_job_count(job, "peak") ? vxg_job_real(job, "peak") : peak,
-                      .summary_size = sizeof(summary),
-                      .summarise = summarise,
-                      .report = report,
-                      .source = compare_cu};
-    for (int input = 0; input < 2; input++)
-        made.inputs[input] = vxg_job_input(job, input, VXG_ANY_TYPE);
-    return made;
-}
-
-static vxg_status generate_data(vxg_job *job)
-{
-    reduction comparison = comparison_of(job);
-    return reduce_on_host(job, &comparison);
-}
-
-static vxg_status gpu_generate_data(vxg_job *job)
-{
-    reduction comparison = comparison_of(job);
-    return reduce_on_device(job, &comparison);
+    if (vxg_type_is_integer(reference))
+        vxg_set_real(merger, "setting", vxg_type_highest(reference) - vxg_type_lowest(reference));
+    return vxg_job_forward(job, "peak", merger, "setting");
 }
 
 const vxg_filter_type compare_filter = {
@@ -123,14 +166,12 @@ const vxg_filter_type compare_filter = {
     .name = "compare",
     .help = "Measures how far in0 is from the reference in1.",
     .inputs = 2,
-    .flags = VXG_VECTORS | VXG_MIXED_TYPES | VXG_FUSES,
+    .flags = VXG_VECTORS | VXG_MIXED_TYPES,
     .parameters = PARAMETERS({"peak", VXG_REAL, VXG_OPTIONAL, .range = "(0, inf)",
                               .help = "The signal's range, for psnr. By default the range of in1's "
                                       "integer type, or of its values if they are floats."}),
-    .measurements =
-        (const char *const[]){"rmse", "mean_absolute", "maximum_absolute", "psnr", NULL},
+    .measurements = MEASUREMENTS,
     .generate_output_information = generate_output_information,
-    .generate_data = generate_data,
-    .gpu_generate_data = gpu_generate_data,
+    .generate_pipeline = generate_pipeline,
     .tolerance = 1e-12, /* the sums are added in another order */
 };

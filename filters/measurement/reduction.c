@@ -1,80 +1,109 @@
 #include "measurement/reduction.h"
 
-enum { SHORTEST_STRETCH = 1 << 14, MOST_STRETCHES = 4096, PACKETS_IN_FLIGHT = 4 };
+static runs runs_of_input(vxg_job *job)
+{
+    return runs_of(vxg_job_input_info(job, 0), 0);
+}
+
+static int64_t fields_in(size_t summary_size)
+{
+    return (int64_t)(summary_size / sizeof(double));
+}
+
+vxg_status describe_summaries(vxg_job *job, size_t summary_size)
+{
+    runs all = runs_of_input(job);
+    return describe_rows(job, &all, VXG_F64, all.cut.in_a_run * fields_in(summary_size));
+}
+
+vxg_status request_summarised(vxg_job *job)
+{
+    runs all = runs_of_input(job);
+    return request_runs(job, &all, 2);
+}
 
 typedef struct traversal {
     const reduction *of;
-    int64_t samples, stretch, stretches;
-    const vxg_view *summaries, *measurements;
+    stretches piece;
+    const vxg_view *summaries;
 } traversal;
 
 static bool prepare(vxg_job *job, const reduction *of, traversal *self)
 {
-    if (vxg_job_status(job) != VXG_OK)
-        return false;
-    self->of = of;
-    self->samples = of->inputs[0]->samples;
-    self->stretch =
-        parts(parts(self->samples, MOST_STRETCHES), SHORTEST_STRETCH) * SHORTEST_STRETCH;
-    self->stretches = parts(self->samples, self->stretch);
-    self->summaries = vxg_job_scratch(
-        job, VXG_F64, self->stretches * (int64_t)(of->summary_size / sizeof(double)));
-    self->measurements = vxg_job_measurements(job);
-    return self->summaries && self->measurements;
+    runs all = runs_of_input(job);
+    *self = (traversal){of, stretches_of_piece(job, &all), vxg_job_output(job, 0, VXG_F64)};
+    return self->summaries != NULL;
 }
 
 static void summarise_stretch(void *data, int64_t stretch, void *scratch)
 {
     (void)scratch;
     const traversal *self = data;
-    int64_t first = stretch * self->stretch;
-    self->of->summarise(self->of, first, smaller(first + self->stretch, self->samples),
-                        (char *)self->summaries->write + (size_t)stretch * self->of->summary_size);
+    span own = stretch_at(&self->piece, stretch);
+    int64_t fields = self->summaries->samples / self->piece.count;
+    double summary[MOST_FIELDS];
+    self->of->summarise(self->of, own.first, own.end, summary);
+    vxg_store(self->summaries, stretch * fields, fields, VXG_F64, summary);
 }
 
-vxg_status reduce_on_host(vxg_job *job, const reduction *self)
+vxg_status summarise_on_host(vxg_job *job, const reduction *self)
 {
     traversal work;
-    if (prepare(job, self, &work) &&
-        vxg_job_parallel(job, work.stretches, 0, summarise_stretch, &work) == VXG_OK)
-        self->report(self, work.summaries->read, work.stretches, work.measurements->write);
-    return vxg_job_status(job);
+    if (!prepare(job, self, &work))
+        return vxg_job_status(job);
+    return vxg_job_parallel(job, work.piece.count, 0, summarise_stretch, &work);
 }
 
-/* 16 bytes of the widest input, but at least 4 samples. */
-static int64_t samples_in_a_packet(const reduction *self)
-{
-    size_t widest = vxg_type_size(self->inputs[0]->type);
-    if (self->inputs[1] && vxg_type_size(self->inputs[1]->type) > widest)
-        widest = vxg_type_size(self->inputs[1]->type);
-    return larger(16 / (int64_t)widest, 4);
-}
-
-vxg_status reduce_on_device(vxg_job *job, const reduction *self)
+vxg_status summarise_on_device(vxg_job *job, const reduction *self)
 {
     traversal work;
     if (!prepare(job, self, &work))
         return vxg_job_status(job);
     vxg_kernel *kernel = vxg_job_kernel(job, self->source, "summarise");
     vxg_define_type(kernel, "exact", self->exact);
-    vxg_define(kernel, "WIDTH", samples_in_a_packet(self));
-    vxg_define(kernel, "PACKETS", PACKETS_IN_FLIGHT / (self->inputs[1] ? 2 : 1));
+    define_packets(kernel, &work.piece, self->inputs[0], self->inputs[1]);
     for (int input = 0; input < 2 && self->inputs[input]; input++)
         vxg_pass_input(kernel, self->inputs[input]);
-    vxg_pass_integer(kernel, work.samples);
-    vxg_pass_integer(kernel, work.stretch);
-    vxg_pass_view(kernel, work.summaries);
-    vxg_launch(kernel, (int64_t[3]){work.stretches}, (int[3]){256}, 0);
+    vxg_pass_struct(kernel, &work.piece, sizeof work.piece);
+    vxg_pass_output(kernel, work.summaries);
+    return vxg_launch(kernel, (int64_t[3]){work.piece.count}, (int[3]){256}, 0);
+}
 
+vxg_status report_on_host(vxg_job *job, size_t summary_size, reporter *report)
+{
+    const vxg_view *summaries = vxg_job_input(job, 0, VXG_F64);
+    const vxg_view *measurements = vxg_job_measurements(job);
+    if (summaries && measurements)
+        report(summaries->read, summaries->samples / fields_in(summary_size),
+               vxg_job_real(job, "count"), vxg_job_real(job, "setting"), measurements->write);
+    return vxg_job_status(job);
+}
+
+vxg_status report_on_device(vxg_job *job, size_t summary_size, const char *source)
+{
+    const vxg_view *summaries = vxg_job_input(job, 0, VXG_F64);
+    const vxg_view *measurements = vxg_job_measurements(job);
+    if (!summaries || !measurements)
+        return vxg_job_status(job);
+    vxg_kernel *kernel = vxg_job_kernel(job, source, "report");
     /* These values do not matter here. Fixed ones let every pixel type share the kernel. */
-    kernel = vxg_job_kernel(job, self->source, "report");
     vxg_define_type(kernel, "exact", VXG_F64);
-    vxg_define(kernel, "WIDTH", 1);
-    vxg_define(kernel, "PACKETS", 1);
-    vxg_pass_view(kernel, work.summaries);
-    vxg_pass_integer(kernel, work.stretches);
-    vxg_pass_real(kernel, (double)work.samples);
-    vxg_pass_real(kernel, self->setting);
-    vxg_pass_view(kernel, work.measurements);
+    define_packets(kernel, &(stretches){0}, summaries, NULL);
+    vxg_pass_view(kernel, summaries);
+    vxg_pass_integer(kernel, summaries->samples / fields_in(summary_size));
+    vxg_pass_real(kernel, vxg_job_real(job, "count"));
+    vxg_pass_real(kernel, vxg_job_real(job, "setting"));
+    vxg_pass_view(kernel, measurements);
     return vxg_launch(kernel, (int64_t[3]){1}, (int[3]){512}, 0);
+}
+
+vxg_filter *add_reduction(vxg_job *job, const vxg_filter_type *first, const vxg_filter_type *second)
+{
+    vxg_pipeline *inner = vxg_job_pipeline(job);
+    vxg_filter *summaries = vxg_add_type(inner, first, vxg_job_source(job, 0));
+    if (first->inputs > 1)
+        vxg_connect(summaries, 1, vxg_job_source(job, 1), 0);
+    vxg_filter *report = vxg_add_type(inner, second, summaries);
+    vxg_set_integer(report, "count", vxg_info_samples(vxg_job_input_info(job, 0)));
+    return report;
 }

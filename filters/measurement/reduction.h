@@ -1,30 +1,40 @@
-/* The traversal of filters that sum over whole images. The samples are cut into stretches that
- * depend on their number alone, and the stretches' summaries are merged in a fixed order, so every
- * run and every number of threads gives the same bits. */
+/* The two steps of filters that sum over whole images: a summary of each stretch, and their merger.
+ * A summary is a struct of doubles. */
 #ifndef FILTERS_MEASUREMENT_REDUCTION_H
 #define FILTERS_MEASUREMENT_REDUCTION_H
 
-#include "family.h"
+#include "measurement/runs.h"
 
 /* On the host, samples are loaded in chunks and summed in a fixed number of lanes, which
  * vectorises and gives the same bits with every instruction set. */
-enum { CHUNK = 512, LANES = 16 };
+enum { CHUNK = 512, LANES = 16, MOST_FIELDS = 8 };
 
 typedef struct reduction {
     const vxg_view *inputs[2]; /* the second may be NULL */
     vxg_type exact;            /* a type of the filter's choice, under this name in kernels too */
-    double setting;            /* a value of the filter's choice, for report_summary */
-    size_t summary_size;       /* of a struct of doubles */
-
-    /* For the host. `report` merges `count` summaries, in order. */
+    /* For the host. */
     void (*summarise)(const struct reduction *self, int64_t first, int64_t end, void *summary);
-    void (*report)(const struct reduction *self, const void *summaries, int64_t count,
-                   double *measurements);
     /* For the device: a text that includes kernels/reduction.cuh. */
     const char *source;
 } reduction;
 
-vxg_status reduce_on_host(vxg_job *job, const reduction *self);
-vxg_status reduce_on_device(vxg_job *job, const reduction *self);
+/* The first step's hooks. */
+vxg_status describe_summaries(vxg_job *job, size_t summary_size);
+vxg_status request_summarised(vxg_job *job);
+vxg_status summarise_on_host(vxg_job *job, const reduction *self);
+vxg_status summarise_on_device(vxg_job *job, const reduction *self);
+
+/* The second step's parameters, which report_summary gets, and its hooks. */
+#define REPORT_PARAMETERS                                                                          \
+    PARAMETERS({"count", VXG_REAL, .help = "How many samples were summarised."},                   \
+               {"setting", VXG_REAL, .initial = "0", .help = "A value of the filter's choice."})
+typedef void reporter(const void *summaries, int64_t stretch_count, double count, double setting,
+                      double *measurements);
+vxg_status report_on_host(vxg_job *job, size_t summary_size, reporter *report);
+vxg_status report_on_device(vxg_job *job, size_t summary_size, const char *source);
+
+/* In generate_pipeline: adds both steps, and gives the second. */
+vxg_filter *add_reduction(vxg_job *job, const vxg_filter_type *first,
+                          const vxg_filter_type *second);
 
 #endif

@@ -45,35 +45,78 @@ VXG_VECTORIZED static void summarise(const reduction *self, int64_t first, int64
     *(summary *)result = all;
 }
 
-static void report(const reduction *self, const void *summaries, int64_t count,
+static reduction reduction_of(vxg_job *job)
+{
+    return (reduction){{vxg_job_input(job, 0, VXG_ANY_TYPE)}, VXG_F64, summarise, statistics_cu};
+}
+
+static vxg_status describe(vxg_job *job)
+{
+    return describe_summaries(job, sizeof(summary));
+}
+
+static vxg_status sum_on_host(vxg_job *job)
+{
+    reduction sums = reduction_of(job);
+    return summarise_on_host(job, &sums);
+}
+
+static vxg_status sum_on_device(vxg_job *job)
+{
+    reduction sums = reduction_of(job);
+    return summarise_on_device(job, &sums);
+}
+
+static const vxg_filter_type partial_sums = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "statistics_sums",
+    .help = "Sums over each stretch of samples.",
+    .inputs = 1,
+    .outputs = 1,
+    .flags = VXG_VECTORS | VXG_FUSES,
+    .generate_output_information = describe,
+    .generate_input_requested_region = request_summarised,
+    .generate_data = sum_on_host,
+    .gpu_generate_data = sum_on_device,
+};
+
+static void report(const void *summaries, int64_t stretch_count, double count, double setting,
                    double *measurements)
 {
     summary all = no_summary();
-    for (int64_t stretch = 0; stretch < count; stretch++)
+    for (int64_t stretch = 0; stretch < stretch_count; stretch++)
         all = merge_summaries(all, ((const summary *)summaries)[stretch]);
-    report_summary(all, all.count, self->setting, measurements);
+    report_summary(all, count, setting, measurements);
 }
 
-static reduction statistics_of(vxg_job *job)
+static vxg_status merge_on_host(vxg_job *job)
 {
-    return (reduction){.inputs = {vxg_job_input(job, 0, VXG_ANY_TYPE)},
-                       .exact = VXG_F64,
-                       .summary_size = sizeof(summary),
-                       .summarise = summarise,
-                       .report = report,
-                       .source = statistics_cu};
+    return report_on_host(job, sizeof(summary), report);
 }
 
-static vxg_status generate_data(vxg_job *job)
+static vxg_status merge_on_device(vxg_job *job)
 {
-    reduction statistics = statistics_of(job);
-    return reduce_on_host(job, &statistics);
+    return report_on_device(job, sizeof(summary), statistics_cu);
 }
 
-static vxg_status gpu_generate_data(vxg_job *job)
+static const char *const MEASUREMENTS[] = {"minimum",  "maximum", "mean", "sigma",
+                                           "variance", "sum",     NULL};
+
+static const vxg_filter_type totals = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "statistics_totals",
+    .help = "Merges the sums of the stretches.",
+    .inputs = 1,
+    .parameters = REPORT_PARAMETERS,
+    .measurements = MEASUREMENTS,
+    .generate_data = merge_on_host,
+    .gpu_generate_data = merge_on_device,
+};
+
+static vxg_status generate_pipeline(vxg_job *job)
 {
-    reduction statistics = statistics_of(job);
-    return reduce_on_device(job, &statistics);
+    add_reduction(job, &partial_sums, &totals);
+    return vxg_job_status(job);
 }
 
 const vxg_filter_type statistics_filter = {
@@ -81,21 +124,13 @@ const vxg_filter_type statistics_filter = {
     .name = "statistics",
     .help = "Measures the extremes, mean, sample variance and sum of all values.",
     .inputs = 1,
-    .flags = VXG_VECTORS | VXG_FUSES,
-    .measurements =
-        (const char *const[]){"minimum", "maximum", "mean", "sigma", "variance", "sum", NULL},
-    .generate_data = generate_data,
-    .gpu_generate_data = gpu_generate_data,
+    .flags = VXG_VECTORS,
+    .measurements = MEASUREMENTS,
+    .generate_pipeline = generate_pipeline,
     .tolerance = 1e-12,
 };
 
 /* Reading the image is the cost, so the other sums come free. */
-static vxg_status use_statistics(vxg_job *job)
-{
-    vxg_add(vxg_job_pipeline(job), "statistics", vxg_job_source(job, 0));
-    return vxg_job_status(job);
-}
-
 const vxg_filter_type minimum_maximum_filter = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "minimum_maximum",
@@ -103,5 +138,5 @@ const vxg_filter_type minimum_maximum_filter = {
     .inputs = 1,
     .flags = VXG_VECTORS,
     .measurements = (const char *const[]){"minimum", "maximum", NULL},
-    .generate_pipeline = use_statistics,
+    .generate_pipeline = generate_pipeline,
 };

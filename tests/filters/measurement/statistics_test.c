@@ -61,7 +61,8 @@ END_TEST
 
 START_TEST(covers_every_sample_of_any_size)
 {
-    static const char *const shapes[] = {"2", "17", "513", "16384", "16385", "251x199"};
+    static const char *const shapes[] = {"2",     "17",      "513",      "16384",
+                                         "16385", "251x199", "199x167x3"};
     for (vxg_type type = VXG_U8; type <= VXG_F64; type++) {
         if (!test_is_full() && type != VXG_U8 && type != VXG_I16 && type != VXG_F32)
             continue;

@@ -1,0 +1,66 @@
+#include "measurement/runs.h"
+
+/* Enough stretches to fill a card, also in a piece of a huge image, and few enough to merge. */
+enum { SHORTEST_STRETCH = 1 << 14, LONGEST_STRETCH = 1 << 18, USUAL_STRETCHES = 4096 };
+enum { ROUND = 4096, PACKETS_IN_FLIGHT = 4 };
+
+runs runs_of(const vxg_info *image, int64_t shortest)
+{
+    runs made = {.axis = image->dimension - 1};
+    while (made.axis > 0 && image->size[made.axis] == 1)
+        made.axis--;
+    int64_t samples = vxg_info_samples(image), slice = samples / image->size[made.axis];
+    int64_t stretch = parts(parts(samples, USUAL_STRETCHES), SHORTEST_STRETCH) * SHORTEST_STRETCH;
+    stretch = larger(smaller(stretch, LONGEST_STRETCH), shortest);
+    made.slices = larger(stretch / slice, 1);
+    made.count = parts(image->size[made.axis], made.slices);
+
+    int64_t run = made.slices * slice;
+    stretch = parts(parts(run, parts(run, stretch)), ROUND) * ROUND;
+    made.cut = (stretches){
+        .run = run, .length = stretch, .in_a_run = parts(run, stretch), .samples = samples};
+    return made;
+}
+
+vxg_status describe_rows(vxg_job *job, const runs *self, vxg_type type, int64_t width)
+{
+    *vxg_job_output_info(job, 0) =
+        VXG_INFO(.type = type, .dimension = 2, .size = {width, self->count});
+    return VXG_OK;
+}
+
+vxg_status request_runs(vxg_job *job, const runs *self, int inputs)
+{
+    vxg_job_take_whole_axis(job, 0);
+    const vxg_region *rows = vxg_job_region(job);
+    vxg_region slices = {{0}, {0}};
+    for (int axis = 0; axis < VXG_AXES; axis++)
+        slices.size[axis] = vxg_job_input_info(job, 0)->size[axis];
+    slices.index[self->axis] = rows->index[1] * self->slices;
+    slices.size[self->axis] = rows->size[1] * self->slices;
+    for (int input = 0; input < inputs; input++)
+        if (vxg_job_input_info(job, input))
+            vxg_job_request(job, input, &slices);
+    return vxg_job_status(job);
+}
+
+stretches stretches_of_piece(vxg_job *job, const runs *self)
+{
+    const vxg_region *rows = vxg_job_region(job);
+    stretches piece = self->cut;
+    piece.start = rows->index[1] * piece.run;
+    piece.samples = smaller(rows->size[1] * piece.run, piece.samples - piece.start);
+    piece.count = rows->size[1] * piece.in_a_run;
+    return piece;
+}
+
+void define_packets(vxg_kernel *kernel, const stretches *piece, const vxg_view *first,
+                    const vxg_view *second)
+{
+    int64_t widest = larger((int64_t)vxg_type_size(first->type),
+                            second ? (int64_t)vxg_type_size(second->type) : 0);
+    int64_t width = larger(16 / widest, 4);
+    vxg_define(kernel, "WIDTH", width);
+    vxg_define(kernel, "PACKETS", PACKETS_IN_FLIGHT / (second ? 2 : 1));
+    vxg_define(kernel, "WHOLE_PACKETS", piece->start % width == 0);
+}

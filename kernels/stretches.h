@@ -1,0 +1,25 @@
+/* How the samples of some runs of slices are shared out: a stretch for each block or task. */
+#ifndef KERNELS_STRETCHES_H
+#define KERNELS_STRETCHES_H
+
+typedef struct stretches {
+    int64_t run, length; /* samples in a run and in a stretch, of which the last may be short */
+    int64_t in_a_run, count;
+    int64_t start, samples; /* where the runs lie in the whole image */
+} stretches;
+
+/* Counted from the first of the runs. */
+typedef struct span {
+    int64_t first, end;
+} span;
+
+VXG_INLINE span stretch_at(const stretches *all, int64_t which)
+{
+    const int64_t run = which / all->in_a_run, run_end = (run + 1) * all->run;
+    span own = {run * all->run + (which - run * all->in_a_run) * all->length, 0};
+    own.end = own.first + all->length < run_end ? own.first + all->length : run_end;
+    own.end = own.end < all->samples ? own.end : all->samples;
+    return own;
+}
+
+#endif
