@@ -73,11 +73,17 @@ void text_free(text *to)
     *to = (text){0};
 }
 
+static bool is_letter(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
+}
+
 size_t identifier_length(const char *string)
 {
-    if (*string >= '0' && *string <= '9')
-        return 0;
-    return strspn(string, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
+    size_t length = 0;
+    while (is_letter(string[length]) || (length && string[length] >= '0' && string[length] <= '9'))
+        length++;
+    return length;
 }
 
 bool is_identifier(const char *string)

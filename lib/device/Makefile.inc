@@ -5,6 +5,7 @@ lib_libengine_la_SOURCES += \
 	lib/device/diagnostics.h \
 	lib/device/fibre.c lib/device/fibre.h \
 	lib/device/nvrtc.h \
+	lib/device/profiler.c lib/device/profiler.h \
 	lib/device/sanitizer.h \
 	lib/device/sim.c lib/device/sim.h \
 	lib/device/sim_blocks.c \

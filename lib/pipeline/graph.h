@@ -154,6 +154,7 @@ struct vxg_pipeline {
     pipeline_state state;
     update update;
     saved_error outcome; /* of a started update that had to be finished early */
+    text step_name;      /* the filters of the running step */
 
     /* These count only in the top pipeline. */
     lane lane;

@@ -69,6 +69,7 @@ void pipeline_destroy(vxg_pipeline *pipeline)
     free(pipeline->update.targets.items);
     free(pipeline->update.requests.items);
     text_free(&pipeline->explanation);
+    text_free(&pipeline->step_name);
     free(pipeline);
 }
 

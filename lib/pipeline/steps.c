@@ -1,6 +1,7 @@
 #include "pipeline/steps.h"
 
 #include "core/info.h"
+#include "device/profiler.h"
 #include "job/job.h"
 #include "pipeline/fusion.h"
 
@@ -79,7 +80,7 @@ static void forget(vxg_filter *member, void *data)
 static void name_member(vxg_filter *member, void *data)
 {
     text *line = data;
-    if (line->length && line->characters[line->length - 1] != ' ')
+    if (line->length)
         text_add(line, " + ");
     text_add(line, member->type->name);
 }
@@ -92,12 +93,13 @@ static void explain_count(text *line, const int64_t *before, const lane *used, v
         text_printf(line, ", %" PRId64 " %s", count, count == 1 ? one : many);
 }
 
-static void explain(text *line, vxg_filter *root, const int64_t *before, bool in_place)
+static void explain(text *line, vxg_filter *root, const char *name, const int64_t *before,
+                    bool in_place)
 {
     const lane *used = lane_of(root);
     text_add(line, root->side == ON_DEVICE ? used->context->device->kind : "cpu");
     text_add(line, ": ");
-    visit_step(root, name_member, line);
+    text_add(line, name);
     for (int output = 0; output < root->type->outputs; output++) {
         text_add(line, output ? " and " : " -> ");
         text_add(line, info_format(&root->outputs[output].result->info).text);
@@ -120,13 +122,18 @@ static vxg_status run_step(vxg_pipeline *planner, vxg_filter *root)
     int64_t before[COUNTER_COUNT];
     memcpy(before, lane_of(root)->counters, sizeof before);
     bool in_place = false;
+    text *name = &planner->step_name;
+    text_clear(name);
+    visit_step(root, name_member, name);
+    profiler_begin(text_string(name));
     vxg_status status = job_run_step(planner, root, &in_place);
+    profiler_end();
     if (status != VXG_OK) {
         visit_step(root, forget, NULL);
         return filter_blame(root->group.core ? root->group.core : root, status);
     }
     if (!planner->owner)
-        explain(&planner->explanation, root, before, in_place);
+        explain(&planner->explanation, root, text_string(name), before, in_place);
     visit_step(root, complete, &planner->update);
     return VXG_OK;
 }

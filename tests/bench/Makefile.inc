@@ -8,3 +8,7 @@ bench: all
 	tests/bench/bench $(srcdir)/tests/bench/cases.txt $(BENCH)
 
 .PHONY: bench
+
+noinst_PROGRAMS += tests/bench/latency
+tests_bench_latency_SOURCES = tests/bench/latency.c tests/bench/timing.h
+tests_bench_latency_LDADD = libvoxgraft.la

@@ -1,3 +1,4 @@
+#include "core/hash.h"
 #include "core/info.h"
 #include "core/number.h"
 #include "core/region.h"
@@ -125,6 +126,21 @@ START_TEST(threads_survive_a_fork)
 }
 END_TEST
 
+START_TEST(every_byte_counts_in_a_hash)
+{
+    char bytes[300] = "";
+    hash seen[COUNT(bytes) + 1] = {{0}};
+    hash_add(&seen[COUNT(bytes)], bytes, sizeof bytes);
+    for (int changed = COUNT(bytes) - 1; changed >= 0; changed--) {
+        bytes[changed] = 1;
+        hash_add(&seen[changed], bytes, sizeof bytes);
+        bytes[changed] = 0;
+        for (int other = changed + 1; other < COUNT(seen); other++)
+            ck_assert(!hash_equal(seen[changed], seen[other]));
+    }
+}
+END_TEST
+
 TESTS(core)
 {
     ADD(whole_numbers_of_64_bits_stay_exact);
@@ -135,4 +151,5 @@ TESTS(core)
     ADD(slabs_and_parts_of_rows_are_runs);
     ADD(the_nearest_name_is_suggested);
     ADD(threads_survive_a_fork);
+    ADD(every_byte_counts_in_a_hash);
 }

@@ -8,3 +8,15 @@ tests_device_suite_SOURCES = \
 	tests/device/dialect_test.c \
 	tests/device/fixture.c tests/device/fixture.h \
 	tests/device/sim_test.c
+
+EXTRA_DIST += tests/device/driver.sh
+if HAVE_CUDA
+TESTS += tests/device/driver.sh
+check_LTLIBRARIES += tests/device/fake/driver.la
+tests_device_fake_driver_la_CPPFLAGS = $(ENGINE_CPPFLAGS) $(CUDA_CPPFLAGS)
+tests_device_fake_driver_la_LDFLAGS = -module -avoid-version -rpath /nowhere
+tests_device_fake_driver_la_SOURCES = \
+	tests/device/fake/defaults.c \
+	tests/device/fake/driver.c \
+	tests/device/fake/profiler.c
+endif

@@ -1,0 +1,8 @@
+/* Named ranges for NVIDIA's profilers. They cost next to nothing when none is attached. */
+#ifndef DEVICE_PROFILER_H
+#define DEVICE_PROFILER_H
+
+void profiler_begin(const char *name);
+void profiler_end(void);
+
+#endif

@@ -1,0 +1,89 @@
+/* Stands in for libcuda.so.1, to show the library cards and drivers that are not at hand. Its
+ * kernels do nothing. The environment describes it:
+ *
+ *     FAKE_CUDA_VERSION (13000), FAKE_CARDS (1), FAKE_ARCHITECTURE (90), FAKE_LARGEST_BLOCK (bytes)
+ */
+#include <cuda.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static long setting(const char *name, long otherwise)
+{
+    const char *text = getenv(name);
+    return text ? strtol(text, NULL, 10) : otherwise;
+}
+
+CUresult cuInit(unsigned Flags)
+{
+    (void)Flags;
+    return setting("FAKE_CARDS", 1) ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
+}
+
+CUresult cuDriverGetVersion(int *driverVersion)
+{
+    *driverVersion = (int)setting("FAKE_CUDA_VERSION", 13000);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int *count)
+{
+    *count = (int)setting("FAKE_CARDS", 1);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char *name, int len, CUdevice dev)
+{
+    (void)dev;
+    snprintf(name, (size_t)len, "Fake card");
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemGetInfo(size_t *free, size_t *total)
+{
+    *free = *total = (size_t)16 << 30;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceTotalMem(size_t *bytes, CUdevice dev)
+{
+    (void)dev;
+    return cuMemGetInfo(bytes, bytes);
+}
+
+CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev)
+{
+    (void)dev;
+    int architecture = (int)setting("FAKE_ARCHITECTURE", 90);
+    *pi = attrib == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR   ? architecture / 10
+          : attrib == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? architecture % 10
+                                                                   : 64 << 10;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemHostAlloc(void **pp, size_t bytesize, unsigned Flags)
+{
+    (void)Flags;
+    *pp = aligned_alloc(256, (bytesize + 255) / 256 * 256);
+    return *pp ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+CUresult cuMemFreeHost(void *p)
+{
+    free(p);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
+{
+    if (bytesize > (size_t)setting("FAKE_LARGEST_BLOCK", 1L << 30))
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    void *memory = NULL;
+    CUresult result = cuMemHostAlloc(&memory, bytesize, 0);
+    *dptr = (CUdeviceptr)memory;
+    return result;
+}
+
+CUresult cuMemFree(CUdeviceptr dptr)
+{
+    return cuMemFreeHost((void *)dptr);
+}
