@@ -14,9 +14,11 @@ lib_libengine_la_SOURCES += \
 	lib/io/raw.c \
 	lib/io/samples.c lib/io/samples.h \
 	lib/io/series.c \
+	lib/io/single_file.c \
 	lib/io/stored.c lib/io/stored.h \
 	lib/io/vtk.c \
-	lib/io/words.c lib/io/words.h
+	lib/io/words.c lib/io/words.h \
+	lib/io/writer.c lib/io/writer.h
 
 if HAVE_JPEG
 lib_libengine_la_SOURCES += lib/io/jpeg.c

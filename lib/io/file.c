@@ -1,4 +1,4 @@
-/* The public functions on image files, and what all formats share. */
+/* The public functions that read image files, and what all formats share. */
 #include "io/format.h"
 
 #include "core/error.h"
@@ -201,52 +201,10 @@ vxg_status require_one_slice(const char *format, const vxg_info *info, int64_t l
     return VXG_OK;
 }
 
-vxg_status file_write_as(const file_format *format, const write_request *request)
+vxg_status layout_detach(file_layout *layout, const char *path, const char *extension)
 {
-    if (format->check_write)
-        TRY(format->check_write(request));
-    TRY(output_check(request->path));
-    if (!request->voxels)
-        return VXG_OK;
-    return format->write ? format->write(request)
-                         : output_replace(request->path, format->fill, request);
-}
-
-vxg_status file_write_detached(const write_request *request, const char *extension,
-                               output_filler *fill_data, output_header_filler *fill_header)
-{
-    char *data_path = path_with_extension(request->path, extension);
-    output_pair pair = {request->path, data_path, fill_data, fill_header,
-                        .header_names_data = true};
-    vxg_status status = data_path ? output_replace_pair(&pair, request) : VXG_ERROR_MEMORY;
-    free(data_path);
-    return status;
-}
-
-static vxg_status check_then_write(write_request *request, const vxg_info *info, unsigned flags)
-{
-    if (flags & ~(unsigned)VXG_WRITE_COMPRESSED)
-        return vxg_fail(VXG_ERROR_ARGUMENT, "the flags %#x are unknown", flags);
-    request->compress = flags & VXG_WRITE_COMPRESSED;
-    TRY(info_accept(&request->info, info));
-    bool is_series = request->info.dimension > 2 && path_is_pattern(request->path);
-    const file_format *format = is_series ? &series_format : format_for_writing(request->path);
-    return format ? file_write_as(format, request) : vxg_last_status();
-}
-
-vxg_status vxg_file_check_write(const char *path, const vxg_info *info, unsigned flags)
-{
-    if (!path)
-        return error_null(__func__, "path");
-    write_request request = {.path = path};
-    return check_then_write(&request, info, flags) == VXG_OK ? VXG_OK : blame_file(path);
-}
-
-vxg_status vxg_file_write(const char *path, const vxg_info *info, const void *voxels,
-                          unsigned flags)
-{
-    if (!path || !voxels)
-        return error_null(__func__, path ? "voxels" : "path");
-    write_request request = {.path = path, .voxels = voxels};
-    return check_then_write(&request, info, flags) == VXG_OK ? VXG_OK : blame_file(path);
+    layout->header_names_data = true;
+    layout->header_path = path_printf("%s", path);
+    layout->data_path = path_with_extension(path, extension);
+    return layout->header_path && layout->data_path ? VXG_OK : VXG_ERROR_MEMORY;
 }

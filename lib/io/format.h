@@ -11,9 +11,30 @@
 typedef struct write_request {
     const char *path;
     vxg_info info;
-    const void *voxels; /* NULL while the request is only checked */
     bool compress;
 } write_request;
+
+/* A library that takes an image's rows one by one, and writes the whole file. */
+typedef struct row_encoder {
+    size_t state_size; /* it starts zeroed */
+    /* `row` counts through all slices. The first one starts the file, and the last one ends it. */
+    vxg_status (*encode)(void *state, output *to, const write_request *request, int64_t row,
+                         const void *voxels);
+    void (*close)(void *state);
+} row_encoder;
+
+/* How an image is written: by an encoder, or as a header and then the voxels in one run. */
+typedef struct file_layout {
+    const row_encoder *encoder;
+    /* It gets the write_request, and no `data_name` if the voxels follow in the same file. */
+    output_header_filler *write_header;
+    char *header_path, *data_path; /* new strings, if these are two files */
+    bool header_names_data;
+    bool header_counts_bytes; /* so it is written again at the end, at the same length */
+    output_packing packing;
+    bool big_endian; /* it starts as the host's */
+    bool is_planar;  /* each component is a whole image of its own */
+} file_layout;
 
 typedef struct file_format {
     /* One of these two fills in file->info, and refuses a header that promises more than the file
@@ -29,9 +50,7 @@ typedef struct file_format {
 
     /* Refuses what the format cannot hold. NULL if it holds everything. */
     vxg_status (*check_write)(const write_request *request);
-    /* One of these two: fills a single new file from a write_request, or writes several. */
-    output_filler *fill;
-    vxg_status (*write)(const write_request *request);
+    vxg_status (*lay_out)(const write_request *request, file_layout *layout);
 } file_format;
 
 typedef struct file_stamp file_stamp;
@@ -53,11 +72,8 @@ size_t file_slice_bytes(const vxg_file *file);
 /* Fails unless type, components and sizes agree. */
 vxg_status file_require_same_layout(const vxg_info *expected, const vxg_info *found);
 
-/* Checks the request, and writes its voxels if it has any. */
-vxg_status file_write_as(const file_format *format, const write_request *request);
-/* A header, and the data file that it names, which differs from it in the extension. */
-vxg_status file_write_detached(const write_request *request, const char *extension,
-                               output_filler *fill_data, output_header_filler *fill_header);
+/* Has the header name a data file, which differs from it in the extension. */
+vxg_status layout_detach(file_layout *layout, const char *path, const char *extension);
 vxg_status require_one_slice(const char *format, const vxg_info *info, int64_t longest_side);
 
 /* NULL, with a message, if there is no such format or this build lacks it. */

@@ -210,13 +210,15 @@ static void set_density(struct jpeg_compress_struct *codec, const double *spacin
     }
 }
 
-static vxg_status encode(encoder *self, const write_request *request)
+static void start_file(encoder *self, output *to, const vxg_info *info)
 {
-    if (setjmp(self->way_out.place))
-        return vxg_last_status();
-    const vxg_info *info = &request->info;
     struct jpeg_compress_struct *codec = &self->codec;
+    codec->err = prepare_escape(&self->way_out);
     jpeg_create_compress(codec);
+    self->to = to;
+    self->destination = (struct jpeg_destination_mgr){.init_destination = start_buffer,
+                                                      .empty_output_buffer = flush_full_buffer,
+                                                      .term_destination = flush_buffer};
     codec->dest = &self->destination;
     codec->image_width = (JDIMENSION)info->size[0];
     codec->image_height = (JDIMENSION)info->size[1];
@@ -227,29 +229,38 @@ static vxg_status encode(encoder *self, const write_request *request)
     codec->comp_info[0].h_samp_factor = codec->comp_info[0].v_samp_factor = 1; /* full colour */
     set_density(codec, info->spacing);
     jpeg_start_compress(codec, TRUE);
-    for (int64_t y = 0; y < info->size[1]; y++) {
-        JSAMPROW row = (JSAMPROW)request->voxels + y * info->size[0] * info->components;
-        jpeg_write_scanlines(codec, &row, 1);
-    }
-    jpeg_finish_compress(codec);
+}
+
+static vxg_status encode_row(void *state, output *to, const write_request *request, int64_t row,
+                             const void *voxels)
+{
+    encoder *self = state;
+    if (setjmp(self->way_out.place))
+        return vxg_last_status();
+    if (row == 0)
+        start_file(self, to, &request->info);
+    jpeg_write_scanlines(&self->codec, &(JSAMPROW){(JSAMPROW)voxels}, 1);
+    if (row == request->info.size[1] - 1)
+        jpeg_finish_compress(&self->codec);
     return VXG_OK;
 }
 
-static vxg_status fill_jpeg(output *to, const void *request)
+static void close_encoder(void *state)
 {
-    encoder self = {.to = to,
-                    .destination = {.init_destination = start_buffer,
-                                    .empty_output_buffer = flush_full_buffer,
-                                    .term_destination = flush_buffer}};
-    self.codec.err = prepare_escape(&self.way_out);
-    vxg_status status = encode(&self, request);
-    jpeg_destroy_compress(&self.codec);
-    return status;
+    jpeg_destroy_compress(&((encoder *)state)->codec);
+}
+
+static vxg_status lay_out(const write_request *request, file_layout *layout)
+{
+    (void)request;
+    static const row_encoder rows = {sizeof(encoder), encode_row, close_encoder};
+    layout->encoder = &rows;
+    return VXG_OK;
 }
 
 const file_format jpeg_format = {
     .read_header = read_header,
     .read = read_jpeg,
     .check_write = check_jpeg,
-    .fill = fill_jpeg,
+    .lay_out = lay_out,
 };

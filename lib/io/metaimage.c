@@ -206,37 +206,18 @@ static vxg_status write_header(output *to, const void *data, const char *data_na
     if (info->components > 1)
         text_printf(&header, "\nElementNumberOfChannels = %" PRId64, info->components);
     text_printf(&header, "\nElementType = %s\nElementDataFile = %s\n",
-                name_of_type(TYPES, info->type), data_name);
+                name_of_type(TYPES, info->type), data_name ? data_name : "LOCAL");
     return output_take_text(to, &header);
 }
 
-static vxg_status write_voxels(output *to, const void *data)
+static vxg_status lay_out(const write_request *request, file_layout *layout)
 {
-    const write_request *request = data;
-    TRY(output_pack(to, request->compress ? OUTPUT_ZLIB : OUTPUT_PLAIN));
-    TRY(output_write(to, request->voxels, vxg_info_bytes(&request->info)));
-    return output_pack(to, OUTPUT_PLAIN);
-}
-
-static vxg_status write_attached(output *to, const void *data)
-{
-    const write_request *request = data;
-    TRY(write_header(to, request, "LOCAL", 0));
-    int64_t start = output_size(to);
-    TRY(write_voxels(to, request));
-    if (!request->compress)
-        return VXG_OK;
-    int64_t data_bytes = output_size(to) - start;
-    TRY(output_rewind(to));
-    return write_header(to, request, "LOCAL", data_bytes);
-}
-
-static vxg_status write_metaimage(const write_request *request)
-{
+    layout->write_header = write_header;
+    layout->header_counts_bytes = request->compress;
+    layout->packing = request->compress ? OUTPUT_ZLIB : OUTPUT_PLAIN;
     if (!ends_with(request->path, ".mhd"))
-        return output_replace(request->path, write_attached, request);
-    const char *extension = request->compress ? ".zraw" : ".raw";
-    return file_write_detached(request, extension, write_voxels, write_header);
+        return VXG_OK;
+    return layout_detach(layout, request->path, request->compress ? ".zraw" : ".raw");
 }
 
-const file_format metaimage_format = {.read_header = read_header, .write = write_metaimage};
+const file_format metaimage_format = {.read_header = read_header, .lay_out = lay_out};

@@ -2,7 +2,6 @@
  * readers and writers are not used: they print, and do not report every failure. */
 #include "io/format.h"
 
-#include "core/convert.h"
 #include "core/error.h"
 #include "core/info.h"
 #include "core/region.h"
@@ -15,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { EXTENSION_FLAG_BYTES = 4, BLOCK_SAMPLES = 4096 };
+enum { EXTENSION_FLAG_BYTES = 4 };
 
 static const struct {
     int code;
@@ -379,19 +378,22 @@ static nifti_2_header describe(const vxg_info *info)
     return header;
 }
 
-static vxg_status start_stream(output *to, const write_request *request)
+static output_packing packing_of(const char *path)
 {
-    return output_pack(to, ends_with(request->path, ".gz") ? OUTPUT_GZIP : OUTPUT_PLAIN);
+    return ends_with(path, ".gz") ? OUTPUT_GZIP : OUTPUT_PLAIN;
 }
 
 /* Version 1, which every program reads, unless a size needs more than its 15 bits. */
-static vxg_status write_fields(output *to, const write_request *request)
+static vxg_status write_header(output *to, const void *data, const char *data_name,
+                               int64_t data_bytes)
 {
+    (void)data_name, (void)data_bytes;
+    const write_request *request = data;
     nifti_2_header header = describe(&request->info);
     bool is_single = is_single_file(request->path), fits_version_1 = true;
     for (int axis = 1; axis < 8; axis++)
         fits_version_1 &= header.dim[axis] <= INT16_MAX;
-    TRY(start_stream(to, request));
+    TRY(output_pack(to, packing_of(request->path)));
     if (fits_version_1) {
         nifti_1_header old = {.sizeof_hdr = sizeof old, .regular = 'r'};
         COPY_FIELDS(&old, &header);
@@ -407,57 +409,16 @@ static vxg_status write_fields(output *to, const write_request *request)
     return output_write(to, (char[EXTENSION_FLAG_BYTES]){0}, EXTENSION_FLAG_BYTES);
 }
 
-/* Each component is a whole image of its own. */
-static vxg_status write_planes(output *to, const write_request *request)
+static vxg_status lay_out(const write_request *request, file_layout *layout)
 {
-    const vxg_info *info = &request->info;
-    if (info->components == 1)
-        return output_write(to, request->voxels, vxg_info_bytes(info));
-    int64_t voxels = vxg_info_samples(info) / info->components;
-    size_t size = vxg_type_size(info->type);
-    double block[BLOCK_SAMPLES];
-    for (int64_t component = 0; component < info->components; component++)
-        for (int64_t done = 0; done < voxels; done += BLOCK_SAMPLES) {
-            int64_t count = min_i64(BLOCK_SAMPLES, voxels - done);
-            size_t start = (size_t)(done * info->components + component) * size;
-            copy_samples(size, block, 1, (const char *)request->voxels + start, info->components,
-                         count);
-            TRY(output_write(to, block, (size_t)count * size));
-        }
-    return VXG_OK;
-}
-
-static vxg_status fill_single(output *to, const void *request)
-{
-    TRY(write_fields(to, request));
-    return write_planes(to, request);
-}
-
-static vxg_status fill_header(output *to, const void *request, const char *data_name,
-                              int64_t data_bytes)
-{
-    (void)data_name, (void)data_bytes;
-    return write_fields(to, request);
-}
-
-static vxg_status fill_data(output *to, const void *request)
-{
-    TRY(start_stream(to, request));
-    return write_planes(to, request);
-}
-
-static vxg_status write_nifti(const write_request *request)
-{
+    layout->write_header = write_header;
+    layout->packing = packing_of(request->path);
+    layout->is_planar = true;
     if (is_single_file(request->path))
-        return output_replace(request->path, fill_single, request);
-    bool is_gzip = ends_with(request->path, ".gz");
-    char *header = member_of_pair(request->path, "hdr", is_gzip);
-    char *data = member_of_pair(request->path, "img", is_gzip);
-    output_pair pair = {header, data, fill_data, fill_header, false};
-    vxg_status status = header && data ? output_replace_pair(&pair, request) : VXG_ERROR_MEMORY;
-    free(header);
-    free(data);
-    return status;
+        return VXG_OK;
+    layout->header_path = member_of_pair(request->path, "hdr", layout->packing);
+    layout->data_path = member_of_pair(request->path, "img", layout->packing);
+    return layout->header_path && layout->data_path ? VXG_OK : VXG_ERROR_MEMORY;
 }
 
 const file_format nifti_format = {
@@ -465,5 +426,5 @@ const file_format nifti_format = {
     .read = read_nifti,
     .state_size = sizeof(nifti_state),
     .check_write = check_nifti,
-    .write = write_nifti,
+    .lay_out = lay_out,
 };

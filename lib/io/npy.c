@@ -160,8 +160,10 @@ static vxg_status check_npy(const write_request *request)
                              : VXG_OK;
 }
 
-static vxg_status fill_npy(output *to, const void *data)
+static vxg_status write_header(output *to, const void *data, const char *data_name,
+                               int64_t data_bytes)
 {
+    (void)data_name, (void)data_bytes;
     const write_request *request = data;
     const vxg_info *info = &request->info;
     const char *order = vxg_type_size(info->type) == 1 ? "|" : HOST_IS_BIG_ENDIAN ? ">" : "<";
@@ -177,8 +179,14 @@ static vxg_status fill_npy(output *to, const void *data)
     text_printf(&header, "%*s\n", ALIGNMENT - 1 - (int)(header.length % ALIGNMENT), "");
     if (text_status(&header) == VXG_OK)
         header.characters[8] = (char)(header.length - PREAMBLE_BYTES); /* it is below 256 */
-    TRY(output_take_text(to, &header));
-    return output_write(to, request->voxels, vxg_info_bytes(info));
+    return output_take_text(to, &header);
+}
+
+static vxg_status lay_out(const write_request *request, file_layout *layout)
+{
+    (void)request;
+    layout->write_header = write_header;
+    return VXG_OK;
 }
 
 const file_format npy_format = {
@@ -186,5 +194,5 @@ const file_format npy_format = {
     .read = read_npy,
     .state_size = sizeof(npy_state),
     .check_write = check_npy,
-    .fill = fill_npy,
+    .lay_out = lay_out,
 };

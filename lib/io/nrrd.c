@@ -367,25 +367,13 @@ static vxg_status write_header(output *to, const void *data, const char *data_na
     return output_take_text(to, &header);
 }
 
-static vxg_status write_voxels(output *to, const void *data)
+static vxg_status lay_out(const write_request *request, file_layout *layout)
 {
-    const write_request *request = data;
-    TRY(output_pack(to, request->compress ? OUTPUT_GZIP : OUTPUT_PLAIN));
-    return output_write(to, request->voxels, vxg_info_bytes(&request->info));
-}
-
-static vxg_status write_attached(output *to, const void *request)
-{
-    TRY(write_header(to, request, NULL, 0));
-    return write_voxels(to, request);
-}
-
-static vxg_status write_nrrd(const write_request *request)
-{
+    layout->write_header = write_header;
+    layout->packing = request->compress ? OUTPUT_GZIP : OUTPUT_PLAIN;
     if (!ends_with(request->path, ".nhdr"))
-        return output_replace(request->path, write_attached, request);
-    const char *extension = request->compress ? ".raw.gz" : ".raw";
-    return file_write_detached(request, extension, write_voxels, write_header);
+        return VXG_OK;
+    return layout_detach(layout, request->path, request->compress ? ".raw.gz" : ".raw");
 }
 
-const file_format nrrd_format = {.read_header = read_header, .write = write_nrrd};
+const file_format nrrd_format = {.read_header = read_header, .lay_out = lay_out};

@@ -1,9 +1,7 @@
 #include "io/output.h"
 
 #include "core/error.h"
-#include "core/region.h"
 #include "io/path.h"
-#include "io/samples.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,6 +16,7 @@
 
 /* The level is ITK's: higher ones take several times as long, and gain little on images. */
 enum { BUFFER_BYTES = 1 << 18, LARGEST_CALL = 1 << 30, DEFLATE_LEVEL = 2, GZIP_FLAG = 16 };
+enum { AT_CURSOR = -1 };
 
 struct output {
     const char *path;
@@ -25,6 +24,7 @@ struct output {
     char *draft;  /* the unfinished file's name, once it has one */
     int descriptor;
     bool replaces, is_special; /* a device or a pipe is written directly */
+    bool is_joined;            /* the draft is another process's */
     int64_t size;
     output_packing packing;
     z_stream stream;
@@ -82,6 +82,37 @@ static int open_nameless(const char *target)
     return descriptor;
 }
 
+static vxg_status allocate(const char *path, output **to)
+{
+    *to = calloc(1, sizeof **to);
+    if (!*to)
+        return error_no_memory();
+    (*to)->path = path;
+    (*to)->descriptor = -1;
+    return VXG_OK;
+}
+
+/* Takes `target` over. NULL passes on the failure that gave it. */
+static vxg_status create_draft(output *to, char *target)
+{
+    to->target = target;
+    if (!target)
+        return write_failure(to);
+    to->descriptor = open_nameless(target);
+    if (to->descriptor >= 0)
+        return VXG_OK;
+    char *draft = draft_name(target);
+    if (draft)
+        to->descriptor = open(draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (to->descriptor < 0) {
+        vxg_status status = write_failure(to);
+        free(draft);
+        return status;
+    }
+    to->draft = draft;
+    return VXG_OK;
+}
+
 static vxg_status begin(output *to)
 {
     TRY(output_check(to->path));
@@ -92,27 +123,37 @@ static vxg_status begin(output *to)
         to->descriptor = open(to->path, O_WRONLY | O_CLOEXEC);
         return to->descriptor < 0 ? write_failure(to) : VXG_OK;
     }
-    to->target = to->replaces ? realpath(to->path, NULL) : strdup(to->path);
-    if (!to->target)
-        return write_failure(to);
-    to->descriptor = open_nameless(to->target);
-    if (to->descriptor < 0) {
-        char *draft = draft_name(to->target);
-        if (draft)
-            to->descriptor = open(draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (to->descriptor < 0) {
-            vxg_status status = write_failure(to);
-            free(draft);
-            return status;
-        }
-        to->draft = draft;
-    }
+    TRY(create_draft(to, to->replaces ? realpath(to->path, NULL) : strdup(to->path)));
     if (to->replaces)
         fchmod(to->descriptor, earlier.st_mode & 0777); /* some file systems have no modes */
     return VXG_OK;
 }
 
-static void discard(output *to)
+vxg_status output_open(const char *path, output **to)
+{
+    TRY(allocate(path, to));
+    return begin(*to);
+}
+
+vxg_status output_open_scratch(const char *path, output **to)
+{
+    TRY(allocate(path, to));
+    return create_draft(*to, strdup(path));
+}
+
+vxg_status output_join(const char *path, const char *draft, output **to)
+{
+    TRY(allocate(path, to));
+    struct stat facts;
+    (*to)->is_joined = true;
+    (*to)->descriptor = open(draft, O_WRONLY | O_CLOEXEC);
+    if ((*to)->descriptor < 0 || fstat((*to)->descriptor, &facts) != 0)
+        return system_failure("cannot open the shared draft", draft);
+    (*to)->size = facts.st_size;
+    return VXG_OK;
+}
+
+void output_free(output *to)
 {
     if (!to)
         return;
@@ -127,39 +168,52 @@ static void discard(output *to)
     free(to);
 }
 
-/* Sets *to even if it fails. */
-static vxg_status start_draft(const char *path, output **to)
+static vxg_status name_draft(output *to)
 {
-    *to = calloc(1, sizeof **to);
-    if (!*to)
-        return error_no_memory();
-    (*to)->path = path;
-    (*to)->descriptor = -1;
-    return begin(*to);
+    if (to->draft || to->is_special || to->is_joined)
+        return VXG_OK;
+    char self[40], *draft = draft_name(to->target);
+    snprintf(self, sizeof self, "/proc/self/fd/%d", to->descriptor);
+    if (!draft || linkat(AT_FDCWD, self, AT_FDCWD, draft, AT_SYMLINK_FOLLOW) != 0) {
+        vxg_status status = write_failure(to);
+        free(draft);
+        return status;
+    }
+    to->draft = draft;
+    return VXG_OK;
+}
+
+static vxg_status flush(output *to)
+{
+    return fdatasync(to->descriptor) == 0 || errno == EINVAL ? VXG_OK : write_failure(to);
+}
+
+vxg_status output_share(output *to, int64_t size, const char **draft)
+{
+    if (to->is_joined)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "only the writer that made a draft can share it");
+    if (ftruncate(to->descriptor, size) != 0)
+        return write_failure(to);
+    to->size = size;
+    TRY(flush(to)); /* so that other machines see the header and the size */
+    TRY(name_draft(to));
+    *draft = to->draft;
+    return VXG_OK;
 }
 
 static vxg_status finish_draft(output *to)
 {
     TRY(output_pack(to, OUTPUT_PLAIN));
     /* The earlier image gives way only to one that has reached the disk. */
-    if (to->replaces && !to->is_special && fdatasync(to->descriptor) != 0 && errno != EINVAL)
-        return write_failure(to);
-    if (!to->draft && !to->is_special) {
-        char self[40], *draft = draft_name(to->target);
-        snprintf(self, sizeof self, "/proc/self/fd/%d", to->descriptor);
-        if (!draft || linkat(AT_FDCWD, self, AT_FDCWD, draft, AT_SYMLINK_FOLLOW) != 0) {
-            vxg_status status = write_failure(to);
-            free(draft);
-            return status;
-        }
-        to->draft = draft;
-    }
+    if (to->is_joined || (to->replaces && !to->is_special))
+        TRY(flush(to));
+    TRY(name_draft(to));
     int result = close(to->descriptor);
     to->descriptor = -1;
     return result == 0 ? VXG_OK : write_failure(to);
 }
 
-/* From now on, discarding leaves the draft's file alone. */
+/* From now on, freeing leaves the draft's file alone. */
 static void disown_draft(output *to)
 {
     free(to->draft);
@@ -174,20 +228,21 @@ static vxg_status publish(output *to)
     return VXG_OK;
 }
 
-static vxg_status draft_file(const char *path, output_filler *fill, const void *data, output **to)
+vxg_status output_commit(output *to)
 {
-    TRY(start_draft(path, to));
-    TRY(fill(*to, data));
-    return finish_draft(*to);
+    TRY(finish_draft(to));
+    return publish(to);
 }
 
 vxg_status output_replace(const char *path, output_filler *fill, const void *data)
 {
     output *to = NULL;
-    vxg_status status = draft_file(path, fill, data, &to);
+    vxg_status status = output_open(path, &to);
     if (status == VXG_OK)
-        status = publish(to);
-    discard(to);
+        status = fill(to, data);
+    if (status == VXG_OK)
+        status = output_commit(to);
+    output_free(to);
     return status;
 }
 
@@ -198,33 +253,33 @@ typedef struct pair_drafts {
     char *spare; /* a second name for one of the data files */
 } pair_drafts;
 
-static vxg_status draft_header(const output_pair *pair, const void *data, const char *data_name,
+static vxg_status draft_header(const output_header *header, const char *data_name,
                                int64_t data_bytes, output **to)
 {
-    TRY(start_draft(pair->header_path, to));
-    TRY(pair->fill_header(*to, data, data_name, data_bytes));
+    TRY(output_open(header->path, to));
+    TRY(header->fill(*to, header->data, data_name, data_bytes));
     return finish_draft(*to);
 }
 
-static vxg_status draft_final_header(const output_pair *pair, const void *data, pair_drafts *drafts)
+static vxg_status draft_final_header(const output_header *header, pair_drafts *drafts)
 {
     /* Readers drop the blanks before a value, and would then open another file. */
-    const char *name = path_name(pair->data_path);
+    const char *name = path_name(drafts->data->path);
     char *spelling = path_printf("%s%s", strspn(name, " \t") ? "./" : "", name);
     if (!spelling)
         return VXG_ERROR_MEMORY;
-    vxg_status status = draft_header(pair, data, spelling, drafts->data->size, &drafts->header);
+    vxg_status status = draft_header(header, spelling, drafts->data->size, &drafts->header);
     free(spelling);
     return status;
 }
 
 /* Two renames cannot happen at once. So a bridging header, which names the data's draft, comes
  * first: at every moment the header and the file that it names belong together. */
-static vxg_status publish_by_bridge(const output_pair *pair, const void *data, pair_drafts *drafts)
+static vxg_status publish_by_bridge(const output_header *header, pair_drafts *drafts)
 {
     output *voxels = drafts->data;
     /* The draft's path is absolute, and so serves even where a link leads to another folder. */
-    TRY(draft_header(pair, data, voxels->draft, voxels->size, &drafts->bridge));
+    TRY(draft_header(header, voxels->draft, voxels->size, &drafts->bridge));
     TRY(publish(drafts->bridge));
     /* The new image is in place. Should tidying fail, it keeps the draft as its data file. */
     if (rename(drafts->spare, voxels->target) != 0 || publish(drafts->header) != VXG_OK)
@@ -249,30 +304,28 @@ static vxg_status publish_in_turn(pair_drafts *drafts)
     return status;
 }
 
-static vxg_status replace_pair(const output_pair *pair, const void *data, pair_drafts *drafts)
+static vxg_status replace_pair(const output_header *header, pair_drafts *drafts)
 {
-    TRY(output_check(pair->header_path));
-    TRY(draft_file(pair->data_path, pair->fill_data, data, &drafts->data));
     output *voxels = drafts->data;
-    TRY(draft_final_header(pair, data, drafts));
+    TRY(finish_draft(voxels));
+    TRY(draft_final_header(header, drafts));
     if (voxels->replaces && !voxels->is_special) {
         drafts->spare = draft_name(voxels->target);
         if (!drafts->spare)
             return VXG_ERROR_MEMORY;
-        if (pair->header_names_data && !drafts->header->is_special &&
+        if (header->names_data && !drafts->header->is_special &&
             link(voxels->draft, drafts->spare) == 0)
-            return publish_by_bridge(pair, data, drafts);
+            return publish_by_bridge(header, drafts);
     }
     return publish_in_turn(drafts);
 }
 
-vxg_status output_replace_pair(const output_pair *pair, const void *data)
+vxg_status output_commit_with_header(output *voxels, const output_header *header)
 {
-    pair_drafts drafts = {0};
-    vxg_status status = replace_pair(pair, data, &drafts);
-    discard(drafts.bridge);
-    discard(drafts.header);
-    discard(drafts.data);
+    pair_drafts drafts = {.data = voxels};
+    vxg_status status = replace_pair(header, &drafts);
+    output_free(drafts.bridge);
+    output_free(drafts.header);
     if (drafts.spare)
         unlink(drafts.spare);
     free(drafts.spare);
@@ -281,29 +334,49 @@ vxg_status output_replace_pair(const output_pair *pair, const void *data)
 
 /* ---- Bytes ---- */
 
-static vxg_status write_plain(output *to, const unsigned char *bytes, size_t count)
+vxg_status output_write_at(output *to, int64_t offset, const void *bytes, size_t count)
 {
-    while (count > 0) {
-        ssize_t written = write(to->descriptor, bytes, count < LARGEST_CALL ? count : LARGEST_CALL);
-        if (written < 0 && errno == EINTR)
-            continue;
-        if (written < 0)
+    for (size_t done = 0; done < count;) {
+        const char *rest = (const char *)bytes + done;
+        size_t step = count - done < LARGEST_CALL ? count - done : LARGEST_CALL;
+        ssize_t written = offset == AT_CURSOR
+                              ? write(to->descriptor, rest, step)
+                              : pwrite(to->descriptor, rest, step, offset + (int64_t)done);
+        if (written < 0 && errno != EINTR)
             return write_failure(to);
-        bytes += written;
-        count -= (size_t)written;
-        to->size += written;
+        done += written < 0 ? 0 : (size_t)written;
     }
     return VXG_OK;
 }
 
-static vxg_status write_deflated(output *to, const unsigned char *bytes, size_t count, int flush)
+vxg_status output_read_at(output *from, int64_t offset, void *bytes, size_t count)
+{
+    for (size_t done = 0; done < count;) {
+        ssize_t got =
+            pread(from->descriptor, (char *)bytes + done, count - done, offset + (int64_t)done);
+        if (got == 0)
+            errno = ENODATA;
+        if (got <= 0 && errno != EINTR)
+            return write_failure(from);
+        done += got < 0 ? 0 : (size_t)got;
+    }
+    return VXG_OK;
+}
+
+static vxg_status write_plain(output *to, const unsigned char *bytes, size_t count)
+{
+    to->size += (int64_t)count;
+    return output_write_at(to, AT_CURSOR, bytes, count);
+}
+
+static vxg_status write_deflated(output *to, const unsigned char *bytes, size_t count, int ending)
 {
     to->stream.next_in = bytes;
     to->stream.avail_in = (uInt)count;
     do {
         to->stream.next_out = to->buffer;
         to->stream.avail_out = BUFFER_BYTES;
-        deflate(&to->stream, flush);
+        deflate(&to->stream, ending);
         TRY(write_plain(to, to->buffer, BUFFER_BYTES - to->stream.avail_out));
     } while (to->stream.avail_out == 0);
     return VXG_OK;
@@ -311,6 +384,8 @@ static vxg_status write_deflated(output *to, const unsigned char *bytes, size_t 
 
 vxg_status output_pack(output *to, output_packing packing)
 {
+    if (to->packing == packing)
+        return VXG_OK;
     if (to->packing) {
         TRY(write_deflated(to, NULL, 0, Z_FINISH));
         deflateEnd(&to->stream);
@@ -344,18 +419,9 @@ vxg_status output_take_text(output *to, text *header)
     return status;
 }
 
-vxg_status output_write_big_endian(output *to, const void *samples, size_t size, int64_t count)
+bool output_can_seek(const output *to)
 {
-    if (HOST_IS_BIG_ENDIAN || size == 1)
-        return output_write(to, samples, (size_t)count * size);
-    unsigned char block[1 << 15];
-    for (int64_t done = 0, step = 0; done < count; done += step) {
-        step = min_i64(count - done, (int64_t)(sizeof block / size));
-        memcpy(block, (const char *)samples + (size_t)done * size, (size_t)step * size);
-        swap_bytes(block, size, step);
-        TRY(output_write(to, block, (size_t)step * size));
-    }
-    return VXG_OK;
+    return !to->is_special;
 }
 
 int64_t output_size(const output *to)

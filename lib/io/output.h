@@ -1,4 +1,4 @@
-/* Writes a file that takes its name only when it is complete. */
+/* Writes a file that takes its name only when it is complete. Until then it is a draft. */
 #ifndef IO_OUTPUT_H
 #define IO_OUTPUT_H
 
@@ -11,7 +11,20 @@ typedef enum output_packing { OUTPUT_PLAIN, OUTPUT_ZLIB, OUTPUT_GZIP } output_pa
 /* Fails if it is plain already that no file can be written there. */
 vxg_status output_check(const char *path);
 
-/* Has `fill` write a new file, and then puts it in the place of what was at `path`. */
+/* These three borrow `path`, and set *to even if they fail. */
+vxg_status output_open(const char *path, output **to);
+/* A file beside `path` that never takes its place. */
+vxg_status output_open_scratch(const char *path, output **to);
+/* Another process's draft, which output_share has named. */
+vxg_status output_join(const char *path, const char *draft, output **to);
+/* Gives the draft its final size and a name, which lasts as long as `to`. */
+vxg_status output_share(output *to, int64_t size, const char **draft);
+/* Puts the draft in the place of what was at its path. One that was joined is only flushed. */
+vxg_status output_commit(output *to);
+/* Removes a draft that was neither committed nor joined. */
+void output_free(output *to);
+
+/* Opens a draft, has `fill` write it, and commits it. */
 typedef vxg_status output_filler(output *to, const void *data);
 vxg_status output_replace(const char *path, output_filler *fill, const void *data);
 
@@ -19,27 +32,31 @@ vxg_status output_replace(const char *path, output_filler *fill, const void *dat
 typedef vxg_status output_header_filler(output *to, const void *data, const char *data_name,
                                         int64_t data_bytes);
 
-/* A header with a data file beside it. */
-typedef struct output_pair {
-    const char *header_path, *data_path;
-    output_filler *fill_data;
-    output_header_filler *fill_header;
-    bool header_names_data;
-} output_pair;
+/* A header in a file of its own. */
+typedef struct output_header {
+    const char *path;
+    output_header_filler *fill;
+    const void *data;
+    bool names_data;
+} output_header;
 
-vxg_status output_replace_pair(const output_pair *pair, const void *data);
+vxg_status output_commit_with_header(output *voxels, const output_header *header);
 
-/* What is written from now on is packed in this way. Ends the stream before. */
+/* What is written from now on is packed in this way. A change ends the stream before. */
 vxg_status output_pack(output *to, output_packing packing);
 vxg_status output_write(output *to, const void *bytes, size_t count);
 /* Writes the text and frees it. */
 vxg_status output_take_text(output *to, text *header);
-vxg_status output_write_big_endian(output *to, const void *samples, size_t size, int64_t count);
-/* How many bytes have been written. */
+/* How many bytes the file has, those of output_write_at aside. */
 int64_t output_size(const output *to);
 /* Goes back to the start, to write the header again. */
 vxg_status output_rewind(output *to);
 /* For a library that seeks and writes by itself. */
 int output_descriptor(const output *to);
+
+/* False for a device or a pipe, which is written directly and from front to back. */
+bool output_can_seek(const output *to);
+vxg_status output_write_at(output *to, int64_t offset, const void *bytes, size_t count);
+vxg_status output_read_at(output *from, int64_t offset, void *bytes, size_t count);
 
 #endif

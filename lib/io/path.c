@@ -104,6 +104,16 @@ bool path_is_folder(const char *path)
     return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
 }
 
+void path_remove(const char *path)
+{
+    DIR *listing = opendir(path);
+    for (const struct dirent *entry = NULL; listing && (entry = readdir(listing));)
+        unlinkat(dirfd(listing), entry->d_name, 0);
+    if (listing)
+        closedir(listing);
+    remove(path);
+}
+
 /* Gives the name the letter case of a file in its folder, if there is one. */
 static void find_in_any_case(char *path)
 {

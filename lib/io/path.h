@@ -23,6 +23,8 @@ char *path_folder(const char *path);
 char *path_with_extension(const char *path, const char *extension);
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);
+/* Removes a file, or a folder with its files, as far as it can. It leaves no message. */
+void path_remove(const char *path);
 
 /* The file that a header means by `name`. A header from Windows may have backslashes, another
  * letter case, or the folder in which the two files once lay. */

@@ -145,6 +145,12 @@ static vxg_status read_header(vxg_file *file, input *from)
 
 /* ---- Writing ---- */
 
+typedef struct encoder {
+    png_structp png;
+    png_infop tags;
+    vxg_status status;
+} encoder;
+
 static vxg_status check_png(const write_request *request)
 {
     const vxg_info *info = &request->info;
@@ -166,13 +172,11 @@ static void flush_nothing(png_structp png)
     (void)png;
 }
 
-static void encode(png_structp png, png_infop tags, const write_request *request)
+static void start_file(png_structp png, png_infop tags, const write_request *request)
 {
     static const int colours[] = {
         [1] = PNG_COLOR_TYPE_GRAY, [3] = PNG_COLOR_TYPE_RGB, [4] = PNG_COLOR_TYPE_RGB_ALPHA};
     const vxg_info *info = &request->info;
-    if (setjmp(png_jmpbuf(png)))
-        return;
     png_set_IHDR(png, tags, (png_uint_32)info->size[0], (png_uint_32)info->size[1],
                  info->type == VXG_U8 ? 8 : 16, colours[info->components], PNG_INTERLACE_NONE,
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
@@ -183,25 +187,41 @@ static void encode(png_structp png, png_infop tags, const write_request *request
     png_write_info(png, tags);
     if (!HOST_IS_BIG_ENDIAN)
         png_set_swap(png);
-    size_t row_bytes = (size_t)info->size[0] * info_voxel_bytes(info);
-    for (int64_t y = 0; y < info->size[1]; y++)
-        png_write_row(png, (png_const_bytep)request->voxels + (size_t)y * row_bytes);
-    png_write_end(png, tags);
 }
 
-static vxg_status fill_png(output *to, const void *request)
+static vxg_status encode_row(void *state, output *to, const write_request *request, int64_t row,
+                             const void *voxels)
 {
-    vxg_status status = VXG_OK;
-    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, &status, on_error, on_warning);
-    png_infop tags = png_create_info_struct(png);
-    if (tags) {
-        png_set_write_fn(png, to, put_bytes, flush_nothing);
-        encode(png, tags, request);
-    } else {
-        status = error_no_memory();
+    encoder *self = state;
+    if (row == 0) {
+        self->png =
+            png_create_write_struct(PNG_LIBPNG_VER_STRING, &self->status, on_error, on_warning);
+        if (!(self->tags = png_create_info_struct(self->png)))
+            return error_no_memory();
+        png_set_write_fn(self->png, to, put_bytes, flush_nothing);
     }
-    png_destroy_write_struct(&png, &tags);
-    return status;
+    if (setjmp(png_jmpbuf(self->png)))
+        return self->status;
+    if (row == 0)
+        start_file(self->png, self->tags, request);
+    png_write_row(self->png, voxels);
+    if (row == request->info.size[1] - 1)
+        png_write_end(self->png, self->tags);
+    return VXG_OK;
+}
+
+static void close_encoder(void *state)
+{
+    encoder *self = state;
+    png_destroy_write_struct(&self->png, &self->tags);
+}
+
+static vxg_status lay_out(const write_request *request, file_layout *layout)
+{
+    (void)request;
+    static const row_encoder rows = {sizeof(encoder), encode_row, close_encoder};
+    layout->encoder = &rows;
+    return VXG_OK;
 }
 
 const file_format png_format = {
@@ -209,5 +229,5 @@ const file_format png_format = {
     .read = read_png,
     .state_size = sizeof(png_state),
     .check_write = check_png,
-    .fill = fill_png,
+    .lay_out = lay_out,
 };

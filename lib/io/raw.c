@@ -28,12 +28,10 @@ static vxg_status check_raw(const write_request *request)
     return VXG_OK;
 }
 
-static vxg_status fill_raw(output *to, const void *data)
+static vxg_status lay_out(const write_request *request, file_layout *layout)
 {
-    const write_request *request = data;
-    bool is_gzip = ends_with(request->path, ".gz");
-    TRY(output_pack(to, is_gzip ? OUTPUT_GZIP : OUTPUT_PLAIN));
-    return output_write(to, request->voxels, vxg_info_bytes(&request->info));
+    layout->packing = ends_with(request->path, ".gz") ? OUTPUT_GZIP : OUTPUT_PLAIN;
+    return VXG_OK;
 }
 
-const file_format raw_format = {.open = open_raw, .check_write = check_raw, .fill = fill_raw};
+const file_format raw_format = {.open = open_raw, .check_write = check_raw, .lay_out = lay_out};

@@ -1,5 +1,5 @@
 /* Numbered files, such as slice%03d.png, as one image with a further axis. */
-#include "io/format.h"
+#include "io/writer.h"
 
 #include "core/error.h"
 #include "core/info.h"
@@ -130,94 +130,121 @@ static vxg_status read_series(vxg_file *file, int64_t first, int64_t count, void
     return VXG_OK;
 }
 
-/* ---- Writing ---- */
-
-/* Checks the slice if the request has no voxels. */
-static vxg_status write_slice(const write_request *request, const char *pattern, int64_t index)
-{
-    vxg_region region = region_whole(&request->info);
-    region.index[request->info.dimension - 1] = index;
-    region.size[request->info.dimension - 1] = 1;
-    write_request slice = *request;
-    slice.info = info_of_region(&request->info, &region);
-    if (slice.voxels)
-        slice.voxels = (const char *)slice.voxels + (size_t)index * vxg_info_bytes(&slice.info);
-    char *path = path_numbered(pattern, index);
-    const file_format *format = path ? format_for_writing(path) : NULL;
-    slice.path = path;
-    vxg_status status = format ? file_write_as(format, &slice) : vxg_last_status();
-    free(path);
-    return status;
-}
-
-static int64_t slice_count(const write_request *request)
-{
-    return request->info.size[request->info.dimension - 1];
-}
-
-static vxg_status check_series(const write_request *request)
-{
-    if (slice_count(request) > MOST_FILES)
-        return vxg_fail(VXG_ERROR_MISMATCH, "the limit is %d files", MOST_FILES);
-    write_request trial = *request;
-    trial.voxels = NULL;
-    TRY(write_slice(&trial, request->path, 0));
-    number_span span;
-    TRY(find_numbers(request->path, &span));
-    if (span.last >= slice_count(request))
-        return vxg_fail(VXG_ERROR_IO,
-                        "files up to number %" PRId64 " are there, and would be read with the "
-                        "%" PRId64 " new ones: remove them first",
-                        span.last, slice_count(request));
-    return VXG_OK;
-}
-
-static vxg_status write_drafts(const write_request *request, const char *drafts)
-{
-    char *pattern = path_printf("%s/%s", drafts, path_name(request->path));
-    vxg_status status = pattern ? VXG_OK : VXG_ERROR_MEMORY;
-    for (int64_t index = 0; status == VXG_OK && index < slice_count(request); index++)
-        status = write_slice(request, pattern, index);
-    free(pattern);
-    return status;
-}
-
-/* Moves the drafts to `folder` as long as all is well, and removes them otherwise. */
-static vxg_status clear_drafts(const char *drafts, const char *folder, vxg_status status)
-{
-    path_list paths = {0};
-    if (path_list_folder(&paths, drafts) != VXG_OK)
-        status = vxg_last_status();
-    for (int i = 0; i < paths.count; i++) {
-        char *target = path_printf("%s/%s", folder, path_name(paths.items[i]));
-        if (status == VXG_OK && (!target || rename(paths.items[i], target) != 0))
-            status = system_failure("cannot write", target ? target : folder);
-        if (status != VXG_OK)
-            unlink(paths.items[i]);
-        free(target);
-    }
-    path_list_free(&paths);
-    rmdir(drafts);
-    return status;
-}
-
-/* No earlier file is touched until all the new ones are complete, in a folder of their own. */
-static vxg_status write_series(const write_request *request)
-{
-    char *folder = path_folder(request->path);
-    char *drafts = folder ? path_printf("%s/.voxgraft-XXXXXX", folder) : NULL;
-    vxg_status status = drafts && mkdtemp(drafts)
-                            ? clear_drafts(drafts, folder, write_drafts(request, drafts))
-                            : system_failure("cannot write", request->path);
-    free(drafts);
-    free(folder);
-    return status;
-}
-
 const file_format series_format = {
     .open = open_series,
     .read = read_series,
     .state_size = sizeof(series_state),
-    .check_write = check_series,
+};
+
+/* ---- Writing ---- */
+
+/* No earlier file is touched until all the new ones are complete, in a folder of their own. */
+typedef struct series_writer {
+    const write_request *request;
+    char *folder, *drafts;
+    char *pattern; /* of the drafts */
+    bool owns_drafts;
+} series_writer;
+
+static vxg_info slice_info(const vxg_info *info, int64_t index)
+{
+    vxg_region region = region_whole(info);
+    region.index[info->dimension - 1] = index;
+    region.size[info->dimension - 1] = 1;
+    return info_of_region(info, &region);
+}
+
+static vxg_status check_series(const write_request *request)
+{
+    int64_t count = slice_count(&request->info);
+    if (count > MOST_FILES)
+        return vxg_fail(VXG_ERROR_MISMATCH, "the limit is %d files", MOST_FILES);
+    char *path = path_numbered(request->path, 0);
+    write_request first = {path, slice_info(&request->info, 0), request->compress};
+    vxg_status status = path ? single_file_method.check(&first) : vxg_last_status();
+    free(path);
+    TRY(status);
+    number_span span;
+    TRY(find_numbers(request->path, &span));
+    if (span.last >= count)
+        return vxg_fail(VXG_ERROR_IO,
+                        "files up to number %" PRId64 " are there, and would be read with the "
+                        "%" PRId64 " new ones: remove them first",
+                        span.last, count);
+    return VXG_OK;
+}
+
+static vxg_status start_series(void *state, const write_request *request, const char *shared)
+{
+    series_writer *self = state;
+    self->request = request;
+    if (!(self->folder = path_folder(request->path)))
+        return VXG_ERROR_MEMORY;
+    self->drafts =
+        shared ? path_printf("%s", shared) : path_printf("%s/.voxgraft-XXXXXX", self->folder);
+    if (!self->drafts || !(shared ? path_is_folder(shared) : mkdtemp(self->drafts) != NULL))
+        return system_failure("cannot write", request->path);
+    self->owns_drafts = !shared;
+    self->pattern = path_printf("%s/%s", self->drafts, path_name(request->path));
+    return self->pattern ? VXG_OK : VXG_ERROR_MEMORY;
+}
+
+static vxg_status share_series(void *state, const char **draft)
+{
+    *draft = ((const series_writer *)state)->drafts;
+    return VXG_OK;
+}
+
+static vxg_status write_series(void *state, int64_t first, int64_t count, const void *voxels)
+{
+    const series_writer *self = state;
+    for (int64_t i = 0; i < count; i++) {
+        vxg_info slice = slice_info(&self->request->info, first + i);
+        char *path = path_numbered(self->pattern, first + i);
+        vxg_status status =
+            path ? vxg_file_write(path, &slice,
+                                  (const char *)voxels + (size_t)i * vxg_info_bytes(&slice),
+                                  self->request->compress ? VXG_WRITE_COMPRESSED : 0)
+                 : vxg_last_status();
+        free(path);
+        TRY(status);
+    }
+    return VXG_OK;
+}
+
+static vxg_status commit_series(void *state)
+{
+    const series_writer *self = state;
+    path_list paths = {0};
+    vxg_status status = self->owns_drafts ? path_list_folder(&paths, self->drafts) : VXG_OK;
+    for (int i = 0; status == VXG_OK && i < paths.count; i++) {
+        char *target = path_printf("%s/%s", self->folder, path_name(paths.items[i]));
+        if (!target || rename(paths.items[i], target) != 0)
+            status = system_failure("cannot write", target ? target : self->folder);
+        free(target);
+    }
+    path_list_free(&paths);
+    if (status == VXG_OK && self->owns_drafts)
+        rmdir(self->drafts);
+    return status;
+}
+
+static void close_series(void *state)
+{
+    series_writer *self = state;
+    if (self->owns_drafts)
+        path_remove(self->drafts);
+    free(self->pattern);
+    free(self->drafts);
+    free(self->folder);
+}
+
+const write_method series_method = {
+    .check = check_series,
+    .state_size = sizeof(series_writer),
+    .start = start_series,
+    .share = share_series,
     .write = write_series,
+    .commit = commit_series,
+    .close = close_series,
 };

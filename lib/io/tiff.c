@@ -262,40 +262,67 @@ static bool set_samples(TIFF *tiff, const vxg_info *info)
             TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, extra, extra == 1 ? alpha : unspecified));
 }
 
-static bool write_page(TIFF *tiff, const write_request *request, int64_t page)
+static bool start_page(TIFF *tiff, const write_request *request, int64_t page, int64_t strip_rows)
 {
     const vxg_info *info = &request->info;
-    int64_t row_bytes = info->size[0] * (int64_t)info_voxel_bytes(info), height = info->size[1];
-    int64_t strip_rows = min_i64(max_i64(STRIP_BYTES / row_bytes, 1), height);
-    bool ok = TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, (uint32_t)info->size[0]) &&
-              TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, (uint32_t)height) &&
-              TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, (uint32_t)strip_rows) &&
-              TIFFSetField(tiff, TIFFTAG_COMPRESSION,
-                           request->compress ? COMPRESSION_ADOBE_DEFLATE : COMPRESSION_NONE) &&
-              (!request->compress || TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, 2)) &&
-              set_samples(tiff, info) && set_spacing(tiff, info, page);
-    for (int64_t y = 0; ok && y < height; y += strip_rows) {
-        /* libtiff changes its input only for another byte order or a predictor. */
-        char *rows = (char *)request->voxels + (page * height + y) * row_bytes;
-        ok = TIFFWriteEncodedStrip(tiff, (uint32_t)(y / strip_rows), rows,
-                                   min_i64(strip_rows, height - y) * row_bytes) >= 0;
-    }
-    return ok && TIFFWriteDirectory(tiff);
+    return TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, (uint32_t)info->size[0]) &&
+           TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, (uint32_t)info->size[1]) &&
+           TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, (uint32_t)strip_rows) &&
+           TIFFSetField(tiff, TIFFTAG_COMPRESSION,
+                        request->compress ? COMPRESSION_ADOBE_DEFLATE : COMPRESSION_NONE) &&
+           (!request->compress || TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, 2)) &&
+           set_samples(tiff, info) && set_spacing(tiff, info, page);
 }
 
-static vxg_status fill_tiff(output *to, const void *data)
+typedef struct encoder {
+    tiff_handle handle;
+    int64_t row_bytes, strip_rows;
+    char *strip;
+} encoder;
+
+static vxg_status start_file(encoder *self, output *to, const write_request *request)
 {
-    const write_request *request = data;
-    bool is_big = vxg_info_bytes(&request->info) > INT32_MAX || ends_with(request->path, ".btf");
-    tiff_handle handle = {0};
+    const vxg_info *info = &request->info;
+    self->row_bytes = info->size[0] * (int64_t)info_voxel_bytes(info);
+    self->strip_rows = min_i64(max_i64(STRIP_BYTES / self->row_bytes, 1), info->size[1]);
+    if (!(self->strip = malloc((size_t)(self->strip_rows * self->row_bytes))))
+        return error_no_memory();
+    bool is_big = vxg_info_bytes(info) > INT32_MAX || ends_with(request->path, ".btf");
     int descriptor = fcntl(output_descriptor(to), F_DUPFD_CLOEXEC, 0);
-    TRY(tiff_open(&handle, descriptor, request->path, is_big ? "w8" : "w"));
-    vxg_status status = VXG_OK;
-    for (int64_t page = 0; status == VXG_OK && page < request->info.size[2]; page++)
-        if (!write_page(handle.tiff, request, page))
-            status = tiff_failure(&handle, "cannot write");
-    tiff_close(&handle);
-    return status;
+    return tiff_open(&self->handle, descriptor, request->path, is_big ? "w8" : "w");
+}
+
+static vxg_status encode_row(void *state, output *to, const write_request *request, int64_t row,
+                             const void *voxels)
+{
+    encoder *self = state;
+    if (row == 0)
+        TRY(start_file(self, to, request));
+    TIFF *tiff = self->handle.tiff;
+    int64_t height = request->info.size[1], y = row % height, rows = y % self->strip_rows + 1;
+    memcpy(self->strip + (rows - 1) * self->row_bytes, voxels, (size_t)self->row_bytes);
+    bool ok = y > 0 || start_page(tiff, request, row / height, self->strip_rows);
+    if (ok && (rows == self->strip_rows || y == height - 1))
+        ok = TIFFWriteEncodedStrip(tiff, (uint32_t)(y / self->strip_rows), self->strip,
+                                   rows * self->row_bytes) >= 0;
+    if (ok && y == height - 1)
+        ok = TIFFWriteDirectory(tiff);
+    return ok ? VXG_OK : tiff_failure(&self->handle, "cannot write");
+}
+
+static void close_encoder(void *state)
+{
+    encoder *self = state;
+    tiff_close(&self->handle);
+    free(self->strip);
+}
+
+static vxg_status lay_out(const write_request *request, file_layout *layout)
+{
+    (void)request;
+    static const row_encoder rows = {sizeof(encoder), encode_row, close_encoder};
+    layout->encoder = &rows;
+    return VXG_OK;
 }
 
 const file_format tiff_format = {
@@ -304,5 +331,5 @@ const file_format tiff_format = {
     .state_size = sizeof(tiff_state),
     .close = close_tiff,
     .check_write = check_tiff,
-    .fill = fill_tiff,
+    .lay_out = lay_out,
 };

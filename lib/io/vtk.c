@@ -182,8 +182,10 @@ static vxg_status check_vtk(const write_request *request)
     return VXG_OK;
 }
 
-static vxg_status fill_vtk(output *to, const void *data)
+static vxg_status write_header(output *to, const void *data, const char *data_name,
+                               int64_t data_bytes)
 {
+    (void)data_name, (void)data_bytes;
     const write_request *request = data;
     const vxg_info *info = &request->info;
     const char *type = name_of_type(TYPES, info->type);
@@ -202,12 +204,19 @@ static vxg_status fill_vtk(output *to, const void *data)
     else
         text_printf(&header, "SCALARS scalars %s %" PRId64 "\nLOOKUP_TABLE default\n", type,
                     info->components);
-    TRY(output_take_text(to, &header));
-    return output_write_big_endian(to, request->voxels, vxg_type_size(info->type), samples);
+    return output_take_text(to, &header);
+}
+
+static vxg_status lay_out(const write_request *request, file_layout *layout)
+{
+    (void)request;
+    layout->write_header = write_header;
+    layout->big_endian = true;
+    return VXG_OK;
 }
 
 const file_format vtk_format = {
     .read_header = read_header,
     .check_write = check_vtk,
-    .fill = fill_vtk,
+    .lay_out = lay_out,
 };

@@ -10,6 +10,7 @@ tests_io_suite_SOURCES = \
 	tests/io/headers_test.c \
 	tests/io/nifti_test.c \
 	tests/io/pictures_test.c \
+	tests/io/pieces_test.c \
 	tests/io/replacing_test.c \
 	tests/io/round_trip_test.c \
 	tests/io/series_test.c \

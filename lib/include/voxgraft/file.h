@@ -43,4 +43,25 @@ VXG_API vxg_status vxg_file_check_write(const char *path, const vxg_info *info, 
 VXG_API vxg_status vxg_file_write(const char *path, const vxg_info *info, const void *voxels,
                                   unsigned flags);
 
+/* Writes an image of any format by pieces, in bounded memory. It fills a draft, and what is at
+ * `path` stays as it is, and can be read, until the commit. It belongs to one thread at a time. */
+typedef struct vxg_writer vxg_writer;
+
+/* `shared` is NULL for a new draft, or what vxg_writer_share gave for the same image. */
+VXG_API vxg_writer *vxg_writer_new(const char *path, const vxg_info *info, unsigned flags,
+                                   const char *shared);
+/* Writes `count` consecutive slices along the last axis. Each slice comes once, in any order;
+ * compressed files are quickest in rising order. After a failure the writer can only be freed. */
+VXG_API vxg_status vxg_writer_write(vxg_writer *writer, int64_t first, int64_t count,
+                                    const void *voxels);
+/* Puts the draft in the place of what was at the path. Fails if slices are missing. */
+VXG_API vxg_status vxg_writer_commit(vxg_writer *writer);
+/* Abandons the draft, unless it was committed. */
+VXG_API void vxg_writer_free(vxg_writer *writer);
+
+/* The draft's path, by which writers in other processes add their slices. Their commits only flush,
+ * and must all come before this writer's, which trusts that no slice is missing. NULL if it fails.
+ */
+VXG_API const char *vxg_writer_share(vxg_writer *writer);
+
 #endif

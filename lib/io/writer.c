@@ -1,0 +1,173 @@
+/* The public functions that write image files. */
+#include "io/writer.h"
+
+#include "core/error.h"
+#include "core/info.h"
+#include "core/region.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct slice_range {
+    int64_t first, end;
+} slice_range;
+
+struct vxg_writer {
+    char *path;
+    write_request request;
+    const write_method *method;
+    void *state;
+    LIST(slice_range) written;
+    int64_t slices_written;
+    bool is_shared, is_spent;
+};
+
+static vxg_status check_request(vxg_writer *self, const char *path, const vxg_info *info,
+                                unsigned flags)
+{
+    if (flags & ~(unsigned)VXG_WRITE_COMPRESSED)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "the flags %#x are unknown", flags);
+    self->request = (write_request){.path = path, .compress = flags & VXG_WRITE_COMPRESSED};
+    TRY(info_accept(&self->request.info, info));
+    bool is_series = self->request.info.dimension > 2 && path_is_pattern(path);
+    self->method = is_series ? &series_method : &single_file_method;
+    return self->method->check(&self->request);
+}
+
+vxg_status vxg_file_check_write(const char *path, const vxg_info *info, unsigned flags)
+{
+    if (!path)
+        return error_null(__func__, "path");
+    vxg_writer trial = {0};
+    return check_request(&trial, path, info, flags) == VXG_OK ? VXG_OK : blame_file(path);
+}
+
+static vxg_status start(vxg_writer *self, const char *path, const vxg_info *info, unsigned flags,
+                        const char *shared)
+{
+    if (!self || !(self->path = strdup(path)))
+        return error_no_memory();
+    TRY(check_request(self, self->path, info, flags));
+    if (!(self->state = calloc(1, self->method->state_size)))
+        return error_no_memory();
+    self->is_shared = shared;
+    return self->method->start(self->state, &self->request, shared);
+}
+
+vxg_writer *vxg_writer_new(const char *path, const vxg_info *info, unsigned flags,
+                           const char *shared)
+{
+    if (!path) {
+        error_null(__func__, "path");
+        return error_no_handle();
+    }
+    vxg_writer *writer = calloc(1, sizeof *writer);
+    if (start(writer, path, info, flags, shared) == VXG_OK)
+        return writer;
+    blame_file(path);
+    vxg_writer_free(writer);
+    return error_no_handle();
+}
+
+void vxg_writer_free(vxg_writer *writer)
+{
+    if (!writer)
+        return;
+    if (writer->state)
+        writer->method->close(writer->state);
+    free(writer->state);
+    free(writer->written.items);
+    free(writer->path);
+    free(writer);
+}
+
+static vxg_status require_usable(const vxg_writer *writer, const char *function)
+{
+    if (!writer)
+        return error_null(function, "writer");
+    if (writer->is_spent)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "the writer of '%s' has failed or been committed",
+                        writer->path);
+    return VXG_OK;
+}
+
+/* After a failure nobody knows what the draft holds, so it can only be abandoned. */
+static vxg_status note_outcome(vxg_writer *writer, vxg_status status)
+{
+    writer->is_spent |= status != VXG_OK;
+    return status == VXG_OK ? VXG_OK : blame_file(writer->path);
+}
+
+const char *vxg_writer_share(vxg_writer *writer)
+{
+    const char *draft = NULL;
+    if (require_usable(writer, __func__) != VXG_OK ||
+        note_outcome(writer, writer->method->share(writer->state, &draft)) != VXG_OK)
+        return NULL;
+    writer->is_shared = true;
+    return draft;
+}
+
+static vxg_status note_slices(vxg_writer *writer, slice_range fresh)
+{
+    slice_range *neighbour = NULL;
+    for (int i = 0; i < writer->written.count; i++) {
+        slice_range *old = &writer->written.items[i];
+        if (old->first < fresh.end && fresh.first < old->end)
+            return vxg_fail(VXG_ERROR_ARGUMENT, "slice %" PRId64 " is written twice",
+                            max_i64(old->first, fresh.first));
+        if (old->first == fresh.end || old->end == fresh.first)
+            neighbour = old;
+    }
+    writer->slices_written += fresh.end - fresh.first;
+    if (!neighbour)
+        return LIST_ADD(writer->written, fresh);
+    neighbour->first = min_i64(neighbour->first, fresh.first);
+    neighbour->end = max_i64(neighbour->end, fresh.end);
+    return VXG_OK;
+}
+
+static vxg_status write_slices(vxg_writer *writer, int64_t first, int64_t count, const void *voxels)
+{
+    int64_t slices = slice_count(&writer->request.info);
+    if (first < 0 || count < 1 || count > slices - first)
+        return vxg_fail(VXG_ERROR_ARGUMENT,
+                        "it has %" PRId64 " slices, so %" PRId64 " cannot be written from %" PRId64,
+                        slices, count, first);
+    TRY(note_slices(writer, (slice_range){first, first + count}));
+    return writer->method->write(writer->state, first, count, voxels);
+}
+
+vxg_status vxg_writer_write(vxg_writer *writer, int64_t first, int64_t count, const void *voxels)
+{
+    TRY(require_usable(writer, __func__));
+    return note_outcome(writer, voxels ? write_slices(writer, first, count, voxels)
+                                       : error_null(__func__, "voxels"));
+}
+
+vxg_status vxg_writer_commit(vxg_writer *writer)
+{
+    TRY(require_usable(writer, __func__));
+    int64_t slices = slice_count(&writer->request.info);
+    if (!writer->is_shared && writer->slices_written < slices)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "'%s' has only %" PRId64 " of its %" PRId64 " slices",
+                        writer->path, writer->slices_written, slices);
+    writer->is_spent = true;
+    return note_outcome(writer, writer->method->commit(writer->state));
+}
+
+vxg_status vxg_file_write(const char *path, const vxg_info *info, const void *voxels,
+                          unsigned flags)
+{
+    if (!path || !voxels)
+        return error_null(__func__, path ? "voxels" : "path");
+    vxg_writer *writer = vxg_writer_new(path, info, flags, NULL);
+    vxg_status status =
+        writer ? vxg_writer_write(writer, 0, slice_count(&writer->request.info), voxels)
+               : vxg_last_status();
+    if (status == VXG_OK)
+        status = vxg_writer_commit(writer);
+    vxg_writer_free(writer);
+    return status;
+}
