@@ -54,3 +54,10 @@ AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <vector>]])], [have_cxx=yes], [have_c
 AC_LANG_POP([C++])
 AM_CONDITIONAL([HAVE_CXX], [test "$have_cxx" = yes])
 ])
+
+# NVIDIA's NPP, a peer in the benchmarks. Sets NPP_HOME and HAVE_NPP.
+AC_DEFUN([VXG_NPP], [
+AC_ARG_VAR([NPP_HOME], [the folder of NVIDIA's NPP, for a benchmark; by default the Toolkit's])
+: "${NPP_HOME:=$CUDA_TOOLKIT}"
+AM_CONDITIONAL([HAVE_NPP], [test "$have_cuda" = yes && test -f "$NPP_HOME/include/npp.h"])
+])

@@ -1,13 +1,33 @@
 # `make bench BENCH="--device cpu gaussian"` passes options and words on.
-noinst_PROGRAMS += tests/bench/bench
-tests_bench_bench_SOURCES = tests/bench/bench.c tests/bench/timing.h
+BENCH_RUNS = tests/bench/runs.c tests/bench/runs.h tests/bench/timing.h
+noinst_PROGRAMS += tests/bench/bench tests/bench/shapes
+tests_bench_bench_SOURCES = tests/bench/bench.c $(BENCH_RUNS)
 tests_bench_bench_LDADD = libvoxgraft.la
-EXTRA_DIST += tests/bench/cases.txt
+tests_bench_shapes_SOURCES = tests/bench/shapes.c $(BENCH_RUNS)
+tests_bench_shapes_LDADD = libvoxgraft.la
+EXTRA_DIST += tests/bench/cases.txt tests/bench/shapes.txt
 
 bench: all
 	tests/bench/bench $(srcdir)/tests/bench/cases.txt $(BENCH)
 
-.PHONY: bench
+bench-shapes: all
+	tests/bench/shapes $(srcdir)/tests/bench/shapes.txt $(BENCH)
+
+if HAVE_NPP
+EXTRA_PROGRAMS = tests/bench/npp
+CLEANFILES += tests/bench/npp
+tests_bench_npp_SOURCES = tests/bench/npp.c $(BENCH_RUNS)
+tests_bench_npp_CFLAGS = $(AM_CFLAGS) $(CUDA_CPPFLAGS) -idirafter $(NPP_HOME)/include
+tests_bench_npp_LDFLAGS = -L$(NPP_HOME)/lib -L$(NPP_HOME)/lib64 -L$(CUDA_TOOLKIT)/lib64 \
+	-R$(NPP_HOME)/lib -R$(NPP_HOME)/lib64 -R$(CUDA_TOOLKIT)/lib64
+tests_bench_npp_LDADD = libvoxgraft.la -lnppidei -lnppif -lnppig -lnppim -lnppist -lnppitc -lnppc \
+	-lcudart
+
+bench-npp: tests/bench/npp
+	tests/bench/npp $(BENCH)
+endif
+
+.PHONY: bench bench-shapes bench-npp
 
 noinst_PROGRAMS += tests/bench/latency
 tests_bench_latency_SOURCES = tests/bench/latency.c tests/bench/timing.h

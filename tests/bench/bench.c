@@ -3,17 +3,14 @@
  *
  *     bench CASES [--device NAME] [--size X,Y,Z] [WORD ...]
  *
- * Words select the cases whose names hold them. A time is the median of warm updates, by the wall
- * clock, until the device is idle. */
-#include "timing.h"
+ * Words select the cases whose names hold them. */
+#include "runs.h"
 
 #include <voxgraft/filter.h>
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { RUNS = 9 };
 
 static const struct {
     const char *name;
@@ -85,20 +82,9 @@ static double time_pipeline(bench *self, const char *text)
     vxg_pipeline *pipeline = vxg_pipeline_new(self->context);
     add_sources(self, pipeline, text);
     vxg_parse(pipeline, text);
-    double times[RUNS] = {0};
-    vxg_status status = vxg_update_all(pipeline, 0, NULL);
-    for (int run = 0; status == VXG_OK && run < RUNS; run++) {
-        for (int i = 0; vxg_filter_at(pipeline, i); i++)
-            if (vxg_filter_type_of(vxg_filter_at(pipeline, i))->inputs > 0)
-                vxg_modified(vxg_filter_at(pipeline, i));
-        double start = milliseconds();
-        status = vxg_update_all(pipeline, 0, NULL);
-        times[run] = milliseconds() - start;
-    }
-    if (status != VXG_OK)
-        fprintf(stderr, "bench: %s\n", vxg_last_error());
+    double time = time_updates(pipeline);
     vxg_pipeline_free(pipeline);
-    return status == VXG_OK ? median(times, RUNS) : -1;
+    return time;
 }
 
 static bool is_on_gpu(const bench *self)
@@ -108,10 +94,7 @@ static bool is_on_gpu(const bench *self)
 
 static bool is_selected(const bench *self, const char *name, char **words)
 {
-    bool selected = !*words && (is_on_gpu(self) || strncmp(name, "ct_", 3) != 0);
-    for (; *words; words++)
-        selected |= strstr(name, *words) != NULL;
-    return selected;
+    return *words ? is_named(name, words) : is_on_gpu(self) || strncmp(name, "ct_", 3) != 0;
 }
 
 static bool run_cases(bench *self, FILE *cases, char **words)

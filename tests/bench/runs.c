@@ -1,0 +1,59 @@
+#include "runs.h"
+#include "timing.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { RUNS = 9 };
+
+double time_runs(bool run(void *data), void *data)
+{
+    double times[RUNS] = {0};
+    bool succeeded = run(data);
+    for (int i = 0; succeeded && i < RUNS; i++) {
+        double start = milliseconds();
+        succeeded = run(data);
+        times[i] = milliseconds() - start;
+    }
+    return succeeded ? median(times, RUNS) : -1;
+}
+
+static bool update_anew(void *pipeline)
+{
+    for (int i = 0; vxg_filter_at(pipeline, i); i++)
+        if (vxg_filter_type_of(vxg_filter_at(pipeline, i))->inputs > 0)
+            vxg_modified(vxg_filter_at(pipeline, i));
+    return vxg_update_all(pipeline, 0, NULL) == VXG_OK;
+}
+
+double time_updates(vxg_pipeline *pipeline)
+{
+    double time = time_runs(update_anew, pipeline);
+    if (time < 0)
+        fprintf(stderr, "bench: %s\n", vxg_last_error());
+    return time;
+}
+
+vxg_image *noise_image(vxg_context *context, const char *size, vxg_type type, int components,
+                       double mean, int seed)
+{
+    char text[256];
+    snprintf(text, sizeof text,
+             "constant constant=%g size=%s components=%d ! additive_gaussian_noise "
+             "standard_deviation=%g seed=%d ! cast %s name=noise",
+             mean, size, components, mean / 2, seed, vxg_type_name(type));
+    vxg_pipeline *pipeline = vxg_pipeline_new(context);
+    vxg_parse(pipeline, text);
+    vxg_image *image = vxg_update_all(pipeline, 0, NULL) == VXG_OK
+                           ? vxg_image_ref(vxg_output(vxg_find(pipeline, "noise"), 0))
+                           : NULL;
+    vxg_pipeline_free(pipeline);
+    return image;
+}
+
+bool is_named(const char *name, char **words)
+{
+    while (*words && !strstr(name, *words))
+        words++;
+    return *words != NULL;
+}
