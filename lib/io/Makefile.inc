@@ -1,6 +1,7 @@
 lib_libengine_la_CPPFLAGS += $(FORMAT_CFLAGS)
 lib_libengine_la_LIBADD = $(FORMAT_LIBS)
 lib_libengine_la_SOURCES += \
+	lib/io/bookmarks.c lib/io/bookmarks.h \
 	lib/io/fields.c lib/io/fields.h \
 	lib/io/file.c \
 	lib/io/format.h lib/io/formats.c \
@@ -12,6 +13,7 @@ lib_libengine_la_SOURCES += \
 	lib/io/output.c lib/io/output.h \
 	lib/io/path.c lib/io/path.h \
 	lib/io/raw.c \
+	lib/io/rows.c lib/io/rows.h \
 	lib/io/samples.c lib/io/samples.h \
 	lib/io/series.c \
 	lib/io/single_file.c \

@@ -157,6 +157,7 @@ void vxg_file_close(vxg_file *file)
     if (file->state && file->format->close)
         file->format->close(file->state);
     free(file->state);
+    output_free(file->decoded_rows);
     stored_free(&file->stored);
     for (int i = 0; i < file->stamps.count; i++)
         free(file->stamps.items[i].path);

@@ -61,6 +61,8 @@ struct vxg_file {
     vxg_file_options options; /* what they point to lasts only while the file is being opened */
     vxg_info info;
     stored_voxels stored;
+    output *decoded_rows; /* see rows.h */
+    int64_t pieces_read;
     void *state;
     LIST(file_stamp) stamps;
 };

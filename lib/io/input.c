@@ -165,6 +165,56 @@ vxg_status input_finish(input *from)
     return from->inflating && !from->stream_ended ? refill(from) : VXG_OK;
 }
 
+struct input_state {
+    int64_t file_offset, fetched;
+    bool inflating, stream_ended;
+    z_stream stream;
+    size_t unread_count;
+    unsigned char unread[];
+};
+
+input_state *input_save(input *from)
+{
+    size_t unread = from->end - from->next;
+    input_state *state = malloc(sizeof *state + unread);
+    if (!state || (from->inflating && inflateCopy(&state->stream, &from->stream) != Z_OK)) {
+        free(state);
+        return NULL;
+    }
+    state->file_offset = from->file_offset - from->stream.avail_in;
+    state->fetched = from->fetched;
+    state->inflating = from->inflating;
+    state->stream_ended = from->stream_ended;
+    state->unread_count = unread;
+    memcpy(state->unread, from->buffer + from->next, unread);
+    return state;
+}
+
+vxg_status input_restore(input *from, input_state *state)
+{
+    if (from->inflating) {
+        inflateEnd(&from->stream);
+        from->inflating = inflateCopy(&from->stream, &state->stream) == Z_OK;
+        if (!from->inflating)
+            return error_no_memory();
+        from->stream.avail_in = 0;
+    }
+    from->file_offset = state->file_offset;
+    from->fetched = state->fetched;
+    from->stream_ended = state->stream_ended;
+    from->next = 0;
+    from->end = state->unread_count;
+    memcpy(from->buffer, state->unread, from->end);
+    return VXG_OK;
+}
+
+void input_state_free(input_state *state)
+{
+    if (state->inflating)
+        inflateEnd(&state->stream);
+    free(state);
+}
+
 vxg_status input_read_some(input *from, void *bytes, size_t count, size_t *got)
 {
     size_t step = 1;

@@ -22,6 +22,12 @@ vxg_status input_inflate(input *from);
 /* Checks the stream's checksum, if its end is near. */
 vxg_status input_finish(input *from);
 
+/* All that it takes to go on from the present position, later. NULL without memory. */
+typedef struct input_state input_state;
+input_state *input_save(input *from);
+vxg_status input_restore(input *from, input_state *state);
+void input_state_free(input_state *state);
+
 /* Gives fewer bytes only at the end. Large reads go straight to `bytes`. */
 vxg_status input_read_some(input *from, void *bytes, size_t count, size_t *got);
 /* These two fail if the input ends too soon. */

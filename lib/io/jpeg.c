@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/info.h"
 #include "io/grid.h"
+#include "io/rows.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -66,11 +67,6 @@ typedef struct decoder {
     FILE *stream;
 } decoder;
 
-typedef struct row_range {
-    int64_t first, count;
-    unsigned char *voxels; /* NULL to decode and keep nothing */
-} row_range;
-
 static void describe(const struct jpeg_decompress_struct *codec, vxg_info *info)
 {
     grid_reset(info, 2);
@@ -86,25 +82,26 @@ static void describe(const struct jpeg_decompress_struct *codec, vxg_info *info)
     }
 }
 
-static void decode_rows(struct jpeg_decompress_struct *codec, const vxg_info *info, row_range rows)
+static vxg_status decode_rows(struct jpeg_decompress_struct *codec, const row_target *rows)
 {
     jpeg_start_decompress(codec);
-    size_t width = codec->output_width, row_bytes = width * (size_t)info->components;
+    size_t width = codec->output_width;
     JSAMPARRAY spare = codec->mem->alloc_sarray((j_common_ptr)codec, JPOOL_IMAGE,
                                                 (JDIMENSION)(width * codec->output_components), 1);
     bool is_cmyk = codec->output_components == 4;
-    for (int64_t y = 0; y < rows.first + rows.count; y++) {
-        bool is_kept = rows.voxels && y >= rows.first;
-        JSAMPROW row = is_kept ? rows.voxels + (size_t)(y - rows.first) * row_bytes : NULL;
-        jpeg_read_scanlines(codec, is_kept && !is_cmyk ? &row : spare, 1);
-        for (size_t i = 0; is_kept && is_cmyk && i < row_bytes; i++) {
+    for (int64_t y = 0; y < rows->end; y++) {
+        JSAMPROW row = row_place(rows, y);
+        jpeg_read_scanlines(codec, row && !is_cmyk ? &row : spare, 1);
+        for (size_t i = 0; row && is_cmyk && i < rows->row_bytes; i++) {
             const JSAMPLE *inks = spare[0] + i / 3 * 4; /* stored inverted */
             row[i] = (JSAMPLE)(inks[i % 3] * inks[3] / 255);
         }
+        TRY(row_store(rows, y));
     }
+    return VXG_OK;
 }
 
-static vxg_status decode(decoder *self, vxg_file *file, row_range rows)
+static vxg_status decode(decoder *self, vxg_file *file, const row_target *rows)
 {
     if (setjmp(self->way_out.place))
         return vxg_last_status();
@@ -113,31 +110,35 @@ static vxg_status decode(decoder *self, vxg_file *file, row_range rows)
     jpeg_read_header(&self->codec, TRUE);
     vxg_info found = file->info;
     describe(&self->codec, &found);
-    if (rows.count == 0) {
+    if (!rows) {
         file->info = found;
         return VXG_OK;
     }
     TRY(file_require_same_layout(&file->info, &found));
-    decode_rows(&self->codec, &found, rows);
-    return VXG_OK;
+    return decode_rows(&self->codec, rows);
 }
 
 /* With no rows, reads the header. */
-static vxg_status read_jpeg(vxg_file *file, int64_t first, int64_t count, void *voxels)
+static vxg_status decode_file(vxg_file *file, const row_target *rows)
 {
     decoder self = {.stream = fopen(file->path, "rbe")};
     if (!self.stream)
         return system_failure("cannot open", file->path);
     self.codec.err = prepare_escape(&self.way_out);
-    vxg_status status = decode(&self, file, (row_range){first, count, voxels});
+    vxg_status status = decode(&self, file, rows);
     jpeg_destroy_decompress(&self.codec);
     fclose(self.stream);
     return status;
 }
 
+static vxg_status read_jpeg(vxg_file *file, int64_t first, int64_t count, void *voxels)
+{
+    return rows_read(file, decode_file, first, count, voxels);
+}
+
 static vxg_status read_header(vxg_file *file, input *from)
 {
-    TRY(read_jpeg(file, 0, 0, NULL));
+    TRY(decode_file(file, NULL));
     int64_t held = input_file_size(from), pixels = file->info.size[0] * file->info.size[1];
     if (pixels / MOST_PIXELS_IN_A_BYTE > held)
         return fail_truncated(pixels / MOST_PIXELS_IN_A_BYTE, held);
@@ -145,8 +146,9 @@ static vxg_status read_header(vxg_file *file, input *from)
     TRY(input_skip(from, held - 2));
     TRY(input_read(from, end, 2));
     /* Without the end marker, only decoding tells a cut-off file from one with an appendix. */
-    return end[0] == 0xff && end[1] == JPEG_EOI ? VXG_OK
-                                                : read_jpeg(file, 0, file->info.size[1], NULL);
+    return end[0] == 0xff && end[1] == JPEG_EOI
+               ? VXG_OK
+               : decode_file(file, &(row_target){.end = file->info.size[1]});
 }
 
 /* ---- Writing ---- */

@@ -19,7 +19,7 @@ enum { BUFFER_BYTES = 1 << 18, LARGEST_CALL = 1 << 30, DEFLATE_LEVEL = 2, GZIP_F
 enum { AT_CURSOR = -1 };
 
 struct output {
-    const char *path;
+    char *path;
     char *target; /* the path with its links followed */
     char *draft;  /* the unfinished file's name, once it has one */
     int descriptor;
@@ -87,9 +87,9 @@ static vxg_status allocate(const char *path, output **to)
     *to = calloc(1, sizeof **to);
     if (!*to)
         return error_no_memory();
-    (*to)->path = path;
     (*to)->descriptor = -1;
-    return VXG_OK;
+    (*to)->path = strdup(path);
+    return (*to)->path ? VXG_OK : error_no_memory();
 }
 
 /* Takes `target` over. NULL passes on the failure that gave it. */
@@ -165,6 +165,7 @@ void output_free(output *to)
         unlink(to->draft);
     free(to->draft);
     free(to->target);
+    free(to->path);
     free(to);
 }
 

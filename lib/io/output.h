@@ -11,7 +11,7 @@ typedef enum output_packing { OUTPUT_PLAIN, OUTPUT_ZLIB, OUTPUT_GZIP } output_pa
 /* Fails if it is plain already that no file can be written there. */
 vxg_status output_check(const char *path);
 
-/* These three borrow `path`, and set *to even if they fail. */
+/* These three set *to even if they fail. */
 vxg_status output_open(const char *path, output **to);
 /* A file beside `path` that never takes its place. */
 vxg_status output_open_scratch(const char *path, output **to);

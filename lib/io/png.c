@@ -5,6 +5,7 @@
 #include "core/info.h"
 #include "core/number.h"
 #include "io/grid.h"
+#include "io/rows.h"
 
 #include <png.h>
 #include <stdlib.h>
@@ -40,11 +41,6 @@ static void require(png_structp png, vxg_status status)
 typedef struct png_state {
     int64_t packed_bytes; /* of the pixels as the file has them, before deflating */
 } png_state;
-
-typedef struct row_range {
-    int64_t first, count;
-    png_bytep voxels;
-} row_range;
 
 static void get_bytes(png_structp png, png_bytep bytes, size_t count)
 {
@@ -84,7 +80,7 @@ static int prepare(png_structp png, png_infop tags, vxg_info *info)
     return passes;
 }
 
-static void decode(png_structp png, png_infop tags, vxg_file *file, row_range rows)
+static void decode(png_structp png, png_infop tags, vxg_file *file, const row_target *rows)
 {
     if (setjmp(png_jmpbuf(png)))
         return;
@@ -92,22 +88,22 @@ static void decode(png_structp png, png_infop tags, vxg_file *file, row_range ro
     ((png_state *)file->state)->packed_bytes =
         (int64_t)png_get_rowbytes(png, tags) * png_get_image_height(png, tags);
     vxg_info found = file->info;
-    int passes = prepare(png, tags, rows.count ? &found : &file->info);
-    if (rows.count == 0)
+    int passes = prepare(png, tags, rows ? &found : &file->info);
+    if (!rows)
         return;
     require(png, file_require_same_layout(&file->info, &found));
     for (int pass = 1; pass <= passes; pass++)
-        for (int64_t y = 0; y < (pass < passes ? found.size[1] : rows.first + rows.count); y++) {
-            bool is_kept = y >= rows.first && y < rows.first + rows.count;
-            size_t offset = (size_t)(y - rows.first) * file_slice_bytes(file);
-            png_read_row(png, is_kept ? rows.voxels + offset : NULL, NULL);
+        for (int64_t y = 0; y < (pass < passes ? found.size[1] : rows->end); y++) {
+            require(png, pass > 1 ? row_recall(rows, y) : VXG_OK);
+            png_read_row(png, row_place(rows, y), NULL);
+            require(png, row_store(rows, y));
         }
-    if (rows.first + rows.count == found.size[1])
+    if (rows->end == found.size[1])
         png_read_end(png, NULL);
 }
 
 /* With no rows, reads the header. */
-static vxg_status read_png(vxg_file *file, int64_t first, int64_t count, void *voxels)
+static vxg_status decode_file(vxg_file *file, const row_target *rows)
 {
     input *from = input_open(file->path);
     if (!from)
@@ -117,7 +113,7 @@ static vxg_status read_png(vxg_file *file, int64_t first, int64_t count, void *v
     png_infop tags = png_create_info_struct(png);
     if (tags) {
         png_set_read_fn(png, from, get_bytes);
-        decode(png, tags, file, (row_range){first, count, voxels});
+        decode(png, tags, file, rows);
     } else {
         status = error_no_memory();
     }
@@ -126,10 +122,15 @@ static vxg_status read_png(vxg_file *file, int64_t first, int64_t count, void *v
     return status;
 }
 
+static vxg_status read_png(vxg_file *file, int64_t first, int64_t count, void *voxels)
+{
+    return rows_read(file, decode_file, first, count, voxels);
+}
+
 /* Walks the chunks, to see that all are there and that the pixels' are enough. */
 static vxg_status read_header(vxg_file *file, input *from)
 {
-    TRY(read_png(file, 0, 0, NULL));
+    TRY(decode_file(file, NULL));
     TRY(input_skip(from, SIGNATURE_BYTES));
     int64_t held = 0;
     png_byte chunk[8] = {0}; /* length and name */

@@ -12,12 +12,12 @@
 #include <string.h>
 
 enum {
-
     /* A header that promises more than both of these cannot vouch for its compressed data. */
     TRUSTED_RATIO = 16,
     TRUSTED_BYTES = 256 << 20,
     SWAP_BLOCK_BYTES = 1 << 20,
-    CONVERTED_SAMPLES = 1 << 16
+    CONVERTED_SAMPLES = 1 << 16,
+    BYTES_BETWEEN_BOOKMARKS = 1 << 18
 };
 
 vxg_status stored_add_file(stored_voxels *stored, const char *path)
@@ -210,32 +210,51 @@ static vxg_status read_binary(const stored_voxels *stored, int64_t count, char *
 
 static void close_stream(stored_voxels *stored)
 {
+    bookmarks_clear(&stored->bookmarks);
     input_close(stored->stream);
     stored->stream = NULL;
+}
+
+static vxg_status open_stream(stored_voxels *stored, int64_t part)
+{
+    close_stream(stored);
+    stored->part = part;
+    stored->next_sample = 0;
+    stored->stream = input_open(stored->paths.items[part]);
+    if (!stored->stream)
+        return vxg_last_status();
+    TRY(skip_to_stream(stored, stored->stream));
+    TRY(enter_stream(stored, stored->stream));
+    return bookmarks_add(&stored->bookmarks, stored->stream, 0);
+}
+
+/* Reads on to `end`, or skips if `samples` is NULL. */
+static vxg_status advance(stored_voxels *stored, int64_t end, char *samples, bool sets_bookmarks)
+{
+    int64_t size = (int64_t)vxg_type_size(stored->type), start = stored->next_sample;
+    int64_t between = sets_bookmarks ? BYTES_BETWEEN_BOOKMARKS / size : INT64_MAX;
+    while (stored->next_sample < end) {
+        int64_t at = stored->next_sample, count = min_i64(end - at, between - at % between);
+        TRY((stored->encoding == STORED_TEXT ? read_text : read_binary)(
+            stored, count, samples ? samples + (at - start) * size : NULL));
+        stored->next_sample += count;
+        if (stored->next_sample % between == 0)
+            TRY(bookmarks_add(&stored->bookmarks, stored->stream, stored->next_sample));
+    }
+    return VXG_OK;
 }
 
 static vxg_status read_within_part(stored_voxels *stored, int64_t first, int64_t count,
                                    char *samples)
 {
-    int64_t part = first / stored->part_samples, start = part * stored->part_samples;
-    if (!stored->stream || stored->next_sample > first || stored->next_sample < start) {
-        close_stream(stored);
-        stored->stream = input_open(stored->paths.items[part]);
-        if (!stored->stream)
-            return vxg_last_status();
-        TRY(skip_to_stream(stored, stored->stream));
-        TRY(enter_stream(stored, stored->stream));
-        stored->next_sample = start;
-    }
-    bool is_text = stored->encoding == STORED_TEXT;
-    TRY((is_text ? read_text : read_binary)(stored, first - stored->next_sample, NULL));
-    TRY((is_text ? read_text : read_binary)(stored, count, samples));
-    stored->next_sample = first + count;
-    if (stored->next_sample == start + stored->part_samples) {
-        TRY(input_finish(stored->stream));
-        close_stream(stored);
-    }
-    return VXG_OK;
+    int64_t part = first / stored->part_samples, start = first % stored->part_samples;
+    if (!stored->stream || stored->part != part)
+        TRY(open_stream(stored, part));
+    bool sets_bookmarks = stored->encoding != STORED_RAW && count < stored->part_samples;
+    TRY(bookmarks_approach(&stored->bookmarks, stored->stream, &stored->next_sample, start));
+    TRY(advance(stored, start, NULL, sets_bookmarks));
+    TRY(advance(stored, start + count, samples, sets_bookmarks));
+    return start + count == stored->part_samples ? input_finish(stored->stream) : VXG_OK;
 }
 
 vxg_status stored_read(stored_voxels *stored, int64_t first, int64_t count, void *samples)

@@ -2,7 +2,7 @@
 #ifndef IO_STORED_H
 #define IO_STORED_H
 
-#include "io/input.h"
+#include "io/bookmarks.h"
 #include "io/path.h"
 #include "io/samples.h"
 
@@ -24,9 +24,10 @@ typedef struct stored_voxels {
     int64_t compressed_bytes; /* what the header says, if anything */
 
     int64_t part_samples;
-    /* A compressed or text stream stays open, so that consecutive reads do not start anew. */
+    /* The file that was read last stays open, so it can be read even after it has been replaced. */
     input *stream;
-    int64_t next_sample;
+    int64_t part, next_sample; /* within that part */
+    bookmarks bookmarks;
 } stored_voxels;
 
 vxg_status stored_add_file(stored_voxels *stored, const char *path);

@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -179,6 +180,68 @@ START_TEST(refuses_slices_that_are_missing_repeated_or_outside)
     ck_assert_int_eq(count_files(""), 0);
 }
 
+START_TEST(an_image_can_be_read_while_it_is_replaced)
+{
+    const variant *kind = &VARIANTS[_i];
+    save(kind->name, picture_for(kind), kind->flags);
+    picture earlier = load(kind->name), image = picture_for(kind), got = noise(earlier.info);
+    memset(image.voxels, 0, vxg_info_bytes(&image.info));
+    int64_t slices = got.info.size[got.info.dimension - 1];
+    vxg_file *file = vxg_file_open(test_path(kind->name));
+    vxg_writer *writer = new_writer(kind, image, NULL);
+    assert_ok(write_slices(writer, image, 0, SLICES));
+    assert_ok(vxg_file_read(file, 0, slices, got.voxels));
+    assert_ok(vxg_writer_commit(writer));
+    vxg_writer_free(writer);
+    vxg_file_close(file);
+    assert_same_voxels(got, earlier);
+}
+
+/* All that this process has read from files. */
+static int64_t bytes_read(void)
+{
+    char line[64] = "";
+    FILE *counts = fopen("/proc/self/io", "re");
+    ck_assert(counts && fgets(line, sizeof line, counts));
+    fclose(counts);
+    return strtoll(line + strlen("rchar:"), NULL, 10);
+}
+
+static const variant STREAMS[] = {
+    {"a.mha", NULL, VXG_U8, 3, 1, PACKED},
+#if HAVE_NIFTI
+    {"a.nii.gz", NULL, VXG_U8, 3, 3, 0},
+#endif
+};
+
+/* The image is longer than the bookmarks reach. Starting anew for each piece would take 24 passes.
+ */
+START_TEST(overlapping_and_reversed_pieces_read_a_stream_a_few_times)
+{
+    enum { DEPTH = 48, SLICE_BYTES = 3 << 18 };
+    const variant *kind = &STREAMS[_i];
+    vxg_info info = VXG_INFO(.type = VXG_U8, .dimension = 3, .components = kind->components,
+                             .size = {SLICE_BYTES / 256 / kind->components, 256, DEPTH});
+    picture image = {info, test_memory(vxg_info_bytes(&info))};
+    char *voxels = memset(image.voxels, 0, vxg_info_bytes(&info));
+    for (uint32_t i = 0, state = 1; i < DEPTH * SLICE_BYTES; i += 97)
+        voxels[i] = (char)((state = state * 1664525 + 1013904223) >> 24);
+    save(kind->name, image, kind->flags);
+    int64_t file_bytes = (int64_t)get_file(kind->name).count;
+    char *piece = test_memory((size_t)2 * SLICE_BYTES);
+    for (int is_reversed = 0; is_reversed < 2; is_reversed++) {
+        vxg_file *file = vxg_file_open(test_path(kind->name));
+        int64_t before = bytes_read(), jumps = DEPTH * kind->components;
+        for (int step = 0; step < DEPTH - 1; step++) {
+            int64_t first = is_reversed ? DEPTH - 2 - step : step;
+            assert_ok(vxg_file_read(file, first, 2, piece));
+            ck_assert(memcmp(piece, voxels + first * SLICE_BYTES, (size_t)2 * SLICE_BYTES) == 0);
+        }
+        ck_assert_int_lt(bytes_read() - before, 6 * file_bytes + (jumps << 16));
+        vxg_file_close(file);
+    }
+}
+
 TESTS(pieces)
 {
     ADD_LOOP(pieces_in_any_order_give_the_same_file, COUNT(VARIANTS));
@@ -186,4 +249,9 @@ TESTS(pieces)
     ADD_LOOP(an_abandoned_draft_leaves_nothing, COUNT(VARIANTS));
     ADD_LOOP(a_kill_between_pieces_leaves_the_earlier_image, COUNT(VARIANTS));
     ADD(refuses_slices_that_are_missing_repeated_or_outside);
+    ADD_LOOP(an_image_can_be_read_while_it_is_replaced, COUNT(VARIANTS));
+    if (access("/proc/self/io", R_OK) == 0)
+        ADD_LOOP(overlapping_and_reversed_pieces_read_a_stream_a_few_times, COUNT(STREAMS));
+    else
+        ADD_SKIPPED(overlapping_and_reversed_pieces_read_a_stream_a_few_times, "no /proc/self/io");
 }
