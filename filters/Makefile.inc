@@ -79,6 +79,7 @@ filters_libfilters_la_SOURCES += \
 	filters/rank/dilation.c filters/rank/dilation.h \
 	filters/rank/dilation_passes.c \
 	filters/rank/element.c filters/rank/element.h \
+	filters/rank/foreground.h \
 	filters/rank/median.c \
 	filters/rank/median_tiles.c filters/rank/median_tiles.h \
 	filters/rank/morphology.c \
@@ -97,6 +98,13 @@ filters_libfilters_la_SOURCES += \
 	filters/resampling/transform.c filters/resampling/transform.h \
 	filters/resampling/transform_classes.c \
 	filters/resampling/transform_file.c
+
+filters_libfilters_la_SOURCES += \
+	filters/labels/binary_fillhole.c \
+	filters/labels/components.h filters/labels/components_device.c filters/labels/components_host.c \
+	filters/labels/connected_component.c \
+	filters/labels/connected_threshold.c \
+	filters/labels/connectivity.c filters/labels/connectivity.h
 
 filters_libfilters_la_SOURCES += \
 	filters/smoothing/bilateral.c \

@@ -50,6 +50,11 @@ FILTER(preview)
 FILTER(read)
 FILTER(write)
 
+/* labels */
+FILTER(binary_fillhole)
+FILTER(connected_component)
+FILTER(connected_threshold)
+
 /* measurement */
 FILTER(compare)
 FILTER(minimum_maximum)

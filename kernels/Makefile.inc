@@ -20,6 +20,9 @@ KERNEL_INCLUDES += kernels/joseph.h kernels/project_shepp_logan.h kernels/ray.h 
 KERNEL_FILES += kernels/field_of_view.cu kernels/raw_to_attenuation.cu kernels/sart.cu
 KERNEL_INCLUDES += kernels/field_of_view.h kernels/raw_to_attenuation.h kernels/sart.h
 
+KERNEL_FILES += kernels/connectivity.cu
+KERNEL_INCLUDES += kernels/block_scan.cuh kernels/run_forest.h kernels/run_graph.h
+
 KERNEL_FILES += kernels/noise.cu
 KERNEL_INCLUDES += kernels/noise.h
 

@@ -4,6 +4,7 @@
  * The binary filters do the same to a mask of the foreground, and paint the result into their
  * input. Masking and painting fuse into the steps between them. */
 #include "dilation.h"
+#include "foreground.h"
 
 #include <inttypes.h>
 
@@ -11,11 +12,6 @@
     {                                                                                              \
         "safe_border", VXG_BOOLEAN,                                                                \
             .initial = "1", .help = "Lets the first step spread beyond the image's border."        \
-    }
-#define FOREGROUND_VALUE                                                                           \
-    {                                                                                              \
-        "foreground_value", VXG_REAL, 0, "1", ANY_NUMBER,                                          \
-            .help = "The value of the object. ITK's C++ default is the type's highest."            \
     }
 #define BACKGROUND_VALUE(note)                                                                     \
     {                                                                                              \
@@ -61,17 +57,6 @@ static vxg_status check_kernel(vxg_job *job, bool has_margin)
         return vxg_fail(VXG_ERROR_ARGUMENT,
                         "kernel_radius=%" PRId64 " is too large a margin for safe_border=1",
                         widest);
-    return VXG_OK;
-}
-
-/* A fraction is truncated, as in ITK. */
-static vxg_status check_pixel(vxg_job *job, const char *parameter)
-{
-    vxg_type type = vxg_job_input_info(job, 0)->type;
-    double value = vxg_job_real(job, parameter);
-    if (value < vxg_type_lowest(type) || value > vxg_type_highest(type))
-        return vxg_fail(VXG_ERROR_ARGUMENT, "%s=%g is outside the range of %s", parameter, value,
-                        vxg_type_name(type));
     return VXG_OK;
 }
 

@@ -41,6 +41,9 @@ tests_filters_suite_SOURCES += \
 	tests/filters/resampling/resample_test.c
 
 tests_filters_suite_SOURCES += \
+	tests/filters/labels/connectivity_test.c
+
+tests_filters_suite_SOURCES += \
 	tests/filters/rank/median_test.c \
 	tests/filters/rank/morphology_test.c \
 	tests/filters/rank/windows.c tests/filters/rank/windows.h

@@ -1,0 +1,29 @@
+/* The connected components of a mask: two steps for composite filters, which add them with
+ * vxg_add_type. Both take a u8 mask, whose object is all that is not 0, and have the parameter
+ * `fully_connected`. Pointwise neighbours fuse into them. */
+#ifndef FILTERS_LABELS_CONNECTIVITY_H
+#define FILTERS_LABELS_CONNECTIVITY_H
+
+#include "family.h"
+
+#define FULLY_CONNECTED                                                                            \
+    {                                                                                              \
+        "fully_connected", VXG_BOOLEAN,                                                            \
+            .initial = "0", .help = "Also joins voxels that share only an edge or a corner."       \
+    }
+#define SEED_LIST                                                                                  \
+    {                                                                                              \
+        "seed_list", VXG_INTEGER, VXG_LIST | VXG_OPTIONAL,                                         \
+            .range = "[0, inf)",                                                                   \
+            .help = "The seeds' indices, one after another. A seed beyond the image is ignored."   \
+    }
+
+/* Numbers the components in u32, by their first voxels, and measures `object_count`. */
+extern const vxg_filter_type numbered_components;
+
+/* Gives `value` (by default 1) in u8 to the components that hold a voxel of `seed_list`, or one
+ * that is not 0 in the optional u8 image in1, or with `from_border=1` one on the image's border.
+ * All else becomes 0. */
+extern const vxg_filter_type reached_components;
+
+#endif
