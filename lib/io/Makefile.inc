@@ -32,7 +32,10 @@ if HAVE_PNG
 lib_libengine_la_SOURCES += lib/io/png.c
 endif
 if HAVE_TIFF
-lib_libengine_la_SOURCES += lib/io/tiff.c lib/io/tiff_page.c lib/io/tiff_page.h
+lib_libengine_la_SOURCES += \
+	lib/io/tiff.c \
+	lib/io/tiff_page.c lib/io/tiff_page.h \
+	lib/io/tiff_write.c lib/io/tiff_write.h
 endif
 
 if HAVE_DICOM

@@ -193,9 +193,7 @@ vxg_status output_share(output *to, int64_t size, const char **draft)
 {
     if (to->is_joined)
         return vxg_fail(VXG_ERROR_ARGUMENT, "only the writer that made a draft can share it");
-    if (ftruncate(to->descriptor, size) != 0)
-        return write_failure(to);
-    to->size = size;
+    TRY(output_resize(to, size));
     TRY(flush(to)); /* so that other machines see the header and the size */
     TRY(name_draft(to));
     *draft = to->draft;
@@ -428,6 +426,12 @@ bool output_can_seek(const output *to)
 int64_t output_size(const output *to)
 {
     return to->size;
+}
+
+vxg_status output_resize(output *to, int64_t size)
+{
+    to->size = size;
+    return ftruncate(to->descriptor, size) == 0 ? VXG_OK : write_failure(to);
 }
 
 vxg_status output_rewind(output *to)

@@ -49,6 +49,7 @@ vxg_status output_write(output *to, const void *bytes, size_t count);
 vxg_status output_take_text(output *to, text *header);
 /* How many bytes the file has, those of output_write_at aside. */
 int64_t output_size(const output *to);
+vxg_status output_resize(output *to, int64_t size);
 /* Goes back to the start, to write the header again. */
 vxg_status output_rewind(output *to);
 /* For a library that seeks and writes by itself. */

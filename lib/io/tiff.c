@@ -6,16 +6,13 @@
 #include "core/number.h"
 #include "core/region.h"
 #include "io/tiff_page.h"
+#include "io/tiff_write.h"
 #include "io/words.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-enum { STRIP_BYTES = 1 << 20, MOST_COMPONENTS = 1024 };
 
 typedef struct tiff_state {
     tiff_handle handle;
@@ -211,125 +208,11 @@ static void close_tiff(void *state)
     free(self->pages.items);
 }
 
-/* ---- Writing ---- */
-
-static vxg_status check_tiff(const write_request *request)
-{
-    const vxg_info *info = &request->info;
-    if (vxg_type_size(info->type) == 8 || info->components == 2)
-        return vxg_fail(VXG_ERROR_MISMATCH,
-                        "a TIFF that ITK opens has neither 64-bit samples nor 2 components, so it "
-                        "cannot hold %s",
-                        info_format(info).text);
-    if (info->size[3] > 1 || info->size[0] > INT32_MAX || info->size[1] > INT32_MAX ||
-        info->size[2] > UINT16_MAX || info->components > MOST_COMPONENTS)
-        return vxg_fail(
-            VXG_ERROR_MISMATCH,
-            "TIFF holds 3 dimensions, with up to 65535 slices and %d components, not %s",
-            MOST_COMPONENTS, info_format(info).text);
-    return VXG_OK;
-}
-
-/* Centimetres are a unit that both ITK and ImageJ understand. */
-static bool set_spacing(TIFF *tiff, const vxg_info *info, int64_t page)
-{
-    char description[160];
-    snprintf(description, sizeof description,
-             "ImageJ=1.11a\nimages=%" PRId64 "\nslices=%" PRId64 "\nunit=cm\nspacing=%s\n",
-             info->size[2], info->size[2], number_format(info->spacing[2] / 10).text);
-    return TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT, RESUNIT_CENTIMETER) &&
-           TIFFSetField(tiff, TIFFTAG_XRESOLUTION, 10 / info->spacing[0]) &&
-           TIFFSetField(tiff, TIFFTAG_YRESOLUTION, 10 / info->spacing[1]) &&
-           (page > 0 || info->size[2] == 1 ||
-            TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, description));
-}
-
-static bool set_samples(TIFF *tiff, const vxg_info *info)
-{
-    static const uint16_t unspecified[MOST_COMPONENTS], alpha[] = {EXTRASAMPLE_UNASSALPHA};
-    bool is_colour = info->components > 1;
-    int extra = (int)info->components - (is_colour ? 3 : 1);
-    int format = !vxg_type_is_integer(info->type)  ? SAMPLEFORMAT_IEEEFP
-                 : vxg_type_lowest(info->type) < 0 ? SAMPLEFORMAT_INT
-                                                   : SAMPLEFORMAT_UINT;
-    return TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, (int)info->components) &&
-           TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8 * (int)vxg_type_size(info->type)) &&
-           TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, format) &&
-           TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) &&
-           TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC,
-                        is_colour ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK) &&
-           (!extra ||
-            TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, extra, extra == 1 ? alpha : unspecified));
-}
-
-static bool start_page(TIFF *tiff, const write_request *request, int64_t page, int64_t strip_rows)
-{
-    const vxg_info *info = &request->info;
-    return TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, (uint32_t)info->size[0]) &&
-           TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, (uint32_t)info->size[1]) &&
-           TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, (uint32_t)strip_rows) &&
-           TIFFSetField(tiff, TIFFTAG_COMPRESSION,
-                        request->compress ? COMPRESSION_ADOBE_DEFLATE : COMPRESSION_NONE) &&
-           (!request->compress || TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, 2)) &&
-           set_samples(tiff, info) && set_spacing(tiff, info, page);
-}
-
-typedef struct encoder {
-    tiff_handle handle;
-    int64_t row_bytes, strip_rows;
-    char *strip;
-} encoder;
-
-static vxg_status start_file(encoder *self, output *to, const write_request *request)
-{
-    const vxg_info *info = &request->info;
-    self->row_bytes = info->size[0] * (int64_t)info_voxel_bytes(info);
-    self->strip_rows = min_i64(max_i64(STRIP_BYTES / self->row_bytes, 1), info->size[1]);
-    if (!(self->strip = malloc((size_t)(self->strip_rows * self->row_bytes))))
-        return error_no_memory();
-    bool is_big = vxg_info_bytes(info) > INT32_MAX || ends_with(request->path, ".btf");
-    int descriptor = fcntl(output_descriptor(to), F_DUPFD_CLOEXEC, 0);
-    return tiff_open(&self->handle, descriptor, request->path, is_big ? "w8" : "w");
-}
-
-static vxg_status encode_row(void *state, output *to, const write_request *request, int64_t row,
-                             const void *voxels)
-{
-    encoder *self = state;
-    if (row == 0)
-        TRY(start_file(self, to, request));
-    TIFF *tiff = self->handle.tiff;
-    int64_t height = request->info.size[1], y = row % height, rows = y % self->strip_rows + 1;
-    memcpy(self->strip + (rows - 1) * self->row_bytes, voxels, (size_t)self->row_bytes);
-    bool ok = y > 0 || start_page(tiff, request, row / height, self->strip_rows);
-    if (ok && (rows == self->strip_rows || y == height - 1))
-        ok = TIFFWriteEncodedStrip(tiff, (uint32_t)(y / self->strip_rows), self->strip,
-                                   rows * self->row_bytes) >= 0;
-    if (ok && y == height - 1)
-        ok = TIFFWriteDirectory(tiff);
-    return ok ? VXG_OK : tiff_failure(&self->handle, "cannot write");
-}
-
-static void close_encoder(void *state)
-{
-    encoder *self = state;
-    tiff_close(&self->handle);
-    free(self->strip);
-}
-
-static vxg_status lay_out(const write_request *request, file_layout *layout)
-{
-    (void)request;
-    static const row_encoder rows = {sizeof(encoder), encode_row, close_encoder};
-    layout->encoder = &rows;
-    return VXG_OK;
-}
-
 const file_format tiff_format = {
     .read_header = read_header,
     .read = read_tiff,
     .state_size = sizeof(tiff_state),
     .close = close_tiff,
-    .check_write = check_tiff,
-    .lay_out = lay_out,
+    .check_write = tiff_check_write,
+    .lay_out = tiff_lay_out,
 };

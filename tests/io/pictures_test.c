@@ -149,6 +149,18 @@ START_TEST(tiff_skips_thumbnails_and_refuses_other_sizes)
         ck_assert_int_eq(load("a.tif").info.dimension, 2);
 }
 
+/* ImageJ reads only the first directory of its stacks. */
+START_TEST(tiff_pages_lie_in_one_run)
+{
+    picture image = make_picture(VXG_U16, 3, 1);
+    save("a.tif", image, 0);
+    TIFF *tiff = TIFFOpen(test_path("a.tif"), "r");
+    ck_assert_int_eq(TIFFNumberOfDirectories(tiff), image.info.size[2]);
+    uint64_t start = TIFFGetStrileOffset(tiff, 0);
+    TIFFClose(tiff);
+    ck_assert_mem_eq(get_file("a.tif").at + start, image.voxels, vxg_info_bytes(&image.info));
+}
+
 START_TEST(tiff_refuses_an_empty_promise)
 {
     TIFF *tiff = start_file(100000, 100000, 1, 8);
@@ -175,6 +187,7 @@ TESTS(pictures)
     ADD(tiff_expands_narrow_samples_and_palettes);
     ADD_LOOP(tiff_follows_an_imagej_hyperstack, 2);
     ADD_LOOP(tiff_skips_thumbnails_and_refuses_other_sizes, 2);
+    ADD(tiff_pages_lie_in_one_run);
     ADD_LOOP(tiff_refuses_an_empty_promise, 2);
 #else
     ADD(tiff_names_its_package);

@@ -1,0 +1,10 @@
+/* The TIFF format's hooks for writing. */
+#ifndef IO_TIFF_WRITE_H
+#define IO_TIFF_WRITE_H
+
+#include "io/format.h"
+
+vxg_status tiff_check_write(const write_request *request);
+vxg_status tiff_lay_out(const write_request *request, file_layout *layout);
+
+#endif
