@@ -32,3 +32,4 @@ include docs/Makefile.inc
 include python/Makefile.inc
 include tests/Makefile.inc
 include tests/bench/Makefile.inc
+include tests/fuzz/Makefile.inc

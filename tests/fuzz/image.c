@@ -1,0 +1,108 @@
+/* Image files. An input is a file's name, a line end, and its content. */
+#include "fuzz/fuzz.h"
+
+#include "io/dicom/elements.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_BYTES_READ = 1 << 20 };
+
+/* The formats whose headers are read by our own code. */
+static const char *const names[] = {"x.mha", "x.nrrd", "x.vtk", "x.npy", "x.nii", "x.tif", "x.dcm"};
+enum { NAME_COUNT = sizeof names / sizeof *names };
+
+static const char *const written_by_others[] = {
+    "x.mha\nNDims = 2\nDimSize = 2 2\nElementType = MET_SHORT\nBinaryData = False\n"
+    "Position = 1 2\nElementSize = 1 1\nElementDataFile = LOCAL\n1 2 3 4\n",
+    "x.mha\nNDims = 3\nDimSize = 2 2 2\nElementType = MET_UCHAR\nHeaderSize = -1\n"
+    "ElementByteOrderMSB = True\nElementDataFile = LIST 2D\npart0\npart1\n",
+    "x.mha\nNDims = 3\nDimSize = 2 2 2\nElementType = MET_UCHAR\nElementDataFile = part%d 0 1 1\n",
+    "x.nrrd\nNRRD0004\ntype: float\ndimension: 3\nsizes: 2 2 1\nspace: RAS\nencoding: text\n"
+    "kinds: domain vector domain\nspace directions: (1,0,0) none (0,1,0)\n"
+    "space units: \"um\" \"um\" \"um\"\n\n1 2 3 nan\n",
+    "x.nrrd\nNRRD0004\ntype: uchar\ndimension: 3\nsizes: 2 2 2\nspacings: 1 2 3\nencoding: raw\n"
+    "line skip: 0\nbyte skip: 1\ndata file: part%d 0 1 1 2\n",
+    "x.nrrd\nNRRD0004\ntype: uchar\ndimension: 2\nsizes: 2 2\nencoding: raw\n"
+    "data file: LIST\npart0\npart1\n",
+    "x.vtk\n# vtk DataFile Version 3.0\nt\nASCII\nDATASET STRUCTURED_POINTS\nDIMENSIONS 3 2 2\n"
+    "CELL_DATA 2\nFIELD f 1\nv 1 2 int\n1 2\n",
+    "x.dcm\n"};
+
+static void add_dicom_seed(void)
+{
+    static const char elements[] = "DICM\2\0\x10\0UI\x14\0"
+                                   "1.2.840.10008.1.2.1\0"
+                                   "\x08\0\x40\x11SQ\0\0\xff\xff\xff\xff"
+                                   "\xfe\xff\0\xe0\xff\xff\xff\xff\xfe\xff\x0d\xe0\0\0\0\0"
+                                   "\xfe\xff\xdd\xe0\0\0\0\0"
+                                   "\x28\0\x10\0US\2\0\1\0"
+                                   "\xe0\x7f\x10\0OW\0\0\2\0\0\0\7";
+    char file[128 + sizeof elements] = "";
+    memcpy(file + 128, elements, sizeof elements);
+    put_file("x.dcm", file, sizeof file);
+    add_seed("x.dcm\n", "x.dcm");
+}
+
+static void add_seeds(void)
+{
+    put_file("part0", "01234567", 8);
+    put_file("part1", "89abcdef", 8);
+    for (size_t i = 0; i < sizeof written_by_others / sizeof *written_by_others; i++)
+        add_seed(written_by_others[i], NULL);
+    add_dicom_seed();
+    for (int i = 0; i < 4 * NAME_COUNT; i++) {
+        const char *name = names[i / 4];
+        vxg_info info = VXG_INFO(.type = i & 2 ? VXG_U8 : VXG_F32, .components = i & 2 ? 3 : 1,
+                                 .dimension = 3, .size = {3, 2, 2});
+        char head[16];
+        snprintf(head, sizeof head, "%s\n", name);
+        if (vxg_file_write(name, &info, (float[12]){1, 2}, i & 1 ? VXG_WRITE_COMPRESSED : 0) ==
+            VXG_OK)
+            add_seed(head, name);
+    }
+}
+
+static void read_voxels(vxg_file *file)
+{
+    const vxg_info *info = vxg_file_info(file);
+    if (vxg_info_bytes(info) > MOST_BYTES_READ)
+        return;
+    int64_t slices = info->size[info->dimension - 1];
+    void *voxels = malloc(vxg_info_bytes(info));
+    is_accepted(vxg_file_read(file, slices - 1, 1, voxels) == VXG_OK);
+    is_accepted(vxg_file_read(file, 0, slices, voxels) == VXG_OK);
+    free(voxels);
+}
+
+static void try_file(const char *name, char *content, size_t size)
+{
+    /* A header may name other files, which must lie in this folder. */
+    bool names_files = strstr(name, ".mha") || strstr(content, "NRRD") || strstr(name, ".nrrd");
+    for (size_t i = 0; names_files && i < size; i++)
+        if (content[i] == '/' || content[i] == '\\')
+            content[i] = '_';
+    put_file(name, content, size);
+#if HAVE_DICOM
+    dicom_outline outline;
+    if (strcmp(name, "x.dcm") == 0) {
+        is_accepted(dicom_outline_file(name, &outline) == VXG_OK);
+        return;
+    }
+#endif
+    vxg_file *file = vxg_file_open(name);
+    if (is_accepted(file))
+        read_voxels(file);
+    vxg_file_close(file);
+}
+
+static void try_input(char *input, size_t size)
+{
+    size_t head = strcspn(input, "\n");
+    for (int i = 0; head < size && i < NAME_COUNT; i++)
+        if (strlen(names[i]) == head && memcmp(names[i], input, head) == 0)
+            try_file(names[i], input + head + 1, size - head - 1);
+}
+
+const fuzzer image_fuzzer = {"image", add_seeds, try_input};
