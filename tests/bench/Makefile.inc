@@ -14,7 +14,7 @@ bench-shapes: all
 	tests/bench/shapes $(srcdir)/tests/bench/shapes.txt $(BENCH)
 
 if HAVE_NPP
-EXTRA_PROGRAMS = tests/bench/npp
+EXTRA_PROGRAMS += tests/bench/npp
 CLEANFILES += tests/bench/npp
 tests_bench_npp_SOURCES = tests/bench/npp.c $(BENCH_RUNS)
 tests_bench_npp_CFLAGS = $(AM_CFLAGS) $(CUDA_CPPFLAGS) -idirafter $(NPP_HOME)/include

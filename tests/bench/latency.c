@@ -54,20 +54,25 @@ static void close_trial(const trial *self)
 
 typedef void change(const trial *self, int run);
 
-/* The time of the change counts too. */
-static double time_updates(const trial *self, change *before_each, int runs)
+enum { MANY_RUNS = 2001, FEW_RUNS = 9 };
+
+typedef struct timing {
+    double queued, done; /* medians, from before the change */
+} timing;
+
+static timing time_updates(const trial *self, change *before_each, int runs)
 {
-    double *times = calloc((size_t)runs, sizeof *times);
-    require(times && vxg_update(self->last) == VXG_OK);
+    double queued[MANY_RUNS], done[MANY_RUNS];
+    require(vxg_update(self->last) == VXG_OK);
     for (int run = 0; run < runs; run++) {
         double start = milliseconds();
         before_each(self, run);
-        require(vxg_update(self->last) == VXG_OK);
-        times[run] = milliseconds() - start;
+        vxg_start(self->pipeline, 1, &self->last);
+        queued[run] = milliseconds() - start;
+        require(vxg_wait(self->pipeline) == VXG_OK);
+        done[run] = milliseconds() - start;
     }
-    double typical = median(times, runs);
-    free(times);
-    return typical;
+    return (timing){median(queued, runs), median(done, runs)};
 }
 
 /* ---- Small images ---- */
@@ -94,18 +99,19 @@ static void time_small_images(const char *device)
         {"rescale, edges", "@in ! cast f32 ! rescale_intensity ! " EDGES}};
     vxg_context *context = vxg_context_new(device);
     require(context);
-    printf("%-24s %8s %9s | %14s %13s %6s\n", "five filters on 512^2", "us", "launches",
-           "new threshold", "compilations", "plans");
+    printf("%-24s %8s %10s %9s | %14s %13s %6s\n", "five filters on 512^2", "us", "to queue",
+           "launches", "new threshold", "compilations", "plans");
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         vxg_info info = VXG_INFO(.type = VXG_U16, .dimension = 2, .size = {512, 512});
         trial self = open_trial(context, info, cases[i][1]);
-        double again = time_updates(&self, run_all_again, 2001);
+        timing again = time_updates(&self, run_all_again, MANY_RUNS);
         long launches = vxg_pipeline_count(self.pipeline, VXG_LAUNCHES);
         long compilations = vxg_context_count(context, VXG_COMPILATIONS);
         long plans = vxg_context_count(context, VXG_PLANS);
-        double moved = time_updates(&self, move_threshold, 2001);
-        printf("%-24s %8.1f %9ld | %14.1f %13ld %6ld\n", cases[i][0], 1e3 * again, launches,
-               1e3 * moved, vxg_context_count(context, VXG_COMPILATIONS) - compilations,
+        double moved = time_updates(&self, move_threshold, MANY_RUNS).done;
+        printf("%-24s %8.1f %10.1f %9ld | %14.1f %13ld %6ld\n", cases[i][0], 1e3 * again.done,
+               1e3 * again.queued, launches, 1e3 * moved,
+               vxg_context_count(context, VXG_COMPILATIONS) - compilations,
                vxg_context_count(context, VXG_PLANS) - plans);
         close_trial(&self);
     }
@@ -158,7 +164,7 @@ static double time_host_to_host(vxg_context *context, bool locked)
     require(vxg_bind_output(self.last, 0, self.output) == VXG_OK);
     require(!locked || (vxg_image_lock(self.input, context) == VXG_OK &&
                         vxg_image_lock(self.output, context) == VXG_OK));
-    double time = time_updates(&self, touch_input, 9);
+    double time = time_updates(&self, touch_input, FEW_RUNS).done;
     close_trial(&self);
     return time;
 }
@@ -171,8 +177,8 @@ static double time_bare_transfers(vxg_context *context)
     info.type = VXG_U8;
     vxg_image *down = vxg_image_new(&info);
     require(vxg_image_lock(up, context) == VXG_OK && vxg_image_lock(down, context) == VXG_OK);
-    double times[9];
-    for (int run = 0; run < 9; run++) {
+    double times[FEW_RUNS];
+    for (int run = 0; run < FEW_RUNS; run++) {
         require(vxg_image_edit(up, VXG_F32) && vxg_image_edit_device(down, context, VXG_U8));
         double start = milliseconds();
         require(vxg_image_read_device(up, context, VXG_F32) && vxg_image_read(down, VXG_U8));
@@ -180,7 +186,7 @@ static double time_bare_transfers(vxg_context *context)
     }
     vxg_image_unref(up);
     vxg_image_unref(down);
-    return median(times, 9);
+    return median(times, FEW_RUNS);
 }
 
 static void time_transfers(const char *device)

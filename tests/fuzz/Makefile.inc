@@ -9,7 +9,7 @@ EXTRA_LTLIBRARIES = tests/fuzz/libwhole.la
 tests_fuzz_libwhole_la_SOURCES =
 tests_fuzz_libwhole_la_LIBADD = $(LIBRARY_PARTS)
 
-EXTRA_PROGRAMS = tests/fuzz/fuzz
+EXTRA_PROGRAMS += tests/fuzz/fuzz
 tests_fuzz_fuzz_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_fuzz_fuzz_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_fuzz_LDADD = tests/fuzz/libwhole.la
