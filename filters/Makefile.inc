@@ -107,8 +107,23 @@ filters_libfilters_la_SOURCES += \
 	filters/labels/connectivity.c filters/labels/connectivity.h
 
 filters_libfilters_la_SOURCES += \
+	filters/diffusion/diffusion.c \
+	filters/diffusion/iteration.h \
+	filters/diffusion/iteration_device.c \
+	filters/diffusion/iteration_host.c \
+	filters/diffusion/rows.h filters/diffusion/rows_in_any_precision.h \
+	filters/diffusion/rows_f32.c filters/diffusion/rows_f64.c
+
+filters_libfilters_la_SOURCES += \
+	filters/fourier/fft_convolution.c \
+	filters/fourier/padded.h \
+	filters/fourier/padded_device.c \
+	filters/fourier/padded_host.c
+
+filters_libfilters_la_SOURCES += \
 	filters/smoothing/bilateral.c \
 	filters/smoothing/convolution.c \
+	filters/smoothing/convolving.c filters/smoothing/convolving.h \
 	filters/smoothing/discrete_gaussian.c \
 	filters/smoothing/mean.c \
 	filters/smoothing/recursive.c filters/smoothing/recursive.h \

@@ -26,6 +26,15 @@ FILTER(gradient_magnitude_recursive_gaussian)
 FILTER(gradient_recursive_gaussian)
 FILTER(laplacian)
 
+/* diffusion */
+FILTER(curvature_anisotropic_diffusion)
+FILTER(curvature_flow)
+FILTER(gradient_anisotropic_diffusion)
+
+/* fourier */
+FILTER(fft_convolution)
+FILTER(richardson_lucy_deconvolution)
+
 /* grid */
 FILTER(bin_shrink)
 FILTER(change_information)

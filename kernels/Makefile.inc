@@ -23,6 +23,10 @@ KERNEL_INCLUDES += kernels/field_of_view.h kernels/raw_to_attenuation.h kernels/
 KERNEL_FILES += kernels/connectivity.cu
 KERNEL_INCLUDES += kernels/block_scan.cuh kernels/run_forest.h kernels/run_graph.h
 
+KERNEL_FILES += kernels/diffusion.cu kernels/diffusion_decay.cu kernels/padded.cu
+KERNEL_INCLUDES += kernels/block_sum.cuh kernels/diffusion.h kernels/diffusion_step.h \
+	kernels/padded.h
+
 KERNEL_FILES += kernels/noise.cu
 KERNEL_INCLUDES += kernels/noise.h
 

@@ -3,72 +3,13 @@
  *
  * A large kernel is cut into parts whose sums fit a GPU's registers, and each part takes one pass.
  * Both processors take the same parts and the same order of taps, and so give the same bits. */
+#include "convolving.h"
 #include "weighted_sum.h"
-#include "window.h"
 
 #include "kernels/convolution.cu.h"
 #include "kernels/convolution.h"
-#include "kernels/convolution_sum.cu.h"
 
-#include <inttypes.h>
-
-enum { SAME, VALID };
 enum { MOST_TAPS = 256, MOST_ALONG_Z = 5, MOST_ALONG_Y = 16, WIDEST_MARGIN = 16 };
-
-/* ---- Geometry ---- */
-
-static void taps_before(vxg_job *job, int64_t before[VXG_AXES])
-{
-    bool is_valid = vxg_job_integer(job, "output_region_mode") == VALID;
-    for (int axis = 0; axis < VXG_AXES; axis++)
-        before[axis] = is_valid ? 0 : (vxg_job_input_info(job, 1)->size[axis] - 1) / 2;
-}
-
-static vxg_status generate_output_information(vxg_job *job)
-{
-    const vxg_info *kernel = vxg_job_input_info(job, 1);
-    vxg_info *info = vxg_job_output_info(job, 0);
-    if (kernel->components > 1)
-        return vxg_fail(VXG_ERROR_MISMATCH,
-                        "the kernel, in1, has %" PRId64 " components, and must have one",
-                        kernel->components);
-    if (kernel->dimension > info->dimension)
-        return vxg_fail(VXG_ERROR_MISMATCH,
-                        "the kernel, in1, has the dimension %d, but the image only %d",
-                        kernel->dimension, info->dimension);
-    if (vxg_job_integer(job, "output_region_mode") == SAME)
-        return VXG_OK;
-    for (int axis = 0; axis < info->dimension; axis++) {
-        int64_t taps = kernel->size[axis], skipped = (taps - 1) / 2;
-        if (taps > info->size[axis])
-            return vxg_fail(VXG_ERROR_MISMATCH,
-                            "output_region_mode=valid leaves nothing: along axis %d the kernel has "
-                            "%" PRId64 " voxels, and the image %" PRId64,
-                            axis, taps, info->size[axis]);
-        info->size[axis] -= taps - 1;
-        for (int row = 0; row < info->dimension; row++)
-            info->origin[row] += info->direction[row][axis] * info->spacing[axis] * (double)skipped;
-    }
-    return VXG_OK;
-}
-
-static vxg_status generate_input_requested_region(vxg_job *job)
-{
-    bool wraps = vxg_job_integer(job, "boundary_condition") == PERIODIC_PAD;
-    vxg_region region = *vxg_job_region(job);
-    int64_t before[VXG_AXES];
-    taps_before(job, before);
-    for (int axis = 0; axis < VXG_AXES; axis++) {
-        int64_t size = vxg_job_input_info(job, 0)->size[axis];
-        region.index[axis] -= before[axis];
-        region.size[axis] += vxg_job_input_info(job, 1)->size[axis] - 1;
-        if (wraps && (region.index[axis] < 0 || region.index[axis] + region.size[axis] > size)) {
-            region.index[axis] = 0;
-            region.size[axis] = size;
-        }
-    }
-    return vxg_job_request(job, 0, &region);
-}
 
 /* ---- Passes ---- */
 
@@ -98,7 +39,7 @@ static void size_parts(const pass *self, int64_t size[VXG_AXES], int64_t count[V
     }
 }
 
-static vxg_status convolve(vxg_job *job, pass_function *sum_kernel, pass_function *run_pass)
+static vxg_status convolve(vxg_job *job, kernel_summing *sum_kernel, pass_function *run_pass)
 {
     pass self = {job, .in = vxg_job_input(job, 0, VXG_ANY_TYPE),
                  .kernel = vxg_job_input(job, 1, VXG_ANY_TYPE)};
@@ -120,7 +61,7 @@ static vxg_status convolve(vxg_job *job, pass_function *sum_kernel, pass_functio
     self.kernel_sum = vxg_job_scratch(job, self.real, 1);
     self.earlier = passes > 1 ? vxg_job_scratch(job, self.real, out->samples) : self.kernel_sum;
     if (normalizes)
-        sum_kernel(&self);
+        sum_kernel(job, self.kernel, self.kernel_sum);
 
     for (int64_t number = 0; number < passes && vxg_job_status(job) == VXG_OK; number++) {
         self.box = whole;
@@ -144,16 +85,6 @@ static double load_tap(const pass *self, int64_t offset)
     double tap = 0;
     vxg_load(self->kernel, offset, 1, VXG_F64, &tap);
     return self->real == VXG_F32 ? (float)tap : tap;
-}
-
-static void sum_kernel_on_host(pass *self)
-{
-    double lanes[KERNEL_SUM_LANES] = {0};
-    for (int64_t i = 0; i < self->kernel->samples; i++)
-        lanes[i % KERNEL_SUM_LANES] += load_tap(self, i);
-    for (int lane = 1; lane < KERNEL_SUM_LANES; lane++)
-        lanes[0] += lanes[lane];
-    vxg_store(self->kernel_sum, 0, 1, VXG_F64, lanes);
 }
 
 static void convolve_row(const void *data, const window_row *row)
@@ -199,15 +130,6 @@ static vxg_status generate_data(vxg_job *job)
 /* ---- On the device ---- */
 
 enum { TILE_X = 64, TILE_Y = 16, ROWS = 2, ENOUGH_BLOCKS = 1024 };
-
-static void sum_kernel_on_device(pass *self)
-{
-    vxg_kernel *kernel = vxg_job_kernel(self->job, convolution_sum_cu, "sum_kernel");
-    vxg_pass_input(kernel, self->kernel);
-    vxg_pass_integer(kernel, self->kernel->samples);
-    vxg_pass_view(kernel, self->kernel_sum);
-    vxg_launch(kernel, (int64_t[3]){1}, (int[3]){KERNEL_SUM_LANES}, 0);
-}
 
 static void pass_on_device(pass *self)
 {
@@ -256,15 +178,9 @@ const vxg_filter_type convolution_filter = {
     .inputs = 2,
     .outputs = 1,
     .flags = VXG_VECTORS | VXG_MIXED_TYPES | VXG_MIXED_GRIDS | VXG_FUSES,
-    .parameters = PARAMETERS(
-        {"normalize", VXG_BOOLEAN, .initial = "0", .help = "Divides by the sum of the kernel."},
-        {"boundary_condition", VXG_CHOICE, 0, "zero_flux_neumann_pad",
-         "zero_pad|zero_flux_neumann_pad|periodic_pad",
-         .help = "What lies beyond the border: zeros, the edge voxel, or the image again."},
-        {"output_region_mode", VXG_CHOICE, 0, "same", "same|valid",
-         .help = "Keeps the input's grid, or only the voxels whose taps all lie inside it."}),
-    .generate_output_information = generate_output_information,
-    .generate_input_requested_region = generate_input_requested_region,
+    .parameters = PARAMETERS(CONVOLUTION_PARAMETERS),
+    .generate_output_information = convolved_information,
+    .generate_input_requested_region = request_under_kernel,
     .generate_data = generate_data,
     .gpu_generate_data = gpu_generate_data,
 };

@@ -44,6 +44,11 @@ tests_filters_suite_SOURCES += \
 	tests/filters/labels/connectivity_test.c
 
 tests_filters_suite_SOURCES += \
+	tests/filters/iterative/diffusion_test.c \
+	tests/filters/iterative/fourier_test.c \
+	tests/filters/iterative/loops_test.c
+
+tests_filters_suite_SOURCES += \
 	tests/filters/rank/median_test.c \
 	tests/filters/rank/morphology_test.c \
 	tests/filters/rank/windows.c tests/filters/rank/windows.h

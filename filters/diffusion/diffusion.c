@@ -1,0 +1,180 @@
+/* Smoothing that keeps edges, by explicit time steps with the edge voxel repeated: curvature flow
+ * (Sethian), and anisotropic diffusion after Perona and Malik, and after Whitaker and Xue. */
+#include "iteration.h"
+
+#include <float.h>
+
+static int64_t iterations_of(vxg_job *job)
+{
+    return vxg_job_integer(job, "number_of_iterations");
+}
+
+static vxg_status give_floats(vxg_job *job)
+{
+    vxg_info *info = vxg_job_output_info(job, 0);
+    info->type = info->type == VXG_F64 ? VXG_F64 : VXG_F32;
+    return VXG_OK;
+}
+
+static vxg_status request_a_voxel_for_each_iteration(vxg_job *job)
+{
+    int64_t count = iterations_of(job);
+    return vxg_job_request_around(job, 0, (int64_t[VXG_AXES]){count, count, count, count});
+}
+
+/* The last result becomes the input, and the next is the piece with a margin for the rest. */
+static void move_box(window *box, const vxg_region *piece, int64_t margin, bool is_first)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        if (!is_first) {
+            box->input_index[axis] = box->start[axis] + box->size[axis] / 2;
+            box->input_size[axis] = box->output_size[axis];
+        }
+        int64_t first = piece->index[axis], end = first + piece->size[axis];
+        first -= smaller(margin, first);
+        end += smaller(margin, box->image_size[axis] - end);
+        box->start[axis] = first - box->size[axis] / 2;
+        box->output_size[axis] = end - first;
+    }
+}
+
+static iteration first_iteration(vxg_job *job, diffusion_scheme scheme, const vxg_view *in,
+                                 const vxg_view *out)
+{
+    iteration self = {job, scheme, .is_volume = in->info->size[2] > 1, .from = in};
+    self.box = window_between(in, out, (int64_t[]){3, 3, self.is_volume ? 3 : 1, 1},
+                              (int64_t[VXG_AXES]){0}, ZERO_FLUX_NEUMANN_PAD);
+    self.step.time = vxg_job_real(job, "time_step");
+    for (int axis = 0; axis < in->info->dimension; axis++)
+        self.step.rate[axis] = 1 / in->info->spacing[axis];
+    self.decay = vxg_job_scratch(job, VXG_F64, 1);
+    if (scheme > CURVATURE_FLOW) {
+        double conductance = vxg_job_real(job, "conductance_parameter");
+        self.weight = 2 * conductance * conductance / (double)in->samples;
+        self.largest_real = out->type == VXG_F32 ? FLT_MAX : DBL_MAX;
+    }
+    return self;
+}
+
+static vxg_status diffuse(vxg_job *job, diffusion_scheme scheme, const diffusion_processor *on)
+{
+    const vxg_view *in = vxg_job_input(job, 0, VXG_ANY_TYPE);
+    const vxg_view *out = vxg_job_output(job, 0, VXG_ANY_TYPE);
+    if (!in || !out)
+        return vxg_job_status(job);
+    int64_t count = larger(iterations_of(job), 1);
+    iteration self = first_iteration(job, iterations_of(job) ? scheme : UNCHANGED, in, out);
+    int64_t interval = self.scheme > CURVATURE_FLOW
+                           ? vxg_job_integer(job, "conductance_scaling_update_interval")
+                           : 0;
+    const vxg_view *turns[2] = {0};
+    for (int64_t turn = 0; turn < smaller(count - 1, 2); turn++)
+        turns[turn] = vxg_job_scratch(job, out->type, in->samples);
+
+    for (int64_t done = 0; done < count; done++, self.from = self.to) {
+        double begun = (double)done / (double)count, ended = (double)(done + 1) / (double)count;
+        if (vxg_job_stage(job, begun, begun) != VXG_OK)
+            break;
+        move_box(&self.box, &out->region, count - 1 - done, done == 0);
+        self.to = done == count - 1 ? out : turns[done % 2];
+        if (interval && done % interval == 0)
+            on->find_decay(&self);
+        if (vxg_job_stage(job, begun, ended) == VXG_OK)
+            on->take_step(&self);
+    }
+    return vxg_job_status(job);
+}
+
+static vxg_status flow_on_host(vxg_job *job)
+{
+    return diffuse(job, CURVATURE_FLOW, &diffusion_on_host);
+}
+
+static vxg_status flow_on_device(vxg_job *job)
+{
+    return diffuse(job, CURVATURE_FLOW, &diffusion_on_device);
+}
+
+static vxg_status gradient_on_host(vxg_job *job)
+{
+    return diffuse(job, GRADIENT_DIFFUSION, &diffusion_on_host);
+}
+
+static vxg_status gradient_on_device(vxg_job *job)
+{
+    return diffuse(job, GRADIENT_DIFFUSION, &diffusion_on_device);
+}
+
+static vxg_status curvature_on_host(vxg_job *job)
+{
+    return diffuse(job, CURVATURE_DIFFUSION, &diffusion_on_host);
+}
+
+static vxg_status curvature_on_device(vxg_job *job)
+{
+    return diffuse(job, CURVATURE_DIFFUSION, &diffusion_on_device);
+}
+
+const vxg_filter_type curvature_flow_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "curvature_flow",
+    .help = "Smooths along edges but not across them, by moving each level surface as it curves.",
+    .inputs = 1,
+    .outputs = 1,
+    .dimensions = VXG_BIT(1) | VXG_BIT(2) | VXG_BIT(3),
+    .output_type = VXG_F64,
+    .parameters = PARAMETERS(
+        {"time_step", VXG_REAL, 0, "0.05", "[0, inf)",
+         .help = "Stable up to the smallest spacing squared, over 4. Longer steps amplify noise."},
+        {"number_of_iterations", VXG_INTEGER, 0, "5", "[0, inf)",
+         .help = "How many steps to take. ITK's C++ default is 0."}),
+    .generate_input_requested_region = request_a_voxel_for_each_iteration,
+    .generate_data = flow_on_host,
+    .gpu_generate_data = flow_on_device,
+    .example = "number_of_iterations=3",
+    .tolerance = 1e-12,
+};
+
+#define ANISOTROPIC_PARAMETERS(time_step)                                                          \
+    PARAMETERS(                                                                                    \
+        {"time_step", VXG_REAL, 0, time_step, "[0, inf)",                                          \
+         .help = "Stable up to the smallest spacing over 2^(dimension + 1); longer steps may "     \
+                 "amplify noise. ITK's C++ default is 1 / 2^(dimension + 1)."},                    \
+        {"conductance_parameter", VXG_REAL, 0, "3", "[0, inf)",                                    \
+         .help = "Edges stay where the gradient is this many times its root mean square. ITK's "   \
+                 "C++ default is 1."},                                                             \
+        {"conductance_scaling_update_interval", VXG_INTEGER, 0, "1", "[1, inf)",                   \
+         .help = "The iterations from one measurement of that mean to the next."},                 \
+        {"number_of_iterations", VXG_INTEGER, 0, "5", "[0, inf)",                                  \
+         .help = "How many steps to take. ITK's C++ default is 1."})
+
+const vxg_filter_type gradient_anisotropic_diffusion_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "gradient_anisotropic_diffusion",
+    .help = "Smooths by a diffusion that strong edges stop. Integers give f32.",
+    .inputs = 1,
+    .outputs = 1,
+    .dimensions = VXG_BIT(1) | VXG_BIT(2) | VXG_BIT(3),
+    .parameters = ANISOTROPIC_PARAMETERS("0.125"),
+    .generate_output_information = give_floats,
+    .generate_data = gradient_on_host,
+    .gpu_generate_data = gradient_on_device,
+    .example = "time_step=0.03 number_of_iterations=3",
+    .tolerance = 1e-5,
+};
+
+const vxg_filter_type curvature_anisotropic_diffusion_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "curvature_anisotropic_diffusion",
+    .help = "Smooths by a curvature flow that strong edges stop, and so keeps thin structures. "
+            "Integers give f32.",
+    .inputs = 1,
+    .outputs = 1,
+    .dimensions = VXG_BIT(1) | VXG_BIT(2) | VXG_BIT(3),
+    .parameters = ANISOTROPIC_PARAMETERS("0.0625"),
+    .generate_output_information = give_floats,
+    .generate_data = curvature_on_host,
+    .gpu_generate_data = curvature_on_device,
+    .example = "time_step=0.03 number_of_iterations=3",
+    .tolerance = 1e-4,
+};

@@ -1,0 +1,33 @@
+/* One iteration of a diffusion filter, on either processor. */
+#ifndef FILTERS_DIFFUSION_ITERATION_H
+#define FILTERS_DIFFUSION_ITERATION_H
+
+#include "smoothing/window.h"
+
+#include <math.h>
+
+#include "kernels/diffusion_step.h"
+
+typedef struct iteration {
+    vxg_job *job;
+    diffusion_scheme scheme;
+    diffusion_step step;
+    window box; /* says which parts of the image `from` and `to` hold */
+    bool is_volume;
+    const vxg_view *from, *to; /* the arithmetic has the type of `to` */
+
+    /* For the anisotropic schemes. See decay_for. */
+    double weight, largest_real;
+    const vxg_view *decay, *partial_sums;
+} iteration;
+
+typedef struct diffusion_processor {
+    /* Sets `decay` from the whole image in `from`, with the same bits on every run. It takes
+     * `partial_sums` from the job the first time. */
+    void (*find_decay)(iteration *self);
+    void (*take_step)(const iteration *self);
+} diffusion_processor;
+
+extern const diffusion_processor diffusion_on_host, diffusion_on_device;
+
+#endif

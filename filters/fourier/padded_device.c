@@ -1,0 +1,47 @@
+#include "padded.h"
+
+#include "kernels/padded.cu.h"
+
+enum { WARP = 32 };
+
+static vxg_kernel *begin(vxg_job *job, const char *name, const vxg_view *array)
+{
+    vxg_kernel *kernel = vxg_job_kernel(job, padded_cu, name);
+    vxg_define_type(kernel, "real", array->type);
+    return kernel;
+}
+
+static void pad(vxg_job *job, const vxg_view *in, const vxg_view *array, const padded_grid *grid)
+{
+    vxg_kernel *kernel = begin(job, "pad", array);
+    vxg_pass_input(kernel, in);
+    vxg_pass_view(kernel, array);
+    vxg_pass_struct(kernel, grid, sizeof *grid);
+    vxg_launch_over(kernel, WARP * stretch_count(grid->pitch, grid->size));
+}
+
+static void combine(vxg_job *job, combination how, const vxg_view *work, const vxg_view *other,
+                    const kernel_scale *scale)
+{
+    vxg_kernel *kernel = begin(job, "combine", work);
+    vxg_pass_view(kernel, work);
+    vxg_pass_view(kernel, other);
+    vxg_pass_integer(kernel, work->samples);
+    vxg_pass_integer(kernel, how);
+    vxg_pass_real(kernel, scale->points);
+    vxg_pass_view(kernel, scale->sum);
+    vxg_pass_integer(kernel, scale->normalizes);
+    vxg_launch_over(kernel, work->samples / 2);
+}
+
+static void crop(vxg_job *job, const vxg_view *array, const vxg_view *out,
+                 const padded_result *result)
+{
+    vxg_kernel *kernel = begin(job, "crop", array);
+    vxg_pass_view(kernel, array);
+    vxg_pass_output(kernel, out);
+    vxg_pass_struct(kernel, result, sizeof *result);
+    vxg_launch_over(kernel, WARP * stretch_count(result->size[0], result->size));
+}
+
+const padded_processor padded_on_device = {sum_kernel_on_device, pad, combine, crop};

@@ -1,0 +1,117 @@
+#include "padded.h"
+
+#include <string.h>
+
+enum { STRETCHES_IN_A_TASK = 32 };
+
+typedef struct pass {
+    /* `values` has room for two stretches. */
+    void (*run)(const struct pass *self, int64_t stretch, double *values);
+    int64_t stretches;
+    const vxg_view *array, *other;
+    const padded_grid *grid;
+    const padded_result *result;
+    combination how;
+    double factor;
+} pass;
+
+static void run_task(void *data, int64_t task, void *scratch)
+{
+    const pass *self = data;
+    int64_t end = smaller((task + 1) * STRETCHES_IN_A_TASK, self->stretches);
+    for (int64_t number = task * STRETCHES_IN_A_TASK; number < end; number++)
+        self->run(self, number, scratch);
+}
+
+static void run_pass(vxg_job *job, pass *self)
+{
+    vxg_job_parallel(job, parts(self->stretches, STRETCHES_IN_A_TASK),
+                     sizeof(double[2][PADDED_STRETCH]), run_task, self);
+}
+
+static void pad_stretch(const pass *self, int64_t number, double *values)
+{
+    (void)values;
+    const padded_grid *grid = self->grid;
+    const stretch at = stretch_number(number, grid->pitch, grid->size[1]);
+    const stretch copied = copied_part(grid, at);
+    int64_t row = source_row(grid, at);
+    size_t sample = vxg_type_size(self->array->type);
+    char *to = (char *)self->array->write + (at.z * grid->size[1] + at.y) * grid->pitch * sample;
+    for (int64_t x = at.first, run; x < at.end; x += run) {
+        int64_t column = padded_source(grid, 0, x);
+        run = row < 0 ? at.end - x : x == copied.first ? larger(copied.end - x, 1) : 1;
+        if (row < 0 || column < 0)
+            memset(to + x * sample, 0, run * sample);
+        else
+            vxg_load(self->other, row + column, run, self->array->type, to + x * sample);
+    }
+}
+
+static void pad(vxg_job *job, const vxg_view *in, const vxg_view *array, const padded_grid *grid)
+{
+    run_pass(job,
+             &(pass){pad_stretch, stretch_count(grid->pitch, grid->size), array, in, .grid = grid});
+}
+
+static inline void combine_pairs(combination how, double factor, double *work, double *other,
+                                 int64_t count)
+{
+#pragma omp simd
+    for (int64_t pair = 0; pair < count / 2; pair++)
+        combine_pair(how, factor, work + 2 * pair, other + 2 * pair);
+}
+
+VXG_VECTORIZED static void combine_stretch(const pass *self, int64_t number, double *work)
+{
+    int64_t first = number * PADDED_STRETCH;
+    int64_t count = smaller(PADDED_STRETCH, self->array->samples - first);
+    double *other = work + PADDED_STRETCH;
+    vxg_load(self->array, first, count, VXG_F64, work);
+    vxg_load(self->other, first, count, VXG_F64, other);
+    /* Each loop knows its combination, and so vectorises. */
+    if (self->how == CONVOLVE)
+        combine_pairs(CONVOLVE, self->factor, work, other, count);
+    else if (self->how == CORRELATE)
+        combine_pairs(CORRELATE, self->factor, work, other, count);
+    else if (self->how == TAKE_RATIO)
+        combine_pairs(TAKE_RATIO, 1, work, other, count);
+    else
+        combine_pairs(CORRECT, 1, work, other, count);
+    vxg_store(self->array, first, count, VXG_F64, work);
+    if (self->how == CORRECT)
+        vxg_store(self->other, first, count, VXG_F64, other);
+}
+
+static void combine(vxg_job *job, combination how, const vxg_view *work, const vxg_view *other,
+                    const kernel_scale *scale)
+{
+    double sum = 1;
+    if (scale->normalizes)
+        vxg_load(scale->sum, 0, 1, VXG_F64, &sum);
+    run_pass(job, &(pass){combine_stretch, parts(work->samples, PADDED_STRETCH), work, other,
+                          .how = how, .factor = spectrum_factor(scale->points, sum)});
+}
+
+VXG_VECTORIZED static void crop_stretch(const pass *self, int64_t number, double *values)
+{
+    const padded_result *result = self->result;
+    const stretch at = stretch_number(number, result->size[0], result->size[1]);
+    int64_t count = at.end - at.first;
+    vxg_load(self->array, result->offset + at.z * result->slice + at.y * result->pitch + at.first,
+             count, VXG_F64, values);
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++)
+        values[i] += copysign(result->nudge, values[i]);
+    vxg_store(self->other, (at.z * result->size[1] + at.y) * result->size[0] + at.first, count,
+              VXG_F64, values);
+}
+
+static void crop(vxg_job *job, const vxg_view *array, const vxg_view *out,
+                 const padded_result *result)
+{
+    run_pass(job, &(pass){crop_stretch, stretch_count(result->size[0], result->size), array, out,
+                          .result = result});
+}
+
+const padded_processor padded_on_host = {sum_kernel_on_host, pad, combine, crop};

@@ -1,0 +1,101 @@
+/* The arrays that convolutions transform in place, for the host and the kernels alike. The
+ * including file includes window.h and defines `real`. */
+
+enum { PADDED_STRETCH = 1024 };
+
+typedef struct padded_grid {
+    int64_t size[3], pitch; /* in points; a row has room for its spectrum */
+    /* A box of the image lies in the array from `corner` on. Along with `box.start` and
+     * `box.size`, that is its place in the image, which it may reach beyond. */
+    window box;
+    int64_t corner[3];
+    int64_t
+        repeats; /* whether the rest of the array repeats the box, or carries on with the image */
+} padded_grid;
+
+/* The position in the input view of a point of the array, or -1 for a zero. */
+VXG_INLINE int64_t padded_source(const padded_grid *grid, int axis, int64_t point)
+{
+    const int64_t size = grid->box.size[axis];
+    int64_t step = point - grid->corner[axis];
+    if (grid->repeats && (step < 0 || step >= size))
+        step = (step % size + size) % size;
+    return window_source(&grid->box, axis, step);
+}
+
+/* The samples from `first` to `end` of a row. Each takes a warp, or one turn of a loop. */
+typedef struct stretch {
+    int64_t first, end, y, z;
+} stretch;
+
+VXG_INLINE int64_t stretches_in_a_row(int64_t width)
+{
+    return (width + PADDED_STRETCH - 1) / PADDED_STRETCH;
+}
+
+VXG_INLINE stretch stretch_number(int64_t number, int64_t width, int64_t height)
+{
+    const int64_t row = number / stretches_in_a_row(width), z = row / height;
+    const int64_t first = (number - row * stretches_in_a_row(width)) * PADDED_STRETCH;
+    const stretch found = {first, first + PADDED_STRETCH < width ? first + PADDED_STRETCH : width,
+                           row - z * height, z};
+    return found;
+}
+
+/* Where the stretch's row starts in the input view, or -1 for a row of zeros. */
+VXG_INLINE int64_t source_row(const padded_grid *grid, stretch at)
+{
+    const int64_t y = padded_source(grid, 1, at.y), z = padded_source(grid, 2, at.z);
+    return y < 0 || z < 0 ? -1 : (z * grid->box.input_size[1] + y) * grid->box.input_size[0];
+}
+
+/* The part of a stretch that is a plain copy of the input view's row. */
+VXG_INLINE stretch copied_part(const padded_grid *grid, stretch at)
+{
+    const window *box = &grid->box;
+    const int64_t view = grid->corner[0] + box->input_index[0] - box->start[0];
+    const int64_t view_end = view + box->input_size[0], box_end = grid->corner[0] + box->size[0];
+    const int64_t first = view > grid->corner[0] ? view : grid->corner[0];
+    const int64_t end = view_end < box_end ? view_end : box_end;
+    at.first = first < at.first ? at.first : first < at.end ? first : at.end;
+    at.end = end < at.first ? at.first : end < at.end ? end : at.end;
+    return at;
+}
+
+/* A box of the array that becomes the piece of output. */
+typedef struct padded_result {
+    int64_t size[3], offset, pitch, slice;
+    /* Added to each magnitude, so that round-off does not truncate an integer to the one below. */
+    double nudge;
+} padded_result;
+
+typedef enum combination {
+    CONVOLVE,   /* the spectrum `work` times `other`, times the factor */
+    CORRELATE,  /* the same with the conjugate of `other` */
+    TAKE_RATIO, /* `other` over `work`, or 0 where that is below ITK's threshold */
+    CORRECT     /* both become their product */
+} combination;
+
+/* What scales the kernel's spectrum. A kernel that sums to 0 cannot be normalised. */
+VXG_INLINE real spectrum_factor(real points, real kernel_sum)
+{
+    return kernel_sum == 0 ? NAN : 1 / points / kernel_sum;
+}
+
+/* For two samples, or one complex number. */
+VXG_INLINE void combine_pair(combination how, real factor, real *work, real *other)
+{
+    if (how == CONVOLVE || how == CORRELATE) {
+        const real a = work[0], b = work[1];
+        const real c = other[0] * factor, d = other[1] * (how == CONVOLVE ? factor : -factor);
+        work[0] = a * c - b * d;
+        work[1] = a * d + b * c;
+        return;
+    }
+    for (int i = 0; i < 2; i++) {
+        if (how == CORRECT)
+            work[i] = other[i] = other[i] * work[i];
+        else
+            work[i] = work[i] < (real)1e-5 ? 0 : other[i] / work[i];
+    }
+}
