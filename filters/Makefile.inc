@@ -104,7 +104,9 @@ filters_libfilters_la_SOURCES += \
 	filters/labels/components.h filters/labels/components_device.c filters/labels/components_host.c \
 	filters/labels/connected_component.c \
 	filters/labels/connected_threshold.c \
-	filters/labels/connectivity.c filters/labels/connectivity.h
+	filters/labels/connectivity.c filters/labels/connectivity.h \
+	filters/labels/relabel.h filters/labels/relabel_component.c \
+	filters/labels/relabel_device.c filters/labels/relabel_host.c
 
 filters_libfilters_la_SOURCES += \
 	filters/diffusion/diffusion.c \

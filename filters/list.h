@@ -63,6 +63,7 @@ FILTER(write)
 FILTER(binary_fillhole)
 FILTER(connected_component)
 FILTER(connected_threshold)
+FILTER(relabel_component)
 
 /* measurement */
 FILTER(compare)

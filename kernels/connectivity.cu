@@ -32,7 +32,7 @@ template <class Input> VXG_INLINE uint64_t load_bits(const Input &in, int64_t fi
     if (first + PACKET <= end) {
         uint8_t bytes[PACKET];
         in.template load<PACKET>(first, bytes);
-        return bits_of_bytes(bytes) | bits_of_bytes(bytes + 8) << 8;
+        return bits_of_packet(bytes);
     }
 #pragma unroll 1
     for (int i = 0; first + i < end; i++)

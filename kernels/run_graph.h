@@ -59,6 +59,17 @@ VXG_INLINE uint64_t bits_of_bytes(const uint8_t *at)
     return ((((bytes & low) + low) | bytes) & ~low) * gather >> 56;
 }
 
+VXG_INLINE uint64_t bits_of_packet(const uint8_t *bytes)
+{
+    return bits_of_bytes(bytes) | bits_of_bytes(bytes + 8) << 8;
+}
+
+VXG_INLINE uint64_t bits_of_word(const uint8_t *bytes)
+{
+    return bits_of_packet(bytes) | bits_of_packet(bytes + 16) << 16 |
+           bits_of_packet(bytes + 32) << 32 | bits_of_packet(bytes + 48) << 48;
+}
+
 /* The 64 bits from a voxel on. There are none outside the stream. */
 VXG_INLINE uint64_t window(const run_graph *graph, const uint64_t *stream, int64_t voxel)
 {

@@ -48,13 +48,8 @@ static inline void load_tile(const vxg_view *mask, int64_t tile, uint64_t *words
     int64_t count = smaller(TILE_VOXELS, mask->samples - tile * TILE_VOXELS);
     vxg_load(mask, tile * TILE_VOXELS, count, VXG_U8, bytes);
     memset(bytes + count, 0, (size_t)(-count & (WORD_BITS - 1)));
-    for (int64_t word = 0; word < parts(count, WORD_BITS); word++) {
-        uint64_t bits = 0;
-#pragma GCC unroll 8
-        for (int bit = 0; bit < WORD_BITS; bit += 8)
-            bits |= bits_of_bytes(bytes + word * WORD_BITS + bit) << bit;
-        words[word] = bits;
-    }
+    for (int64_t word = 0; word < parts(count, WORD_BITS); word++)
+        words[word] = bits_of_word(bytes + word * WORD_BITS);
 }
 
 PASS find_runs(const components *self, int64_t tile)

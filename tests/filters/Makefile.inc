@@ -41,7 +41,8 @@ tests_filters_suite_SOURCES += \
 	tests/filters/resampling/resample_test.c
 
 tests_filters_suite_SOURCES += \
-	tests/filters/labels/connectivity_test.c
+	tests/filters/labels/connectivity_test.c \
+	tests/filters/labels/relabel_test.c
 
 tests_filters_suite_SOURCES += \
 	tests/filters/iterative/diffusion_test.c \

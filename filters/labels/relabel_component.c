@@ -1,0 +1,122 @@
+/* Labels of equal size keep their order, and 0 stays the background. New labels beyond the pixel
+ * type's highest value, which only negative labels make possible, become that value.
+ *
+ * A table for as many labels as voxels would dwarf a large image. So for a large image of 32 or 64
+ * bits the filter waits for a bound on their number. Its memory grows only if that bound is above
+ * 2.7 million and above all earlier ones. */
+#include "labels/relabel.h"
+
+enum { MOST_LABELS_UNCOUNTED = 1 << 18, RESERVED_SLOT_BITS = 22, FEWEST_SLOT_BITS = 5 };
+
+static const vxg_filter_type label_corners = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "label_corners",
+    .help = "Measures a number that the count of distinct labels cannot exceed.",
+    .inputs = 1,
+    .measurements = (const char *const[]){"corners", NULL},
+    .generate_data = count_corners_on_host,
+    .gpu_generate_data = count_corners_on_device,
+};
+
+static vxg_status count_corners(vxg_job *job, int64_t *count)
+{
+    vxg_pipeline *inner = vxg_job_pipeline(job);
+    vxg_filter *source = vxg_job_source(job, 0), *counter = vxg_filter_at(inner, 1);
+    if (!counter)
+        counter = vxg_add_type(inner, &label_corners, source);
+    double corners = 0;
+    vxg_status status = vxg_update(counter);
+    if (status == VXG_OK)
+        status = vxg_measurement(counter, "corners", &corners);
+    *count = (int64_t)corners;
+    return status;
+}
+
+/* The table is at most two thirds full. */
+static int64_t room_in(int slot_bits)
+{
+    return ((int64_t)2 << slot_bits) / 3;
+}
+
+static int slot_bits_for(int64_t labels)
+{
+    int bits = FEWEST_SLOT_BITS;
+    while (room_in(bits) < labels)
+        bits++;
+    return bits;
+}
+
+static void *scratch(vxg_job *job, int64_t count, size_t size)
+{
+    const vxg_view *view = vxg_job_scratch(job, VXG_I64, count * (int64_t)(size / sizeof(int64_t)));
+    return view ? view->write : NULL;
+}
+
+static vxg_status make_table(vxg_job *job, relabelling *self)
+{
+    const vxg_info *info = vxg_job_input_info(job, 0);
+    int type_bits = 8 * (int)vxg_type_size(info->type), *reserved_bits = vxg_job_state(job);
+    int64_t labels = smaller(vxg_info_samples(info), (int64_t)1 << smaller(type_bits, 62));
+    int most_bits = slot_bits_for(labels);
+    vxg_status status = labels > MOST_LABELS_UNCOUNTED ? count_corners(job, &labels) : VXG_OK;
+    if (status != VXG_OK || !reserved_bits)
+        return status;
+
+    label_table *table = &self->table;
+    table->slot_bits = slot_bits_for(labels);
+    table->slot_count = (int64_t)1 << table->slot_bits;
+    *reserved_bits =
+        (int)clamped(larger(*reserved_bits, table->slot_bits), RESERVED_SLOT_BITS, most_bits);
+    self->most_slots = (int64_t)1 << *reserved_bits;
+    table->slots = scratch(job, self->most_slots, sizeof *table->slots);
+    table->lists[0] = scratch(job, room_in(*reserved_bits), sizeof(int64_t));
+    table->lists[1] = scratch(job, room_in(*reserved_bits), sizeof(int64_t));
+    table->census = scratch(job, 1, sizeof *table->census);
+
+    bool is_signed = vxg_type_lowest(info->type) < 0;
+    table->bias = (uint64_t)is_signed << (type_bits - 1);
+    table->highest_label = UINT64_MAX >> (64 - type_bits + is_signed);
+    table->minimum_size = (uint64_t)vxg_job_integer(job, "minimum_object_size");
+    table->is_sorted_by_size = (int)vxg_job_integer(job, "sort_by_object_size");
+    return VXG_OK;
+}
+
+static vxg_status relabel_with(vxg_job *job, vxg_status relabel(vxg_job *, const relabelling *))
+{
+    relabelling self = {0};
+    vxg_status status = make_table(job, &self);
+    if (status != VXG_OK)
+        return status;
+    self.in = vxg_job_input(job, 0, VXG_ANY_TYPE);
+    self.out = vxg_job_output(job, 0, VXG_ANY_TYPE);
+    self.measurements = vxg_job_measurements(job);
+    return vxg_job_status(job) == VXG_OK ? relabel(job, &self) : vxg_job_status(job);
+}
+
+static vxg_status generate_data(vxg_job *job)
+{
+    return relabel_with(job, relabel_on_host);
+}
+
+static vxg_status gpu_generate_data(vxg_job *job)
+{
+    return relabel_with(job, relabel_on_device);
+}
+
+const vxg_filter_type relabel_component_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "relabel_component",
+    .help = "Numbers the labels anew from 1, the largest object first, and drops small ones.",
+    .inputs = 1,
+    .outputs = 1,
+    .types = VXG_INTEGER_TYPES,
+    .parameters = PARAMETERS({"minimum_object_size", VXG_INTEGER, 0, "0", "[0, inf)",
+                              .help = "Labels of fewer voxels become 0."},
+                             {"sort_by_object_size", VXG_BOOLEAN, .initial = "1",
+                              .help = "Without it, the labels keep their order."}),
+    .measurements = (const char *const[]){"number_of_objects", "original_number_of_objects", NULL},
+    .generate_data = generate_data,
+    .gpu_generate_data = gpu_generate_data,
+    .state_size = sizeof(int),
+    .example = "minimum_object_size=2",
+};

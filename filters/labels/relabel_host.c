@@ -1,0 +1,219 @@
+/* The threads go through the image by runs of one label. One thread sorts the labels. */
+#include "labels/relabel.h"
+
+#include "kernels/run_graph.h"
+
+#include <stdalign.h>
+#include <string.h>
+
+enum { STRETCH = 1 << 17, CHUNK = 1024, STROKE = 16, PLACE_BITS = 8 };
+
+static int64_t end_of_stretch(const vxg_view *in, int64_t stretch)
+{
+    return smaller((stretch + 1) * STRETCH, in->samples);
+}
+
+/* ---- Corners ---- */
+
+typedef struct corner_count {
+    const vxg_view *in;
+    int64_t sum;
+} corner_count;
+
+static inline uint64_t bits_at(const void *labels, bool is_long, int64_t at)
+{
+    return is_long ? ((const uint64_t *)labels)[at] : ((const uint32_t *)labels)[at];
+}
+
+static inline int corners_between(const vxg_view *in, bool is_long, int64_t first, int64_t end)
+{
+    int64_t row = in->info->size[0], slice = row * in->info->size[1];
+    const void *labels = in->read;
+    int corners = 0;
+    for (int64_t from = first, to; from < end; from = to) {
+        /* Near the start, a shorter step stands in for one that would leave the image. */
+        int64_t up = from >= row ? row : 1, back = from >= slice ? slice : up;
+        to = smaller(end, from < row ? row : from < slice ? slice : end);
+#pragma omp simd reduction(+ : corners)
+        for (int64_t at = from; at < to; at++) {
+            uint64_t label = bits_at(labels, is_long, at);
+            corners += (label != 0) & (label != bits_at(labels, is_long, at - 1)) &
+                       (label != bits_at(labels, is_long, at - up)) &
+                       (label != bits_at(labels, is_long, at - back));
+        }
+    }
+    return corners;
+}
+
+VXG_VECTORIZED __attribute__((flatten)) static void count_corners(void *data, int64_t stretch,
+                                                                  void *scratch)
+{
+    (void)scratch;
+    corner_count *self = data;
+    int64_t first = larger(stretch * STRETCH, 1), end = end_of_stretch(self->in, stretch);
+    int corners = vxg_type_size(self->in->type) == 8 ? corners_between(self->in, true, first, end)
+                                                     : corners_between(self->in, false, first, end);
+    __atomic_fetch_add(&self->sum, corners, __ATOMIC_RELAXED);
+}
+
+vxg_status count_corners_on_host(vxg_job *job)
+{
+    /* The first voxel counts whatever it holds. */
+    corner_count count = {vxg_job_input(job, 0, VXG_ANY_TYPE), .sum = 1};
+    const vxg_view *sum = vxg_job_measurements(job);
+    if (!count.in || !sum)
+        return vxg_job_status(job);
+    vxg_job_parallel(job, parts(count.in->samples, STRETCH), 0, count_corners, &count);
+    *(double *)sum->write = (double)count.sum;
+    return vxg_job_status(job);
+}
+
+/* ---- Runs ---- */
+
+typedef struct chunk {
+    alignas(CACHE_LINE_BYTES) int64_t labels[CHUNK + STROKE];
+    int starts[CHUNK + 1]; /* of each run, and then the end */
+    int runs;
+} chunk;
+
+static inline void load_chunk(const vxg_view *in, int64_t first, int count, chunk *self)
+{
+    alignas(CACHE_LINE_BYTES) uint8_t changes[CHUNK] = {1};
+    vxg_load(in, first, count, VXG_I64, self->labels);
+#pragma omp simd
+    for (int i = 1; i < count; i++)
+        changes[i] = self->labels[i] != self->labels[i - 1];
+    int runs = 0;
+    for (int word = 0; word < count; word += WORD_BITS)
+        for (uint64_t bits = bits_of_word(changes + word); bits; bits &= bits - 1)
+            self->starts[runs++] = word + __builtin_ctzll(bits);
+    self->starts[runs] = count;
+    self->runs = runs;
+}
+
+static void add_to_table(const label_table *table, label_slot counted)
+{
+    if (counted.label == 0)
+        return;
+    for (int64_t at = first_slot(table, counted.label);; at = next_slot(table, counted.label, at)) {
+        label_slot *slot = &table->slots[at];
+        int64_t held = __atomic_load_n(&slot->label, __ATOMIC_RELAXED);
+        if (held == 0)
+            held = __sync_val_compare_and_swap(&slot->label, 0, counted.label);
+        if (held == 0 || held == counted.label) {
+            __atomic_fetch_add(&slot->number, counted.number, __ATOMIC_RELAXED);
+            return;
+        }
+    }
+}
+
+/* Each task keeps the labels that it met last at hand, and thus seldom goes to the table. */
+static inline label_slot *place_of(label_slot *recent, int64_t label)
+{
+    return &recent[scrambled((uint64_t)label) >> (64 - PLACE_BITS)];
+}
+
+VXG_VECTORIZED __attribute__((flatten)) static void count_sizes(void *data, int64_t stretch,
+                                                                void *scratch)
+{
+    const relabelling *self = data;
+    chunk *own = scratch;
+    label_slot recent[1 << PLACE_BITS] = {0};
+    int64_t end = end_of_stretch(self->in, stretch);
+    for (int64_t first = stretch * STRETCH; first < end; first += CHUNK) {
+        load_chunk(self->in, first, (int)smaller(CHUNK, end - first), own);
+        for (int run = 0; run < own->runs; run++) {
+            int64_t label = own->labels[own->starts[run]];
+            label_slot *place = place_of(recent, label);
+            if (place->label != label) {
+                add_to_table(&self->table, *place);
+                *place = (label_slot){label, 0};
+            }
+            place->number += (uint64_t)(own->starts[run + 1] - own->starts[run]);
+        }
+    }
+    for (int place = 0; place < 1 << PLACE_BITS; place++)
+        add_to_table(&self->table, recent[place]);
+}
+
+VXG_VECTORIZED __attribute__((flatten)) static void replace_labels(void *data, int64_t stretch,
+                                                                   void *scratch)
+{
+    const relabelling *self = data;
+    chunk *own = scratch;
+    label_slot recent[1 << PLACE_BITS] = {0};
+    alignas(CACHE_LINE_BYTES) uint64_t results[CHUNK + STROKE];
+    int64_t end = end_of_stretch(self->in, stretch);
+    for (int64_t first = stretch * STRETCH; first < end; first += CHUNK) {
+        int count = (int)smaller(CHUNK, end - first);
+        load_chunk(self->in, first, count, own);
+        for (int run = 0; run < own->runs; run++) {
+            int64_t label = own->labels[own->starts[run]];
+            label_slot *place = place_of(recent, label);
+            if (place->label != label)
+                *place = (label_slot){label, new_label(&self->table, label)};
+            /* The next run covers what a stroke writes too much. */
+            for (int at = own->starts[run]; at < own->starts[run + 1]; at += STROKE)
+#pragma omp simd
+                for (int i = 0; i < STROKE; i++)
+                    results[at + i] = place->number;
+        }
+        vxg_store(self->out, first, count, VXG_U64, results);
+    }
+}
+
+/* ---- The table ---- */
+
+static void list_labels(const label_table *table)
+{
+    label_census census = {0};
+    for (int64_t slot = 0; slot < table->slot_count; slot++) {
+        census.all += table->slots[slot].label != 0;
+        if (is_kept(table, table->slots[slot]))
+            table->lists[0][census.kept++] = slot;
+        else if (table->slots[slot].label != 0)
+            table->slots[slot].number = 0;
+    }
+    for (int64_t entry = 1; entry < (int64_t)census.kept; entry++)
+        note_changes(table, entry, &census);
+    *table->census = census;
+}
+
+static void sort_pass(const label_table *table, int pass)
+{
+    int list = list_before(table, pass);
+    const int64_t length = (int64_t)table->census->kept, *from = table->lists[list];
+    int64_t places[DIGITS + 1] = {0};
+    for (int64_t entry = 0; entry < length; entry++)
+        places[digit_of(table, table->slots[from[entry]], pass) + 1]++;
+    for (int digit = 1; digit < DIGITS; digit++)
+        places[digit] += places[digit - 1];
+    for (int64_t entry = 0; entry < length; entry++)
+        table->lists[!list][places[digit_of(table, table->slots[from[entry]], pass)]++] =
+            from[entry];
+}
+
+vxg_status relabel_on_host(vxg_job *job, const relabelling *self)
+{
+    const label_table *table = &self->table;
+    relabelling work = *self;
+    int64_t stretches = parts(self->in->samples, STRETCH);
+    memset(table->slots, 0, (size_t)table->slot_count * sizeof *table->slots);
+    vxg_job_stage(job, 0, 0.4);
+    if (vxg_job_parallel(job, stretches, sizeof(chunk), count_sizes, &work) != VXG_OK)
+        return vxg_job_status(job);
+
+    list_labels(table);
+    for (int pass = 0; pass < PASSES; pass++)
+        if (is_needed(table, pass))
+            sort_pass(table, pass);
+    const int64_t *sorted = table->lists[list_before(table, PASSES)];
+    for (int64_t entry = 0; entry < (int64_t)table->census->kept; entry++)
+        renumber(table, sorted, entry);
+    double *measurements = self->measurements->write;
+    measurements[0] = (double)table->census->kept;
+    measurements[1] = (double)table->census->all;
+
+    vxg_job_stage(job, 0.5, 1);
+    return vxg_job_parallel(job, stretches, sizeof(chunk), replace_labels, &work);
+}
