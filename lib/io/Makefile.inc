@@ -42,6 +42,7 @@ if HAVE_DICOM
 lib_libengine_la_SOURCES += \
 	lib/io/dicom/dicom.c \
 	lib/io/dicom/elements.c lib/io/dicom/elements.h \
+	lib/io/dicom/isolation.c lib/io/dicom/isolation.h \
 	lib/io/dicom/loader.c lib/io/dicom/loader.h
 
 # Built beside the library, which looks for it there.

@@ -12,6 +12,7 @@ typedef struct slice {
     const char *slope, *intercept;
     int16_t value;
     bool is_bare; /* implicit, with no preamble */
+    bytes jpeg;   /* in place of the pixels */
 } slice;
 
 typedef struct builder {
@@ -44,6 +45,15 @@ static void add_pixel_short(builder *to, uint16_t element, uint16_t value)
     add(to, 0x28, element, "US", &value, sizeof value);
 }
 
+static void add_fragment(builder *to, bytes fragment)
+{
+    text_add_bytes(&to->content, "\xe0\x7f\x10\0OB\0\0\xff\xff\xff\xff", 12);
+    to->is_implicit = true;
+    add(to, 0xfffe, 0xe000, "UN", "", 0);
+    add(to, 0xfffe, 0xe000, "UN", fragment.at, fragment.count);
+    add(to, 0xfffe, 0xe0dd, "UN", "", 0);
+}
+
 static void put_slice(const char *name, slice made)
 {
     static const char ct_image[] = "1.2.840.10008.5.1.4.1.1.2";
@@ -52,7 +62,8 @@ static void put_slice(const char *name, slice made)
         text_add_bytes(&file.content, (char[128]){0}, 128);
         text_add(&file.content, "DICM");
         add_text(&file, 2, 0x2, "UI", ct_image, NULL);
-        add_text(&file, 2, 0x10, "UI", "1.2.840.10008.1.2.1", NULL);
+        add_text(&file, 2, 0x10, "UI",
+                 made.jpeg.at ? "1.2.840.10008.1.2.4.70" : "1.2.840.10008.1.2.1", NULL);
     }
     add_text(&file, 8, 0x16, "UI", ct_image, NULL);
     add_text(&file, 8, 0x60, "CS", "CT", NULL);
@@ -73,7 +84,10 @@ static void put_slice(const char *name, slice made)
     add_pixel_short(&file, 0x103, 1);
     add_text(&file, 0x28, 0x1052, "DS", made.intercept, NULL);
     add_text(&file, 0x28, 0x1053, "DS", made.slope, NULL);
-    add(&file, 0x7fe0, 0x10, "OW", (int16_t[]){made.value, (int16_t)(made.value + 1)}, 4);
+    if (made.jpeg.at)
+        add_fragment(&file, made.jpeg);
+    else
+        add(&file, 0x7fe0, 0x10, "OW", (int16_t[]){made.value, (int16_t)(made.value + 1)}, 4);
     put_file(name, file.content.characters, file.content.length);
     text_free(&file.content);
 }
@@ -188,6 +202,32 @@ START_TEST(notices_a_rewritten_or_added_slice)
     vxg_file_close(file);
 }
 
+/* Lossless JPEG: the first pixel is predicted as 0x8000, and the second differs from it by 1. */
+START_TEST(survives_damaged_compressed_pixels)
+{
+    char jpeg[] = "\xff\xd8"
+                  "\xff\xc3\0\x0b\x10\0\1\0\2\1\1\x11\0"
+                  "\xff\xc4\0\x15\0\0\2\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\1"
+                  "\xff\xda\0\x08\1\1\0\1\0\0"
+                  "\x1f\xff\xd9";
+    slice made = {.jpeg = {jpeg, sizeof jpeg - 1}};
+    put_slice("1.dcm", made);
+    ck_assert_mem_eq(load("1.dcm").voxels, ((int16_t[]){-32768, -32767}), 4);
+    int refusals = 0;
+    for (size_t i = 0; i < made.jpeg.count; i++) { /* GDCM aborts on some of these */
+        char sound = jpeg[i];
+        jpeg[i] = sound == 1 ? 2 : 1;
+        put_slice("1.dcm", made);
+        jpeg[i] = sound;
+        vxg_file *file = vxg_file_open(test_path("1.dcm"));
+        vxg_status status = vxg_file_read(file, 0, 1, (int16_t[2]){0});
+        ck_assert(status == VXG_OK || status == VXG_ERROR_IO);
+        refusals += status != VXG_OK;
+        vxg_file_close(file);
+    }
+    ck_assert_int_gt(refusals, 0);
+}
+
 TESTS(dicom)
 {
     ADD_IF(HAVE_DICOM, sorts_along_the_normal_among_other_files, 2);
@@ -197,6 +237,7 @@ TESTS(dicom)
     ADD_IF(HAVE_DICOM, makes_white_the_highest_value, 1);
     ADD_IF(HAVE_DICOM, lists_several_series_and_picks_one, 1);
     ADD_IF(HAVE_DICOM, refuses_a_file_cut_anywhere, 2);
+    ADD_IF(HAVE_DICOM, survives_damaged_compressed_pixels, 1);
     ADD_IF(HAVE_DICOM, ignores_what_follows_the_pixels, 1);
     ADD_IF(HAVE_DICOM, refuses_a_folder_with_a_cut_off_slice, 1);
     ADD_IF(HAVE_DICOM, notices_a_rewritten_or_added_slice, 2);

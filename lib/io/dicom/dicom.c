@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/info.h"
 #include "io/dicom/elements.h"
+#include "io/dicom/isolation.h"
 #include "io/dicom/loader.h"
 #include "io/grid.h"
 #include "io/words.h"
@@ -42,6 +43,7 @@ typedef struct dicom_state {
     /* The frames of the member that was decoded last. */
     const member *decoded;
     char *samples;
+    isolated_decoder decoder;
 } dicom_state;
 
 static size_t frame_bytes(const dicom_header *header)
@@ -308,7 +310,10 @@ static vxg_status decode_member(dicom_state *self, const member *owner)
     if (!self->samples)
         return error_no_memory();
     char message[DICOM_MESSAGE];
-    if (!self->module->decode(owner->path, (size_t)outline.end, self->samples, bytes, message))
+    if (outline.is_compressed)
+        TRY(isolated_decode(&self->decoder, self->module, owner->path, (size_t)outline.end,
+                            self->samples, bytes));
+    else if (!self->module->decode(owner->path, (size_t)outline.end, self->samples, bytes, message))
         return vxg_fail(VXG_ERROR_IO, "%s", message);
     self->decoded = owner;
     return VXG_OK;
@@ -328,8 +333,10 @@ static vxg_status read_dicom(vxg_file *file, int64_t first, int64_t count, void 
                         owner->header.type, (int64_t)(bytes / vxg_type_size(file->info.type)),
                         (rescaling){each->frame.slope, each->frame.intercept});
     }
-    if (first + count == self->slices.count)
+    if (first + count == self->slices.count) {
         forget_decoded(self);
+        isolated_stop(&self->decoder);
+    }
     return VXG_OK;
 }
 
@@ -337,6 +344,7 @@ static void close_dicom(void *state)
 {
     dicom_state *self = state;
     forget_decoded(self);
+    isolated_stop(&self->decoder);
     path_list_free(&self->paths);
     free(self->members.items);
     free(self->series.items);
