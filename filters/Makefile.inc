@@ -59,6 +59,9 @@ filters_libfilters_la_SOURCES += \
 
 filters_libfilters_la_SOURCES += \
 	filters/measurement/compare.c \
+	filters/measurement/label_statistics.c \
+	filters/measurement/labels.h filters/measurement/labels_device.c \
+	filters/measurement/labels_host.c \
 	filters/measurement/reduction.c filters/measurement/reduction.h \
 	filters/measurement/runs.c filters/measurement/runs.h \
 	filters/measurement/statistics.c

@@ -67,6 +67,7 @@ FILTER(relabel_component)
 
 /* measurement */
 FILTER(compare)
+FILTER(label_statistics)
 FILTER(minimum_maximum)
 FILTER(statistics)
 

@@ -105,6 +105,7 @@ lib_libengine_la_SOURCES = \
 	lib/pipeline/requests.c lib/pipeline/requests.h \
 	lib/pipeline/results.c lib/pipeline/results.h \
 	lib/pipeline/steps.c lib/pipeline/steps.h \
+	lib/pipeline/table.c lib/pipeline/table.h \
 	lib/pipeline/update.c lib/pipeline/update.h \
 	lib/pipeline/validation.c \
 	lib/pipeline/values.c lib/pipeline/values.h \

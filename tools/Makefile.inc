@@ -11,6 +11,7 @@ PROGRAM_SOURCE_FILES = \
 	tools/run.c \
 	tools/runs.c tools/runs.h \
 	tools/simulated_geometry.c \
+	tools/table.c tools/table.h \
 	tools/watch.c tools/watch.h
 
 bin_PROGRAMS += tools/voxgraft

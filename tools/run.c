@@ -2,13 +2,14 @@
 #include "command.h"
 #include "json.h"
 #include "runs.h"
+#include "table.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 static struct {
-    const char *file, *device, *stats;
+    const char *file, *device, *stats, *table;
     int threads, repeat;
     bool no_fusion, from_host, explain;
 } chosen;
@@ -26,6 +27,8 @@ static const option options[] = {
      &chosen.from_host},
     {"--stats", "FILE", "write times, allocations and transfers as JSON; - is standard output",
      parse_text, &chosen.stats},
+    {"--table", "FILE", "save the last table as .csv or .json; - prints it as CSV", parse_text,
+     &chosen.table},
     {"--explain", NULL, "print placement, fused groups, buffers and transfers", parse_flag,
      &chosen.explain},
     {0},
@@ -88,21 +91,55 @@ static int print_measurements(vxg_filter *filter)
     return EXIT_SUCCESS;
 }
 
-static int write_stats(const runs *job, const char *path)
+static bool makes_table(const vxg_filter *filter)
 {
-    /* Opening /dev/stdout anew would empty a file that the output is redirected to. */
-    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
-        runs_print(job, stdout);
+    return vxg_filter_type_of(filter)->flags & VXG_TABLE;
+}
+
+/* The filter whose table --table saves, or NULL. */
+static vxg_filter *saved_table(const runs *job)
+{
+    vxg_filter *filter = NULL, *last = NULL;
+    for (int i = 0; chosen.table && (filter = vxg_filter_at(job->pipeline, i)); i++)
+        last = makes_table(filter) ? filter : last;
+    return last;
+}
+
+/* Opening /dev/stdout anew would empty a file that the output is redirected to. */
+static FILE *open_report(const char *path)
+{
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0 ? stdout : fopen(path, "w");
+}
+
+static int close_report(FILE *file, const char *path)
+{
+    bool failed = !file || ferror(file);
+    if (file == stdout || (file && fclose(file) == 0 && !failed))
+        return EXIT_SUCCESS;
+    return complain(EXIT_FAILURE, "cannot write %s: %s", path, strerror(errno));
+}
+
+static int print_table(const runs *job, vxg_filter *filter)
+{
+    const vxg_column *columns = vxg_columns(filter);
+    if (!columns)
+        return report_failure();
+    if (filter != saved_table(job)) {
+        print_table_as_json(stdout, columns);
         return EXIT_SUCCESS;
     }
-    FILE *file = fopen(path, "w");
-    if (file) {
+    FILE *file = open_report(chosen.table);
+    if (file)
+        table_printer_for(chosen.table)(file, columns);
+    return close_report(file, chosen.table);
+}
+
+static int write_stats(const runs *job, const char *path)
+{
+    FILE *file = open_report(path);
+    if (file)
         runs_print(job, file);
-        bool failed = ferror(file);
-        if (fclose(file) == 0 && !failed)
-            return EXIT_SUCCESS;
-    }
-    return complain(EXIT_FAILURE, "cannot write %s: %s", path, strerror(errno));
+    return close_report(file, path);
 }
 
 static int report(const runs *job)
@@ -116,7 +153,8 @@ static int report(const runs *job)
     }
     vxg_filter *filter = NULL;
     for (int i = 0; (filter = vxg_filter_at(job->pipeline, i)); i++)
-        if (print_measurements(filter) != EXIT_SUCCESS)
+        if (print_measurements(filter) != EXIT_SUCCESS ||
+            (makes_table(filter) && print_table(job, filter) != EXIT_SUCCESS))
             return EXIT_FAILURE;
     return chosen.stats ? write_stats(job, chosen.stats) : EXIT_SUCCESS;
 }
@@ -127,11 +165,16 @@ static int run(int count, char **words)
         return complain(EXIT_USAGE, "-f gives the pipeline, so '%s' is a word too many", words[0]);
     if (!chosen.file && count == 0)
         return complain(EXIT_USAGE, "run needs a pipeline, such as: read in.mha ! write out.mha");
+    if (chosen.table && !table_printer_for(chosen.table))
+        return complain(EXIT_USAGE, "--table takes a .csv or .json file, not '%s'", chosen.table);
 
     runs job = {.count = chosen.repeat ? chosen.repeat : 1,
                 .read_first = chosen.repeat || chosen.from_host,
                 .from_host = chosen.from_host};
     int status = build(&job, count, words);
+    if (status == EXIT_SUCCESS && chosen.table && !saved_table(&job))
+        status =
+            complain(EXIT_USAGE, "--table needs a filter that makes a table, such as histogram");
     if (status == EXIT_SUCCESS)
         status = runs_perform(&job) == VXG_OK ? report(&job) : report_failure();
     free(job.costs);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static vxg_status take_file(outcome *self, const char *path)
 {
@@ -20,6 +21,20 @@ static vxg_status take_file(outcome *self, const char *path)
     return status;
 }
 
+static vxg_status take_table(outcome *self, vxg_filter *filter)
+{
+    const vxg_column *column = vxg_columns(filter);
+    for (; column && column->name && column->rows && self->image_count < VXG_MAX_INPUTS; column++) {
+        vxg_info info = VXG_INFO(.type = column->type, .dimension = 1, .size = {column->rows});
+        vxg_image *copy = self->images[self->image_count++] = vxg_image_new(&info);
+        void *values = copy ? vxg_image_edit(copy, VXG_ANY_TYPE) : NULL;
+        if (!values)
+            return vxg_last_status();
+        memcpy(values, column->values, (size_t)column->rows * vxg_type_size(column->type));
+    }
+    return column ? VXG_OK : vxg_last_status();
+}
+
 vxg_status outcome_take(outcome *self, const rig *updated)
 {
     const vxg_filter_type *filter = updated->trial->filter;
@@ -36,6 +51,8 @@ vxg_status outcome_take(outcome *self, const rig *updated)
         if (self->measurement_count < MOST_MEASUREMENTS)
             TRY(vxg_measurement(updated->filter, *name,
                                 &self->measurements[self->measurement_count++]));
+    if (filter->flags & VXG_TABLE)
+        return take_table(self, updated->filter);
     return filter->outputs == 0 && *updated->path ? take_file(self, updated->path) : VXG_OK;
 }
 
@@ -62,11 +79,16 @@ static double allowance(const vxg_filter_type *filter, vxg_image *wanted)
 static vxg_status compare(const vxg_filter_type *filter, const outcome *got, const outcome *wanted)
 {
     if (got->image_count != wanted->image_count)
-        return vxg_fail(VXG_ERROR_MISMATCH, "only one of two runs wrote a readable file");
+        return vxg_fail(VXG_ERROR_MISMATCH, filter->flags & VXG_TABLE
+                                                ? "two runs made different columns"
+                                                : "only one of two runs wrote a readable file");
     for (int i = 0; i < got->image_count; i++) {
         phrase name;
-        snprintf(name.text, sizeof name.text, "output %d", i);
-        double allowed = allowance(filter, wanted->images[i]);
+        bool is_column = (filter->flags & VXG_TABLE) && i >= filter->outputs;
+        bool is_exact = is_column && vxg_type_is_integer(vxg_image_info(wanted->images[i])->type);
+        snprintf(name.text, sizeof name.text, is_column ? "column %d" : "output %d",
+                 is_column ? i - filter->outputs : i);
+        double allowed = is_exact ? 0 : allowance(filter, wanted->images[i]);
         TRY(kit_blame(vxg_check_images(got->images[i], wanted->images[i], allowed), name.text));
     }
     for (int i = 0; i < got->measurement_count; i++) {

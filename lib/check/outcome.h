@@ -8,7 +8,7 @@ enum { MOST_MEASUREMENTS = 256 };
 
 typedef struct outcome {
     int image_count, measurement_count;
-    vxg_image *images[VXG_MAX_INPUTS]; /* its outputs, or else the file that it wrote */
+    vxg_image *images[VXG_MAX_INPUTS]; /* its outputs and columns, or else the file that it wrote */
     double measurements[MOST_MEASUREMENTS];
 } outcome;
 

@@ -1,4 +1,4 @@
-/* The memory that a data hook borrows besides its images: scratch, tables and measurements. */
+/* The memory that a data hook borrows besides its images: scratch, tables and results. */
 #include "core/convert.h"
 #include "core/info.h"
 #include "core/region.h"
@@ -87,4 +87,18 @@ const vxg_view *vxg_job_measurements(vxg_job *job)
         return NULL;
     image_set(&job->filter->measured, lent->image);
     return &lent->view;
+}
+
+const vxg_view *vxg_job_column(vxg_job *job, const char *name, vxg_type type, int64_t rows)
+{
+    lease *lent = new_array(job, __func__, type, rows ? rows : 1, 1);
+    if (!lent)
+        return NULL;
+    lent->view.samples = rows;
+    vxg_status status = makes_table(job->filter)
+                            ? table_add(&job->filter->table, name, lent->image, rows)
+                            : vxg_fail(VXG_ERROR_ARGUMENT, "%s needs the flag VXG_TABLE", __func__);
+    return job_check(job, status) && checking_lend(job, lent, rows ? LOAN_TO_FILL : LOAN_OF_SCRATCH)
+               ? &lent->view
+               : NULL;
 }

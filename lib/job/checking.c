@@ -97,6 +97,9 @@ static void name_loan(loan *self, const lease *lent)
         snprintf(self->name, sizeof self->name, "in%d", lent->which);
     else if (lent->role == OUTPUT_VIEW)
         snprintf(self->name, sizeof self->name, "output %d", lent->which);
+    else if (self->kind == LOAN_TO_FILL && lent->image != lent->job->filter->measured)
+        snprintf(self->name, sizeof self->name, "column %d",
+                 lent->job->filter->table.columns.count - 1);
     else
         snprintf(self->name, sizeof self->name, "its %s",
                  self->kind == LOAN_TO_FILL ? "measurements" : "scratch");

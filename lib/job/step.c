@@ -23,6 +23,8 @@ static vxg_status check_complete(const vxg_job *job)
                             output);
     if (job->filter->type->measurements && !job->filter->measured)
         return vxg_fail(VXG_ERROR_ARGUMENT, "its hook never asked for vxg_job_measurements");
+    if (makes_table(job->filter) && job->filter->table.columns.count == 0)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "its hook never asked for vxg_job_column");
     return VXG_OK;
 }
 
@@ -68,6 +70,8 @@ vxg_status job_run_step(vxg_pipeline *planner, vxg_filter *root, bool *in_place)
     vxg_status status = run_job(planner, root, &watch, in_place);
     if (status == VXG_OK && inspection_repeats(&watch)) {
         filter_drop_results(root);
+        if (root->group.core)
+            filter_drop_results(root->group.core);
         status = run_job(planner, root, &watch, in_place);
     }
     inspection_free(&watch);

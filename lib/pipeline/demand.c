@@ -49,8 +49,7 @@ static bool has_all_that_is_wanted(const vxg_filter *filter)
 static bool can_compute_a_piece(const vxg_filter *filter)
 {
     const vxg_filter_type *type = filter->type;
-    bool can =
-        (filter->formula.text || type->generate_input_requested_region) && !type->measurements;
+    bool can = (filter->formula.text || type->generate_input_requested_region) && !measures(filter);
     for (int output = 1; output < type->outputs; output++)
         can &= !memcmp(filter->outputs[output].info.size, filter->outputs->info.size,
                        sizeof filter->outputs->info.size);

@@ -77,6 +77,7 @@ void filter_drop_results(vxg_filter *filter)
     for (int output = 0; output < filter->type->outputs; output++)
         image_set(&filter->outputs[output].result, NULL);
     image_set(&filter->measured, NULL);
+    table_clear(&filter->table);
     filter->computed_version = 0;
 }
 

@@ -8,6 +8,7 @@
 #include "core/text.h"
 #include "expression/formula.h"
 #include "memory/image.h"
+#include "pipeline/table.h"
 
 #include <voxgraft/filter.h>
 
@@ -107,6 +108,7 @@ struct vxg_filter {
     uint64_t shown_version;
     const char *device;
     vxg_image *measured;
+    result_table table;
 
     char *own_expression;
     const vxg_info **input_infos;
@@ -191,6 +193,17 @@ static inline bool is_composite(const vxg_filter *filter)
 static inline bool is_leaf(const vxg_filter *filter)
 {
     return !is_composite(filter) && filter->type != &inner_source_type;
+}
+
+static inline bool makes_table(const vxg_filter *filter)
+{
+    return filter->type->flags & VXG_TABLE;
+}
+
+/* Whether it has results besides images. */
+static inline bool measures(const vxg_filter *filter)
+{
+    return filter->type->measurements || makes_table(filter);
 }
 
 static inline bool is_pointwise(const vxg_filter *filter)

@@ -34,7 +34,8 @@ static vxg_status check_shape(const vxg_filter_type *type)
     if (ways > 1 || (ways == 0 && !type->generate_output_information))
         return vxg_fail(VXG_ERROR_ARGUMENT, "it must have exactly one of an expression, data hooks "
                                             "and generate_pipeline");
-    if (!has_hook && !type->generate_pipeline && (type->outputs != 1 || type->measurements))
+    bool has_numbers = type->measurements || (type->flags & VXG_TABLE);
+    if (!has_hook && !type->generate_pipeline && (type->outputs != 1 || has_numbers))
         return vxg_fail(VXG_ERROR_ARGUMENT, "an expression makes one output and no measurement");
     return check_parameters(type->parameters);
 }

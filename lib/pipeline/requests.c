@@ -47,7 +47,7 @@ static vxg_status add_request(update *current, vxg_filter *filter, int which)
 /* What a filter does besides making images: measuring and writing. */
 static void demand_effects(vxg_filter *filter)
 {
-    if (filter->type->outputs == 0 || filter->type->measurements)
+    if (filter->type->outputs == 0 || measures(filter))
         filter->is_needed = true;
     for (int i = 0; is_composite(filter) && i < filter->inner->filters.count; i++)
         if (is_purpose_of_composite(filter->inner->filters.items[i]))

@@ -50,6 +50,8 @@ bool is_purpose_of_composite(const vxg_filter *inner)
     for (int i = 0; i < filter_measurement_count(composite); i++)
         if (last_that_measures(inner->pipeline, composite->type->measurements[i]) == inner)
             return true;
+    if (makes_table(inner))
+        return makes_table(composite);
     return inner->type->outputs == 0 && !inner->type->measurements;
 }
 

@@ -37,7 +37,7 @@ class Call:
             one.kind == OBJECT and isinstance(self.settings.get(name), str)
             for name, one in self.descriptor.parameters.items()
         )
-        is_pure = self.descriptor.outputs == 1 and not self.descriptor.measurements
+        is_pure = self.descriptor.outputs == 1 and not self.descriptor.measures
         is_shared = any(image._sharing.outside for image in images)
         return bool(images) and is_pure and not names_a_file and not is_shared
 

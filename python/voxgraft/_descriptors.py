@@ -14,12 +14,13 @@ from . import _library as c
 
 REAL, INTEGER, BOOLEAN, PIXEL_TYPE, CHOICE, TEXT, OBJECT = range(1, 8)
 OPTIONAL, PER_AXIS, LIST = 1, 2, 4
+TABLE = 16
 MOST_NAMED_INPUTS = 4
 
 STUB_START = '''"""A function for each filter."""
 
 from os import PathLike
-from typing import Literal, overload
+from typing import Any, Literal, overload
 
 from numpy.typing import ArrayLike, DTypeLike
 
@@ -95,6 +96,11 @@ class Descriptor:
     outputs: int
     parameters: dict[str, Parameter]
     measurements: tuple[str, ...]
+    makes_table: bool
+
+    @property
+    def measures(self) -> bool:
+        return bool(self.measurements) or self.makes_table
 
     @property
     def unnamed_parameter(self) -> str | None:
@@ -102,7 +108,8 @@ class Descriptor:
         return next(iter(self.parameters), None) if self.inputs == self.most_inputs else None
 
     def _result(self) -> str:
-        parts = ["Image"] * self.outputs + ["dict[str, float]"] * bool(self.measurements)
+        numbers = "dict[str, Any]" if self.makes_table else "dict[str, float]"
+        parts = ["Image"] * self.outputs + [numbers] * self.measures
         return f"tuple[{', '.join(parts)}]" if len(parts) > 1 else (parts or ["None"])[0]
 
     def signature(self, in_pipeline: bool = False) -> Signature:
@@ -136,6 +143,8 @@ class Descriptor:
             parts.append("\n".join(["Parameters", "----------", *entries]))
         if self.measurements:
             parts.append("Returns a dict of " + ", ".join(self.measurements) + ".")
+        if self.makes_table:
+            parts.append("Returns a dict with a NumPy array for each column of its table.")
         return "\n\n".join(parts)
 
     def stub(self) -> str:
@@ -173,6 +182,7 @@ def read_descriptor(entry: c.FilterType) -> Descriptor:
         outputs=entry.outputs,
         parameters={one.name: one for one in parameters},
         measurements=tuple(map(_text, takewhile(bool, entry.measurements or ()))),
+        makes_table=bool(entry.flags & TABLE),
     )
 
 

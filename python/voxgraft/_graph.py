@@ -5,8 +5,9 @@ from __future__ import annotations
 import keyword
 import os
 from collections.abc import Mapping
-from ctypes import c_double
+from ctypes import c_double, memmove
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, Union
 
 import numpy as np
@@ -79,15 +80,26 @@ def retained_output(filter: int, output: int) -> c.Handle:
     return c.Handle(c.image_ref(c.output(filter, output)), c.image_unref)
 
 
-def measurements_of(filter: int, descriptor: Descriptor) -> dict[str, float]:
-    values, value = {}, c_double()
-    for name in descriptor.measurements:
-        c.measurement(filter, name, value)
-        values[name] = value.value
+def _copy_of(column: c.Column) -> Any:
+    values = np.empty(column.rows, DTYPES[column.type - 1])
+    memmove(values.ctypes.data, column.values, values.nbytes)
     return values
 
 
-def bundle(outputs: list[Any], measurements: dict[str, float]) -> Any:
+def measurements_of(filter: int, descriptor: Descriptor) -> dict[str, Any]:
+    """Its measurements, and the columns of its table."""
+    values: dict[str, Any] = {}
+    value = c_double()
+    for name in descriptor.measurements:
+        c.measurement(filter, name, value)
+        values[name] = value.value
+    if descriptor.makes_table:
+        for column in takewhile(lambda one: one.name, c.columns(filter)):
+            values[column.name.decode()] = _copy_of(column)
+    return values
+
+
+def bundle(outputs: list[Any], measurements: dict[str, Any]) -> Any:
     """What a filter returns: nothing, its one result, or a tuple."""
     parts = outputs + [measurements] * bool(measurements)
     return tuple(parts) if len(parts) > 1 else parts[0] if parts else None

@@ -53,6 +53,10 @@ class ParameterEntry(Structure):
     ]
 
 
+class Column(Structure):
+    _fields_ = [("name", c_char_p), ("type", c_int), ("rows", c_int64), ("values", c_void_p)]
+
+
 Hook = CFUNCTYPE(c_int, c_void_p)
 
 
@@ -202,6 +206,7 @@ output = _pointer("output", _P, c_int)
 keep = _status("keep", _P, c_bool)
 bind_output = _status("bind_output", _P, c_int, _P)
 measurement = _status("measurement", _P, _TEXT, _REALS)
+columns = _pointer("columns", _P, result=POINTER(Column))
 explain = _pointer("explain", _P, result=c_char_p)
 
 # A job remembers its first failure, so a hook need not check these.

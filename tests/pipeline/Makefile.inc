@@ -18,5 +18,6 @@ tests_pipeline_suite_SOURCES = \
 	tests/pipeline/fusion_test.c \
 	tests/pipeline/model.c tests/pipeline/model.h \
 	tests/pipeline/property_test.c \
+	tests/pipeline/table_test.c \
 	tests/pipeline/toys.c tests/pipeline/toys.h \
 	tests/pipeline/update_test.c

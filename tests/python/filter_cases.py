@@ -62,6 +62,14 @@ def test_parameters_keep_their_values():
     assert voxgraft.compare(ramp(4), in1=ramp(4) + 2)["rmse"] == 2
 
 
+def test_a_table_is_a_dict_of_columns():
+    labels = np.uint64([[7, 2**63 + 1, 7], [7, 7, 2**63 + 1]])
+    table = voxgraft.label_statistics(labels, ramp(2, 3))
+    same(table["label"], np.uint64([7, 2**63 + 1]))
+    same(table["count"], np.int64([4, 2]))
+    same(table["mean"], np.float64([2.25, 3]))
+
+
 def test_operators_agree_with_numpy():
     array = ramp(2, 3, dtype=np.uint8) + 1
     image = voxgraft.asimage(array, spacing=2)

@@ -202,6 +202,15 @@ vxg_image *updated_output(vxg_filter *filter)
     return owned_image(vxg_image_ref(vxg_output(filter, 0)));
 }
 
+vxg_image *updated_column(vxg_filter *filter, const char *name)
+{
+    assert_ok(vxg_update(filter));
+    const vxg_column *column = vxg_column_find(filter, name, VXG_ANY_TYPE);
+    ck_assert_msg(column, "%s", vxg_last_error());
+    return image_of_samples(shape_info(column->type, formatted("%lld", (long long)column->rows)),
+                            column->values);
+}
+
 double updated_measurement(vxg_filter *filter, const char *name)
 {
     double value = 0;

@@ -51,9 +51,11 @@ vxg_context *test_context(const char *device);
 
 vxg_filter *build_pipeline(const char *device, const char *text, ...);
 vxg_pipeline *pipeline_of(const vxg_filter *built);
-/* These two update the filter first. */
+/* These three update the filter first. */
 vxg_image *updated_output(vxg_filter *filter);
 double updated_measurement(vxg_filter *filter, const char *name);
+/* A copy of a column of the filter's table, as an image with one axis. */
+vxg_image *updated_column(vxg_filter *filter, const char *name);
 
 /* Zeroed memory that lasts until the test ends. */
 void *test_memory(size_t bytes);

@@ -44,6 +44,27 @@ START_TEST(a_value_may_start_like_an_option)
 }
 END_TEST
 
+START_TEST(prints_and_saves_tables)
+{
+    static const char json[] = "{\"label\": [5, 18446744073709551615], \"count\": [2, 1], "
+                               "\"volume\": [2, 1], \"centroid_x\": [1.5, 0], "
+                               "\"box_index_x\": [1, 0], \"box_size_x\": [2, 1]}\n";
+    static const char csv[] = "label,count,volume,centroid_x,box_index_x,box_size_x\n"
+                              "5,2,2,1.5,1,2\n18446744073709551615,1,1,0,0,1\n";
+    const char *chain = "--device cpu read a.mha ! label_statistics";
+    write_row("a.mha", VXG_U64, 3, (uint64_t[]){UINT64_MAX, 5, 5});
+    ck_assert_str_eq(voxgraft(0, "run %s", chain), json);
+    ck_assert_str_eq(voxgraft(0, "run --table - %s", chain), csv);
+    ck_assert_str_eq(voxgraft(0, "run --table t.csv %s", chain), "");
+    ck_assert_str_eq(read_text("t.csv"), csv);
+    ck_assert_str_eq(voxgraft(0, "run --table t.json %s", chain), "");
+    ck_assert_str_eq(read_text("t.json"), json);
+    assert_holds(voxgraft(2, "run --table t.xls %s", chain), ".csv or .json");
+    assert_holds(voxgraft(2, "run --table t.csv read a.mha"), "makes a table");
+    assert_holds(voxgraft(1, "run --table no/t.csv %s", chain), "cannot write no/t.csv");
+}
+END_TEST
+
 START_TEST(writes_the_result)
 {
     write_inputs();
@@ -232,6 +253,7 @@ TESTS(run)
     ADD_ON("sim cuda", from_host_transfers_in_every_run, 1);
     ADD_LOOP(statistics_can_follow_the_measurements, 2);
     ADD(a_refused_dimension_comes_with_those_that_fit);
+    ADD(prints_and_saves_tables);
     ADD(a_value_may_start_like_an_option);
     ADD(may_write_over_its_input);
     ADD_ON("sim cuda", fusion_can_be_turned_off, 1);

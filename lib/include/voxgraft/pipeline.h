@@ -97,6 +97,19 @@ VXG_API vxg_status vxg_keep(vxg_filter *filter, bool keep);
 VXG_API vxg_status vxg_bind_output(vxg_filter *filter, int output, vxg_image *image);
 VXG_API vxg_status vxg_measurement(vxg_filter *filter, const char *name, double *value);
 
+/* A column of the table that a filter with VXG_TABLE makes. Borrowed until the next update. */
+typedef struct vxg_column {
+    const char *name;
+    vxg_type type;
+    int64_t rows;
+    const void *values; /* on the host */
+} vxg_column;
+
+/* Fails if the column has another type than `type`, unless that is VXG_ANY_TYPE. */
+VXG_API const vxg_column *vxg_column_find(vxg_filter *filter, const char *name, vxg_type type);
+/* All the columns, and then a zeroed entry. */
+VXG_API const vxg_column *vxg_columns(vxg_filter *filter);
+
 /* ---- What the last update did ---- */
 
 /* Where the filter last ran: "cpu", "cuda" or "sim". NULL if it has not. */

@@ -42,7 +42,9 @@ enum {
     VXG_MIXED_GRIDS = 1 << 2, /* inputs may differ in grid */
     /* The hooks reach voxels only through vxg_load, vxg_store and a kernel's ports, storing each
      * sample once, so pointwise neighbours can be merged into those loads and stores. */
-    VXG_FUSES = 1 << 3
+    VXG_FUSES = 1 << 3,
+    /* It makes a table: by vxg_job_column, or as a composite by its last filter that makes one. */
+    VXG_TABLE = 1 << 4
 };
 
 #define VXG_BIT(n) (1U << (n))

@@ -1,0 +1,62 @@
+/* What the parts of label_statistics share. */
+#ifndef FILTERS_MEASUREMENT_LABELS_H
+#define FILTERS_MEASUREMENT_LABELS_H
+
+#include "family.h"
+
+#include <math.h>
+#include <string.h>
+
+/* NOLINTBEGIN(readability-non-const-parameter): the built-in functions write through them */
+static inline uint64_t atomic_add(uint64_t *word, uint64_t value)
+{
+    return __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
+}
+
+static inline uint64_t atomic_read(const uint64_t *word)
+{
+    return __atomic_load_n(word, __ATOMIC_RELAXED);
+}
+
+/* Gives what the word held. */
+static inline uint64_t atomic_swap_if_zero(uint64_t *word, uint64_t value)
+{
+    uint64_t held = atomic_read(word);
+    if (held == 0)
+        __atomic_compare_exchange_n(word, &held, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    return held;
+}
+
+static inline void atomic_raise(uint64_t *word, uint64_t value)
+{
+    uint64_t held = atomic_read(word);
+    while (held < value && !__atomic_compare_exchange_n(word, &held, value, true, __ATOMIC_RELAXED,
+                                                        __ATOMIC_RELAXED))
+        ;
+}
+/* NOLINTEND(readability-non-const-parameter) */
+
+#include "kernels/label_statistics.h"
+
+/* One run of the filter, with memory on the hook's side. */
+typedef struct survey {
+    const vxg_view *labels, *values; /* `values` may be NULL */
+    walk lines;
+    const vxg_view *found, *keys; /* the labels, in any order and sorted */
+    const vxg_view *zeroed;       /* all of the totals that must start as 0 */
+    ledger totals;
+    label_table table;
+} survey;
+
+enum { HOST_LINE = 2048 };
+
+/* Each clears the census first. */
+vxg_status take_census_on_host(vxg_job *job, const vxg_view *labels, const walk *lines,
+                               const census *seen);
+vxg_status take_census_on_device(vxg_job *job, const vxg_view *labels, const walk *lines,
+                                 const vxg_view *slots, const vxg_view *found, const census *seen);
+
+vxg_status survey_on_host(vxg_job *job, survey *self);
+vxg_status survey_on_device(vxg_job *job, survey *self);
+
+#endif
