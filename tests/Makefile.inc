@@ -28,6 +28,7 @@ tests_core_suite_SOURCES = tests/core/core_test.c
 
 include tests/conformance/Makefile.inc
 include tests/device/Makefile.inc
+include tests/faults/Makefile.inc
 include tests/filters/Makefile.inc
 include tests/io/Makefile.inc
 include tests/parity/Makefile.inc
