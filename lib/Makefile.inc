@@ -45,6 +45,7 @@ lib_libengine_la_SOURCES = \
 	lib/core/object.c \
 	lib/core/region.c lib/core/region.h \
 	lib/core/text.c lib/core/text.h \
+	lib/core/text_memo.c lib/core/text_memo.h \
 	lib/core/threads.c lib/core/threads.h \
 	lib/core/type.c lib/core/type.h \
 	lib/expression/arithmetic.c lib/expression/arithmetic.h \

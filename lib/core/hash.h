@@ -13,7 +13,15 @@ typedef struct hash {
 
 void hash_add(hash *state, const void *bytes, size_t count);
 void hash_add_string(hash *state, const char *string);
-void hash_add_integer(hash *state, uint64_t value);
+
+/* Each half is a bijection of its earlier value, so no input can erase what came before. */
+static inline void hash_add_integer(hash *state, uint64_t value)
+{
+    uint64_t low = (state->low + value + 1) * UINT64_C(0x9e3779b97f4a7c15);
+    state->low = low ^ (low >> 29);
+    uint64_t high = (state->high ^ state->low) * UINT64_C(0xd6e8feb86659fd93);
+    state->high = high ^ (high >> 29);
+}
 
 static inline bool hash_equal(hash a, hash b)
 {

@@ -175,23 +175,42 @@ vxg_info info_of_region(const vxg_info *whole, const vxg_region *region)
     return part;
 }
 
+/* Each step of an update is described, and snprintf would slow small ones. */
+static char *put_count(char *end, int64_t count)
+{
+    if (count < 0)
+        *end++ = '-';
+    char digits[20];
+    int length = 0;
+    for (uint64_t rest = count < 0 ? -(uint64_t)count : (uint64_t)count; rest || !length;
+         rest /= 10)
+        digits[length++] = (char)('0' + rest % 10);
+    while (length > 0)
+        *end++ = digits[--length];
+    *end = '\0';
+    return end;
+}
+
+static void put_size(char *end, int dimension, const int64_t *size)
+{
+    *end = '\0';
+    for (int axis = 0; axis < dimension; axis++)
+        end = put_count(stpcpy(end, axis ? " x " : ""), size[axis]);
+}
+
 info_text info_format_size(int dimension, const int64_t *size)
 {
-    info_text result = {""};
-    size_t length = 0;
-    for (int axis = 0; axis < dimension; axis++)
-        length += (size_t)snprintf(result.text + length, sizeof result.text - length, "%s%" PRId64,
-                                   axis ? " x " : "", size[axis]);
+    info_text result;
+    put_size(result.text, dimension, size);
     return result;
 }
 
 info_text info_format(const vxg_info *info)
 {
     info_text result;
-    char components[32] = "";
+    char *end = result.text;
     if (info->components > 1)
-        snprintf(components, sizeof components, "%" PRId64 " x ", info->components);
-    snprintf(result.text, sizeof result.text, "%s%s %.100s", components, vxg_type_name(info->type),
-             info_format_size(info->dimension, info->size).text);
+        end = stpcpy(put_count(end, info->components), " x ");
+    put_size(stpcpy(stpcpy(end, vxg_type_name(info->type)), " "), info->dimension, info->size);
     return result;
 }

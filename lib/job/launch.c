@@ -31,7 +31,7 @@ void kernel_begin(vxg_kernel *kernel, const char *source, const char *name)
     kernel->arguments.count = 0;
     kernel->byte_count = 0;
     kernel->key = (hash){0};
-    hash_add_string(&kernel->key, source);
+    text_memo_add_to_hash(&kernel->job->lane->kernel_texts, &kernel->key, source);
     hash_add_string(&kernel->key, name);
 }
 
@@ -57,23 +57,30 @@ static bool is_open(vxg_kernel *kernel)
                                            "each launch begins with its own vxg_job_kernel"));
 }
 
-static void declare(vxg_kernel *kernel, argument added)
+static void declare(vxg_kernel *kernel, const argument *added)
 {
-    uint64_t traits[] = {added.kind,
-                         added.type,
-                         added.is_writable,
-                         added.is_aligned,
-                         (uint64_t)added.value,
-                         (uint64_t)added.dimension,
-                         added.border,
-                         added.width};
-    hash_add(&kernel->key, traits, sizeof traits);
-    hash_add_string(&kernel->key, added.name);
-    if (added.included)
-        hash_add_string(&kernel->key, added.included);
-    if (added.fused)
-        hash_add(&kernel->key, &added.fused->fingerprint, sizeof(hash));
-    job_check(kernel->job, LIST_ADD(kernel->arguments, added));
+    enum { USUAL_ARGUMENTS = 24 };
+    hash *key = &kernel->key;
+    const uint8_t traits[8] = {added->kind,       added->type,      added->is_writable,
+                               added->is_aligned, added->dimension, added->border,
+                               added->width};
+    uint64_t word = 0;
+    memcpy(&word, traits, sizeof word);
+    hash_add_integer(key, word);
+    hash_add_integer(key, (uint64_t)added->value);
+    for (size_t at = 0; at < sizeof added->name && added->name[at]; at += sizeof word) {
+        memcpy(&word, added->name + at, sizeof word);
+        hash_add_integer(key, word);
+    }
+    if (added->included)
+        text_memo_add_to_hash(&kernel->job->lane->kernel_texts, key, added->included);
+    if (added->fused)
+        hash_add(key, &added->fused->fingerprint, sizeof(hash));
+    if (list_make_room(&kernel->arguments.items, &kernel->arguments.capacity,
+                       (int)max_i64(kernel->arguments.count + 1, USUAL_ARGUMENTS), sizeof *added))
+        kernel->arguments.items[kernel->arguments.count++] = *added;
+    else
+        job_check(kernel->job, VXG_ERROR_MEMORY);
 }
 
 static void add_bytes(vxg_kernel *kernel, const void *bytes, size_t count)
@@ -91,39 +98,40 @@ static void add_bytes(vxg_kernel *kernel, const void *bytes, size_t count)
     kernel->byte_count += padded;
 }
 
-static void define(vxg_kernel *kernel, const char *name, argument added)
+static void define(vxg_kernel *kernel, const char *name, argument *added)
 {
     if (!is_open(kernel))
         return;
-    if (!name || !is_identifier(name) || strlen(name) >= sizeof added.name ||
-        (added.kind == TYPE_NAME && !type_is_valid(added.type))) {
+    size_t length = name ? identifier_length(name) : 0;
+    if (length == 0 || name[length] || length >= sizeof added->name ||
+        (added->kind == TYPE_NAME && !type_is_valid(added->type))) {
         job_check(kernel->job, vxg_fail(VXG_ERROR_ARGUMENT, "\"%s\" cannot be defined so for %s",
                                         name ? name : "", kernel->name));
         return;
     }
-    memcpy(added.name, name, strlen(name) + 1);
+    memcpy(added->name, name, length);
     declare(kernel, added);
 }
 
 void vxg_define(vxg_kernel *kernel, const char *name, int64_t value)
 {
-    define(kernel, name, (argument){.kind = MACRO, .value = value});
+    define(kernel, name, &(argument){.kind = MACRO, .value = value});
 }
 
 void vxg_define_type(vxg_kernel *kernel, const char *name, vxg_type type)
 {
-    define(kernel, name, (argument){.kind = TYPE_NAME, .type = type});
+    define(kernel, name, &(argument){.kind = TYPE_NAME, .type = type});
 }
 
 void vxg_include(vxg_kernel *kernel, const char *source)
 {
     if (is_open(kernel) && (source || job_check(kernel->job, error_null(__func__, "the source"))))
-        declare(kernel, (argument){.kind = INCLUDED_TEXT, .included = source});
+        declare(kernel, &(argument){.kind = INCLUDED_TEXT, .included = source});
 }
 
 void kernel_pass_pointer(vxg_kernel *kernel, const void *memory, vxg_type type, bool is_writable)
 {
-    declare(kernel, (argument){.kind = POINTER, .type = type, .is_writable = is_writable});
+    declare(kernel, &(argument){.kind = POINTER, .type = type, .is_writable = is_writable});
     add_bytes(kernel, (const void *)&memory, sizeof memory);
 }
 
@@ -158,7 +166,7 @@ static void pass_port(vxg_kernel *kernel, const lease *lent, argument_kind kind)
     for (int which = 0; call->program && which < call->program->steps.count; which++)
         if (step_is_argument(&call->program->steps.items[which]))
             add_bytes(kernel, &call->values[which], sizeof(sample));
-    declare(kernel, port);
+    declare(kernel, &port);
 }
 
 void vxg_pass_input(vxg_kernel *kernel, const vxg_view *view)
@@ -192,7 +200,7 @@ static void pass_value(vxg_kernel *kernel, argument_kind kind, const void *value
         job_check(kernel->job, error_null(kernel->name, "a struct"));
         return;
     }
-    declare(kernel, (argument){.kind = kind, .value = (int64_t)size});
+    declare(kernel, &(argument){.kind = kind, .value = (int64_t)size});
     add_bytes(kernel, value, size);
 }
 
@@ -203,7 +211,7 @@ void vxg_pass_integer(vxg_kernel *kernel, int64_t value)
     integer_width width = value < INT32_MIN || value > UINT32_MAX ? WIDE
                           : value > INT32_MAX                     ? UNSIGNED_WIDE
                                                                   : NARROW;
-    declare(kernel, (argument){.kind = INTEGER_VALUE, .width = width, .given = value});
+    declare(kernel, &(argument){.kind = INTEGER_VALUE, .width = width, .given = value});
     add_bytes(kernel, &value, sizeof value);
 }
 
@@ -222,10 +230,10 @@ void vxg_pass_sampler(vxg_kernel *kernel, const vxg_view *view, vxg_border borde
     if (!is_usable(kernel, view))
         return;
     vxg_sampler sampler = vxg_sampler_of(view, border);
-    declare(kernel, (argument){.kind = SAMPLER,
-                               .type = sampler.type,
-                               .dimension = sampler.dimension,
-                               .border = sampler.border});
+    declare(kernel, &(argument){.kind = SAMPLER,
+                                .type = sampler.type,
+                                .dimension = sampler.dimension,
+                                .border = sampler.border});
     add_bytes(kernel, &sampler, sizeof sampler);
 }
 

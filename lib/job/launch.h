@@ -42,7 +42,7 @@ typedef struct argument {
     int64_t given; /* an integer, for messages only */
     const char *included;
     const program *fused;
-    char name[DEFINITION_NAME_CAPACITY];
+    char name[DEFINITION_NAME_CAPACITY]; /* padded with zeros */
 } argument;
 
 static inline bool argument_is_definition(const argument *one)

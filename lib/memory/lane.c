@@ -26,6 +26,7 @@ static void close_stream(lane *self)
 void lane_close(lane *self)
 {
     vxg_context *context = self->context;
+    text_memo_free(&self->kernel_texts);
     lane_wait(self);
     close_stream(self);
     if (self->upload_stream)

@@ -3,6 +3,7 @@
 #ifndef MEMORY_LANE_H
 #define MEMORY_LANE_H
 
+#include "core/text_memo.h"
 #include "memory/context.h"
 #include "memory/fence.h"
 
@@ -15,6 +16,7 @@ typedef struct lane {
     int64_t counters[COUNTER_COUNT];
     int64_t round;      /* how many updates have begun */
     bool has_allocated; /* since lane_end */
+    text_memo kernel_texts;
     struct lane *next;
 } lane;
 

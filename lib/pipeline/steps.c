@@ -89,8 +89,12 @@ static void explain_count(text *line, const int64_t *before, const lane *used, v
                           const char *one, const char *many)
 {
     int64_t count = used->counters[counter] - before[counter];
-    if (count > 0)
-        text_printf(line, ", %" PRId64 " %s", count, count == 1 ? one : many);
+    if (count < 1)
+        return;
+    text_add(line, ", ");
+    text_add(line, info_format_size(1, &count).text);
+    text_add(line, " ");
+    text_add(line, count == 1 ? one : many);
 }
 
 static void explain(text *line, vxg_filter *root, const char *name, const int64_t *before,

@@ -3,6 +3,7 @@
 #include "core/number.h"
 #include "core/region.h"
 #include "core/text.h"
+#include "core/text_memo.h"
 #include "core/threads.h"
 #include "support/runner.h"
 
@@ -141,6 +142,21 @@ START_TEST(every_byte_counts_in_a_hash)
 }
 END_TEST
 
+START_TEST(a_memo_goes_by_the_text_and_not_its_address)
+{
+    text_memo memo = {0};
+    char string[] = "one";
+    hash first = {0}, changed = {0}, elsewhere = {0};
+    text_memo_add_to_hash(&memo, &first, string);
+    string[2] = 'o';
+    text_memo_add_to_hash(&memo, &changed, string);
+    text_memo_add_to_hash(&memo, &elsewhere, "one");
+    ck_assert(!hash_equal(first, changed));
+    ck_assert(hash_equal(first, elsewhere));
+    text_memo_free(&memo);
+}
+END_TEST
+
 TESTS(core)
 {
     ADD(whole_numbers_of_64_bits_stay_exact);
@@ -152,4 +168,5 @@ TESTS(core)
     ADD(the_nearest_name_is_suggested);
     ADD(threads_survive_a_fork);
     ADD(every_byte_counts_in_a_hash);
+    ADD(a_memo_goes_by_the_text_and_not_its_address);
 }
