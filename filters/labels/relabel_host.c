@@ -6,7 +6,7 @@
 #include <stdalign.h>
 #include <string.h>
 
-enum { STRETCH = 1 << 17, CHUNK = 1024, STROKE = 16, PLACE_BITS = 8 };
+enum { STRETCH = 1 << 17, CHUNK = 1024, STROKE = 32, PLACE_BITS = 8 };
 
 static int64_t end_of_stretch(const vxg_view *in, int64_t stretch)
 {
@@ -20,9 +20,10 @@ typedef struct corner_count {
     int64_t sum;
 } corner_count;
 
-static inline uint64_t bits_at(const void *labels, bool is_long, int64_t at)
+static inline bool differ(const void *labels, bool is_long, int64_t one, int64_t other)
 {
-    return is_long ? ((const uint64_t *)labels)[at] : ((const uint32_t *)labels)[at];
+    return is_long ? ((const uint64_t *)labels)[one] != ((const uint64_t *)labels)[other]
+                   : ((const uint32_t *)labels)[one] != ((const uint32_t *)labels)[other];
 }
 
 static inline int corners_between(const vxg_view *in, bool is_long, int64_t first, int64_t end)
@@ -35,12 +36,9 @@ static inline int corners_between(const vxg_view *in, bool is_long, int64_t firs
         int64_t up = from >= row ? row : 1, back = from >= slice ? slice : up;
         to = smaller(end, from < row ? row : from < slice ? slice : end);
 #pragma omp simd reduction(+ : corners)
-        for (int64_t at = from; at < to; at++) {
-            uint64_t label = bits_at(labels, is_long, at);
-            corners += (label != 0) & (label != bits_at(labels, is_long, at - 1)) &
-                       (label != bits_at(labels, is_long, at - up)) &
-                       (label != bits_at(labels, is_long, at - back));
-        }
+        for (int64_t at = from; at < to; at++)
+            corners += differ(labels, is_long, at, at - 1) & differ(labels, is_long, at, at - up) &
+                       differ(labels, is_long, at, at - back);
     }
     return corners;
 }
@@ -58,7 +56,7 @@ VXG_VECTORIZED __attribute__((flatten)) static void count_corners(void *data, in
 
 vxg_status count_corners_on_host(vxg_job *job)
 {
-    /* The first voxel counts whatever it holds. */
+    /* The first voxel is a corner. Those of the background count too, which does no harm. */
     corner_count count = {vxg_job_input(job, 0, VXG_ANY_TYPE), .sum = 1};
     const vxg_view *sum = vxg_job_measurements(job);
     if (!count.in || !sum)
@@ -70,19 +68,44 @@ vxg_status count_corners_on_host(vxg_job *job)
 
 /* ---- Runs ---- */
 
+/* Labels are held in 32 bits, unless they are long. */
+typedef union strip {
+    alignas(CACHE_LINE_BYTES) uint64_t longs[CHUNK + STROKE];
+    uint32_t shorts[CHUNK + STROKE];
+} strip;
+
 typedef struct chunk {
-    alignas(CACHE_LINE_BYTES) int64_t labels[CHUNK + STROKE];
+    strip labels;
     int starts[CHUNK + 1]; /* of each run, and then the end */
     int runs;
+    bool is_long, is_signed;
 } chunk;
 
-static inline void load_chunk(const vxg_view *in, int64_t first, int count, chunk *self)
+static inline int64_t label_of(const chunk *self, int run)
 {
-    alignas(CACHE_LINE_BYTES) uint8_t changes[CHUNK] = {1};
-    vxg_load(in, first, count, VXG_I64, self->labels);
+    int at = self->starts[run];
+    return self->is_long     ? (int64_t)self->labels.longs[at]
+           : self->is_signed ? (int64_t)(int32_t)self->labels.shorts[at]
+                             : (int64_t)self->labels.shorts[at];
+}
+
+static inline void mark_changes(const strip *labels, bool is_long, int count, uint8_t *changes)
+{
 #pragma omp simd
     for (int i = 1; i < count; i++)
-        changes[i] = self->labels[i] != self->labels[i - 1];
+        changes[i] = differ(labels, is_long, i, i - 1);
+}
+
+static inline void load_chunk(const relabelling *of, int64_t first, int count, chunk *self)
+{
+    alignas(CACHE_LINE_BYTES) uint8_t changes[CHUNK] = {1};
+    self->is_long = vxg_type_size(of->in->type) == 8;
+    self->is_signed = of->table.bias != 0;
+    vxg_load(of->in, first, count, self->is_long ? VXG_U64 : VXG_U32, &self->labels);
+    if (self->is_long)
+        mark_changes(&self->labels, true, count, changes);
+    else
+        mark_changes(&self->labels, false, count, changes);
     int runs = 0;
     for (int word = 0; word < count; word += WORD_BITS)
         for (uint64_t bits = bits_of_word(changes + word); bits; bits &= bits - 1)
@@ -121,9 +144,9 @@ VXG_VECTORIZED __attribute__((flatten)) static void count_sizes(void *data, int6
     label_slot recent[1 << PLACE_BITS] = {0};
     int64_t end = end_of_stretch(self->in, stretch);
     for (int64_t first = stretch * STRETCH; first < end; first += CHUNK) {
-        load_chunk(self->in, first, (int)smaller(CHUNK, end - first), own);
+        load_chunk(self, first, (int)smaller(CHUNK, end - first), own);
         for (int run = 0; run < own->runs; run++) {
-            int64_t label = own->labels[own->starts[run]];
+            int64_t label = label_of(own, run);
             label_slot *place = place_of(recent, label);
             if (place->label != label) {
                 add_to_table(&self->table, *place);
@@ -136,29 +159,40 @@ VXG_VECTORIZED __attribute__((flatten)) static void count_sizes(void *data, int6
         add_to_table(&self->table, recent[place]);
 }
 
+/* The next run covers what a stroke writes too much. */
+static inline void stroke(strip *labels, bool is_long, int at, uint64_t label)
+{
+    if (is_long) {
+#pragma GCC unroll 32
+        for (int i = 0; i < STROKE; i++)
+            labels->longs[at + i] = label;
+    } else {
+#pragma GCC unroll 32
+        for (int i = 0; i < STROKE; i++)
+            labels->shorts[at + i] = (uint32_t)label;
+    }
+}
+
 VXG_VECTORIZED __attribute__((flatten)) static void replace_labels(void *data, int64_t stretch,
                                                                    void *scratch)
 {
     const relabelling *self = data;
     chunk *own = scratch;
     label_slot recent[1 << PLACE_BITS] = {0};
-    alignas(CACHE_LINE_BYTES) uint64_t results[CHUNK + STROKE];
+    strip results;
     int64_t end = end_of_stretch(self->in, stretch);
     for (int64_t first = stretch * STRETCH; first < end; first += CHUNK) {
         int count = (int)smaller(CHUNK, end - first);
-        load_chunk(self->in, first, count, own);
+        load_chunk(self, first, count, own);
         for (int run = 0; run < own->runs; run++) {
-            int64_t label = own->labels[own->starts[run]];
+            int64_t label = label_of(own, run);
             label_slot *place = place_of(recent, label);
             if (place->label != label)
                 *place = (label_slot){label, new_label(&self->table, label)};
-            /* The next run covers what a stroke writes too much. */
             for (int at = own->starts[run]; at < own->starts[run + 1]; at += STROKE)
-#pragma omp simd
-                for (int i = 0; i < STROKE; i++)
-                    results[at + i] = place->number;
+                stroke(&results, own->is_long, at, place->number);
         }
-        vxg_store(self->out, first, count, VXG_U64, results);
+        vxg_store(self->out, first, count, own->is_long ? VXG_U64 : VXG_U32, &results);
     }
 }
 
