@@ -43,7 +43,8 @@ tests_filters_suite_SOURCES += \
 
 tests_filters_suite_SOURCES += \
 	tests/filters/labels/connectivity_test.c \
-	tests/filters/labels/relabel_test.c
+	tests/filters/labels/relabel_test.c \
+	tests/filters/labels/run_graph_test.c
 
 tests_filters_suite_SOURCES += \
 	tests/filters/iterative/diffusion_test.c \

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* ---- The definition: a flood from each voxel in turn ---- */
 
@@ -73,12 +74,18 @@ static const char *const shapes[] = {
     "1",       "200",      "64x9",   "1x70",     "3x700",   "129x40",   "17000x2", "5x1x31",
     "2x2x300", "67x19x15", "64x8x8", "130x3x11", "9x7x5x6", "2x3x2x40", "1x9x1x8", "70x5x4x3"};
 
+/* The simulator is slow, and shares most of this code with the host. */
+static int stride_through_kinds(void)
+{
+    return strcmp(test_device(), "sim") == 0 && !test_is_full() ? 4 : 1;
+}
+
 START_TEST(labels_as_a_flood_does)
 {
     /* Components are largest and most tangled near the densities at which they start to span. */
     static const int kinds[][2] = {{0, 0},  {100, 0}, {6, 0},   {13, 0}, {32, 0},
                                    {58, 0}, {25, 70}, {45, 85}, {70, 95}};
-    for (int kind = 0; kind < COUNT(kinds); kind++) {
+    for (int step = stride_through_kinds(), kind = _i % step; kind < COUNT(kinds); kind += step) {
         vxg_image *mask = random_mask(shapes[_i], kinds[kind][0], kinds[kind][1]);
         for (int is_full = 0; is_full < 2; is_full++)
             check_labels(mask, is_full, formatted("%s, %d%%", shapes[_i], kinds[kind][0]));
@@ -189,7 +196,7 @@ static void check_filled(vxg_image *mask, bool is_full, const char *what)
 START_TEST(fills_as_a_flood_does)
 {
     static const int percents[] = {0, 45, 72, 93, 100};
-    for (int i = 0; i < COUNT(percents); i++) {
+    for (int step = stride_through_kinds(), i = _i % step; i < COUNT(percents); i += step) {
         vxg_image *mask =
             RUN_ON("cpu", "clamp upper_bound=1", random_mask(shapes[_i], percents[i], 0));
         for (int is_full = 0; is_full < 2; is_full++)
