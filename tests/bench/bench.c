@@ -3,7 +3,8 @@
  *
  *     bench CASES [--device NAME] [--size X,Y,Z] [WORD ...]
  *
- * Words select the cases whose names hold them. */
+ * Words select the cases whose names hold them. A case whose name starts with @ is not timed: it
+ * makes a source for later ones. */
 #include "runs.h"
 
 #include <voxgraft/filter.h>
@@ -21,10 +22,21 @@ static const struct {
                {"u16", VXG_U16, 4095, 0}, {"i16", VXG_I16, 4095, 0}, {"kernel", VXG_F32, 1, 5}};
 enum { SOURCE_COUNT = sizeof sources / sizeof *sources };
 
+enum { LONGEST_LINE = 1024, MOST_RECIPES = 16 };
+
+/* A source that a pipeline makes of the random ones, when it is first used. */
+typedef struct recipe {
+    char line[LONGEST_LINE]; /* the name, a null character, and later the text */
+    const char *text;
+    vxg_image *image;
+} recipe;
+
 typedef struct bench {
     vxg_context *context;
     vxg_info grid;
     vxg_image *images[SOURCE_COUNT];
+    recipe recipes[MOST_RECIPES];
+    int recipe_count;
 } bench;
 
 /* The engine copies an input that is still needed before a hook works on it in place. */
@@ -76,11 +88,38 @@ static void add_sources(bench *self, vxg_pipeline *pipeline, const char *text)
     }
 }
 
+static vxg_image *follow_recipe(bench *self, const char *text)
+{
+    vxg_pipeline *pipeline = vxg_pipeline_new(self->context);
+    add_sources(self, pipeline, text);
+    vxg_parse(pipeline, text);
+    vxg_filter *last = NULL;
+    for (int i = 0; vxg_filter_at(pipeline, i); i++)
+        last = vxg_filter_at(pipeline, i);
+    vxg_image *image = vxg_update(last) == VXG_OK ? vxg_image_ref(vxg_output(last, 0)) : NULL;
+    if (!image)
+        fprintf(stderr, "bench: %s\n", vxg_last_error());
+    vxg_pipeline_free(pipeline);
+    return image;
+}
+
+static void add_made_sources(bench *self, vxg_pipeline *pipeline, const char *text)
+{
+    for (recipe *each = self->recipes; each < self->recipes + self->recipe_count; each++) {
+        if (!strstr(text, each->line))
+            continue;
+        if (!each->image)
+            each->image = follow_recipe(self, each->text);
+        vxg_set_name(vxg_add_image(pipeline, each->image), each->line + 1);
+    }
+}
+
 /* Negative after a failure, which it prints. */
 static double time_pipeline(bench *self, const char *text)
 {
     vxg_pipeline *pipeline = vxg_pipeline_new(self->context);
     add_sources(self, pipeline, text);
+    add_made_sources(self, pipeline, text);
     vxg_parse(pipeline, text);
     double time = time_updates(pipeline);
     vxg_pipeline_free(pipeline);
@@ -102,12 +141,17 @@ static bool run_cases(bench *self, FILE *cases, char **words)
     double copy = time_pipeline(self, "@f32 ! plain_copy");
     bool all_ran = copy > 0;
     printf("%-24s %10s %8s\n%-24s %10.3f %8.2f\n", "case", "ms", "copies", "copy", copy, 1.0);
-    for (char line[1024]; fgets(line, sizeof line, cases);) {
+    for (char line[LONGEST_LINE]; fgets(line, sizeof line, cases);) {
         char *text = strchr(line, '|');
         if (*line == '#' || !text)
             continue;
         line[strcspn(line, " |")] = '\0';
-        if (!is_selected(self, line, words))
+        if (*line == '@' && self->recipe_count < MOST_RECIPES) {
+            recipe *made = &self->recipes[self->recipe_count++];
+            memcpy(made->line, line, sizeof line);
+            made->text = made->line + (text + 1 - line);
+        }
+        if (*line == '@' || !is_selected(self, line, words))
             continue;
         double time = time_pipeline(self, text + 1);
         all_ran &= time > 0;
@@ -152,6 +196,8 @@ int main(int count, char **arguments)
     }
     for (int source = 0; source < SOURCE_COUNT; source++)
         vxg_image_unref(self.images[source]);
+    for (int i = 0; i < self.recipe_count; i++)
+        vxg_image_unref(self.recipes[i].image);
     vxg_context_free(self.context);
     fclose(cases);
     return succeeded ? 0 : 1;
