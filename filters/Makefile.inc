@@ -38,6 +38,14 @@ filters_libfilters_la_SOURCES += \
 	filters/derivatives/recursive_gradient.c
 
 filters_libfilters_la_SOURCES += \
+	filters/distance/canny_edge_detection.c \
+	filters/distance/label_overlay.c \
+	filters/distance/signed_maurer_distance_map.c \
+	filters/distance/transform.h \
+	filters/distance/transform_device.c \
+	filters/distance/transform_host.c
+
+filters_libfilters_la_SOURCES += \
 	filters/grid/bin_shrink.c \
 	filters/grid/block_reduction.c filters/grid/block_reduction.h \
 	filters/grid/change_information.c \

@@ -31,6 +31,11 @@ FILTER(curvature_anisotropic_diffusion)
 FILTER(curvature_flow)
 FILTER(gradient_anisotropic_diffusion)
 
+/* distance */
+FILTER(canny_edge_detection)
+FILTER(label_overlay)
+FILTER(signed_maurer_distance_map)
+
 /* fourier */
 FILTER(fft_convolution)
 FILTER(richardson_lucy_deconvolution)
@@ -108,6 +113,7 @@ FILTER(vector_magnitude)
 FILTER(xor)
 
 /* rank */
+FILTER(binary_contour)
 FILTER(binary_dilate)
 FILTER(binary_erode)
 FILTER(binary_morphological_closing)

@@ -29,6 +29,9 @@ KERNEL_FILES += kernels/diffusion.cu kernels/diffusion_decay.cu kernels/padded.c
 KERNEL_INCLUDES += kernels/block_sum.cuh kernels/diffusion.h kernels/diffusion_step.h \
 	kernels/padded.h
 
+KERNEL_FILES += kernels/canny.cu kernels/distance.cu kernels/label_overlay.cu
+KERNEL_INCLUDES += kernels/canny.h kernels/distance.h kernels/label_overlay.h
+
 KERNEL_FILES += kernels/noise.cu
 KERNEL_INCLUDES += kernels/noise.h
 

@@ -189,6 +189,37 @@ static vxg_status binary_morphological_closing(vxg_job *job)
     return paint(job, add_pair(job, add_mask(job), DILATION, has_margin), false);
 }
 
+static const vxg_filter_type remove_interior = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "remove_interior",
+    .help = "Replaces the voxels under a mask by the background value.",
+    .inputs = 2,
+    .outputs = 1,
+    .flags = VXG_MIXED_TYPES,
+    .parameters = PARAMETERS(BACKGROUND_VALUE("")),
+    .expression = "b != 0 ? pixel(background_value) : a",
+};
+
+static vxg_status check_pixels(vxg_job *job)
+{
+    vxg_status status = check_pixel(job, "foreground_value");
+    return status == VXG_OK ? check_pixel(job, "background_value") : status;
+}
+
+/* The contour is what the smallest erosion would take. */
+static vxg_status binary_contour(vxg_job *job)
+{
+    vxg_pipeline *inner = vxg_job_pipeline(job);
+    vxg_filter *interior = vxg_add_type(inner, &dilation_step, add_mask(job));
+    vxg_set_text(interior, "kernel_type",
+                 vxg_job_integer(job, "fully_connected") ? "box" : "cross");
+    vxg_set_integer(interior, "erodes", true);
+    vxg_filter *contour = vxg_add_type(inner, &remove_interior, vxg_job_source(job, 0));
+    vxg_connect(contour, 1, interior, 0);
+    vxg_job_forward(job, "background_value", contour, "background_value");
+    return vxg_graft(job, 0, contour, 0);
+}
+
 #define MORPHOLOGY(hook, check)                                                                    \
     .struct_size = sizeof(vxg_filter_type), .name = #hook, .inputs = 1, .outputs = 1,              \
     .generate_output_information = (check), .generate_pipeline = (hook)
@@ -245,4 +276,13 @@ const vxg_filter_type binary_morphological_closing_filter = {
     .help = "Fills the gaps of the object in which a structuring element does not fit.",
     .types = VXG_INTEGER_TYPES,
     .parameters = PARAMETERS(KERNEL_RADIUS, KERNEL_TYPE, FOREGROUND_VALUE, SAFE_BORDER),
+};
+
+const vxg_filter_type binary_contour_filter = {
+    MORPHOLOGY(binary_contour, check_pixels),
+    .help = "Keeps the object's voxels that touch another value. The border makes no contour.",
+    .types = VXG_INTEGER_TYPES,
+    .parameters = PARAMETERS({"fully_connected", VXG_BOOLEAN, 0, "0",
+                              .help = "Counts touching at an edge or a corner too."},
+                             FOREGROUND_VALUE, BACKGROUND_VALUE(LOWEST_IN_ITK)),
 };

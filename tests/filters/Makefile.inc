@@ -36,6 +36,12 @@ tests_filters_suite_SOURCES += \
 	tests/filters/sources/constant_test.c
 
 tests_filters_suite_SOURCES += \
+	tests/filters/distance/canny_test.c \
+	tests/filters/distance/distance_map_test.c \
+	tests/filters/distance/label_overlay_test.c \
+	tests/filters/rank/contour_test.c
+
+tests_filters_suite_SOURCES += \
 	tests/filters/grid/block_reduction_test.c \
 	tests/filters/grid/combining_test.c \
 	tests/filters/grid/mapped_test.c \
