@@ -66,10 +66,15 @@ filters_libfilters_la_SOURCES += \
 	filters/io/write.c
 
 filters_libfilters_la_SOURCES += \
+	filters/measurement/bins.c filters/measurement/bins.h \
 	filters/measurement/compare.c \
+	filters/measurement/finite_range.c \
+	filters/measurement/histogram.c \
+	filters/measurement/histogram_matching.c \
 	filters/measurement/label_statistics.c \
 	filters/measurement/labels.h filters/measurement/labels_device.c \
 	filters/measurement/labels_host.c \
+	filters/measurement/otsu_threshold.c \
 	filters/measurement/reduction.c filters/measurement/reduction.h \
 	filters/measurement/runs.c filters/measurement/runs.h \
 	filters/measurement/statistics.c

@@ -72,8 +72,11 @@ FILTER(relabel_component)
 
 /* measurement */
 FILTER(compare)
+FILTER(histogram)
+FILTER(histogram_matching)
 FILTER(label_statistics)
 FILTER(minimum_maximum)
+FILTER(otsu_threshold)
 FILTER(statistics)
 
 /* pointwise */

@@ -13,6 +13,8 @@ KERNEL_INCLUDES += kernels/operations.h kernels/stencil_grid.h kernels/warp_stor
 KERNEL_FILES += kernels/compare.cu kernels/statistics.cu
 KERNEL_INCLUDES += kernels/compare.h kernels/reduction.cuh kernels/statistics.h
 KERNEL_INCLUDES += kernels/stretches.cuh kernels/stretches.h
+KERNEL_FILES += kernels/bin_counts.cu kernels/bins.cu kernels/finite_range.cu
+KERNEL_INCLUDES += kernels/bins.h kernels/finite_range.h
 KERNEL_FILES += kernels/label_statistics.cu
 KERNEL_INCLUDES += kernels/label_statistics.h
 

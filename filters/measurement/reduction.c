@@ -69,21 +69,21 @@ vxg_status summarise_on_device(vxg_job *job, const reduction *self)
     return vxg_launch(kernel, (int64_t[3]){work.piece.count}, (int[3]){256}, 0);
 }
 
-vxg_status report_on_host(vxg_job *job, size_t summary_size, reporter *report)
+vxg_status report_on_host(vxg_job *job, size_t summary_size, reporter *report,
+                          const vxg_view *results)
 {
     const vxg_view *summaries = vxg_job_input(job, 0, VXG_F64);
-    const vxg_view *measurements = vxg_job_measurements(job);
-    if (summaries && measurements)
+    if (summaries && results)
         report(summaries->read, summaries->samples / fields_in(summary_size),
-               vxg_job_real(job, "count"), vxg_job_real(job, "setting"), measurements->write);
+               vxg_job_real(job, "count"), vxg_job_real(job, "setting"), results->write);
     return vxg_job_status(job);
 }
 
-vxg_status report_on_device(vxg_job *job, size_t summary_size, const char *source)
+vxg_status report_on_device(vxg_job *job, size_t summary_size, const char *source,
+                            const vxg_view *results)
 {
     const vxg_view *summaries = vxg_job_input(job, 0, VXG_F64);
-    const vxg_view *measurements = vxg_job_measurements(job);
-    if (!summaries || !measurements)
+    if (!summaries || !results)
         return vxg_job_status(job);
     vxg_kernel *kernel = vxg_job_kernel(job, source, "report");
     /* These values do not matter here. Fixed ones let every pixel type share the kernel. */
@@ -93,7 +93,7 @@ vxg_status report_on_device(vxg_job *job, size_t summary_size, const char *sourc
     vxg_pass_integer(kernel, summaries->samples / fields_in(summary_size));
     vxg_pass_real(kernel, vxg_job_real(job, "count"));
     vxg_pass_real(kernel, vxg_job_real(job, "setting"));
-    vxg_pass_view(kernel, measurements);
+    vxg_pass_view(kernel, results);
     return vxg_launch(kernel, (int64_t[3]){1}, (int[3]){512}, 0);
 }
 

@@ -91,12 +91,12 @@ static void report(const void *summaries, int64_t stretch_count, double count, d
 
 static vxg_status merge_on_host(vxg_job *job)
 {
-    return report_on_host(job, sizeof(summary), report);
+    return report_on_host(job, sizeof(summary), report, vxg_job_measurements(job));
 }
 
 static vxg_status merge_on_device(vxg_job *job)
 {
-    return report_on_device(job, sizeof(summary), statistics_cu);
+    return report_on_device(job, sizeof(summary), statistics_cu, vxg_job_measurements(job));
 }
 
 static const char *const MEASUREMENTS[] = {"minimum",  "maximum", "mean", "sigma",

@@ -25,6 +25,7 @@ tests_filters_suite_SOURCES += \
 	tests/filters/sources/draw_shepp_logan_test.c
 
 tests_filters_suite_SOURCES += \
+	tests/filters/measurement/histogram_test.c \
 	tests/filters/measurement/label_statistics_test.c \
 	tests/filters/measurement/statistics_test.c \
 	tests/filters/pointwise/arithmetic_test.c \

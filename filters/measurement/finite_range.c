@@ -1,0 +1,113 @@
+#include "measurement/bins.h"
+#include "measurement/reduction.h"
+
+#include "kernels/finite_range.cu.h"
+
+#include "kernels/finite_range.h"
+
+VXG_VECTORIZED static void summarise(const reduction *self, int64_t first, int64_t end,
+                                     void *result)
+{
+    double counts[LANES] = {0}, sums[LANES] = {0}, lowest[LANES], highest[LANES], values[CHUNK];
+    for (int lane = 0; lane < LANES; lane++)
+        highest[lane] = -(lowest[lane] = INFINITY);
+    for (; first < end; first += CHUNK) {
+        int64_t count = smaller(CHUNK, end - first);
+        vxg_load(self->inputs[0], first, count, VXG_F64, values);
+        for (; count % LANES != 0; count++)
+            values[count] = NAN;
+        for (int64_t row = 0; row < count; row += LANES) {
+#pragma omp simd
+            for (int lane = 0; lane < LANES; lane++) {
+                /* An infinity becomes NaN, which fails every comparison. */
+                double value = values[row + lane] + values[row + lane] * 0;
+                counts[lane] += value == value ? 1 : 0;
+                sums[lane] += value == value ? value : 0;
+                lowest[lane] = value < lowest[lane] ? value : lowest[lane];
+                highest[lane] = value > highest[lane] ? value : highest[lane];
+            }
+        }
+    }
+    summary all = no_summary();
+    for (int lane = 0; lane < LANES; lane++)
+        all =
+            merge_summaries(all, (summary){counts[lane], sums[lane], lowest[lane], highest[lane]});
+    *(summary *)result = all;
+}
+
+static reduction reduction_of(vxg_job *job)
+{
+    return (reduction){{vxg_job_input(job, 0, VXG_ANY_TYPE)}, VXG_F64, summarise, finite_range_cu};
+}
+
+static vxg_status describe(vxg_job *job)
+{
+    return describe_summaries(job, sizeof(summary));
+}
+
+static vxg_status sum_on_host(vxg_job *job)
+{
+    reduction ranges = reduction_of(job);
+    return summarise_on_host(job, &ranges);
+}
+
+static vxg_status sum_on_device(vxg_job *job)
+{
+    reduction ranges = reduction_of(job);
+    return summarise_on_device(job, &ranges);
+}
+
+static const vxg_filter_type partial_ranges = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "finite_ranges",
+    .help = "Finds the range of the finite values in each stretch of samples.",
+    .inputs = 1,
+    .outputs = 1,
+    .flags = VXG_VECTORS | VXG_FUSES,
+    .generate_output_information = describe,
+    .generate_input_requested_region = request_summarised,
+    .generate_data = sum_on_host,
+    .gpu_generate_data = sum_on_device,
+};
+
+static void report(const void *summaries, int64_t stretch_count, double count, double setting,
+                   double *results)
+{
+    summary all = no_summary();
+    for (int64_t stretch = 0; stretch < stretch_count; stretch++)
+        all = merge_summaries(all, ((const summary *)summaries)[stretch]);
+    report_summary(all, count, setting, results);
+}
+
+static vxg_status describe_range(vxg_job *job)
+{
+    return describe_list(job, VXG_F64, 3);
+}
+
+static vxg_status merge_on_host(vxg_job *job)
+{
+    return report_on_host(job, sizeof(summary), report, vxg_job_output(job, 0, VXG_F64));
+}
+
+static vxg_status merge_on_device(vxg_job *job)
+{
+    return report_on_device(job, sizeof(summary), finite_range_cu, vxg_job_output(job, 0, VXG_F64));
+}
+
+static const vxg_filter_type whole_range = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "finite_range",
+    .help = "Merges the ranges of the stretches.",
+    .inputs = 1,
+    .outputs = 1,
+    .parameters = REPORT_PARAMETERS,
+    .generate_output_information = describe_range,
+    .generate_data = merge_on_host,
+    .gpu_generate_data = merge_on_device,
+};
+
+vxg_filter *add_finite_range(vxg_job *job, vxg_filter *values)
+{
+    vxg_pipeline *inner = vxg_job_pipeline(job);
+    return vxg_add_type(inner, &whole_range, vxg_add_type(inner, &partial_ranges, values));
+}
