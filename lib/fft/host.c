@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { COLUMNS_IN_A_TASK = 16, POINTS_IN_A_TASK = 16384 };
+enum { COLUMNS_IN_A_TASK = 16, POINTS_IN_A_TASK = 16384, ROWS_AHEAD = 12 };
 
 struct host_fft {
     fft_shape shape;
@@ -102,34 +102,34 @@ static void transform_row(const pass *self, int64_t row, char *scratch)
     memcpy(self->to + row * fft_pitch(shape, FFT_TO) * sample, result, row_bytes(shape, FFT_TO));
 }
 
-/* Two sizes that the compiler knows, so that each is one move. */
-static inline void copy_point(char *to, const char *from, size_t bytes)
+/* Each result takes the place in `scratch` that the column before it has left. With a constant
+ * `point`, each copy is one move. */
+__attribute__((always_inline)) static inline void transform_columns(const pass *self, int64_t sheet,
+                                                                    int64_t first, int64_t count,
+                                                                    size_t point, char *scratch)
 {
-    if (bytes == 2 * sizeof(float))
-        memcpy(to, from, 2 * sizeof(float));
-    else
-        memcpy(to, from, 2 * sizeof(double));
-}
-
-/* Each result takes the place in `scratch` that the column before it has left. */
-static void transform_columns(const pass *self, int64_t sheet, int64_t first, int64_t count,
-                              char *scratch)
-{
-    size_t point = 2 * vxg_type_size(self->shape->type), line = self->line_bytes;
+    size_t line = self->line_bytes, stride = (size_t)self->lines * point;
     int64_t points = self->shape->size[self->axis];
-    size_t stride = (size_t)self->lines * point;
     char *corner = self->to + sheet * points * stride + first * point;
-    for (int64_t at = 0; at < points; at++)
+    for (int64_t at = 0; at < points; at++) {
+        /* The processor foresees no stride that crosses pages. */
+        const char *later = corner + min_i64(at + ROWS_AHEAD, points - 1) * stride;
+        for (size_t byte = 0; byte < count * point; byte += LINE_ALIGNMENT)
+            __builtin_prefetch(later + byte);
+        __builtin_prefetch(later + count * point - 1);
+#pragma GCC unroll 4
         for (int64_t column = 0; column < count; column++)
-            copy_point(scratch + (column + 1) * line + at * point,
-                       corner + at * stride + column * point, point);
+            memcpy(scratch + (column + 1) * line + at * point,
+                   corner + at * stride + column * point, point);
+    }
     for (int64_t column = 0; column < count; column++)
         self->line->execute(self->line->handle, scratch + (column + 1) * line,
                             scratch + column * line);
     for (int64_t at = 0; at < points; at++)
+#pragma GCC unroll 4
         for (int64_t column = 0; column < count; column++)
-            copy_point(corner + at * stride + column * point, scratch + column * line + at * point,
-                       point);
+            memcpy(corner + at * stride + column * point, scratch + column * line + at * point,
+                   point);
 }
 
 static void run_task(void *data, int64_t task, void *scratch)
@@ -138,8 +138,10 @@ static void run_task(void *data, int64_t task, void *scratch)
     int64_t bundles = divide_up(self->lines, self->bundle);
     int64_t first = task % bundles * self->bundle;
     int64_t count = min_i64(self->bundle, self->lines - first);
-    if (self->axis)
-        transform_columns(self, task / bundles, first, count, scratch);
+    if (self->axis && self->shape->type == VXG_F32)
+        transform_columns(self, task / bundles, first, count, 2 * sizeof(float), scratch);
+    else if (self->axis)
+        transform_columns(self, task / bundles, first, count, 2 * sizeof(double), scratch);
     else
         for (int64_t row = first; row < first + count; row++)
             transform_row(self, row, scratch);
