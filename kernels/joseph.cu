@@ -54,7 +54,7 @@ VXG_INLINE int64_t own_pixel(const double *poses, const detector &panel, const l
 {
     const unsigned across = (unsigned)(panel.size[0] + blockDim.y - 1) / blockDim.y;
     const int64_t view = first_view + blockIdx.x / across;
-    const int64_t row = blockIdx.y * blockDim.x + threadIdx.x;
+    const int64_t row = ((int64_t)blockIdx.z * gridDim.y + blockIdx.y) * blockDim.x + threadIdx.x;
     const int64_t column = blockIdx.x % across * blockDim.y + threadIdx.y;
     if (column >= panel.size[0] || row >= panel.size[1])
         return -1;

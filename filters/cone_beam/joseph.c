@@ -13,6 +13,7 @@ enum {
     LONGEST_AXIS = 32768, /* an f32 still places a ray to 1/256 of a voxel there */
     BAND = 16,            /* rows of the detector that go together */
     COLUMNS_IN_A_BLOCK = 8,
+    MOST_BLOCKS_ALONG_Y = 65535,
     PLANES_IN_A_ROUND = 16,
     THINNEST_SLAB = 16,
     MOST_SLABS = 32,
@@ -259,8 +260,9 @@ static vxg_status follow_rays(vxg_job *job, const joseph *self, bool is_forward)
         vxg_pass_struct(kernel, &self->panel, sizeof self->panel);
         vxg_pass_struct(kernel, &self->grid, sizeof self->grid);
         vxg_pass_integer(kernel, first);
+        int64_t bands = parts(size[1], BAND), layers = parts(bands, MOST_BLOCKS_ALONG_Y);
         int64_t blocks[3] = {parts(size[0], COLUMNS_IN_A_BLOCK) * smaller(batch, size[2] - first),
-                             parts(size[1], BAND)};
+                             parts(bands, layers), layers};
         vxg_launch(kernel, blocks, (int[3]){BAND, COLUMNS_IN_A_BLOCK}, 0);
     }
     return vxg_job_status(job);

@@ -44,6 +44,16 @@ START_TEST(a_volume_ends_at_its_outer_centres)
 }
 END_TEST
 
+START_TEST(a_detector_may_have_more_bands_than_a_grid_has_rows)
+{
+    vxg_image *ones = random_image_between(centred("5x6x7", 2, 3, 4), 0, 1, 1);
+    vxg_image *column =
+        RUN("forward_projection size=1,1048600 spacing=1e-6 geometry=orbit:views=1", ones);
+    for (int64_t row = 1048599; row >= 0; row -= 9973)
+        ck_assert_double_eq_tol(sample_at(column, row), 24, 1e-4);
+}
+END_TEST
+
 static const char *const orbits[] = {
     "views=23,sid=90,sdd=140",
     "views=1,sid=90,sdd=140,first_angle=45",
@@ -144,6 +154,7 @@ TESTS(projectors)
 {
     ADD_FOR_DEVICES(the_phantom_has_known_chords);
     ADD_FOR_DEVICES(a_volume_ends_at_its_outer_centres);
+    ADD_ON("sim cuda", a_detector_may_have_more_bands_than_a_grid_has_rows, 1);
     ADD_ON("cpu sim cuda", the_back_projector_is_the_adjoint, COUNT(orbits));
     ADD_ON("cpu cuda", projecting_the_drawn_phantom_approaches_the_exact_result, COUNT(orbits));
     ADD_FOR_DEVICES(the_order_of_the_axes_in_memory_does_not_matter);
