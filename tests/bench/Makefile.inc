@@ -32,3 +32,8 @@ endif
 noinst_PROGRAMS += tests/bench/latency
 tests_bench_latency_SOURCES = tests/bench/latency.c tests/bench/timing.h
 tests_bench_latency_LDADD = libvoxgraft.la
+
+noinst_PROGRAMS += tests/bench/huge
+tests_bench_huge_SOURCES = tests/bench/huge.c tests/bench/huge.h tests/bench/huge_cases.c \
+	$(BENCH_RUNS)
+tests_bench_huge_LDADD = libvoxgraft.la -lm
