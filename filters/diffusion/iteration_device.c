@@ -15,9 +15,9 @@ static tiling tiling_for(const iteration *self)
     const int64_t *size = self->box.output_size;
     bool is_line = self->box.image_size[1] == 1;
     tiling made = {.threads = {is_line ? THREADS : THREADS / 2, is_line ? 1 : 2},
-                   .rows = is_line           ? 1
-                           : self->is_volume ? 4
-                                             : 8,
+                   .rows = is_line                                        ? 1
+                           : self->is_volume || self->to->type == VXG_F64 ? 4
+                                                                          : 8,
                    .depth = self->is_volume ? 4 : 1};
     int64_t tiles =
         parts(size[0], made.threads[0]) * parts(size[1], (int64_t)made.threads[1] * made.rows);

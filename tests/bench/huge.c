@@ -34,9 +34,29 @@ static void replace(char *text, const char *word, const char *by)
     }
 }
 
-/* Runs a text in which `in` is @in. Gives the last filter's output or measurement, if wanted. */
-static bool run(const bench *self, vxg_image *in, const char *pattern, vxg_image **output,
-                const char *measurement, double *value)
+/* The filter's output; or as an image, its measurement or its table's column of this name. */
+static vxg_image *result_of(vxg_filter *filter, const char *name)
+{
+    if (!name)
+        return vxg_image_ref(vxg_output(filter, 0));
+    double value = 0;
+    vxg_column single = {.type = VXG_F64, .rows = 1, .values = &value};
+    const vxg_column *column = vxg_measurement(filter, name, &value) == VXG_OK
+                                   ? &single
+                                   : vxg_column_find(filter, name, VXG_ANY_TYPE);
+    if (!column)
+        return NULL;
+    vxg_info info = VXG_INFO(.type = column->type, .dimension = 3, .size = {column->rows, 1, 1});
+    vxg_image *image = vxg_image_new(&info);
+    if (image)
+        memcpy(vxg_image_edit(image, column->type), column->values,
+               (size_t)column->rows * vxg_type_size(column->type));
+    return image;
+}
+
+/* Runs a text in which `in` is @in. Gives the last filter's result, unless `result` is NULL. */
+static bool run(const bench *self, vxg_image *in, const char *pattern, const char *name,
+                vxg_image **result)
 {
     char text[LONGEST_TEXT];
     snprintf(text, sizeof text, "%s name=last", pattern);
@@ -47,10 +67,8 @@ static bool run(const bench *self, vxg_image *in, const char *pattern, vxg_image
     vxg_set_name(vxg_add_image(pipeline, self->taps), "taps");
     vxg_filter *last = vxg_parse(pipeline, text) == VXG_OK ? vxg_find(pipeline, "last") : NULL;
     bool succeeded = last && vxg_update(last) == VXG_OK;
-    if (succeeded && measurement)
-        succeeded = vxg_measurement(last, measurement, value) == VXG_OK;
-    else if (succeeded && output)
-        succeeded = (*output = vxg_image_ref(vxg_output(last, 0))) != NULL;
+    if (succeeded && result)
+        succeeded = (*result = result_of(last, name)) != NULL;
     if (!succeeded)
         printf("    %s\n", vxg_last_error());
     vxg_pipeline_free(pipeline);
@@ -73,7 +91,7 @@ static bool make_inputs(bench *self)
     char text[256];
     snprintf(text, sizeof text, "@in ! wrap_pad pad_upper_bound=%" PRId64 ",%" PRId64 ",%" PRId64,
              self->size[0] - sides[0], self->size[1] - sides[1], self->size[2] - sides[2]);
-    bool succeeded = run(self, tile, text, &self->in, NULL, NULL);
+    bool succeeded = run(self, tile, text, NULL, &self->in);
     vxg_image_unref(tile);
     return succeeded;
 }
@@ -105,8 +123,7 @@ static bool check_around(const bench *self, const huge_case *tried, vxg_image *r
              ",%" PRId64 ",%" PRId64 " ! cast f64",
              first[0], first[1], first[2], size[0], size[1], size[2]);
     vxg_image *box = NULL;
-    const double *got =
-        run(self, result, text, &box, NULL, NULL) ? vxg_image_read(box, VXG_F64) : NULL;
+    const double *got = run(self, result, text, NULL, &box) ? vxg_image_read(box, VXG_F64) : NULL;
     bool is_right = got != NULL;
     for (int64_t i = 0; is_right && i < size[0] * size[1] * size[2]; i++) {
         voxel where = {{first[0] + i % size[0], first[1] + i / size[0] % size[1],
@@ -131,18 +148,17 @@ static bool check_image(const bench *self, const huge_case *tried, vxg_image *re
 static bool passes(const bench *self, const huge_case *tried)
 {
     vxg_image *result = NULL;
-    double value = 0, start = milliseconds();
-    bool is_right = run(self, self->in, tried->pipeline, tried->read_back ? NULL : &result,
-                        tried->measurement, &value);
+    double start = milliseconds();
+    bool is_right =
+        run(self, self->in, tried->pipeline, tried->numbers, tried->read_back ? NULL : &result);
     if (tried->read_back) {
-        is_right = is_right && run(self, NULL, tried->read_back, &result, NULL, NULL);
+        is_right = is_right && run(self, NULL, tried->read_back, NULL, &result);
         char file[LONGEST_TEXT];
         snprintf(file, sizeof file, "%s%s", self->path, strrchr(tried->read_back, '.'));
         remove(file);
     }
     double time = milliseconds() - start;
-    is_right = is_right && (result ? check_image(self, tried, result)
-                                   : agrees(tried, (voxel){.size = self->size}, value));
+    is_right = is_right && check_image(self, tried, result);
     vxg_image_unref(result);
     printf("%-42s %8.0f ms  %s\n", tried->name, time, is_right ? "right" : "FAILED");
     fflush(stdout);

@@ -21,8 +21,8 @@ typedef struct huge_case {
     const char *pipeline;
     double (*expected)(voxel where);
     double tolerance;
-    const char *measurement; /* what is checked, if not the output */
-    const char *read_back;   /* a pipeline that then gives the image to check */
+    const char *numbers;   /* a measurement or a column to check, in place of the output */
+    const char *read_back; /* a pipeline that then gives the image to check */
 } huge_case;
 
 /* The last has no name. */

@@ -145,16 +145,51 @@ static double a_quarter_along_z(voxel where)
 
 /* ---- Whole images ---- */
 
+/* How often each value occurs. The size is the same in all calls. */
+static const int64_t *counts_of_values(const int64_t *size)
+{
+    static int64_t counts[256];
+    static bool are_known;
+    for (int i = 0; !are_known && i < TILE_X * TILE_Y * TILE_Z; i++) {
+        int64_t at[3] = {i % TILE_X, i / TILE_X % TILE_Y, i / TILE_X / TILE_Y}, copies = 1;
+        for (int axis = 0; axis < 3; axis++)
+            copies *= (size[axis] - at[axis] + sides[axis] - 1) / sides[axis];
+        counts[tile_value(at[0], at[1], at[2])] += copies;
+    }
+    are_known = true;
+    return counts;
+}
+
 static double total(voxel where)
 {
     int64_t sum = 0;
-    for (int i = 0; i < TILE_X * TILE_Y * TILE_Z; i++) {
-        int64_t at[3] = {i % TILE_X, i / TILE_X % TILE_Y, i / TILE_X / TILE_Y}, copies = 1;
-        for (int axis = 0; axis < 3; axis++)
-            copies *= (where.size[axis] - at[axis] + sides[axis] - 1) / sides[axis];
-        sum += copies * tile_value(at[0], at[1], at[2]);
-    }
+    for (int value = 0; value < 256; value++)
+        sum += value * counts_of_values(where.size)[value];
     return (double)sum;
+}
+
+static double count_of_value(voxel row)
+{
+    return (double)counts_of_values(row.size)[row.at[0]];
+}
+
+/* A table of labels has rows only for those that occur. */
+static double count_of_label(voxel row)
+{
+    const int64_t *counts = counts_of_values(row.size);
+    for (int value = 0; value < 256; value++)
+        if (counts[value] > 0 && row.at[0]-- == 0)
+            return (double)counts[value];
+    return NAN;
+}
+
+static double rank_by_count(voxel where)
+{
+    const int64_t *counts = counts_of_values(where.size);
+    int own = (int)same(where), rank = 1;
+    for (int other = 1; other < 256; other++)
+        rank += counts[other] > counts[own] || (counts[other] == counts[own] && other < own);
+    return own ? rank : 0;
 }
 
 static double number_of_tile(voxel where)
@@ -239,7 +274,11 @@ const huge_case huge_cases[] = {
      .tolerance = 1e-9},
     {"resampling/resample", "@in ! resample output_origin=0,0,0.25", a_quarter_along_z,
      .tolerance = 0},
-    {"measurement/statistics", "@in ! statistics", total, .measurement = "sum"},
+    {"measurement/statistics", "@in ! statistics", total, .numbers = "sum"},
+    {"measurement/histogram", "@in ! histogram bins=256 minimum=0 maximum=256", count_of_value,
+     .numbers = "count"},
+    {"measurement/label_statistics", "@in ! label_statistics", count_of_label, .numbers = "count"},
+    {"labels/relabel_component", "@in ! relabel_component", rank_by_count, .tolerance = 0},
     {"labels/connected_component", "@in ! connected_component", number_of_tile, .tolerance = 0},
     {"distance/signed_maurer_distance_map", "@in ! signed_maurer_distance_map", distance_to_contour,
      .tolerance = 0},
