@@ -37,3 +37,5 @@ noinst_PROGRAMS += tests/bench/huge
 tests_bench_huge_SOURCES = tests/bench/huge.c tests/bench/huge.h tests/bench/huge_cases.c \
 	$(BENCH_RUNS)
 tests_bench_huge_LDADD = libvoxgraft.la -lm
+TESTS += tests/bench/huge.sh
+EXTRA_DIST += tests/bench/huge.sh
