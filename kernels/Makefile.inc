@@ -25,7 +25,8 @@ KERNEL_FILES += kernels/field_of_view.cu kernels/raw_to_attenuation.cu kernels/s
 KERNEL_INCLUDES += kernels/field_of_view.h kernels/raw_to_attenuation.h kernels/sart.h
 
 KERNEL_FILES += kernels/connectivity.cu kernels/relabel.cu kernels/relabel_sort.cu
-KERNEL_INCLUDES += kernels/block_scan.cuh kernels/relabel.h kernels/run_forest.h kernels/run_graph.h
+KERNEL_INCLUDES += kernels/block_scan.cuh kernels/relabel.h kernels/run_forest.h kernels/run_graph.h \
+	kernels/run_links.h
 
 KERNEL_FILES += kernels/diffusion.cu kernels/diffusion_decay.cu kernels/padded.cu
 KERNEL_INCLUDES += kernels/block_sum.cuh kernels/diffusion.h kernels/diffusion_step.h \

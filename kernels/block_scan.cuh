@@ -1,17 +1,23 @@
 // Running sums over a block of 256 threads.
 enum { BLOCK = 256 };
 
+// The sum over a warp's lanes up to this one, and this one.
+template <class T> VXG_INLINE T sum_through_lane(T own)
+{
+#pragma unroll
+    for (unsigned distance = 1; distance < 32; distance *= 2) {
+        const T earlier = __shfl_up_sync(~0u, own, distance);
+        own += threadIdx.x % 32 >= distance ? earlier : 0;
+    }
+    return own;
+}
+
 // The sum over the threads before this one. Every thread of the block must call it.
 template <class T> VXG_INLINE T sum_before(T own, T *total)
 {
     __shared__ T of_warps[BLOCK / 32];
     const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
-    T through = own;
-#pragma unroll
-    for (int distance = 1; distance < 32; distance *= 2) {
-        const T earlier = __shfl_up_sync(~0u, through, distance);
-        through += lane >= distance ? earlier : 0;
-    }
+    T through = sum_through_lane(own);
     __syncthreads();
     if (lane == 31)
         of_warps[warp] = through;

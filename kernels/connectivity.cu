@@ -24,6 +24,38 @@ VXG_INLINE run_index replace_parent(const run_graph *graph, run_index root, run_
 
 #include "run_forest.h"
 
+// Words differ much in their number of links. The warp pools them, so that all lanes have work, and
+// neighbouring lanes have neighbouring runs.
+VXG_INLINE void follow_links(const run_graph *graph, int64_t word, int64_t offset, uint64_t links,
+                             bool are_first)
+{
+    constexpr int MOST_OF_A_LANE = 8;
+    __shared__ run_index pools[BLOCK / 32][2][32 * MOST_OF_A_LANE];
+    run_index *own = pools[threadIdx.x / 32][0], *other = pools[threadIdx.x / 32][1];
+    link_list list = links ? list_links(graph, word, offset, links) : link_list{};
+    while (IN_ANY_LANE(list.links)) {
+        const int count = min(COUNT_BITS(list.links), MOST_OF_A_LANE),
+                  end = sum_through_lane(count);
+        for (int i = end - count; i < end; i++)
+            take_link(&list, own + i, other + i);
+        __syncwarp();
+        for (int i = threadIdx.x % 32, all = __shfl_sync(~0u, end, 31); i < all; i += 32)
+            if (are_first)
+                store_parent(graph, own[i], other[i]);
+            else
+                unite(graph, own[i], other[i]);
+        __syncwarp();
+    }
+}
+
+#include "run_links.h"
+
+// Lanes beyond the end repeat the last word, which does no harm and keeps the warp whole.
+VXG_INLINE int64_t own_word(const run_graph &graph)
+{
+    return min(vxg_thread(), graph.words - 1);
+}
+
 enum { PACKET = 16 };
 
 template <class Input> VXG_INLINE uint64_t load_bits(const Input &in, int64_t first, int64_t end)
@@ -105,14 +137,14 @@ __global__ void plant_trees(const run_graph &graph)
     for (int i = threadIdx.x; i < runs.count; i += BLOCK)
         store_parent(&graph, runs.first + i, runs.first + i);
     __syncthreads();
-    if (vxg_thread() < graph.words)
-        follow_first_links(&graph, vxg_thread());
+    if (vxg_thread() / 32 * 32 < graph.words)
+        follow_first_links(&graph, own_word(graph));
 }
 
 __global__ void join_trees(const run_graph &graph)
 {
-    if (vxg_thread() < graph.words)
-        follow_other_links(&graph, vxg_thread());
+    if (vxg_thread() / 32 * 32 < graph.words)
+        follow_other_links(&graph, own_word(graph));
 }
 
 __global__ void flatten_trees(const run_graph &graph)

@@ -106,6 +106,13 @@ VXG_INLINE int list_before(const label_table *table, int pass)
     return list;
 }
 
+/* On the device, for a list of this length. */
+VXG_INLINE int64_t sorting_blocks(int64_t length)
+{
+    const int64_t wanted = (length + 2047) / 2048, most = 1024;
+    return wanted < most ? wanted : most;
+}
+
 VXG_INLINE void renumber(const label_table *table, const int64_t *sorted, int64_t entry)
 {
     const uint64_t label = (uint64_t)entry + 1;

@@ -16,9 +16,17 @@ __global__ void clear_table(const label_table &table)
         *table.census = {};
 }
 
-VXG_INLINE bool is_skipped(const label_table &table, int pass)
+VXG_INLINE int64_t length_for(const label_table &table, int pass)
 {
-    return pass != LISTING_PASS && !is_needed(&table, pass);
+    return pass == LISTING_PASS ? table.slot_count : table.census->kept;
+}
+
+// How many warps take part in a pass, in whole blocks. None do if it is not needed.
+VXG_INLINE int64_t warps_for(const label_table &table, int pass)
+{
+    if (pass != LISTING_PASS && !is_needed(&table, pass))
+        return 0;
+    return sorting_blocks(length_for(table, pass)) * (BLOCK / 32);
 }
 
 // `places` has a row for each digit, with a count for each warp and then one for all.
@@ -32,10 +40,10 @@ VXG_INLINE int64_t *row_of(int64_t *places, int digit, int64_t warps)
 __global__ void distribute(const label_table &table, int pass, int64_t *places, bool moves)
 {
     static_assert((int)DIGITS == BLOCK, "a thread for each digit");
-    if (is_skipped(table, pass))
+    const int64_t warps = warps_for(table, pass), first_warp = blockIdx.x * (BLOCK / 32);
+    if (first_warp >= warps)
         return;
     __shared__ int64_t next_places[BLOCK / 32][DIGITS];
-    const int64_t warps = thread_count() / 32, first_warp = blockIdx.x * (BLOCK / 32);
     int64_t *row = row_of(places, threadIdx.x, warps), total;
     const int64_t start = sum_before(moves ? row[warps] : 0, &total);
     for (int warp = 0; warp < BLOCK / 32; warp++)
@@ -44,8 +52,8 @@ __global__ void distribute(const label_table &table, int pass, int64_t *places, 
 
     const bool lists = pass == LISTING_PASS;
     const int lane = threadIdx.x % 32, from = lists ? 1 : list_before(&table, pass);
-    const int64_t length = lists ? table.slot_count : table.census->kept;
-    const int64_t stretch = (length + thread_count() - 1) / thread_count() * 32;
+    const int64_t length = length_for(table, pass);
+    const int64_t stretch = (length + warps * 32 - 1) / (warps * 32) * 32;
     const int64_t first = vxg_thread() / 32 * stretch, end = min(first + stretch, length);
     int64_t *next = next_places[threadIdx.x / 32];
     for (int64_t entry = first + lane; entry - lane < end; entry += 32) {
@@ -76,10 +84,10 @@ __global__ void distribute(const label_table &table, int pass, int64_t *places, 
 }
 
 // A block for each digit.
-__global__ void accumulate_digits(const label_table &table, int pass, int64_t *places,
-                                  int64_t warps)
+__global__ void accumulate_digits(const label_table &table, int pass, int64_t *places)
 {
-    if (is_skipped(table, pass))
+    const int64_t warps = warps_for(table, pass);
+    if (warps == 0)
         return;
     int64_t *row = row_of(places, blockIdx.x, warps);
     const int64_t total = accumulate(row, warps);

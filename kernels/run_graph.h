@@ -34,8 +34,10 @@ typedef struct run_graph {
 
 #if defined(__CUDA_ARCH__) || defined(VXG_SIM)
 #define COUNT_BITS(word) __popcll(word)
+#define IN_ANY_LANE(condition) __any_sync(~0u, (condition) != 0)
 #else
 #define COUNT_BITS(word) __builtin_popcountll(word)
+#define IN_ANY_LANE(condition) (condition)
 #endif
 
 VXG_INLINE uint64_t lowest_bits(int64_t count)

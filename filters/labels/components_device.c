@@ -64,7 +64,11 @@ vxg_status paint_components_on_device(vxg_job *job, const components *self)
     accumulate(job, graph, false);
 
     launch(begin(job, graph, "plant_trees"), graph->tiles);
-    launch(begin(job, graph, "join_trees"), graph->tiles);
+    /* Flat trees make the searches short, which pays for this pass. */
+    launch(begin(job, graph, "flatten_trees"), graph->tiles);
+    kernel = begin(job, graph, "join_trees");
+    vxg_define(kernel, "VXG_MIN_BLOCKS", 8); /* it mostly waits for memory */
+    launch(kernel, graph->tiles);
     launch(begin(job, graph, "flatten_trees"), graph->tiles);
     give_values(job, self);
 

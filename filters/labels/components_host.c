@@ -30,6 +30,20 @@ static inline run_index replace_parent(const run_graph *graph, run_index root, r
 
 #include "kernels/run_forest.h"
 
+static inline void follow_links(const run_graph *graph, int64_t word, int64_t offset,
+                                uint64_t links, bool are_first)
+{
+    if (!links)
+        return;
+    for (link_list list = list_links(graph, word, offset, links); list.links;) {
+        run_index own = 0, other = 0;
+        take_link(&list, &own, &other);
+        (are_first ? store_parent : unite)(graph, own, other);
+    }
+}
+
+#include "kernels/run_links.h"
+
 /* What a pass calls is compiled into it, and so gets the processor's bit instructions too. A pass
  * works on a copy of the graph, which the compiler can hold in registers across atomic accesses. */
 #define PASS VXG_VECTORIZED __attribute__((flatten)) static void
@@ -209,7 +223,9 @@ vxg_status paint_components_on_host(vxg_job *job, const components *self)
     if (!run_pass(job, self, find_runs, 0, 0.1))
         return vxg_job_status(job);
     accumulate(self->graph.tile_runs, self->graph.tiles);
-    if (run_pass(job, self, plant_trees, 0.1, 0.2) && run_pass(job, self, join_trees, 0.2, 0.5) &&
+    if (run_pass(job, self, plant_trees, 0.1, 0.2) &&
+        run_pass(job, self, flatten_trees, 0.2, 0.25) &&
+        run_pass(job, self, join_trees, 0.25, 0.5) &&
         run_pass(job, self, flatten_trees, 0.5, 0.6)) {
         give_values(job, self);
         run_pass(job, self, paint, 0.65, 1);

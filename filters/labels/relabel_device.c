@@ -4,7 +4,6 @@
 #include "kernels/relabel_sort.cu.h"
 
 enum { BLOCK = 256, WARPS = BLOCK / 32, STRETCH = 1 << 14 };
-enum { SLOTS_IN_A_BLOCK = 2048, MOST_BLOCKS = 1024 };
 
 static vxg_status launch(vxg_kernel *kernel, int64_t blocks)
 {
@@ -48,22 +47,23 @@ vxg_status count_corners_on_device(vxg_job *job)
     return launch(kernel, 1);
 }
 
-static int64_t blocks_for(int64_t slots)
+static vxg_kernel *begin_pass(vxg_job *job, const char *name, const label_table *table,
+                              const vxg_view *places, int pass)
 {
-    return smaller(parts(slots, SLOTS_IN_A_BLOCK), MOST_BLOCKS);
+    vxg_kernel *kernel = begin_over_table(job, name, table);
+    vxg_pass_integer(kernel, pass);
+    vxg_pass_view(kernel, places);
+    return kernel;
 }
 
 static void sort_pass(vxg_job *job, const label_table *table, const vxg_view *places, int pass)
 {
-    enum { COUNT, ACCUMULATE, MOVE };
-    int64_t blocks = blocks_for(table->slot_count);
-    for (int step = COUNT; step <= MOVE; step++) {
-        vxg_kernel *kernel =
-            begin_over_table(job, step == ACCUMULATE ? "accumulate_digits" : "distribute", table);
-        vxg_pass_integer(kernel, pass);
-        vxg_pass_view(kernel, places);
-        vxg_pass_integer(kernel, step == ACCUMULATE ? blocks * WARPS : step == MOVE);
-        launch(kernel, step == ACCUMULATE ? DIGITS : blocks);
+    for (int moves = 0; moves < 2; moves++) {
+        if (moves)
+            launch(begin_pass(job, "accumulate_digits", table, places, pass), DIGITS);
+        vxg_kernel *kernel = begin_pass(job, "distribute", table, places, pass);
+        vxg_pass_integer(kernel, moves);
+        launch(kernel, sorting_blocks(table->slot_count));
     }
 }
 
@@ -72,9 +72,9 @@ static void sort(vxg_job *job, const relabelling *self)
 {
     const label_table *table = &self->table;
     const vxg_view *places =
-        vxg_job_scratch(job, VXG_I64, DIGITS * (blocks_for(self->most_slots) * WARPS + 1));
+        vxg_job_scratch(job, VXG_I64, DIGITS * (sorting_blocks(self->most_slots) * WARPS + 1));
     sort_pass(job, table, places, LISTING_PASS);
-    launch(begin_over_table(job, "survey_list", table), blocks_for(table->slot_count));
+    launch(begin_over_table(job, "survey_list", table), sorting_blocks(table->slot_count));
     for (int pass = 0; pass < (int)vxg_type_size(self->in->type); pass++)
         sort_pass(job, table, places, pass);
     for (int pass = FIRST_SIZE_PASS; table->is_sorted_by_size && pass < PASSES; pass++)
@@ -85,7 +85,7 @@ static void sort(vxg_job *job, const relabelling *self)
 vxg_status relabel_on_device(vxg_job *job, const relabelling *self)
 {
     const label_table *table = &self->table;
-    launch(begin_over_table(job, "clear_table", table), blocks_for(table->slot_count));
+    launch(begin_over_table(job, "clear_table", table), sorting_blocks(table->slot_count));
     vxg_kernel *kernel = begin_over_image(job, "count_sizes", self->in);
     vxg_pass_struct(kernel, table, sizeof *table);
     launch(kernel, parts(self->in->samples, STRETCH));
@@ -93,7 +93,7 @@ vxg_status relabel_on_device(vxg_job *job, const relabelling *self)
     sort(job, self);
     kernel = begin_over_table(job, "renumber_list", table);
     vxg_pass_view(kernel, self->measurements);
-    launch(kernel, blocks_for(table->slot_count));
+    launch(kernel, sorting_blocks(table->slot_count));
 
     kernel = begin_over_image(job, "replace_labels", self->in);
     vxg_pass_struct(kernel, table, sizeof *table);

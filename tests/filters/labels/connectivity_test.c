@@ -127,6 +127,13 @@ START_TEST(labels_a_checkerboard_and_a_spiral)
     }
     ck_assert_double_eq(updated_measurement(BUILD("connected_component", path), "object_count"), 1);
     check_labels(image_of_samples(shape_info(VXG_U8, "31x27x27"), board), true, "cubes");
+    /* Flaws break the rings around single voxels, of which a checkerboard is full. */
+    uint64_t state = 1;
+    for (int i = 0; i < SIDE * SIDE; i++)
+        board[i / SIDE][i % SIDE] &= random_next(&state) % 100 < 62;
+    static const char *const flawed[] = {"151x151", "3x7001", "2x7001", "33x3x201"};
+    for (int i = 0; i < COUNT(flawed); i++)
+        check_labels(image_of_samples(shape_info(VXG_U8, flawed[i]), board), true, flawed[i]);
 }
 END_TEST
 
