@@ -75,7 +75,7 @@ __global__ void measure_rows(const uint8_t *places, float *out, int *following, 
 
 // A thread's line in its warp's bundle. The spare threads of a narrow bundle repeat its last line.
 struct line {
-    const float *in;
+    const float *in, *first_in_block;
     int64_t start, bundle, task;
     stride pitch; // in bytes
     int last;
@@ -96,6 +96,7 @@ struct line {
         start = run / runs * pass.length * pass.inner + run % runs * pass.width +
                 (is_spare ? pass.width - 1 : x);
         in = image + (is_idle ? 0 : start);
+        first_in_block = image + (is_idle ? 0 : run / runs * pass.length * pass.inner);
     }
 
     template <class T> VXG_INLINE T &at(T *origin, int position) const
@@ -111,41 +112,64 @@ struct line {
             values[k] = at(in, DIRECTION > 0 ? min(from + k, last) : max(from - k, 0));
     }
 
-    template <int DIRECTION>
-    VXG_INLINE void try_sources(int anchor, int from, float &best, int &source) const
+    // Where a row or a slice has no contour, all its squares are infinite. So one line tells for
+    // all, and the warp looks at 32 positions at once. Gives the first finite one, or one beyond
+    // `end`.
+    template <int DIRECTION> VXG_INLINE int skip_infinities(int from, int end) const
     {
-        float values[PROBES];
-        load<PROBES, DIRECTION>(from, values);
-        const float steps = from - anchor;
-#pragma unroll
-        for (int k = 0; k < PROBES; k++) {
-            const float length = (steps + DIRECTION * k) * spacing;
-            const float square = fmaf(length, length, fabsf(values[k]));
-            source = square < best ? from + DIRECTION * k : source;
-            best = fminf(best, square);
+        for (; DIRECTION * (end - from) >= 0; from += DIRECTION * 32) {
+            const int own = vxg_clamp(from + DIRECTION * (int)(threadIdx.x % 32), 0, last);
+            if (const unsigned finite =
+                    __ballot_sync(ALL, fabsf(at(first_in_block, own)) < INFINITY))
+                return from + DIRECTION * (__ffs(finite) - 1);
         }
+        return from;
     }
 
-    // Searches outwards, until the way alone is longer than the best distance of every line.
+    struct search {
+        int anchor, source;
+        float best;
+    };
+
+    // Tries N more candidates, unless the way alone is longer than the best distance of every line.
+    template <int N, int DIRECTION> VXG_INLINE bool advance(search &own, int &from, int end) const
+    {
+        if (DIRECTION * (end - from) < 0 ||
+            !__any_sync(ALL, squared_length(from - own.anchor, spacing) < own.best))
+            return false;
+        float values[N];
+        load<N, DIRECTION>(from, values);
+        const float steps = from - own.anchor;
+#pragma unroll
+        for (int k = 0; k < N; k++) {
+            const float length = (steps + DIRECTION * k) * spacing;
+            const float square = fmaf(length, length, fabsf(values[k]));
+            own.source = square < own.best ? from + DIRECTION * k : own.source;
+            own.best = fminf(own.best, square);
+        }
+        from += DIRECTION * N;
+        if (fabsf(values[N - 1]) == INFINITY)
+            from = skip_infinities<DIRECTION>(from, end);
+        return true;
+    }
+
+    // Searches outwards. A long search waits for memory, so it loads more at a time.
     VXG_INLINE sources sources_of(int anchor, sources range) const
     {
         if (range.first > range.last)
             return range;
-        float best = INFINITY;
-        int source = -1, up = vxg_clamp(anchor, range.first, range.last), down = up - 1;
-        for (bool goes_on = true; goes_on;) {
-            goes_on = false;
-            if (up <= range.last && __any_sync(ALL, squared_length(up - anchor, spacing) < best)) {
-                try_sources<1>(anchor, up, best, source);
-                up += PROBES, goes_on = true;
-            }
-            if (down >= range.first &&
-                __any_sync(ALL, squared_length(down - anchor, spacing) < best)) {
-                try_sources<-1>(anchor, down, best, source);
-                down -= PROBES, goes_on = true;
-            }
+        search own = {anchor, -1, INFINITY};
+        int up = vxg_clamp(anchor, range.first, range.last), down = up - 1;
+        bool goes_on = true;
+        for (int round = 0; goes_on && round < 2; round++) {
+            goes_on = advance<PROBES, 1>(own, up, range.last);
+            goes_on |= advance<PROBES, -1>(own, down, range.first);
         }
-        return {least_in_warp(source < 0 ? FAR : source), -least_in_warp(-source)};
+        while (goes_on) {
+            goes_on = advance<FAR_PROBES, 1>(own, up, range.last);
+            goes_on |= advance<FAR_PROBES, -1>(own, down, range.first);
+        }
+        return {least_in_warp(own.source < 0 ? FAR : own.source), -least_in_warp(-own.source)};
     }
 
     VXG_INLINE void search_window(int first, float *best) const
@@ -181,7 +205,7 @@ struct line {
         for (int i = 0; i < SEGMENT; i++)
             best[i] = INFINITY;
         const float weight = spacing * spacing;
-        for (int from = range.first; from <= range.last; from += CHUNK) {
+        for (int from = range.first; from <= range.last;) {
             float values[CHUNK];
             load<CHUNK, 1>(from, values);
             const float offset = first - from;
@@ -192,6 +216,9 @@ struct line {
                     const float steps = offset + (i - k);
                     best[i] = fminf(best[i], fmaf(steps * steps, weight, fabsf(values[k])));
                 }
+            from += CHUNK;
+            if (fabsf(values[CHUNK - 1]) == INFINITY)
+                from = skip_infinities<1>(from, range.last);
         }
     }
 
@@ -233,10 +260,12 @@ __global__ void fill_spans(const float *in, float *out, const int *table, distan
         return;
     const sources *anchors = (const sources *)table + own.bundle * (spans + 1) + own.task;
     const sources end = anchors[1];
-    const int stop = min(((int)own.task + 1) * SPAN, pass.length);
+    const int start = (int)own.task * SPAN, stop = min(start + SPAN, pass.length);
     sources left = anchors[0];
-    bool is_near = left.first <= left.last, left_is_current = true;
-    for (int first = (int)own.task * SPAN; first < stop; first += SEGMENT) {
+    bool is_near =
+        left.first <= left.last && start - left.first <= NEAR && left.last - start <= NEAR;
+    bool left_is_current = true;
+    for (int first = start; first < stop; first += SEGMENT) {
         float best[SEGMENT];
         if (is_near) {
             own.search_window(first, best);

@@ -5,14 +5,21 @@
 enum {
     WARP = 32,
     THREADS = 128,
+    LONG_LINE = 1024,
     GROUP = 256,   /* the voxels of a row that a warp loads at once */
     SEGMENT = 16,  /* those of a line between the closest anchors */
-    SPAN = 128,    /* those that one warp fills */
-    NEAR = 12,     /* the radius of the window that needs no anchors */
+    NEAR = 8,      /* the radius of the window that needs no anchors */
     CHUNK = 4,     /* the candidates for a segment that are loaded at once */
-    PROBES = 8,    /* and those for an anchor */
+    PROBES = 8,    /* those for an anchor, close to it */
     REFINEMENT = 8 /* each launch of find_anchors makes them this many times as dense */
 };
+
+/* The voxels of a line that one warp fills. Each of its segments may have to search all of the
+ * line, and on a long line that warp would finish far behind the others. */
+static int span_of(const distance_pass *pass)
+{
+    return pass->length > LONG_LINE ? 2 * SEGMENT : 8 * SEGMENT;
+}
 
 static vxg_kernel *begin(vxg_job *job, const char *name, const distance_pass *pass, int ending)
 {
@@ -21,10 +28,11 @@ static vxg_kernel *begin(vxg_job *job, const char *name, const distance_pass *pa
     vxg_define(kernel, "ENDING", ending);
     vxg_define(kernel, "GROUP", GROUP);
     vxg_define(kernel, "SEGMENT", SEGMENT);
-    vxg_define(kernel, "SPAN", SPAN);
+    vxg_define(kernel, "SPAN", span_of(pass));
     vxg_define(kernel, "NEAR", NEAR);
     vxg_define(kernel, "CHUNK", CHUNK);
     vxg_define(kernel, "PROBES", PROBES);
+    vxg_define(kernel, "FAR_PROBES", (pass->length > LONG_LINE ? 4 : 2) * (int64_t)PROBES);
     return kernel;
 }
 
@@ -50,7 +58,7 @@ static void measure_lines(vxg_job *job, const distance_pass *pass, const vxg_vie
                           const vxg_view *out)
 {
     int64_t bundles = pass->outer * (pass->inner / pass->width) * parts(pass->width, WARP);
-    int64_t spans = parts(pass->length, SPAN), step = 1;
+    int64_t spans = parts(pass->length, span_of(pass)), step = 1;
     const vxg_view *anchors = vxg_job_scratch(job, VXG_I32, 2 * bundles * (spans + 1));
     while (step * REFINEMENT < spans)
         step *= REFINEMENT;
