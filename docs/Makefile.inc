@@ -7,6 +7,7 @@ EXTRA_DIST += docs/interop.md
 EXTRA_DIST += docs/transforms.md
 EXTRA_DIST += docs/performance.md
 EXTRA_DIST += docs/pipelines.md
+EXTRA_DIST += docs/segmenting.md
 EXTRA_DIST += docs/testing-filters.md docs/writing-filters.md
 EXTRA_DIST += README.md docs/command-line.md
 
@@ -25,6 +26,10 @@ docs_examples_demo_LDFLAGS = -no-install
 check_PROGRAMS += docs/examples/acquisition_loop
 docs_examples_acquisition_loop_LDADD = libvoxgraft.la
 docs_examples_acquisition_loop_LDFLAGS = -no-install
+
+check_PROGRAMS += docs/examples/lungs
+docs_examples_lungs_LDADD = libvoxgraft.la
+docs_examples_lungs_LDFLAGS = -no-install
 
 check_PROGRAMS += docs/examples/story_gradient
 docs_examples_story_gradient_LDADD = libvoxgraft.la

@@ -1,4 +1,6 @@
 TESTS += tests/examples/examples.sh
+TESTS += tests/examples/lungs.sh
+EXTRA_DIST += tests/examples/lungs.sh
 EXTRA_DIST += tests/examples/examples.sh tests/examples/installed.sh tests/support/tap.sh
 
 installcheck-local: docs/examples/readme.c installcheck-porting
