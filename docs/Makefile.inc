@@ -4,6 +4,7 @@ EXTRA_DIST += docs/differences-from-itk.md
 EXTRA_DIST += docs/expressions.md
 EXTRA_DIST += docs/formats.md
 EXTRA_DIST += docs/interop.md
+EXTRA_DIST += docs/large-data.md
 EXTRA_DIST += docs/transforms.md
 EXTRA_DIST += docs/performance.md
 EXTRA_DIST += docs/pipelines.md

@@ -92,6 +92,7 @@ lib_libengine_la_SOURCES = \
 	lib/memory/kernels.c lib/memory/kernels.h \
 	lib/memory/lane.c lib/memory/lane.h \
 	lib/memory/pool.c lib/memory/pool.h \
+	lib/memory/window.c lib/memory/window.h \
 	lib/pipeline/connections.c \
 	lib/pipeline/demand.c lib/pipeline/demand.h \
 	lib/pipeline/filter.c \
@@ -110,6 +111,12 @@ lib_libengine_la_SOURCES = \
 	lib/pipeline/update.c lib/pipeline/update.h \
 	lib/pipeline/validation.c \
 	lib/pipeline/values.c lib/pipeline/values.h \
+	lib/streaming/footprint.c lib/streaming/footprint.h \
+	lib/streaming/goal.c lib/streaming/goal.h \
+	lib/streaming/pass.c lib/streaming/pass.h \
+	lib/streaming/schedule.c lib/streaming/schedule.h \
+	lib/streaming/stage.c lib/streaming/stage.h \
+	lib/streaming/streaming.c lib/streaming/streaming.h \
 	lib/text/parse.c \
 	lib/text/words.c lib/text/words.h
 

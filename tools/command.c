@@ -1,5 +1,6 @@
 #include "command.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -59,6 +60,23 @@ int parse_count(const option *self, const char *value)
 int parse_positive_count(const option *self, const char *value)
 {
     return parse_integer(self, value, 1);
+}
+
+int parse_bytes(const option *self, const char *value)
+{
+    static const char units[] = "KMGT";
+    char *end = NULL;
+    double bytes = isdigit((unsigned char)*value) ? strtod(value, &end) : -1;
+    const char *unit = end && *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    if (unit) {
+        bytes *= (double)(1LL << (10 * (unit - units + 1)));
+        end += end[1] == 'i' ? 2 : 1;
+    }
+    if (!end || (*end && strcmp(end, "B") != 0) || (bytes > 0 && bytes < 1) || bytes >= 0x1p63)
+        return complain(EXIT_USAGE, "%s takes a size such as 64M or 1.5G, not '%s'", self->name,
+                        value);
+    *(int64_t *)self->target = (int64_t)bytes;
+    return EXIT_SUCCESS;
 }
 
 int parse_plugin(const option *self, const char *value)

@@ -24,11 +24,20 @@ int parse_flag(const option *self, const char *value);  /* a bool */
 int parse_text(const option *self, const char *value);  /* a const char * */
 int parse_count(const option *self, const char *value); /* an int, 0 or more */
 int parse_positive_count(const option *self, const char *value);
+int parse_bytes(const option *self, const char *value);  /* an int64_t, from a size such as 64M */
 int parse_plugin(const option *self, const char *value); /* loads it at once */
 
 #define PLUGIN_OPTION                                                                              \
     {                                                                                              \
         "--plugin", "FILE", "load outside filters; may be repeated", parse_plugin, NULL            \
+    }
+
+#define MEMORY_OPTIONS(host, device)                                                               \
+    {"--memory", "SIZE", "a limit on the host, such as 64M; larger jobs run in pieces",            \
+     parse_bytes, host},                                                                           \
+    {                                                                                              \
+        "--device-memory", "SIZE", "the same on the device; default what is free", parse_bytes,    \
+            device                                                                                 \
     }
 
 typedef struct command {

@@ -16,7 +16,8 @@ static struct {
     const char *folder, *expression, *new_spacing, *new_origin, *i0, *i_dark, *flat, *dark;
     const char *input, *weights, *mask;
     int threads;
-    bool by_number, no_line_integrals, verbose, ignored;
+    int64_t memory, device_memory;
+    bool low_memory, by_number, no_line_integrals, verbose, ignored;
     struct {
         const char *parameter, *value;
     } settings[MOST_SETTINGS];
@@ -77,6 +78,7 @@ static int parse_back_projector(const option *self, const char *value)
     {"--hardware", "NAME", "cpu, cuda or another device; default $VOXGRAFT_DEVICE or auto", \
      TEXT(hardware)}, \
     {"--threads", "N", "CPU threads; default one for each core", parse_count, &chosen.threads}, \
+    MEMORY_OPTIONS(&chosen.memory, &chosen.device_memory), \
     {"-v, --verbose", NULL, "print the steps that ran", parse_flag, &chosen.verbose}
 
 #define PROJECTION_OPTIONS \
@@ -113,8 +115,9 @@ static const option fdk_options[] = {
     {"--short", "DEGREES", "the least gap that makes a short scan; default 20", parse_setting,
      "angular_gap_threshold"},
     {"--nodisplaced", NULL, "no weights for a shifted detector", parse_off, "displaced_detector"},
-    {"-l, --lowmem", NULL, "changes nothing: views are always filtered a few at a time", parse_flag,
-     &chosen.ignored},
+    {"-l, --lowmem", NULL,
+     "read a few views at a time: sets --memory to little more than the volume", parse_flag,
+     &chosen.low_memory},
     {0},
 };
 
@@ -248,8 +251,31 @@ static vxg_status choose_grid(vxg_pipeline *pipeline, vxg_filter *filter, bool m
     return VXG_OK;
 }
 
-static vxg_status build(vxg_pipeline *pipeline, const char *name, bool makes_stack)
+/* Enough for the volume to stay in one piece, so that each view is read once. */
+static int64_t low_limit(const vxg_info *stack, const vxg_info *volume)
 {
+    enum { VIEWS = 32, RESERVE = 16 << 20 };
+    double view_bytes = (double)stack->size[0] * (double)stack->size[1] * sizeof(float);
+    double bytes = 1.5 * (double)vxg_info_bytes(volume) + VIEWS * view_bytes + RESERVE;
+    return bytes < 0x1p62 ? (int64_t)bytes : 0;
+}
+
+static vxg_status set_limits(vxg_context *context, vxg_filter *input, vxg_filter *filter)
+{
+    const vxg_info *from = vxg_output_info(input, 0), *to = vxg_output_info(filter, 0);
+    if (!from || !to)
+        return vxg_last_status();
+    if (chosen.low_memory && !chosen.memory)
+        chosen.memory = low_limit(from, to);
+    vxg_status status = vxg_context_set(context, VXG_OPTION_MEMORY, chosen.memory);
+    return status == VXG_OK
+               ? vxg_context_set(context, VXG_OPTION_DEVICE_MEMORY, chosen.device_memory)
+               : status;
+}
+
+static vxg_status build(const runs *job, const char *name, bool makes_stack)
+{
+    vxg_pipeline *pipeline = job->pipeline;
     vxg_filter *input =
         makes_stack ? add_reader(pipeline, chosen.input) : add_projections(pipeline);
     if (!input)
@@ -265,7 +291,7 @@ static vxg_status build(vxg_pipeline *pipeline, const char *name, bool makes_sta
     connect_if_given(pipeline, filter, 2, chosen.weights);
     connect_if_given(pipeline, filter, 3, chosen.mask);
     vxg_set_text(vxg_add(pipeline, "write", filter), "path", chosen.output);
-    return vxg_output_info(filter, 0) ? VXG_OK : vxg_last_status();
+    return set_limits(job->context, input, filter);
 }
 
 static int run_filter(const char *name)
@@ -279,8 +305,7 @@ static int run_filter(const char *name)
     int status = EXIT_SUCCESS;
     if (!job.context ||
         vxg_context_set(job.context, VXG_OPTION_THREADS, chosen.threads) != VXG_OK ||
-        !(job.pipeline = vxg_pipeline_new(job.context)) ||
-        build(job.pipeline, name, makes_stack) != VXG_OK)
+        !(job.pipeline = vxg_pipeline_new(job.context)) || build(&job, name, makes_stack) != VXG_OK)
         status = report_refusal();
     else if (runs_perform(&job) != VXG_OK)
         status = report_failure();

@@ -40,20 +40,32 @@ static vxg_status generate_output_information(vxg_job *job)
     return VXG_OK;
 }
 
-static vxg_status read_file(int number, const vxg_view *stack)
+static vxg_status generate_input_requested_region(vxg_job *job)
 {
+    vxg_job_take_whole_axis(job, 0);
+    return vxg_job_take_whole_axis(job, 1);
+}
+
+/* Reads `count` views of the stack from `view` on, which lie in one file. */
+static vxg_status read_views(const vxg_view *stack, int64_t view, int64_t count)
+{
+    const vxg_info *all = stack->info;
+    int64_t in_a_file = all->size[2] / found.count;
+    int number = (int)(view / in_a_file);
     vxg_file *file = vxg_file_open(path_of(number));
     if (!file)
         return vxg_last_status();
-    const vxg_info *own = vxg_file_info(file), *all = stack->info;
-    size_t bytes = vxg_info_bytes(own);
+    const vxg_info *own = vxg_file_info(file);
     bool fits = own->type == all->type && own->components == all->components &&
                 own->size[0] == all->size[0] && own->size[1] == all->size[1] &&
-                bytes == vxg_info_bytes(all) / (size_t)found.count;
-    vxg_status status = fits ? vxg_file_read(file, 0, own->size[own->dimension - 1],
-                                             (char *)stack->write + (size_t)number * bytes)
-                             : vxg_fail(VXG_ERROR_MISMATCH, "%s differs from %s in size or type",
-                                        path_of(number), found.entries[0]->d_name);
+                own->size[2] == in_a_file && own->dimension <= 3;
+    char *to = (char *)stack->write + (size_t)vxg_offset(stack, (int64_t[VXG_AXES]){0, 0, view}) *
+                                          vxg_type_size(all->type);
+    vxg_status status = !fits ? vxg_fail(VXG_ERROR_MISMATCH, "%s differs from %s in size or type",
+                                         path_of(number), found.entries[0]->d_name)
+                        : own->dimension == 3
+                            ? vxg_file_read(file, view % in_a_file, count, to)
+                            : vxg_file_read(file, 0, own->size[own->dimension - 1], to);
     vxg_file_close(file);
     return status;
 }
@@ -61,10 +73,17 @@ static vxg_status read_file(int number, const vxg_view *stack)
 static vxg_status generate_data(vxg_job *job)
 {
     const vxg_view *stack = vxg_job_output(job, 0, VXG_ANY_TYPE);
-    for (int file = 0; file < found.count; file++)
-        if (vxg_job_progress(job, (double)file / found.count) != VXG_OK ||
-            read_file(file, stack) != VXG_OK)
+    if (!stack)
+        return vxg_job_status(job);
+    int64_t in_a_file = stack->info->size[2] / found.count;
+    int64_t first = stack->region.index[2], views = stack->region.size[2];
+    for (int64_t done = 0, count = 0; done < views; done += count) {
+        count = in_a_file - (first + done) % in_a_file;
+        count = count < views - done ? count : views - done;
+        if (vxg_job_progress(job, (double)done / (double)views) != VXG_OK ||
+            read_views(stack, first + done, count) != VXG_OK)
             return vxg_last_status();
+    }
     return VXG_OK;
 }
 
@@ -73,6 +92,7 @@ static const vxg_filter_type projection_files = {
     .name = "projection_files",
     .outputs = 1,
     .generate_output_information = generate_output_information,
+    .generate_input_requested_region = generate_input_requested_region,
     .generate_data = generate_data,
 };
 

@@ -11,6 +11,7 @@
 static struct {
     const char *file, *device, *stats, *table;
     int threads, repeat;
+    int64_t memory, device_memory;
     bool no_fusion, from_host, explain;
 } chosen;
 
@@ -21,6 +22,7 @@ static const option options[] = {
     {"--threads", "N", "CPU threads; default one for each core", parse_count, &chosen.threads},
     PLUGIN_OPTION,
     {"--no-fusion", NULL, "run every filter by itself", parse_flag, &chosen.no_fusion},
+    MEMORY_OPTIONS(&chosen.memory, &chosen.device_memory),
     {"--repeat", "N", "read the inputs first, untimed; then compute the rest N times",
      parse_positive_count, &chosen.repeat},
     {"--from-host", NULL, "start and end each repeated run with the images on the host", parse_flag,
@@ -29,7 +31,7 @@ static const option options[] = {
      parse_text, &chosen.stats},
     {"--table", "FILE", "save the last table as .csv or .json; - prints it as CSV", parse_text,
      &chosen.table},
-    {"--explain", NULL, "print placement, fused groups, buffers and transfers", parse_flag,
+    {"--explain", NULL, "print placement, fused groups, buffers, transfers and pieces", parse_flag,
      &chosen.explain},
     {0},
 };
@@ -63,6 +65,8 @@ static int build(runs *job, int count, char **words)
     job->context = vxg_context_new(chosen.device);
     if (!job->context ||
         vxg_context_set(job->context, VXG_OPTION_THREADS, chosen.threads) != VXG_OK ||
+        vxg_context_set(job->context, VXG_OPTION_MEMORY, chosen.memory) != VXG_OK ||
+        vxg_context_set(job->context, VXG_OPTION_DEVICE_MEMORY, chosen.device_memory) != VXG_OK ||
         vxg_context_set(job->context, VXG_OPTION_FUSION, !chosen.no_fusion) != VXG_OK)
         return report_refusal();
     job->pipeline = vxg_pipeline_new(job->context);

@@ -23,7 +23,7 @@ enum { COUNTERS = sizeof counters / sizeof *counters };
 struct run_cost {
     double milliseconds;
     int64_t counts[COUNTERS];
-    int64_t peak_device_bytes;
+    int64_t peak_device_bytes, peak_host_bytes;
 };
 
 static bool is_reader(const vxg_filter *filter)
@@ -82,6 +82,7 @@ static vxg_status timed_update(const runs *self, run_cost *cost)
     for (int i = 0; i < COUNTERS; i++)
         cost->counts[i] += vxg_context_count(self->context, counters[i].counter);
     cost->peak_device_bytes = vxg_pipeline_count(self->pipeline, VXG_PEAK_DEVICE_BYTES);
+    cost->peak_host_bytes = vxg_pipeline_count(self->pipeline, VXG_PEAK_HOST_BYTES);
     return status;
 }
 
@@ -109,6 +110,7 @@ static void print_cost(const run_cost *cost, FILE *to)
     fprintf(to, "{\"ms\": %.6f", cost->milliseconds);
     for (int i = 0; i < COUNTERS; i++)
         fprintf(to, ", \"%s\": %" PRId64, counters[i].key, cost->counts[i]);
+    fprintf(to, ", \"peak_host_bytes\": %" PRId64, cost->peak_host_bytes);
     fprintf(to, ", \"peak_device_bytes\": %" PRId64 "}", cost->peak_device_bytes);
 }
 

@@ -16,16 +16,18 @@ static vxg_status generate_input_requested_region(vxg_job *job)
 {
     for (int axis = 0; axis < 3 && vxg_job_integer(job, "method") == JOSEPH; axis++)
         vxg_job_take_whole_axis(job, axis);
+    take_views_in_slabs(job);
     return vxg_job_input_info(job, 1) ? vxg_job_request_around(job, 1, NULL) : VXG_OK;
 }
 
 static vxg_status back_project(vxg_job *job, bool on_device)
 {
-    bool adds = vxg_job_input_info(job, 1) != NULL;
+    vxg_slab views = views_of_call(job);
+    bool has_addend = vxg_job_input_info(job, 1) != NULL, adds = has_addend || !views.is_first;
     int64_t method = vxg_job_integer(job, "method");
     const vxg_view *stack = vxg_job_input(job, 0, VXG_ANY_TYPE);
     const vxg_view *volume =
-        adds ? vxg_job_in_place(job, 1, 0, VXG_F32) : vxg_job_output(job, 0, VXG_F32);
+        has_addend ? vxg_job_in_place(job, 1, 0, VXG_F32) : vxg_job_output(job, 0, VXG_F32);
     if (!stack || !volume)
         return vxg_job_status(job);
     if (method == JOSEPH)
@@ -37,11 +39,12 @@ static vxg_status back_project(vxg_job *job, bool on_device)
                                 .on_device = on_device,
                                 .is_weighted = method == FDK,
                                 .adds = adds};
-    int64_t views = stack->info->size[2], batch = views_in_a_batch(stack->info);
-    for (int64_t first = 0; first < views; first += batch) {
-        int64_t count = smaller(batch, views - first);
-        vxg_job_stage(job, (double)first / (double)views, (double)(first + count) / (double)views);
-        voxel_back_project(&projector, stack, first, first, count);
+    int64_t batch = views_in_a_batch(stack->info);
+    for (int64_t done = 0; done < views.count; done += batch) {
+        int64_t count = smaller(batch, views.count - done);
+        vxg_job_stage(job, (double)done / (double)views.count,
+                      (double)(done + count) / (double)views.count);
+        voxel_back_project(&projector, stack, done, views.first + done, count);
     }
     return vxg_job_status(job);
 }

@@ -41,28 +41,32 @@ static vxg_status generate_output_information(vxg_job *job)
 
 static vxg_status generate_input_requested_region(vxg_job *job)
 {
+    take_views_in_slabs(job);
     return vxg_job_input_info(job, 1) ? vxg_job_request_around(job, 1, NULL) : VXG_OK;
 }
 
 static vxg_status reconstruct(vxg_job *job, bool on_device)
 {
     vxg_filter *filtered = *(vxg_filter **)vxg_job_state(job);
+    vxg_slab views = views_of_call(job);
+    bool has_addend = vxg_job_input_info(job, 1) != NULL;
     back_projector projector = {.job = job, .on_device = on_device, .is_weighted = true};
-    projector.adds = vxg_job_input_info(job, 1) != NULL;
+    projector.adds = has_addend || !views.is_first;
     vxg_job_source(job, 0);
     projector.volume =
-        projector.adds ? vxg_job_in_place(job, 1, 0, VXG_F32) : vxg_job_output(job, 0, VXG_F32);
+        has_addend ? vxg_job_in_place(job, 1, 0, VXG_F32) : vxg_job_output(job, 0, VXG_F32);
     const vxg_info *stack = projector.volume ? vxg_output_info(filtered, 0) : NULL;
     if (!stack)
         return vxg_last_status();
 
     /* The last batch overlaps the one before, so that all have one size and share their buffers. */
-    int64_t views = stack->size[2], batch = smaller(views, views_in_a_batch(stack));
+    int64_t batch = smaller(views.count, views_in_a_batch(stack));
     int64_t size[3] = {stack->size[0], stack->size[1], batch};
-    for (int64_t first = 0; first < views && vxg_job_status(job) == VXG_OK; first += batch) {
-        int64_t count = smaller(batch, views - first), index[3] = {0, 0, first + count - batch};
-        vxg_job_stage(job, (double)first / (double)views, (double)(first + count) / (double)views);
-        if (vxg_update_region(filtered, index, size) != VXG_OK)
+    for (int64_t done = 0; done < views.count && vxg_job_status(job) == VXG_OK; done += batch) {
+        int64_t first = views.first + done, count = smaller(batch, views.count - done);
+        vxg_job_stage(job, (double)done / (double)views.count,
+                      (double)(done + count) / (double)views.count);
+        if (vxg_update_region(filtered, (int64_t[3]){0, 0, first + count - batch}, size) != VXG_OK)
             return vxg_last_status();
         voxel_back_project(&projector, vxg_job_view(job, vxg_output(filtered, 0), VXG_F32),
                            batch - count, first, count);

@@ -20,6 +20,18 @@ vxg_status check_stack(vxg_job *job, const vxg_info *stack)
     return VXG_OK;
 }
 
+void take_views_in_slabs(vxg_job *job)
+{
+    if (vxg_job_input_info(job, 0)->dimension == 3)
+        vxg_job_take_slabs(job);
+}
+
+vxg_slab views_of_call(const vxg_job *job)
+{
+    return vxg_job_input_info(job, 0)->dimension == 3 ? vxg_job_slab(job)
+                                                      : (vxg_slab){0, 1, true, true};
+}
+
 static vxg_status take_grid(vxg_job *job, int addend)
 {
     const vxg_info *given = vxg_job_input_info(job, addend);

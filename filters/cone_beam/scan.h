@@ -40,6 +40,11 @@ vxg_status check_stack(vxg_job *job, const vxg_info *stack);
 vxg_status choose_volume_grid(vxg_job *job, int addend);
 vxg_status choose_stack_grid(vxg_job *job, int addend);
 
+/* For filters that add view after view of input 0: in generate_input_requested_region, and in data
+ * hooks. A single view of two axes is not cut. */
+void take_views_in_slabs(vxg_job *job);
+vxg_slab views_of_call(const vxg_job *job);
+
 /* The matrices that take (index, 1) to a point, and (point, 1) to a continuous index. For a stack,
  * use two axes: the third is then left as it is. */
 void index_to_point(const vxg_info *grid, int axes, double matrix[3][4]);

@@ -19,12 +19,29 @@ static vxg_status generate_output_information(vxg_job *job)
                                 write_flags(job));
 }
 
+static void close_writer(void *state)
+{
+    vxg_writer **writer = state;
+    vxg_writer_free(*writer);
+    *writer = NULL;
+}
+
 static vxg_status generate_data(vxg_job *job)
 {
+    vxg_writer **writer = vxg_job_state(job);
+    vxg_slab slab = vxg_job_slab(job);
     const vxg_view *input = vxg_job_input(job, 0, VXG_ANY_TYPE);
     if (!input)
         return vxg_job_status(job);
-    return vxg_file_write(vxg_job_text(job, "path"), input->info, input->read, write_flags(job));
+    if (slab.is_first)
+        *writer = vxg_writer_new(vxg_job_text(job, "path"), input->info, write_flags(job), NULL);
+    vxg_status status = *writer ? vxg_writer_write(*writer, slab.first, slab.count, input->read)
+                                : vxg_last_status();
+    if (status != VXG_OK || !slab.is_last)
+        return status;
+    status = vxg_writer_commit(*writer);
+    close_writer(writer);
+    return status;
 }
 
 const vxg_filter_type write_filter = {
@@ -35,6 +52,9 @@ const vxg_filter_type write_filter = {
     .flags = VXG_VECTORS,
     .parameters = parameters,
     .generate_output_information = generate_output_information,
+    .generate_input_requested_region = vxg_job_take_slabs,
     .generate_data = generate_data,
+    .state_size = sizeof(vxg_writer *),
+    .abandon_slabs = close_writer,
     .example = "path=image.mha",
 };

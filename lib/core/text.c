@@ -67,6 +67,14 @@ void text_clear(text *to)
     to->failed = false;
 }
 
+void text_truncate(text *to, size_t length)
+{
+    if (length < to->length) {
+        to->length = length;
+        to->characters[length] = '\0';
+    }
+}
+
 void text_free(text *to)
 {
     free(to->characters);

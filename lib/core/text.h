@@ -19,6 +19,7 @@ const char *text_string(const text *from);
 vxg_status text_status(const text *of);
 /* Empties it and keeps its memory. */
 void text_clear(text *to);
+void text_truncate(text *to, size_t length);
 void text_free(text *to);
 
 /* The length of the C identifier that `string` starts with, or 0. */

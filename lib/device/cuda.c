@@ -29,6 +29,23 @@ static void cuda_release(device *self, void *memory)
     (void)ON_CARD(self, cuda_driver.cuMemFree((CUdeviceptr)memory));
 }
 
+/* The driver needs some memory itself, for code, stacks and cuFFT's tables. If it does not answer,
+ * allocating will tell. */
+static size_t cuda_room(device *self)
+{
+    size_t unused = 0, total = 0, reserve = (size_t)256 << 20;
+    if (ON_CARD(self, cuda_driver.cuMemGetInfo(&unused, &total)) != CUDA_SUCCESS)
+        return SIZE_MAX / 4;
+    return unused > 2 * reserve ? unused - reserve : unused / 2;
+}
+
+static size_t cuda_limit_staging(device *self, size_t most)
+{
+    size_t bytes = 0;
+    (void)ON_CARD(self, staging_limit(&((cuda_device *)self)->staging, most, &bytes));
+    return bytes;
+}
+
 static CUresult lock_unless_locked(char *host, size_t bytes, bool *ours)
 {
     if (bytes == 0 || (cuda_is_locked(host) && cuda_is_locked(host + bytes - 1)))
@@ -213,6 +230,8 @@ static const device_functions card_functions = {
     .close = cuda_close,
     .allocate = cuda_allocate,
     .release = cuda_release,
+    .room = cuda_room,
+    .limit_staging = cuda_limit_staging,
     .lock = cuda_lock,
     .unlock = cuda_unlock,
     .open_stream = cuda_open_stream,

@@ -24,11 +24,15 @@ typedef struct transfer {
     _Atomic CUresult failure;
 } transfer;
 
-void staging_open(cuda_staging *staging, CUcontext context)
+static int usual_workers(void)
 {
     int cores = threads_available();
-    *staging = (cuda_staging){.context = context,
-                              .most_workers = cores < STAGING_SLOTS ? cores : STAGING_SLOTS};
+    return cores < STAGING_SLOTS ? cores : STAGING_SLOTS;
+}
+
+void staging_open(cuda_staging *staging, CUcontext context)
+{
+    *staging = (cuda_staging){.context = context, .most_workers = usual_workers()};
     pthread_mutex_init(&staging->ring_lock, NULL);
     pthread_mutex_init(&staging->small_lock, NULL);
 }
@@ -64,6 +68,22 @@ CUresult staging_close(cuda_staging *staging)
     free_slot(&staging->small);
     pthread_mutex_destroy(&staging->ring_lock);
     pthread_mutex_destroy(&staging->small_lock);
+    return CUDA_SUCCESS;
+}
+
+CUresult staging_limit(cuda_staging *staging, size_t most, size_t *bytes)
+{
+    int workers = usual_workers();
+    while (workers > 1 && (size_t)workers * SLOT_BYTES > most)
+        workers--;
+    pthread_mutex_lock(&staging->ring_lock);
+    staging->most_workers = workers;
+    for (int i = workers; i < STAGING_SLOTS; i++) {
+        free_slot(&staging->ring[i]);
+        staging->ring[i] = (staging_slot){0};
+    }
+    pthread_mutex_unlock(&staging->ring_lock);
+    *bytes = (size_t)workers * SLOT_BYTES + SMALL_BYTES;
     return CUDA_SUCCESS;
 }
 

@@ -17,7 +17,7 @@ typedef struct staging_slot {
 /* Slots are made when they are first needed. */
 typedef struct cuda_staging {
     CUcontext context;
-    int most_workers;
+    _Atomic int most_workers;
     pthread_mutex_t ring_lock, small_lock;
     staging_slot ring[STAGING_SLOTS];
     staging_slot small; /* for short downloads, which then never wait for the ring */
@@ -26,6 +26,8 @@ typedef struct cuda_staging {
 void staging_open(cuda_staging *staging, CUcontext context);
 /* These need the context to be current. They are done with the host's memory on return. */
 CUresult staging_close(cuda_staging *staging);
+/* Shortens the ring to `most` bytes, or to one slot, and gives its size. */
+CUresult staging_limit(cuda_staging *staging, size_t most, size_t *bytes);
 CUresult staging_upload(cuda_staging *staging, CUstream stream, CUdeviceptr to, const void *from,
                         size_t bytes);
 CUresult staging_download(cuda_staging *staging, CUstream stream, void *to, CUdeviceptr from,

@@ -47,6 +47,11 @@ typedef struct device_functions {
     vxg_status (*allocate)(device *self, size_t bytes, void **memory);
     /* No queued work uses it any more. */
     void (*release)(device *self, void *memory);
+    /* The bytes that could be allocated now. */
+    size_t (*room)(device *self);
+    /* Keeps the page-locked memory for transfers near `most` bytes, and gives what it may take.
+     * NULL on sim. */
+    size_t (*limit_staging)(device *self, size_t most);
     /* Page-locks host memory. `ours` says whether to unlock it: the caller may have locked it. */
     vxg_status (*lock)(device *self, void *host, size_t bytes, bool *ours);
     void (*unlock)(device *self, void *host);

@@ -232,6 +232,16 @@ static void sim_release(device *self, void *memory)
     pthread_mutex_unlock(&card);
 }
 
+static size_t sim_room(device *self)
+{
+    const sim_device *sim = (sim_device *)self;
+    pthread_mutex_lock(&card);
+    size_t left = sim->capacity > sim->used ? sim->capacity - sim->used : 0;
+    size_t room = sim->capacity ? left : SIZE_MAX / 4;
+    pthread_mutex_unlock(&card);
+    return room;
+}
+
 void *sim_allocate_uncounted(size_t bytes)
 {
     void *memory = NULL;
@@ -378,6 +388,7 @@ static const device_functions sim_functions = {
     .close = sim_close,
     .allocate = sim_allocate,
     .release = sim_release,
+    .room = sim_room,
     .lock = sim_lock,
     .unlock = sim_unlock,
     .open_stream = sim_open_stream,

@@ -84,7 +84,8 @@ static vxg_status copy_box(vxg_job *job, const outlet *from, const vxg_region *r
     return vxg_job_parallel(job, divide_up(self.rows, self.rows_per_task), 0, crop_rows, &self);
 }
 
-vxg_status job_crop(vxg_job *job, const outlet *from, const vxg_region *region, vxg_image **piece)
+static vxg_status crop(vxg_job *job, const outlet *from, const vxg_region *region,
+                       vxg_image **piece)
 {
     if (region_equal(&from->region, region)) {
         *piece = vxg_image_ref(from->result);
@@ -100,6 +101,48 @@ vxg_status job_crop(vxg_job *job, const outlet *from, const vxg_region *region, 
     if (status != VXG_OK)
         image_set(piece, NULL);
     return status;
+}
+
+/* Whether the voxels lie on the other side, in a buffer that must not come over as a whole. */
+static bool is_out_of_reach(const vxg_job *job, const outlet *from)
+{
+    const vxg_context *context = job->lane->context;
+    buffer *whole = from->result->buffer;
+    if (!job->lane->is_streaming || !context->device ||
+        (!from->actual.filter->is_stored &&
+         buffer_bytes(whole) == vxg_info_bytes(&from->result->info)))
+        return false;
+    bool is_on_device = buffer_is_valid_on(whole, context);
+    return job->side == ON_DEVICE ? !is_on_device
+                                  : is_on_device && !buffer_is_valid_on(whole, NULL);
+}
+
+/* A window on all that is stored serves the later pieces too. One on a part is kept only for the
+ * margin that it shares with the next. */
+static vxg_status bring_over(vxg_job *job, outlet *from, const vxg_region *region,
+                             vxg_image **piece)
+{
+    vxg_image *last = from->window.image;
+    if (last && vxg_info_bytes(&last->info) == vxg_info_bytes(&from->result->info))
+        return crop(job, &(outlet){.info = from->info, .result = last, .region = from->region},
+                    region, piece);
+    bool keeps = from->actual.filter->is_stored &&
+                 (job->lane->overlaps || region_equal(&from->region, region));
+    vxg_image *there = NULL;
+    side here = job->side;
+    job->side = other_side(here);
+    vxg_status status = crop(job, from, region, &there);
+    job->side = here;
+    if (status == VXG_OK)
+        status = window_bring(keeps ? &from->window : NULL, there, job->lane, here, piece);
+    vxg_image_unref(there);
+    return status;
+}
+
+vxg_status job_crop(vxg_job *job, outlet *from, const vxg_region *region, vxg_image **piece)
+{
+    return is_out_of_reach(job, from) ? bring_over(job, from, region, piece)
+                                      : crop(job, from, region, piece);
 }
 
 vxg_status job_crop_result(vxg_pipeline *planner, outlet_link from, const vxg_region *region,

@@ -44,6 +44,8 @@ vxg_filter *vxg_job_source(vxg_job *job, int input)
                            : vxg_image_ref(vxg_job_input_image(job, input));
     bool is_set = job_check(job, piece ? vxg_set_image(source, piece) : vxg_last_status());
     vxg_image_unref(piece);
+    if (is_set && input == 0 && job->filter->slab.count > 0)
+        source->slab_of = job->filter->inputs;
     return is_set ? source : NULL;
 }
 

@@ -127,6 +127,30 @@ const vxg_region *vxg_job_region(const vxg_job *job)
     return job ? &job->region : NULL;
 }
 
+vxg_status vxg_job_take_slabs(vxg_job *job)
+{
+    if (!job_allows(job, __func__, REQUESTING) || !job_has_input(job, 0) ||
+        !job_is_unfused(job, __func__))
+        return vxg_job_status(job);
+    if (measures(job->filter))
+        return error_save(
+            &job->failure,
+            vxg_fail(VXG_ERROR_ARGUMENT, "%s is not for a filter that measures", __func__));
+    job->filter->takes_slabs = true;
+    return VXG_OK;
+}
+
+vxg_slab vxg_job_slab(const vxg_job *job)
+{
+    if (!vxg_job_input_info(job, 0))
+        return (vxg_slab){0};
+    if (job->filter->slab.count > 0)
+        return job->filter->slab;
+    const vxg_region *whole = &job->filter->inputs->requested;
+    int last = job->filter->input_infos[0]->dimension - 1;
+    return (vxg_slab){whole->index[last], whole->size[last], true, true};
+}
+
 vxg_status vxg_job_take_whole_axis(vxg_job *job, int axis)
 {
     if (!job_allows(job, __func__, REQUESTING) || !job_has_output(job, 0))

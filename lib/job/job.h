@@ -87,7 +87,7 @@ bool input_is_spare(const inlet *input, int readers);
 bool job_is_unfused(vxg_job *job, const char *function);
 
 /* crop.c: a region of what an outlet holds, as a new reference. It copies only if it must. */
-vxg_status job_crop(vxg_job *job, const outlet *from, const vxg_region *region, vxg_image **piece);
+vxg_status job_crop(vxg_job *job, outlet *from, const vxg_region *region, vxg_image **piece);
 /* The same outside a hook, wherever the voxels are. */
 vxg_status job_crop_result(vxg_pipeline *planner, outlet_link from, const vxg_region *region,
                            vxg_image **piece);

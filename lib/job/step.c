@@ -59,6 +59,8 @@ static vxg_status run_job(vxg_pipeline *planner, vxg_filter *root, inspection *w
     *in_place = job.in_place;
     status = job_end(&job, status);
     tidy_inner(job.filter);
+    if (status != VXG_OK && job.filter->slab.count == 0 && job.filter->type->abandon_slabs)
+        job.filter->type->abandon_slabs(job.filter->state);
     return status;
 }
 

@@ -199,8 +199,24 @@ static lease *new_output(vxg_job *job, int output)
     return lent;
 }
 
+static bool is_later_slab(const vxg_job *job)
+{
+    return job->filter->slab.count > 0 && !job->filter->slab.is_first;
+}
+
+static vxg_status reopen_output(vxg_job *job, lease *lent)
+{
+    vxg_image *so_far = job->filter->outputs[lent->which].result;
+    TRY(image_acquire(so_far, job->lane, job->side, TO_EDIT, &lent->memory));
+    lent->view.read = lent->view.write = lent->memory;
+    checking_lend(job, lent, LOAN_TO_EDIT);
+    return vxg_job_status(job);
+}
+
 static vxg_status open_output(vxg_job *job, lease *lent)
 {
+    if (is_later_slab(job))
+        return reopen_output(job, lent);
     vxg_filter *root = job->root;
     bool has_program = root->group.first != NULL;
     const vxg_image *spare =
@@ -266,6 +282,8 @@ static vxg_status open_in_place(vxg_job *job, int input, lease *lent)
 
 const vxg_view *vxg_job_in_place(vxg_job *job, int input, int output, vxg_type type)
 {
+    if (job && is_later_slab(job))
+        return vxg_job_output(job, output, type);
     if (!job_allows(job, __func__, COMPUTING) || !job_is_unfused(job, __func__) ||
         !job_has_input(job, input) || !job_has_output(job, output) || is_overwritten(job, input) ||
         !has_type(job, "output ", output, job->filter->outputs[output].info.type, type))

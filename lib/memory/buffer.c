@@ -134,6 +134,15 @@ bool buffer_is_valid_on(buffer *self, const vxg_context *context)
     return valid;
 }
 
+bool buffer_has_memory_on(buffer *self, const vxg_context *context)
+{
+    pthread_mutex_lock(&self->lock);
+    const copy *one = copy_find(self, context);
+    bool has_memory = one && one->block;
+    pthread_mutex_unlock(&self->lock);
+    return has_memory;
+}
+
 bool buffer_is_guarded(buffer *self, const vxg_context *context)
 {
     pthread_mutex_lock(&self->lock);
@@ -394,15 +403,21 @@ vxg_status buffer_acquire_home(buffer *self, lane *user, size_t bytes, void **me
 vxg_status buffer_deliver(buffer *to, size_t to_offset, buffer *from, size_t from_offset,
                           size_t bytes, lane *user)
 {
+    void *memory = NULL;
+    TRY(buffer_acquire_home(to, user, bytes, &memory));
+    return buffer_copy_into(to, buffer_home(to) ? ON_DEVICE : ON_HOST, (char *)memory + to_offset,
+                            from, from_offset, bytes, user);
+}
+
+vxg_status buffer_copy_into(buffer *to, side destination, void *target, buffer *from,
+                            size_t from_offset, size_t bytes, lane *user)
+{
     device *owner = user->context->device;
-    side destination = buffer_home(to) ? ON_DEVICE : ON_HOST;
     bool on_device = owner && buffer_is_valid_on(from, user->context);
     bool from_host = !on_device || (destination == ON_HOST && buffer_is_valid_on(from, NULL));
-    void *source_memory = NULL, *target_memory = NULL;
+    void *source_memory = NULL;
     TRY(buffer_acquire(from, user, from_host ? ON_HOST : ON_DEVICE, TO_READ, &source_memory));
-    TRY(buffer_acquire_home(to, user, bytes, &target_memory));
     const char *source = (const char *)source_memory + from_offset;
-    char *target = (char *)target_memory + to_offset;
 
     if (from_host && destination == ON_HOST) {
         threads_copy(user->context->threads, target, source, bytes);

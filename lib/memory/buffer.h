@@ -40,6 +40,8 @@ uint64_t buffer_stamp(const buffer *self);
 uint64_t buffer_contents(const buffer *self);
 /* With a null context, asks about the host. */
 bool buffer_is_valid_on(buffer *self, const vxg_context *context);
+/* Whether that copy has memory, be it stale or not. */
+bool buffer_has_memory_on(buffer *self, const vxg_context *context);
 /* Whether that copy has GUARD_BYTES on either side. */
 bool buffer_is_guarded(buffer *self, const vxg_context *context);
 /* Whether no copy is valid: the work that wrote it failed. */
@@ -82,5 +84,8 @@ vxg_status buffer_acquire_home(buffer *self, lane *user, size_t bytes, void **me
 /* Copies bytes from wherever they are valid to the home of `to`. */
 vxg_status buffer_deliver(buffer *to, size_t to_offset, buffer *from, size_t from_offset,
                           size_t bytes, lane *user);
+/* The same to `target`, which is memory of `to` that has been acquired for writing. */
+vxg_status buffer_copy_into(buffer *to, side destination, void *target, buffer *from,
+                            size_t from_offset, size_t bytes, lane *user);
 
 #endif

@@ -1,6 +1,7 @@
 #include "memory/context.h"
 
 #include "core/error.h"
+#include "core/region.h"
 #include "core/threads.h"
 #include "memory/pool.h"
 
@@ -26,6 +27,7 @@ static vxg_status open_device(vxg_context *context, const char *name)
 {
     const char *description = "the host's processors";
     if (strcmp(name, "auto") == 0) {
+        context->falls_back = true;
         if (cuda_device_open(0, &context->device) != VXG_OK) {
             context->device = NULL;
             snprintf(context->description, sizeof context->description, "%s, because %.400s",
@@ -115,6 +117,20 @@ const char *vxg_context_description(const vxg_context *context)
     return context ? context->description : NULL;
 }
 
+/* The device's page-locked memory comes out of the host's limit. */
+static void set_limit(vxg_context *context, side where, int64_t bytes)
+{
+    device *owner = context->device;
+    if (where == ON_HOST && owner && owner->functions->limit_staging) {
+        size_t taken = owner->functions->limit_staging(owner, bytes ? (size_t)bytes / 4 : SIZE_MAX);
+        bytes = bytes ? max_i64(bytes - (int64_t)taken, 1) : 0;
+    }
+    context->limit[where] = bytes;
+    context->capacity[where] = 0;
+    if (bytes)
+        pool_shed(context, where, 0);
+}
+
 vxg_status vxg_context_set(vxg_context *context, vxg_option option, int64_t value)
 {
     if (!context)
@@ -134,11 +150,21 @@ vxg_status vxg_context_set(vxg_context *context, vxg_option option, int64_t valu
     case VXG_OPTION_CHECK:
         context->checks = value != 0;
         return VXG_OK;
+    case VXG_OPTION_MEMORY:
+        set_limit(context, ON_HOST, value);
+        return VXG_OK;
+    case VXG_OPTION_DEVICE_MEMORY:
+        set_limit(context, ON_DEVICE, value);
+        return VXG_OK;
+    case VXG_OPTION_HOST_FALLBACK:
+        context->falls_back = value != 0;
+        return VXG_OK;
     case VXG_OPTION_SIM_FAIL_CALL:
     case VXG_OPTION_SIM_MEMORY:
         if (!context->device || !context->device->functions->set_option)
             return vxg_fail(VXG_ERROR_UNSUPPORTED, "this option is for the device \"sim\" alone");
         context->device->functions->set_option(context->device, option, value);
+        context->capacity[ON_DEVICE] = 0;
         return VXG_OK;
     }
     return vxg_fail(VXG_ERROR_ARGUMENT, "%s: %d is not an option", __func__, (int)option);

@@ -10,12 +10,28 @@
 
 enum { COUNTER_COUNT = VXG_TEXTURE_COPIES + 1 };
 
+typedef enum side { ON_HOST, ON_DEVICE } side;
+enum { SIDES = 2 };
+
+static inline side other_side(side one)
+{
+    return one == ON_HOST ? ON_DEVICE : ON_HOST;
+}
+
+static inline const char *side_name(side one)
+{
+    return one == ON_HOST ? "host" : "device";
+}
+
 struct vxg_context {
     atomic_int references;
     device *device; /* NULL on "cpu" */
     char description[512];
     atomic_int threads;
-    atomic_bool fusion, checks;
+    atomic_bool fusion, checks, falls_back;
+    /* In bytes: the most that the pool may hold, or 0; and what it could when that was last asked.
+     */
+    _Atomic int64_t limit[SIDES], capacity[SIDES];
     _Atomic int64_t counters[COUNTER_COUNT];
     kernel_cache kernels;
 

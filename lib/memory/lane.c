@@ -27,8 +27,11 @@ void lane_close(lane *self)
 {
     vxg_context *context = self->context;
     text_memo_free(&self->kernel_texts);
-    lane_wait(self);
-    close_stream(self);
+    for (int i = 0; i < TRACKS; i++) {
+        lane_switch(self, i);
+        lane_wait(self);
+        close_stream(self);
+    }
     if (self->upload_stream)
         context->device->functions->close_stream(context->device, self->upload_stream);
 
@@ -98,7 +101,33 @@ vxg_status lane_wait(lane *self)
     return status;
 }
 
-vxg_status lane_upload_now(lane *self, void *to, const void *from, size_t bytes, bool locked)
+void lane_switch(lane *self, int to)
+{
+    self->parked[self->track] = (track){self->stream, self->fence};
+    self->stream = self->parked[to].stream;
+    self->fence = self->parked[to].fence;
+    self->track = to;
+}
+
+vxg_status lane_gather(lane *self)
+{
+    saved_error failure;
+    failure.status = VXG_OK;
+    for (int i = TRACKS - 1; i >= 0; i--) {
+        lane_switch(self, i);
+        error_save(&failure, lane_wait(self));
+    }
+    return error_restore(&failure);
+}
+
+vxg_status lane_run_short(lane *self, side where, vxg_status status)
+{
+    self->is_short = true;
+    self->short_side = where;
+    return status;
+}
+
+vxg_status lane_open_upload_stream(lane *self)
 {
     device *owner = self->context->device;
     if (!self->upload_stream) {
@@ -106,6 +135,13 @@ vxg_status lane_upload_now(lane *self, void *to, const void *from, size_t bytes,
         TRY(owner->functions->open_stream(owner, false, NULL, &opened));
         self->upload_stream = opened;
     }
+    return VXG_OK;
+}
+
+vxg_status lane_upload_now(lane *self, void *to, const void *from, size_t bytes, bool locked)
+{
+    device *owner = self->context->device;
+    TRY(lane_open_upload_stream(self));
     saved_error failure;
     failure.status = VXG_OK;
     error_save(&failure,

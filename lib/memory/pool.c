@@ -1,21 +1,29 @@
 #include "memory/pool.h"
 
 #include "core/error.h"
+#include "core/region.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, OLDEST_AGE = 4 };
 
-static void count_bytes(vxg_context *context, lane *taker, side where, int64_t change)
+static vxg_counter held_on(side where)
 {
-    vxg_counter held = where == ON_DEVICE ? VXG_DEVICE_BYTES : VXG_HOST_BYTES;
+    return where == ON_DEVICE ? VXG_DEVICE_BYTES : VXG_HOST_BYTES;
+}
+
+static void note_peak(lane *taker, side where)
+{
+    vxg_context *context = taker->context;
     vxg_counter peak = where == ON_DEVICE ? VXG_PEAK_DEVICE_BYTES : VXG_PEAK_HOST_BYTES;
-    int64_t now = atomic_fetch_add(&context->counters[held], change) + change;
+    int64_t now = context->counters[held_on(where)];
     int64_t highest = context->counters[peak];
     while (highest < now && !atomic_compare_exchange_weak(&context->counters[peak], &highest, now))
         ;
-    if (taker && taker->counters[peak] < now)
+    if (taker->counters[peak] < now)
         taker->counters[peak] = now;
 }
 
@@ -29,6 +37,15 @@ static vxg_status allocate_on_host(size_t bytes, void **memory)
         madvise(*memory, bytes, MADV_HUGEPAGE);
 #endif
     return VXG_OK;
+}
+
+/* Under a limit the pages go back to the system, since malloc would keep them. */
+static void free_on_host(const vxg_context *context, char *memory, size_t bytes)
+{
+    size_t page = (size_t)getpagesize(), skipped = -(uintptr_t)memory % page;
+    if (context->limit[ON_HOST] && bytes >= skipped + page)
+        madvise(memory + skipped, (bytes - skipped) / page * page, MADV_DONTNEED);
+    free(memory);
 }
 
 static size_t guard_bytes_of(const vxg_context *context, const recipe *wanted)
@@ -57,10 +74,10 @@ static void release_all(vxg_context *context, block *list)
         if (list->release)
             list->release(context->device, list->memory);
         else if (list->side == ON_HOST)
-            free(start);
+            free_on_host(context, start, list->bytes);
         else
             context->device->functions->release(context->device, start);
-        count_bytes(context, NULL, list->side, -(int64_t)list->bytes);
+        context->counters[held_on(list->side)] -= (int64_t)list->bytes;
         free(list);
     }
 }
@@ -122,14 +139,61 @@ static bool release_idle(vxg_context *context)
     return any;
 }
 
+static int64_t idle_bytes(vxg_context *context, side where)
+{
+    int64_t bytes = 0;
+    pthread_mutex_lock(&context->lock);
+    for (const block *idle = context->idle; idle; idle = idle->next)
+        bytes += idle->side == where ? (int64_t)idle->bytes : 0;
+    pthread_mutex_unlock(&context->lock);
+    return bytes;
+}
+
+/* Counts the bytes as held, if the limit allows that once idle blocks have made way. */
+static vxg_status reserve(lane *taker, side where, int64_t bytes)
+{
+    vxg_context *context = taker->context;
+    _Atomic int64_t *counter = &context->counters[held_on(where)];
+    for (;;) {
+        int64_t limit = context->limit[where], held = *counter;
+        if (bytes <= (limit ? limit : INT64_MAX) - held || bytes == 0) {
+            if (atomic_compare_exchange_weak(counter, &held, held + bytes))
+                return VXG_OK;
+            continue;
+        }
+        int64_t idle = idle_bytes(context, where), room = max_i64(limit - held + idle, 0);
+        if (bytes > room)
+            return lane_run_short(taker, where,
+                                  vxg_fail(VXG_ERROR_MEMORY,
+                                           "out of %s memory: it needs %" PRId64
+                                           " more bytes, and the limit leaves %" PRId64,
+                                           side_name(where), bytes, room));
+        pool_shed(context, where, room - bytes);
+    }
+}
+
+static vxg_status allocate_within_limit(lane *taker, const recipe *wanted, void **memory)
+{
+    vxg_context *context = taker->context;
+    int64_t bytes = (int64_t)wanted->bytes;
+    TRY(reserve(taker, wanted->side, bytes));
+    vxg_status status = allocate(context, wanted, memory);
+    if (status == VXG_ERROR_MEMORY && release_idle(context))
+        status = allocate(context, wanted, memory);
+    if (status == VXG_OK)
+        return VXG_OK;
+    context->counters[held_on(wanted->side)] -= bytes;
+    bool is_full = status == VXG_ERROR_MEMORY && wanted->side == ON_DEVICE &&
+                   pool_room(context, ON_DEVICE) < bytes;
+    return is_full ? lane_run_short(taker, ON_DEVICE, status) : status;
+}
+
 static vxg_status take_new(lane *taker, const recipe *wanted, block **taken)
 {
     block *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
         return error_no_memory();
-    vxg_status status = allocate(taker->context, wanted, &fresh->memory);
-    if (status == VXG_ERROR_MEMORY && release_idle(taker->context))
-        status = allocate(taker->context, wanted, &fresh->memory);
+    vxg_status status = allocate_within_limit(taker, wanted, &fresh->memory);
     if (status != VXG_OK) {
         free(fresh);
         return status;
@@ -143,7 +207,7 @@ static vxg_status take_new(lane *taker, const recipe *wanted, block **taken)
     vxg_counter allocations =
         fresh->side == ON_DEVICE ? VXG_DEVICE_ALLOCATIONS : VXG_HOST_ALLOCATIONS;
     lane_count(taker, wanted->make && !wanted->bytes ? VXG_FFT_PLANS : allocations, 1);
-    count_bytes(taker->context, taker, fresh->side, (int64_t)fresh->bytes);
+    note_peak(taker, fresh->side);
     taker->has_allocated = true;
     *taken = fresh;
     return VXG_OK;
@@ -187,6 +251,45 @@ void pool_give(vxg_context *context, block *given)
     pthread_mutex_unlock(&context->lock);
     if (!wanted)
         release_all(context, given);
+}
+
+int64_t pool_room(vxg_context *context, side where)
+{
+    device *owner = context->device;
+    int64_t held = context->counters[held_on(where)], limit = context->limit[where], capacity = 0;
+    if (where == ON_HOST)
+        capacity = sysconf(_SC_PHYS_PAGES) * getpagesize();
+    else if (owner)
+        capacity = held + (int64_t)owner->functions->room(owner);
+    /* The host may swap, so there a limit is believed. */
+    if (limit && (where == ON_HOST || limit < capacity))
+        capacity = limit;
+    context->capacity[where] = capacity;
+    return max_i64(capacity - held + idle_bytes(context, where), 0);
+}
+
+int64_t pool_sure_room(const vxg_context *context, side where)
+{
+    return context->capacity[where] - context->counters[held_on(where)];
+}
+
+void pool_shed(vxg_context *context, side where, int64_t most)
+{
+    block *old = NULL;
+    pthread_mutex_lock(&context->lock);
+    for (block **link = &context->idle; *link;) {
+        block *idle = *link;
+        if (idle->side == where && (int64_t)idle->bytes > most) {
+            *link = idle->next;
+            idle->next = old;
+            old = idle;
+        } else {
+            most -= idle->side == where ? (int64_t)idle->bytes : 0;
+            link = &idle->next;
+        }
+    }
+    pthread_mutex_unlock(&context->lock);
+    release_all(context, old);
 }
 
 void pool_trim(vxg_context *context)

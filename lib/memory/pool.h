@@ -11,8 +11,6 @@
 #include "core/hash.h"
 #include "memory/lane.h"
 
-typedef enum side { ON_HOST, ON_DEVICE } side;
-
 /* In the checking mode, a block has this much spare memory on either side. */
 enum { GUARD_BYTES = 4096 };
 
@@ -51,7 +49,15 @@ vxg_status pool_take_object(lane *taker, const recipe *wanted, block **taken);
 /* Work that is still queued may use the block. */
 void pool_give(vxg_context *context, block *given);
 
+/* The bytes that could be taken now, idle ones included: within the limit, and within what the card
+ * has free or the host has at all. */
+int64_t pool_room(vxg_context *context, side where);
+/* A quick lower bound of that, from when it was last asked. */
+int64_t pool_sure_room(const vxg_context *context, side where);
+
 void pool_trim(vxg_context *context);
+/* Frees the blocks that have been idle longest, until those left have `most` bytes. */
+void pool_shed(vxg_context *context, side where, int64_t most);
 /* After an update that had to allocate: frees blocks of shapes that are no longer in use. */
 void pool_age(lane *owner);
 

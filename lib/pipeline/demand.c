@@ -46,7 +46,7 @@ static bool has_all_that_is_wanted(const vxg_filter *filter)
     return true;
 }
 
-static bool can_compute_a_piece(const vxg_filter *filter)
+bool can_compute_a_piece(const vxg_filter *filter)
 {
     const vxg_filter_type *type = filter->type;
     bool can = (filter->formula.text || type->generate_input_requested_region) && !measures(filter);
@@ -83,15 +83,19 @@ static vxg_status request_for_expression(vxg_job *job)
     return VXG_OK;
 }
 
-static vxg_status request_inputs(vxg_filter *filter, bool measuring)
+vxg_status request_inputs(vxg_filter *filter)
 {
+    filter->takes_slabs = false;
     for (int input = 0; input < filter->input_count; input++)
         if (filter->input_infos[input])
             filter->inputs[input].requested = region_whole(filter->input_infos[input]);
     vxg_hook *hook = filter->formula.text ? request_for_expression
                                           : filter->type->generate_input_requested_region;
-    if (hook)
-        TRY(job_run_hook(filter, hook, REQUESTING));
+    return hook ? job_run_hook(filter, hook, REQUESTING) : VXG_OK;
+}
+
+void demand_inputs(vxg_filter *filter, bool measuring)
+{
     for (int which = 0; which < filter->input_count; which++) {
         inlet *input = &filter->inputs[which];
         input->is_fused = false;
@@ -102,12 +106,20 @@ static vxg_status request_inputs(vxg_filter *filter, bool measuring)
         produced->readers++;
         produced->is_held |= measuring && outlet_at(input->from)->is_shared;
     }
-    return VXG_OK;
+}
+
+/* With it go the filters of its inner pipeline. */
+static bool has_fallen_back(const vxg_filter *filter)
+{
+    uint64_t pass = filter->pipeline->top->update.pass;
+    while (filter && filter->host_pass != pass)
+        filter = filter->pipeline->owner;
+    return filter != NULL;
 }
 
 static vxg_status choose_side(vxg_filter *filter)
 {
-    bool has_device = lane_of(filter)->context->device;
+    bool has_device = lane_of(filter)->context->device && !has_fallen_back(filter);
     bool on_device = has_device && (filter->formula.text || filter->type->gpu_generate_data);
     filter->side = on_device ? ON_DEVICE : ON_HOST;
     if (on_device || filter->formula.text || filter->type->generate_data)
@@ -126,6 +138,13 @@ static void hold_source(vxg_filter *filter, uint64_t pass)
     }
 }
 
+vxg_status demand_regions(vxg_filter *filter)
+{
+    choose_regions(filter);
+    TRY(filter_blame(filter, choose_side(filter)));
+    return filter_blame(filter, request_inputs(filter));
+}
+
 vxg_status demand_propagate(vxg_pipeline *planner, bool measuring)
 {
     for (int i = planner->update.visited.count - 1; i >= 0; i--) {
@@ -135,9 +154,8 @@ vxg_status demand_propagate(vxg_pipeline *planner, bool measuring)
             continue;
         filter_drop_results(filter);
         hold_source(filter, planner->update.pass);
-        choose_regions(filter);
-        TRY(filter_blame(filter, choose_side(filter)));
-        TRY(filter_blame(filter, request_inputs(filter, measuring)));
+        TRY(demand_regions(filter));
+        demand_inputs(filter, measuring);
     }
     return VXG_OK;
 }

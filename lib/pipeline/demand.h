@@ -11,4 +11,11 @@ void demand_output(outlet_link actual, const vxg_region *region);
  * what other filters may read later in the update is held. */
 vxg_status demand_propagate(vxg_pipeline *planner, bool measuring);
 
+/* The two halves of that for one filter: its side and its regions; and demanding its inputs. */
+vxg_status demand_regions(vxg_filter *filter);
+void demand_inputs(vxg_filter *filter, bool measuring);
+/* Runs the filter's hook for the regions that its outputs have. */
+vxg_status request_inputs(vxg_filter *filter);
+bool can_compute_a_piece(const vxg_filter *filter);
+
 #endif

@@ -60,6 +60,7 @@ void filter_reconfigured(vxg_filter *filter)
 
 void filter_set_image(vxg_filter *source, vxg_image *image)
 {
+    source->slab_of = NULL;
     if (source->image == image)
         return;
     if (image)

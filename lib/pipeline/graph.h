@@ -7,7 +7,7 @@
 #include "core/number.h"
 #include "core/text.h"
 #include "expression/formula.h"
-#include "memory/image.h"
+#include "memory/window.h"
 #include "pipeline/table.h"
 
 #include <voxgraft/filter.h>
@@ -57,6 +57,18 @@ typedef struct outlet {
     bool has_reading_group;
     vxg_filter *reading_group; /* the root of the one group that reads it; NULL if several do */
     vxg_image *destination;    /* a bound image that may be written directly */
+
+    /* Streaming. */
+    uint64_t asked_pass; /* pinned by the caller, and not just for being a source's */
+    vxg_image *receiver; /* a bound image that pieces may go to */
+    vxg_region extent;   /* all that the update needs of it */
+    side home;           /* where it is stored */
+    bool stays;          /* stored beyond its last reader */
+    window window;
+    vxg_image *assembly; /* filled piece by piece, at `assembly_memory` */
+    char *assembly_memory;
+    int counted_reads; /* these two are for footprints */
+    bool is_counted_on[SIDES];
 } outlet;
 
 typedef struct parameter_value {
@@ -96,9 +108,10 @@ struct vxg_filter {
     int followers; /* parameters that follow its measurements */
     void *state;
     bool keep;
-    vxg_image *image;    /* of a source made by vxg_add_image */
-    int stands_for;      /* of a source made by vxg_job_source: the owner's input; else -1 */
-    vxg_pipeline *inner; /* of a composite or an iterative filter */
+    vxg_image *image;     /* of a source made by vxg_add_image */
+    const inlet *slab_of; /* the image is only the slab that this input has now */
+    int stands_for;       /* of a source made by vxg_job_source: the owner's input; else -1 */
+    vxg_pipeline *inner;  /* of a composite or an iterative filter */
 
     /* Stamps: when parameters or connections changed, when it was last told to run again, when the
      * caller edited its result, and when its information was computed. */
@@ -124,6 +137,14 @@ struct vxg_filter {
     side side;
     vxg_filter *root, *next_member;
     group group; /* if it is a root */
+
+    /* Streaming. */
+    uint64_t host_pass; /* in this update it does not fit on the device */
+    bool is_stored;     /* pieces take from its results, and never make it run */
+    bool is_goal, takes_slabs;
+    vxg_filter *stored_for;
+    int made_in, last_read_in; /* stages */
+    vxg_slab slab;             /* has no slices unless it is being fed in slabs */
 };
 
 /* An output that the caller will get. */
@@ -141,6 +162,8 @@ typedef struct update {
     LIST(vxg_filter *) visited; /* upstream first */
     LIST(vxg_filter *) targets;
     LIST(request) requests;
+    vxg_filter *measurer; /* what the present plan is for; NULL for the requests */
+    bool is_quiet;        /* steps are not explained */
     bool has_region;
     vxg_region region;
     double progress, step_start, step_share;

@@ -91,11 +91,12 @@ static vxg_status visit_image_source(vxg_filter *source)
     if (!source->image)
         return filter_blame(source, vxg_fail(VXG_ERROR_ARGUMENT, "the source has no image yet"));
     outlet *output = source->outputs;
-    outlet_set_info(output, &source->image->info);
+    const inlet *slab = source->slab_of;
+    outlet_set_info(output, slab ? &outlet_at(slab->from)->info : &source->image->info);
     TRY(filter_blame(source, buffer_notice_exports(source->image->buffer)));
     depend_on(source, buffer_stamp(source->image->buffer));
     image_set(&output->result, source->image);
-    output->region = region_whole(&output->info);
+    output->region = slab ? slab->requested : region_whole(&output->info);
     output->result_stamp = buffer_stamp(source->image->buffer);
     source->computed_version = source->version;
     return VXG_OK;
@@ -146,7 +147,8 @@ static void pin_outputs(const survey *self, vxg_filter *filter)
     for (int which = 0; which < filter->type->outputs; which++) {
         const outlet *output = &filter->outputs[which];
         if (filter->keep || output->bound || filter->target_pass == self->pass)
-            outlet_at(output->actual)->pinned_pass = self->pass;
+            outlet_at(output->actual)->pinned_pass = outlet_at(output->actual)->asked_pass =
+                self->pass;
     }
 }
 

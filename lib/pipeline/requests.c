@@ -57,6 +57,7 @@ static void demand_effects(vxg_filter *filter)
 vxg_status requests_make(vxg_pipeline *planner)
 {
     update *current = &planner->update;
+    current->requests.count = 0;
     for (int i = 0; i < current->visited.count; i++) {
         vxg_filter *filter = current->visited.items[i];
         bool is_asked_for = filter->keep || filter->target_pass == current->pass;
@@ -92,9 +93,11 @@ void requests_prepare(vxg_pipeline *planner)
         const vxg_filter *producer = output->actual.filter;
         if (producer->runs || !is_delivered(output, &wish->region))
             image_set(&output->shown, NULL);
-        if (output->bound && producer->runs && is_made_by(producer, wish->of.filter) &&
-            region_equal(&actual->region, &wish->region) &&
-            (buffer_home(output->bound->buffer) != NULL) == (producer->side == ON_DEVICE))
+        if (!output->bound || !producer->runs || !is_made_by(producer, wish->of.filter) ||
+            !region_equal(&actual->region, &wish->region))
+            continue;
+        actual->receiver = output->bound;
+        if ((buffer_home(output->bound->buffer) != NULL) == (producer->side == ON_DEVICE))
             actual->destination = output->bound;
     }
 }

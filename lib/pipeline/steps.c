@@ -136,7 +136,7 @@ static vxg_status run_step(vxg_pipeline *planner, vxg_filter *root)
         visit_step(root, forget, NULL);
         return filter_blame(root->group.core ? root->group.core : root, status);
     }
-    if (!planner->owner)
+    if (!planner->owner && !planner->update.is_quiet)
         explain(&planner->explanation, root, text_string(name), before, in_place);
     visit_step(root, complete, &planner->update);
     return VXG_OK;

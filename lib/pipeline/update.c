@@ -8,17 +8,37 @@
 #include "pipeline/requests.h"
 #include "pipeline/results.h"
 #include "pipeline/steps.h"
+#include "streaming/streaming.h"
 
 #include <inttypes.h>
+
+vxg_status update_plan(vxg_pipeline *planner)
+{
+    vxg_filter *measurer = planner->update.measurer;
+    demand_reset(planner);
+    if (measurer) {
+        measurer->is_needed = true;
+        return demand_propagate(planner, true);
+    }
+    TRY(requests_make(planner));
+    TRY(demand_propagate(planner, false));
+    requests_prepare(planner);
+    return VXG_OK;
+}
+
+/* An inner pipeline runs whole: the piece that it works on is its owner's. */
+static vxg_status plan_and_run(vxg_pipeline *planner, vxg_filter *measurer, double share)
+{
+    planner->update.measurer = measurer;
+    TRY(update_plan(planner));
+    return planner->owner ? run_steps(planner, share) : run_whole_or_streamed(planner, share);
+}
 
 vxg_status update_measure(vxg_pipeline *planner, vxg_filter *measurer)
 {
     if (measurer->computed_version == measurer->version)
         return VXG_OK;
-    demand_reset(planner);
-    measurer->is_needed = true;
-    TRY(demand_propagate(planner, true));
-    return run_steps(planner, 0.5);
+    return plan_and_run(planner, measurer, 0.5);
 }
 
 static bool is_being_built(const vxg_pipeline *pipeline)
@@ -186,11 +206,7 @@ static vxg_status run_passes(vxg_pipeline *pipeline, const int64_t *index, const
         vxg_filter *target = current->targets.items[0];
         TRY(filter_blame(target, choose_region(target, index, size)));
     }
-    demand_reset(pipeline);
-    TRY(requests_make(pipeline));
-    TRY(demand_propagate(pipeline, false));
-    requests_prepare(pipeline);
-    TRY(run_steps(pipeline, 1));
+    TRY(plan_and_run(pipeline, NULL, 1));
     TRY(requests_show(pipeline));
     return requests_deliver(pipeline, false);
 }

@@ -29,7 +29,7 @@ Counter = Literal[
 ]
 DLPACK_TYPES = {"cpu": 1, "cuda": 2, "sim": 12}
 DLPACK_CUDA_HOST, DLPACK_CUDA_MANAGED = 3, 13
-OPTION_THREADS = 1
+OPTION_THREADS, OPTION_MEMORY, OPTION_DEVICE_MEMORY = 1, 6, 7
 
 
 def counter_number(counter: Counter) -> int:
@@ -56,6 +56,15 @@ class Device:
     def set_threads(self, count: int) -> None:
         """The number of CPU threads; 0 means one for each core."""
         c.context_set(self.context, OPTION_THREADS, count)
+
+    def set_limits(self, *, memory: int | None = None, device_memory: int | None = None) -> None:
+        """The most bytes to hold on the host and on the device. Larger jobs run in pieces.
+
+        0 lifts a limit, and None leaves it as it is.
+        """
+        for option, limit in (OPTION_MEMORY, memory), (OPTION_DEVICE_MEMORY, device_memory):
+            if limit is not None:
+                c.context_set(self.context, option, int(limit))
 
     def trim(self) -> None:
         """Gives idle memory back."""

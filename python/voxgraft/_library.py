@@ -85,6 +85,7 @@ class FilterType(Structure):
         ("is_outdated", c_void_p),
         ("example", c_char_p),
         ("tolerance", c_double),
+        ("abandon_slabs", c_void_p),
     ]
 
 

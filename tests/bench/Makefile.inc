@@ -39,3 +39,7 @@ tests_bench_huge_SOURCES = tests/bench/huge.c tests/bench/huge.h tests/bench/hug
 tests_bench_huge_LDADD = libvoxgraft.la -lm
 TESTS += tests/bench/huge.sh
 EXTRA_DIST += tests/bench/huge.sh
+
+noinst_PROGRAMS += tests/bench/streaming
+tests_bench_streaming_SOURCES = tests/bench/streaming.c tests/bench/timing.h
+tests_bench_streaming_LDADD = libvoxgraft.la

@@ -123,6 +123,7 @@ START_TEST(idle_memory_goes_before_memory_runs_out)
     assert_ok(vxg_context_set(context, VXG_OPTION_SIM_MEMORY, 3 * 404 - 1));
     assert_ok(vxg_update(last));
     assert_ok(vxg_set_image(named(last, "in0"), large));
+    assert_ok(vxg_context_set(context, VXG_OPTION_SIM_MEMORY, 2 * 404 - 1));
     assert_fails(vxg_update(last), VXG_ERROR_MEMORY, "reverse: out of device memory");
     assert_ok(vxg_context_set(context, VXG_OPTION_SIM_MEMORY, 3 * 404));
     assert_same(updated_output(last), large);

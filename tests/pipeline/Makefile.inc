@@ -1,4 +1,4 @@
-# The engine's four parts share one program, and the toy filters in it.
+# The engine's parts share one program, and the toy filters in it.
 check_PROGRAMS += tests/pipeline/suite
 TESTS += tests/pipeline/suite
 tests_pipeline_suite_CPPFLAGS = $(TEST_CPPFLAGS)
@@ -20,4 +20,7 @@ tests_pipeline_suite_SOURCES = \
 	tests/pipeline/property_test.c \
 	tests/pipeline/table_test.c \
 	tests/pipeline/toys.c tests/pipeline/toys.h \
-	tests/pipeline/update_test.c
+	tests/pipeline/update_test.c \
+	tests/streaming/budget.h \
+	tests/streaming/pieces_test.c \
+	tests/streaming/random_test.c

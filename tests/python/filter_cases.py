@@ -158,3 +158,20 @@ def test_a_failed_import_releases_the_array():
     before = sys.getrefcount(array)
     raises(ValueError, "axes", voxgraft.asimage, array)
     assert sys.getrefcount(array) == before
+
+
+def test_a_limit_cuts_a_job_into_pieces():
+    volume = voxgraft.asimage(ramp(64, 64, 64))
+    whole = np.array(voxgraft.flip(volume, flip_axes=(0, 0, 1)))
+    voxgraft.write(volume, "volume.mha")
+    pipeline = voxgraft.Pipeline("read volume.mha ! flip flip_axes=0,0,1 ! write flipped.mha")
+    device = voxgraft.device()
+    device.trim()
+    device.set_limits(memory=device.count("host_bytes") + (1 << 18))
+    try:
+        pipeline.update()
+        raises(MemoryError, "out of host memory", voxgraft.read, "volume.mha")
+    finally:
+        device.set_limits(memory=0)
+    assert "pieces" in pipeline.explain()
+    same(voxgraft.read("flipped.mha"), whole)

@@ -145,6 +145,23 @@ START_TEST(may_write_over_its_input)
 }
 END_TEST
 
+START_TEST(limits_show_in_the_plan_and_the_statistics)
+{
+    bool on_host = strcmp(test_device(), "cpu") == 0;
+    voxgraft(0, "run --device cpu draw_shepp_logan size=64 ! write a.mha");
+    const char *plan = voxgraft(0,
+                                "run --device %s %s=0.25MiB --explain --stats stats.json read "
+                                "a.mha ! shift_scale 1 ! write b.mha",
+                                test_device(), on_host ? "--memory" : "--device-memory");
+    assert_holds(plan, " along axis 2");
+    double peak = statistic(0, on_host ? "peak_host_bytes" : "peak_device_bytes");
+    ck_assert(peak > 0 && peak <= 1 << 18);
+    assert_holds(voxgraft(0, "run --device cpu read a.mha ! shift_scale 1 name=a , read b.mha ! "
+                             "compare in1=@a"),
+                 "\"maximum_absolute\": 0,");
+}
+END_TEST
+
 START_TEST(fusion_can_be_turned_off)
 {
     write_inputs();
@@ -191,6 +208,10 @@ static const struct {
     {2, "--repeat 0 read a.mha", "not '0'"},
     {2, "--repeat 99999999999999999999 read a.mha", "--repeat takes a whole number"},
     {2, "--threads 2x read a.mha", "not '2x'"},
+    {2, "--memory 64X read a.mha", "takes a size such as 64M or 1.5G, not '64X'"},
+    {2, "--device-memory -1 read a.mha", "takes a size"},
+    {2, "--memory 1e30 read a.mha", "takes a size"},
+    {1, "--device cpu --memory 1K constant size=64,64", "needs 16384 bytes at once, and 1024"},
     {2, "--explain=yes read a.mha", "takes no value"},
     {2, "--device abacus read a.mha", "abacus"},
     {2, "read a.mha ! discrete_gaussian variance=-1", "variance"},
@@ -256,6 +277,7 @@ TESTS(run)
     ADD(prints_and_saves_tables);
     ADD(a_value_may_start_like_an_option);
     ADD(may_write_over_its_input);
+    ADD_FOR_DEVICES(limits_show_in_the_plan_and_the_statistics);
     ADD_ON("sim cuda", fusion_can_be_turned_off, 1);
     ADD_FOR_DEVICES(explains_on_the_default_device);
     ADD(takes_a_pipeline_from_a_file);

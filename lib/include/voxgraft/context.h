@@ -21,7 +21,13 @@ typedef enum vxg_option {
     VXG_OPTION_FUSION,        /* 0 runs every filter by itself; the default is 1 */
     VXG_OPTION_CHECK,         /* 1 watches hooks for mistakes; the default is $VOXGRAFT_CHECK */
     VXG_OPTION_SIM_FAIL_CALL, /* the Nth device call from now fails, once; 0 means none */
-    VXG_OPTION_SIM_MEMORY     /* the simulated card's size in bytes; 0 means unlimited */
+    VXG_OPTION_SIM_MEMORY,    /* the simulated card's size in bytes; 0 means unlimited */
+    /* The most bytes that the data manager may hold on the host, and on the device. A larger job
+     * runs in pieces. The default, 0, means all that there is. */
+    VXG_OPTION_MEMORY,
+    VXG_OPTION_DEVICE_MEMORY,
+    /* 1 runs a filter on the host if it cannot be cut to fit the device; the default for "auto" */
+    VXG_OPTION_HOST_FALLBACK
 } vxg_option;
 
 VXG_API vxg_status vxg_context_set(vxg_context *context, vxg_option option, int64_t value);

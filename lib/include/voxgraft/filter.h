@@ -55,6 +55,9 @@ VXG_API vxg_status vxg_job_take_whole_axis(vxg_job *job, int axis);
 VXG_API vxg_status vxg_job_request(vxg_job *job, int input, const vxg_region *region);
 /* Asks for the piece of output, widened by a radius for each of the input's axes. NULL is 0. */
 VXG_API vxg_status vxg_job_request_around(vxg_job *job, int input, const int64_t *radius);
+/* Lets the data hooks get input 0 in several calls where memory is short: see vxg_job_slab. Not for
+ * a filter with measurements or VXG_FUSES. */
+VXG_API vxg_status vxg_job_take_slabs(vxg_job *job);
 
 /* ---- In generate_data, views are on the host; in gpu_generate_data, on the device ---- */
 
@@ -75,6 +78,16 @@ VXG_API const vxg_view *vxg_job_table(vxg_job *job, vxg_type type, int64_t count
 VXG_API const vxg_view *vxg_job_measurements(vxg_job *job);
 /* For a filter with VXG_TABLE: the next column of its table, to write. All have as many rows. */
 VXG_API const vxg_view *vxg_job_column(vxg_job *job, const char *name, vxg_type type, int64_t rows);
+
+/* A filter that takes slabs gets the requested region of input 0 in one call or in several, by
+ * slices along its last axis in rising order. Other inputs are there in the first call alone. After
+ * that call, an output's view holds what the one before left in it. */
+typedef struct vxg_slab {
+    int64_t first, count; /* the slices of this call */
+    bool is_first, is_last;
+} vxg_slab;
+
+VXG_API vxg_slab vxg_job_slab(const vxg_job *job);
 
 /* Flags of a texture. */
 enum {

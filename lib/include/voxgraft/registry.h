@@ -102,6 +102,9 @@ typedef struct vxg_filter_type {
      * of its largest magnitude or of 1, whichever is more; for integer pixels, rounded up. 0 means
      * not at all. */
     double tolerance;
+
+    /* After vxg_job_take_slabs: a call has failed, or the last slab will never come. */
+    void (*abandon_slabs)(void *state);
 } vxg_filter_type;
 
 /* Adds a filter for the whole process. What the descriptor points to must last as long. */

@@ -1,0 +1,337 @@
+#include "streaming/stage.h"
+
+#include "core/region.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* Larger pieces gain nothing, and take longer to get the tracks going. */
+static const double AMPLE_BYTES = 2e9;
+/* What pieces leave of the room is for scratch. */
+static const double ROOMY_SHARE = 0.9, TIGHT_SHARE = 0.75;
+
+typedef struct piece {
+    int64_t from, to; /* among the stage's slices */
+    int track;
+    parcel_list parcels;
+} piece;
+
+typedef struct walk {
+    streamer *run;
+    const stage *stage;
+    lane *lane;
+    span progress;
+    int64_t first, end; /* the slices to go through */
+    int64_t done;
+    int64_t thickness;
+    int tracks;
+    footprint cost; /* of a piece */
+    bool was_quiet;
+} walk;
+
+int64_t stage_length(const stage *self)
+{
+    int64_t length = 1;
+    for (int i = 0; i < self->count; i++)
+        length = max_i64(length, goal_slices(&self->goals[i]));
+    return length;
+}
+
+/* A goal's slice that keeps pace with one of the stage's. */
+static int64_t slice_at(const stage *self, const goal *one, int64_t slice)
+{
+    int64_t length = stage_length(self), slices = goal_slices(one);
+    if (slice == length || slices == length)
+        return min_i64(slice, slices);
+    return min_i64((int64_t)((double)slice * (double)slices / (double)length), slices - 1);
+}
+
+static vxg_status list_wishes(const stage *self, piece *part)
+{
+    for (const goal *one = self->goals; one < self->goals + self->count; one++) {
+        int64_t first = slice_at(self, one, part->from), end = slice_at(self, one, part->to);
+        if (first < end)
+            TRY(goal_wish(one, first, end - first, &part->parcels));
+    }
+    return VXG_OK;
+}
+
+/* ---- Choosing the pieces ---- */
+
+static vxg_status rehearse_piece(streamer *run, const stage *self, piece *part, footprint *cost)
+{
+    TRY(list_wishes(self, part));
+    TRY(pass_rehearse(run, part->parcels.items, part->parcels.count, cost));
+    for (const goal *one = self->goals; one < self->goals + self->count; one++) {
+        int64_t first = slice_at(self, one, part->from), end = slice_at(self, one, part->to);
+        if (first < end)
+            goal_rehearse(one, first, end - first, cost);
+    }
+    return VXG_OK;
+}
+
+vxg_status stage_rehearse(streamer *run, const stage *self, int64_t thickness, footprint *cost)
+{
+    int64_t last = stage_length(self) - thickness;
+    const int64_t starts[] = {0, last, last / 2};
+    /* In the middle, wide margins may reach both ends of an input that streams all the same. */
+    int samples = last == 0 ? 1 : run->probed ? 2 : 3;
+    for (int i = 0; i < samples; i++) {
+        piece part = {.from = starts[i], .to = starts[i] + thickness};
+        footprint own = {0}, before = *cost;
+        vxg_status status = rehearse_piece(run, self, &part, &own);
+        parcels_free(&part.parcels);
+        TRY(status);
+        footprint_add(cost, &own, (double[SIDES]){0});
+        for (side where = ON_HOST; where <= ON_DEVICE; where++)
+            cost->total[where] = fmax(before.total[where], own.total[where]);
+    }
+    return VXG_OK;
+}
+
+typedef struct cut {
+    int64_t thickness; /* 0 if none fits */
+    footprint cost;
+} cut;
+
+/* With `tracks`, each track keeps every buffer of its piece, so that later pieces allocate nothing.
+ * With 0, buffers make way for each other. */
+static bool cut_fits(const footprint *cost, const double room[SIDES], int tracks)
+{
+    for (side where = ON_HOST; where <= ON_DEVICE; where++)
+        if (tracks ? tracks * cost->total[where] > ROOMY_SHARE * room[where]
+                   : cost->peak[where] > TIGHT_SHARE * room[where])
+            return false;
+    return true;
+}
+
+static vxg_status find_thickest(const walk *self, const double room[SIDES], int tracks, cut *best)
+{
+    *best = (cut){0};
+    for (int64_t most = self->end - self->first; best->thickness < most;) {
+        cut tried = {.thickness = most - (most - best->thickness) / 2};
+        TRY(stage_rehearse(self->run, self->stage, tried.thickness, &tried.cost));
+        if (cut_fits(&tried.cost, room, tracks))
+            *best = tried;
+        else
+            most = tried.thickness - 1;
+    }
+    return VXG_OK;
+}
+
+static double bytes_of(const cut *one)
+{
+    return fmax(one->cost.total[ON_HOST], one->cost.total[ON_DEVICE]);
+}
+
+/* It grows as margins take over. */
+static double work_for_a_slice(const cut *one)
+{
+    return bytes_of(one) / (double)one->thickness;
+}
+
+static vxg_status thin_to_ample(const walk *self, cut *chosen)
+{
+    while (chosen->thickness > 1 && bytes_of(chosen) > AMPLE_BYTES) {
+        cut half = {.thickness = chosen->thickness / 2};
+        TRY(stage_rehearse(self->run, self->stage, half.thickness, &half.cost));
+        if (work_for_a_slice(&half) > 1.1 * work_for_a_slice(chosen))
+            break;
+        *chosen = half;
+    }
+    return VXG_OK;
+}
+
+/* Where each piece costs a round through a whole input, pieces are as few as can be. */
+static vxg_status choose_pieces(walk *self)
+{
+    vxg_context *context = self->lane->context;
+    double room[SIDES] = {(double)pool_room(context, ON_HOST),
+                          (double)pool_room(context, ON_DEVICE)};
+    cut tight, roomy = {0};
+    TRY(find_thickest(self, room, 0, &tight));
+    int tracks = tight.cost.total[ON_DEVICE] > 0 ? TRACKS : 1;
+    if (tight.thickness > 0 && !tight.cost.is_fed)
+        TRY(find_thickest(self, room, tracks, &roomy));
+    bool is_roomy = roomy.thickness > 0 && work_for_a_slice(&roomy) <= 2 * work_for_a_slice(&tight);
+    if (is_roomy)
+        TRY(thin_to_ample(self, &roomy));
+    int64_t length = self->end - self->first;
+    int64_t thickest = max_i64(is_roomy ? roomy.thickness : tight.thickness, 1);
+    self->thickness = divide_up(length, divide_up(length, thickest));
+    self->tracks = is_roomy ? tracks : 1;
+    self->cost = is_roomy ? roomy.cost : tight.cost;
+    return VXG_OK;
+}
+
+static bool choose_thinner_pieces(walk *self)
+{
+    if (self->thickness == 1 && self->tracks == 1)
+        return false;
+    if (self->thickness == 1)
+        self->tracks = 1;
+    self->thickness = divide_up(self->thickness, 2);
+    return true;
+}
+
+/* ---- Going through them ---- */
+
+static void explain(const walk *self)
+{
+    text *line = &self->run->planner->explanation;
+    const goal *longest = self->stage->goals;
+    for (const goal *one = longest; one < self->stage->goals + self->stage->count; one++) {
+        text_add(line, one == self->stage->goals ? "for " : " and ");
+        text_add(line, one->filter->type->name);
+        longest = goal_slices(one) > goal_slices(longest) ? one : longest;
+    }
+    int64_t pieces = divide_up(self->end - self->first, self->thickness);
+    text_printf(line, ", %" PRId64 " piece%s of %" PRId64 " along axis %d%s; the first:\n", pieces,
+                pieces == 1 ? "" : "s", self->thickness, longest->axis,
+                self->tracks > 1 ? ", overlapped" : "");
+}
+
+/* The first piece stands for all in the explanation. Gives the piece's part of the progress. */
+static span turn_to(const walk *self, const piece *part)
+{
+    lane_switch(self->lane, part->track);
+    self->run->planner->update.is_quiet = self->was_quiet || part->from != self->first;
+    return span_part(self->progress, (double)(part->from - self->first),
+                     (double)(part->to - self->first), (double)(self->end - self->first));
+}
+
+static vxg_status compute(const walk *self, piece *part)
+{
+    span progress = turn_to(self, part);
+    TRY(lane_wait(self->lane));
+    TRY(list_wishes(self->stage, part));
+    return pass_compute(self->run, part->parcels.items, part->parcels.count, progress);
+}
+
+static vxg_status hand_over(const walk *self, piece *part)
+{
+    span progress = turn_to(self, part);
+    const stage *all = self->stage;
+    pass_forget(self->run);
+    for (int i = 0; all->count > 1 && i < part->parcels.count; i++)
+        outlet_at(part->parcels.items[i].of)->is_held = true;
+    parcels_unpack(&part->parcels);
+    for (goal *one = all->goals; one < all->goals + all->count; one++) {
+        int64_t first = slice_at(all, one, part->from), end = slice_at(all, one, part->to);
+        if (first < end)
+            TRY(goal_take(self->run, one, first, end - first, progress));
+    }
+    pass_forget(self->run);
+    return VXG_OK;
+}
+
+/* A filter cannot take a slab twice, so after a failure here the stage starts again. */
+static vxg_status deliver(walk *self, piece *part)
+{
+    vxg_status status = hand_over(self, part);
+    self->done = status == VXG_OK ? part->to : self->first;
+    for (int i = 0; status != VXG_OK && i < self->stage->count; i++)
+        goal_stop_feeding(&self->stage->goals[i]);
+    parcels_free(&part->parcels);
+    part->from = part->to;
+    /* Pieces whose needs differ would pile up idle blocks. */
+    double idle = 2 * self->tracks * self->cost.total[ON_HOST] + AMPLE_BYTES / 8;
+    pool_shed(self->lane->context, ON_HOST, (int64_t)idle);
+    return status;
+}
+
+/* With several tracks, a piece is handed over only once the next is queued, since a download into
+ * pageable memory makes the thread wait. */
+static vxg_status walk_on(walk *self, piece *waiting, piece *next)
+{
+    for (int64_t from = self->done, turn = 0; from < self->end; turn++) {
+        int64_t to = min_i64(from + self->thickness, self->end);
+        *next = (piece){.from = from, .to = to, .track = (int)(turn % self->tracks)};
+        TRY(compute(self, next));
+        if (waiting->from < waiting->to)
+            TRY(deliver(self, waiting));
+        *waiting = *next;
+        *next = (piece){0};
+        if (self->tracks == 1 || to == self->end)
+            TRY(deliver(self, waiting));
+        from = to;
+    }
+    return VXG_OK;
+}
+
+static void close_windows(const update *current)
+{
+    for (int i = 0; i < current->visited.count; i++)
+        for (int output = 0; output < current->visited.items[i]->type->outputs; output++)
+            window_close(&current->visited.items[i]->outputs[output].window);
+}
+
+/* A failure of queued work outweighs a shortage, which would be tried again. */
+static vxg_status settle(const walk *self, vxg_status status)
+{
+    saved_error failure;
+    failure.status = VXG_OK;
+    error_save(&failure, status);
+    vxg_status waited = lane_gather(self->lane);
+    pass_forget(self->run);
+    close_windows(&self->run->planner->update);
+    self->lane->overlaps = false;
+    self->run->planner->update.is_quiet = self->was_quiet;
+    if (waited == VXG_OK)
+        return error_restore(&failure);
+    self->lane->is_short = false;
+    return waited;
+}
+
+static vxg_status try_pieces(walk *self)
+{
+    piece waiting = {0}, next = {0};
+    self->lane->is_short = false;
+    self->lane->overlaps = self->tracks > 1;
+    vxg_status status = walk_on(self, &waiting, &next);
+    parcels_free(&waiting.parcels);
+    parcels_free(&next.parcels);
+    return settle(self, status);
+}
+
+static vxg_status run_pieces(walk *self)
+{
+    text *explanation = &self->run->planner->explanation;
+    size_t explained = explanation->length;
+    for (int i = 0; i < self->stage->count; i++)
+        TRY(goal_open(&self->stage->goals[i]));
+    TRY(lane_wait(self->lane)); /* the other tracks know nothing of what is queued here */
+    TRY(choose_pieces(self));
+    for (;;) {
+        if (!self->was_quiet && self->done == self->first) {
+            text_truncate(explanation, explained);
+            explain(self);
+        }
+        vxg_status status = try_pieces(self);
+        if (status != VXG_ERROR_MEMORY || !self->lane->is_short || !choose_thinner_pieces(self))
+            return status;
+    }
+}
+
+vxg_status stage_run(streamer *run, const stage *self, span progress)
+{
+    walk all = {.run = run,
+                .stage = self,
+                .lane = &run->planner->lane,
+                .progress = progress,
+                .end = stage_length(self),
+                .was_quiet = run->planner->update.is_quiet};
+    if (self->goals->axis == UNCUT) {
+        text_printf(&run->planner->explanation, "for %s, whole:\n",
+                    self->goals->filter->type->name);
+        return settle(&all, goal_run_uncut(run, self->goals, progress));
+    }
+    vxg_status status = run_pieces(&all);
+    for (goal *one = self->goals; one < self->goals + self->count; one++) {
+        if (status == VXG_OK)
+            goal_complete(one);
+        else
+            goal_abandon(one);
+    }
+    return status;
+}
