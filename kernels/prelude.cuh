@@ -37,11 +37,34 @@ template <> struct vxg_traits<double> {
     static constexpr double highest = 1.7976931348623157e308, lowest = -highest;
 };
 
+#ifndef VXG_SIM
+// A card's conversion from f32 saturates by itself, and takes NaN to 0.
+template <class To> VXG_INLINE To vxg_saturate(float value)
+{
+    int result;
+    if constexpr (sizeof(To) == 1 && vxg_traits<To>::is_signed)
+        asm("cvt.rzi.sat.s8.f32 %0, %1;" : "=r"(result) : "f"(value));
+    else if constexpr (sizeof(To) == 1)
+        asm("cvt.rzi.sat.u8.f32 %0, %1;" : "=r"(result) : "f"(value));
+    else if constexpr (vxg_traits<To>::is_signed)
+        asm("cvt.rzi.sat.s16.f32 %0, %1;" : "=r"(result) : "f"(value));
+    else
+        asm("cvt.rzi.sat.u16.f32 %0, %1;" : "=r"(result) : "f"(value));
+    return (To)result;
+}
+#endif
+
 // As `cast` does: integers wrap, and a float is truncated and saturates, with NaN becoming 0.
 template <class To, class From> VXG_INLINE To vxg_convert(From value)
 {
     if constexpr (vxg_traits<To>::is_integer && !vxg_traits<From>::is_integer) {
         constexpr To lowest = vxg_traits<To>::lowest, highest = vxg_traits<To>::highest;
+#ifndef VXG_SIM
+        if constexpr (sizeof(To) <= 2 && sizeof(From) == 4)
+            return vxg_saturate<To>(value);
+        if constexpr (sizeof(To) <= 2 && sizeof(From) == 8)
+            return value == value ? min(max(__double2int_rz(value), (int)lowest), (int)highest) : 0;
+#endif
         return value >= (From)highest  ? highest
                : value > (From)lowest  ? (To)value
                : value <= (From)lowest ? lowest
