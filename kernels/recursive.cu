@@ -1,7 +1,7 @@
 // A thread filters one line, in chunks. Going forward, it only notes the sums at each chunk's
 // start. Coming back, it runs both directions over a chunk in registers. So the image is read twice
 // and written once. With TRANSPOSES the lines lie along memory, and a warp moves its chunks
-// together.
+// together. A block that KEEPS_IN_STEP moves the sectors that its warps share only once.
 #include "recursive.h"
 
 struct recursion {
@@ -34,6 +34,17 @@ struct mover {
     int lane, lines;
 
     static constexpr int AT_ONCE = 32 / CHUNK; // lines in one access of a warp
+
+    // Touches each sector of a chunk. Where the lines lie side by side, eight of them share one.
+    template <class Input> VXG_INLINE void prefetch(const Input &in, coordinate at) const
+    {
+#pragma unroll
+        for (int i = 0; PREFETCHED && i < CHUNK; i += 8) {
+            const coordinate row = at + i + (TRANSPOSES && pass.inner == 1 ? 0 : lane % 8);
+            in.prefetch(input +
+                        vxg_clamp<coordinate>(row, 0, pass.length - 1) * (coordinate)pass.inner);
+        }
+    }
 
     template <class Input> VXG_INLINE void load(const Input &in, coordinate at, real *values) const
     {
@@ -115,6 +126,9 @@ __global__ void recursive(const Input &in, const Output &out, real *notes,
     for (coordinate chunk = 0; chunk < last; chunk++) {
         if (chunk >= first && thread < lines)
             vxg_write<4, true>(note(chunk), forward.sums);
+        if (KEEPS_IN_STEP)
+            __syncthreads();
+        chunks.prefetch(in, (chunk + PREFETCHED) * CHUNK);
         chunks.load(in, chunk * CHUNK, values);
 #pragma unroll
         for (int i = 0; i < CHUNK; i++)
@@ -125,6 +139,9 @@ __global__ void recursive(const Input &in, const Output &out, real *notes,
             vxg_read<4, true>(note(chunk), forward.sums);
             forward.previous = sample(chunk * CHUNK - 1);
         }
+        chunks.prefetch(in, (chunk - PREFETCHED) * CHUNK);
+        if (PREFETCHED && chunk - PREFETCHED >= first && chunk <= last)
+            vxg_prefetch(note(chunk - PREFETCHED));
         chunks.load(in, chunk * CHUNK, values);
         if (chunk > last) {
 #pragma unroll
@@ -143,6 +160,8 @@ __global__ void recursive(const Input &in, const Output &out, real *notes,
             results[i] =
                 fma(factors.gain, values[i], backward.added_to(results[i], factors.weights[1]));
         }
+        if (KEEPS_IN_STEP)
+            __syncthreads();
         chunks.store(out, chunk * CHUNK, results);
     }
 }

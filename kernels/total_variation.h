@@ -1,6 +1,7 @@
 /* What the host and the kernels of total_variation_denoising share. */
 
-/* The dual field has a whole image for each axis, one after another. */
+/* The dual field has a whole image for each axis, one after another. On the device its rows
+ * may be padded, and the strides and `voxels` include that. */
 typedef struct dual_grid {
     int64_t size[4], stride[4], voxels;
     float rate[4]; /* 1 / spacing, or 0 for an axis that is left out */

@@ -3,10 +3,10 @@
 
 // A thread's vectors span several packets. Passing them through shared memory lets each store of
 // the warp write one unbroken run.
-template <class Output, class T>
+template <int PACKET, class Output, class T>
 VXG_INLINE void write_as_warp(const Output &out, int64_t item, const T *results)
 {
-    constexpr int SAMPLES = WIDTH * Output::result_components, PACKET = 16 / sizeof(T);
+    constexpr int SAMPLES = WIDTH * Output::result_components;
     __shared__ __align__(16) T stage[256 * SAMPLES];
     const int lane = threadIdx.x % 32;
     T *of_warp = stage + (threadIdx.y * blockDim.x + threadIdx.x - lane) * SAMPLES;
@@ -25,10 +25,11 @@ VXG_INLINE void write_as_warp(const Output &out, int64_t item, const T *results)
 template <class Output, class T>
 VXG_INLINE void write_items(const Output &out, int64_t item, bool is_whole_warp, const T *results)
 {
-    constexpr int BYTES = WIDTH * Output::result_components * sizeof(T);
-    if constexpr (BYTES > 16 && BYTES <= 128 && BYTES % 16 == 0 && decltype(out.program)::aligned) {
+    constexpr int SAMPLES = WIDTH * Output::result_components;
+    constexpr int PACKET = vxg_packing<T, SAMPLES, decltype(out.program)::aligned>::count;
+    if constexpr (SAMPLES > PACKET && SAMPLES * sizeof(T) <= 128) {
         if (is_whole_warp)
-            return write_as_warp(out, item, results);
+            return write_as_warp<PACKET>(out, item, results);
     }
     out.template write<WIDTH>(item, results);
 }

@@ -168,15 +168,27 @@ static vxg_status generate_data(vxg_job *job)
 
 /* ---- On the device, two fields take turns ---- */
 
+/* Padding the field's rows lets a thread take four voxels, whatever the image's width. */
+static dual_grid padded_grid_for(vxg_job *job, int64_t iteration)
+{
+    enum { SHORTEST_PADDED_ROW = 12 };
+    dual_grid grid = grid_for(job, iteration);
+    grid.voxels = grid.size[0] < SHORTEST_PADDED_ROW ? grid.size[0] : parts(grid.size[0], 4) * 4;
+    for (int axis = 1; axis < VXG_AXES; grid.voxels *= grid.size[axis++])
+        grid.stride[axis] = grid.voxels;
+    return grid;
+}
+
 static vxg_status launch(vxg_kernel *kernel, const dual_grid *grid, int axes, bool is_first,
                          int march)
 {
-    int width = grid->size[0] % 4 == 0 ? 4 : 1, rows = grid->size[1] > 1 ? 8 : 1;
+    int width = grid->stride[1] % 4 == 0 ? 4 : 1, rows = grid->size[1] > 1 ? 8 : 1;
     int threads[3] = {256 / rows, rows};
     int64_t blocks[3] = {parts(grid->size[0], (int64_t)threads[0] * width) *
                          parts(grid->size[1], rows) * parts(grid->size[2], march) * grid->size[3]};
     vxg_define(kernel, "AXES", axes);
     vxg_define(kernel, "WIDTH", width);
+    vxg_define(kernel, "IS_PADDED", grid->stride[1] > grid->size[0]);
     vxg_define(kernel, "IS_FIRST", is_first);
     vxg_pass_struct(kernel, grid, sizeof *grid);
     vxg_pass_integer(kernel, march);
@@ -191,13 +203,13 @@ static vxg_status gpu_generate_data(vxg_job *job)
         return vxg_job_status(job);
     int axes = in->info->dimension;
     int64_t count = iterations_of(job);
-    const vxg_view *duals[2] = {vxg_job_scratch(job, VXG_F32, axes * in->samples),
-                                vxg_job_scratch(job, VXG_F32, axes * in->samples)};
-    dual_grid grid = grid_for(job, 0);
+    dual_grid grid = padded_grid_for(job, 0);
+    const vxg_view *duals[2] = {vxg_job_scratch(job, VXG_F32, axes * grid.voxels),
+                                vxg_job_scratch(job, VXG_F32, axes * grid.voxels)};
     for (int64_t iteration = 0; iteration < count; iteration++) {
         if (vxg_job_progress(job, (double)iteration / (double)count) != VXG_OK)
             return vxg_job_status(job);
-        grid = grid_for(job, iteration);
+        grid = padded_grid_for(job, iteration);
         vxg_kernel *kernel = vxg_job_kernel(job, total_variation_cu, "iterate");
         vxg_pass_input(kernel, in);
         vxg_pass_view(kernel, duals[iteration % 2]);

@@ -122,7 +122,7 @@ static vxg_status run_on_device(vxg_job *job, const vxg_view *in, const lease *o
         is_large |= in->info->size[axis] > INT32_MAX / 2;
     }
     int64_t width = voxels_along_x(in, &grid, run);
-    int64_t depth = dimension == 1 || run->steps.count > 128 ? 1 : 4;
+    int64_t depth = dimension == 1 || run->steps.count > 128 ? 1 : width == 1 ? 8 : 4;
     int threads[3] = {dimension == 1 ? THREADS_IN_A_BLOCK : THREADS_IN_A_BLOCK / 2, 1, 1};
     while (dimension > 1 && threads[0] > WARP &&
            wastes_threads(region->size[0] / width, threads[0]))
