@@ -1,5 +1,6 @@
-// OPERATION, LANES and ROUNDS are defined by the launch, and so are the types `coordinate` and
-// `total`. LANES threads share an output sample, and take turns along x.
+// A thread gives RUN output samples, which are spread evenly over a row. Or LANES threads share
+// one, and take turns along x. Or SHARES threads do, one of each warp, and each takes a consecutive
+// share of the only axis that is reduced.
 #include "block_reduction.h"
 
 VXG_INLINE total combine(total result, total value)
@@ -7,24 +8,9 @@ VXG_INLINE total combine(total result, total value)
     return OPERATION == BLOCK_MEAN ? result + value : value > result ? value : result;
 }
 
-template <class Input, class Output>
-__global__ void reduce_blocks(const Input &in, const Output &out, int64_t count,
-                              const block_plan &plan)
+// Without the axes on which blocks are flat, the innermost loop has loads to overlap.
+VXG_INLINE void drop_flat_axes(coordinate *factors, coordinate *strides)
 {
-    const int64_t sample = vxg_thread() / LANES;
-    if (sample >= count)
-        return;
-    coordinate rest = (coordinate)sample / (coordinate)plan.components;
-    coordinate first = sample - rest * plan.components;
-    coordinate factors[4], strides[4];
-#pragma unroll
-    for (int axis = 0; axis < 4; axis++) {
-        factors[axis] = plan.factors[axis];
-        strides[axis] = plan.strides[axis];
-        first += rest % (coordinate)plan.size[axis] * factors[axis] * strides[axis];
-        rest /= (coordinate)plan.size[axis];
-    }
-    // Without the axes on which blocks are flat, the innermost loop has loads to overlap.
 #pragma unroll
     for (int turn = 0; turn < 3; turn++) {
         const bool is_flat = factors[0] == 1;
@@ -34,20 +20,79 @@ __global__ void reduce_blocks(const Input &in, const Output &out, int64_t count,
             strides[axis] = is_flat ? strides[(axis + 1) % 4] : strides[axis];
         }
     }
+}
 
-    total result = OPERATION == BLOCK_MEAN ? 0 : vxg_traits<total>::lowest;
+// The result is that of the first of the threads that share it.
+VXG_INLINE total combine_threads(total result)
+{
+    for (int distance = LANES / 2; distance > 0; distance /= 2)
+        result = combine(result, __shfl_down_sync(~0u, result, distance));
+    if constexpr (SHARES > 1) {
+        __shared__ total shares[SHARES][32];
+        shares[threadIdx.y][threadIdx.x] = result;
+        __syncthreads();
+        for (int share = 1; threadIdx.y == 0 && share < SHARES; share++)
+            result = combine(result, shares[share][threadIdx.x]);
+    }
+    return result;
+}
+
+template <class Input, class Output>
+__global__ void reduce_blocks(const Input &in, const Output &out, int64_t count,
+                              const block_plan &plan)
+{
+    if (SHARES == 1 && vxg_thread() / LANES >= count)
+        return;
+    const coordinate number = (coordinate)min(vxg_thread() / LANES, count - 1);
+    const coordinate components = (coordinate)plan.components, width = (coordinate)plan.size[0];
+    const coordinate apart = (width + RUN - 1) / RUN, component = number % components;
+    const coordinate own_x = number / components % apart, own_row = number / components / apart;
+    coordinate first = component, factors[4], strides[4], moves[RUN];
+#pragma unroll
+    for (coordinate axis = 0, rest = own_row; axis < 4; axis++) {
+        factors[axis] = plan.factors[axis];
+        strides[axis] = plan.strides[axis];
+        if (axis > 0) {
+            first += (axis < 3 ? rest % (coordinate)plan.size[axis] : rest) * factors[axis] *
+                     strides[axis];
+            rest /= (coordinate)plan.size[axis];
+        }
+    }
+    total results[RUN];
+#pragma unroll
+    for (int i = 0; i < RUN; i++) {
+        moves[i] = min(own_x + i * apart, width - 1) * factors[0] * strides[0];
+        results[i] = OPERATION == BLOCK_MEAN ? 0 : vxg_traits<total>::lowest;
+    }
+    drop_flat_axes(factors, strides);
+    if (SHARES > 1) {
+        const coordinate share = (factors[0] + SHARES - 1) / SHARES;
+        const coordinate before = min(share * (coordinate)threadIdx.y, factors[0]);
+        first += before * strides[0];
+        factors[0] = min(share, factors[0] - before);
+    }
+
     for (coordinate t = 0; t < factors[3]; t++)
         for (coordinate z = 0; z < factors[2]; z++)
             for (coordinate y = 0; y < factors[1]; y++) {
                 const coordinate row = first + t * strides[3] + z * strides[2] + y * strides[1];
-#pragma unroll 8
+#pragma unroll(8 / RUN)
                 for (coordinate x = threadIdx.x % LANES; x < factors[0]; x += LANES)
-                    result = combine(result, in.load(row + x * strides[0]));
+#pragma unroll
+                    for (int i = 0; i < RUN; i++)
+                        results[i] = combine(results[i], in.load(row + x * strides[0] + moves[i]));
             }
-    for (int distance = LANES / 2; distance > 0; distance /= 2)
-        result = combine(result, __shfl_down_sync(~0u, result, distance));
-    if constexpr (OPERATION == BLOCK_MEAN)
-        result = ROUNDS ? floor(result * plan.weight + 0.5) : result * plan.weight;
-    if (threadIdx.x % LANES == 0)
-        out.store(sample, result);
+#pragma unroll
+    for (int i = 0; i < RUN; i++) {
+        const total result = combine_threads(results[i]);
+        const coordinate x = own_x + i * apart,
+                         sample = (own_row * width + x) * components + component;
+        if (threadIdx.x % LANES > 0 || threadIdx.y > 0 || vxg_thread() / LANES >= count ||
+            x >= width)
+            continue;
+        if constexpr (OPERATION == BLOCK_MEAN)
+            out.store(sample, ROUNDS ? floor(result * plan.weight + 0.5) : result * plan.weight);
+        else
+            out.store(sample, result);
+    }
 }
