@@ -21,16 +21,36 @@ VXG_INLINE neighbours neighbours_of(double position, place at, const lookup_axis
             has_two ? fraction_of(position, at) : 0};
 }
 
+// A voxel that IS_PACKED moves in one access, which its components share.
+template <bool PACKED, class T> VXG_INLINE T component_of(const T *voxel, int which)
+{
+    T values[PACKED ? COMPONENTS : 1];
+    vxg_read<PACKED ? COMPONENTS : 1, PACKED>(voxel + (PACKED ? 0 : which), values);
+    return values[PACKED ? which : 0];
+}
+
+// A card's own conversion takes four times as long.
+VXG_INLINE double as_double(int value)
+{
+    return __hiloint2double(0x43300000, (int)((unsigned)value + 0x80000000u)) - (0x1p52 + 0x1p31);
+}
+
 // A neighbour that has no weight does not spread its infinity or NaN.
-template <int AXIS, class T>
-VXG_INLINE real linear_value(const T *image, coordinate offset, const neighbours *pairs)
+template <int AXIS, bool PACKED, class T>
+VXG_INLINE real linear_value(const T *image, coordinate offset, int which, const neighbours *pairs)
 {
     if constexpr (AXIS < 0) {
-        return image[offset];
+        return component_of<PACKED>(image + offset, which);
+    } else if constexpr (AXIS == 0 && sizeof(T) <= 2) {
+        const int low = component_of<PACKED>(image + offset, which);
+        const int high = component_of<PACKED>(image + (offset + pairs[0].step), which);
+        return as_double(low) - pairs[0].fraction * as_double(low - high);
     } else {
-        const real low = linear_value<AXIS - 1>(image, offset, pairs);
-        const real high = linear_value<AXIS - 1>(image, offset + pairs[AXIS].step, pairs);
-        return pairs[AXIS].fraction == 0 ? low : low - pairs[AXIS].fraction * (low - high);
+        const real low = linear_value<AXIS - 1, PACKED>(image, offset, which, pairs);
+        const real high =
+            linear_value<AXIS - 1, PACKED>(image, offset + pairs[AXIS].step, which, pairs);
+        const bool has_no_weight = !vxg_traits<T>::is_integer && pairs[AXIS].fraction == 0;
+        return has_no_weight ? low : low - pairs[AXIS].fraction * (low - high);
     }
 }
 
@@ -72,7 +92,7 @@ VXG_INLINE void displace(const T *field, const resampling_plan &plan, const doub
 #pragma unroll
     for (int axis = 0; axis < DIMENSION; axis++)
         by[axis] = is_centred ? field[offset + axis]
-                              : linear_value<DIMENSION - 1>(field, offset + axis, pairs);
+                              : linear_value<DIMENSION - 1, false>(field, offset, axis, pairs);
 #pragma unroll
     for (int axis = 0; axis < DIMENSION; axis++)
         position[axis] += position_along(plan.displaced[axis], by[0], by[1], by[2]);
@@ -105,7 +125,8 @@ VXG_INLINE void interpolate(const T *image, const lookup_axis *axes, const doubl
             offset += pairs[axis].offset;
         }
         for (int c = 0; c < COMPONENTS; c++)
-            voxel[c] = vxg_convert<Out>(linear_value<DIMENSION - 1>(image, offset + c, pairs));
+            voxel[c] =
+                vxg_convert<Out>(linear_value<DIMENSION - 1, IS_PACKED>(image, offset, c, pairs));
     } else {
         spline_taps taps[DIMENSION];
 #pragma unroll
@@ -114,6 +135,48 @@ VXG_INLINE void interpolate(const T *image, const lookup_axis *axes, const doubl
         for (int c = 0; c < COMPONENTS; c++)
             voxel[c] = vxg_convert<Out>(spline_value<DIMENSION - 1>(image, c, taps));
     }
+}
+
+template <class In, class Original, class Out>
+VXG_INLINE void look_up(const In *in, const Original *original, const lookup_axis *axes,
+                        const double *position, const place *at, Out outside, Out *voxel)
+{
+    bool inside = true;
+#pragma unroll
+    for (int axis = 0; axis < DIMENSION; axis++)
+        inside &= is_inside(at[axis], &axes[axis]);
+    if (inside)
+        interpolate(in, axes, position, at, voxel);
+    else if constexpr (EXTRAPOLATES)
+        copy_nearest(original, axes, at, voxel);
+    else
+        for (int c = 0; c < COMPONENTS; c++)
+            voxel[c] = outside;
+}
+
+// Most positions have all their neighbours, and need no clamping.
+template <class T, class Out>
+VXG_INLINE bool interpolate_if_between(const T *image, const lookup_axis *axes,
+                                       const double *position, const place *at, Out *voxel)
+{
+    neighbours pairs[DIMENSION];
+    coordinate offset = 0;
+    bool are_between = true;
+#pragma unroll
+    for (int axis = 0; axis < DIMENSION; axis++)
+        are_between &= is_between(at[axis], &axes[axis]);
+    if (!are_between)
+        return false;
+#pragma unroll
+    for (int axis = 0; axis < DIMENSION; axis++) {
+        pairs[axis].step = axis ? (coordinate)axes[axis].stride : COMPONENTS;
+        pairs[axis].fraction = fraction_of(position[axis], at[axis]);
+        offset += (at[axis].below - axes[axis].first) * pairs[axis].step;
+    }
+    for (int c = 0; c < COMPONENTS; c++)
+        voxel[c] =
+            vxg_convert<Out>(linear_value<DIMENSION - 1, IS_PACKED>(image + offset, 0, c, pairs));
+    return true;
 }
 
 // `original` is the image whose B-spline coefficients `in` holds, or else `in` itself.
@@ -149,18 +212,13 @@ __global__ void resample(const In *__restrict__ in, const Field *__restrict__ fi
         if constexpr (FIELD != NO_FIELD)
             displace(field, plan, index, position);
         place at[DIMENSION];
-        bool inside = true;
 #pragma unroll
-        for (int axis = 0; axis < DIMENSION; axis++) {
+        for (int axis = 0; axis < DIMENSION; axis++)
             at[axis] = place_of(position[axis]);
-            inside &= is_inside(at[axis], &plan.input[axis]);
-        }
-        if (inside)
-            interpolate(in, plan.input, position, at, out);
-        else if constexpr (EXTRAPOLATES)
-            copy_nearest(original, plan.input, at, out);
-        else
-            for (int c = 0; c < COMPONENTS; c++)
-                out[c] = outside;
+        Out packed[IS_PACKED ? COMPONENTS : 1], *const voxel = IS_PACKED ? packed : out;
+        if (INTERPOLATOR != LINEAR || !interpolate_if_between(in, plan.input, position, at, voxel))
+            look_up(in, original, plan.input, position, at, outside, voxel);
+        if constexpr (IS_PACKED)
+            vxg_write<COMPONENTS, true>(out, packed);
     }
 }

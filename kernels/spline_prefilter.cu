@@ -1,22 +1,26 @@
-// A thread gives RUN consecutive coefficients along the axis, from RUN + 2 RADIUS loads.
+// A thread gives RUN consecutive coefficients along the axis, from RUN + 2 RADIUS loads. Unless
+// the line IS_SHORT, one reflection brings each of them inside.
 #include "resampling_plan.h"
 
 template <class Input, class Output>
-__global__ void prefilter(const Input &in, const Output &out, const prefilter_pass &pass)
+__global__ void prefilter(const Input &in, const Output &out, const prefilter_pass &pass,
+                          int64_t count)
 {
     typedef typename Output::type real;
-    const int64_t runs = (pass.output_length + RUN - 1) / RUN;
-    const int64_t across = vxg_thread() % pass.inner, run = vxg_thread() / pass.inner;
-    const int64_t line = run / runs;
-    const int first = run % runs * RUN;
-    if (line >= pass.outer)
+    if (vxg_thread() >= count)
         return;
-    const int64_t from = line * pass.input_length * pass.inner + across;
+    const coordinate runs = (pass.output_length + RUN - 1) / RUN, inner = (coordinate)pass.inner;
+    const coordinate across = (coordinate)vxg_thread() % inner,
+                     run = (coordinate)vxg_thread() / inner;
+    const coordinate line = run / runs;
+    const int first = run % runs * RUN;
+    const coordinate from = line * pass.input_length * inner + across;
     real values[RUN + 2 * RADIUS];
 #pragma unroll
     for (int i = 0; i < RUN + 2 * RADIUS; i++) {
-        const int index = reflected(pass.shift + first + i - RADIUS, pass.input_length - 1);
-        values[i] = in.load(from + index * pass.inner);
+        const int wanted = pass.shift + first + i - RADIUS, last = pass.input_length - 1;
+        const int index = IS_SHORT ? reflected(wanted, last) : last - abs(last - abs(wanted));
+        values[i] = in.load(from + index * inner);
     }
 #pragma unroll
     for (int i = 0; i < RUN; i++) {
@@ -26,7 +30,7 @@ __global__ void prefilter(const Input &in, const Output &out, const prefilter_pa
         for (int j = RADIUS; j > 0; j--)
             sum = (sum + (centre[-j] + centre[j])) * (real)SPLINE_POLE;
         if (first + i < pass.output_length)
-            out.store((line * pass.output_length + first + i) * pass.inner + across,
+            out.store((line * pass.output_length + first + i) * inner + across,
                       (sum + *centre) * (real)SPLINE_GAIN);
     }
 }

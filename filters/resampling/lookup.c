@@ -144,6 +144,8 @@ static vxg_status gpu_generate_data(vxg_job *job)
     const int64_t *size = work.plan.size;
     int dimension = settings->output.dimension;
     bool is_large = larger(work.in->samples, work.field->samples) > INT32_MAX;
+    bool is_packed = (settings->output.components == 2 || settings->output.components == 4) &&
+                     ((uintptr_t)work.in->read | (uintptr_t)work.out->write) % 16 == 0;
 
     vxg_kernel *kernel = vxg_job_kernel(job, resampling_cu, "resample");
     vxg_define_type(kernel, "real", work.real);
@@ -154,6 +156,7 @@ static vxg_status gpu_generate_data(vxg_job *job)
     vxg_define(kernel, "FIELD", settings->field_rule);
     vxg_define(kernel, "EXTRAPOLATES", settings->extrapolates);
     vxg_define(kernel, "KEEPS_TYPE", work.original->type == work.out->type);
+    vxg_define(kernel, "IS_PACKED", is_packed);
     vxg_define(kernel, "TILE", TILE);
     vxg_define(kernel, "RUN", RUN);
     vxg_pass_view(kernel, work.in);

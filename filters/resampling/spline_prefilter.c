@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { F32_RADIUS = 14, F64_RADIUS = 28, RUN = 8, COLUMNS = 128, ROWS = 256 };
+enum { F32_RADIUS = 14, F64_RADIUS = 28, RUN = 16, COLUMNS = 128, ROWS = 256 };
 
 static int radius_of(vxg_job *job)
 {
@@ -114,10 +114,14 @@ static vxg_status gpu_generate_data(vxg_job *job)
     vxg_kernel *kernel = vxg_job_kernel(job, spline_prefilter_cu, "prefilter");
     vxg_define(kernel, "RADIUS", work.radius);
     vxg_define(kernel, "RUN", RUN);
+    vxg_define(kernel, "IS_SHORT", pass->input_length <= work.radius + RUN);
+    vxg_define_type(kernel, "coordinate", work.in->samples > INT32_MAX / 2 ? VXG_I64 : VXG_I32);
     vxg_pass_input(kernel, work.in);
     vxg_pass_output(kernel, work.out);
     vxg_pass_struct(kernel, pass, sizeof *pass);
-    return vxg_launch_over(kernel, pass->inner * parts(pass->output_length, RUN) * pass->outer);
+    int64_t runs = pass->inner * parts(pass->output_length, RUN) * pass->outer;
+    vxg_pass_integer(kernel, runs);
+    return vxg_launch_over(kernel, runs);
 }
 
 const vxg_filter_type spline_prefilter = {
