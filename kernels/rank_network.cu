@@ -6,25 +6,67 @@ constexpr int THREADS = THREADS_X * THREADS_Y * THREADS_Z;
 constexpr int KEYS_IN_A_WORD = sizeof(key) <= 2 ? 2 : 1;
 constexpr int PLANE = SPAN_X * SPAN_Y;
 
-// Thousands of inlined copies would keep the host's compiler busy for long.
+// COMPARE(min, result, a, b). Inlining thousands of calls would keep either compiler busy for long.
+#if !defined(VXG_SIM) && KEY_BYTES == 4
+#define COMPARE(which, to, a, b) asm(#which ".u32 %0, %1, %2;" : "=r"(to) : "r"(a), "r"(b))
+#elif !defined(VXG_SIM) && KEY_BYTES < 4 && __CUDA_ARCH__ >= 900
+#define COMPARE(which, to, a, b) asm(#which ".u16x2 %0, %1, %2;" : "=r"(to) : "r"(a), "r"(b))
+#else
+#define COMPARE(which, to, a, b) to = which##_of(a, b)
+#endif
+
 #ifdef VXG_SIM
 #define COMPARISON static __attribute__((noinline))
 #else
 #define COMPARISON VXG_INLINE
 #endif
 
-COMPARISON word lower(word a, word b)
+COMPARISON word min_of(word a, word b)
 {
     return KEYS_IN_A_WORD == 2 ? __vminu2(a, b) : min(a, b);
 }
 
-COMPARISON word higher(word a, word b)
+COMPARISON word max_of(word a, word b)
 {
     return KEYS_IN_A_WORD == 2 ? __vmaxu2(a, b) : max(a, b);
 }
 
 // Its text is generated, and follows this file's.
 VXG_INLINE void network(const word *in, word *out);
+
+// In a picture, no further planes share the work of finding the borders, so most blocks skip it.
+template <class Input>
+VXG_INLINE bool stage_if_inside(const Input &in, const rank_window &window,
+                                const coordinate *corner, coordinate component, word *staged)
+{
+    constexpr int SPAN[2] = {SPAN_X + (KEYS_IN_A_WORD - 1) * THREADS_X, SPAN_Y};
+    bool is_inside =
+        window.input_size[2] * window.input_size[3] == 1 && (corner[2] | corner[3]) == 0;
+#pragma unroll
+    for (int axis = 0; axis < 2; axis++)
+        is_inside &=
+            corner[axis] >= 0 && corner[axis] + SPAN[axis] <= (coordinate)window.input_size[axis];
+    if (!is_inside)
+        return false;
+    const coordinate components = HAS_COMPONENTS ? (coordinate)window.components : 1;
+    const coordinate width = (coordinate)window.input_size[0];
+    const coordinate first = corner[1] * width + corner[0];
+#pragma unroll 24
+    for (int done = 0; done < PLANE; done += THREADS) {
+        const int spot = done + (int)threadIdx.x;
+        if (done + THREADS > PLANE && spot >= PLANE)
+            break;
+        const int64_t offset =
+            (first + spot + spot / SPAN_X * (width - SPAN_X)) * components + component;
+        word keys = 0;
+#pragma unroll
+        for (int half = 0; half < KEYS_IN_A_WORD; half++)
+            keys |= (word)key_of(in.load(offset + half * THREADS_X * components), window)
+                    << 16 * half;
+        staged[spot] = keys;
+    }
+    return true;
+}
 
 template <class Input>
 VXG_INLINE void stage(const Input &in, const rank_window &window, const coordinate *corner,
@@ -80,7 +122,8 @@ __global__ void rank_network(const Input &in, const Output &out, const rank_wind
         first[axis] = (coordinate)take_digit(block, blocks) * block_size[axis];
         corner[axis] = first[axis] + (coordinate)window.corner[axis];
     }
-    stage(in, window, corner, component, staged);
+    if (SPAN_Z * SPAN_T > 1 || !stage_if_inside(in, window, corner, component, staged))
+        stage(in, window, corner, component, staged);
     __syncthreads();
 
     const int x = threadIdx.x % THREADS_X, y = threadIdx.x / THREADS_X % THREADS_Y * TILE_Y;
@@ -98,7 +141,8 @@ __global__ void rank_network(const Input &in, const Output &out, const rank_wind
         const int half = i % KEYS_IN_A_WORD, result = i / KEYS_IN_A_WORD;
         const int dx = half * THREADS_X, dy = result % TILE_Y, dz = result / TILE_Y;
         if (dx < size[0] - first[0] && dy < size[1] - first[1] && dz < size[2] - first[2])
-            out.store((start + (dz * size[1] + dy) * size[0] + dx) * components + component,
+            out.store((int64_t)((start + (dz * size[1] + dy) * size[0]) * components + component) +
+                          dx * components,
                       value_of<typename Output::type>((key)(results[result] >> 16 * half), window));
     }
 }

@@ -82,11 +82,11 @@ static char *write_kernel(const network *plan, const int64_t *span)
     for (const comparison *step = plan->steps; step < plan->steps + plan->count; step++) {
         name left = name_of(plan, span, step->left), right = name_of(plan, span, step->right);
         if (step->lower != NO_WIRE)
-            end += sprintf(end, "s%d = lower(%s, %s);\n", step->lower - plan->inputs, left.text,
-                           right.text);
+            end += sprintf(end, "COMPARE(min, s%d, %s, %s);\n", step->lower - plan->inputs,
+                           left.text, right.text);
         if (step->higher != NO_WIRE)
-            end += sprintf(end, "s%d = higher(%s, %s);\n", step->higher - plan->inputs, left.text,
-                           right.text);
+            end += sprintf(end, "COMPARE(max, s%d, %s, %s);\n", step->higher - plan->inputs,
+                           left.text, right.text);
     }
     for (int output = 0; output < outputs; output++) {
         name result = name_of(plan, span, plan->results[output]);
@@ -107,6 +107,7 @@ vxg_status network_on_device(const rank_work *work, network *plan)
 
     vxg_kernel *kernel = rank_kernel(work, plan->text, "rank_network", 0);
     vxg_define_type(kernel, "word", word_type(work));
+    vxg_define(kernel, "KEY_BYTES", (int64_t)work->key_size);
     vxg_define(kernel, "HAS_COMPONENTS", work->window.components > 1);
     vxg_define(kernel, "REPEATS_EDGE", work->repeats_edge);
     vxg_define(kernel, "THREADS_X", threads[0]);
