@@ -93,6 +93,7 @@ filters_libfilters_la_SOURCES += \
 
 filters_libfilters_la_SOURCES += \
 	filters/rank/dilation.c filters/rank/dilation.h \
+	filters/rank/dilation_lines.c \
 	filters/rank/dilation_passes.c \
 	filters/rank/element.c filters/rank/element.h \
 	filters/rank/foreground.h \
@@ -144,6 +145,7 @@ filters_libfilters_la_SOURCES += \
 	filters/smoothing/convolving.c filters/smoothing/convolving.h \
 	filters/smoothing/discrete_gaussian.c \
 	filters/smoothing/mean.c \
+	filters/smoothing/picture.c filters/smoothing/picture.h \
 	filters/smoothing/recursive.c filters/smoothing/recursive.h \
 	filters/smoothing/recursive_gaussian.c \
 	filters/smoothing/separable.c filters/smoothing/separable.h \

@@ -63,6 +63,9 @@ KERNEL_INCLUDES += kernels/bilateral.h kernels/convolution.h kernels/recursive.h
 KERNEL_FILES += kernels/shepp_logan.cu
 KERNEL_INCLUDES += kernels/shepp_logan.h
 
+KERNEL_FILES += kernels/dilation_lines.cu kernels/picture.cu
+KERNEL_INCLUDES += kernels/dilation_lines.h kernels/row_copy.cuh kernels/row_copy.h
+
 EMBEDDED_KERNELS = $(KERNEL_FILES:=.h)
 BUILT_SOURCES = $(EMBEDDED_KERNELS)
 CLEANFILES += $(EMBEDDED_KERNELS)

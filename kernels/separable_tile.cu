@@ -5,6 +5,8 @@
 #include "separable_pass.h"
 
 constexpr int LANES = TILE_X / 4, THREADS = LANES * TILE_Y / ROWS_IN_A_THREAD;
+// Along y and z, a thread has a patch of as many columns as it can store at once.
+constexpr int COLUMNS = STORED_AT_ONCE, ROWS = ROWS_IN_A_THREAD * 4 / COLUMNS;
 constexpr int MARGIN = (RADIUS_X * COMPONENTS + 3) / 4 * 4;
 constexpr int WIDE = TILE_X + 2 * MARGIN, TALL = TILE_Y + 2 * RADIUS_Y;
 constexpr int PACKETS = TALL * WIDE / PACKET, FETCHES = (PACKETS + THREADS - 1) / THREADS;
@@ -96,17 +98,17 @@ VXG_INLINE void filter_along_x(const real *tile, real *rows, const real *taps)
     }
 }
 
-VXG_INLINE void filter_along_y(const real *rows, const real *taps, real sums[ROWS_IN_A_THREAD][4])
+VXG_INLINE void filter_along_y(const real *rows, const real *taps, real sums[ROWS][COLUMNS])
 {
 #pragma unroll
-    for (int y = 0; y < ROWS_IN_A_THREAD + 2 * RADIUS_Y; y++) {
-        real row[4];
-        vxg_read<4, true>(rows + y * TILE_X, row);
+    for (int y = 0; y < ROWS + 2 * RADIUS_Y; y++) {
+        real row[COLUMNS];
+        vxg_read<COLUMNS, true>(rows + y * TILE_X, row);
 #pragma unroll
-        for (int own = 0; own < ROWS_IN_A_THREAD; own++) {
+        for (int own = 0; own < ROWS; own++) {
             const int tap = y - own;
 #pragma unroll
-            for (int k = 0; k < 4; k++)
+            for (int k = 0; k < COLUMNS; k++)
                 if (tap >= 0 && tap <= 2 * RADIUS_Y)
                     sums[own][k] = tap ? fma(taps[tap], row[k], sums[own][k]) : taps[0] * row[k];
         }
@@ -131,12 +133,10 @@ VXG_INLINE void store_row(const Output &out, int64_t offset, coordinate room, re
                           real *values)
 {
 #pragma unroll
-    for (int k = 0; k < 4; k++)
+    for (int k = 0; k < COLUMNS; k++)
         values[k] = FINISHED(values[k], FINISH, operand);
-#pragma unroll
-    for (int k = 0; k < 4; k += STORED_AT_ONCE)
-        if (k < room)
-            out.template store<STORED_AT_ONCE>(offset + k, values + k);
+    if (room > 0)
+        out.template store<COLUMNS>(offset, values);
 }
 
 template <class Input, class Output>
@@ -157,7 +157,8 @@ __global__ void separable_tile(const Input &in, const Output &out, real operand,
     const coordinate front = (coordinate)(blockIdx.x / across / down % deep) * slices_in_a_block;
     const coordinate back = min(front + slices_in_a_block, depth);
     const int64_t volume = blockIdx.x / across / down / deep;
-    const int own_x = threadIdx.x % LANES * 4, own_y = threadIdx.x / LANES * ROWS_IN_A_THREAD;
+    const int own_x = threadIdx.x % (TILE_X / COLUMNS) * COLUMNS;
+    const int own_y = threadIdx.x / (TILE_X / COLUMNS) * ROWS;
 
     const auto slice_at = [&](coordinate z) {
         const coordinate inside =
@@ -168,7 +169,7 @@ __global__ void separable_tile(const Input &in, const Output &out, real operand,
     fetcher next(pass, left + (coordinate)pass.shift[0] * COMPONENTS - MARGIN,
                  top + (coordinate)pass.shift[1] - RADIUS_Y);
     next.fetch(in, slice_at(front - RADIUS_Z));
-    real partial[ROWS_IN_A_THREAD][4][2 * RADIUS_Z + 1] = {};
+    real partial[ROWS][COLUMNS][2 * RADIUS_Z + 1] = {};
     int64_t offset = ((volume * depth + front) * height + top + own_y) * width + left + own_x;
 
 #pragma unroll 1
@@ -182,12 +183,12 @@ __global__ void separable_tile(const Input &in, const Output &out, real operand,
         filter_along_x(tile, rows, taps.along[0]);
         __syncthreads();
 
-        real sums[ROWS_IN_A_THREAD][4];
+        real sums[ROWS][COLUMNS];
         filter_along_y(rows + own_y * TILE_X + own_x, taps.along[1], sums);
 #pragma unroll
-        for (int row = 0; row < ROWS_IN_A_THREAD; row++) {
+        for (int row = 0; row < ROWS; row++) {
 #pragma unroll
-            for (int k = 0; k < 4; k++)
+            for (int k = 0; k < COLUMNS; k++)
                 sums[row][k] = advance_along_z(sums[row][k], partial[row][k], taps.along[2]);
             if (z - RADIUS_Z >= front && top + own_y + row < height)
                 store_row(out, offset + row * width, width - left - own_x, operand, sums[row]);

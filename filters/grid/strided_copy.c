@@ -1,10 +1,11 @@
 #include "strided_copy.h"
 
+#include "kernels/row_copy.h"
 #include "kernels/strided_copy.cu.h"
 
 #include <string.h>
 
-enum { BYTES_IN_A_TASK = 1 << 17, HOST_TILE = 64, THREADS = 256, RUN = 8 };
+enum { BYTES_IN_A_TASK = 1 << 17, HOST_TILE = 64, THREADS = 256 };
 
 index_map index_map_identity(void)
 {
@@ -244,16 +245,62 @@ vxg_status strided_copy_on_host(vxg_job *job, const index_map *map, const vxg_vi
 
 /* ---- On the device ---- */
 
+/* Samples move in the largest units that divide a voxel. */
+typedef struct unit_copy {
+    copy_plan plan;
+    int64_t bytes, components; /* of a unit, and the units of a voxel */
+    uintptr_t addresses;       /* the bits of both */
+} unit_copy;
+
+static unit_copy copy_in_units(copy_plan plan, const vxg_view *in, const vxg_view *out)
+{
+    unit_copy self = {plan, (int64_t)vxg_type_size(out->type), out->info->components,
+                      (uintptr_t)(in ? in->read : NULL) | (uintptr_t)out->write};
+    for (; self.bytes < 8 && self.components % 2 == 0; self.bytes *= 2, self.components /= 2) {
+        if (self.addresses % (uintptr_t)(2 * self.bytes) != 0)
+            break;
+        self.plan.from_offset /= 2;
+        self.plan.to_offset /= 2;
+        for (int axis = 0; axis < VXG_AXES; axis++) {
+            self.plan.axes[axis].from_stride /= 2;
+            self.plan.axes[axis].to_stride /= 2;
+        }
+    }
+    return self;
+}
+
+/* How many units of a tile move as one word. */
+static int64_t units_at_once(const unit_copy *self)
+{
+    const copy_axis *axes = self->plan.axes;
+    int64_t offsets = self->plan.from_offset | self->plan.to_offset | axes[0].count |
+                      axes[1].count | axes[1].start;
+    for (int axis = 0; axis < VXG_AXES; axis++)
+        offsets |= (axis == 1 ? 0 : axes[axis].from_stride) | (axis ? axes[axis].to_stride : 0);
+    int64_t most = parts(4, self->bytes);
+    return self->components == 1 && axes[1].step == 1 && self->addresses % 4 == 0 &&
+                   offsets % most == 0
+               ? most
+               : 1;
+}
+
+static int64_t direction_of_units(const unit_copy *self)
+{
+    int64_t step = self->plan.axes[0].step * self->plan.axes[0].from_stride;
+    return step == self->components ? 1 : step == -1 ? -1 : 0;
+}
+
 vxg_status strided_copy_on_device(vxg_job *job, const index_map *map, const vxg_view *in,
                                   const vxg_view *out, const vxg_region *part)
 {
+    static const vxg_type of_size[] = {[1] = VXG_U8, [2] = VXG_U16, [4] = VXG_U32, [8] = VXG_U64};
     if (vxg_job_status(job) != VXG_OK)
         return vxg_job_status(job);
-    copy_plan plan = plan_copy(map, in, out, part);
-    const copy_axis *axes = plan.axes;
-    int64_t components = out->info->components;
-    int64_t pack = parts(4, (int64_t)vxg_type_size(out->type)), tile = components == 1 ? 64 : 32;
-    bool turns_tiles = prepare_tiles(&plan, map, components);
+    unit_copy self = copy_in_units(plan_copy(map, in, out, part), in, out);
+    const copy_axis *axes = self.plan.axes;
+    bool turns_tiles = prepare_tiles(&self.plan, map, self.components);
+    int64_t at_once = turns_tiles ? units_at_once(&self) : 1;
+    int64_t tile = self.components > 1 ? 32 : at_once == 4 ? 128 : 64;
     bool is_large = larger(vxg_info_samples(in ? in->info : out->info),
                            vxg_info_samples(out->info)) > INT32_MAX / 2;
     int64_t slices = axes[2].count * axes[3].count;
@@ -261,27 +308,26 @@ vxg_status strided_copy_on_device(vxg_job *job, const index_map *map, const vxg_
     vxg_kernel *kernel =
         vxg_job_kernel(job, strided_copy_cu, turns_tiles ? "copy_tiles" : "copy_rows");
     vxg_define_type(kernel, "coordinate", is_large ? VXG_I64 : VXG_I32);
-    vxg_define(kernel, "COMPONENTS", components);
+    vxg_define_type(kernel, "unit", of_size[self.bytes]);
+    vxg_define(kernel, "COMPONENTS", self.components);
     vxg_define(kernel, "BORDER", map->border);
-    vxg_define(kernel, "PACK", pack);
-    vxg_define(kernel, "RUN", RUN);
+    vxg_define(kernel, "DIRECTION", direction_of_units(&self));
+    vxg_define(kernel, "RUN", ROW_COPY_RUN);
     vxg_define(kernel, "TILE", tile);
+    vxg_define(kernel, "AT_ONCE", at_once);
     vxg_pass_view(kernel, in ? in : out);
     vxg_pass_view(kernel, out);
-    vxg_pass_struct(kernel, &plan, sizeof plan);
+    vxg_pass_struct(kernel, &self.plan, sizeof self.plan);
     if (turns_tiles) {
         int64_t tiles = parts(axes[0].count, tile) * parts(axes[1].count, tile) * slices;
         return vxg_launch(kernel, (int64_t[3]){tiles}, (int[3]){THREADS}, 0);
     }
-    /* A row that starts in the middle of a pack touches one more. */
-    int64_t packs = parts(axes[0].count * components + pack - 1, pack);
-    int lanes = 1;
-    while (lanes < 32 && (int64_t)lanes * RUN < packs)
-        lanes *= 2;
-    int64_t in_a_row = parts(packs, (int64_t)lanes * RUN),
-            stretches = in_a_row * axes[1].count * slices;
-    vxg_pass_integer(kernel, in_a_row);
-    vxg_pass_struct(kernel, &map->constant, vxg_type_size(out->type));
-    return vxg_launch(kernel, (int64_t[3]){parts(stretches, THREADS / lanes)},
-                      (int[3]){lanes, THREADS / lanes}, 0);
+    char constant[8];
+    for (size_t size = vxg_type_size(out->type), done = 0; done < sizeof constant; done += size)
+        memcpy(constant + done, &map->constant, size);
+    row_copy_launch shape =
+        row_copy_launch_for(axes[1].count * slices, axes[0].count * self.components * self.bytes);
+    vxg_pass_integer(kernel, shape.stretches);
+    vxg_pass_struct(kernel, constant, (size_t)self.bytes);
+    return vxg_launch(kernel, shape.blocks, shape.threads, 0);
 }

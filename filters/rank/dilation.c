@@ -2,6 +2,9 @@
 #include "dilation.h"
 #include "network.h"
 
+/* Beyond this, a network is slower than lines, and takes long to compile. */
+enum { LARGEST_SMALL_WINDOW = 7 * 7 * 7 };
+
 typedef struct dilation {
     element element;
     int64_t margin[VXG_AXES]; /* the voxels that the output has more on each side */
@@ -57,6 +60,9 @@ static vxg_status run(vxg_job *job, bool on_device)
     if (vxg_job_integer(job, "erodes"))
         rank_reverse_order(&work);
     work.window.outside = rank_extreme_key(&work, vxg_job_integer(job, "outside_wins"));
+    bool is_small = takes_a_network(&work) && volume(work.window.width) <= LARGEST_SMALL_WINDOW;
+    if (!is_small && lines_suit(&work, &self->element))
+        return dilate_by_lines(&work, &self->element);
     if (!takes_a_network(&work))
         return dilate_in_passes(&work, &self->element);
 

@@ -17,7 +17,9 @@
 /* It has those two parameters, and `erodes`, `outside_wins` and `margin`. */
 extern const vxg_filter_type dilation_step;
 
-/* For elements that are too large for a network. */
+/* For elements that are too large for a network. Passes serve all, and lines are faster. */
+bool lines_suit(const rank_work *work, const element *shape);
+vxg_status dilate_by_lines(const rank_work *work, const element *shape);
 vxg_status dilate_in_passes(const rank_work *work, const element *shape);
 
 #endif

@@ -130,12 +130,17 @@ void rank_store_row(const rank_work *work, const int64_t *position, int64_t coun
               count * components, work->in->type, keys);
 }
 
+vxg_type rank_coordinate(const rank_work *work, int64_t largest_count)
+{
+    int64_t largest = larger(largest_count, larger(work->in->samples, work->out->samples));
+    return largest > INT32_MAX / 2 ? VXG_I64 : VXG_I32;
+}
+
 vxg_kernel *rank_kernel(const rank_work *work, const char *source, const char *name,
                         int64_t largest_count)
 {
-    int64_t largest = larger(largest_count, larger(work->in->samples, work->out->samples));
     vxg_kernel *kernel = vxg_job_kernel(work->job, source, name);
     vxg_define_type(kernel, "key", work->key_type);
-    vxg_define_type(kernel, "coordinate", largest > INT32_MAX / 2 ? VXG_I64 : VXG_I32);
+    vxg_define_type(kernel, "coordinate", rank_coordinate(work, largest_count));
     return kernel;
 }

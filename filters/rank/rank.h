@@ -34,7 +34,9 @@ uint64_t rank_extreme_key(const rank_work *work, bool is_highest);
 void rank_load_row(const rank_work *work, const int64_t *position, int64_t count, void *keys);
 void rank_store_row(const rank_work *work, const int64_t *position, int64_t count, void *keys);
 
-/* On the device: begins a kernel that includes rank_keys.cuh and counts up to `largest_count`. */
+/* On the device: the type `coordinate`, and the start of a call, for a kernel that includes
+ * rank_keys.cuh and counts up to `largest_count`. */
+vxg_type rank_coordinate(const rank_work *work, int64_t largest_count);
 vxg_kernel *rank_kernel(const rank_work *work, const char *source, const char *name,
                         int64_t largest_count);
 

@@ -4,6 +4,7 @@
  * A large kernel is cut into parts whose sums fit a GPU's registers, and each part takes one pass.
  * Both processors take the same parts and the same order of taps, and so give the same bits. */
 #include "convolving.h"
+#include "picture.h"
 #include "weighted_sum.h"
 
 #include "kernels/convolution.cu.h"
@@ -26,6 +27,7 @@ typedef struct pass {
 } pass;
 
 typedef void pass_function(pass *self);
+static pass_function pass_on_device;
 
 /* Parts of nearly one size, so that few kernels are compiled. */
 static void size_parts(const pass *self, int64_t size[VXG_AXES], int64_t count[VXG_AXES])
@@ -37,6 +39,17 @@ static void size_parts(const pass *self, int64_t size[VXG_AXES], int64_t count[V
         size[axis] = parts(whole, parts(whole, smaller(most[axis], MOST_TAPS / taps)));
         count[axis] = parts(whole, size[axis]);
     }
+}
+
+/* On the device, a large picture takes all parts of a row of taps in one pass. */
+static vxg_status convolve_picture(const pass *self, const picture *flat, const vxg_view *out)
+{
+    vxg_kernel *kernel = picture_kernel(flat, self->job, "convolve_picture");
+    vxg_pass_input(kernel, self->in);
+    vxg_pass_input(kernel, self->kernel);
+    vxg_pass_output(kernel, out);
+    vxg_pass_view(kernel, self->kernel_sum);
+    return picture_launch(flat, kernel, out->type);
 }
 
 static vxg_status convolve(vxg_job *job, kernel_summing *sum_kernel, pass_function *run_pass)
@@ -59,10 +72,13 @@ static vxg_status convolve(vxg_job *job, kernel_summing *sum_kernel, pass_functi
     bool needs_f64 = normalizes && vxg_type_is_integer(out->type);
     self.real = needs_f64 ? VXG_F64 : vxg_stencil_type(self.in->type, out->type);
     self.kernel_sum = vxg_job_scratch(job, self.real, 1);
-    self.earlier = passes > 1 ? vxg_job_scratch(job, self.real, out->samples) : self.kernel_sum;
     if (normalizes)
         sum_kernel(job, self.kernel, self.kernel_sum);
+    picture flat = {whole, size[0], self.real, normalizes ? DIVIDE : KEEP};
+    if (run_pass == pass_on_device && passes == count[0] && picture_suits(&flat))
+        return convolve_picture(&self, &flat, out);
 
+    self.earlier = passes > 1 ? vxg_job_scratch(job, self.real, out->samples) : self.kernel_sum;
     for (int64_t number = 0; number < passes && vxg_job_status(job) == VXG_OK; number++) {
         self.box = whole;
         for (int64_t axis = 0, rest = number; axis < VXG_AXES; rest /= count[axis++]) {

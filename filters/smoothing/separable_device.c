@@ -1,4 +1,5 @@
 /* Small radii take one pass over memory for x, y and z. Others take one for each axis. */
+#include "picture.h"
 #include "separable.h"
 
 #include "kernels/separable_axis.cu.h"
@@ -9,6 +10,7 @@ enum {
     WIDEST_F64_RADIUS = 6,
     WIDEST_MARGIN = 16,
     NARROWEST_ROW = 16,
+    FEWEST_BLOCKS = 256,
     WARPS = 8
 };
 
@@ -40,8 +42,10 @@ static bool fits_a_tile(const separable_pass *pass, vxg_type real)
            larger(pass->radius[0], 1) * pass->components <= WIDEST_MARGIN;
 }
 
-static void pass_tile_taps(vxg_kernel *kernel, const launcher *self)
+/* Passes the lists for so many axes. */
+static void pass_taps(vxg_kernel *kernel, const launcher *self, size_t axes)
 {
+    _Static_assert(2 * WIDEST_RADIUS + 1 == MOST_PICTURE_TAPS, "both kernels take these lists");
     double precise[3][2 * WIDEST_RADIUS + 1] = {{1}, {1}, {1}};
     float single[3][2 * WIDEST_RADIUS + 1] = {{1}, {1}, {1}};
     for (int axis = 0; axis < 3; axis++) {
@@ -52,9 +56,9 @@ static void pass_tile_taps(vxg_kernel *kernel, const launcher *self)
         }
     }
     if (self->sums.real == VXG_F32)
-        vxg_pass_struct(kernel, single, sizeof single);
+        vxg_pass_struct(kernel, single, axes * sizeof *single);
     else
-        vxg_pass_struct(kernel, precise, sizeof precise);
+        vxg_pass_struct(kernel, precise, axes * sizeof *precise);
 }
 
 typedef struct tiling {
@@ -82,7 +86,9 @@ static void launch_tiles(const launcher *self, const separable_pass *pass)
     tiling tile = tiling_for(pass, self->sums.real);
     int64_t tiles = parts(width, tile.width) * parts(size[1], tile.height) * size[3];
     /* Each block starts with 2 * radius slices that give no output. */
-    int64_t slices = larger(parts(size[2], parts(tile.blocks, tiles)), 4 * radius[2]);
+    int64_t layers = clamped(size[2] / larger(20 * radius[2], 1), parts(FEWEST_BLOCKS, tiles),
+                             parts(tile.blocks, tiles));
+    int64_t slices = larger(parts(size[2], layers), 4 * radius[2]);
     bool loads_packets = pass->components == 1 && (pass->input_size[0] | pass->shift[0]) % 4 == 0;
 
     vxg_kernel *kernel = begin_call(self, separable_tile_cu, "separable_tile");
@@ -98,7 +104,7 @@ static void launch_tiles(const launcher *self, const separable_pass *pass)
     vxg_define(kernel, "PACKET", loads_packets ? 4 : 1);
     vxg_define(kernel, "STORED_AT_ONCE", width % 4 == 0 ? 4 : 1);
     vxg_pass_struct(kernel, pass, sizeof *pass);
-    pass_tile_taps(kernel, self);
+    pass_taps(kernel, self, 3);
     vxg_pass_integer(kernel, slices);
     vxg_launch(kernel, (int64_t[3]){tiles * parts(size[2], slices)},
                (int[3]){tile.width / 4 * tile.height / tile.rows_in_a_thread}, 0);
@@ -134,6 +140,25 @@ static void launch_axis(const launcher *self, const separable_pass *pass, int ax
     vxg_launch(kernel, (int64_t[3]){blocks}, (int[3]){32, WARPS}, 0);
 }
 
+static bool launch_picture(const launcher *self, const vxg_view *out)
+{
+    int64_t taps[VXG_AXES];
+    for (int axis = 0; axis < VXG_AXES; axis++)
+        taps[axis] = 2 * self->filter->radius[axis] + 1;
+    picture flat = {
+        window_between(self->from, out, taps, self->filter->radius, ZERO_FLUX_NEUMANN_PAD), taps[0],
+        self->sums.real, self->sums.finish};
+    if (!picture_suits(&flat))
+        return false;
+    vxg_kernel *kernel = picture_kernel(&flat, self->job, "separable_picture");
+    vxg_pass_input(kernel, self->from);
+    vxg_pass_output(kernel, out);
+    vxg_pass_real(kernel, self->sums.operand);
+    pass_taps(kernel, self, 2);
+    picture_launch(&flat, kernel, out->type);
+    return true;
+}
+
 vxg_status separable_on_device(vxg_job *job)
 {
     const separable *filter = vxg_job_state(job);
@@ -143,6 +168,8 @@ vxg_status separable_on_device(vxg_job *job)
         return vxg_job_status(job);
     launcher self = {job, filter, separable_arithmetic_for(filter, in->type, out->type),
                      .from = in};
+    if (launch_picture(&self, out))
+        return vxg_job_status(job);
     separable_pass whole = separable_whole_pass(filter, in, out);
     bool is_tiled = fits_a_tile(&whole, self.sums.real);
     int final = VXG_AXES - 1;

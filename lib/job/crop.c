@@ -3,6 +3,7 @@
 #include "core/region.h"
 #include "job/job.h"
 #include "kernels/crop.cu.h"
+#include "kernels/row_copy.h"
 
 #include <string.h>
 
@@ -39,25 +40,21 @@ static void crop_rows(void *data, int64_t task, void *scratch)
 static vxg_status crop_on_device(vxg_job *job, const cropping *self)
 {
     static const vxg_type of_size[] = {[1] = VXG_U8, [2] = VXG_U16, [4] = VXG_U32, [8] = VXG_U64};
-    enum { RUN = 8, THREADS = 256 };
-    int64_t pack = divide_up(4, (int64_t)self->sample_size);
-    int64_t packs = divide_up(self->piece.size[0] + pack - 1, pack);
-    int lanes = 1;
-    while (lanes < 32 && (int64_t)lanes * RUN < packs)
-        lanes *= 2;
-    int64_t in_a_row = divide_up(packs, (int64_t)lanes * RUN), stretches = self->rows * in_a_row;
+    row_copy_launch shape =
+        row_copy_launch_for(self->rows, self->piece.size[0] * (int64_t)self->sample_size);
+    bool is_large = self->rows * self->piece.size[0] > INT32_MAX / 2;
     /* The hook may be in the middle of preparing the job's own call. */
     vxg_kernel call;
     kernel_init(&call, job);
     kernel_begin(&call, crop_cu, "crop");
-    vxg_define(&call, "PACK", pack);
-    vxg_define(&call, "RUN", RUN);
+    vxg_define_type(&call, "unit", of_size[self->sample_size]);
+    vxg_define_type(&call, "coordinate", is_large ? VXG_I64 : VXG_I32);
+    vxg_define(&call, "RUN", ROW_COPY_RUN);
     kernel_pass_pointer(&call, self->from, of_size[self->sample_size], false);
     kernel_pass_pointer(&call, self->to, of_size[self->sample_size], true);
     vxg_pass_struct(&call, &self->piece, sizeof self->piece);
-    vxg_pass_integer(&call, in_a_row);
-    vxg_status status = vxg_launch(&call, (int64_t[3]){divide_up(stretches, THREADS / lanes)},
-                                   (int[3]){lanes, THREADS / lanes}, 0);
+    vxg_pass_integer(&call, shape.stretches);
+    vxg_status status = vxg_launch(&call, shape.blocks, shape.threads, 0);
     kernel_free(&call);
     return status;
 }

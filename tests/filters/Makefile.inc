@@ -70,3 +70,5 @@ tests_filters_suite_SOURCES += \
 	tests/filters/smoothing/direct.c tests/filters/smoothing/direct.h \
 	tests/filters/smoothing/recursive_test.c \
 	tests/filters/smoothing/separable_test.c
+
+tests_filters_suite_SOURCES += tests/filters/shapes_test.c
