@@ -34,21 +34,36 @@ double time_updates(vxg_pipeline *pipeline)
     return time;
 }
 
+static vxg_image *image_of(vxg_context *context, const char *text)
+{
+    vxg_pipeline *pipeline = vxg_pipeline_new(context);
+    vxg_parse(pipeline, text);
+    vxg_image *image = vxg_update_all(pipeline, 0, NULL) == VXG_OK
+                           ? vxg_image_ref(vxg_output(vxg_find(pipeline, "made"), 0))
+                           : NULL;
+    vxg_pipeline_free(pipeline);
+    return image;
+}
+
 vxg_image *noise_image(vxg_context *context, const char *size, vxg_type type, int components,
                        double mean, int seed)
 {
     char text[256];
     snprintf(text, sizeof text,
              "constant constant=%g size=%s components=%d ! additive_gaussian_noise "
-             "standard_deviation=%g seed=%d ! cast %s name=noise",
+             "standard_deviation=%g seed=%d ! cast %s name=made",
              mean, size, components, mean / 2, seed, vxg_type_name(type));
-    vxg_pipeline *pipeline = vxg_pipeline_new(context);
-    vxg_parse(pipeline, text);
-    vxg_image *image = vxg_update_all(pipeline, 0, NULL) == VXG_OK
-                           ? vxg_image_ref(vxg_output(vxg_find(pipeline, "noise"), 0))
-                           : NULL;
-    vxg_pipeline_free(pipeline);
-    return image;
+    return image_of(context, text);
+}
+
+vxg_image *blob_image(vxg_context *context, const char *size, int components)
+{
+    char text[256];
+    snprintf(text, sizeof text,
+             "constant size=%s components=%d ! additive_gaussian_noise ! discrete_gaussian "
+             "variance=16 ! expression a>0.01 output_pixel_type=u8 name=made",
+             size, components);
+    return image_of(context, text);
 }
 
 bool is_named(const char *name, char **words)

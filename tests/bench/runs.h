@@ -13,6 +13,8 @@ double time_updates(vxg_pipeline *pipeline);
 /* Gaussian noise around `mean`, made by the context's device. `size` is as on the command line. */
 vxg_image *noise_image(vxg_context *context, const char *size, vxg_type type, int components,
                        double mean, int seed);
+/* A mask of u8 that is 1 in random blobs. */
+vxg_image *blob_image(vxg_context *context, const char *size, int components);
 
 /* Whether the name holds one of the words, which end with NULL. */
 bool is_named(const char *name, char **words);

@@ -20,8 +20,8 @@ static const struct shape {
               {"8192^2 RGBA", "8192,8192", VXG_U8, 4}};
 enum { SHAPE_COUNT = sizeof shapes / sizeof *shapes };
 
-enum { IMAGE, OTHER, KERNEL, SOURCE_COUNT };
-static const char *const references[SOURCE_COUNT] = {"@image", "@other", "@kernel"};
+enum { IMAGE, OTHER, KERNEL, MASK, SOURCE_COUNT };
+static const char *const references[SOURCE_COUNT] = {"@image", "@other", "@kernel", "@mask"};
 
 typedef struct bench {
     vxg_context *context;
@@ -37,6 +37,8 @@ static vxg_image *source_of(bench *self, int shape, int source)
         bool is_flat = vxg_image_info(self->images[shape][IMAGE])->dimension == 2;
         *image = noise_image(self->context, is_flat ? "5,5" : "5,5,5", VXG_F32, 1,
                              is_flat ? 1.0 / 25 : 1.0 / 125, source);
+    } else if (!*image && source == MASK) {
+        *image = blob_image(self->context, of->size, of->components);
     } else if (!*image) {
         *image = noise_image(self->context, of->size, of->type, of->components, 128, source);
     }
