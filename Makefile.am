@@ -26,6 +26,7 @@ include lib/cu/Makefile.inc
 include lib/device/Makefile.inc
 include lib/io/Makefile.inc
 include lib/check/Makefile.inc
+include lib/mpi/Makefile.inc
 include filters/Makefile.inc
 include tools/Makefile.inc
 include tools/generate/Makefile.inc

@@ -27,11 +27,12 @@ VXG_CU_FILES
 VXG_NPP
 VXG_FILE_FORMATS
 VXG_INTEROP
+VXG_MPI
 
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 VXG_FEATURE([Unit tests], [$have_check], [check])
 
-AC_CONFIG_FILES([Makefile lib/voxgraft.pc lib/check/voxgraft-check.pc])
+AC_CONFIG_FILES([Makefile lib/voxgraft.pc lib/check/voxgraft-check.pc lib/mpi/voxgraft-mpi.pc])
 AC_OUTPUT
 VXG_PRINT_FEATURES

@@ -5,6 +5,7 @@ EXTRA_DIST += docs/expressions.md
 EXTRA_DIST += docs/formats.md
 EXTRA_DIST += docs/interop.md
 EXTRA_DIST += docs/large-data.md
+EXTRA_DIST += docs/mpi.md
 EXTRA_DIST += docs/transforms.md
 EXTRA_DIST += docs/performance.md
 EXTRA_DIST += docs/pipelines.md
@@ -45,6 +46,14 @@ docs_examples_opengl_triangles_SOURCES = \
 docs_examples_opengl_triangles_CFLAGS = $(AM_CFLAGS) $(EGL_CFLAGS)
 docs_examples_opengl_triangles_LDADD = libvoxgraft.la $(EGL_LIBS)
 docs_examples_opengl_triangles_LDFLAGS = -no-install
+endif
+
+# tests/mpi/mpi.sh runs this.
+if HAVE_MPI
+check_PROGRAMS += docs/examples/mpi_shares
+docs_examples_mpi_shares_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_SYSTEM_FLAGS)
+docs_examples_mpi_shares_LDADD = libvoxgraft-mpi.la libvoxgraft.la $(MPI_LIBS)
+docs_examples_mpi_shares_LDFLAGS = -no-install
 endif
 
 # The README's first C program.

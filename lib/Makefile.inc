@@ -111,6 +111,11 @@ lib_libengine_la_SOURCES = \
 	lib/pipeline/update.c lib/pipeline/update.h \
 	lib/pipeline/validation.c \
 	lib/pipeline/values.c lib/pipeline/values.h \
+	lib/sharing/files.c lib/sharing/files.h \
+	lib/sharing/gathering.c lib/sharing/gathering.h \
+	lib/sharing/share.h \
+	lib/sharing/sharing.c lib/sharing/sharing.h \
+	lib/sharing/team.h \
 	lib/streaming/footprint.c lib/streaming/footprint.h \
 	lib/streaming/goal.c lib/streaming/goal.h \
 	lib/streaming/pass.c lib/streaming/pass.h \

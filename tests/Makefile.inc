@@ -31,6 +31,7 @@ include tests/device/Makefile.inc
 include tests/faults/Makefile.inc
 include tests/filters/Makefile.inc
 include tests/io/Makefile.inc
+include tests/mpi/Makefile.inc
 include tests/parity/Makefile.inc
 include tests/pipeline/Makefile.inc
 include tests/interop/Makefile.inc

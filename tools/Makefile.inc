@@ -8,6 +8,7 @@ PROGRAM_SOURCE_FILES = \
 	tools/main.c \
 	tools/new_filter.c \
 	tools/projection_files.c tools/projection_files.h \
+	tools/ranks.h \
 	tools/run.c \
 	tools/runs.c tools/runs.h \
 	tools/simulated_geometry.c \
@@ -15,14 +16,29 @@ PROGRAM_SOURCE_FILES = \
 	tools/watch.c tools/watch.h
 
 bin_PROGRAMS += tools/voxgraft
-tools_voxgraft_SOURCES = $(PROGRAM_SOURCE_FILES)
+tools_voxgraft_SOURCES = $(PROGRAM_SOURCE_FILES) tools/one_rank.c
 tools_voxgraft_LDADD = libvoxgraft.la
 
 # The same objects, linked to run from the build folder without Libtool's slow wrapper script.
 noinst_PROGRAMS += voxgraft
-voxgraft_SOURCES = $(PROGRAM_SOURCE_FILES)
+voxgraft_SOURCES = $(PROGRAM_SOURCE_FILES) tools/one_rank.c
 voxgraft_LDADD = libvoxgraft.la
 voxgraft_LDFLAGS = -no-install
+
+if HAVE_MPI
+noinst_LTLIBRARIES += tools/libranks.la
+tools_libranks_la_SOURCES = tools/mpi_ranks.c
+tools_libranks_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_SYSTEM_FLAGS)
+
+bin_PROGRAMS += tools/voxgraft-mpi
+tools_voxgraft_mpi_SOURCES = $(PROGRAM_SOURCE_FILES)
+tools_voxgraft_mpi_LDADD = tools/libranks.la libvoxgraft-mpi.la libvoxgraft.la $(MPI_LIBS)
+
+noinst_PROGRAMS += voxgraft-mpi
+voxgraft_mpi_SOURCES = $(PROGRAM_SOURCE_FILES)
+voxgraft_mpi_LDADD = $(tools_voxgraft_mpi_LDADD)
+voxgraft_mpi_LDFLAGS = -no-install
+endif
 
 # The project that `voxgraft new-filter` writes.
 SCAFFOLD = \

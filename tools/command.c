@@ -1,5 +1,7 @@
 #include "command.h"
 
+#include "ranks.h"
+
 #include <ctype.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -8,12 +10,12 @@
 
 int complain(int exit_status, const char *format, ...)
 {
-    fputs("voxgraft: ", stderr);
+    fputs("voxgraft: ", complaints());
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
+    vfprintf(complaints(), format, arguments);
     va_end(arguments);
-    fputc('\n', stderr);
+    fputc('\n', complaints());
     return exit_status;
 }
 
@@ -155,5 +157,5 @@ int execute(const command *self, int count, char **words)
     }
     if (operands && !self->operands)
         return complain(EXIT_USAGE, "%s takes no arguments, but got '%s'", self->name, words[0]);
-    return self->run(operands, words);
+    return self->is_shared || is_first_rank() ? self->run(operands, words) : EXIT_SUCCESS;
 }

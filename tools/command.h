@@ -47,6 +47,7 @@ typedef struct command {
     const option *options; /* ends with a zeroed entry; NULL for none */
     /* Gets the words that are not options, and returns the exit status. */
     int (*run)(int count, char **words);
+    bool is_shared; /* under MPI it runs on every rank, and not on the first alone */
 } command;
 
 extern const command run_command, info_command, list_command, help_command, devices_command,

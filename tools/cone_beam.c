@@ -2,6 +2,7 @@
  * writes the result. Most flags only give a parameter of that filter its value. */
 #include "command.h"
 #include "projection_files.h"
+#include "ranks.h"
 #include "runs.h"
 
 #include <voxgraft/file.h>
@@ -267,7 +268,7 @@ static vxg_status set_limits(vxg_context *context, vxg_filter *input, vxg_filter
         return vxg_last_status();
     if (chosen.low_memory && !chosen.memory)
         chosen.memory = low_limit(from, to);
-    vxg_status status = vxg_context_set(context, VXG_OPTION_MEMORY, chosen.memory);
+    vxg_status status = set_if_chosen(context, VXG_OPTION_MEMORY, chosen.memory);
     return status == VXG_OK
                ? vxg_context_set(context, VXG_OPTION_DEVICE_MEMORY, chosen.device_memory)
                : status;
@@ -301,10 +302,9 @@ static int run_filter(const char *name)
         (makes_stack ? !chosen.input : !chosen.folder || !chosen.expression))
         return complain(EXIT_USAGE, "%s, -g and -o are required", makes_stack ? "-i" : "-p, -r");
 
-    runs job = {.context = vxg_context_new(chosen.hardware), .count = 1};
+    runs job = {.context = ranks_new_context(chosen.hardware), .count = 1};
     int status = EXIT_SUCCESS;
-    if (!job.context ||
-        vxg_context_set(job.context, VXG_OPTION_THREADS, chosen.threads) != VXG_OK ||
+    if (!job.context || set_if_chosen(job.context, VXG_OPTION_THREADS, chosen.threads) != VXG_OK ||
         !(job.pipeline = vxg_pipeline_new(job.context)) || build(&job, name, makes_stack) != VXG_OK)
         status = report_refusal();
     else if (runs_perform(&job) != VXG_OK)
@@ -324,8 +324,11 @@ static int run_filter(const char *name)
         (void)count, (void)words;                                                                  \
         return run_filter(FILTER);                                                                 \
     }                                                                                              \
-    const command ID##_command = {                                                                 \
-        .name = (NAME), .help = (HELP), .options = ID##_options, .run = run_##ID}
+    const command ID##_command = {.name = (NAME),                                                  \
+                                  .help = (HELP),                                                  \
+                                  .options = ID##_options,                                         \
+                                  .run = run_##ID,                                                 \
+                                  .is_shared = true}
 
 FILTER_COMMAND(fdk, "fdk", "fdk", "reconstruct a cone-beam scan by filtered back-projection");
 FILTER_COMMAND(sart, "sart", "sart", "reconstruct a cone-beam scan by SART");

@@ -1,5 +1,6 @@
-/* The program voxgraft. */
+/* The programs voxgraft and voxgraft-mpi. */
 #include "command.h"
+#include "ranks.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -22,7 +23,7 @@ const command *const commands[] = {&run_command,
 static int dispatch(int argc, char **argv)
 {
     if (argc < 2) {
-        print_usage(stderr);
+        print_usage(complaints());
         return EXIT_USAGE;
     }
     const char *name = argv[1];
@@ -35,7 +36,7 @@ static int dispatch(int argc, char **argv)
     if (chosen)
         return execute(chosen, argc - 2, argv + 2);
     complain(EXIT_USAGE, "there is no command '%s'\n", name);
-    print_usage(stderr);
+    print_usage(complaints());
     return EXIT_USAGE;
 }
 
@@ -43,8 +44,9 @@ int main(int argc, char **argv)
 {
     /* A limit on file sizes then fails a write, which cleans up, instead of killing us. */
     signal(SIGXFSZ, SIG_IGN);
+    ranks_start(&argc, &argv);
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout))
-        return complain(EXIT_FAILURE, "cannot write to standard output: %s", strerror(errno));
-    return status;
+        status = complain(EXIT_FAILURE, "cannot write to standard output: %s", strerror(errno));
+    return ranks_end(status);
 }

@@ -1,6 +1,7 @@
 /* `voxgraft run`: builds a pipeline from words or a file, updates it, and prints what it found. */
 #include "command.h"
 #include "json.h"
+#include "ranks.h"
 #include "runs.h"
 #include "table.h"
 
@@ -36,36 +37,48 @@ static const option options[] = {
     {0},
 };
 
-static int parse_file(vxg_pipeline *pipeline, const char *path)
+/* Leaves *text NULL if the file is empty. */
+static int read_text(const char *path, char **text)
 {
     FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
     if (!file)
         return complain(EXIT_FAILURE, "cannot open %s: %s", path, strerror(errno));
-    char *text = NULL;
-    size_t capacity = 0;
-    ssize_t length = getdelim(&text, &capacity, '\0', file);
+    ssize_t length = getdelim(text, &(size_t){0}, '\0', file);
 
     int status = EXIT_SUCCESS;
     if (ferror(file) || (length < 0 && !feof(file)))
         status = complain(EXIT_FAILURE, "cannot read %s: %s", path, strerror(errno));
-    else if (length > 0 && text[length - 1] == '\0')
+    else if (length > 0 && (*text)[length - 1] == '\0')
         status = complain(EXIT_USAGE, "%s is binary or UTF-16; a pipeline is UTF-8 text", path);
-    else if (vxg_parse(pipeline, length > 0 ? text : "") != VXG_OK) {
-        vxg_fail(vxg_last_status(), "%s: %s", path, vxg_last_error());
-        status = report_refusal();
+    if (length <= 0) {
+        free(*text);
+        *text = NULL;
     }
-    free(text);
     if (file != stdin)
         fclose(file);
     return status;
 }
 
+/* Only the first rank has a standard input. */
+static int parse_file(vxg_pipeline *pipeline, const char *path)
+{
+    char *text = NULL;
+    int status = is_first_rank() ? read_text(path, &text) : EXIT_SUCCESS;
+    if (status == EXIT_SUCCESS &&
+        (ranks_share_text(&text) != VXG_OK || vxg_parse(pipeline, text ? text : "") != VXG_OK)) {
+        vxg_fail(vxg_last_status(), "%s: %s", path, vxg_last_error());
+        status = report_refusal();
+    }
+    free(text);
+    return status;
+}
+
 static int build(runs *job, int count, char **words)
 {
-    job->context = vxg_context_new(chosen.device);
+    job->context = ranks_new_context(chosen.device);
     if (!job->context ||
-        vxg_context_set(job->context, VXG_OPTION_THREADS, chosen.threads) != VXG_OK ||
-        vxg_context_set(job->context, VXG_OPTION_MEMORY, chosen.memory) != VXG_OK ||
+        set_if_chosen(job->context, VXG_OPTION_THREADS, chosen.threads) != VXG_OK ||
+        set_if_chosen(job->context, VXG_OPTION_MEMORY, chosen.memory) != VXG_OK ||
         vxg_context_set(job->context, VXG_OPTION_DEVICE_MEMORY, chosen.device_memory) != VXG_OK ||
         vxg_context_set(job->context, VXG_OPTION_FUSION, !chosen.no_fusion) != VXG_OK)
         return report_refusal();
@@ -148,6 +161,8 @@ static int write_stats(const runs *job, const char *path)
 
 static int report(const runs *job)
 {
+    if (!is_first_rank())
+        return EXIT_SUCCESS;
     if (chosen.explain) {
         const char *plan = vxg_explain(job->pipeline);
         if (!plan)
@@ -193,4 +208,5 @@ const command run_command = {
     .help = "run filters: ! feeds the next one, and , starts another chain",
     .options = options,
     .run = run,
+    .is_shared = true,
 };

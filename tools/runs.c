@@ -1,5 +1,6 @@
 #include "runs.h"
 
+#include "ranks.h"
 #include "watch.h"
 
 #include <inttypes.h>
@@ -25,6 +26,11 @@ struct run_cost {
     int64_t counts[COUNTERS];
     int64_t peak_device_bytes, peak_host_bytes;
 };
+
+vxg_status set_if_chosen(vxg_context *context, vxg_option setting, int64_t value)
+{
+    return value ? vxg_context_set(context, setting, value) : VXG_OK;
+}
 
 static bool is_reader(const vxg_filter *filter)
 {
@@ -62,9 +68,11 @@ static vxg_status fetch_results(const runs *self, vxg_filter *filter)
 {
     (void)self;
     int outputs = vxg_is_sink(filter) ? vxg_filter_type_of(filter)->outputs : 0;
-    for (int i = 0; i < outputs; i++)
-        if (!vxg_image_read(vxg_output(filter, i), VXG_ANY_TYPE))
+    for (int i = 0; i < outputs; i++) {
+        vxg_image *result = vxg_output(filter, i); /* a rank's share may be empty */
+        if (result && !vxg_image_read(result, VXG_ANY_TYPE))
             return vxg_last_status();
+    }
     return VXG_OK;
 }
 
@@ -74,7 +82,7 @@ static vxg_status timed_update(const runs *self, run_cost *cost)
         cost->counts[i] = -vxg_context_count(self->context, counters[i].counter);
     double start = milliseconds_now();
 
-    vxg_status status = vxg_update_all(self->pipeline, 0, NULL);
+    vxg_status status = ranks_update(self->pipeline);
     if (status == VXG_OK && self->from_host)
         status = for_each_filter(self, fetch_results);
 
@@ -137,5 +145,7 @@ void runs_print(const runs *self, FILE *to)
         fputs(i ? ",\n  " : "\n  ", to);
         print_placement(filter, to);
     }
-    fputs("]}\n", to);
+    fputs("]", to);
+    ranks_print(to);
+    fputs("}\n", to);
 }

@@ -17,6 +17,9 @@ typedef struct runs {
     run_cost *costs; /* made by runs_perform; free() it */
 } runs;
 
+/* A value of 0 leaves the default, which under MPI is the rank's share of its machine. */
+vxg_status set_if_chosen(vxg_context *context, vxg_option setting, int64_t value);
+
 vxg_status runs_perform(runs *self);
 /* The JSON of --stats. */
 void runs_print(const runs *self, FILE *to);

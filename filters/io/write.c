@@ -15,8 +15,7 @@ static unsigned write_flags(vxg_job *job)
 
 static vxg_status generate_output_information(vxg_job *job)
 {
-    return vxg_file_check_write(vxg_job_text(job, "path"), vxg_job_input_info(job, 0),
-                                write_flags(job));
+    return vxg_job_will_write(job, vxg_job_text(job, "path"), write_flags(job));
 }
 
 static void close_writer(void *state)
@@ -34,7 +33,8 @@ static vxg_status generate_data(vxg_job *job)
     if (!input)
         return vxg_job_status(job);
     if (slab.is_first)
-        *writer = vxg_writer_new(vxg_job_text(job, "path"), input->info, write_flags(job), NULL);
+        *writer =
+            vxg_writer_new(vxg_job_text(job, "path"), input->info, write_flags(job), slab.shared);
     vxg_status status = *writer ? vxg_writer_write(*writer, slab.first, slab.count, input->read)
                                 : vxg_last_status();
     if (status != VXG_OK || !slab.is_last)

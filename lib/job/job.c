@@ -144,11 +144,31 @@ vxg_slab vxg_job_slab(const vxg_job *job)
 {
     if (!vxg_job_input_info(job, 0))
         return (vxg_slab){0};
-    if (job->filter->slab.count > 0)
-        return job->filter->slab;
     const vxg_region *whole = &job->filter->inputs->requested;
     int last = job->filter->input_infos[0]->dimension - 1;
-    return (vxg_slab){whole->index[last], whole->size[last], true, true};
+    vxg_slab slab = job->filter->slab.count > 0
+                        ? job->filter->slab
+                        : (vxg_slab){whole->index[last], whole->size[last], true, true, NULL};
+    slab.shared = job->filter->file.draft;
+    return slab;
+}
+
+static vxg_status note_file(vxg_filter *filter, const char *path, unsigned flags)
+{
+    if (filter->type->outputs > 0 || measures(filter))
+        return vxg_fail(VXG_ERROR_ARGUMENT,
+                        "vxg_job_will_write is not for a filter with outputs or measurements");
+    TRY(vxg_file_check_write(path, filter->input_infos[0], flags));
+    free(filter->file.path);
+    filter->file = (written_file){.path = strdup(path), .flags = flags};
+    return filter->file.path ? VXG_OK : error_no_memory();
+}
+
+vxg_status vxg_job_will_write(vxg_job *job, const char *path, unsigned flags)
+{
+    if (job_allows(job, __func__, INFORMING) && job_has_input(job, 0))
+        job_check(job, note_file(job->filter, path, flags));
+    return vxg_job_status(job);
 }
 
 vxg_status vxg_job_take_whole_axis(vxg_job *job, int axis)

@@ -8,7 +8,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { COUNTER_COUNT = VXG_TEXTURE_COPIES + 1 };
+enum { COUNTER_COUNT = VXG_VOXELS_WRITTEN + 1 };
 
 typedef enum side { ON_HOST, ON_DEVICE } side;
 enum { SIDES = 2 };

@@ -91,7 +91,10 @@ vxg_status request_inputs(vxg_filter *filter)
             filter->inputs[input].requested = region_whole(filter->input_infos[input]);
     vxg_hook *hook = filter->formula.text ? request_for_expression
                                           : filter->type->generate_input_requested_region;
-    return hook ? job_run_hook(filter, hook, REQUESTING) : VXG_OK;
+    vxg_status status = hook ? job_run_hook(filter, hook, REQUESTING) : VXG_OK;
+    if (filter->file.share.size[0] > 0)
+        filter->inputs->requested = filter->file.share;
+    return status;
 }
 
 void demand_inputs(vxg_filter *filter, bool measuring)

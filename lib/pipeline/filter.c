@@ -45,6 +45,7 @@ void filter_free(vxg_filter *filter)
     parameters_free(filter);
     program_free(&filter->cached.program);
     free(filter->own_expression);
+    free(filter->file.path);
     free(filter->state);
     free(filter->outputs);
     free((void *)filter->input_infos);

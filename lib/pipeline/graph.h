@@ -10,7 +10,10 @@
 #include "memory/window.h"
 #include "pipeline/table.h"
 
+#include <voxgraft/file.h>
 #include <voxgraft/filter.h>
+
+typedef struct team team;
 
 /* An output of a filter. */
 typedef struct outlet_link {
@@ -69,6 +72,7 @@ typedef struct outlet {
     char *assembly_memory;
     int counted_reads; /* these two are for footprints */
     bool is_counted_on[SIDES];
+    uint64_t was_asked_pass; /* while it is being gathered */
 } outlet;
 
 typedef struct parameter_value {
@@ -94,6 +98,17 @@ typedef struct cached_program {
     hash key;
     program program;
 } cached_program;
+
+/* What vxg_job_will_write has declared. */
+typedef struct written_file {
+    char *path;
+    unsigned flags;
+
+    /* While a team writes it. */
+    vxg_region share; /* this member's */
+    char *draft;
+    vxg_writer *owner; /* of the first member */
+} written_file;
 
 struct vxg_filter {
     vxg_pipeline *pipeline;
@@ -145,6 +160,10 @@ struct vxg_filter {
     vxg_filter *stored_for;
     int made_in, last_read_in; /* stages */
     vxg_slab slab;             /* has no slices unless it is being fed in slabs */
+
+    /* Sharing. */
+    written_file file;
+    bool is_left_to_others; /* other members of the team see to its effect */
 };
 
 /* An output that the caller will get. */
@@ -163,6 +182,8 @@ typedef struct update {
     LIST(vxg_filter *) targets;
     LIST(request) requests;
     vxg_filter *measurer; /* what the present plan is for; NULL for the requests */
+    vxg_filter *gathered; /* or, before either, the filter whose share is to be gathered */
+    team *team;           /* NULL unless several processes share the update */
     bool is_quiet;        /* steps are not explained */
     bool has_region;
     vxg_region region;

@@ -5,6 +5,7 @@
 #include "job/job.h"
 #include "pipeline/demand.h"
 #include "pipeline/results.h"
+#include "sharing/share.h"
 
 #include <string.h>
 
@@ -31,12 +32,18 @@ static vxg_status check_bound(const update *current, const outlet *output, const
 
 static vxg_status add_request(update *current, vxg_filter *filter, int which)
 {
-    const outlet *output = &filter->outputs[which];
+    outlet *output = &filter->outputs[which];
     bool is_target = filter->target_pass == current->pass;
     request added = {.of = {filter, which}, .region = region_whole(&output->info)};
     if (is_target && current->has_region && region_contains(&added.region, &current->region))
         added.region = current->region;
-    added.is_optional = current->has_region && !is_target && !output->bound;
+    added.is_optional = (current->has_region || current->team) && !is_target && !output->bound;
+    if (current->team && !added.is_optional)
+        added.region = own_share(current->team, &output->info, output->info.dimension - 1);
+    if (region_voxels(&added.region) == 0) {
+        image_set(&output->shown, NULL);
+        return VXG_OK;
+    }
     if (output->bound)
         TRY(filter_blame(filter, check_bound(current, output, &added.region)));
     if (!added.is_optional)
@@ -48,7 +55,7 @@ static vxg_status add_request(update *current, vxg_filter *filter, int which)
 static void demand_effects(vxg_filter *filter)
 {
     if (filter->type->outputs == 0 || measures(filter))
-        filter->is_needed = true;
+        filter->is_needed = !filter->is_left_to_others;
     for (int i = 0; is_composite(filter) && i < filter->inner->filters.count; i++)
         if (is_purpose_of_composite(filter->inner->filters.items[i]))
             demand_effects(filter->inner->filters.items[i]);

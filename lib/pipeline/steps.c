@@ -1,9 +1,11 @@
 #include "pipeline/steps.h"
 
 #include "core/info.h"
+#include "core/region.h"
 #include "device/profiler.h"
 #include "job/job.h"
 #include "pipeline/fusion.h"
+#include "sharing/team.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -31,7 +33,8 @@ vxg_status report_progress(vxg_pipeline *planner, double fraction)
     }
     if (planner->top->cancelled)
         return vxg_fail(VXG_ERROR_CANCELLED, "the update was cancelled");
-    return VXG_OK;
+    team *members = planner->top->update.team;
+    return members ? members->poll(members) : VXG_OK;
 }
 
 static void release_if_dead(outlet *output)
@@ -52,6 +55,8 @@ static void complete(vxg_filter *member, void *data)
     member->computed_version = member->version;
     member->has_run = true;
     lane_count(used, VXG_FILTERS_RUN, 1);
+    if (member->file.path)
+        lane_count(used, VXG_VOXELS_WRITTEN, region_voxels(&member->inputs->requested));
 
     for (int which = 0; which < member->type->outputs; which++) {
         outlet *output = &member->outputs[which];

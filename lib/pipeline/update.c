@@ -8,6 +8,9 @@
 #include "pipeline/requests.h"
 #include "pipeline/results.h"
 #include "pipeline/steps.h"
+#include "sharing/gathering.h"
+#include "sharing/sharing.h"
+#include "sharing/team.h"
 #include "streaming/streaming.h"
 
 #include <inttypes.h>
@@ -16,6 +19,10 @@ vxg_status update_plan(vxg_pipeline *planner)
 {
     vxg_filter *measurer = planner->update.measurer;
     demand_reset(planner);
+    if (planner->update.gathered) {
+        demand_share_to_gather(planner, planner->update.gathered);
+        return demand_propagate(planner, true);
+    }
     if (measurer) {
         measurer->is_needed = true;
         return demand_propagate(planner, true);
@@ -30,13 +37,16 @@ vxg_status update_plan(vxg_pipeline *planner)
 static vxg_status plan_and_run(vxg_pipeline *planner, vxg_filter *measurer, double share)
 {
     planner->update.measurer = measurer;
+    if (planner->update.team)
+        return run_shared(planner, share);
     TRY(update_plan(planner));
     return planner->owner ? run_steps(planner, share) : run_whole_or_streamed(planner, share);
 }
 
 vxg_status update_measure(vxg_pipeline *planner, vxg_filter *measurer)
 {
-    if (measurer->computed_version == measurer->version)
+    /* Another member of a team may still need this one's help. */
+    if (measurer->computed_version == measurer->version && !planner->update.team)
         return VXG_OK;
     return plan_and_run(planner, measurer, 0.5);
 }
@@ -250,6 +260,20 @@ vxg_status vxg_update_all(vxg_pipeline *pipeline, int count, vxg_filter *const *
         return error_null(__func__, "the pipeline");
     TRY(start(pipeline, count, filters, NULL, NULL));
     return vxg_wait(pipeline);
+}
+
+vxg_status vxg_private_update_in_team(vxg_pipeline *pipeline, team *members, int count,
+                                      vxg_filter *const *filters)
+{
+    if (!pipeline)
+        return error_null("vxg_mpi_update", "the pipeline");
+    if (pipeline->owner || pipeline->state == UPDATING)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "ranks cannot share an update inside another");
+    update_settle(pipeline);
+    pipeline->update.team = members;
+    vxg_status status = vxg_update_all(pipeline, count, filters);
+    pipeline->update.team = NULL;
+    return status;
 }
 
 vxg_status vxg_update(vxg_filter *filter)

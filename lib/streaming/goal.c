@@ -211,7 +211,7 @@ vxg_status goal_take(streamer *run, goal *self, int64_t first, int64_t count, sp
     if (self->is_fed)
         return feed(run, self, &slab,
                     (vxg_slab){slab.index[self->axis], count, first == 0,
-                               first + count == goal_slices(self)},
+                               first + count == goal_slices(self), NULL},
                     progress);
     for (int output = 0; output < stored_outputs(self); output++)
         TRY(filter_blame(self->filter, assemble(run->planner, (outlet_link){self->filter, output},

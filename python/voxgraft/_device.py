@@ -26,6 +26,7 @@ Counter = Literal[
     "peak_host_bytes",
     "fft_plans",
     "texture_copies",
+    "voxels_written",
 ]
 DLPACK_TYPES = {"cpu": 1, "cuda": 2, "sim": 12}
 DLPACK_CUDA_HOST, DLPACK_CUDA_MANAGED = 3, 13

@@ -2,6 +2,9 @@
 # Uses an installed Voxgraft as the README says. `make installcheck` gives it the places.
 # shellcheck source=tests/support/tap.sh
 . "$(dirname "$0")/../support/tap.sh"
+# shellcheck source=tests/mpi/mpirun.sh
+. "$(dirname "$0")/../mpi/mpirun.sh"
+tests=$(cd "$(dirname "$0")/.." && pwd)
 export LD_LIBRARY_PATH="$LIBDIR${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" VOXGRAFT_DEVICE=cpu
 
 compile() {
@@ -17,6 +20,7 @@ readme_program_builds_with_pkg_config() {
 
 each_header_stands_alone() {
     for header in "$($PKG_CONFIG --variable=includedir voxgraft)"/voxgraft/*.h; do
+        [ "$(basename "$header")" != mpi.h ] || continue # it has flags of its own
         echo "#include <voxgraft/$(basename "$header")>" >alone.c
         compile -c alone.c
     done
@@ -26,6 +30,14 @@ library_exports_only_its_own_names() {
     nm -D --defined-only "$LIBDIR/libvoxgraft.so" >names
     grep -w vxg_update names
     test -z "$(awk '$3 !~ /^(vxg_|_[^Z])/' names)"
+}
+
+mpi_example_builds_with_pkg_config() {
+    # shellcheck disable=SC2046,SC2086 # these are lists of words
+    $COMPILER -o example "$tests/../docs/examples/mpi_shares.c" \
+        $($PKG_CONFIG --cflags --libs voxgraft-mpi)
+    on_ranks 2 ./example | grep '^rank 1: 16 slices'
+    test "$(ldd "$LIBDIR/libvoxgraft.so" | grep -c libmpi)" = 0
 }
 
 new_filter_passes_its_tests_and_runs_as_a_plugin() {
@@ -45,5 +57,10 @@ new_filter_passes_its_tests_and_runs_as_a_plugin() {
 run_test readme_program_builds_with_pkg_config
 run_test each_header_stands_alone
 run_test library_exports_only_its_own_names
+if $PKG_CONFIG --exists voxgraft-mpi && has_open_mpi; then
+    run_test mpi_example_builds_with_pkg_config
+else
+    skip_test mpi_example_builds_with_pkg_config "needs Open MPI"
+fi
 run_test new_filter_passes_its_tests_and_runs_as_a_plugin
 end_tests

@@ -44,6 +44,9 @@ VXG_API const vxg_info *vxg_job_input_info(const vxg_job *job, int input);
 VXG_API vxg_info *vxg_job_output_info(vxg_job *job, int output);
 /* In generate_output_information: gives the expression, when it depends on the inputs. */
 VXG_API vxg_status vxg_job_set_expression(vxg_job *job, const char *expression);
+/* In generate_output_information of a filter without outputs that takes slabs: it will give input 0
+ * to a vxg_writer. This checks that it can, and lets MPI ranks each write their share. */
+VXG_API vxg_status vxg_job_will_write(vxg_job *job, const char *path, unsigned flags);
 
 /* ---- In generate_input_requested_region. An input that is not mentioned is taken whole. ---- */
 
@@ -85,6 +88,7 @@ VXG_API const vxg_view *vxg_job_column(vxg_job *job, const char *name, vxg_type 
 typedef struct vxg_slab {
     int64_t first, count; /* the slices of this call */
     bool is_first, is_last;
+    const char *shared; /* after vxg_job_will_write: for vxg_writer_new */
 } vxg_slab;
 
 VXG_API vxg_slab vxg_job_slab(const vxg_job *job);

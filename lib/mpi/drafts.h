@@ -1,0 +1,10 @@
+/* The unfinished files of this process's running updates, for vxg_mpi_remove_drafts. */
+#ifndef MPI_DRAFTS_H
+#define MPI_DRAFTS_H
+
+#include "sharing/team.h"
+
+vxg_status drafts_note(team *owner, const char *path);
+void drafts_forget(const team *owner);
+
+#endif

@@ -1,0 +1,19 @@
+/* Where a filter needs all of an input, each member would compute all of it. Instead each computes
+ * a share, and they merge these. Measurements work so: what is gathered is their partial results.
+ *
+ * Gathering only saves work. An image for which some member has no room is computed by all. */
+#ifndef SHARING_GATHERING_H
+#define SHARING_GATHERING_H
+
+#include "pipeline/graph.h"
+
+/* Takes the present plan, which it spoils. Gives each visited filter's vote, upstream first. */
+enum { VOTE_RUNS = 1 << 0, VOTE_GATHER = 1 << 1, VOTE_NO_ROOM = 1 << 2 };
+vxg_status cast_votes(vxg_pipeline *planner, uint8_t *votes);
+
+/* Gives every member the filter's whole results, which stay until the end of the update. */
+vxg_status gather_results(vxg_pipeline *planner, vxg_filter *filter, double share);
+/* Plans this member's share of that. */
+void demand_share_to_gather(vxg_pipeline *planner, vxg_filter *filter);
+
+#endif

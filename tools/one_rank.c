@@ -1,0 +1,43 @@
+#include "ranks.h"
+
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI may change the arguments
+void ranks_start(int *argc, char ***argv)
+{
+    (void)argc, (void)argv;
+}
+
+int ranks_end(int exit_status)
+{
+    return exit_status;
+}
+
+bool is_first_rank(void)
+{
+    return true;
+}
+
+FILE *complaints(void)
+{
+    return stderr;
+}
+
+vxg_context *ranks_new_context(const char *device)
+{
+    return vxg_context_new(device);
+}
+
+vxg_status ranks_share_text(char **text)
+{
+    (void)text;
+    return VXG_OK;
+}
+
+vxg_status ranks_update(vxg_pipeline *pipeline)
+{
+    return vxg_update_all(pipeline, 0, NULL);
+}
+
+void ranks_print(FILE *to)
+{
+    (void)to;
+}
