@@ -2,7 +2,7 @@ noinst_LTLIBRARIES += filters/libfilters.la
 LIBRARY_PARTS += filters/libfilters.la
 filters_libfilters_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/filters -I$(srcdir)
 filters_libfilters_la_CFLAGS = $(LIBRARY_CFLAGS)
-filters_libfilters_la_SOURCES = filters/family.h filters/filters.c filters/list.h
+filters_libfilters_la_SOURCES = filters/family.h filters/tiling.c filters/tiling.h filters/filters.c filters/list.h
 
 filters_libfilters_la_SOURCES += \
 	filters/cone_beam/conjugate_gradient.c \
@@ -111,7 +111,7 @@ filters_libfilters_la_SOURCES += \
 	filters/resampling/lookup_host.c \
 	filters/resampling/resample.c \
 	filters/resampling/spline_prefilter.c \
-	filters/resampling/strip.c filters/resampling/strip.h \
+	filters/resampling/strip.c filters/resampling/strip.h filters/resampling/strip_singles.c \
 	filters/resampling/transform.c filters/resampling/transform.h \
 	filters/resampling/transform_classes.c \
 	filters/resampling/transform_file.c

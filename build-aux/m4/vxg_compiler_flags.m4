@@ -3,6 +3,7 @@ AC_DEFUN([VXG_COMPILER_FLAGS], [
 # Contraction would let fusion and the instruction set change results. The other
 # floating-point flags change no value; they let loops be vectorised.
 VXG_CFLAGS="-std=c11 -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd"
+VXG_CFLAGS="$VXG_CFLAGS -ftree-slp-vectorize"
 VXG_CFLAGS="$VXG_CFLAGS -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla"
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])

@@ -73,7 +73,11 @@ static bool prepare(vxg_job *job, joseph *self)
 /* ---- On the host ---- */
 
 /* What is not inlined is compiled for the oldest processors, where fmaf is a slow call. */
+#ifdef __clang__ /* which cannot flatten a function that has several copies */
+#define INLINED VXG_VECTORIZED
+#else
 #define INLINED VXG_VECTORIZED __attribute__((flatten))
+#endif
 
 static void fill_plane_of_cells(void *data, int64_t z, void *scratch)
 {

@@ -42,81 +42,90 @@ typedef union total {
     uint64_t natural;
 } total;
 
+typedef enum rule { SUM, LARGER_REAL, LARGER_WHOLE, LARGER_NATURAL } rule;
+
 typedef struct reducing {
     block_plan plan;
     const vxg_view *in, *out;
     vxg_type type; /* of the totals */
-    bool is_mean;
+    rule rule;
     total start;
     int64_t blocks, columns; /* taken at once: blocks of a row, and voxels along each */
     int64_t stretches, stretches_in_a_task;
 } reducing;
 
-#define EACH_TOTAL(statement)                                                                      \
-    _Pragma("omp simd") for (int64_t i = 0; i < count; i++)                                        \
-    {                                                                                              \
-        statement;                                                                                 \
+#define EACH_TOTAL _Pragma("omp simd") for (int64_t i = 0; i < count; i++)
+
+/* With constants for the rule and the stride, the compiler makes vector code. */
+static inline __attribute__((always_inline)) void combine(rule how, total *restrict results,
+                                                          const total *restrict values,
+                                                          int64_t stride, int64_t count)
+{
+    EACH_TOTAL
+    {
+        total *result = &results[i];
+        const total *value = &values[i * stride];
+        if (how == SUM)
+            result->real += value->real;
+        else if (how == LARGER_REAL)
+            result->real = value->real > result->real ? value->real : result->real;
+        else if (how == LARGER_WHOLE)
+            result->whole = larger(value->whole, result->whole);
+        else
+            result->natural = value->natural > result->natural ? value->natural : result->natural;
     }
-#define KEEP_LARGER(member)                                                                        \
-    EACH_TOTAL(results[i].member =                                                                 \
-                   values[i].member > results[i].member ? values[i].member : results[i].member)
-
-VXG_VECTORIZED static void combine_rows(const reducing *self, total *restrict results,
-                                        const total *restrict values, int64_t count)
-{
-    if (self->is_mean)
-        EACH_TOTAL(results[i].real += values[i].real)
-    else if (self->type == VXG_F64)
-        KEEP_LARGER(real)
-    else if (self->type == VXG_I64)
-        KEEP_LARGER(whole)
-    else
-        KEEP_LARGER(natural)
 }
 
-static total combined(const reducing *self, total result, total value)
+static inline __attribute__((always_inline)) void combine_blocks(rule how, total *results,
+                                                                 total *columns, int64_t blocks,
+                                                                 int64_t width, int64_t components)
 {
-    if (self->is_mean)
-        return (total){result.real + value.real};
-    bool is_larger = self->type == VXG_F64   ? value.real > result.real
-                     : self->type == VXG_I64 ? value.whole > result.whole
-                                             : value.natural > result.natural;
-    return is_larger ? value : result;
+    int64_t left = width, stride = width * components;
+    /* A wide block is folded in halves, which is vector work. */
+    for (; left > 8; left -= left / 2)
+        for (total *first = columns; first < columns + blocks * stride; first += stride)
+            combine(how, first, first + (left - left / 2) * components, 1, left / 2 * components);
+    for (const total *column = columns; column < columns + left * components;
+         column += components) {
+        if (width == 1)
+            combine(how, results, column, 1, blocks * components);
+        else if (stride == 2)
+            combine(how, results, column, 2, blocks);
+        else if (components == 1)
+            combine(how, results, column, width, blocks);
+        else
+            for (int64_t block = 0; block < blocks; block++)
+                combine(how, results + block * components, column + block * stride, 1, components);
+    }
 }
 
-static void combine_columns(const reducing *self, total *results, total *columns, int64_t blocks,
-                            int64_t width)
+/* Joins the `width` columns of each block to its result. It spoils the columns. */
+VXG_VECTORIZED static void combine_columns(const reducing *self, total *results, total *columns,
+                                           int64_t blocks, int64_t width)
 {
     int64_t components = self->plan.components;
-    if (width == 1) {
-        combine_rows(self, results, columns, blocks * components);
-        return;
-    }
-    for (int64_t block = 0; block < blocks; block++) {
-        total *first = columns + block * width * components;
-        /* A wide block is folded in halves, which is vector work. */
-        int64_t left = width;
-        for (; left > 8; left -= left / 2)
-            combine_rows(self, first, first + (left - left / 2) * components,
-                         left / 2 * components);
-        for (int64_t component = 0; component < components; component++) {
-            total result = results[block * components + component];
-            for (int64_t x = 0; x < left; x++)
-                result = combined(self, result, first[x * components + component]);
-            results[block * components + component] = result;
-        }
-    }
+    if (self->rule == SUM)
+        combine_blocks(SUM, results, columns, blocks, width, components);
+    else if (self->rule == LARGER_REAL)
+        combine_blocks(LARGER_REAL, results, columns, blocks, width, components);
+    else if (self->rule == LARGER_WHOLE)
+        combine_blocks(LARGER_WHOLE, results, columns, blocks, width, components);
+    else
+        combine_blocks(LARGER_NATURAL, results, columns, blocks, width, components);
 }
 
-static void reset(const reducing *self, total *totals,
-                  int64_t count){EACH_TOTAL(totals[i].natural = self->start.natural)}
+VXG_VECTORIZED static void reset(total *totals, total start, int64_t count)
+{
+    EACH_TOTAL totals[i].natural = start.natural;
+}
 
 VXG_VECTORIZED static void finish_means(total *sums, int64_t count, double weight, bool rounds)
 {
-    if (rounds)
-        EACH_TOTAL(sums[i].real = floor(sums[i].real * weight + 0.5))
-    else
-        EACH_TOTAL(sums[i].real *= weight)
+    if (rounds) {
+        EACH_TOTAL sums[i].real = floor(sums[i].real * weight + 0.5);
+    } else {
+        EACH_TOTAL sums[i].real *= weight;
+    }
 }
 
 static void reduce_stretch(const reducing *self, int64_t stretch, total *scratch)
@@ -131,21 +140,26 @@ static void reduce_stretch(const reducing *self, int64_t stretch, total *scratch
 
     int64_t room = self->blocks * self->columns * plan->components;
     total *columns = scratch + room, *loaded = columns + room;
-    reset(self, scratch, results);
+    /* A NaN must not become a column's maximum. */
+    bool takes_first_row = self->rule == SUM || vxg_type_is_integer(self->in->type);
+    reset(scratch, self->start, results);
     for (int64_t done = 0; done < factors[0]; done += self->columns) {
         int64_t width = smaller(self->columns, factors[0] - done), count = results * width;
-        reset(self, columns, count);
+        if (!takes_first_row)
+            reset(columns, self->start, count);
         for (int64_t t = 0; t < factors[3]; t++)
             for (int64_t z = 0; z < factors[2]; z++)
                 for (int64_t y = 0; y < factors[1]; y++) {
-                    int64_t offset =
-                        done * strides[0] + y * strides[1] + z * strides[2] + t * strides[3];
-                    vxg_load(self->in, first + offset, count, self->type, loaded);
-                    combine_rows(self, columns, loaded, count);
+                    int64_t offset = y * strides[1] + z * strides[2] + t * strides[3];
+                    bool is_first = takes_first_row && offset == 0;
+                    vxg_load(self->in, first + done * strides[0] + offset, count, self->type,
+                             is_first ? columns : loaded);
+                    if (!is_first)
+                        combine_columns(self, columns, loaded, blocks * width, 1);
                 }
         combine_columns(self, scratch, columns, blocks, width);
     }
-    if (self->is_mean)
+    if (self->rule == SUM)
         finish_means(scratch, results, plan->weight, vxg_type_is_integer(self->out->type));
     vxg_store(self->out, (row * plan->size[0] + x) * plan->components, results, self->type,
               scratch);
@@ -159,6 +173,17 @@ static void reduce_stretches(void *data, int64_t task, void *scratch)
         reduce_stretch(self, i, scratch);
 }
 
+/* Rows of blocks that follow one another in the input are taken as one. */
+static void join_rows(block_plan *plan)
+{
+    for (int axis = 1; axis < VXG_AXES && plan->factors[axis] == 1; axis++) {
+        if (plan->strides[axis] != plan->size[0] * plan->factors[0] * plan->components)
+            return;
+        plan->size[0] *= plan->size[axis];
+        plan->size[axis] = 1;
+    }
+}
+
 vxg_status block_reduction_on_host(vxg_job *job)
 {
     const block_reduction *filter = vxg_job_state(job);
@@ -166,14 +191,16 @@ vxg_status block_reduction_on_host(vxg_job *job)
     const vxg_view *out = vxg_job_output(job, 0, VXG_ANY_TYPE);
     if (!in || !out)
         return vxg_job_status(job);
-    reducing self = {plan_blocks(filter, in, out), in, out, VXG_F64,
-                     .is_mean = filter->operation == BLOCK_MEAN};
-    if (!self.is_mean && (in->type == VXG_I64 || in->type == VXG_U64)) {
+    reducing self = {plan_blocks(filter, in, out), in, out, VXG_F64, .rule = SUM};
+    if (filter->operation == BLOCK_MAXIMUM && (in->type == VXG_I64 || in->type == VXG_U64)) {
         self.type = in->type;
+        self.rule = in->type == VXG_I64 ? LARGER_WHOLE : LARGER_NATURAL;
         self.start.whole = in->type == VXG_I64 ? INT64_MIN : 0;
-    } else if (!self.is_mean) {
+    } else if (filter->operation == BLOCK_MAXIMUM) {
+        self.rule = LARGER_REAL;
         self.start.real = vxg_type_lowest(in->type);
     }
+    join_rows(&self.plan);
     int64_t voxels = parts(COLUMNS, self.plan.components), width = self.plan.size[0];
     self.columns = smaller(filter->factors[0], voxels);
     self.blocks = smaller(voxels / self.columns, width);

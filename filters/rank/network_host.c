@@ -1,11 +1,12 @@
 /* A task stages the keys of a block of the image, and runs the network for each tile in it. Each
  * comparison works on a strip along x, long enough to hide the cost of interpreting it. */
 #include "network.h"
+#include "tiling.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { CACHE_LINE = 64, STRIP = 256, ROW_BYTES = 2048, ROWS = 16, ROWS_IN_A_PICTURE = 64 };
+enum { STRIP = 256, ROW_BYTES = 2048, ROWS = 16, ROWS_IN_A_PICTURE = 64 };
 
 /* Where a strip's wires are: base[is_input] + offset. */
 typedef struct place {
@@ -54,7 +55,7 @@ typedef struct blocks {
     const rank_work *work;
     const network *plan;
     place *places;
-    int64_t size[VXG_AXES], count[VXG_AXES];
+    tiling cut;               /* which counts in the network's tiles */
     int64_t staged[VXG_AXES]; /* the size of a block's keys; bytes along x */
     size_t voxel, slot_bytes, result_bytes;
 } blocks;
@@ -94,11 +95,12 @@ static void run_block(void *data, int64_t task, void *scratch)
     const int64_t *tile = self->plan->tile;
     char *slots = scratch, *results = slots + self->slot_bytes;
     char *keys = results + self->result_bytes;
-    int64_t first[VXG_AXES], size[VXG_AXES];
-    position_of(task, self->count, first);
+    vxg_region block = tiling_tile(&self->cut, task);
+    int64_t *first = block.index, *size = block.size;
     for (int axis = 0; axis < VXG_AXES; axis++) {
-        first[axis] *= self->size[axis];
-        size[axis] = smaller(self->size[axis], self->work->window.output_size[axis] - first[axis]);
+        first[axis] *= tile[axis];
+        size[axis] =
+            smaller(size[axis] * tile[axis], self->work->window.output_size[axis] - first[axis]);
     }
     stage(self, first, size, keys);
 
@@ -120,17 +122,19 @@ static void choose_blocks(blocks *self)
 {
     const rank_window *window = &self->work->window;
     const int64_t *size = window->output_size, *tile = self->plan->tile;
-    const int64_t wanted[VXG_AXES] = {parts(ROW_BYTES, (int64_t)self->voxel),
-                                      size[2] > 1 ? ROWS : ROWS_IN_A_PICTURE, ROWS, 1};
+    int64_t voxel = (int64_t)self->voxel, tiles[VXG_AXES];
+    int64_t wanted[VXG_AXES] = {ROW_BYTES / voxel, size[2] > 1 ? ROWS : ROWS_IN_A_PICTURE, ROWS, 1};
     for (int axis = 0; axis < VXG_AXES; axis++) {
-        self->size[axis] = parts(smaller(wanted[axis], size[axis]), tile[axis]) * tile[axis];
-        self->count[axis] = parts(size[axis], self->size[axis]);
-        self->staged[axis] = self->size[axis] + window->width[axis] - 1;
+        tiles[axis] = parts(size[axis], tile[axis]);
+        wanted[axis] = parts(wanted[axis], tile[axis]);
     }
-    /* Rows hold whole strips. An odd number of cache lines spreads them over the cache. */
-    int64_t voxel = (int64_t)self->voxel;
-    int64_t bytes = parts(self->size[0] * voxel, STRIP) * STRIP + (window->width[0] - 1) * voxel;
-    self->staged[0] = (parts(bytes, CACHE_LINE) | 1) * CACHE_LINE;
+    self->cut = tiling_of(tiles, wanted);
+    for (int axis = 1; axis < VXG_AXES; axis++)
+        self->staged[axis] = self->cut.tile[axis] * tile[axis] + window->width[axis] - 1;
+    /* Rows hold whole strips. */
+    int64_t bytes =
+        parts(self->cut.tile[0] * voxel, STRIP) * STRIP + (window->width[0] - 1) * voxel;
+    self->staged[0] = (int64_t)row_pitch(bytes, 1);
     self->slot_bytes = (size_t)self->plan->slots * STRIP;
     self->result_bytes = (size_t)(volume(tile) * self->staged[0]);
 }
@@ -150,7 +154,8 @@ vxg_status network_on_host(const rank_work *work, const network *plan)
         self.places[plan->inputs + slot] = (place){(int64_t)slot * STRIP, false};
 
     size_t scratch = self.slot_bytes + self.result_bytes + (size_t)volume(self.staged);
-    vxg_status status = vxg_job_parallel(work->job, volume(self.count), scratch, run_block, &self);
+    vxg_status status =
+        vxg_job_parallel(work->job, tiling_tasks(&self.cut), scratch, run_block, &self);
     free(self.places);
     return status;
 }

@@ -1,10 +1,17 @@
 /* The host's way through the output: bricks of strips, and the stages of each strip. */
 #include "strip.h"
+#include "tiling.h"
 
 #include <string.h>
 
 /* A task takes a brick, whose source stays in the cache however it is turned. */
-enum { ROWS = 16, SLICES = 8 };
+enum { ROWS = 16, SLICES = 32, ROWS_IN_A_PICTURE = 128 };
+
+typedef struct bricks {
+    const lookup_work *work;
+    tiling tiles;
+    int64_t ahead;
+} bricks;
 
 vxg_region lookup_reach(const double map[3][4], const vxg_region *piece, const vxg_info *image)
 {
@@ -33,15 +40,15 @@ VXG_VECTORIZED static void find_positions(strip *self, const lookup_work *work,
     const int rule = work->settings->field_rule;
     double(*by)[STRIP] = self->displacement;
     if (rule != NO_FIELD) {
-        strip_map(self, plan->to_field, index);
+        strip_map(self, plan->to_field, index, dimension);
         strip_locate(self, plan->field, dimension, false);
-        int axes = strip_find_fractions(self, plan->field, VXG_F64);
+        int axes = strip_find_fractions(self, dimension, VXG_F64);
         for (int axis = 0; axis < dimension; axis++) {
             strip_gather(self, work->field, plan->field, axis, axes);
             strip_blend_f64(self, work->field->type, axes, by[axis]);
         }
     }
-    strip_map(self, plan->to_input, index);
+    strip_map(self, plan->to_input, index, dimension);
     for (int axis = 0; rule != NO_FIELD && axis < dimension; axis++) {
         EACH_VOXEL(i)
         {
@@ -66,11 +73,14 @@ static void interpolate(strip *self, const lookup_work *work, const vxg_view *in
     vxg_type type = interpolator == LINEAR ? work->real : VXG_F64;
     int64_t components = in->info->components, first = self->begin * components;
     int64_t bytes = (int64_t)vxg_type_size(type);
-    int axes = interpolator == LINEAR ? strip_find_fractions(self, work->plan.input, type) : 0;
+    int axes = interpolator == LINEAR ? strip_find_fractions(self, in->info->dimension, type) : 0;
     void *values = components == 1 ? self->results : self->values;
     if (interpolator == BSPLINE)
         strip_read_spline(self, in, work->plan.input);
-    for (int64_t c = 0; interpolator != BSPLINE && c < components; c++) {
+    bool is_done =
+        interpolator == BSPLINE ||
+        (type == VXG_F32 && strip_read_singles(self, in, work->plan.input, axes, values));
+    for (int64_t c = 0; !is_done && c < components; c++) {
         strip_gather(self, in, work->plan.input, c, axes);
         if (type == VXG_F32)
             strip_blend_f32(self, axes, values);
@@ -85,25 +95,27 @@ static void interpolate(strip *self, const lookup_work *work, const vxg_view *in
 
 INLINED void copy_nearest(const strip *self, const lookup_work *work, int64_t offset, int64_t bytes)
 {
-    const lookup_axis *along = work->plan.input;
-    const int64_t strides[3] = {along[0].stride, along[1].stride, along[2].stride};
-    const int64_t components = work->out->info->components;
-    for (int64_t c = 0; c < components; c++) {
-        const char *from = (const char *)work->original->read + c * bytes;
-        char *to = (char *)work->out->write + (offset + c) * bytes;
-        for (int i = self->begin, end = self->end; i < end; i++)
-            memcpy(to + i * components * bytes, from + offset_of(self, i, strides) * bytes,
-                   (size_t)bytes);
+    const int64_t size = (int64_t)vxg_type_size(work->out->type), ahead = self->ahead;
+    const char *from = work->original->read;
+    char *to = (char *)work->out->write + offset * size;
+    for (int i = self->begin, end = self->end; i < end; i++) {
+        __builtin_prefetch(from + (self->offset[i] + ahead) * size, 0, 2);
+        memcpy(to + i * bytes, from + self->offset[i] * size, (size_t)bytes);
     }
 }
 
 /* Where the type stays, samples keep all of their bits. */
 static void take_nearest(strip *self, const lookup_work *work, int64_t offset)
 {
-    if (work->original->type == work->out->type)
-        FOR_SIZE(vxg_type_size(work->out->type), copy_nearest, self, work, offset);
-    else
+    int64_t voxel = work->out->info->components * (int64_t)vxg_type_size(work->out->type);
+    if (work->original->type != work->out->type)
         interpolate(self, work, work->original, NEAREST_NEIGHBOR, offset);
+    else if (voxel == 3)
+        copy_nearest(self, work, offset, 3);
+    else if (voxel <= 4 || voxel == 8)
+        FOR_SIZE(voxel, copy_nearest, self, work, offset);
+    else
+        copy_nearest(self, work, offset, voxel);
 }
 
 INLINED void fill(const strip *self, const lookup_work *work, int64_t offset, int64_t bytes)
@@ -160,16 +172,15 @@ static void resample_strip(strip *self, const lookup_work *work, const int64_t i
     if (work->settings->field_rule == NO_FIELD && !work->settings->extrapolates)
         clip_strip(self, work, index);
     find_positions(self, work, index);
-    int inside =
-        strip_locate(self, work->plan.input, work->out->info->dimension, interpolator != LINEAR);
-    if (inside == 0) {
+    strip_locate(self, work->plan.input, work->out->info->dimension, interpolator != LINEAR);
+    while (self->begin < self->end && !self->inside[self->begin])
+        self->begin++;
+    while (self->begin < self->end && !self->inside[self->end - 1])
+        self->end--;
+    if (self->begin == self->end) {
         write_outside(self, work, offset, 0, count);
         return;
     }
-    while (!self->inside[self->begin])
-        self->begin++;
-    while (!self->inside[self->end - 1])
-        self->end--;
     int begin = self->begin, end = self->end;
     if (interpolator == NEAREST_NEIGHBOR)
         take_nearest(self, work, offset);
@@ -180,35 +191,51 @@ static void resample_strip(strip *self, const lookup_work *work, const int64_t i
         write_outside(self, work, offset, 0, begin);
     if (end < count)
         write_outside(self, work, offset, end, count);
-    for (int i = begin; inside < end - begin && i < end; i++)
+    /* Only a field can lead outside and back in. */
+    for (int i = begin; work->settings->field_rule != NO_FIELD && i < end; i++)
         if (!self->inside[i])
             write_outside(self, work, offset, i, i + 1);
 }
 
 static void resample_brick(void *data, int64_t task, void *scratch)
 {
-    const lookup_work *work = data;
-    const int64_t sides[3] = {STRIP, ROWS, SLICES};
-    int64_t first[3], end[3];
-    for (int axis = 0; axis < 3; axis++) {
-        int64_t bricks = parts(work->plan.size[axis], sides[axis]), start = work->plan.index[axis];
-        first[axis] = start + task % bricks * sides[axis];
-        end[axis] = smaller(first[axis] + sides[axis], start + work->plan.size[axis]);
-        task /= bricks;
-    }
+    const bricks *all = data;
+    const int64_t *origin = all->work->plan.index;
+    vxg_region brick = tiling_tile(&all->tiles, task);
     /* The axes that the image lacks stay 0. */
     strip *self = memset(scratch, 0, sizeof *self);
-    for (int64_t z = first[2]; z < end[2]; z++)
-        for (int64_t y = first[1]; y < end[1]; y++)
-            resample_strip(self, work, (int64_t[VXG_AXES]){first[0], y, z},
-                           (int)(end[0] - first[0]));
+    self->ahead = all->ahead;
+    for (int i = 0; i < STRIP; i++)
+        self->x[i] = (double)(origin[0] + brick.index[0] + i);
+    for (int64_t z = brick.index[2]; z < brick.index[2] + brick.size[2]; z++)
+        for (int64_t y = brick.index[1]; y < brick.index[1] + brick.size[1]; y++)
+            resample_strip(self, all->work,
+                           (int64_t[]){origin[0] + brick.index[0], origin[1] + y, origin[2] + z, 0},
+                           (int)brick.size[0]);
+}
+
+/* How far the input's samples move for some steps along an axis of the output. */
+static int64_t samples_ahead(const resampling_plan *plan, int axis, int steps)
+{
+    int64_t samples = 0;
+    for (int k = 0; k < 3; k++) {
+        double most = plan->input[k].last - plan->input[k].first;
+        samples += llround(fmin(fmax(steps * plan->to_input[k][axis], -most), most)) *
+                   plan->input[k].stride;
+    }
+    return samples;
 }
 
 vxg_status lookup_on_host(vxg_job *job, lookup_work *work)
 {
-    const int64_t *size = work->plan.size;
+    const int64_t *size = work->out->region.size;
+    bool is_flat = size[2] == 1;
+    bricks all = {work,
+                  tiling_for_threads(
+                      job, size, (int64_t[]){STRIP, is_flat ? ROWS_IN_A_PICTURE : ROWS, SLICES, 1},
+                      (int64_t[]){0, 2, 2, 0}),
+                  is_flat ? samples_ahead(&work->plan, 1, 8) : samples_ahead(&work->plan, 2, 2)};
     size_t results = STRIP * (size_t)work->out->info->components * sizeof(double);
-    return vxg_job_parallel(job,
-                            parts(size[0], STRIP) * parts(size[1], ROWS) * parts(size[2], SLICES),
-                            sizeof(strip) + results, resample_brick, work);
+    return vxg_job_parallel(job, tiling_tasks(&all.tiles), sizeof(strip) + results, resample_brick,
+                            &all);
 }

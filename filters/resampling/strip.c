@@ -2,56 +2,94 @@
 
 #include <string.h>
 
-VXG_VECTORIZED void strip_map(strip *self, const double map[3][4], const int64_t index[3])
-{
-    const int begin = self->begin, end = self->end, x = (int)index[0];
-    const double y = (double)index[1], z = (double)index[2];
-    for (int axis = 0; axis < 3; axis++) {
-        const double row[4] = {map[axis][0], map[axis][1], map[axis][2], map[axis][3]};
-        EACH_VOXEL(i) self->position[axis][i] = position_along(row, x + i, y, z);
-    }
-}
-
-/* As place_of, for positions below 2^19 and without leaving the vector registers: after the
- * addition, the low bits of the double are the fixed-point number. Others stay far outside. */
-INLINED place near_place_of(double position)
-{
-    const double shifted = (position > -0x1p19 ? position : -0x1p19) + 0x1.8p20;
-    uint64_t bits;
-    memcpy(&bits, &shifted, sizeof bits);
-    return (place){(int)(bits >> 32) - 0x41380000, (unsigned)bits};
-}
-
-INLINED void locate_voxel(strip *self, int axis, int i, place at, const lookup_axis *along,
-                          bool nearest)
-{
-    self->inside[i] &= is_inside(at, along);
-    self->cell[axis][i] = index_in_view(nearest ? nearest_index(at) : at.below, along);
-    if (!nearest)
-        self->part[axis][i] = is_between(at, along) ? at.part : 0;
-}
-
-VXG_VECTORIZED int strip_locate(strip *self, const lookup_axis *axes, int dimension, bool nearest)
+VXG_VECTORIZED void strip_map(strip *self, const double map[3][4], const int64_t index[3],
+                              int dimension)
 {
     const int begin = self->begin, end = self->end;
-    int inside = 0;
-    EACH_VOXEL(i) self->inside[i] = 1;
+    const double y = (double)index[1], z = (double)index[2];
     for (int axis = 0; axis < dimension; axis++) {
-        const lookup_axis along = axes[axis];
-        const double *position = self->position[axis];
-        if (along.length >= 1 << 19) {
-            for (int i = begin; i < end; i++)
-                locate_voxel(self, axis, i, place_of(position[i]), &along, nearest);
-        } else if (nearest) {
-            EACH_VOXEL(i) locate_voxel(self, axis, i, near_place_of(position[i]), &along, true);
-        } else {
-            EACH_VOXEL(i) locate_voxel(self, axis, i, near_place_of(position[i]), &along, false);
-        }
+        const double row[4] = {map[axis][0], map[axis][1], map[axis][2], map[axis][3]};
+        EACH_VOXEL(i) self->position[axis][i] = position_along(row, self->x[i], y, z);
     }
-#pragma omp simd reduction(+ : inside)
-    for (int i = begin; i < end; i++)
-        inside += self->inside[i];
-    return inside;
+}
+
+/* As place_of, without leaving the vector registers: after the addition, the low bits of a double
+ * are the fixed-point number. Positions beyond NEAR stay far outside. */
+enum { NEAR = 1 << 19 };
+
+INLINED void find_near_places(strip *self, int axis)
+{
+    typedef double two_doubles __attribute__((vector_size(16)));
+    typedef uint32_t four_words __attribute__((vector_size(16)));
+    enum { LOW = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__, HIGH = 1 - LOW };
+#pragma GCC unroll 4
+    for (int i = self->begin & -16, end = (self->end + 15) & -16; i < end; i += 4) {
+        two_doubles positions[2];
+        memcpy(positions, &self->position[axis][i], sizeof positions);
+        const four_words a = (four_words)(positions[0] + 0x1.8p20);
+        const four_words b = (four_words)(positions[1] + 0x1.8p20);
+        const four_words high = SHUFFLED(a, b, HIGH, 2 + HIGH, 4 + HIGH, 6 + HIGH);
+        const four_words part = SHUFFLED(a, b, LOW, 2 + LOW, 4 + LOW, 6 + LOW);
+        /* A negative sum or a NaN counts as a sum of 0. */
+        const four_words below = (high & (four_words)(high <= 0x7ff00000)) - 0x41380000;
+        memcpy(&self->below[axis][i], &below, sizeof below);
+        memcpy(&self->part[axis][i], &part, sizeof part);
+    }
+}
+
+static void find_far_places(strip *self, int axis)
+{
+    for (int i = self->begin & -16; i < ((self->end + 15) & -16); i++) {
+        place at = place_of(self->position[axis][i]);
+        self->below[axis][i] = at.below;
+        self->part[axis][i] = at.part;
+    }
+}
+
+INLINED int cell_along(strip *self, int axis, int i, const lookup_axis *along, bool nearest,
+                       int *inside)
+{
+    const place at = {self->below[axis][i], self->part[axis][i]};
+    *inside &= is_inside(at, along);
+    if (!nearest)
+        self->part[axis][i] = is_between(at, along) ? at.part : 0;
+    return index_in_view(nearest ? nearest_index(at) : at.below, along);
+}
+
+INLINED void locate_voxel(strip *self, int i, const lookup_axis *axes, bool has_depth, bool nearest,
+                          bool is_small)
+{
+    int inside = 1;
+    const int x = cell_along(self, 0, i, &axes[0], nearest, &inside);
+    const int y = cell_along(self, 1, i, &axes[1], nearest, &inside);
+    const int z = has_depth ? cell_along(self, 2, i, &axes[2], nearest, &inside) : 0;
+    self->offset[i] =
+        is_small ? x * (int)axes[0].stride + y * (int)axes[1].stride + z * (int)axes[2].stride
+                 : x * axes[0].stride + y * axes[1].stride + z * axes[2].stride;
+    self->inside[i] = inside;
+}
+
+VXG_VECTORIZED void strip_locate(strip *self, const lookup_axis *axes, int dimension, bool nearest)
+{
+    const int begin = self->begin, end = self->end;
+    const lookup_axis along[3] = {axes[0], axes[1], axes[2]};
+    for (int axis = 0; axis < dimension; axis++) {
+        if (along[axis].length < NEAR)
+            find_near_places(self, axis);
+        else
+            find_far_places(self, axis);
+    }
+    if (along[2].stride * (along[2].last - along[2].first + 1) > INT32_MAX) {
+        EACH_VOXEL(i) locate_voxel(self, i, along, true, nearest, false);
+    } else if (dimension == 3 && nearest) {
+        EACH_VOXEL(i) locate_voxel(self, i, along, true, true, true);
+    } else if (dimension == 3) {
+        EACH_VOXEL(i) locate_voxel(self, i, along, true, false, true);
+    } else if (nearest) {
+        EACH_VOXEL(i) locate_voxel(self, i, along, false, true, true);
+    } else {
+        EACH_VOXEL(i) locate_voxel(self, i, along, false, false, true);
+    }
 }
 
 /* One component of a view, and the number of axes along which its cells are blended. */
@@ -62,43 +100,48 @@ typedef struct source {
 } source;
 
 /* Where a cell reaches beyond its row or slice, the fraction is 0 and any sample will do. */
-INLINED void gather_edges(strip *self, source from, int edges, int64_t bytes)
+INLINED void gather_edges(strip *self, source from, int edges, bool is_packed, int64_t bytes)
 {
-    const int64_t *strides = from.strides;
+    const int64_t *strides = from.strides, ahead = self->ahead;
     const int64_t starts[4] = {0, strides[1], strides[2], strides[1] + strides[2]};
-    const int64_t last_packed = strides[0] == 1 ? from.last - starts[edges - 1] - 1 : -1;
-    for (int i = self->begin, end = self->end; i < end; i++) {
-        const int64_t offset = offset_of(self, i, strides);
-        if (offset <= last_packed) {
-            /* The slice after the cell's is soon needed too. */
-            if (edges == 4 && offset + 2 * strides[2] <= from.last)
-                __builtin_prefetch(from.samples + (offset + 2 * strides[2]) * bytes);
-#pragma GCC unroll 4
-            for (int edge = 0; edge < edges; edge++)
-                memcpy((char *)self->pairs[edge] + 2 * bytes * i,
-                       from.samples + (offset + starts[edge]) * bytes, 2 * (size_t)bytes);
+    const int64_t last_whole = from.last - starts[edges - 1] - strides[0];
+    for (int64_t i = self->begin, end = self->end; i < end; i++) {
+        const int64_t offset = self->offset[i];
+        __builtin_prefetch(from.samples + (offset + ahead) * bytes, 0, 2);
+        if (__builtin_expect(offset > last_whole, false)) {
+            for (int64_t corner = 0; corner < 2 * edges; corner++) {
+                int64_t sample =
+                    smaller(offset + starts[corner / 2] + corner % 2 * strides[0], from.last);
+                memcpy((char *)self->pairs[corner / 2] + (corner % 2 + 2 * i) * bytes,
+                       from.samples + sample * bytes, (size_t)bytes);
+            }
             continue;
         }
-#pragma GCC unroll 8
-        for (int64_t corner = 0; corner < 2 * edges; corner++) {
-            int64_t sample =
-                smaller(offset + starts[corner / 2] + corner % 2 * strides[0], from.last);
-            memcpy((char *)self->pairs[corner / 2] + (corner % 2 + 2 * i) * bytes,
-                   from.samples + sample * bytes, (size_t)bytes);
+#pragma GCC unroll 4
+        for (int edge = 0; edge < edges; edge++) {
+            char *pair = (char *)self->pairs[edge] + 2 * bytes * i;
+            const char *low = from.samples + (offset + starts[edge]) * bytes;
+            memcpy(pair, low, (is_packed ? 2 : 1) * (size_t)bytes);
+            if (!is_packed)
+                memcpy(pair + bytes, low + strides[0] * bytes, (size_t)bytes);
         }
     }
 }
 
 INLINED void gather(strip *self, source from, int64_t bytes)
 {
-    if (from.axes == 3)
-        gather_edges(self, from, 4, bytes);
-    else if (from.axes == 2)
-        gather_edges(self, from, 2, bytes);
-    else
+    if (from.axes == 0)
         for (int i = self->begin, end = self->end; i < end; i++)
-            memcpy((char *)self->pairs[0] + bytes * i,
-                   from.samples + offset_of(self, i, from.strides) * bytes, (size_t)bytes);
+            memcpy((char *)self->pairs[0] + bytes * i, from.samples + self->offset[i] * bytes,
+                   (size_t)bytes);
+    else if (from.strides[0] == 1 && from.axes == 3)
+        gather_edges(self, from, 4, true, bytes);
+    else if (from.strides[0] == 1)
+        gather_edges(self, from, 2, true, bytes);
+    else if (from.axes == 3)
+        gather_edges(self, from, 4, false, bytes);
+    else
+        gather_edges(self, from, 2, false, bytes);
 }
 
 /* A neighbour that has no weight does not spread its infinity or NaN. A mask sees to that, since
@@ -116,14 +159,14 @@ INLINED void gather(strip *self, source from, int64_t bytes)
 DEFINE_BLEND(blend_singles, float, uint32_t)
 DEFINE_BLEND(blend, double, uint64_t)
 
-#define ALONG_X(mix, edge) mix(pairs[edge][2 * i], pairs[edge][2 * i + 1], fraction[0][i])
-#define ALONG_Y(mix, edge) mix(ALONG_X(mix, edge), ALONG_X(mix, (edge) + 1), fraction[1][i])
+#define ALONG_X(mix, edge) mix(pairs[edge][2 * i], pairs[edge][2 * i + 1], FRACTION(0))
+#define ALONG_Y(mix, edge) mix(ALONG_X(mix, edge), ALONG_X(mix, (edge) + 1), FRACTION(1))
 #define BLEND(mix, T)                                                                              \
     typedef T __attribute__((may_alias)) sample;                                                   \
     const sample *pairs[4] = {(const sample *)self->pairs[0], (const sample *)self->pairs[1],      \
                               (const sample *)self->pairs[2], (const sample *)self->pairs[3]};     \
     if (axes == 3) {                                                                               \
-        EACH_VOXEL(i) values[i] = mix(ALONG_Y(mix, 0), ALONG_Y(mix, 2), fraction[2][i]);           \
+        EACH_VOXEL(i) values[i] = mix(ALONG_Y(mix, 0), ALONG_Y(mix, 2), FRACTION(2));              \
     } else if (axes == 2) {                                                                        \
         EACH_VOXEL(i) values[i] = ALONG_Y(mix, 0);                                                 \
     } else {                                                                                       \
@@ -137,14 +180,15 @@ DEFINE_BLEND(blend, double, uint64_t)
 VXG_VECTORIZED void strip_blend_f32(strip *self, int axes, float *values)
 {
     const int begin = self->begin, end = self->end;
-    float(*fraction)[STRIP] = self->single_fraction;
+#define FRACTION(axis) single_fraction(self->part[axis][i])
     BLEND(blend_singles, float)
+#undef FRACTION
 }
 
 VXG_VECTORIZED void strip_blend_f64(strip *self, vxg_type type, int axes, double *values)
 {
     const int begin = self->begin, end = self->end;
-    double(*fraction)[STRIP] = self->fraction;
+#define FRACTION(axis) self->fraction[axis][i]
     switch (type) {
         BLEND_CASE(VXG_U8, uint8_t)
         BLEND_CASE(VXG_I8, int8_t)
@@ -159,6 +203,7 @@ VXG_VECTORIZED void strip_blend_f64(strip *self, vxg_type type, int axes, double
     default:
         break;
     }
+#undef FRACTION
 }
 
 static bool has_fractions(const strip *self, int axis)
@@ -169,21 +214,16 @@ static bool has_fractions(const strip *self, int axis)
     return false;
 }
 
-VXG_VECTORIZED int strip_find_fractions(strip *self, const lookup_axis *along, vxg_type type)
+VXG_VECTORIZED int strip_find_fractions(strip *self, int dimension, vxg_type type)
 {
     const int begin = self->begin, end = self->end;
-    int axes = has_fractions(self, 2)                             ? 3
+    int axes = dimension == 3 && has_fractions(self, 2)           ? 3
                : has_fractions(self, 0) || has_fractions(self, 1) ? 2
                                                                   : 0;
-    for (int axis = 0; axis < axes; axis++) {
-        const int first = along[axis].first;
-        if (type == VXG_F32) {
-            EACH_VOXEL(i) self->single_fraction[axis][i] = single_fraction(self->part[axis][i]);
-            continue;
-        }
+    for (int axis = 0; type == VXG_F64 && axis < axes; axis++) {
         EACH_VOXEL(i)
-        self->fraction[axis][i] = fraction_of(
-            self->position[axis][i], (place){first + self->cell[axis][i], self->part[axis][i]});
+        self->fraction[axis][i] = fraction_of(self->position[axis][i],
+                                              (place){self->below[axis][i], self->part[axis][i]});
     }
     return axes;
 }

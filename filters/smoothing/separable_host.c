@@ -1,25 +1,26 @@
 /* A task takes a column of rows and marches along z. It filters each slice in x and y into a ring,
  * and sums the ring's slices, so the image passes through the cache once. */
 #include "separable.h"
+#include "tiling.h"
 #include "weighted_sum.h"
 
-#include <string.h>
-
-enum { SAMPLES_IN_A_ROW = 1024, ROWS_IN_A_COLUMN = 32, ENOUGH_TASKS = 64 };
+/* Slices that are summed together find most of their rows in the first cache. */
+enum { SLICES_AT_ONCE = 4, FIRST_CACHE_BYTES = 24 << 10, ROWS_IN_A_COLUMN = 32 };
 
 typedef struct work {
     const vxg_view *in, *out;
     separable_pass pass; /* its fourth axis is not filtered */
     const double *taps[3];
     separable_arithmetic sums;
-    int64_t extent[3], columns[3]; /* a column's size, and how many lie along each axis */
-    int64_t ring_slices;
-    size_t pitch, line_bytes, row_bytes, pointer_bytes; /* the parts of a thread's scratch */
+    tiling columns;
+    int64_t slices_at_once, ring_slices;
+    size_t voxel, pitch, line_bytes, row_bytes, pointer_bytes; /* the parts of a thread's scratch */
 } work;
 
 typedef struct column {
     const work *work;
-    int64_t first[VXG_AXES], count[3], length;
+    vxg_region box;
+    int64_t length;
     const void **pointers;
     char *line, *rows, *ring;
 } column;
@@ -33,61 +34,68 @@ static void filter_along_x(const column *self, int64_t y, int64_t z, void *resul
 {
     const work *all = self->work;
     const separable_pass *pass = &all->pass;
-    size_t voxel = (size_t)pass->components * vxg_type_size(all->sums.real);
-    int64_t radius = pass->radius[0], count = self->count[0] + 2 * radius;
-    int64_t start = self->first[0] + pass->shift[0] - radius;
-    int64_t before = larger(-start, 0);
-    int64_t inside = smaller(start + count, pass->input_size[0]) - (start + before);
-    int64_t row = (self->first[3] * pass->input_size[2] + z) * pass->input_size[1] + y;
-
-    vxg_load(all->in, (row * pass->input_size[0] + start + before) * pass->components,
-             inside * pass->components, all->sums.real, self->line + (size_t)before * voxel);
-    for (int64_t x = 0; x < before; x++)
-        memcpy(self->line + (size_t)x * voxel, self->line + (size_t)before * voxel, voxel);
-    for (int64_t x = before + inside; x < count; x++)
-        memcpy(self->line + (size_t)x * voxel, self->line + (size_t)(x - 1) * voxel, voxel);
+    const int64_t *size = pass->input_size, *origin = all->in->region.index, t = self->box.index[3];
+    int64_t radius = pass->radius[0], x = self->box.index[0] + pass->shift[0] - radius;
+    if (radius == 0) {
+        vxg_load(all->in, (((t * size[2] + z) * size[1] + y) * size[0] + x) * pass->components,
+                 self->length, all->sums.real, result);
+        return;
+    }
+    vxg_load_row(all->in, (int64_t[]){origin[0] + x, origin[1] + y, origin[2] + z, origin[3] + t},
+                 self->box.size[0] + 2 * radius, all->sums.real, self->line);
     for (int64_t tap = 0; tap <= 2 * radius; tap++)
-        self->pointers[tap] = self->line + (size_t)tap * voxel;
+        self->pointers[tap] = self->line + (size_t)tap * all->voxel;
     weighted_sum(all->sums.real, result, self->pointers, all->taps[0], 2 * radius + 1,
                  self->length);
 }
 
-static char *ring_row(const column *self, int64_t z, int64_t y)
+static char *ring_slice(const column *self, int64_t z)
 {
     const work *all = self->work;
-    return self->ring + (size_t)(z % all->ring_slices * all->extent[1] + y) * all->pitch;
+    return self->ring + (size_t)(z % all->ring_slices * all->columns.tile[1]) * all->pitch;
 }
 
+/* The rows that are filtered in x have a ring of their own, and pointers that move up by one. */
 static void filter_slice(const column *self, int64_t z)
 {
     const work *all = self->work;
-    int64_t radius = all->pass.radius[1], lowest = in_input(&all->pass, 1, self->first[1] - radius);
-    for (int64_t y = 0, next = lowest; y < self->count[1]; y++) {
-        for (; next <= in_input(&all->pass, 1, self->first[1] + y + radius); next++)
-            filter_along_x(self, next, z, self->rows + (size_t)(next - lowest) * all->pitch);
-        for (int64_t tap = 0; tap <= 2 * radius; tap++) {
-            int64_t row = in_input(&all->pass, 1, self->first[1] + y + tap - radius) - lowest;
-            self->pointers[tap] = self->rows + (size_t)row * all->pitch;
+    const int64_t radius = all->pass.radius[1], taps = 2 * radius + 1;
+    const void **rows = self->pointers + 2 * all->pass.radius[0] + 1;
+    char *slice = ring_slice(self, z), *spare = self->rows;
+    for (int64_t y = 0, loaded = -1; y < self->box.size[1] + 2 * radius; y++) {
+        int64_t source = in_input(&all->pass, 1, self->box.index[1] + y - radius);
+        if (source == loaded) {
+            rows[y] = rows[y - 1];
+        } else {
+            filter_along_x(self, loaded = source, z, spare);
+            rows[y] = spare;
+            spare += all->pitch;
+            spare = spare == self->rows + all->row_bytes ? self->rows : spare;
         }
-        weighted_sum(all->sums.real, ring_row(self, z, y), self->pointers, all->taps[1],
-                     2 * radius + 1, self->length);
+        if (y >= 2 * radius)
+            weighted_sum(all->sums.real, slice + (size_t)(y - 2 * radius) * all->pitch,
+                         rows + y - 2 * radius, all->taps[1], taps, self->length);
     }
 }
 
-static void store_slice(const column *self, int64_t z)
+static void store_slices(const column *self, int64_t z, int64_t count)
 {
     const work *all = self->work;
     const int64_t radius = all->pass.radius[2], *size = all->pass.output_size;
-    for (int64_t tap = 0; tap <= 2 * radius; tap++)
-        self->pointers[tap] = ring_row(self, in_input(&all->pass, 2, z + tap - radius), 0);
-    for (int64_t y = 0; y < self->count[1]; y++) {
-        weighted_sum(all->sums.real, self->line, self->pointers, all->taps[2], 2 * radius + 1,
-                     self->length);
-        finish_sums(all->sums.real, self->line, self->length, all->sums.finish, all->sums.operand);
-        int64_t row = (self->first[3] * size[2] + z) * size[1] + self->first[1] + y;
-        vxg_store(all->out, (row * size[0] + self->first[0]) * all->pass.components, self->length,
-                  all->sums.real, self->line);
-        for (int64_t tap = 0; tap <= 2 * radius; tap++)
+    const int64_t *first = self->box.index;
+    for (int64_t tap = 0; tap < count + 2 * radius; tap++)
+        self->pointers[tap] = ring_slice(self, in_input(&all->pass, 2, z + tap - radius));
+    for (int64_t y = first[1]; y < first[1] + self->box.size[1]; y++) {
+        for (int64_t slice = 0; slice < count; slice++) {
+            weighted_sum(all->sums.real, self->line, self->pointers + slice, all->taps[2],
+                         2 * radius + 1, self->length);
+            finish_sums(all->sums.real, self->line, self->length, all->sums.finish,
+                        all->sums.operand);
+            int64_t row = (first[3] * size[2] + z + slice) * size[1] + y;
+            vxg_store(all->out, (row * size[0] + first[0]) * all->pass.components, self->length,
+                      all->sums.real, self->line);
+        }
+        for (int64_t tap = 0; tap < count + 2 * radius; tap++)
             self->pointers[tap] = (const char *)self->pointers[tap] + all->pitch;
     }
 }
@@ -95,49 +103,42 @@ static void store_slice(const column *self, int64_t z)
 static void filter_column(void *data, int64_t task, void *scratch)
 {
     const work *all = data;
-    column self = {.work = all, .pointers = scratch, .line = (char *)scratch + all->pointer_bytes};
+    column self = {all, tiling_tile(&all->columns, task), .pointers = scratch,
+                   .line = (char *)scratch + all->pointer_bytes};
     self.rows = self.line + all->line_bytes;
     self.ring = self.rows + all->row_bytes;
-    for (int axis = 0; axis < 3; task /= all->columns[axis++]) {
-        self.first[axis] = task % all->columns[axis] * all->extent[axis];
-        self.count[axis] =
-            smaller(all->extent[axis], all->pass.output_size[axis] - self.first[axis]);
-    }
-    self.first[3] = task;
-    self.length = self.count[0] * all->pass.components;
+    self.length = self.box.size[0] * all->pass.components;
 
-    int64_t radius = all->pass.radius[2], next = in_input(&all->pass, 2, self.first[2] - radius);
-    for (int64_t z = self.first[2]; z < self.first[2] + self.count[2]; z++) {
-        for (; next <= in_input(&all->pass, 2, z + radius); next++)
+    int64_t radius = all->pass.radius[2], z = self.box.index[2], end = z + self.box.size[2];
+    for (int64_t next = in_input(&all->pass, 2, z - radius), count; z < end; z += count) {
+        count = smaller(all->slices_at_once, end - z);
+        for (; next <= in_input(&all->pass, 2, z + count - 1 + radius); next++)
             filter_slice(&self, next);
-        store_slice(&self, z);
+        store_slices(&self, z, count);
     }
 }
 
 static vxg_status run_pass(vxg_job *job, work *self)
 {
-    const int64_t *radius = self->pass.radius, *size = self->pass.output_size;
-    int64_t tasks = size[3];
-    self->extent[0] = parts(SAMPLES_IN_A_ROW, self->pass.components);
-    self->extent[1] = larger(ROWS_IN_A_COLUMN, 6 * radius[1]);
-    for (int axis = 0; axis < 3; axis++) {
-        if (axis == 2)
-            self->extent[2] = larger(parts(size[2], parts(ENOUGH_TASKS, tasks)), 32 * radius[2]);
-        self->extent[axis] = smaller(self->extent[axis], size[axis]);
-        self->columns[axis] = parts(size[axis], self->extent[axis]);
-        tasks *= self->columns[axis];
-    }
-    size_t voxel = (size_t)self->pass.components * vxg_type_size(self->sums.real);
-    int64_t rows = smaller(self->extent[1] + 2 * radius[1], self->pass.input_size[1]);
-    self->ring_slices = smaller(2 * radius[2] + 1, self->pass.input_size[2]);
-    /* An odd number of cache lines keeps the rows of a sum out of each other's cache sets. */
-    self->pitch = aligned_bytes(self->extent[0], voxel) | CACHE_LINE_BYTES;
-    self->line_bytes = aligned_bytes(self->extent[0] + 2 * radius[0], voxel);
-    self->row_bytes = (size_t)rows * self->pitch;
-    self->pointer_bytes =
-        aligned_bytes(2 * larger(radius[0], larger(radius[1], radius[2])) + 1, sizeof(void *));
-    size_t ring_bytes = (size_t)(self->ring_slices * self->extent[1]) * self->pitch;
-    return vxg_job_parallel(job, tasks,
+    const int64_t *radius = self->pass.radius, *input_size = self->pass.input_size;
+    self->voxel = (size_t)self->pass.components * vxg_type_size(self->sums.real);
+    int64_t bytes = clamped(FIRST_CACHE_BYTES / (2 * larger(radius[1], radius[2]) + 1), 1024, 4096);
+    int64_t rows = larger(ROWS_IN_A_COLUMN, (radius[2] ? 8 : 16) * radius[1]);
+    self->columns = tiling_for_threads(
+        job, self->pass.output_size,
+        (int64_t[]){bytes / (int64_t)self->voxel, rows, larger(128, 32 * radius[2]), 1},
+        (int64_t[]){0, radius[1], 2 * radius[2], 0});
+
+    const int64_t *tile = self->columns.tile;
+    self->slices_at_once = radius[2] > 1 ? SLICES_AT_ONCE : 1;
+    self->ring_slices = smaller(2 * radius[2] + self->slices_at_once, input_size[2]);
+    self->pitch = row_pitch(tile[0], self->voxel);
+    self->line_bytes = aligned_bytes(tile[0] + 2 * radius[0], self->voxel);
+    self->row_bytes = (size_t)smaller(2 * radius[1] + 1, input_size[1]) * self->pitch;
+    self->pointer_bytes = aligned_bytes(
+        2 * (radius[0] + radius[1] + radius[2]) + tile[1] + SLICES_AT_ONCE, sizeof(void *));
+    size_t ring_bytes = (size_t)(self->ring_slices * tile[1]) * self->pitch;
+    return vxg_job_parallel(job, tiling_tasks(&self->columns),
                             self->pointer_bytes + self->line_bytes + self->row_bytes + ring_bytes,
                             filter_column, self);
 }

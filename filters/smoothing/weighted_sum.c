@@ -4,39 +4,31 @@
 
 #define EACH _Pragma("omp simd") for (int64_t i = 0; i < length; i++)
 
-/* A sweep over the sums takes several rows: five, three or one at first, then four, two or one. */
+/* The sums of a block stay in the vector registers while it goes through the taps. */
+#define EACH_IN_BLOCK _Pragma("GCC unroll 64") for (int i = 0; i < block; i++)
+enum { BLOCK_BYTES = 256 };
+
 #define DEFINE_WEIGHTED_SUM(name, T)                                                               \
-    VXG_VECTORIZED static void name(T *sum, const void *const *rows, const double *taps,           \
+    VXG_VECTORIZED static void name(T *sums, const void *const *rows, const double *taps,          \
                                     int64_t count, int64_t length)                                 \
     {                                                                                              \
-        for (int64_t tap = 0, taken; tap < count; tap += taken) {                                  \
-            const T *r[5] = {0};                                                                   \
-            T k[5] = {0};                                                                          \
-            taken = smaller(count - tap, 5);                                                       \
-            for (int64_t j = 0; j < taken; j++) {                                                  \
-                r[j] = rows[tap + j];                                                              \
-                k[j] = (T)taps[tap + j];                                                           \
+        enum { block = BLOCK_BYTES / sizeof(T) };                                                  \
+        for (int64_t tap = 0; length < block && tap < count; tap++) {                              \
+            const T *row = rows[tap], weight = (T)taps[tap];                                       \
+            EACH sums[i] = tap == 0 ? weight * row[i] : fma(weight, row[i], sums[i]);              \
+        }                                                                                          \
+        for (int64_t done = 0; length >= block && done < length; done += block) {                  \
+            const int64_t first = smaller(done, length - block);                                   \
+            T sum[block];                                                                          \
+            const T *row = (const T *)rows[0] + first;                                             \
+            T weight = (T)taps[0];                                                                 \
+            EACH_IN_BLOCK sum[i] = weight * row[i];                                                \
+            for (int64_t tap = 1; tap < count; tap++) {                                            \
+                row = (const T *)rows[tap] + first;                                                \
+                weight = (T)taps[tap];                                                             \
+                EACH_IN_BLOCK sum[i] = fma(weight, row[i], sum[i]);                                \
             }                                                                                      \
-            const T *a = r[0], *b = r[1], *c = r[2], *d = r[3], *e = r[4];                         \
-            const T ka = k[0], kb = k[1], kc = k[2], kd = k[3], ke = k[4];                         \
-            if (tap == 0 && taken == 5) {                                                          \
-                EACH sum[i] =                                                                      \
-                    fma(ke, e[i], fma(kd, d[i], fma(kc, c[i], fma(kb, b[i], ka * a[i]))));         \
-            } else if (tap == 0 && taken >= 3) {                                                   \
-                EACH sum[i] = fma(kc, c[i], fma(kb, b[i], ka * a[i]));                             \
-                taken = 3;                                                                         \
-            } else if (tap == 0) {                                                                 \
-                EACH sum[i] = ka * a[i];                                                           \
-                taken = 1;                                                                         \
-            } else if (taken >= 4) {                                                               \
-                EACH sum[i] = fma(kd, d[i], fma(kc, c[i], fma(kb, b[i], fma(ka, a[i], sum[i]))));  \
-                taken = 4;                                                                         \
-            } else if (taken >= 2) {                                                               \
-                EACH sum[i] = fma(kb, b[i], fma(ka, a[i], sum[i]));                                \
-                taken = 2;                                                                         \
-            } else {                                                                               \
-                EACH sum[i] = fma(ka, a[i], sum[i]);                                               \
-            }                                                                                      \
+            EACH_IN_BLOCK(sums + first)[i] = sum[i];                                               \
         }                                                                                          \
     }
 

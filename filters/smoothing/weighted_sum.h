@@ -6,7 +6,8 @@
 #include "kernels/finish.h"
 
 /* Sums `count` rows of `length` values of the type `real`, f32 or f64, each times its tap. A sum
- * starts with the first product, and adds the others in order by fused multiply-adds. */
+ * starts with the first product, and adds the others in order by fused multiply-adds. The rows
+ * must not overlap the sums. */
 void weighted_sum(vxg_type real, void *sums, const void *const *rows, const double *taps,
                   int64_t count, int64_t length);
 /* Applies FINISHED to each sum. */

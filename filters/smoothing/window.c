@@ -1,9 +1,12 @@
 /* A task takes a column of rows and marches along z, with the slices under the box in a ring. */
 #include "window.h"
 
+#include "tiling.h"
+
 #include <string.h>
 
-enum { SAMPLES_IN_A_ROW = 512, ROWS_IN_A_COLUMN = 16, ENOUGH_TASKS = 128 };
+/* A task is not interrupted, so its products bound the time that cancelling takes. */
+enum { SAMPLES_IN_A_ROW = 512, ROWS_IN_A_COLUMN = 32, PRODUCTS_IN_A_TASK = 1 << 25 };
 
 window window_between(const vxg_view *in, const vxg_view *out, const int64_t size[VXG_AXES],
                       const int64_t before[VXG_AXES], int boundary)
@@ -26,20 +29,20 @@ typedef struct work {
     vxg_type real;
     window_function *compute;
     const void *data;
-    int64_t extent[3], columns[3]; /* a column's size, and how many lie along each axis */
+    tiling columns;
     size_t voxel, pitch, pointer_bytes;
 } work;
 
 typedef struct column {
     const work *work;
-    int64_t first[VXG_AXES], count[3];
+    const int64_t *first, *count;
     const void **pointers;
     char *lines, *ring;
 } column;
 
 static char *ring_row(const column *self, int64_t y, int64_t z, int64_t t)
 {
-    const int64_t *size = self->work->box->size, rows = self->work->extent[1] + size[1] - 1;
+    const int64_t *size = self->work->box->size, rows = self->work->columns.tile[1] + size[1] - 1;
     return self->ring + (size_t)((t * size[2] + z % size[2]) * rows + y) * self->work->pitch;
 }
 
@@ -97,13 +100,10 @@ static void compute_column(void *data, int64_t task, void *scratch)
 {
     const work *all = data;
     const window *box = all->box;
-    column self = {.work = all, .pointers = scratch, .lines = (char *)scratch + all->pointer_bytes};
+    vxg_region tile = tiling_tile(&all->columns, task);
+    column self = {all, tile.index, tile.size, scratch,
+                   .lines = (char *)scratch + all->pointer_bytes};
     self.ring = self.lines + 2 * all->pitch;
-    for (int axis = 0; axis < 3; task /= all->columns[axis++]) {
-        self.first[axis] = task % all->columns[axis] * all->extent[axis];
-        self.count[axis] = smaller(all->extent[axis], box->output_size[axis] - self.first[axis]);
-    }
-    self.first[3] = task;
     for (int64_t z = self.first[2], next = z; z < self.first[2] + self.count[2]; z++) {
         for (; next < z + box->size[2]; next++)
             for (int64_t t = 0; t < box->size[3]; t++)
@@ -112,26 +112,26 @@ static void compute_column(void *data, int64_t task, void *scratch)
     }
 }
 
+static tiling choose_columns(const vxg_job *job, const window *box)
+{
+    const int64_t *taps = box->size, *size = box->output_size;
+    int64_t samples = larger(PRODUCTS_IN_A_TASK / taps[0] / taps[1] / taps[2] / taps[3], 32);
+    int64_t width = clamped(smaller(samples, SAMPLES_IN_A_ROW) / box->components, 1, size[0]);
+    int64_t rows = samples / (width * box->components);
+    int64_t height = clamped(rows, 1, smaller(ROWS_IN_A_COLUMN, size[1]));
+    return tiling_for_threads(job, size, (int64_t[]){width, height, rows / height, 1},
+                              (int64_t[]){0, 1, 1, 0});
+}
+
 vxg_status window_on_host(vxg_job *job, const window *box, const vxg_view *in, vxg_type real,
                           window_function *compute, const void *data)
 {
-    const int64_t *taps = box->size, *size = box->output_size;
-    work self = {box,  in,
-                 real, compute,
-                 data, .extent = {parts(SAMPLES_IN_A_ROW, box->components), ROWS_IN_A_COLUMN}};
-    int64_t tasks = size[3];
-    for (int axis = 0; axis < 3; axis++) {
-        if (axis == 2)
-            self.extent[2] = larger(parts(size[2], parts(ENOUGH_TASKS, tasks)), 8);
-        self.extent[axis] = smaller(self.extent[axis], size[axis]);
-        self.columns[axis] = parts(size[axis], self.extent[axis]);
-        tasks *= self.columns[axis];
-    }
+    work self = {box, in, real, compute, data, .columns = choose_columns(job, box)};
+    const int64_t *taps = box->size, *tile = self.columns.tile;
     self.voxel = (size_t)box->components * vxg_type_size(real);
-    /* An odd number of cache lines keeps the rows out of each other's cache sets. */
-    self.pitch = aligned_bytes(self.extent[0] + taps[0] - 1, self.voxel) | CACHE_LINE_BYTES;
+    self.pitch = row_pitch(tile[0] + taps[0] - 1, self.voxel);
     self.pointer_bytes = aligned_bytes(taps[1] * taps[2] * taps[3], sizeof(void *));
-    size_t rows = 2 + (size_t)((self.extent[1] + taps[1] - 1) * taps[2] * taps[3]);
-    return vxg_job_parallel(job, tasks, self.pointer_bytes + rows * self.pitch, compute_column,
-                            &self);
+    size_t rows = 2 + (size_t)((tile[1] + taps[1] - 1) * taps[2] * taps[3]);
+    return vxg_job_parallel(job, tiling_tasks(&self.columns),
+                            self.pointer_bytes + rows * self.pitch, compute_column, &self);
 }

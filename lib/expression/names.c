@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WIDEST_RADIUS = 4, MOST_COMPONENTS = 1 << 12 };
+enum { MOST_COMPONENTS = 1 << 12 };
 
 int find_input(word name)
 {
@@ -58,7 +58,7 @@ static void parse_offset(parser *self, int offset[VXG_AXES])
 {
     int given[VXG_AXES] = {0}, count = 0;
     do
-        given[count++] = parse_known_integer(self, "an offset", -WIDEST_RADIUS, WIDEST_RADIUS);
+        given[count++] = parse_known_integer(self, "an offset", -WIDEST_OFFSET, WIDEST_OFFSET);
     while (count < VXG_AXES && parser_accept(self, ","));
     parser_expect(self, ")");
     if (count == 1 && self->axis >= 0)

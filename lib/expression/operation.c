@@ -35,12 +35,12 @@ int operand_count(opcode code)
 #define COMPARISON(code, name, operands, formula) LOOP(int32_t, code, formula)
 
 #define DEFINE_OPERATIONS(name, Type, Unsigned, OWN_OPERATIONS)                                    \
-    VXG_VECTORIZED static void name(opcode code, void *result, const void *const operands[3],      \
-                                    int64_t count)                                                 \
+    VXG_VECTORIZED static void name(opcode code, void *result, const void *first,                  \
+                                    const void *second, const void *third, int64_t count)          \
     {                                                                                              \
         typedef Type T;                                                                            \
         typedef Unsigned U;                                                                        \
-        const T *xs = operands[0], *ys = operands[1], *zs = operands[2];                           \
+        const T *xs = first, *ys = second, *zs = third;                                            \
         switch (code) {                                                                            \
             NUMBER_OPERATIONS(ARITHMETIC)                                                          \
             COMPARISONS(COMPARISON)                                                                \
@@ -49,7 +49,7 @@ int operand_count(opcode code)
             _Pragma("omp simd") for (int64_t i = 0; i < count; i++)                                \
             {                                                                                      \
                 const T y = ys[i], z = zs[i];                                                      \
-                ((T *)result)[i] = ((const int32_t *)operands[0])[i] ? y : z;                      \
+                ((T *)result)[i] = ((const int32_t *)first)[i] ? y : z;                            \
             }                                                                                      \
         }                                                                                          \
     }
@@ -60,19 +60,19 @@ DEFINE_OPERATIONS(run_u64, uint64_t, uint64_t, INTEGER_OPERATIONS)
 DEFINE_OPERATIONS(run_f32, float, float, REAL_OPERATIONS)
 DEFINE_OPERATIONS(run_f64, double, double, REAL_OPERATIONS)
 
-void operation_run(opcode code, vxg_type type, vxg_type operand_type, void *result,
-                   const void *const operands[3], int64_t count)
+void operation_run(opcode code, vxg_type type, vxg_type operand_type, void *result, const void *x,
+                   const void *y, const void *z, int64_t count)
 {
     if (code == OP_CONVERT)
-        convert_samples(type, result, operand_type, operands[0], count);
+        convert_samples(type, result, operand_type, x, count);
     else if (operand_type == VXG_I32)
-        run_i32(code, result, operands, count);
+        run_i32(code, result, x, y, z, count);
     else if (operand_type == VXG_I64)
-        run_i64(code, result, operands, count);
+        run_i64(code, result, x, y, z, count);
     else if (operand_type == VXG_U64)
-        run_u64(code, result, operands, count);
+        run_u64(code, result, x, y, z, count);
     else if (operand_type == VXG_F32)
-        run_f32(code, result, operands, count);
+        run_f32(code, result, x, y, z, count);
     else
-        run_f64(code, result, operands, count);
+        run_f64(code, result, x, y, z, count);
 }

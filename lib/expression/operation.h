@@ -44,7 +44,7 @@ extern const operation operations[OP_CONVERT];
 int operand_count(opcode code);
 /* Computes `count` values of a step that has operands, other than a store. `operand_type` is that
  * of the last operand. Arithmetic takes i32, i64, u64, f32 and f64. */
-void operation_run(opcode code, vxg_type type, vxg_type operand_type, void *result,
-                   const void *const operands[3], int64_t count);
+void operation_run(opcode code, vxg_type type, vxg_type operand_type, void *result, const void *x,
+                   const void *y, const void *z, int64_t count);
 
 #endif

@@ -41,7 +41,8 @@ static int fold(program *self, const instruction *folded)
         operands[i] = &self->steps.items[folded->operands[i < count ? i : 0]].is.constant;
     sample value = {0};
     vxg_type operand_type = self->steps.items[folded->operands[count - 1]].is.type;
-    operation_run(folded->code, folded->type, operand_type, &value, operands, 1);
+    operation_run(folded->code, folded->type, operand_type, &value, operands[0], operands[1],
+                  operands[2], 1);
     return program_constant(self, folded->type, value);
 }
 

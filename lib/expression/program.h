@@ -8,7 +8,7 @@
 #include "core/list.h"
 #include "expression/operation.h"
 
-enum { PROGRAM_MOST_STEPS = 1 << 14, NO_STEP = -1 };
+enum { PROGRAM_MOST_STEPS = 1 << 14, NO_STEP = -1, WIDEST_OFFSET = 4 };
 
 typedef union sample {
     uint64_t u64;

@@ -37,6 +37,11 @@ vxg_status vxg_job_progress(vxg_job *job, double fraction)
     return vxg_job_status(job);
 }
 
+int vxg_job_threads(const vxg_job *job)
+{
+    return job ? job->lane->context->threads : 1;
+}
+
 static bool run_task(void *data, int64_t task, int worker)
 {
     const parallel_work *work = data;

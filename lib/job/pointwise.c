@@ -15,11 +15,8 @@ static void compute_items(void *data, int64_t task, void *scratch)
 {
     (void)scratch;
     const lease *out = data;
-    const item_layout *result = &out->fused.program->result;
     int64_t first = task * ITEMS_IN_A_TASK;
-    size_t offset = (size_t)(first * result->components) * vxg_type_size(result->type);
-    interpret(&out->fused, first, min_i64(ITEMS_IN_A_TASK, item_count(out) - first), NULL,
-              (char *)out->memory + offset);
+    compute_output(out, first, min_i64(ITEMS_IN_A_TASK, item_count(out) - first), NULL);
 }
 
 /* As many items as make the access to the widest pixel type 16 bytes. */

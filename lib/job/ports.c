@@ -1,5 +1,7 @@
 #include "job/ports.h"
 
+#include "core/region.h"
+
 #include <stdlib.h>
 
 /* A group's images are numbered in the order in which its members' inputs first name them. */
@@ -196,7 +198,9 @@ vxg_status group_invoke(vxg_job *job, vxg_filter *root, invocation *call)
     leaves list;
     list_leaves(root, &list);
     TRY(find_program(job, root, &list));
-    TRY(invocation_init(call, &root->cached.program, uniform_value, root, job->side == ON_HOST));
+    TRY(invocation_init(call, &root->cached.program, uniform_value, root));
+    if (job->side == ON_HOST)
+        TRY(invocation_prepare(call, region_voxels(&root->outputs->region)));
     for (int i = 0; i < list.count; i++) {
         vxg_image *piece = job_input_piece(job, list.items[i].reader, list.items[i].input);
         if (!piece)

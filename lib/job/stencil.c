@@ -1,3 +1,4 @@
+#include "core/convert.h"
 #include "core/info.h"
 #include "core/region.h"
 #include "job/job.h"
@@ -5,20 +6,20 @@
 #include "kernels/stencil.cu.h"
 #include "kernels/stencil_grid.h"
 
-#include <string.h>
+/* ---- On the host: a task marches through a brick, with the rows that it has read in a ring. ----
+ */
 
-/* ---- On the host: the rows around a stretch of output are loaded side by side. ---- */
-
-enum { STRETCH = 512, VOXELS_IN_A_TASK = 1 << 15, MOST_ROWS = 9 * 9 * 9 };
+enum { STRETCH_BYTES = 4096, ROWS_IN_A_BRICK = 32, FEWEST_SLICES = 8, BRICKS_FOR_A_THREAD = 8 };
 
 typedef struct stencil_work {
     const vxg_view *in;
     const lease *out;
     const int *radius;
-    int64_t strides[VXG_AXES], centre; /* in the scratch, in samples */
     int row_count;
-    const int *rows[MOST_ROWS]; /* the offset of one step that reads each row */
-    int64_t stretches_in_a_row, stretches, stretches_in_a_task;
+    const int *rows[GIVEN_ROWS];               /* the offset of one step that reads each row */
+    int64_t brick[VXG_AXES], bricks[VXG_AXES]; /* its size, and how many lie along each axis */
+    int64_t ring[VXG_AXES];                    /* its size: bytes along x, and then rows */
+    int64_t voxel;                             /* in bytes */
 } stencil_work;
 
 static void list_rows(stencil_work *self)
@@ -28,64 +29,81 @@ static void list_rows(stencil_work *self)
         const instruction *is = &run->steps.items[which].is;
         bool is_new = is->code == OP_GIVEN;
         for (int row = 0; is_new && row < self->row_count; row++)
-            is_new = memcmp(self->rows[row] + 1, is->offset + 1, 3 * sizeof(int)) != 0;
+            is_new = given_row(self->rows[row]) != given_row(is->offset);
         if (is_new)
             self->rows[self->row_count++] = is->offset;
     }
 }
 
-static void compute_stretch(const stencil_work *self, int64_t stretch, char *scratch)
+static void compute_slice(const stencil_work *self, const vxg_region *brick, int64_t z, char *ring)
 {
-    const vxg_region *region = &self->out->view.region;
-    int64_t size = (int64_t)vxg_type_size(self->in->type);
-    int64_t x = stretch % self->stretches_in_a_row * STRETCH,
-            row = stretch / self->stretches_in_a_row;
-    int64_t count = min_i64(STRETCH, region->size[0] - x), first = row * region->size[0] + x;
-    given_values given = {.samples = scratch + self->centre * size,
-                          .index = {region->index[0] + x}};
-    memcpy(given.strides, self->strides, sizeof given.strides);
-    for (int axis = 1; axis < VXG_AXES; row /= region->size[axis++])
-        given.index[axis] = region->index[axis] + row % region->size[axis];
-
+    const int *radius = self->radius;
+    const int64_t *size = self->ring, *first = brick->index;
+    const void *rows[GIVEN_ROWS], **centre = rows + GIVEN_ROWS / 2;
     for (int which = 0; which < self->row_count; which++) {
-        int64_t index[VXG_AXES], offset = self->centre;
-        for (int axis = 0; axis < VXG_AXES; axis++) {
-            int move = axis ? self->rows[which][axis] : -self->radius[0];
-            index[axis] = given.index[axis] + move;
-            offset += move * self->strides[axis];
-        }
-        vxg_load_row(self->in, index, count + 2 * (int64_t)self->radius[0], self->in->type,
-                     scratch + offset * size);
+        const int *offset = self->rows[which];
+        int64_t slice = (offset[3] + radius[3]) * size[2] + (z + offset[2] + radius[2]) % size[2];
+        centre[given_row(offset)] =
+            ring + (slice * size[1] + offset[1] + radius[1]) * size[0] + radius[0] * self->voxel;
     }
-    const item_layout *result = &self->out->fused.program->result;
-    size_t offset = (size_t)(first * result->components) * vxg_type_size(result->type);
-    interpret(&self->out->fused, first, count, &given, (char *)self->out->memory + offset);
+    given_values given = {
+        centre, self->in->info->components, {first[0], 0, first[2] + z, first[3]}};
+
+    /* Each row of the newest slice is loaded just before its first use, so that reading and
+     * computing overlap. */
+    char *newest = ring + (z + 2 * radius[2]) % size[2] * size[1] * size[0];
+    for (int64_t y = -2 * radius[1]; y < brick->size[1]; y++, newest += size[0]) {
+        for (int64_t t = 0; t < size[3]; t++) {
+            const int64_t index[VXG_AXES] = {first[0] - radius[0], first[1] + y + radius[1],
+                                             first[2] + z + radius[2], first[3] + t - radius[3]};
+            vxg_load_row(self->in, index, brick->size[0] + 2 * radius[0], self->in->type,
+                         newest + t * size[2] * size[1] * size[0]);
+        }
+        if (y < 0 || z < 0)
+            continue;
+        given.index[1] = first[1] + y;
+        const vxg_view *out = &self->out->view;
+        compute_output(self->out, vxg_offset(out, given.index) / out->info->components,
+                       brick->size[0], &given);
+        for (int which = 0; which < self->row_count; which++) {
+            const void **row = &centre[given_row(self->rows[which])];
+            *row = (const char *)*row + size[0];
+        }
+    }
 }
 
-static void compute_stretches(void *data, int64_t task, void *scratch)
+static void compute_brick(void *data, int64_t task, void *scratch)
 {
     const stencil_work *self = data;
-    int64_t first = task * self->stretches_in_a_task;
-    for (int64_t i = first; i < min_i64(first + self->stretches_in_a_task, self->stretches); i++)
-        compute_stretch(self, i, scratch);
+    vxg_region brick = self->out->view.region;
+    for (int axis = 0; axis < VXG_AXES; task /= self->bricks[axis++]) {
+        int64_t skipped = task % self->bricks[axis] * self->brick[axis];
+        brick.index[axis] += skipped;
+        brick.size[axis] = min_i64(self->brick[axis], brick.size[axis] - skipped);
+    }
+    for (int64_t z = -2 * self->radius[2]; z < brick.size[2]; z++)
+        compute_slice(self, &brick, z, scratch);
 }
 
 static vxg_status run_on_host(vxg_job *job, const vxg_view *in, const lease *out)
 {
-    const vxg_region *region = &out->view.region;
     stencil_work self = {.in = in, .out = out, .radius = job->filter->traits.radius};
-    int64_t length = min_i64(STRETCH, region->size[0]), samples = in->info->components;
-    for (int axis = 0; axis < VXG_AXES; axis++) {
-        self.strides[axis] = samples;
-        self.centre += self.radius[axis] * samples;
-        samples *= 2 * (int64_t)self.radius[axis] + (axis ? 1 : divide_up(length, 16) * 16);
-    }
+    self.voxel = in->info->components * (int64_t)vxg_type_size(in->type);
     list_rows(&self);
-    self.stretches_in_a_row = divide_up(region->size[0], STRETCH);
-    self.stretches = region_voxels(region) / region->size[0] * self.stretches_in_a_row;
-    self.stretches_in_a_task = VOXELS_IN_A_TASK / length;
-    return vxg_job_parallel(job, divide_up(self.stretches, self.stretches_in_a_task),
-                            (size_t)samples * vxg_type_size(in->type), compute_stretches, &self);
+    const int64_t *size = out->view.region.size;
+    int64_t enough = BRICKS_FOR_A_THREAD * (int64_t)vxg_job_threads(job), tasks = 1, bytes = 1;
+    int64_t wanted[VXG_AXES] = {divide_up(STRETCH_BYTES, self.voxel), ROWS_IN_A_BRICK, 0, 1};
+    for (int axis = 0; axis < VXG_AXES; axis++) {
+        if (axis == 2)
+            wanted[2] = max_i64(divide_up(size[2], divide_up(enough, tasks)), FEWEST_SLICES);
+        self.brick[axis] = min_i64(wanted[axis], size[axis]);
+        tasks *= self.bricks[axis] = divide_up(size[axis], self.brick[axis]);
+        self.ring[axis] = 2 * self.radius[axis] + (axis < 2 ? self.brick[axis] : 1);
+        if (axis == 0)
+            self.ring[0] = (divide_up(self.ring[0] * self.voxel, CACHE_LINE) | 1) * CACHE_LINE;
+        bytes *= self.ring[axis];
+    }
+    return vxg_job_parallel(job, tasks, (size_t)bytes, compute_brick, &self);
 }
 
 /* ---- On the device ---- */

@@ -2,9 +2,12 @@
 #ifndef JOB_TRAVERSAL_H
 #define JOB_TRAVERSAL_H
 
-#include <voxgraft/filter.h>
+#include "job/job.h"
 
 vxg_status run_pointwise(vxg_job *job);
 vxg_status run_stencil(vxg_job *job);
+
+/* On the host: runs the program that is fused into an output, for `count` items from `first` on. */
+void compute_output(const lease *out, int64_t first, int64_t count, const given_values *given);
 
 #endif

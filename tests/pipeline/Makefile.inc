@@ -7,6 +7,7 @@ tests_pipeline_suite_SOURCES = \
 	tests/expression/language_test.c \
 	tests/interop/dlpack_test.c \
 	tests/job/composite_test.c \
+	tests/job/host_test.c \
 	tests/job/lending_test.c \
 	tests/job/misuse_test.c \
 	tests/memory/allocation_test.c \

@@ -54,10 +54,15 @@ VXG_API void vxg_load_row(const vxg_view *view, const int64_t index[VXG_AXES], i
 /* The type in which a stencil sums: f32 where that holds every input value, else f64. */
 VXG_API vxg_type vxg_stencil_type(vxg_type input, vxg_type output);
 
-/* Compiles a function for several x86-64 instruction sets, and picks one when the program loads. */
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12 &&          \
-    !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
+/* Compiles a function for several x86-64 instruction sets, and picks one when the program loads.
+ * Older compilers can name only one extension for each, and Clang before 19 mixes up the copies. */
+#if !defined(__x86_64__) || !defined(__GLIBC__) || defined(__SANITIZE_THREAD__) ||                 \
+    defined(__SANITIZE_ADDRESS__)
+#define VXG_VECTORIZED
+#elif __GNUC__ >= 12 || __clang_major__ >= 19
 #define VXG_VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#elif __GNUC__ >= 8
+#define VXG_VECTORIZED __attribute__((target_clones("avx512f", "fma", "default")))
 #else
 #define VXG_VECTORIZED
 #endif

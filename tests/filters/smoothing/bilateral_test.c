@@ -62,10 +62,35 @@ START_TEST(refuses_bad_sigmas)
 }
 END_TEST
 
+typedef struct impatience {
+    vxg_pipeline *pipeline;
+    double fraction;
+} impatience;
+
+static void cancel_at_once(void *user, double fraction)
+{
+    impatience *self = user;
+    self->fraction = fraction;
+    vxg_cancel(self->pipeline);
+}
+
+START_TEST(a_wide_window_is_cancelled_early)
+{
+    assert_ok(vxg_context_set(test_context("cpu"), VXG_OPTION_THREADS, 1));
+    vxg_filter *last =
+        BUILD("bilateral domain_sigma=30", random_image(shape_info(VXG_F32, "128x16x8"), 1));
+    impatience caller = {.pipeline = pipeline_of(last)};
+    assert_ok(vxg_set_progress(caller.pipeline, cancel_at_once, &caller));
+    assert_fails(vxg_update(last), VXG_ERROR_CANCELLED, "cancelled");
+    ck_assert(caller.fraction < 0.05);
+}
+END_TEST
+
 TESTS(bilateral)
 {
     ADD_FOR_DEVICES(keeps_an_edge_and_flat_areas);
     ADD_FOR_DEVICES(leaves_out_what_is_not_a_number);
     ADD_ON("cpu sim cuda", equals_its_definition, COUNT(shapes));
     ADD(refuses_bad_sigmas);
+    ADD(a_wide_window_is_cancelled_early);
 }
