@@ -10,6 +10,11 @@ EXTRA_DIST += tests/bench/cases.txt tests/bench/shapes.txt
 bench: all
 	tests/bench/bench $(srcdir)/tests/bench/cases.txt $(BENCH)
 
+EXTRA_DIST += tests/bench/beside_simpleitk.py
+bench-simpleitk: all
+	python3 $(srcdir)/tests/bench/beside_simpleitk.py tests/bench/bench \
+		$(srcdir)/tests/bench/cases.txt $(BENCH)
+
 bench-shapes: all
 	tests/bench/shapes $(srcdir)/tests/bench/shapes.txt $(BENCH)
 
@@ -27,7 +32,7 @@ bench-npp: tests/bench/npp
 	tests/bench/npp $(BENCH)
 endif
 
-.PHONY: bench bench-shapes bench-npp
+.PHONY: bench bench-simpleitk bench-shapes bench-npp
 
 noinst_PROGRAMS += tests/bench/latency
 tests_bench_latency_SOURCES = tests/bench/latency.c tests/bench/timing.h
