@@ -33,23 +33,27 @@ static vxg_status request_for(vxg_filter *filter, const vxg_region *region)
     return filter_blame(filter, request_inputs(filter));
 }
 
-vxg_status goal_choose_axis(goal *self)
+vxg_status goal_choose_axis(goal *self, bool longest)
 {
     vxg_filter *filter = self->filter;
     if (filter->type->outputs == 0 || !can_compute_a_piece(filter))
         return VXG_OK;
     TRY(request_for(filter, &self->extent));
     vxg_region all_input = filter->inputs->requested;
-    for (int axis = VXG_AXES - 1; axis >= 0 && !self->narrows; axis--) {
+    const int64_t *size = self->extent.size;
+    for (int axis = VXG_AXES - 1; axis >= 0; axis--) {
+        if (self->narrows && !(longest && axis > 0 && size[axis] > size[self->axis]))
+            continue;
         vxg_region slice = self->extent;
         slice.size[axis] = 1;
         TRY(request_for(filter, &slice));
-        if (filter->outputs->region.size[axis] >= self->extent.size[axis] ||
-            !can_assemble(self, &slice))
+        if (filter->outputs->region.size[axis] >= size[axis] || !can_assemble(self, &slice))
             continue;
-        self->narrows = !region_equal(&filter->inputs->requested, &all_input);
-        if (self->narrows || self->axis == UNCUT)
+        bool narrows =
+            !filter->inputs->from.filter || !region_equal(&filter->inputs->requested, &all_input);
+        if (narrows || self->axis == UNCUT)
             self->axis = axis;
+        self->narrows |= narrows;
     }
     return VXG_OK;
 }

@@ -17,9 +17,9 @@ typedef struct goal {
 
 /* For the region that is requested of input 0. */
 goal goal_of_feeding(vxg_filter *filter);
-/* Picks the last axis along which a piece takes less of input 0, or else less work. It spoils the
- * filter's planned regions. */
-vxg_status goal_choose_axis(goal *self);
+/* Picks the last axis, or the longest, along which a piece takes less of input 0, or else less
+ * work. It spoils the filter's planned regions. */
+vxg_status goal_choose_axis(goal *self, bool longest);
 int64_t goal_slices(const goal *self);
 
 /* These three take `count` of its slices, from its `first` on. */

@@ -99,7 +99,7 @@ static vxg_status consider_storing(vxg_filter *filter)
     bool stores = region_equal(&filter->outputs->region, &filter->outputs->extent);
     if (!stores && reads_all_of_a_larger_input(filter)) {
         goal alone = {.filter = filter, .extent = filter->outputs->extent, .axis = UNCUT};
-        TRY(goal_choose_axis(&alone));
+        TRY(goal_choose_axis(&alone, false));
         TRY(demand_regions(filter));
         stores = alone.narrows;
     }

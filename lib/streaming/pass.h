@@ -9,6 +9,7 @@ typedef struct streamer {
     vxg_pipeline *planner;
     side home;           /* where results are stored */
     bool is_frugal;      /* nothing is stored for longer than it must be */
+    bool cuts_across;    /* slices are too large, so goals are cut along their longest axis */
     vxg_filter *culprit; /* for which memory last ran short */
 
     /* While stages are scheduled. */
@@ -36,6 +37,12 @@ static inline span span_part(span whole, double from, double to, double of)
 {
     double length = whole.to - whole.from;
     return (span){whole.from + length * from / of, whole.from + length * to / of};
+}
+
+/* Whether something failed for want of room, so that another way may succeed. */
+static inline bool is_shortage(const lane *used, vxg_status status)
+{
+    return status == VXG_ERROR_MEMORY && used->is_short;
 }
 
 /* Wishes for each output's `region`, or for the filter's effect if it has none. */

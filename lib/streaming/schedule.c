@@ -51,9 +51,9 @@ static bool is_stored_on(const vxg_filter *filter, side where)
     return true;
 }
 
-static void store_inputs(vxg_filter *reader)
+static void store_inputs(vxg_filter *reader, int first)
 {
-    for (int input = reader->takes_slabs; input < reader->input_count; input++) {
+    for (int input = first; input < reader->input_count; input++) {
         vxg_filter *producer =
             reader->inputs[input].from.filter ? producer_of(&reader->inputs[input]).filter : NULL;
         if (producer && !producer->is_stored) {
@@ -71,9 +71,11 @@ static vxg_status add_goal(streamer *run, schedule *self, vxg_filter *filter)
     if (filter->takes_slabs && filter->type->outputs == 0)
         added = goal_of_feeding(filter);
     else if (filter->input_count > 0 || !is_stored_on(filter, filter->side))
-        TRY(goal_choose_axis(&added));
+        TRY(goal_choose_axis(&added, run->cuts_across));
     if (added.axis == UNCUT)
-        store_inputs(filter);
+        store_inputs(filter, filter->takes_slabs);
+    else if (added.is_fed && run->cuts_across)
+        store_inputs(filter, 0);
     footprint cost;
     run->probed = filter;
     vxg_status status = rehearse_thinnest(run, &(stage){&added, 1}, &cost);

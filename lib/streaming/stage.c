@@ -308,7 +308,7 @@ static vxg_status run_pieces(walk *self)
             explain(self);
         }
         vxg_status status = try_pieces(self);
-        if (status != VXG_ERROR_MEMORY || !self->lane->is_short || !choose_thinner_pieces(self))
+        if (!is_shortage(self->lane, status) || !choose_thinner_pieces(self))
             return status;
     }
 }

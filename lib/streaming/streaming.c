@@ -65,6 +65,23 @@ static bool fall_back(const streamer *self)
     return true;
 }
 
+/* If that fails too, it is the first shortage that counts. */
+static vxg_status attempt_either_way(streamer *self, span progress)
+{
+    lane *used = &self->planner->lane;
+    saved_error first;
+    first.status = VXG_OK;
+    vxg_status status = error_save(&first, attempt(self, progress));
+    if (!is_shortage(used, status) || !self->is_frugal)
+        return status;
+    side short_side = used->short_side;
+    streamer across = *self;
+    across.cuts_across = true;
+    status = attempt(&across, progress);
+    return is_shortage(used, status) ? lane_run_short(used, short_side, error_restore(&first))
+                                     : status;
+}
+
 static vxg_status stream(vxg_pipeline *planner, span progress)
 {
     streamer self = {.planner = planner, .home = ON_HOST};
@@ -72,8 +89,8 @@ static vxg_status stream(vxg_pipeline *planner, span progress)
     saved_error on_host;
     on_host.status = VXG_OK;
     for (;;) {
-        vxg_status status = attempt(&self, progress);
-        if (status != VXG_ERROR_MEMORY || !used->is_short)
+        vxg_status status = attempt_either_way(&self, progress);
+        if (!is_shortage(used, status))
             return status;
         if (!self.is_frugal) {
             become_frugal(&self, used->short_side);
@@ -96,7 +113,7 @@ vxg_status run_whole_or_streamed(vxg_pipeline *planner, double share)
     if (plan_fits(planner)) {
         used->is_short = false;
         vxg_status status = run_steps(planner, share);
-        if (status != VXG_ERROR_MEMORY || !used->is_short)
+        if (!is_shortage(used, status))
             return status;
         TRY(lane_wait(used));
     }

@@ -146,6 +146,21 @@ START_TEST(whole_lines_are_cut_along_another_axis)
 }
 END_TEST
 
+START_TEST(slices_that_are_too_large_are_cut_across)
+{
+    vxg_image *source = random_image(shape_info(VXG_F32, "16x1024x4"), 1);
+    vxg_image *wanted = whole_result(streams[0], source);
+    const char *out = test_path("out.mha");
+    vxg_filter *last =
+        BUILD(on_device() ? formatted("%s ! write %s", streams[0], out) : streams[0], source);
+    vxg_image *bound = on_device() ? NULL : bind_new_image(last, wanted);
+    set_limit(LIMIT);
+    assert_ok(vxg_update(last));
+    ck_assert(explains(last, "along axis 1"));
+    assert_same(bound ? bound : image_in(out), wanted);
+}
+END_TEST
+
 START_TEST(what_cannot_fit_is_refused_before_any_work)
 {
     set_limit(VOLUME + LIMIT);
@@ -333,6 +348,7 @@ TESTS(pieces)
     ADD_ON("cpu", a_file_may_replace_its_own_source, 3);
     ADD_FOR_DEVICES(a_region_streams_too);
     ADD_FOR_DEVICES(whole_lines_are_cut_along_another_axis);
+    ADD_FOR_DEVICES(slices_that_are_too_large_are_cut_across);
     ADD_FOR_DEVICES(what_cannot_fit_is_refused_before_any_work);
     ADD_ON("sim cuda", what_needs_whole_images_falls_back_to_the_host, 2);
     ADD_ON("sim", the_device_stores_what_the_host_cannot, 1);
