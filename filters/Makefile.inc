@@ -2,7 +2,8 @@ noinst_LTLIBRARIES += filters/libfilters.la
 LIBRARY_PARTS += filters/libfilters.la
 filters_libfilters_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/filters -I$(srcdir)
 filters_libfilters_la_CFLAGS = $(LIBRARY_CFLAGS)
-filters_libfilters_la_SOURCES = filters/family.h filters/tiling.c filters/tiling.h filters/filters.c filters/list.h
+filters_libfilters_la_SOURCES = filters/family.h filters/filters.c filters/list.h \
+	filters/tiling.c filters/tiling.h filters/vectors.c filters/vectors.h
 
 filters_libfilters_la_SOURCES += \
 	filters/cone_beam/conjugate_gradient.c \

@@ -1,10 +1,11 @@
 #include "block_reduction.h"
+#include "vectors.h"
 
 #include "kernels/block_reduction.cu.h"
 
 #include <math.h>
 
-enum { COLUMNS = 2048, SAMPLES_IN_A_TASK = 1 << 16, WARP = 32 };
+enum { COLUMNS = 2048, SAMPLES_IN_A_STRETCH = 1024, SAMPLES_IN_A_TASK = 1 << 16, WARP = 32 };
 
 vxg_status block_reduction_request(vxg_job *job)
 {
@@ -57,9 +58,8 @@ typedef struct reducing {
 #define EACH_TOTAL _Pragma("omp simd") for (int64_t i = 0; i < count; i++)
 
 /* With constants for the rule and the stride, the compiler makes vector code. */
-static inline __attribute__((always_inline)) void combine(rule how, total *restrict results,
-                                                          const total *restrict values,
-                                                          int64_t stride, int64_t count)
+INLINED void combine(rule how, total *restrict results, const total *restrict values,
+                     int64_t stride, int64_t count)
 {
     EACH_TOTAL
     {
@@ -76,9 +76,8 @@ static inline __attribute__((always_inline)) void combine(rule how, total *restr
     }
 }
 
-static inline __attribute__((always_inline)) void combine_blocks(rule how, total *results,
-                                                                 total *columns, int64_t blocks,
-                                                                 int64_t width, int64_t components)
+INLINED void combine_blocks(rule how, total *results, total *columns, int64_t blocks, int64_t width,
+                            int64_t components)
 {
     int64_t left = width, stride = width * components;
     /* A wide block is folded in halves, which is vector work. */
@@ -203,7 +202,7 @@ vxg_status block_reduction_on_host(vxg_job *job)
     join_rows(&self.plan);
     int64_t voxels = parts(COLUMNS, self.plan.components), width = self.plan.size[0];
     self.columns = smaller(filter->factors[0], voxels);
-    self.blocks = smaller(voxels / self.columns, width);
+    self.blocks = clamped(SAMPLES_IN_A_STRETCH / self.plan.components / self.columns, 1, width);
     self.stretches = parts(width, self.blocks) * (out->samples / self.plan.components / width);
     self.stretches_in_a_task = parts(SAMPLES_IN_A_TASK, in->samples / self.stretches);
     return vxg_job_parallel(job, parts(self.stretches, self.stretches_in_a_task),

@@ -1,4 +1,5 @@
 #include "strided_copy.h"
+#include "vectors.h"
 
 #include "kernels/row_copy.h"
 #include "kernels/strided_copy.cu.h"
@@ -179,9 +180,8 @@ static void turn_tile(const copying *self, char *to, int64_t from, const int64_t
         gather(scratch + i * pitch, self->from + row * self->sample_bytes,
                y->step * self->voxel_bytes, count[1], self->voxel_bytes);
     }
-    for (int64_t j = 0; j < count[1]; j++)
-        gather(to + j * y->to_stride * self->sample_bytes, scratch + j * self->voxel_bytes, pitch,
-               count[0], self->voxel_bytes);
+    transpose(to, y->to_stride * self->sample_bytes, scratch, pitch, count[0], count[1],
+              self->voxel_bytes);
 }
 
 static void copy_tile(void *data, int64_t task, void *scratch)

@@ -5,8 +5,6 @@
 
 #include "kernels/spline_prefilter.cu.h"
 
-#include <string.h>
-
 enum { F32_RADIUS = 14, F64_RADIUS = 28, RUN = 16, COLUMNS = 128, ROWS = 256 };
 
 static int radius_of(vxg_job *job)
@@ -55,14 +53,17 @@ VXG_VECTORIZED static void convolve(double *values, int64_t count, int64_t strid
         const double *centre = values + first + radius * stride;
         double sums[LANES] = {0};
         for (int64_t j = radius * stride; j > 0; j -= stride) {
-#pragma omp simd
+            const double *before = centre - j, *after = centre + j;
+#pragma GCC unroll 32
             for (int i = 0; i < LANES; i++)
-                sums[i] = (sums[i] + (centre[i - j] + centre[i + j])) * SPLINE_POLE;
+                sums[i] = (sums[i] + (before[i] + after[i])) * SPLINE_POLE;
         }
-#pragma omp simd
+#pragma GCC unroll 32
         for (int i = 0; i < LANES; i++)
             sums[i] = (sums[i] + centre[i]) * SPLINE_GAIN;
-        memcpy(values + first, sums, sizeof sums);
+#pragma GCC unroll 32
+        for (int i = 0; i < LANES; i++)
+            values[first + i] = sums[i];
     }
 }
 

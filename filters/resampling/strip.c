@@ -20,7 +20,6 @@ enum { NEAR = 1 << 19 };
 INLINED void find_near_places(strip *self, int axis)
 {
     typedef double two_doubles __attribute__((vector_size(16)));
-    typedef uint32_t four_words __attribute__((vector_size(16)));
     enum { LOW = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__, HIGH = 1 - LOW };
 #pragma GCC unroll 4
     for (int i = self->begin & -16, end = (self->end + 15) & -16; i < end; i += 4) {
@@ -243,22 +242,25 @@ void strip_gather(strip *self, const vxg_view *view, const lookup_axis *along, i
 INLINED double spline_value(const void *samples, vxg_type type, int64_t component,
                             const spline_taps taps[3], int depth, bool is_packed)
 {
-    double columns[4] = {0}, sum = 0;
+    typedef double four_doubles __attribute__((vector_size(32)));
+    four_doubles columns = {0};
+    double sum = 0;
     for (int z = 0; z < depth; z++) {
-        double plane[4] = {0};
+        four_doubles plane = {0};
 #pragma GCC unroll 4
         for (int y = 0; y < 4; y++) {
-            int64_t row = component + taps[2].offsets[z] + taps[1].offsets[y];
-#pragma omp simd
+            const int64_t row = component + taps[2].offsets[z] + taps[1].offsets[y];
+            double values[4];
+#pragma GCC unroll 4
             for (int x = 0; x < 4; x++) {
                 int64_t at = row + (is_packed ? taps[0].offsets[0] + x : taps[0].offsets[x]);
-                plane[x] += taps[1].weights[y] * (type == VXG_F32 ? ((const float *)samples)[at]
-                                                                  : ((const double *)samples)[at]);
+                values[x] =
+                    type == VXG_F32 ? ((const float *)samples)[at] : ((const double *)samples)[at];
             }
+            plane +=
+                taps[1].weights[y] * (four_doubles){values[0], values[1], values[2], values[3]};
         }
-#pragma omp simd
-        for (int x = 0; x < 4; x++)
-            columns[x] += taps[2].weights[z] * plane[x];
+        columns += taps[2].weights[z] * plane;
     }
 #pragma GCC unroll 4
     for (int x = 0; x < 4; x++)
@@ -269,9 +271,11 @@ INLINED double spline_value(const void *samples, vxg_type type, int64_t componen
 VXG_VECTORIZED void strip_read_spline(strip *self, const vxg_view *view, const lookup_axis *axes)
 {
     int dimension = view->info->dimension, depth = dimension == 3 ? 4 : 1;
-    int64_t components = view->info->components;
+    int64_t components = view->info->components, bytes = (int64_t)vxg_type_size(view->type);
     spline_taps taps[3] = {[1] = {.weights = {1}}, [2] = {.weights = {1}}};
     for (int i = self->begin; i < self->end; i++) {
+        __builtin_prefetch((const char *)view->read + (self->offset[i] + self->ahead) * bytes, 0,
+                           2);
         for (int axis = 0; self->inside[i] && axis < dimension; axis++)
             taps[axis] = spline_taps_of(self->position[axis][i], place_of(self->position[axis][i]),
                                         &axes[axis]);

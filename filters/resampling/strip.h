@@ -4,6 +4,7 @@
 #define FILTERS_STRIP_H
 
 #include "lookup.h"
+#include "vectors.h"
 
 #include <math.h>
 #include <stdalign.h>
@@ -12,7 +13,6 @@ typedef double real;
 typedef int64_t coordinate;
 #include "kernels/resampling.h"
 
-#define INLINED static inline __attribute__((always_inline))
 /* Takes in some voxels on either side, since whole vectors are quicker than their remainders. */
 #define EACH_VOXEL(i) _Pragma("omp simd") for (int i = begin & -16; i < ((end + 15) & -16); i++)
 /* With a constant for the size of a sample, a function is compiled for that size alone. */
@@ -21,13 +21,6 @@ typedef int64_t coordinate;
      : (bytes) == 2 ? function(__VA_ARGS__, 2)                                                     \
      : (bytes) == 4 ? function(__VA_ARGS__, 4)                                                     \
                     : function(__VA_ARGS__, 8))
-
-/* A vector of the lanes with these numbers, which count on from `a` into `b`. */
-#if defined(__clang__) || __GNUC__ >= 12
-#define SHUFFLED(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
-#else
-#define SHUFFLED(a, b, ...) __builtin_shuffle(a, b, (__typeof__((a) < (b))){__VA_ARGS__})
-#endif
 
 enum { STRIP = 256 };
 

@@ -1,4 +1,5 @@
 #include "recursive.h"
+#include "vectors.h"
 
 #include "kernels/recursive.cu.h"
 
@@ -145,28 +146,6 @@ static void filter_stretch(void *data, int64_t task, void *scratch)
                   results + (pass->first + row) * pitch);
 }
 
-/* From `rows` by `columns` items of `size` bytes to `columns` by `rows`. */
-static inline void transpose_items(char *to, const char *from, int64_t rows, int64_t columns,
-                                   int64_t size)
-{
-    for (int64_t column = 0; column < columns; column++)
-#pragma GCC unroll 8
-        for (int64_t row = 0; row < rows; row++)
-            memcpy(to + (column * rows + row) * size, from + (row * columns + column) * size,
-                   (size_t)size);
-}
-
-/* A size that the compiler knows makes each copy one instruction. */
-static void transpose(char *to, const char *from, int64_t rows, int64_t columns, int64_t size)
-{
-    if (size == 4)
-        transpose_items(to, from, rows, columns, 4);
-    else if (size == 8)
-        transpose_items(to, from, rows, columns, 8);
-    else
-        transpose_items(to, from, rows, columns, size);
-}
-
 /* Takes several whole blocks. */
 static void filter_blocks(void *data, int64_t task, void *scratch)
 {
@@ -178,9 +157,10 @@ static void filter_blocks(void *data, int64_t task, void *scratch)
     char *values = scratch, *results = values + pass->length * blocks * size;
     vxg_load(self->in, start * pass->length * pass->inner, pass->length * lanes, self->real,
              results);
-    transpose(values, results, blocks, pass->length, size);
+    transpose(values, blocks * size, results, pass->length * size, blocks, pass->length, size);
     filter_lines(self, lanes, values, results);
-    transpose(values, results + pass->first * blocks * size, pass->count, blocks, size);
+    transpose(values, pass->count * size, results + pass->first * blocks * size, blocks * size,
+              pass->count, blocks, size);
     vxg_store(self->out, start * pass->count * pass->inner, pass->count * lanes, self->real,
               values);
 }

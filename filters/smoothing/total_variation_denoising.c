@@ -66,18 +66,18 @@ static bool find_stretch(const denoising *self, int64_t number, stretch *found)
     return found->offset < self->grid.voxels;
 }
 
+#define EACH_VOXEL _Pragma("omp simd") for (int64_t i = 0; i < count; i++)
+
 VXG_VECTORIZED static void add_scaled(float *restrict sums, const float *values, float factor,
                                       int64_t count)
 {
-    for (int64_t i = 0; i < count; i++)
-        sums[i] += values[i] * factor;
+    EACH_VOXEL sums[i] += values[i] * factor;
 }
 
 VXG_VECTORIZED static void subtract_differences(float *restrict sums, const float *higher,
                                                 const float *lower, float factor, int64_t count)
 {
-    for (int64_t i = 0; i < count; i++)
-        sums[i] -= (higher[i] - lower[i]) * factor;
+    EACH_VOXEL sums[i] -= (higher[i] - lower[i]) * factor;
 }
 
 static void update_estimate(void *data, int64_t task, void *scratch)
@@ -112,13 +112,10 @@ VXG_VECTORIZED static void shrink(const denoising *self, const stretch *at, floa
     const int64_t count = at->count, voxels = self->grid.voxels;
     memset(factors, 0, (size_t)count * sizeof *factors);
     for (int axis = 0; axis < self->axes; axis++)
-        for (int64_t i = 0; i < count; i++)
-            factors[i] += field[axis * voxels + i] * field[axis * voxels + i];
-    for (int64_t i = 0; i < count; i++)
-        factors[i] = shrinkage(factors[i], gamma);
+        EACH_VOXEL factors[i] += field[axis * voxels + i] * field[axis * voxels + i];
+    EACH_VOXEL factors[i] = shrinkage(factors[i], gamma);
     for (int axis = 0; axis < self->axes; axis++)
-        for (int64_t i = 0; i < count; i++)
-            field[axis * voxels + i] *= factors[i];
+        EACH_VOXEL field[axis * voxels + i] *= factors[i];
 }
 
 static void update_field(void *data, int64_t task, void *scratch)
