@@ -65,6 +65,11 @@ static vxg_status run_all(parallel_work *work)
     work->scratch_size =
         (work->scratch_size + SCRATCH_ROUNDING - 1) / SCRATCH_ROUNDING * SCRATCH_ROUNDING;
     if (work->scratch_size > 0) {
+        /* Under a limit, work goes on with the threads whose scratch fits. */
+        if (used->context->limit[ON_HOST]) {
+            int64_t fitting = pool_room(used->context, ON_HOST) / (int64_t)work->scratch_size;
+            workers = (int)min_i64(workers, max_i64(fitting, 1));
+        }
         TRY(pool_take(used, ON_HOST, (size_t)workers * work->scratch_size, &scratch));
         work->scratch = scratch->memory;
     }

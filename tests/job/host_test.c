@@ -36,6 +36,16 @@ START_TEST(threads_change_no_bit)
 }
 END_TEST
 
+START_TEST(threads_give_way_to_a_limit)
+{
+    vxg_image *in = random_image(shape_info(VXG_F32, "256x64x16"), 1);
+    vxg_image *wanted = run_with(1, "discrete_gaussian", in);
+    int64_t held = vxg_context_count(test_context("cpu"), VXG_HOST_BYTES);
+    assert_ok(vxg_context_set(test_context("cpu"), VXG_OPTION_MEMORY, held + (3 << 19)));
+    assert_same(run_with(64, "discrete_gaussian", in), wanted);
+}
+END_TEST
+
 static const struct {
     vxg_type type;
     const char *shape;
@@ -66,6 +76,7 @@ END_TEST
 TESTS(host)
 {
     ADD_LOOP(threads_change_no_bit, COUNT(pipelines));
+    ADD(threads_give_way_to_a_limit);
     ADD_LOOP(a_table_gives_what_the_formula_does, COUNT(narrow));
     ADD_LOOP(a_result_beyond_the_cache_equals_its_parts, COUNT(writers));
 }
