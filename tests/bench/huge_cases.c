@@ -117,6 +117,17 @@ static double long_minimum(voxel where)
     return lowest;
 }
 
+static double maximum_in_ball(voxel where)
+{
+    double highest = 0;
+    for (int i = 0; i < 19 * 7 * 5; i++) {
+        int x = i % 19 - 9, y = i / 19 % 7 - 3, z = i / 19 / 7 - 2;
+        if (pow(x / 9.5, 2) + pow(y / 3.5, 2) + pow(z / 2.5, 2) <= 1)
+            highest = fmax(highest, beside(where, x, y, z));
+    }
+    return highest;
+}
+
 /* ---- Grids ---- */
 
 static double flipped(voxel where)
@@ -268,12 +279,16 @@ const huge_case huge_cases[] = {
     {"rank/median", "@in ! median radius=1", box_median, .tolerance = 0},
     {"rank/grayscale_erode", "@in ! grayscale_erode kernel_radius=1,0,20 kernel_type=box",
      long_minimum, .tolerance = 0},
+    {"rank/grayscale_dilate", "@in ! grayscale_dilate kernel_radius=9,3,2", maximum_in_ball,
+     .tolerance = 0},
     {"grid/flip", "@in ! flip flip_axes=0,0,1", flipped, .tolerance = 0},
     {"grid/permute_axes", "@in ! permute_axes order=2,1,0", transposed, .tolerance = 0},
     {"grid/mean_projection", "@in ! mean_projection projection_dimension=2", mean_along_z,
      .tolerance = 1e-9},
     {"resampling/resample", "@in ! resample output_origin=0,0,0.25", a_quarter_along_z,
      .tolerance = 0},
+    {"resampling/resample_f32", "@in ! cast f32 ! resample output_origin=0,0,0.25",
+     a_quarter_along_z, .tolerance = 0.75},
     {"measurement/statistics", "@in ! statistics", total, .numbers = "sum"},
     {"measurement/histogram", "@in ! histogram bins=256 minimum=0 maximum=256", count_of_value,
      .numbers = "count"},
