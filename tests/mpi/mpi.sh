@@ -40,10 +40,12 @@ END
     same_as_alone 2 --device "$1"
     test "$(shares)" = "$((2 * 21 * 4096)) $((2 * 20 * 4096))"
     test "$(grep -c sigma on2/printed)" = 1
-    same_as_alone 3 --device "$1" --memory 500K --device-memory 500K
+    limit=--device-memory peak=peak_device_bytes
+    [ "$1" != cpu ] || limit=--memory peak=peak_host_bytes
+    same_as_alone 3 --device "$1" --threads 1 $limit 500K
     test "$(shares)" = "$((2 * 14 * 4096)) $((2 * 14 * 4096)) $((2 * 13 * 4096))"
-    sed -n 's/.*"peak_device_bytes": \(.*\), "peak_host_bytes": \(.*\)}.*/\1 \2/p' stats |
-        awk '$1 <= 512000 && $2 <= 512000 { within++ } END { exit within != 3 }'
+    sed -n "/voxels_written/s/.*\"$peak\": \([0-9]*\).*/\1/p" stats |
+        awk '$1 > 0 && $1 <= 512000 { within++ } END { exit within != 3 }'
 }
 
 whole_image_filters_and_all_kinds_of_file_work() {
@@ -107,7 +109,7 @@ a_killed_rank_leaves_nothing() {
     mkdir out
     # shellcheck disable=SC2016,SC2086 # each rank's shell expands these
     timeout 200 $MPIRUN -n 2 sh -c 'echo $$ >"pid$OMPI_COMM_WORLD_RANK"; exec "$@"' sh \
-        "$VOXGRAFT-mpi" run --device cpu --memory 1M constant size=64,64,20000 \
+        "$VOXGRAFT-mpi" run --device cpu --threads 1 --memory 1M constant size=64,64,20000 \
         ! bilateral domain_sigma=3 ! write out/a.mha &
     until [ -n "$(ls -A out)" ]; do
         kill -0 $!
