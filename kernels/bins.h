@@ -37,7 +37,7 @@ VXG_INLINE void find_ends(const binning *self, const double range[3], double *lo
 }
 
 /* Number bins + 1 is no edge, but the image's lowest value. */
-VXG_INLINE double edge_at(const binning *self, const double range[3], int64_t which)
+VXG_INLINE double plain_edge(const binning *self, const double range[3], int64_t which)
 {
     double lower = 0, upper = 0;
     find_ends(self, range, &lower, &upper);
@@ -55,6 +55,25 @@ VXG_INLINE double edge_at(const binning *self, const double range[3], int64_t wh
     }
     placed = self->rule >= MATCHING_BINS ? as_pixel(self->pixels, placed) : placed;
     return placed < lower ? lower : placed > upper ? upper : placed;
+}
+
+/* Matching truncates the edges for integers, and several may then coincide. ITK counts a value on
+ * them in whichever bin its bisection meets first, so the edges after that are raised by a half. */
+VXG_INLINE double edge_at(const binning *self, const double range[3], int64_t which)
+{
+    const double value = plain_edge(self, range, which);
+    if (self->rule < MATCHING_BINS || self->pixels != INTEGER_PIXELS || which >= self->bins ||
+        which == 0 || !(value < range[1]))
+        return value;
+    int64_t low = 0, high = self->bins - 1, middle = self->bins / 2;
+    for (; low < high; middle = (low + high) / 2) {
+        const double met = plain_edge(self, range, middle ? middle : self->bins + 1);
+        if (met == value)
+            break;
+        high = value < met ? middle - 1 : high;
+        low = value < met ? low : middle + 1;
+    }
+    return which > middle ? value + 0.5 : value;
 }
 
 /* ---- Counting ---- */
@@ -86,6 +105,7 @@ typedef struct histogram {
     const double *edges;
     const int64_t *counts;
     int64_t bins;
+    bool is_whole; /* the edges were integers, before edge_at raised some */
 } histogram;
 
 /* ---- Otsu's threshold ---- */
@@ -118,21 +138,9 @@ VXG_INLINE double otsu_threshold(const histogram *self, bool at_midpoint, int32_
 
 /* ---- Matching ---- */
 
-/* Where edges coincide, ITK counts a value on them in whichever bin its bisection meets first. */
-VXG_INLINE bool has_no_width_in_itk(const histogram *self, int64_t bin)
+VXG_INLINE double bound_at(const histogram *self, int64_t which)
 {
-    const double value = self->edges[bin];
-    if (bin < 2 || self->edges[bin - 1] != value || value == self->edges[self->bins])
-        return false;
-    int64_t low = 0, high = self->bins - 1, middle = self->bins / 2;
-    while (self->edges[middle] != value || middle == 0) {
-        if (middle > 0 && value < self->edges[middle])
-            high = middle - 1;
-        else
-            low = middle + 1;
-        middle = (low + high) / 2;
-    }
-    return middle != bin;
+    return self->is_whole ? floor(self->edges[which]) : self->edges[which];
 }
 
 /* Interpolated within its bin, from the nearer end of the histogram. As in ITK, the first bin is
@@ -150,8 +158,8 @@ VXG_INLINE double quantile(const histogram *self, double fraction)
             break;
         passed += (double)self->counts[bin];
     }
-    const double lower = self->edges[bin > 0 ? bin : self->bins + 1];
-    const double upper = has_no_width_in_itk(self, bin) ? lower : self->edges[bin + 1];
+    const double lower = bound_at(self, bin > 0 ? bin : self->bins + 1);
+    const double upper = bound_at(self, bin + 1);
     const double inside = (rises ? fraction - passed / all : 1 - passed / all - fraction) /
                           ((double)self->counts[bin] / all) * (upper - lower);
     return rises ? lower + inside : upper - inside;

@@ -20,7 +20,7 @@ histogram histogram_at(vxg_job *job, int input)
 {
     const vxg_view *edges = vxg_job_input(job, input, VXG_F64);
     const vxg_view *counts = vxg_job_input(job, input + 1, VXG_I64);
-    return edges && counts ? (histogram){edges->read, counts->read, counts->samples}
+    return edges && counts ? (histogram){edges->read, counts->read, counts->samples, false}
                            : (histogram){0};
 }
 

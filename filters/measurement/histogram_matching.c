@@ -16,9 +16,18 @@ static vxg_status describe_segments(vxg_job *job)
     return describe_list(job, VXG_F64, FIELDS * (vxg_job_integer(job, "points") + 3));
 }
 
+static histogram matched_histogram(vxg_job *job, int which)
+{
+    int64_t pixels[2];
+    vxg_job_integers(job, "pixels", 2, pixels);
+    histogram made = histogram_at(job, 2 * which);
+    made.is_whole = pixels[which] == INTEGER_PIXELS;
+    return made;
+}
+
 static vxg_status join_on_host(vxg_job *job)
 {
-    histogram source = histogram_at(job, 0), reference = histogram_at(job, 2);
+    histogram source = matched_histogram(job, 0), reference = matched_histogram(job, 1);
     const vxg_view *out = vxg_job_output(job, 0, VXG_F64);
     int64_t points = vxg_job_integer(job, "points");
     for (int64_t which = 0; source.edges && reference.edges && out && which < points + 3; which++)
@@ -28,7 +37,7 @@ static vxg_status join_on_host(vxg_job *job)
 
 static vxg_status join_on_device(vxg_job *job)
 {
-    histogram source = histogram_at(job, 0), reference = histogram_at(job, 2);
+    histogram source = matched_histogram(job, 0), reference = matched_histogram(job, 1);
     const vxg_view *out = vxg_job_output(job, 0, VXG_F64);
     int64_t points = vxg_job_integer(job, "points");
     vxg_kernel *kernel = bins_kernel(job, "join_landmarks");
@@ -46,7 +55,8 @@ static const vxg_filter_type matching_segments = {
     .inputs = 4,
     .outputs = 1,
     .flags = VXG_MIXED_TYPES | VXG_MIXED_GRIDS,
-    .parameters = PARAMETERS({"points", VXG_INTEGER, .initial = "1"}),
+    .parameters = PARAMETERS({"points", VXG_INTEGER, .initial = "1"},
+                             {"pixels", VXG_INTEGER, VXG_LIST, .initial = "0"}),
     .generate_output_information = describe_segments,
     .generate_data = join_on_host,
     .gpu_generate_data = join_on_device,
@@ -145,6 +155,9 @@ static vxg_status generate_pipeline(vxg_job *job)
     vxg_connect(segments, 2, reference.edges, 0);
     vxg_connect(segments, 3, reference.counts, 0);
     vxg_job_forward(job, "number_of_match_points", segments, "points");
+    vxg_set_integers(segments, "pixels", 2,
+                     (int64_t[]){pixels_of(vxg_job_input_info(job, 0)->type),
+                                 pixels_of(vxg_job_input_info(job, 1)->type)});
     vxg_filter *step = vxg_add_type(vxg_job_pipeline(job), &matching_step, vxg_job_source(job, 0));
     vxg_connect(step, 1, segments, 0);
     return vxg_graft(job, 0, step, 0);
