@@ -15,7 +15,7 @@ typedef struct span {
 
 VXG_INLINE span stretch_at(const stretches *all, int64_t which)
 {
-    const int64_t run = which / all->in_a_run, run_end = (run + 1) * all->run;
+    const int64_t run = (uint32_t)which / (uint32_t)all->in_a_run, run_end = (run + 1) * all->run;
     span own = {run * all->run + (which - run * all->in_a_run) * all->length, 0};
     own.end = own.first + all->length < run_end ? own.first + all->length : run_end;
     own.end = own.end < all->samples ? own.end : all->samples;

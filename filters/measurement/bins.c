@@ -170,7 +170,7 @@ static vxg_status count_on_device(vxg_job *job)
     vxg_pass_integer(kernel, work.bins);
     vxg_pass_output(kernel, work.out);
     return vxg_launch(kernel, (int64_t[3]){work.piece.count, parts(work.bins, window)},
-                      (int[3]){window == WIDE_WINDOW ? 512 : 256}, 0);
+                      (int[3]){STRETCH_THREADS}, 0);
 }
 
 static const vxg_filter_type bin_counts = {

@@ -66,7 +66,7 @@ vxg_status summarise_on_device(vxg_job *job, const reduction *self)
         vxg_pass_input(kernel, self->inputs[input]);
     vxg_pass_struct(kernel, &work.piece, sizeof work.piece);
     vxg_pass_output(kernel, work.summaries);
-    return vxg_launch(kernel, (int64_t[3]){work.piece.count}, (int[3]){256}, 0);
+    return vxg_launch(kernel, (int64_t[3]){work.piece.count}, (int[3]){STRETCH_THREADS}, 0);
 }
 
 vxg_status report_on_host(vxg_job *job, size_t summary_size, reporter *report,
@@ -88,7 +88,9 @@ vxg_status report_on_device(vxg_job *job, size_t summary_size, const char *sourc
     vxg_kernel *kernel = vxg_job_kernel(job, source, "report");
     /* These values do not matter here. Fixed ones let every pixel type share the kernel. */
     vxg_define_type(kernel, "exact", VXG_F64);
-    define_packets(kernel, &(stretches){0}, summaries, NULL);
+    vxg_define(kernel, "WIDTH", 1);
+    vxg_define(kernel, "PACKETS", 1);
+    vxg_define(kernel, "WHOLE_PACKETS", 1);
     vxg_pass_view(kernel, summaries);
     vxg_pass_integer(kernel, summaries->samples / fields_in(summary_size));
     vxg_pass_real(kernel, vxg_job_real(job, "count"));

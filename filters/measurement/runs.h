@@ -25,7 +25,10 @@ vxg_status request_runs(vxg_job *job, const runs *self, int inputs);
 /* In data hooks: the stretches of the rows to be computed. */
 stretches stretches_of_piece(vxg_job *job, const runs *self);
 
-/* Gives kernels/stretches.cuh its definitions. `second` may be NULL. */
+enum { STRETCH_THREADS = 256 };
+
+/* Gives kernels/stretches.cuh its definitions, for blocks of so many threads. `second` may be NULL.
+ */
 void define_packets(vxg_kernel *kernel, const stretches *piece, const vxg_view *first,
                     const vxg_view *second);
 
