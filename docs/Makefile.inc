@@ -5,6 +5,7 @@ EXTRA_DIST += docs/expressions.md
 EXTRA_DIST += docs/formats.md
 EXTRA_DIST += docs/interop.md
 EXTRA_DIST += docs/large-data.md
+EXTRA_DIST += docs/measuring.md
 EXTRA_DIST += docs/mpi.md
 EXTRA_DIST += docs/transforms.md
 EXTRA_DIST += docs/performance.md

@@ -29,6 +29,7 @@
     X(OP_INTEGER_REMAINDER, "%", 2, y == 0 || (y == (T)-1 && (T)-1 < 1) ? 0 : x % y)               \
     X(OP_INTEGER_ABS, "abs", 1, x > 0 ? x : (T)(0 - (U)x))
 
+/* From OP_EXP on, the processors differ in the last bits. */
 #define REAL_OPERATIONS(X)                                                                         \
     X(OP_DIVIDE, "/", 2, x / y)                                                                    \
     X(OP_REMAINDER, "%", 2, fmod(x, y))                                                            \

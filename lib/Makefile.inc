@@ -72,6 +72,7 @@ lib_libengine_la_SOURCES = \
 	lib/job/inner.c \
 	lib/job/job.c lib/job/job.h \
 	lib/job/launch.c lib/job/launch.h \
+	lib/job/measured.c lib/job/measured.h \
 	lib/job/mismatch.c lib/job/mismatch.h \
 	lib/job/parallel.c \
 	lib/job/pointwise.c \
@@ -96,6 +97,7 @@ lib_libengine_la_SOURCES = \
 	lib/pipeline/connections.c \
 	lib/pipeline/demand.c lib/pipeline/demand.h \
 	lib/pipeline/filter.c \
+	lib/pipeline/following.c lib/pipeline/following.h \
 	lib/pipeline/fusion.c lib/pipeline/fusion.h \
 	lib/pipeline/graph.h \
 	lib/pipeline/information.c lib/pipeline/information.h \

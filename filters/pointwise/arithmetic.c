@@ -77,6 +77,8 @@ BINARY_FILTER(multiply, .help = "Multiplies in0 by in1, or by a constant. Intege
 
 static vxg_status check_divisor(vxg_job *job, vxg_type type)
 {
+    if (vxg_job_is_pending(job, "constant"))
+        return VXG_OK;
     double constant = vxg_job_real(job, "constant");
     double held = vxg_type_is_integer(type) ? trunc(constant)
                   : type == VXG_F32         ? (float)constant

@@ -19,7 +19,7 @@ const char *cuda_type_name(vxg_type type)
 
 bool step_is_argument(const step *one)
 {
-    return one->is_uniform && one->slot >= 0 && one->is.code != OP_CONSTANT;
+    return one->is_uniform && one->slot >= 0 && one->is.code != OP_CONSTANT && !one->is_measured;
 }
 
 static void generate_fields(text *source, const program *run)
@@ -28,6 +28,8 @@ static void generate_fields(text *source, const program *run)
     for (int image = 0; image < run->images.count; image++)
         text_printf(source, "    const %s *image%d;\n",
                     cuda_type_name(run->images.items[image].type), image);
+    if (run->is_measured)
+        text_add(source, "    const uint64_t *measured;\n");
     for (int number = 0; number < run->steps.count; number++)
         if (step_is_argument(&run->steps.items[number]))
             text_printf(source, "    alignas(8) %s v%d;\n",
@@ -105,6 +107,12 @@ static void generate_compute(text *source, const program *run)
                         "        vxg_read<N * %d, aligned>(image%d + item * %d, in%d);\n",
                         cuda_type_name(layout->type), image, count, count, image, count, image);
     }
+    for (int number = 0; number < run->steps.count; number++) {
+        const step *one = &run->steps.items[number];
+        if (one->is_measured && one->slot >= 0)
+            text_printf(source, "        const auto v%d = __ldg((const %s *)(measured + %d));\n",
+                        number, cuda_type_name(one->is.type), one->slot);
+    }
     text_add(source, "#pragma unroll\n        for (int i = 0; i < N; i++) {\n");
     for (int number = 0; number < run->steps.count; number++) {
         const step *one = &run->steps.items[number];
@@ -156,4 +164,42 @@ void generate_program(text *source, const program *run, int number, bool aligned
     generate_prefetch(source, run);
     generate_compute(source, run);
     text_add(source, "};\n");
+}
+
+bool step_is_given(const program *run, int number)
+{
+    const step *steps = run->steps.items;
+    if (steps[number].is_measured)
+        return steps[number].is.code == OP_PARAMETER;
+    for (int user = number + 1; steps[number].is_uniform && user < run->steps.count; user++)
+        for (int i = 0; steps[user].is_measured && i < operand_count(steps[user].is.code); i++)
+            if (steps[user].is.operands[i] == number)
+                return true;
+    return false;
+}
+
+void generate_measured_steps(text *source, const program *run)
+{
+    const step *steps = run->steps.items;
+    text_add(source, "struct vxg_known {\n");
+    for (int number = 0; number < run->steps.count; number++)
+        if (step_is_given(run, number))
+            text_printf(source, "    alignas(8) %s v%d;\n",
+                        steps[number].is_measured ? "const double *"
+                                                  : cuda_type_name(steps[number].is.type),
+                        number);
+    text_add(source,
+             "};\n__global__ void measured_steps(const vxg_known &known, uint64_t *to)\n{\n");
+    for (int number = 0; number < run->steps.count; number++) {
+        const step *one = &steps[number];
+        const char *type = cuda_type_name(one->is.type);
+        if (step_is_given(run, number))
+            text_printf(source, "    const %s v%d = vxg_convert<%s>(%sknown.v%d);\n", type, number,
+                        type, one->is_measured ? "*" : "", number);
+        else if (one->is_measured)
+            generate_value(source, run, number);
+        if (one->is_measured && one->slot >= 0)
+            text_printf(source, "    *(%s *)(to + %d) = v%d;\n", type, one->slot, number);
+    }
+    text_add(source, "}\n");
 }

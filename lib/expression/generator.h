@@ -11,8 +11,14 @@ const char *cuda_type_name(vxg_type type);
 bool step_is_argument(const step *one);
 
 /* Defines the struct `vxg_programN`, as kernels/prelude.cuh describes it. It has 8 bytes for each
- * of: the result's address, each image's address, and each step that is an argument. `aligned`
- * promises that all those addresses are multiples of 16. */
+ * of: the result's address, each image's address, the address of the measured values if there are
+ * any, and each step that is an argument. `aligned` promises that the addresses of the result and
+ * the images are multiples of 16. */
 void generate_program(text *source, const program *run, int number, bool aligned);
+
+/* Defines the kernel `measured_steps`, which computes those. It takes a struct with 8 bytes for
+ * each step that is given: a value, or for a measured parameter the address of an f64. */
+void generate_measured_steps(text *source, const program *run);
+bool step_is_given(const program *run, int number);
 
 #endif

@@ -8,8 +8,9 @@
 /* A program with its images and the values of its uniform steps. Threads may share one. */
 typedef struct invocation {
     const program *program;
-    void **images;  /* the first item of each */
-    sample *values; /* of each step that is uniform */
+    void **images;        /* the first item of each */
+    sample *values;       /* of each step that is uniform */
+    const void *measured; /* on the device: a sample for each uniform slot that is measured */
     /* On the host: */
     struct action *actions; /* the steps that vary */
     int action_count;

@@ -42,6 +42,11 @@ typedef struct operation {
 extern const operation operations[OP_CONVERT];
 
 int operand_count(opcode code);
+/* Whether both processors give the same bits. */
+static inline bool operation_is_exact(opcode code)
+{
+    return code < OP_EXP || code >= OP_CONVERT;
+}
 /* Computes `count` values of a step that has operands, other than a store. `operand_type` is that
  * of the last operand. Arithmetic takes i32, i64, u64, f32 and f64. */
 void operation_run(opcode code, vxg_type type, vxg_type operand_type, void *result, const void *x,

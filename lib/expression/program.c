@@ -21,7 +21,7 @@ static int append(program *self, const instruction *added, bool is_uniform)
     if (self->steps.count == PROGRAM_MOST_STEPS)
         return program_fail(self, vxg_fail(VXG_ERROR_ARGUMENT, "the expression has over %d steps",
                                            PROGRAM_MOST_STEPS));
-    if (LIST_ADD(self->steps, (step){*added, is_uniform, -1}) != VXG_OK)
+    if (LIST_ADD(self->steps, (step){*added, is_uniform, -1, false}) != VXG_OK)
         return program_fail(self, VXG_ERROR_MEMORY);
     return self->steps.count - 1;
 }

@@ -36,6 +36,7 @@ typedef struct step {
     /* Set by program_finish: the register of a varying step. A uniform one that varying steps use
      * has a number among such; any other has -1. */
     int slot;
+    bool is_measured; /* uniform, but computed on the device, from a measurement there */
 } step;
 
 typedef struct item_layout {
@@ -49,6 +50,7 @@ typedef struct program {
     item_layout result;
     vxg_status status; /* the first failure; the functions that add steps then give NO_STEP */
     int registers, uniforms;
+    bool is_measured; /* some step is */
     hash fingerprint;
 } program;
 

@@ -1,5 +1,6 @@
 /* How hooks read their filter's parameters. */
 #include "job/job.h"
+#include "pipeline/following.h"
 #include "pipeline/parameters.h"
 #include "pipeline/values.h"
 
@@ -22,10 +23,31 @@ int vxg_job_count(vxg_job *job, const char *parameter)
     return position < 0 ? 0 : job->filter->value_counts[position];
 }
 
+bool vxg_job_is_pending(vxg_job *job, const char *parameter)
+{
+    int position = find(job, parameter, VXG_REAL, VXG_OBJECT);
+    if (position < 0 || !job_allows(job, __func__, INFORMING))
+        return false;
+    parameter_value *value = &job->filter->values[position];
+    if (value->use == UNREAD)
+        value->use = CHECKED;
+    return value->is_pending;
+}
+
+static void prepare_to_read(vxg_job *job, int position)
+{
+    parameter_value *value = &job->filter->values[position];
+    if (value->use == UNREAD)
+        value->use = SHAPES_THE_PLAN;
+    job_check(job, following_fetch(job->filter, position));
+}
+
 vxg_status vxg_job_samples(vxg_job *job, const char *parameter, vxg_type type, int count,
                            void *values)
 {
     int position = find(job, parameter, VXG_REAL, VXG_CHOICE);
+    if (position >= 0)
+        prepare_to_read(job, position);
     int given = position < 0 ? 0 : job->filter->value_counts[position];
     bool fits = position >= 0 && (given == count || given == 1);
     for (int i = 0; i < count; i++)

@@ -163,6 +163,8 @@ static void pass_port(vxg_kernel *kernel, const lease *lent, argument_kind kind)
         port.is_aligned &= is_aligned(call->images[image]);
         add_bytes(kernel, (const void *)&call->images[image], sizeof(void *));
     }
+    if (call->measured)
+        add_bytes(kernel, (const void *)&call->measured, sizeof call->measured);
     for (int which = 0; call->program && which < call->program->steps.count; which++)
         if (step_is_argument(&call->program->steps.items[which]))
             add_bytes(kernel, &call->values[which], sizeof(sample));

@@ -1,6 +1,7 @@
 #include "job/ports.h"
 
 #include "core/region.h"
+#include "job/measured.h"
 
 #include <stdlib.h>
 
@@ -126,7 +127,9 @@ static vxg_status lower_members(builder *self)
     }
     for (int i = 0; i < built->result.components; i++)
         program_add(built, (instruction){.code = OP_STORE, .operands = {results[i]}, .element = i});
-    return program_finish(built);
+    TRY(program_finish(built));
+    measured_mark(self->root, built);
+    return VXG_OK;
 }
 
 static hash key_of(const vxg_filter *root, const leaves *list)
@@ -134,6 +137,9 @@ static hash key_of(const vxg_filter *root, const leaves *list)
     hash key = {0};
     for (const vxg_filter *member = root->group.first; member; member = member->next_member) {
         hash_add(&key, &member->form, sizeof member->form);
+        for (int position = 0; position < member->parameter_count; position++)
+            if (member->values[position].source && root->side == ON_DEVICE)
+                hash_add_string(&key, member->type->parameters[position].name);
         for (int input = 0; input < member->input_count; input++) {
             if (!member->inputs[input].from.filter)
                 continue;
@@ -176,9 +182,7 @@ vxg_status group_program(vxg_job *job, vxg_filter *root, const program **found)
 
 static sample uniform_value(const void *data, const instruction *wanted)
 {
-    const vxg_filter *member = ((const vxg_filter *)data)->group.first;
-    for (int which = 0; which < wanted->source; which++)
-        member = member->next_member;
+    const vxg_filter *member = group_member(data, wanted->source);
     const vxg_info *grid = &member->outputs->info;
     sample value = {0};
     if (wanted->code == OP_SPACING)
@@ -198,6 +202,7 @@ vxg_status group_invoke(vxg_job *job, vxg_filter *root, invocation *call)
     leaves list;
     list_leaves(root, &list);
     TRY(find_program(job, root, &list));
+    TRY(measured_fetch(root, &root->cached.program));
     TRY(invocation_init(call, &root->cached.program, uniform_value, root));
     if (job->side == ON_HOST)
         TRY(invocation_prepare(call, region_voxels(&root->outputs->region)));
@@ -207,7 +212,7 @@ vxg_status group_invoke(vxg_job *job, vxg_filter *root, invocation *call)
             return vxg_job_status(job);
         TRY(image_acquire(piece, job->lane, job->side, TO_READ, &call->images[i]));
     }
-    return VXG_OK;
+    return measured_compute(job, root, call);
 }
 
 const vxg_image *group_spare_input(vxg_filter *root)

@@ -75,12 +75,21 @@ typedef struct outlet {
     uint64_t was_asked_pass; /* while it is being gathered */
 } outlet;
 
+/* What generate_output_information last did with a parameter. */
+typedef enum parameter_use { UNREAD, CHECKED, SHAPES_THE_PLAN } parameter_use;
+
 typedef struct parameter_value {
     number *numbers;
     char *text;
     vxg_object *object;
     vxg_filter *follows; /* the filter whose measurement sets it */
     const char *measurement;
+    parameter_use use;
+
+    /* During an update, for a measurement that stays on the device. */
+    vxg_image *source;
+    int place;
+    bool is_pending; /* `numbers` does not have it yet */
 } parameter_value;
 
 /* Filters that run as one: expressions, and at most one stencil or hook before them. */
@@ -181,10 +190,12 @@ typedef struct update {
     LIST(vxg_filter *) visited; /* upstream first */
     LIST(vxg_filter *) targets;
     LIST(request) requests;
-    vxg_filter *measurer; /* what the present plan is for; NULL for the requests */
-    vxg_filter *gathered; /* or, before either, the filter whose share is to be gathered */
-    team *team;           /* NULL unless several processes share the update */
-    bool is_quiet;        /* steps are not explained */
+    vxg_filter *measurer;         /* what the present plan is for; NULL for the requests */
+    vxg_filter *gathered;         /* or, before either, the filter whose share is to be gathered */
+    team *team;                   /* NULL unless several processes share the update */
+    bool is_quiet;                /* steps are not explained */
+    LIST(vxg_filter *) followers; /* of measurements that stay on the device */
+    int checked_followers;
     bool has_region;
     vxg_region region;
     double progress, step_start, step_share;

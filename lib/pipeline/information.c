@@ -2,7 +2,7 @@
 
 #include "core/region.h"
 #include "job/job.h"
-#include "pipeline/parameters.h"
+#include "pipeline/following.h"
 #include "pipeline/results.h"
 #include "pipeline/update.h"
 
@@ -37,14 +37,11 @@ static vxg_status follow_measurement(survey *self, vxg_filter *filter, int posit
                                              "nothing is measured while a composite is built"));
     TRY(visit(self, value->follows));
     vxg_filter *measurer = NULL;
-    double measured = 0;
     TRY(filter_blame(filter, measurer_of(value->follows, value->measurement, &measurer)));
     TRY(update_measure(self->planner, measurer));
-    TRY(filter_blame(measurer, measurement_read(measurer, value->measurement, &measured)));
     depend_on(filter, value->follows->version);
     depend_on(filter, measurer->version);
-    number exact = measured;
-    return filter_blame(filter, parameter_store(filter, position, 1, &exact));
+    return following_take(self->planner, filter, position, measurer);
 }
 
 static bool needs_information(vxg_filter *filter)

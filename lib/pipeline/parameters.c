@@ -162,6 +162,7 @@ void parameters_free(vxg_filter *filter)
     for (int position = 0; position < filter->parameter_count; position++) {
         free(filter->values[position].numbers);
         free(filter->values[position].text);
+        vxg_image_unref(filter->values[position].source);
         vxg_object_unref(filter->values[position].object);
     }
     free(filter->values);
@@ -237,7 +238,10 @@ static vxg_status set_measured(vxg_filter *filter, int position, vxg_filter *fro
         return vxg_fail(VXG_ERROR_ARGUMENT, "%s cannot follow a measurement", parameter->name);
     TRY(check_may_feed(from, filter));
     TRY(measurement_find(from, name, &measurement));
-    follow(&filter->values[position], from, from->type->measurements[measurement]);
+    parameter_value *value = &filter->values[position];
+    if (value->follows != from || value->measurement != from->type->measurements[measurement])
+        filter_reconfigured(filter);
+    follow(value, from, from->type->measurements[measurement]);
     return VXG_OK;
 }
 

@@ -68,6 +68,7 @@ void pipeline_destroy(vxg_pipeline *pipeline)
     free(pipeline->update.visited.items);
     free(pipeline->update.targets.items);
     free(pipeline->update.requests.items);
+    free((void *)pipeline->update.followers.items);
     text_free(&pipeline->explanation);
     text_free(&pipeline->step_name);
     free(pipeline);

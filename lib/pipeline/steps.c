@@ -4,6 +4,7 @@
 #include "core/region.h"
 #include "device/profiler.h"
 #include "job/job.h"
+#include "pipeline/following.h"
 #include "pipeline/fusion.h"
 #include "sharing/team.h"
 
@@ -128,6 +129,9 @@ static void explain(text *line, vxg_filter *root, const char *name, const int64_
 
 static vxg_status run_step(vxg_pipeline *planner, vxg_filter *root)
 {
+    /* No file is written from a value that would be refused. */
+    if (root->side == ON_HOST && root->input_count > 0)
+        TRY(following_check(planner));
     int64_t before[COUNTER_COUNT];
     memcpy(before, lane_of(root)->counters, sizeof before);
     bool in_place = false;

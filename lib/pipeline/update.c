@@ -3,6 +3,7 @@
 #include "core/info.h"
 #include "core/region.h"
 #include "pipeline/demand.h"
+#include "pipeline/following.h"
 #include "pipeline/information.h"
 #include "pipeline/mistake.h"
 #include "pipeline/requests.h"
@@ -131,6 +132,8 @@ static vxg_status finish(vxg_pipeline *pipeline, vxg_status status)
     saved_error failure;
     failure.status = VXG_OK;
     if (status == VXG_OK)
+        status = following_check(pipeline);
+    if (status == VXG_OK)
         status = requests_deliver(pipeline, true);
     if (status == VXG_OK && !pipeline->owner)
         status = fetch_measurements(&pipeline->update);
@@ -141,6 +144,7 @@ static vxg_status finish(vxg_pipeline *pipeline, vxg_status status)
         discard_doubtful(pipeline);
     for (int i = 0; failure.status == VXG_OK && i < pipeline->update.visited.count; i++)
         pipeline->update.visited.items[i]->has_failed = false;
+    following_end(pipeline);
     release_transients(&pipeline->update);
     if (!pipeline->owner)
         lane_end(&pipeline->lane);

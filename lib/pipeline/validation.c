@@ -161,7 +161,9 @@ vxg_status compute_information(vxg_filter *filter)
     }
     for (int input = 0; input < filter->input_count || input < filter->type->inputs; input++)
         TRY(check_input(filter, input));
-    for (int position = 0; position < filter->parameter_count; position++)
+    for (int position = 0; position < filter->parameter_count; position++) {
         TRY(check_parameter(filter, position));
+        filter->values[position].use = UNREAD;
+    }
     return compute_outputs(filter);
 }

@@ -16,6 +16,7 @@ tests_pipeline_suite_SOURCES = \
 	tests/memory/transfer_test.c \
 	tests/pipeline/binding_test.c \
 	tests/pipeline/building_test.c \
+	tests/pipeline/following_test.c \
 	tests/pipeline/fusion_test.c \
 	tests/pipeline/model.c tests/pipeline/model.h \
 	tests/pipeline/property_test.c \
@@ -23,5 +24,6 @@ tests_pipeline_suite_SOURCES = \
 	tests/pipeline/toys.c tests/pipeline/toys.h \
 	tests/pipeline/update_test.c \
 	tests/streaming/budget.h \
+	tests/streaming/measuring_test.c \
 	tests/streaming/pieces_test.c \
 	tests/streaming/random_test.c

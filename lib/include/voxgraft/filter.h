@@ -33,6 +33,10 @@ VXG_API vxg_status vxg_job_samples(vxg_job *job, const char *parameter, vxg_type
 /* These two give NULL for an optional parameter that is unset. */
 VXG_API const char *vxg_job_text(vxg_job *job, const char *parameter);
 VXG_API vxg_object *vxg_job_object(vxg_job *job, const char *parameter);
+/* For generate_output_information, before it reads a parameter only to check it. True while the
+ * value is a measurement that is still on the device: skip the check, and the hook runs again
+ * later. Reading such a value without asking first makes every update wait for it. */
+VXG_API bool vxg_job_is_pending(vxg_job *job, const char *parameter);
 
 /* ---- Types and grids, in any hook ---- */
 

@@ -1,0 +1,103 @@
+#include "pipeline/following.h"
+
+#include "pipeline/information.h"
+#include "pipeline/parameters.h"
+#include "pipeline/results.h"
+#include "pipeline/values.h"
+
+#include <stdlib.h>
+
+/* The hook that updates an inner pipeline is a step itself, and no check could follow it in time.
+ */
+static bool can_stay_on_device(const vxg_pipeline *planner, const vxg_filter *filter, int position,
+                               const vxg_filter *measurer)
+{
+    const vxg_filter_type *type = filter->type;
+    return !type->generate_data && !type->gpu_generate_data && !is_composite(filter) &&
+           type->parameters[position].kind == VXG_REAL &&
+           filter->values[position].use != SHAPES_THE_PLAN && measurer->side == ON_DEVICE &&
+           measurer->measured && !planner->owner;
+}
+
+static vxg_status make_room_for_one(vxg_filter *filter, int position)
+{
+    parameter_value *value = &filter->values[position];
+    if (filter->value_counts[position] == 1)
+        return VXG_OK;
+    if (!value->numbers && !(value->numbers = calloc(1, sizeof *value->numbers)))
+        return error_no_memory();
+    filter->value_counts[position] = 1;
+    filter_reconfigured(filter);
+    return VXG_OK;
+}
+
+vxg_status following_take(vxg_pipeline *planner, vxg_filter *filter, int position,
+                          vxg_filter *measurer)
+{
+    parameter_value *value = &filter->values[position];
+    if (!can_stay_on_device(planner, filter, position, measurer)) {
+        double measured = 0;
+        TRY(filter_blame(measurer, measurement_read(measurer, value->measurement, &measured)));
+        return filter_blame(filter, parameter_store(filter, position, 1, &(number){measured}));
+    }
+    TRY(measurement_find(measurer, value->measurement, &value->place));
+    TRY(make_room_for_one(filter, position));
+    TRY(LIST_ADD(planner->update.followers, filter));
+    image_set(&value->source, measurer->measured);
+    value->is_pending = true;
+    return VXG_OK;
+}
+
+/* No stamp moves: the filter's version depends on the measurer's already. */
+vxg_status following_fetch(vxg_filter *filter, int position)
+{
+    parameter_value *value = &filter->values[position];
+    void *values = NULL;
+    if (!value->is_pending)
+        return VXG_OK;
+    TRY(image_acquire(value->source, lane_of(filter), ON_HOST, TO_READ, &values));
+    number measured = ((const double *)values)[value->place];
+    TRY(check_values(&filter->type->parameters[position], 1, &measured));
+    value->numbers[0] = measured;
+    value->is_pending = false;
+    if (value->use == SHAPES_THE_PLAN)
+        image_set(&value->source, NULL);
+    return VXG_OK;
+}
+
+static vxg_status check_follower(vxg_filter *filter)
+{
+    bool has_own_checks = false;
+    for (int position = 0; position < filter->parameter_count; position++) {
+        TRY(following_fetch(filter, position));
+        has_own_checks |=
+            filter->values[position].source && filter->values[position].use == CHECKED;
+    }
+    return has_own_checks ? compute_information(filter) : VXG_OK;
+}
+
+vxg_status following_check(vxg_pipeline *planner)
+{
+    update *current = &planner->update;
+    for (; current->checked_followers < current->followers.count; current->checked_followers++) {
+        vxg_filter *filter = current->followers.items[current->checked_followers];
+        TRY(filter_blame(filter, check_follower(filter)));
+    }
+    return VXG_OK;
+}
+
+void following_end(vxg_pipeline *planner)
+{
+    update *current = &planner->update;
+    for (int i = 0; i < current->followers.count; i++) {
+        vxg_filter *filter = current->followers.items[i];
+        /* It may be left with a value that it would refuse. */
+        if (i >= current->checked_followers)
+            filter_reconfigured(filter);
+        for (int position = 0; position < filter->parameter_count; position++) {
+            image_set(&filter->values[position].source, NULL);
+            filter->values[position].is_pending = false;
+        }
+    }
+    current->followers.count = current->checked_followers = 0;
+}
