@@ -7,11 +7,20 @@
 /* Such a function is compiled anew for its caller's constants and instruction set. */
 #define INLINED static inline __attribute__((always_inline))
 
-/* A vector of the lanes with these numbers, which count on from `a` into `b`. */
+/* VXG_VECTORIZED for a function and all that it calls, which would otherwise be compiled for the
+ * oldest processors unless it happens to be inlined. Clang has no way to ask for that. */
+#ifdef __clang__
+#define VECTORIZED_THROUGHOUT VXG_VECTORIZED
+#else
+#define VECTORIZED_THROUGHOUT VXG_VECTORIZED __attribute__((flatten))
+#endif
+
+/* A vector of the 32-bit lanes with these numbers, which count on from `a` into `b`. */
 #if defined(__clang__) || __GNUC__ >= 12
 #define SHUFFLED(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
 #else
-#define SHUFFLED(a, b, ...) __builtin_shuffle(a, b, (__typeof__((a) < (b))){__VA_ARGS__})
+#define SHUFFLED(a, b, ...)                                                                        \
+    __builtin_shuffle(a, b, (int32_t __attribute__((vector_size(sizeof(a))))){__VA_ARGS__})
 #endif
 
 typedef uint32_t four_words __attribute__((vector_size(16)));

@@ -50,6 +50,6 @@ VXG_INLINE int TYPED(edge_grade)(const real *u, const real *second, neighbours t
         crosses |= ((own >= 0) & (ahead < 0) & (ahead <= -own)) | ((own >= 0) & (back < -own)) |
                    ((own <= 0) & (ahead > 0) & (ahead >= -own)) | ((own <= 0) & (back > -own));
     }
-    const real strength = crosses & (rise <= 0) ? sqrt(square) : 0;
+    const real strength = (crosses & (rise <= 0)) ? sqrt(square) : 0;
     return strength > upper ? STRONG_EDGE : strength > lower ? WEAK_EDGE : NO_EDGE;
 }

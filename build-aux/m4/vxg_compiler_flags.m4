@@ -5,6 +5,8 @@ AC_DEFUN([VXG_COMPILER_FLAGS], [
 VXG_CFLAGS="-std=c11 -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd"
 VXG_CFLAGS="$VXG_CFLAGS -ftree-slp-vectorize"
 VXG_CFLAGS="$VXG_CFLAGS -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla"
+# Clang would report each loop that it cannot vectorise, such as those that call libm.
+AC_CHECK_DECL([__clang__], [VXG_CFLAGS="$VXG_CFLAGS -Wno-pass-failed"])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [VXG_CFLAGS="$VXG_CFLAGS -Werror"])

@@ -1,5 +1,6 @@
 /* kernels/joseph.h has the method. This file shares the work out among threads. */
 #include "cone_beam/joseph.h"
+#include "vectors.h"
 
 #include "cone_beam/rays.h"
 
@@ -72,13 +73,6 @@ static bool prepare(vxg_job *job, joseph *self)
 
 /* ---- On the host ---- */
 
-/* What is not inlined is compiled for the oldest processors, where fmaf is a slow call. */
-#ifdef __clang__ /* which cannot flatten a function that has several copies */
-#define INLINED VXG_VECTORIZED
-#else
-#define INLINED VXG_VECTORIZED __attribute__((flatten))
-#endif
-
 static void fill_plane_of_cells(void *data, int64_t z, void *scratch)
 {
     const joseph *self = data;
@@ -100,7 +94,7 @@ VXG_INLINE walk walk_of_pixel(const joseph *self, int64_t column, int64_t row, i
 }
 
 /* The rays of a tile advance together, so that they find each other's cells in the cache. */
-INLINED static void project_tile(void *data, int64_t task, void *scratch)
+VECTORIZED_THROUGHOUT static void project_tile(void *data, int64_t task, void *scratch)
 {
     (void)scratch;
     const joseph *self = data;
@@ -175,7 +169,7 @@ VXG_INLINE void spread_in_slab(const joseph *self, const walk *path, int64_t pix
 }
 
 /* Each task owns a slab of cells and follows every ray, so the order of the sums is fixed. */
-INLINED static void spread_slab(void *data, int64_t slab, void *scratch)
+VECTORIZED_THROUGHOUT static void spread_slab(void *data, int64_t slab, void *scratch)
 {
     (void)scratch;
     const joseph *self = data;

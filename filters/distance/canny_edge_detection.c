@@ -2,6 +2,7 @@
  * the gradient falls through zero, and is as strong as the gradient is long. The differences ignore
  * the spacing. A NaN spreads by the smoothing, and no edge lies where it reaches. */
 #include "labels/connectivity.h"
+#include "vectors.h"
 
 #include "kernels/canny.cu.h"
 
@@ -72,8 +73,8 @@ enum { VOXELS_IN_A_TASK = 1 << 14 };
 DEFINE_STRETCH(float)
 DEFINE_STRETCH(double)
 
-VXG_VECTORIZED __attribute__((flatten)) static void take_stretch(const grading *self, int64_t first,
-                                                                 int64_t stop, const neighbours *to)
+VECTORIZED_THROUGHOUT static void take_stretch(const grading *self, int64_t first, int64_t stop,
+                                               const neighbours *to)
 {
     int axes = self->smooth->info->dimension;
     if (self->smooth->type == VXG_F32 && axes == 2)

@@ -1,5 +1,6 @@
 /* Each pass runs over all tiles before the next begins. */
 #include "labels/components.h"
+#include "vectors.h"
 
 #include <stdalign.h>
 #include <string.h>
@@ -46,7 +47,7 @@ static inline void follow_links(const run_graph *graph, int64_t word, int64_t of
 
 /* What a pass calls is compiled into it, and so gets the processor's bit instructions too. A pass
  * works on a copy of the graph, which the compiler can hold in registers across atomic accesses. */
-#define PASS VXG_VECTORIZED __attribute__((flatten)) static void
+#define PASS VECTORIZED_THROUGHOUT static void
 typedef void tile_pass(const components *self, int64_t tile);
 
 enum { STRIP_WORDS = 32, STRIP = STRIP_WORDS * WORD_BITS, STROKE = 16 };

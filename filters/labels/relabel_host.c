@@ -1,5 +1,6 @@
 /* The threads go through the image by runs of one label. One thread sorts the labels. */
 #include "labels/relabel.h"
+#include "vectors.h"
 
 #include "kernels/run_graph.h"
 
@@ -37,14 +38,14 @@ static inline int corners_between(const vxg_view *in, bool is_long, int64_t firs
         to = smaller(end, from < row ? row : from < slice ? slice : end);
 #pragma omp simd reduction(+ : corners)
         for (int64_t at = from; at < to; at++)
-            corners += differ(labels, is_long, at, at - 1) & differ(labels, is_long, at, at - up) &
+            corners += (int)differ(labels, is_long, at, at - 1) &
+                       differ(labels, is_long, at, at - up) &
                        differ(labels, is_long, at, at - back);
     }
     return corners;
 }
 
-VXG_VECTORIZED __attribute__((flatten)) static void count_corners(void *data, int64_t stretch,
-                                                                  void *scratch)
+VECTORIZED_THROUGHOUT static void count_corners(void *data, int64_t stretch, void *scratch)
 {
     (void)scratch;
     corner_count *self = data;
@@ -136,8 +137,7 @@ static inline label_slot *place_of(label_slot *recent, int64_t label)
     return &recent[scrambled((uint64_t)label) >> (64 - PLACE_BITS)];
 }
 
-VXG_VECTORIZED __attribute__((flatten)) static void count_sizes(void *data, int64_t stretch,
-                                                                void *scratch)
+VECTORIZED_THROUGHOUT static void count_sizes(void *data, int64_t stretch, void *scratch)
 {
     const relabelling *self = data;
     chunk *own = scratch;
@@ -173,8 +173,7 @@ static inline void stroke(strip *labels, bool is_long, int at, uint64_t label)
     }
 }
 
-VXG_VECTORIZED __attribute__((flatten)) static void replace_labels(void *data, int64_t stretch,
-                                                                   void *scratch)
+VECTORIZED_THROUGHOUT static void replace_labels(void *data, int64_t stretch, void *scratch)
 {
     const relabelling *self = data;
     chunk *own = scratch;
