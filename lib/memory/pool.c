@@ -268,9 +268,15 @@ int64_t pool_room(vxg_context *context, side where)
     return max_i64(capacity - held + idle_bytes(context, where), 0);
 }
 
-int64_t pool_sure_room(const vxg_context *context, side where)
+bool pool_has_ample_room(const vxg_context *context, side where, double bytes)
 {
-    return context->capacity[where] - context->counters[held_on(where)];
+    return bytes <= (double)(context->capacity[where] - context->counters[held_on(where)]);
+}
+
+bool pool_has_room(vxg_context *context, side where, double bytes)
+{
+    return pool_has_ample_room(context, where, bytes - (double)idle_bytes(context, where)) ||
+           bytes <= (double)pool_room(context, where);
 }
 
 void pool_shed(vxg_context *context, side where, int64_t most)

@@ -52,8 +52,10 @@ void pool_give(vxg_context *context, block *given);
 /* The bytes that could be taken now, idle ones included: within the limit, and within what the card
  * has free or the host has at all. */
 int64_t pool_room(vxg_context *context, side where);
-/* A quick lower bound of that, from when it was last asked. */
-int64_t pool_sure_room(const vxg_context *context, side where);
+/* Whether there is room for `bytes`. It is quick if there was when the card was last asked. */
+bool pool_has_room(vxg_context *context, side where, double bytes);
+/* The same if that is plain without counting idle blocks, and else false. */
+bool pool_has_ample_room(const vxg_context *context, side where, double bytes);
 
 void pool_trim(vxg_context *context);
 /* Frees the blocks that have been idle longest, until those left have `most` bytes. */

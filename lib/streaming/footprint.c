@@ -168,10 +168,10 @@ bool plan_fits(vxg_pipeline *planner)
 {
     vxg_context *context = planner->lane.context;
     double bound = upper_bound(&planner->update);
-    if (bound <= (double)pool_sure_room(context, ON_HOST) &&
-        (!context->device || bound <= (double)pool_sure_room(context, ON_DEVICE)))
+    if (pool_has_ample_room(context, ON_HOST, bound) &&
+        (!context->device || pool_has_ample_room(context, ON_DEVICE, bound)))
         return true;
     footprint needed = footprint_of_plan(planner);
-    return needed.peak[ON_HOST] <= (double)pool_room(context, ON_HOST) &&
-           needed.peak[ON_DEVICE] <= (double)pool_room(context, ON_DEVICE);
+    return pool_has_room(context, ON_HOST, needed.peak[ON_HOST]) &&
+           pool_has_room(context, ON_DEVICE, needed.peak[ON_DEVICE]);
 }
