@@ -67,11 +67,11 @@ static bool would_stretch_an_input(const vxg_filter *reader)
     return false;
 }
 
-/* A piece may ask for a token voxel that the whole has no use for. */
-static void keep_within_stored(vxg_filter *reader)
+/* A piece may ask for a token voxel that the whole has no use for, and that nothing stores. */
+static void keep_within_extents(vxg_filter *reader)
 {
     for (inlet *input = reader->inputs; input < reader->inputs + reader->input_count; input++)
-        if (input->from.filter && producer_of(input).filter->is_stored)
+        if (input->from.filter)
             input->requested =
                 region_clamp(&input->requested, &outlet_at(producer_of(input))->extent);
 }
@@ -142,7 +142,7 @@ static vxg_status plan(streamer *self, const parcel *wishes, int count, parcel_l
         if (filter->is_stored)
             continue;
         note_reader(filter);
-        keep_within_stored(filter);
+        keep_within_extents(filter);
         filter->runs = !filter->takes_slabs && !would_stretch_an_input(filter);
         if (filter->runs)
             demand_inputs(filter, false);
@@ -158,7 +158,7 @@ static vxg_status plan_feeding(streamer *self, const parcel *wishes, goal *feedi
     vxg_filter *filter = wishes->of.filter;
     demand_wishes(self, wishes, filter->type->outputs);
     TRY(demand_regions(filter));
-    keep_within_stored(filter);
+    keep_within_extents(filter);
     *feeding = goal_of_feeding(filter);
     return VXG_OK;
 }

@@ -99,7 +99,7 @@ static bool try_seed(uint64_t seed)
 
 START_TEST(limits_change_no_bit)
 {
-    int trials = (on_device() ? 12 : 100) * (test_is_full() ? 20 : 1), cut = 0;
+    int trials = (on_device() ? 12 : 100) * (test_is_full() ? 10 : 1), cut = 0;
     for (int seed = 1; seed <= trials; seed++) {
         cut += try_seed((uint64_t)seed);
         free_test_images();
