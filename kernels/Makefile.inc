@@ -64,7 +64,8 @@ KERNEL_FILES += kernels/shepp_logan.cu
 KERNEL_INCLUDES += kernels/shepp_logan.h
 
 KERNEL_FILES += kernels/dilation_lines.cu kernels/picture.cu
-KERNEL_INCLUDES += kernels/dilation_lines.h kernels/row_copy.cuh kernels/row_copy.h
+KERNEL_INCLUDES += kernels/dilation_lines.h kernels/row_copy.cuh kernels/row_copy.h \
+	kernels/store_runs.cuh
 
 EMBEDDED_KERNELS = $(KERNEL_FILES:=.h)
 BUILT_SOURCES = $(EMBEDDED_KERNELS)

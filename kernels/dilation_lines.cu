@@ -3,6 +3,7 @@
 // adds the next narrower lines' centres, and so on. So each line costs one aligned load.
 #include "dilation_lines.h"
 #include "rank_keys.cuh"
+#include "store_runs.cuh"
 
 constexpr int KEYS = 16 / sizeof(key), WORDS = 16 / sizeof(word);
 
@@ -102,7 +103,7 @@ __global__ void make_table(const Input &in, key *table, const rank_window &windo
     made.save(table, vxg_thread());
 }
 
-// Stores the first `room` keys. Where packets are not aligned, a warp stores them in their order.
+// Stores the first `room` keys.
 template <class Output>
 VXG_INLINE void store_packet(const Output &out, const rank_window &window, coordinate offset,
                              int room, const packet &result)
@@ -111,21 +112,10 @@ VXG_INLINE void store_packet(const Output &out, const rank_window &window, coord
 #pragma unroll
     for (int i = 0; i < KEYS; i++)
         values[i] = value_of<typename Output::type>(result.get(i), window);
-    if constexpr (IS_ALIGNED) {
-        if (room > 0)
-            out.template store<KEYS>(offset, values);
-    } else {
-        __shared__ __align__(16) typename Output::type stage[THREADS * KEYS];
-        const int lane = threadIdx.x % 32;
-        vxg_write<KEYS, true>(stage + threadIdx.x * KEYS, values);
-        __syncwarp();
-#pragma unroll
-        for (int i = lane; i < lane + 32 * KEYS; i += 32) {
-            const coordinate start = __shfl_sync(~0u, offset, i / KEYS);
-            if (i % KEYS < __shfl_sync(~0u, room, i / KEYS))
-                out.store(start + i % KEYS, stage[(threadIdx.x - lane) * KEYS + i]);
-        }
-    }
+    if constexpr (!IS_ALIGNED)
+        store_runs<KEYS>(out, offset, room, values);
+    else if (room > 0)
+        out.template store<KEYS>(offset, values);
 }
 
 // `lines` starts with the end in it of each group of lines, from the widest to those of one voxel.

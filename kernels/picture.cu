@@ -2,6 +2,7 @@
 // and marches down, with the sums that are under way in its registers. It reads its neighbours'
 // samples too, through the L1 cache, and so never waits for another thread.
 #include "finish.h"
+#include "store_runs.cuh"
 #include "window.h"
 
 // A thread's line starts at an aligned PACKET, which is SKEW samples before its first tap.
@@ -11,26 +12,6 @@ constexpr int PARTS = (TAPS_X + TAPS_IN_A_PART - 1) / TAPS_IN_A_PART;
 typedef real running_sums[PARTS][TAPS_Y][WIDTH];
 constexpr int PREFETCHED = 4; // how many rows ahead
 constexpr int COLUMNS = (THREADS - 1) * WIDTH + LINE;
-
-// Where a row starts in the middle of a packet, a warp stores its samples in their order.
-template <class Output>
-VXG_INLINE void store_samples(const Output &out, int64_t offset, int room, const real *values)
-{
-    if constexpr (IS_ALIGNED) {
-        if (room > 0)
-            out.template store<WIDTH>(offset, values);
-    } else {
-        __shared__ __align__(16) real stage[THREADS * WIDTH];
-        const int lane = threadIdx.x % 32;
-        vxg_write<WIDTH, true>(stage + threadIdx.x * WIDTH, values);
-        __syncwarp();
-#pragma unroll
-        for (int k = 0, step = lane - lane * WIDTH; k < WIDTH; k++, step += 32)
-            if (step < room)
-                out.store(offset + step, stage[(int)threadIdx.x * WIDTH + step]);
-        __syncwarp();
-    }
-}
 
 // Where the rows and columns of a block lie in the input. They are negative for zeros.
 struct sources {
@@ -117,7 +98,10 @@ VXG_INLINE void march_down(const Input &in, const Output &out, const Filter &fil
                 sum += sums[part][TAPS_Y - 1][k];
             results[k] = FINISHED(sum, FINISH, operand);
         }
-        store_samples(out, offset, width - x, results);
+        if constexpr (!IS_ALIGNED)
+            store_runs<WIDTH>(out, offset, width - x, results);
+        else if (x < width)
+            out.template store<WIDTH>(offset, results);
     }
 }
 

@@ -51,11 +51,7 @@ VXG_INLINE bool stage_if_inside(const Input &in, const rank_window &window,
     const coordinate components = HAS_COMPONENTS ? (coordinate)window.components : 1;
     const coordinate width = (coordinate)window.input_size[0];
     const coordinate first = corner[1] * width + corner[0];
-#pragma unroll 24
-    for (int done = 0; done < PLANE; done += THREADS) {
-        const int spot = done + (int)threadIdx.x;
-        if (done + THREADS > PLANE && spot >= PLANE)
-            break;
+    const auto keys_at = [&](int spot) {
         const int64_t offset =
             (first + spot + spot / SPAN_X * (width - SPAN_X)) * components + component;
         word keys = 0;
@@ -63,8 +59,14 @@ VXG_INLINE bool stage_if_inside(const Input &in, const rank_window &window,
         for (int half = 0; half < KEYS_IN_A_WORD; half++)
             keys |= (word)key_of(in.load(offset + half * THREADS_X * components), window)
                     << 16 * half;
-        staged[spot] = keys;
-    }
+        return keys;
+    };
+    const word last = keys_at(max(PLANE - 1 - (int)threadIdx.x, 0));
+#pragma unroll 24
+    for (int done = 0; done + THREADS <= PLANE; done += THREADS)
+        staged[done + threadIdx.x] = keys_at(done + (int)threadIdx.x);
+    if (threadIdx.x < PLANE % THREADS)
+        staged[PLANE - 1 - threadIdx.x] = last;
     return true;
 }
 

@@ -29,7 +29,7 @@ template <bool PACKED, class T> VXG_INLINE T component_of(const T *voxel, int wh
     return values[PACKED ? which : 0];
 }
 
-// A card's own conversion takes four times as long.
+// Spares a card's few conversion units.
 VXG_INLINE double as_double(int value)
 {
     return __hiloint2double(0x43300000, (int)((unsigned)value + 0x80000000u)) - (0x1p52 + 0x1p31);
@@ -44,13 +44,24 @@ VXG_INLINE real linear_value(const T *image, coordinate offset, int which, const
     } else if constexpr (AXIS == 0 && sizeof(T) <= 2) {
         const int low = component_of<PACKED>(image + offset, which);
         const int high = component_of<PACKED>(image + (offset + pairs[0].step), which);
-        return as_double(low) - pairs[0].fraction * as_double(low - high);
+        return (double)low - pairs[0].fraction * as_double(low - high);
     } else {
         const real low = linear_value<AXIS - 1, PACKED>(image, offset, which, pairs);
         const real high =
             linear_value<AXIS - 1, PACKED>(image, offset + pairs[AXIS].step, which, pairs);
         const bool has_no_weight = !vxg_traits<T>::is_integer && pairs[AXIS].fraction == 0;
         return has_no_weight ? low : low - pairs[AXIS].fraction * (low - high);
+    }
+}
+
+// A mean of small integers is one of them, or lies between them, and so needs no saturation.
+template <class Out, class T>
+VXG_INLINE void interpolate_linearly(const T *image, coordinate offset, const neighbours *pairs,
+                                     Out *voxel)
+{
+    for (int c = 0; c < COMPONENTS; c++) {
+        const real value = linear_value<DIMENSION - 1, IS_PACKED>(image, offset, c, pairs);
+        voxel[c] = KEEPS_TYPE && sizeof(T) <= 2 ? (Out)(int)value : vxg_convert<Out>(value);
     }
 }
 
@@ -124,9 +135,7 @@ VXG_INLINE void interpolate(const T *image, const lookup_axis *axes, const doubl
             pairs[axis] = neighbours_of(position[axis], at[axis], &axes[axis]);
             offset += pairs[axis].offset;
         }
-        for (int c = 0; c < COMPONENTS; c++)
-            voxel[c] =
-                vxg_convert<Out>(linear_value<DIMENSION - 1, IS_PACKED>(image, offset, c, pairs));
+        interpolate_linearly(image, offset, pairs, voxel);
     } else {
         spline_taps taps[DIMENSION];
 #pragma unroll
@@ -173,9 +182,7 @@ VXG_INLINE bool interpolate_if_between(const T *image, const lookup_axis *axes,
         pairs[axis].fraction = fraction_of(position[axis], at[axis]);
         offset += (at[axis].below - axes[axis].first) * pairs[axis].step;
     }
-    for (int c = 0; c < COMPONENTS; c++)
-        voxel[c] =
-            vxg_convert<Out>(linear_value<DIMENSION - 1, IS_PACKED>(image + offset, 0, c, pairs));
+    interpolate_linearly(image + offset, 0, pairs, voxel);
     return true;
 }
 

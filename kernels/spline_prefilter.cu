@@ -1,24 +1,23 @@
 // A thread gives RUN consecutive coefficients along the axis, from RUN + 2 RADIUS loads. Unless
 // the line IS_SHORT, one reflection brings each of them inside.
 #include "resampling_plan.h"
+#include "store_runs.cuh"
 
 template <class Input, class Output>
 __global__ void prefilter(const Input &in, const Output &out, const prefilter_pass &pass,
                           int64_t count)
 {
     typedef typename Output::type real;
-    if (vxg_thread() >= count)
-        return;
-    const coordinate runs = (pass.output_length + RUN - 1) / RUN, inner = (coordinate)pass.inner;
-    const coordinate across = (coordinate)vxg_thread() % inner,
-                     run = (coordinate)vxg_thread() / inner;
-    const coordinate line = run / runs;
-    const int first = run % runs * RUN;
+    const coordinate thread = (coordinate)min(vxg_thread(), count - 1);
+    const coordinate runs = (pass.output_length + RUN - 1) / RUN;
+    const coordinate inner = IS_CONTIGUOUS ? 1 : (coordinate)pass.inner;
+    const coordinate across = thread % inner, line = thread / inner / runs;
+    const int first = thread / inner % runs * RUN, last = pass.input_length - 1;
     const coordinate from = line * pass.input_length * inner + across;
-    real values[RUN + 2 * RADIUS];
+    real values[RUN + 2 * RADIUS], results[RUN];
 #pragma unroll
     for (int i = 0; i < RUN + 2 * RADIUS; i++) {
-        const int wanted = pass.shift + first + i - RADIUS, last = pass.input_length - 1;
+        const int wanted = pass.shift + first + i - RADIUS;
         const int index = IS_SHORT ? reflected(wanted, last) : last - abs(last - abs(wanted));
         values[i] = in.load(from + index * inner);
     }
@@ -29,8 +28,17 @@ __global__ void prefilter(const Input &in, const Output &out, const prefilter_pa
 #pragma unroll
         for (int j = RADIUS; j > 0; j--)
             sum = (sum + (centre[-j] + centre[j])) * (real)SPLINE_POLE;
-        if (first + i < pass.output_length)
-            out.store((line * pass.output_length + first + i) * inner + across,
-                      (sum + *centre) * (real)SPLINE_GAIN);
+        results[i] = (sum + *centre) * (real)SPLINE_GAIN;
+    }
+
+    const coordinate to = (line * pass.output_length + first) * inner + across;
+    const int room = vxg_thread() < count ? pass.output_length - first : 0;
+    if constexpr (IS_CONTIGUOUS) {
+        store_runs<RUN>(out, to, room, results);
+    } else {
+#pragma unroll
+        for (int i = 0; i < RUN; i++)
+            if (i < room)
+                out.store(to + i * inner, results[i]);
     }
 }

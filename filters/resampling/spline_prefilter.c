@@ -5,7 +5,7 @@
 
 #include "kernels/spline_prefilter.cu.h"
 
-enum { F32_RADIUS = 14, F64_RADIUS = 28, RUN = 16, COLUMNS = 128, ROWS = 256 };
+enum { F32_RADIUS = 14, F64_RADIUS = 28, RUN = 16, THREADS = 128, COLUMNS = 128, ROWS = 256 };
 
 static int radius_of(vxg_job *job)
 {
@@ -115,6 +115,8 @@ static vxg_status gpu_generate_data(vxg_job *job)
     vxg_kernel *kernel = vxg_job_kernel(job, spline_prefilter_cu, "prefilter");
     vxg_define(kernel, "RADIUS", work.radius);
     vxg_define(kernel, "RUN", RUN);
+    vxg_define(kernel, "THREADS", THREADS);
+    vxg_define(kernel, "IS_CONTIGUOUS", pass->inner == 1);
     vxg_define(kernel, "IS_SHORT", pass->input_length <= work.radius + RUN);
     vxg_define_type(kernel, "coordinate", work.in->samples > INT32_MAX / 2 ? VXG_I64 : VXG_I32);
     vxg_pass_input(kernel, work.in);
@@ -122,7 +124,7 @@ static vxg_status gpu_generate_data(vxg_job *job)
     vxg_pass_struct(kernel, pass, sizeof *pass);
     int64_t runs = pass->inner * parts(pass->output_length, RUN) * pass->outer;
     vxg_pass_integer(kernel, runs);
-    return vxg_launch_over(kernel, runs);
+    return vxg_launch(kernel, (int64_t[3]){parts(runs, THREADS)}, (int[3]){THREADS}, 0);
 }
 
 const vxg_filter_type spline_prefilter = {
