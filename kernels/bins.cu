@@ -48,6 +48,14 @@ __global__ void join_landmarks(histogram source, histogram reference, int points
         ((segment *)segments)[vxg_thread()] = segment_at(&source, &reference, points, vxg_thread());
 }
 
+VXG_INLINE double matched(const segment *segments, int count, double value)
+{
+    int found = 1;
+    for (int left = count - 1; left > 1; left -= left / 2)
+        found = narrowed(segments, found, left, value);
+    return on_segment(segments, found, value);
+}
+
 // A block takes several packets a thread, which pays for fetching the segments.
 template <class Input, class Segments, class Output>
 __global__ void match(const Input &in, int64_t count, const Segments &given, int segment_count,

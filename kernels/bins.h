@@ -188,15 +188,17 @@ VXG_INLINE segment segment_at(const histogram *source, const histogram *referenc
     return made;
 }
 
-/* Infinities go to the reference's extremes. */
-VXG_INLINE double matched(const segment *segments, int32_t count, double value)
+/* A step of the bisection that starts at segment 1, with all but the first left. */
+VXG_INLINE int32_t narrowed(const segment *segments, int32_t low, int32_t left, double value)
 {
-    int32_t low = 0;
-    if (value >= segments[1].from) {
-        low = 1;
-        for (int32_t left = count - 1; left > 1; left -= left / 2)
-            low += value >= segments[low + left / 2].from ? left / 2 : 0;
-    }
-    const segment own = segments[low];
-    return own.to + (isinf(value) ? 0 : value - own.from) * own.slope;
+    return low + (-(int32_t)(value >= segments[low + left / 2].from) & (left / 2));
+}
+
+/* The first quantiles may lie below segment 1, and then have no effect there. Infinities go to the
+ * reference's extremes. */
+VXG_INLINE double on_segment(const segment *segments, int32_t found, double value)
+{
+    const int32_t own = found & -(int32_t)(value >= segments[1].from);
+    const double run = value - segments[own].from;
+    return segments[own].to + (fabs(value) == INFINITY ? 0 : run) * segments[own].slope;
 }

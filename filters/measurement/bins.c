@@ -126,21 +126,44 @@ static bool prepare_counting(vxg_job *job, counting *self)
     return vxg_job_status(job) == VXG_OK;
 }
 
+/* Gives each value's bin where a guess finds it, and otherwise -1. */
+VXG_VECTORIZED static void guess_bins(const double *edges, int32_t bins, double scale,
+                                      const double *values, int32_t *guesses, int64_t count)
+{
+    const double first = edges[0], last_bin = bins - 1;
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++) {
+        double place = (values[i] - first) * scale;
+        place = place > 0 ? place : 0;
+        int32_t bin = (int32_t)(place < last_bin ? place : last_bin);
+        guesses[i] = (values[i] >= edges[bin]) & (values[i] < edges[bin + 1]) ? bin : -1;
+    }
+}
+
 static void count_stretch(void *data, int64_t stretch, void *scratch)
 {
     const counting *self = data;
     const int32_t bins = self->bins;
     double *edges = scratch, values[LOADED_AT_ONCE];
-    uint32_t *counts = memset(edges + bins + 1, 0, (size_t)bins * sizeof *counts);
+    int32_t guesses[LOADED_AT_ONCE];
+    /* A spare count before the first takes the failed guesses, which spares a branch. */
+    uint32_t *counts =
+        (uint32_t *)memset(edges + bins + 1, 0, (size_t)(bins + 1) * sizeof *counts) + 1;
     vxg_load(self->edges, 0, bins + 1, VXG_F64, edges);
     const double first = edges[0], last = edges[bins], scale = bins / (last - first);
     for (span left = stretch_at(&self->piece, stretch); left.first < left.end;
          left.first += LOADED_AT_ONCE) {
         int64_t count = smaller(LOADED_AT_ONCE, left.end - left.first);
         vxg_load(self->in, left.first, count, VXG_F64, values);
-        for (int64_t i = 0; i < count; i++)
-            if (values[i] >= first && values[i] <= last)
-                counts[bin_of(edges, bins, first, scale, values[i])]++;
+        guess_bins(edges, bins, scale, values, guesses, count);
+        int64_t missed = 0;
+        for (int64_t i = 0; i < count; i++) {
+            counts[guesses[i]]++;
+            values[missed] = values[i];
+            missed += (guesses[i] < 0) & (values[i] >= first) & (values[i] <= last);
+        }
+        for (int64_t i = 0; i < missed; i++)
+            counts[bin_of(edges, bins, first, scale, values[i])]++;
     }
     vxg_store(self->out, stretch * bins, bins, VXG_U32, counts);
 }

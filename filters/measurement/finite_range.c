@@ -8,7 +8,8 @@
 VXG_VECTORIZED static void summarise(const reduction *self, int64_t first, int64_t end,
                                      void *result)
 {
-    double counts[LANES] = {0}, sums[LANES] = {0}, lowest[LANES], highest[LANES], values[CHUNK];
+    double counts[LANES] = {0}, sums[LANES] = {0}, lowest[LANES], highest[LANES];
+    double values[CHUNK], kept[CHUNK];
     for (int lane = 0; lane < LANES; lane++)
         highest[lane] = -(lowest[lane] = INFINITY);
     for (; first < end; first += CHUNK) {
@@ -16,13 +17,19 @@ VXG_VECTORIZED static void summarise(const reduction *self, int64_t first, int64
         vxg_load(self->inputs[0], first, count, VXG_F64, values);
         for (; count % LANES != 0; count++)
             values[count] = NAN;
+        /* An infinity becomes NaN, which fails every comparison. The compiler vectorises the two
+         * loops only if they are apart. */
+#pragma omp simd
+        for (int64_t i = 0; i < count; i++) {
+            values[i] += values[i] * 0;
+            kept[i] = isnan(values[i]) ? 0 : values[i];
+        }
         for (int64_t row = 0; row < count; row += LANES) {
 #pragma omp simd
             for (int lane = 0; lane < LANES; lane++) {
-                /* An infinity becomes NaN, which fails every comparison. */
-                double value = values[row + lane] + values[row + lane] * 0;
-                counts[lane] += value == value ? 1 : 0;
-                sums[lane] += value == value ? value : 0;
+                double value = values[row + lane];
+                counts[lane] += value == kept[row + lane] ? 1 : 0;
+                sums[lane] += kept[row + lane];
                 lowest[lane] = value < lowest[lane] ? value : lowest[lane];
                 highest[lane] = value > highest[lane] ? value : highest[lane];
             }

@@ -81,6 +81,22 @@ static bool prepare(vxg_job *job, mapping *self)
     return vxg_job_status(job) == VXG_OK;
 }
 
+VXG_VECTORIZED static void match(const segment *segments, int32_t segment_count, double *values,
+                                 int64_t count)
+{
+    int32_t found[LOADED_AT_ONCE];
+    for (int64_t i = 0; i < count; i++)
+        found[i] = 1;
+    for (int32_t left = segment_count - 1; left > 1; left -= left / 2) {
+#pragma omp simd
+        for (int64_t i = 0; i < count; i++)
+            found[i] = narrowed(segments, found[i], left, values[i]);
+    }
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++)
+        values[i] = on_segment(segments, found[i], values[i]);
+}
+
 static void map_samples(void *data, int64_t task, void *segments)
 {
     const mapping *self = data;
@@ -91,8 +107,7 @@ static void map_samples(void *data, int64_t task, void *segments)
     for (int64_t first = task * SAMPLES_IN_A_TASK; first < end; first += LOADED_AT_ONCE) {
         int64_t count = smaller(LOADED_AT_ONCE, end - first);
         vxg_load(self->in, first, count, VXG_F64, values);
-        for (int64_t i = 0; i < count; i++)
-            values[i] = matched(segments, segment_count, values[i]);
+        match(segments, segment_count, values, count);
         vxg_store(self->out, first, count, VXG_F64, values);
     }
 }

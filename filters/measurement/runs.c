@@ -63,6 +63,6 @@ void define_packets(vxg_kernel *kernel, const stretches *piece, const vxg_view *
     /* Left to itself, the compiler saves registers by loading the packets one after another. */
     vxg_define(kernel, "VXG_MIN_BLOCKS", 4);
     vxg_define(kernel, "WIDTH", width);
-    vxg_define(kernel, "PACKETS", PACKETS_IN_FLIGHT / (second ? 2 : 1));
+    vxg_define(kernel, "PACKETS", PACKETS_IN_FLIGHT / (second && widest != 4 ? 2 : 1));
     vxg_define(kernel, "WHOLE_PACKETS", piece->start % width == 0);
 }
