@@ -17,8 +17,8 @@ VXG_VECTORIZED static void summarise(const reduction *self, int64_t first, int64
         vxg_load(self->inputs[0], first, count, VXG_F64, values);
         for (; count % LANES != 0; count++)
             values[count] = NAN;
-        /* An infinity becomes NaN, which fails every comparison. The compiler vectorises the two
-         * loops only if they are apart. */
+            /* An infinity becomes NaN, which fails every comparison. The compiler vectorises the
+             * two loops only if they are apart. */
 #pragma omp simd
         for (int64_t i = 0; i < count; i++) {
             values[i] += values[i] * 0;

@@ -58,10 +58,10 @@ void define_packets(vxg_kernel *kernel, const stretches *piece, const vxg_view *
                     const vxg_view *second)
 {
     int64_t widest = larger((int64_t)vxg_type_size(first->type),
-                            second ? (int64_t)vxg_type_size(second->type) : 0);
+                            second ? (int64_t)vxg_type_size(second->type) : 1);
     int64_t width = larger(16 / widest, 4);
     /* Left to itself, the compiler saves registers by loading the packets one after another. */
-    vxg_define(kernel, "VXG_MIN_BLOCKS", 4);
+    vxg_define(kernel, "VXG_MIN_BLOCKS", widest > 1 ? 4 : 3);
     vxg_define(kernel, "WIDTH", width);
     vxg_define(kernel, "PACKETS", PACKETS_IN_FLIGHT / (second && widest != 4 ? 2 : 1));
     vxg_define(kernel, "WHOLE_PACKETS", piece->start % width == 0);
