@@ -93,6 +93,7 @@ lib_libengine_la_SOURCES = \
 	lib/memory/kernels.c lib/memory/kernels.h \
 	lib/memory/lane.c lib/memory/lane.h \
 	lib/memory/pool.c lib/memory/pool.h \
+	lib/memory/recording.c lib/memory/recording.h \
 	lib/memory/window.c lib/memory/window.h \
 	lib/pipeline/connections.c \
 	lib/pipeline/demand.c lib/pipeline/demand.h \
@@ -106,6 +107,7 @@ lib_libengine_la_SOURCES = \
 	lib/pipeline/pipeline.c \
 	lib/pipeline/plugin.c \
 	lib/pipeline/registry.c lib/pipeline/registry.h \
+	lib/pipeline/replay.c lib/pipeline/replay.h \
 	lib/pipeline/requests.c lib/pipeline/requests.h \
 	lib/pipeline/results.c lib/pipeline/results.h \
 	lib/pipeline/steps.c lib/pipeline/steps.h \

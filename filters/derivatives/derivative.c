@@ -42,7 +42,7 @@ const vxg_filter_type derivative_filter = {
     .help = "A derivative of any order along one axis, by finite differences.",
     .inputs = 1,
     .outputs = 1,
-    .flags = VXG_VECTORS | VXG_FUSES,
+    .flags = VXG_VECTORS | VXG_FUSES | VXG_REPEATABLE,
     .parameters = PARAMETERS(
         DIRECTION,
         {"order", VXG_INTEGER, 0, "1", "[0, 100]", .help = "How many times to differentiate."},

@@ -88,6 +88,7 @@ static const vxg_filter_type distance_transform = {
     .help = "Measures the distances from the voxels that are marked as contour.",
     .inputs = 1,
     .outputs = 1,
+    .flags = VXG_REPEATABLE,
     .output_type = VXG_F32,
     .parameters = PARAMETERS(MEASURES),
     .generate_data = generate_data,

@@ -17,7 +17,8 @@ vxg_hook block_reduction_request, block_reduction_on_host, block_reduction_on_de
 
 #define BLOCK_REDUCTION_FILTER                                                                     \
     .struct_size = sizeof(vxg_filter_type), .inputs = 1, .outputs = 1,                             \
-    .flags = VXG_VECTORS | VXG_FUSES, .generate_input_requested_region = block_reduction_request,  \
+    .flags = VXG_VECTORS | VXG_FUSES | VXG_REPEATABLE,                                             \
+    .generate_input_requested_region = block_reduction_request,                                    \
     .generate_data = block_reduction_on_host, .gpu_generate_data = block_reduction_on_device,      \
     .state_size = sizeof(block_reduction)
 

@@ -107,7 +107,7 @@ const vxg_filter_type numbered_components = {
     .help = "Numbers the connected components of a mask.",
     .inputs = 1,
     .outputs = 1,
-    .flags = VXG_FUSES,
+    .flags = VXG_FUSES | VXG_REPEATABLE,
     .types = VXG_BIT(VXG_U8),
     .output_type = VXG_U32,
     .parameters = PARAMETERS(FULLY_CONNECTED),
@@ -178,7 +178,7 @@ const vxg_filter_type reached_components = {
     .inputs = 1,
     .optional_inputs = 1,
     .outputs = 1,
-    .flags = VXG_FUSES,
+    .flags = VXG_FUSES | VXG_REPEATABLE,
     .types = VXG_BIT(VXG_U8),
     .parameters = PARAMETERS(
         FULLY_CONNECTED, SEED_LIST,

@@ -94,7 +94,7 @@ const vxg_filter_type dilation_step = {
     .help = "Takes the highest or the lowest voxel under a structuring element.",
     .inputs = 1,
     .outputs = 1,
-    .flags = VXG_FUSES,
+    .flags = VXG_FUSES | VXG_REPEATABLE,
     .parameters = PARAMETERS(
         KERNEL_RADIUS, KERNEL_TYPE, {"erodes", VXG_BOOLEAN, 0, "0", .help = "Takes the lowest."},
         {"outside_wins", VXG_BOOLEAN, 0, "0",

@@ -177,7 +177,7 @@ static const vxg_filter_type lookup_step = {
     .inputs = 1,
     .optional_inputs = 2,
     .outputs = 1,
-    .flags = VXG_VECTORS | VXG_MIXED_TYPES | VXG_MIXED_GRIDS,
+    .flags = VXG_VECTORS | VXG_MIXED_TYPES | VXG_MIXED_GRIDS | VXG_REPEATABLE,
     .parameters = PARAMETERS(
         {"settings", VXG_OBJECT, .help = "What to look up.", .object_type = &settings_type}),
     .generate_output_information = generate_output_information,

@@ -87,7 +87,7 @@ const vxg_filter_type discrete_gaussian_filter = {
     .help = "Smooths with a discrete Gaussian. Integers are rounded to nearest.",
     .inputs = 1,
     .outputs = 1,
-    .flags = VXG_VECTORS | VXG_FUSES,
+    .flags = VXG_VECTORS | VXG_FUSES | VXG_REPEATABLE,
     .parameters =
         PARAMETERS({"variance", VXG_REAL, VXG_PER_AXIS, "1", "[0, inf)",
                     .help = "The square of sigma. ITK's C++ default is 0."},

@@ -17,12 +17,16 @@ static vxg_status gives_the_same(rig *used, const outcome *wanted)
 static vxg_status allocates_once(rig *used, const outcome *wanted)
 {
     TRY(vxg_update(used->last));
-    for (int input = 0; input < used->trial->input_count; input++)
-        TRY(vxg_image_modified(used->inputs[input]));
-    TRY(vxg_modified(used->filter));
-    TRY(gives_the_same(used, wanted));
-    TRY(vxg_check_count(used->pipeline, VXG_DEVICE_ALLOCATIONS, 0));
-    return vxg_check_count(used->pipeline, VXG_HOST_ALLOCATIONS, 0);
+    /* The third run may repeat the second's launches. */
+    for (int run = 2; run <= 3; run++) {
+        for (int input = 0; input < used->trial->input_count; input++)
+            TRY(vxg_image_modified(used->inputs[input]));
+        TRY(vxg_modified(used->filter));
+        TRY(gives_the_same(used, wanted));
+        TRY(vxg_check_count(used->pipeline, VXG_DEVICE_ALLOCATIONS, 0));
+        TRY(vxg_check_count(used->pipeline, VXG_HOST_ALLOCATIONS, 0));
+    }
+    return VXG_OK;
 }
 
 /* The region starts and ends at these quarters of each axis. */

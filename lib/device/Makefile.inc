@@ -20,6 +20,7 @@ lib_libengine_la_SOURCES += \
 	lib/device/cuda.c lib/device/cuda_device.h \
 	lib/device/cuda_driver.c lib/device/cuda_driver.h \
 	lib/device/cuda_fft.c \
+	lib/device/cuda_graph.c \
 	lib/device/cuda_graphics.c \
 	lib/device/cuda_sharing.c \
 	lib/device/cuda_staging.c lib/device/cuda_staging.h \

@@ -8,11 +8,6 @@
 
 enum { OLDEST_ARCHITECTURE = 75 };
 
-typedef struct cuda_kernel {
-    CUmodule module;
-    CUfunction function;
-} cuda_kernel;
-
 static vxg_status cuda_allocate(device *self, size_t bytes, void **memory)
 {
     CUdeviceptr address = 0;
@@ -244,6 +239,9 @@ static const device_functions card_functions = {
     .compile = cuda_compile,
     .free_kernel = cuda_free_kernel,
     .launch = cuda_launch,
+    .make_graph = cuda_make_graph,
+    .free_graph = cuda_free_graph,
+    .run_graph = cuda_run_graph,
     .plan_fft = cuda_plan_fft,
     .free_fft = cuda_free_fft,
     .run_fft = cuda_run_fft,

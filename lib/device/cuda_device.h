@@ -23,6 +23,11 @@ typedef struct cuda_stream {
     CUstream set_aside;
 } cuda_stream;
 
+typedef struct cuda_kernel {
+    CUmodule module;
+    CUfunction function;
+} cuda_kernel;
+
 #define ON_CARD(self, call) IN_CONTEXT(((cuda_device *)(self))->context, call)
 
 static inline CUstream handle_of(const device_stream *stream)
@@ -35,6 +40,11 @@ vxg_status cuda_plan_fft(device *self, const fft_shape *shape, device_fft **plan
 void cuda_free_fft(device *self, device_fft *plan);
 vxg_status cuda_run_fft(device *self, device_stream *stream, device_fft *plan, void *from, void *to,
                         void *work);
+
+/* cuda_graph.c */
+vxg_status cuda_make_graph(device *self, int count, const device_call *calls, device_graph **graph);
+void cuda_free_graph(device *self, device_graph *graph);
+vxg_status cuda_run_graph(device *self, device_stream *stream, device_graph *graph);
 
 /* cuda_graphics.c */
 vxg_status cuda_register_opengl(device *self, unsigned name, device_graphics **registered);

@@ -63,6 +63,12 @@ CUresult CUDAAPI cuGraphicsGLRegisterBuffer(CUgraphicsResource *resource, unsign
     X(cuModuleGetFunction)                                                                         \
     X(cuFuncGetAttribute)                                                                          \
     X(cuFuncSetAttribute)                                                                          \
+    X(cuGraphCreate)                                                                               \
+    X(cuGraphAddKernelNode)                                                                        \
+    X(cuGraphInstantiateWithFlags)                                                                 \
+    X(cuGraphDestroy)                                                                              \
+    X(cuGraphLaunch)                                                                               \
+    X(cuGraphExecDestroy)                                                                          \
     X(cuLaunchKernel)
 
 typedef struct cuda_functions {

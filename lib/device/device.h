@@ -10,6 +10,7 @@ typedef struct device device;
 typedef struct device_stream device_stream;
 typedef struct device_kernel device_kernel;
 typedef struct device_graphics device_graphics;
+typedef struct device_graph device_graph;
 
 enum { DEVICE_ARGUMENT_BYTES = 4096 };
 
@@ -20,6 +21,11 @@ typedef struct device_launch {
     const void *arguments; /* the entry's one parameter; needed only during the call */
     size_t argument_bytes;
 } device_launch;
+
+typedef struct device_call {
+    device_kernel *kernel;
+    device_launch launch;
+} device_call;
 
 /* The first members of each device's plans and textures. */
 typedef struct device_fft {
@@ -86,6 +92,12 @@ typedef struct device_functions {
     void (*free_kernel)(device *self, device_kernel *kernel);
     vxg_status (*launch)(device *self, device_stream *stream, device_kernel *kernel,
                          const device_launch *launch);
+
+    /* Launches in a row, which are then queued by one call. NULL on sim. */
+    vxg_status (*make_graph)(device *self, int count, const device_call *calls,
+                             device_graph **graph);
+    void (*free_graph)(device *self, device_graph *graph);
+    vxg_status (*run_graph)(device *self, device_stream *stream, device_graph *graph);
 
     /* A plan serves one stream at a time. Its data are aligned as complex numbers. */
     vxg_status (*plan_fft)(device *self, const fft_shape *shape, device_fft **plan);

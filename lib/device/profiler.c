@@ -3,13 +3,13 @@
 #if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>
 #else
-#define nvtxRangePushA(name) (void)(name)
+#define nvtxRangePushA(name) ((void)(name), -1)
 #define nvtxRangePop()
 #endif
 
-void profiler_begin(const char *name)
+bool profiler_begin(const char *name)
 {
-    nvtxRangePushA(name);
+    return nvtxRangePushA(name) >= 0;
 }
 
 void profiler_end(void)

@@ -2,7 +2,10 @@
 #ifndef DEVICE_PROFILER_H
 #define DEVICE_PROFILER_H
 
-void profiler_begin(const char *name);
+#include <stdbool.h>
+
+/* Returns whether one is. */
+bool profiler_begin(const char *name);
 void profiler_end(void);
 
 #endif

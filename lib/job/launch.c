@@ -4,6 +4,7 @@
 #include "core/type.h"
 #include "expression/generator.h"
 #include "job/job.h"
+#include "memory/recording.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -285,6 +286,7 @@ static vxg_status launch(vxg_kernel *kernel, const int64_t blocks[3], const int 
     TRY(lane_queue(used));
     TRY(owner->functions->launch(owner, used->stream, compiled, &call));
     lane_count(used, VXG_LAUNCHES, 1);
+    recording_add_launch(used->recording, compiled, &call);
     /* The checking mode waits, so that a fault is blamed on this kernel. */
     return kernel->job->inspection ? fence_wait(used->fence) : VXG_OK;
 }

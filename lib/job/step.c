@@ -3,6 +3,7 @@
 #include "job/cu.h"
 #include "job/job.h"
 #include "job/traversal.h"
+#include "memory/recording.h"
 #include "pipeline/update.h"
 
 static vxg_hook *hook_of(const vxg_job *job)
@@ -43,6 +44,15 @@ static void tidy_inner(vxg_filter *filter)
     }
 }
 
+/* Whether the hook has used what may differ next time, although the plan is the same. */
+static bool has_reached_outside(const vxg_job *job)
+{
+    bool has = job->cu.runtime || job->filter->inner;
+    for (const lease *lent = job->leases; lent; lent = lent->next)
+        has |= lent->role == ANY_IMAGE_VIEW || lent->role == EDITED_VIEW;
+    return has;
+}
+
 static vxg_status run_job(vxg_pipeline *planner, vxg_filter *root, inspection *watch,
                           bool *in_place)
 {
@@ -53,6 +63,8 @@ static vxg_status run_job(vxg_pipeline *planner, vxg_filter *root, inspection *w
     job.side = root->side;
     job.inspection = watch;
     vxg_status status = hook_of(&job)(&job);
+    if (has_reached_outside(&job))
+        recording_spoil(job.lane->recording);
     cu_end(&job);
     if (status == VXG_OK && job.failure.status == VXG_OK && checking_inspect(&job))
         status = check_complete(&job);

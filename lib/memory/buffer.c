@@ -55,6 +55,17 @@ void buffer_make_lasting(buffer *self)
     self->is_lasting = true;
 }
 
+vxg_status buffer_adopt(buffer *self, lane *user, block *filled)
+{
+    copy *added = copy_add_on_device(self, user->context);
+    if (!added)
+        return VXG_ERROR_MEMORY;
+    added->block = filled;
+    added->current = true;
+    block_note_use(filled, user->fence, true);
+    return VXG_OK;
+}
+
 void buffer_make_read_only(buffer *self)
 {
     self->is_read_only = true;

@@ -25,6 +25,8 @@ buffer *buffer_wrap(vxg_context *context, void *memory, size_t bytes, vxg_releas
                     void *user);
 /* For a new result that will stay while the filters after it run again. */
 void buffer_make_lasting(buffer *self);
+/* Gives a new result the block that the lane's queued work fills with its voxels. */
+vxg_status buffer_adopt(buffer *self, lane *user, block *filled);
 void buffer_make_read_only(buffer *self);
 buffer *buffer_ref(buffer *self);
 void buffer_unref(buffer *self);

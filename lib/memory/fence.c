@@ -13,6 +13,7 @@ struct fence {
     device *device; /* these two are alive while the fence is open */
     device_stream *stream;
     saved_error failure;
+    int64_t operations;
 };
 
 fence *fence_new(device *owner, device_stream *stream)
@@ -26,6 +27,7 @@ fence *fence_new(device *owner, device_stream *stream)
     atomic_init(&self->open, true);
     atomic_init(&self->failed, false);
     pthread_mutex_init(&self->lock, NULL);
+    self->operations = 0;
     self->device = owner;
     self->stream = stream;
     self->failure.status = VXG_OK;
@@ -82,8 +84,15 @@ vxg_status fence_close(fence *self)
     return drain(self, true);
 }
 
+int64_t fence_operations(const fence *self)
+{
+    return self ? self->operations : 0;
+}
+
 vxg_status fence_check(fence *self, vxg_status status)
 {
+    if (self)
+        self->operations++;
     if (self && status != VXG_OK) {
         pthread_mutex_lock(&self->lock);
         error_save(&self->failure, status);

@@ -21,5 +21,7 @@ vxg_status fence_wait(fence *self);
 vxg_status fence_close(fence *self);
 /* Notes that queued work may be lost, unless `status` is VXG_OK. Returns `status`. */
 vxg_status fence_check(fence *self, vxg_status status);
+/* How often that was called: once for each piece of work but a launch. */
+int64_t fence_operations(const fence *self);
 
 #endif

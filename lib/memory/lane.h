@@ -26,6 +26,7 @@ typedef struct lane {
     int64_t round;      /* how many updates have begun */
     bool has_allocated; /* since lane_end */
     text_memo kernel_texts;
+    struct recording *recording; /* NULL unless its work is being recorded */
     struct lane *next;
 
     bool is_streaming, overlaps;

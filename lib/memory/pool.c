@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/region.h"
+#include "memory/recording.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -235,8 +236,30 @@ vxg_status pool_take_object(lane *taker, const recipe *wanted, block **taken)
     found->passing_in = wanted->is_lasting ? -1 : taker->round;
     found->age = 0;
     found->next = NULL;
+    recording_add_block(taker->recording, found);
     *taken = found;
     return VXG_OK;
+}
+
+block *pool_take_again(lane *taker, const void *memory, size_t bytes)
+{
+    vxg_context *context = taker->context;
+    pthread_mutex_lock(&context->lock);
+    block **link = &context->idle;
+    while (*link && ((*link)->memory != memory || (*link)->side != ON_DEVICE))
+        link = &(*link)->next;
+    block *found = *link;
+    bool is_free = found && found->lane_id == taker->id && !fence_is_open(found->user) &&
+                   fits(found, taker, &(recipe){.side = ON_DEVICE, .bytes = bytes});
+    if (is_free)
+        *link = found->next;
+    pthread_mutex_unlock(&context->lock);
+    if (!is_free)
+        return NULL;
+    fence_set(&found->user, taker->fence);
+    found->age = 0;
+    found->next = NULL;
+    return found;
 }
 
 void pool_give(vxg_context *context, block *given)

@@ -46,6 +46,8 @@ typedef struct recipe {
 
 vxg_status pool_take(lane *taker, side where, size_t bytes, block **taken);
 vxg_status pool_take_object(lane *taker, const recipe *wanted, block **taken);
+/* The lane's idle block at that address on the device, or NULL. The lane must be queueing. */
+block *pool_take_again(lane *taker, const void *memory, size_t bytes);
 /* Work that is still queued may use the block. */
 void pool_give(vxg_context *context, block *given);
 

@@ -219,6 +219,7 @@ struct vxg_pipeline {
     vxg_progress *progress;
     void *progress_user;
     text explanation;
+    struct replay *replay;
 };
 
 extern const vxg_filter_type image_source_type, inner_source_type;

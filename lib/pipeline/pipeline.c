@@ -2,6 +2,7 @@
 #include "pipeline/graph.h"
 #include "pipeline/mistake.h"
 #include "pipeline/registry.h"
+#include "pipeline/replay.h"
 #include "pipeline/update.h"
 
 #include <stdlib.h>
@@ -62,6 +63,7 @@ void pipeline_destroy(vxg_pipeline *pipeline)
         return;
     update_settle(pipeline);
     pipeline_truncate(pipeline, 0);
+    replay_free(pipeline);
     if (!pipeline->owner)
         lane_close(&pipeline->lane);
     free(pipeline->filters.items);

@@ -4,8 +4,10 @@
 #include "core/region.h"
 #include "device/profiler.h"
 #include "job/job.h"
+#include "memory/recording.h"
 #include "pipeline/following.h"
 #include "pipeline/fusion.h"
+#include "pipeline/replay.h"
 #include "sharing/team.h"
 
 #include <inttypes.h>
@@ -138,7 +140,8 @@ static vxg_status run_step(vxg_pipeline *planner, vxg_filter *root)
     text *name = &planner->step_name;
     text_clear(name);
     visit_step(root, name_member, name);
-    profiler_begin(text_string(name));
+    if (profiler_begin(text_string(name)))
+        recording_spoil(lane_of(root)->recording); /* a replay has no ranges */
     vxg_status status = job_run_step(planner, root, &in_place);
     profiler_end();
     if (status != VXG_OK) {
@@ -151,10 +154,9 @@ static vxg_status run_step(vxg_pipeline *planner, vxg_filter *root)
     return VXG_OK;
 }
 
-vxg_status run_steps(vxg_pipeline *planner, double share)
+static vxg_status run_in_order(vxg_pipeline *planner, double share)
 {
     update *current = &planner->update;
-    form_groups(planner);
     int steps = 0;
     for (int i = 0; i < current->visited.count; i++)
         steps += leads_a_step(current->visited.items[i]);
@@ -168,4 +170,21 @@ vxg_status run_steps(vxg_pipeline *planner, double share)
         current->step_start += current->step_share;
     }
     return VXG_OK;
+}
+
+vxg_status run_steps(vxg_pipeline *planner, double share)
+{
+    update *current = &planner->update;
+    form_groups(planner);
+    bool has_replayed = false;
+    vxg_status status = replay_begin(planner, &has_replayed);
+    if (status == VXG_OK && !has_replayed) {
+        status = run_in_order(planner, share);
+        replay_end(planner, status);
+        return status;
+    }
+    for (int i = 0; i < current->visited.count; i++)
+        if (leads_a_step(current->visited.items[i]))
+            visit_step(current->visited.items[i], status == VXG_OK ? complete : forget, current);
+    return status;
 }

@@ -21,6 +21,7 @@ tests_pipeline_suite_SOURCES = \
 	tests/pipeline/model.c tests/pipeline/model.h \
 	tests/pipeline/property_test.c \
 	tests/pipeline/table_test.c \
+	tests/pipeline/replay_test.c \
 	tests/pipeline/toys.c tests/pipeline/toys.h \
 	tests/pipeline/update_test.c \
 	tests/streaming/budget.h \

@@ -1,0 +1,41 @@
+/* What a lane has launched, and the blocks that it took for that, so that it can be done again. */
+#ifndef MEMORY_RECORDING_H
+#define MEMORY_RECORDING_H
+
+#include "core/list.h"
+#include "core/text.h"
+#include "memory/pool.h"
+
+typedef struct recorded_block {
+    void *memory;
+    size_t bytes;
+    block *held; /* between recording_take_blocks and recording_give_blocks */
+} recorded_block;
+
+/* Starts zeroed. */
+typedef struct recording {
+    LIST(device_call) calls;
+    LIST(recorded_block) blocks;
+    text arguments; /* of the calls, one after another */
+    int repeats;
+    device_graph *graph; /* of the calls, once they have been repeated often */
+    bool is_spoiled;     /* something happened that launching again would not repeat */
+} recording;
+
+void recording_clear(recording *self, device *owner);
+void recording_free(recording *self, device *owner);
+
+/* These three accept NULL, for a lane that is not being recorded. */
+void recording_spoil(recording *self);
+void recording_add_launch(recording *self, device_kernel *kernel, const device_launch *call);
+void recording_add_block(recording *self, const block *taken);
+
+recorded_block *recording_find_block(const recording *self, const void *memory);
+void recording_forget_block(recording *self, const void *memory);
+
+/* Whether all the blocks were idle, and are held now. Give them back in either case. */
+bool recording_take_blocks(recording *self, lane *taker);
+void recording_give_blocks(recording *self, lane *taker);
+vxg_status recording_launch(recording *self, lane *user);
+
+#endif
