@@ -30,11 +30,25 @@ static bool is_small(const group *one)
            copies <= MOST_COMPONENTS && one->weight * copies <= MOST_WEIGHT;
 }
 
+/* A result that served two readers keeps its own step when only one of them runs again. A new
+ * threshold would otherwise change the groups, and cost a compilation. */
+static bool must_exist(const outlet *output)
+{
+    return output->is_held || output->has_idle_reader;
+}
+
+static void note_idle_reader(const vxg_filter *reader)
+{
+    for (int input = 0; input < reader->input_count; input++)
+        if (reader->inputs[input].from.filter)
+            outlet_at(producer_of(&reader->inputs[input]))->has_idle_reader = true;
+}
+
 /* The root of the pointwise group that alone reads the filter's result, or NULL. */
 static vxg_filter *sole_reading_group(const vxg_filter *filter)
 {
     const outlet *output = filter->outputs;
-    if (filter->type->outputs != 1 || output->is_held || output->readers == 0)
+    if (filter->type->outputs != 1 || must_exist(output) || output->readers == 0)
         return NULL;
     vxg_filter *root = output->reading_group;
     bool fits = root && is_pointwise(root) && root->side == filter->side &&
@@ -94,7 +108,7 @@ static void absorb_inputs(vxg_filter *core)
         vxg_filter *root = producer_of(input).filter;
         const outlet *output = outlet_at(producer_of(input));
         input->is_fused = root->runs && is_pointwise(root) && root->root == root &&
-                          !root->group.core && root->side == core->side && !output->is_held &&
+                          !root->group.core && root->side == core->side && !must_exist(output) &&
                           output->readers == 1 && meets_hook_at(&root->group, output);
         root->group.is_absorbed |= input->is_fused;
     }
@@ -125,7 +139,10 @@ void form_groups(vxg_pipeline *planner)
         filter->next_member = NULL;
         filter->group = group_of_one(filter);
         for (int output = 0; output < filter->type->outputs; output++)
-            filter->outputs[output].has_reading_group = false;
+            filter->outputs[output].has_reading_group = filter->outputs[output].has_idle_reader =
+                false;
+        if (!filter->runs && is_leaf(filter) && !planner->top->lane.is_streaming && !planner->owner)
+            note_idle_reader(filter);
     }
     if (!planner->top->lane.context->fusion)
         return;

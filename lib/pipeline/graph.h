@@ -57,7 +57,7 @@ typedef struct outlet {
     bool is_wanted, is_held;
     vxg_region wanted;
     int readers;
-    bool has_reading_group;
+    bool has_reading_group, has_idle_reader;
     vxg_filter *reading_group; /* the root of the one group that reads it; NULL if several do */
     vxg_image *destination;    /* a bound image that may be written directly */
 

@@ -73,10 +73,23 @@ START_TEST(long_rows_cross_strips_and_threads)
 }
 END_TEST
 
+START_TEST(a_new_threshold_leaves_the_groups_as_they_are)
+{
+    vxg_filter *last = BUILD("cast f32 ! rescale_intensity ! binary_threshold 100",
+                             IMAGE(VXG_U8, "4", 1, 2, 3, 4));
+    assert_values(updated_output(last), 0, 0, 1, 1);
+    assert_ok(vxg_set_real(last, "lower_threshold", 50));
+    assert_values(updated_output(last), 0, 1, 1, 1);
+    ck_assert_int_eq(counted(last, VXG_PLANS), 0);
+    ck_assert_int_eq(counted(last, VXG_COMPILATIONS), 0);
+}
+END_TEST
+
 TESTS(fusion)
 {
     ADD_ON("cpu sim cuda", fused_filters_take_one_step_and_give_the_same_bits, COUNT(chains));
     ADD_FOR_DEVICES(a_measurement_needs_no_image_of_its_inputs);
     ADD_FOR_DEVICES(a_kept_filter_ends_a_group);
+    ADD_FOR_DEVICES(a_new_threshold_leaves_the_groups_as_they_are);
     ADD_LOOP(long_rows_cross_strips_and_threads, COUNT(chains));
 }
