@@ -33,7 +33,7 @@ static int files_in_the_folder(void)
 
 static const char *const streams[] = {
     "mean radius=1 ! mean radius=1",
-    "mean radius=1 name=a ! flip flip_axes=0,0,1 ! " REGRID " ! subtract in1=@a",
+    ("mean radius=1 name=a ! flip flip_axes=0,0,1 ! " REGRID " ! subtract in1=@a"),
     "mean radius=1 ! permute_axes order=2,0,1",
     "mean radius=1 ! rescale_intensity",
     "detail variance=1",
@@ -254,8 +254,9 @@ START_TEST(back_projection_streams_over_views_and_slabs)
     vxg_image *source = random_image_between(stack, 1, 0, 1), *wanted = whole_result(text, source);
     vxg_filter *last = BUILD(text, source);
     vxg_image *bound = bind_new_image(last, wanted);
-    set_limit(_i == 3 && !on_device() ? 0 : 120000);
+    set_limit(120000);
     assert_ok(vxg_update(last));
+    ck_assert(_i == 3 ? explains(last, "back_projection") : explains(last, " pieces of "));
     assert_close(bound, wanted, 1e-3);
 }
 END_TEST

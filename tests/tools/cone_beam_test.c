@@ -1,6 +1,9 @@
 /* Each command must give what the pipeline that it stands for gives. */
 #include "program.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #define ORBIT "geometry=orbit:views=12,sid=60,sdd=90"
 #define SCAN "-g orbit:views=12,sid=60,sdd=90 -o got.mha --hardware cpu"
 #define GRID "size=9,7,8 spacing=2"
@@ -49,6 +52,23 @@ START_TEST(fdk_takes_its_flags)
 }
 END_TEST
 
+START_TEST(lowmem_reads_a_few_views_at_a_time)
+{
+    const char *views = _i ? "view.*npy" : "^scan.mha", *grid = "--size 9,7,8 --spacing 2";
+    voxgraft(0, "simulatedgeometry -n 104 -o g.xml");
+    voxgraft(0, "run --device cpu project_shepp_logan geometry=g.xml size=256,256 ! write %s",
+             _i ? "view%d.npy" : "scan.mha");
+    const char *common = "-p . --nsort --neworigin -127.5,-127.5 -g g.xml --hardware cpu -v";
+    ck_assert(!strstr(voxgraft(0, "fdk -r '%s' %s %s -o a.mha", views, common, grid), "piece"));
+    assert_holds(voxgraft(0, "fdk -r '%s' %s %s -o b.mha --lowmem", views, common, grid),
+                 " pieces of ");
+    const char *found =
+        voxgraft(0, "run --device cpu read a.mha name=a , read b.mha ! compare in1=@a");
+    assert_holds(found, "{\"rmse\": ");
+    ck_assert_double_lt(strtod(strchr(found, ' '), NULL), 1e-4);
+}
+END_TEST
+
 START_TEST(counts_come_from_a_file_for_each_view)
 {
     make_scan();
@@ -90,6 +110,7 @@ TESTS(cone_beam_commands)
 {
     ADD(simulatedgeometry_writes_an_orbit);
     ADD(fdk_takes_its_flags);
+    ADD_LOOP(lowmem_reads_a_few_views_at_a_time, 2);
     ADD(counts_come_from_a_file_for_each_view);
     ADD(the_solvers_and_the_projector_take_their_flags);
 }
