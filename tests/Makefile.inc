@@ -50,7 +50,15 @@ endif
 check-full:
 	VOXGRAFT_TEST_FULL=1 $(MAKE) $(AM_MAKEFLAGS) check
 
+# The tests on sim once for each architecture, whose compiler and shared memory each kernel must suit.
+ARCHITECTURES = sm_75 sm_80 sm_86 sm_89 sm_90 sm_100 sm_120
+check-architectures:
+	for architecture in $(ARCHITECTURES); do \
+		VOXGRAFT_SIM_NVRTC=$$architecture VOXGRAFT_TEST_DEVICES=sim \
+			$(MAKE) $(AM_MAKEFLAGS) check || exit; \
+	done
+
 distclean-local:
 	rm -rf kernel-cache
 
-.PHONY: check-full
+.PHONY: check-architectures check-full

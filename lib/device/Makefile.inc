@@ -12,6 +12,7 @@ lib_libengine_la_SOURCES += \
 	lib/device/sim_compiler.c \
 	lib/device/sim_fft.c \
 	lib/device/sim_memory.c \
+	lib/device/sim_nvrtc.c \
 	lib/device/sim_rewrite.c \
 	lib/device/sim_texture.c
 

@@ -14,7 +14,8 @@ static vxg_status cuda_allocate(device *self, size_t bytes, void **memory)
     CUresult result = ON_CARD(self, cuda_driver.cuMemAlloc(&address, bytes ? bytes : 1));
     *memory = result == CUDA_SUCCESS ? (void *)address : NULL;
     if (result == CUDA_ERROR_OUT_OF_MEMORY)
-        return vxg_fail(VXG_ERROR_MEMORY, "out of device memory: %zu bytes are wanted on %s", bytes,
+        return vxg_fail(VXG_ERROR_MEMORY,
+                        "out of device memory: %zu bytes are wanted on %s" FULL_CARD_ADVICE, bytes,
                         self->description);
     return cuda_status(result, "allocate memory");
 }
@@ -41,6 +42,17 @@ static size_t cuda_limit_staging(device *self, size_t most)
     return bytes;
 }
 
+/* For calls whose want of memory is the host's, not the card's. */
+static vxg_status locking_status(CUresult result, const char *action)
+{
+    if (result != CUDA_ERROR_OUT_OF_MEMORY)
+        return cuda_status(result, action);
+    return vxg_fail(VXG_ERROR_MEMORY,
+                    "CUDA cannot %s: the host has too little memory that can be page-locked; free "
+                    "some, or set a limit on memory",
+                    action);
+}
+
 static CUresult lock_unless_locked(char *host, size_t bytes, bool *ours)
 {
     if (bytes == 0 || (cuda_is_locked(host) && cuda_is_locked(host + bytes - 1)))
@@ -53,7 +65,7 @@ static CUresult lock_unless_locked(char *host, size_t bytes, bool *ours)
 static vxg_status cuda_lock(device *self, void *host, size_t bytes, bool *ours)
 {
     *ours = false;
-    return cuda_status(ON_CARD(self, lock_unless_locked(host, bytes, ours)), "page-lock memory");
+    return locking_status(ON_CARD(self, lock_unless_locked(host, bytes, ours)), "page-lock memory");
 }
 
 static void cuda_unlock(device *self, void *host)
@@ -103,7 +115,7 @@ static vxg_status cuda_upload(device *self, device_stream *stream, void *to, con
     cuda_staging *staging = &((cuda_device *)self)->staging;
     CUdeviceptr address = (CUdeviceptr)to;
     CUstream queue = handle_of(stream);
-    return cuda_status(
+    return locking_status(
         ON_CARD(self, locked ? cuda_driver.cuMemcpyHtoDAsync(address, from, bytes, queue)
                              : staging_upload(staging, queue, address, from, bytes)),
         "upload");
@@ -115,10 +127,10 @@ static vxg_status cuda_download(device *self, device_stream *stream, void *to, c
     cuda_staging *staging = &((cuda_device *)self)->staging;
     CUdeviceptr address = (CUdeviceptr)from;
     CUstream queue = handle_of(stream);
-    return cuda_status(ON_CARD(self, locked
-                                         ? cuda_driver.cuMemcpyDtoHAsync(to, address, bytes, queue)
-                                         : staging_download(staging, queue, to, address, bytes)),
-                       "download");
+    return locking_status(
+        ON_CARD(self, locked ? cuda_driver.cuMemcpyDtoHAsync(to, address, bytes, queue)
+                             : staging_download(staging, queue, to, address, bytes)),
+        "download");
 }
 
 static vxg_status cuda_copy(device *self, device_stream *stream, void *to, const void *from,
@@ -256,7 +268,7 @@ static const device_functions card_functions = {
     .wait_for_all = cuda_wait_for_all,
 };
 
-static CUresult describe(cuda_device *cuda, int ordinal, int *architecture)
+static CUresult describe(cuda_device *cuda, int ordinal)
 {
     char name[96];
     size_t bytes;
@@ -271,23 +283,22 @@ static CUresult describe(cuda_device *cuda, int ordinal, int *architecture)
     CUDA_TRY(cuda_driver.cuDeviceGetAttribute(&cuda->most_shared_bytes,
                                               CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
                                               cuda->card));
-    *architecture = 10 * major + minor;
-    snprintf(cuda->architecture, sizeof cuda->architecture, "sm_%d", *architecture);
-    snprintf(cuda->base.description, sizeof cuda->base.description, "%s (%zu GiB, %s)", name,
+    cuda->architecture = 10 * major + minor;
+    snprintf(cuda->base.description, sizeof cuda->base.description, "%s (%zu GiB, sm_%d)", name,
              (bytes + (1 << 29)) >> 30, cuda->architecture);
     return CUDA_SUCCESS;
 }
 
 static vxg_status open_card(cuda_device *cuda, int ordinal)
 {
-    int newest_cuda, count = 0, architecture = 0;
+    int newest_cuda, count = 0;
     TRY(cuda_driver_start(&newest_cuda));
     TRY(cuda_status(cuda_driver.cuDeviceGetCount(&count), "count the GPUs"));
     if (ordinal < 0 || ordinal >= count)
         return vxg_fail(VXG_ERROR_UNSUPPORTED,
                         "there is no GPU number %d: CUDA sees %d, numbered from 0", ordinal, count);
-    TRY(cuda_status(describe(cuda, ordinal, &architecture), "describe the GPU"));
-    if (architecture < OLDEST_ARCHITECTURE)
+    TRY(cuda_status(describe(cuda, ordinal), "describe the GPU"));
+    if (cuda->architecture < OLDEST_ARCHITECTURE)
         return vxg_fail(VXG_ERROR_UNSUPPORTED,
                         "%s is too old: use a GPU of sm_%d or later, or the cpu device",
                         cuda->base.description, OLDEST_ARCHITECTURE);

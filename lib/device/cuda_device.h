@@ -10,7 +10,7 @@ typedef struct cuda_device {
     device base;
     CUdevice card;
     CUcontext context;
-    char architecture[16];
+    int architecture; /* 90 for sm_90 */
     int most_shared_bytes;
     nvrtc_library nvrtc;
     cuda_staging staging;

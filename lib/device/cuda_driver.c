@@ -50,6 +50,23 @@ static vxg_status fail_with(vxg_status status, CUresult result, const char *acti
                     meaning ? meaning : "unknown error", name ? name : "no name", advice);
 }
 
+static const char *advice_on_start(CUresult result)
+{
+    switch (result) {
+    case CUDA_ERROR_NOT_INITIALIZED:
+        return "; the child of a fork cannot use CUDA if its parent did";
+    case CUDA_ERROR_SYSTEM_DRIVER_MISMATCH:
+    case CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE:
+        return "; libcuda.so.1 does not match the kernel's module: if the driver was just updated, "
+               "restart the machine";
+    case CUDA_ERROR_OUT_OF_MEMORY:
+        return "; it reserves much address space: lift any limit of ulimit -v";
+    default:
+        return "; check that nvidia-smi lists a GPU, and that CUDA_VISIBLE_DEVICES does not hide "
+               "it";
+    }
+}
+
 vxg_status cuda_driver_start(int *major)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -59,17 +76,32 @@ vxg_status cuda_driver_start(int *major)
     CUresult result = cuda_driver.cuInit(0);
     if (result == CUDA_SUCCESS)
         return VXG_OK;
-    return fail_with(VXG_ERROR_UNSUPPORTED, result, "start",
-                     result == CUDA_ERROR_NOT_INITIALIZED
-                         ? "; the child of a fork cannot use CUDA if its parent did"
-                         : "; check that nvidia-smi lists a GPU, and that CUDA_VISIBLE_DEVICES "
-                           "does not hide it");
+    return fail_with(VXG_ERROR_UNSUPPORTED, result, "start", advice_on_start(result));
+}
+
+static const char *advice_on(CUresult result)
+{
+    switch (result) {
+    case CUDA_ERROR_OUT_OF_MEMORY:
+        return FULL_CARD_ADVICE;
+    case CUDA_ERROR_DEVICE_UNAVAILABLE:
+        return "; another process may have the GPU to itself: see its compute mode in nvidia-smi";
+    case CUDA_ERROR_NO_BINARY_FOR_GPU:
+    case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
+    case CUDA_ERROR_JIT_COMPILER_NOT_FOUND:
+    case CUDA_ERROR_JIT_COMPILATION_DISABLED:
+        return "; set CUDA_HOME to a CUDA Toolkit that supports this GPU";
+    default:
+        return "";
+    }
 }
 
 /* After one of these, every call of the process fails. */
 static bool is_sticky(CUresult result)
 {
-    switch (result) {
+    /* A driver may give these even if the headers of the build are too old to name them. */
+    enum { ERROR_CONTAINED = 226, ERROR_TENSOR_MEMORY_LEAK = 721 };
+    switch ((int)result) {
     case CUDA_ERROR_ECC_UNCORRECTABLE:
     case CUDA_ERROR_NVLINK_UNCORRECTABLE:
     case CUDA_ERROR_ILLEGAL_ADDRESS:
@@ -82,6 +114,10 @@ static bool is_sticky(CUresult result)
     case CUDA_ERROR_INVALID_ADDRESS_SPACE:
     case CUDA_ERROR_INVALID_PC:
     case CUDA_ERROR_LAUNCH_FAILED:
+    case CUDA_ERROR_MPS_CLIENT_TERMINATED:
+    case CUDA_ERROR_EXTERNAL_DEVICE:
+    case ERROR_CONTAINED:
+    case ERROR_TENSOR_MEMORY_LEAK:
         return true;
     default:
         return false;
@@ -96,7 +132,7 @@ vxg_status cuda_status(CUresult result, const char *action)
         return fail_with(VXG_ERROR_DEVICE_LOST, result, action,
                          "; this process cannot use the GPU again");
     return fail_with(result == CUDA_ERROR_OUT_OF_MEMORY ? VXG_ERROR_MEMORY : VXG_ERROR_DEVICE,
-                     result, action, "");
+                     result, action, advice_on(result));
 }
 
 CUresult cuda_leave_context(CUresult result)

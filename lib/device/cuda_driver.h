@@ -83,6 +83,8 @@ extern cuda_functions cuda_driver;
 /* Gives the newest major version of CUDA that the driver can run. */
 vxg_status cuda_driver_start(int *major);
 
+#define FULL_CARD_ADVICE "; see in nvidia-smi what holds the GPU's memory, or use the cpu device"
+
 /* Leaves a message about what could not be done, as in "launch a kernel", unless all is well. */
 vxg_status cuda_status(CUresult result, const char *action);
 

@@ -18,7 +18,13 @@
     X(cufftSetStream, int plan, CUstream stream)                                                   \
     X(cufftXtExec, int plan, void *from, void *to, int sign)
 
-enum { CUFFT_NO_MEMORY = 2, CUFFT_DOUBLE = 0x40, CUFFT_C2C = 0x29, CUFFT_R2C, CUFFT_C2R = 0x2c };
+enum {
+    CUFFT_NO_MEMORY = 2,
+    CUFFT_INTERNAL_ERROR = 5,
+    CUFFT_BAD_SIZE = 8,
+    CUFFT_NOT_SUPPORTED = 16
+};
+enum { CUFFT_DOUBLE = 0x40, CUFFT_C2C = 0x29, CUFFT_R2C, CUFFT_C2R = 0x2c };
 
 typedef struct cuda_fft {
     device_fft base;
@@ -42,10 +48,12 @@ static vxg_status load(const cuda_device *cuda, cuda_fft *plan)
 #undef LOAD
     if (loaded)
         return VXG_OK;
-    vxg_fail(VXG_ERROR_UNSUPPORTED,
-             "Fourier transforms on a GPU need libcufft.so.%d: install the whole CUDA Toolkit, or "
-             "set CUDA_HOME to its folder",
-             version);
+    const char *cause = dlerror();
+    vxg_fail(
+        VXG_ERROR_UNSUPPORTED,
+        "Fourier transforms on a GPU need libcufft.so.%d (%s): install the whole CUDA Toolkit, or "
+        "set CUDA_HOME to its folder",
+        version, cause ? cause : "not found");
     return VXG_ERROR_UNSUPPORTED;
 }
 
@@ -56,8 +64,17 @@ static vxg_status status_of(device *self, CUresult result, int failure, const ch
     if (!failure)
         return VXG_OK;
     TRY(cuda_status(ON_CARD(self, cuda_driver.cuStreamSynchronize(CU_STREAM_LEGACY)), action));
-    if (failure == CUFFT_NO_MEMORY)
-        return vxg_fail(VXG_ERROR_MEMORY, "out of device memory: cuFFT cannot %s", action);
+    /* It takes a card without room for its own code for an internal error. */
+    enum { SCANT_ROOM = 64 << 20 };
+    if (failure == CUFFT_NO_MEMORY ||
+        (failure == CUFFT_INTERNAL_ERROR && self->functions->room(self) < SCANT_ROOM))
+        return vxg_fail(VXG_ERROR_MEMORY, "out of device memory: cuFFT cannot %s" FULL_CARD_ADVICE,
+                        action);
+    if (failure == CUFFT_BAD_SIZE || failure == CUFFT_NOT_SUPPORTED)
+        return vxg_fail(VXG_ERROR_UNSUPPORTED,
+                        "cuFFT cannot %s of this size: pad it to lengths with small prime factors, "
+                        "or use the cpu device",
+                        action);
     return vxg_fail(VXG_ERROR_DEVICE, "cuFFT cannot %s: error %d", action, failure);
 }
 
@@ -123,5 +140,5 @@ vxg_status cuda_run_fft(device *self, device_stream *stream, device_fft *plan, v
     int failure = 0;
     CUresult result = ON_CARD(
         self, (failure = run((cuda_fft *)plan, handle_of(stream), from, to, work), CUDA_SUCCESS));
-    return status_of(self, result, failure, "transform");
+    return status_of(self, result, failure, "run a transform");
 }

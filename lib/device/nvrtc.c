@@ -20,6 +20,10 @@
     X(nvrtcCompileProgram)                                                                         \
     X(nvrtcGetProgramLogSize)                                                                      \
     X(nvrtcGetProgramLog)                                                                          \
+    X(nvrtcGetNumSupportedArchs)                                                                   \
+    X(nvrtcGetSupportedArchs)                                                                      \
+    X(nvrtcGetPTXSize)                                                                             \
+    X(nvrtcGetPTX)                                                                                 \
     X(nvrtcGetCUBINSize)                                                                           \
     X(nvrtcGetCUBIN)
 
@@ -30,9 +34,15 @@ typedef struct nvrtc_functions {
 #undef DECLARE
 } nvrtc_functions;
 
+/* The last one turns off NVRTC's own cache, for which it would start the driver. */
+#define OPTIONS "--fmad=false", "-std=c++17", "-lineinfo", "-default-device", "-w", "-no-cache"
+
 vxg_status nvrtc_find(nvrtc_library *library, int newest)
 {
     newest = newest < NVRTC_NEWEST ? newest : NVRTC_NEWEST;
+    for (library->major = newest; library->major >= NVRTC_OLDEST; library->major--)
+        if (toolkit_find_in_chosen("nvrtc", library->major, library->path))
+            return VXG_OK;
     for (library->major = newest; library->major >= NVRTC_OLDEST; library->major--)
         if (toolkit_find("nvrtc", library->major, library->path))
             return VXG_OK;
@@ -70,7 +80,10 @@ static vxg_status load(const nvrtc_library *library, nvrtc_functions *nvrtc)
     NVRTC_FUNCTIONS(LOAD)
 #undef LOAD
     if (!loaded) {
-        vxg_fail(VXG_ERROR_UNSUPPORTED, "cannot load NVRTC: %s", dlerror());
+        vxg_fail(
+            VXG_ERROR_UNSUPPORTED,
+            "cannot load NVRTC (%s): install the CUDA Toolkit again, or set CUDA_HOME to another",
+            dlerror());
         return VXG_ERROR_UNSUPPORTED;
     }
     nvrtc->nvrtcVersion(&nvrtc->major, &nvrtc->minor);
@@ -94,59 +107,88 @@ static vxg_status fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgr
     return text_status(to);
 }
 
-static vxg_status compile(const nvrtc_library *library, const text *unit,
-                          const char *const *options, int option_count, text *binary)
+/* The newest architecture that it knows and that is no newer than `wanted`, or 0. */
+static int nearest_known(const nvrtc_functions *nvrtc, int wanted)
+{
+    enum { MOST_ARCHITECTURES = 256 };
+    int known[MOST_ARCHITECTURES], count = 0, nearest = 0;
+    if (nvrtc->nvrtcGetNumSupportedArchs(&count) != NVRTC_SUCCESS || count > MOST_ARCHITECTURES ||
+        nvrtc->nvrtcGetSupportedArchs(known) != NVRTC_SUCCESS)
+        return wanted;
+    for (int i = 0; i < count; i++)
+        nearest = known[i] <= wanted && known[i] > nearest ? known[i] : nearest;
+    return nearest;
+}
+
+/* On failure, `code` may be left with the compiler's messages. */
+static vxg_status run(const nvrtc_functions *nvrtc, const text *unit, int architecture, bool as_ptx,
+                      text *code)
+{
+    char target[32];
+    snprintf(target, sizeof target, "-arch=%s_%d", as_ptx ? "compute" : "sm", architecture);
+    const char *const options[] = {target, OPTIONS};
+    bool has_own_cache = nvrtc->major > 12 || nvrtc->minor >= 9;
+    int option_count = (int)(sizeof options / sizeof *options) - !has_own_cache;
+    nvrtcProgram program;
+    nvrtcResult result =
+        nvrtc->nvrtcCreateProgram(&program, text_string(unit), "kernel", 0, NULL, NULL);
+    if (result != NVRTC_SUCCESS)
+        return fail_to_compile("NVRTC", nvrtc->nvrtcGetErrorString(result));
+    result = nvrtc->nvrtcCompileProgram(program, option_count, options);
+    vxg_status status =
+        result != NVRTC_SUCCESS
+            ? fetch(program, nvrtc->nvrtcGetProgramLogSize, nvrtc->nvrtcGetProgramLog, code)
+        : as_ptx ? fetch(program, nvrtc->nvrtcGetPTXSize, nvrtc->nvrtcGetPTX, code)
+                 : fetch(program, nvrtc->nvrtcGetCUBINSize, nvrtc->nvrtcGetCUBIN, code);
+    nvrtc->nvrtcDestroyProgram(&program);
+    TRY(status);
+    if (result == NVRTC_ERROR_OUT_OF_MEMORY)
+        return error_no_memory();
+    if (result == NVRTC_ERROR_BUILTIN_OPERATION_FAILURE)
+        return vxg_fail(VXG_ERROR_UNSUPPORTED,
+                        "NVRTC needs libnvrtc-builtins.so.%d.%d beside it: install the CUDA "
+                        "Toolkit again, or set CUDA_HOME to another",
+                        nvrtc->major, nvrtc->minor);
+    if (result != NVRTC_SUCCESS)
+        return fail_to_compile("NVRTC", code->length > 1 ? text_string(code)
+                                                         : nvrtc->nvrtcGetErrorString(result));
+    return code->length ? VXG_OK : fail_to_compile("NVRTC", "it gives no code");
+}
+
+/* The driver translates the PTX of an older architecture for a card that NVRTC does not know. */
+static vxg_status compile(const nvrtc_library *library, const text *unit, int architecture,
+                          text *binary)
 {
     nvrtc_functions nvrtc = {0};
     TRY(load(library, &nvrtc));
-    if (nvrtc.major == 12 && nvrtc.minor < 9)
-        option_count--; /* it has no cache to turn off */
-    nvrtcProgram program;
-    nvrtcResult result =
-        nvrtc.nvrtcCreateProgram(&program, text_string(unit), "kernel", 0, NULL, NULL);
-    if (result != NVRTC_SUCCESS)
-        return fail_to_compile("NVRTC", nvrtc.nvrtcGetErrorString(result));
-    result = nvrtc.nvrtcCompileProgram(program, option_count, options);
-    vxg_status status =
-        result == NVRTC_SUCCESS
-            ? fetch(program, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN, binary)
-            : fetch(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog, binary);
-    nvrtc.nvrtcDestroyProgram(&program);
-    TRY(status);
-    if (result == NVRTC_ERROR_INVALID_OPTION || (result == NVRTC_SUCCESS && !binary->length))
+    int known = nearest_known(&nvrtc, architecture);
+    if (!known)
         return vxg_fail(VXG_ERROR_UNSUPPORTED,
-                        "%s makes no code for %s: set CUDA_HOME to a CUDA Toolkit that supports "
+                        "%s makes no code for sm_%d: set CUDA_HOME to a CUDA Toolkit that supports "
                         "this GPU",
-                        library->path, options[0]);
-    if (result != NVRTC_SUCCESS)
-        return fail_to_compile("NVRTC", binary->length > 1 ? text_string(binary)
-                                                           : nvrtc.nvrtcGetErrorString(result));
-    return VXG_OK;
+                        library->path, architecture);
+    return run(&nvrtc, unit, known, known != architecture, binary);
 }
 
-vxg_status nvrtc_compile(const nvrtc_library *library, const char *source, const char *architecture,
+vxg_status nvrtc_compile(const nvrtc_library *library, const char *source, int architecture,
                          text *binary)
 {
-    char target[64];
-    snprintf(target, sizeof target, "-arch=%s", architecture);
-    /* The last one turns off NVRTC's own cache, for which it would start the driver. */
-    const char *const options[] = {
-        target, "--fmad=false", "-std=c++17", "-lineinfo", "-default-device", "-w", "-no-cache"};
-    const int option_count = sizeof options / sizeof *options;
     text unit = {0};
     text_printf(&unit, "%s\n#line 1 \"kernel\"\n%s", dialect_cuda_cuh, source);
     TRY(text_status(&unit));
 
+    static const char *const options[] = {OPTIONS};
     hash key = {0};
     hash_add_file_version(&key, library->path);
     hash_add_string(&key, text_string(&unit));
-    for (int i = 0; i < option_count; i++)
+    hash_add_integer(&key, (uint64_t)architecture);
+    for (size_t i = 0; i < sizeof options / sizeof *options; i++)
         hash_add_string(&key, options[i]);
     cache_entry entry;
     cache_locate(&entry, key, "cubin");
     vxg_status status = VXG_OK;
     if (!cache_load(&entry, binary)) {
-        status = compile(library, &unit, options, option_count, binary);
+        status = compile(library, &unit, architecture, binary);
         if (status == VXG_OK)
             cache_store(&entry, binary);
     }

@@ -14,10 +14,12 @@ typedef struct nvrtc_library {
     int major;
 } nvrtc_library;
 
-/* A driver runs what was compiled by its own major version, `newest`, or by an older one. */
+/* A driver runs what was compiled by its own major version, `newest`, or by an older one. Of those,
+ * one in $CUDA_HOME comes first, and then the newest. */
 vxg_status nvrtc_find(nvrtc_library *library, int newest);
-/* Gives a cubin for an architecture such as "sm_90". Puts the dialect before `source`. */
-vxg_status nvrtc_compile(const nvrtc_library *library, const char *source, const char *architecture,
+/* Gives a cubin for an architecture such as 90, or PTX for one that is newer than this NVRTC. Puts
+ * the dialect before `source`. */
+vxg_status nvrtc_compile(const nvrtc_library *library, const char *source, int architecture,
                          text *binary);
 
 #endif

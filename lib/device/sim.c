@@ -347,7 +347,9 @@ vxg_status sim_check_launch(const device_launch *launch, vxg_sim_limits limits)
 static vxg_status enqueue_launch(device_stream *stream, sim_kernel *kernel,
                                  const device_launch *launch)
 {
-    if (sim_check_launch(launch, kernel->program.limits) != VXG_OK)
+    if (sim_check_launch(launch, kernel->program.limits) != VXG_OK ||
+        check_limit("bytes of shared memory", launch->shared_bytes, 0,
+                    kernel->program.shared_room) != VXG_OK)
         return error_prefix("kernel %s", kernel->name);
     work item = {.kind = LAUNCH, .kernel = kernel, .launch = *launch};
     if (!(item.kept = aligned_alloc(64, DEVICE_ARGUMENT_BYTES)))

@@ -58,11 +58,16 @@ typedef struct sim_program {
     void (*entry)(const void *arguments);
     vxg_sim_state *state;
     vxg_sim_limits limits;
+    size_t shared_room; /* for dynamic shared memory */
 } sim_program;
 
 vxg_status sim_find_compiler(void);
 vxg_status sim_program_load(sim_program *program, const char *source, const char *entry);
 void sim_program_unload(sim_program *program);
+
+/* sim_nvrtc.c: if $VOXGRAFT_SIM_NVRTC names an architecture, compiles for that too. Gives the
+ * dynamic shared memory that its cards, or else an H100, have for the kernel. */
+vxg_status sim_check_with_nvrtc(const char *source, const char *entry, size_t *shared_room);
 
 /* sim_rewrite.c: adds the source, with the declarations changed that no macro can turn into C++. */
 void sim_rewrite(text *to, const char *source);

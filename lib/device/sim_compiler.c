@@ -3,7 +3,6 @@
 #include "core/list.h"
 #include "device/cache.h"
 #include "device/diagnostics.h"
-#include "device/nvrtc.h"
 #include "device/sim.h"
 #include "kernels/dialect_sim.cuh.h"
 #include "kernels/dialect_sim_texture.cuh.h"
@@ -210,20 +209,6 @@ static vxg_status open_library(sim_program *program, const char *source)
     return status;
 }
 
-static vxg_status check_with_nvrtc(const char *source)
-{
-    const char *architecture = getenv("VOXGRAFT_SIM_NVRTC");
-    if (!architecture || !*architecture)
-        return VXG_OK;
-    nvrtc_library library;
-    if (nvrtc_find(&library, NVRTC_NEWEST) != VXG_OK)
-        return error_prefix("VOXGRAFT_SIM_NVRTC is set");
-    text binary = {0};
-    vxg_status status = nvrtc_compile(&library, source, architecture, &binary);
-    text_free(&binary);
-    return status;
-}
-
 static vxg_status find_entry(sim_program *program, const char *entry)
 {
     text name = {0};
@@ -245,7 +230,7 @@ static vxg_status find_entry(sim_program *program, const char *entry)
 vxg_status sim_program_load(sim_program *program, const char *source, const char *entry)
 {
     *program = (sim_program){0};
-    TRY(check_with_nvrtc(source));
+    TRY(sim_check_with_nvrtc(source, entry, &program->shared_room));
     TRY(open_library(program, source));
     vxg_status status = find_entry(program, entry);
     if (status != VXG_OK)

@@ -14,15 +14,20 @@ static bool is_in(const char *file, const char *folder, size_t length, const cha
     return length && access(path, R_OK) == 0;
 }
 
-static bool is_in_a_usual_folder(const char *file, char path[PATH_MAX])
+static bool is_in_toolkit(const char *file, const char *toolkit, char path[PATH_MAX])
 {
     static const char *const below[] = {"/lib64", "/lib", "/lib/x86_64-linux-gnu",
                                         "/lib/aarch64-linux-gnu"};
-    const char *toolkits[] = {getenv("CUDA_HOME"), CUDA_TOOLKIT, "/usr/local/cuda"};
-    for (size_t i = 0; i < sizeof toolkits / sizeof *toolkits; i++)
-        for (size_t j = 0; toolkits[i] && j < sizeof below / sizeof *below; j++)
-            if (is_in(file, toolkits[i], strlen(toolkits[i]), below[j], path))
-                return true;
+    for (size_t i = 0; toolkit && i < sizeof below / sizeof *below; i++)
+        if (is_in(file, toolkit, strlen(toolkit), below[i], path))
+            return true;
+    return false;
+}
+
+static bool is_in_a_usual_folder(const char *file, char path[PATH_MAX])
+{
+    if (is_in_toolkit(file, CUDA_TOOLKIT, path) || is_in_toolkit(file, "/usr/local/cuda", path))
+        return true;
     for (const char *list = getenv("LD_LIBRARY_PATH"); list && *(list += strspn(list, ":"));
          list += strcspn(list, ":"))
         if (is_in(file, list, strcspn(list, ":"), "", path))
@@ -40,9 +45,25 @@ static bool is_known_to_the_loader(const char *file, char path[PATH_MAX])
     return handle != NULL;
 }
 
+typedef struct file_name {
+    char text[64];
+} file_name;
+
+static file_name file_of(const char *name, int version)
+{
+    file_name file;
+    snprintf(file.text, sizeof file.text, "lib%s.so.%d", name, version);
+    return file;
+}
+
+bool toolkit_find_in_chosen(const char *name, int version, char path[PATH_MAX])
+{
+    return is_in_toolkit(file_of(name, version).text, getenv("CUDA_HOME"), path);
+}
+
 bool toolkit_find(const char *name, int version, char path[PATH_MAX])
 {
-    char file[64];
-    snprintf(file, sizeof file, "lib%s.so.%d", name, version);
-    return is_in_a_usual_folder(file, path) || is_known_to_the_loader(file, path);
+    file_name file = file_of(name, version);
+    return toolkit_find_in_chosen(name, version, path) || is_in_a_usual_folder(file.text, path) ||
+           is_known_to_the_loader(file.text, path);
 }

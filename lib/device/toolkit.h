@@ -5,7 +5,8 @@
 #include <limits.h>
 #include <stdbool.h>
 
-/* Looks for libNAME.so.VERSION. */
+/* These look for libNAME.so.VERSION: in $CUDA_HOME alone, and there and everywhere else. */
+bool toolkit_find_in_chosen(const char *name, int version, char path[PATH_MAX]);
 bool toolkit_find(const char *name, int version, char path[PATH_MAX]);
 
 #endif

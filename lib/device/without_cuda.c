@@ -21,7 +21,7 @@ vxg_status nvrtc_find(nvrtc_library *library, int newest)
     return refuse();
 }
 
-vxg_status nvrtc_compile(const nvrtc_library *library, const char *source, const char *architecture,
+vxg_status nvrtc_compile(const nvrtc_library *library, const char *source, int architecture,
                          text *binary)
 {
     (void)library, (void)source, (void)architecture, (void)binary;

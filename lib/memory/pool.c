@@ -184,8 +184,11 @@ static vxg_status allocate_within_limit(lane *taker, const recipe *wanted, void 
     if (status == VXG_OK)
         return VXG_OK;
     context->counters[held_on(wanted->side)] -= bytes;
-    bool is_full = status == VXG_ERROR_MEMORY && wanted->side == ON_DEVICE &&
-                   pool_room(context, ON_DEVICE) < bytes;
+    /* A real card may refuse what seems to fit: its free memory is in pieces, or others took it.
+     * When sim does, that is a simulated fault. */
+    bool is_full =
+        status == VXG_ERROR_MEMORY && wanted->side == ON_DEVICE &&
+        (pool_room(context, ON_DEVICE) < bytes || !context->device->functions->set_option);
     return is_full ? lane_run_short(taker, ON_DEVICE, status) : status;
 }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes as ct
 import os
 import threading
 from typing import Literal, get_args
@@ -30,6 +31,7 @@ Counter = Literal[
 ]
 DLPACK_TYPES = {"cpu": 1, "cuda": 2, "sim": 12}
 DLPACK_CUDA_HOST, DLPACK_CUDA_MANAGED = 3, 13
+POINTER_DEVICE_ORDINAL = 9  # of <cuda.h>
 OPTION_THREADS, OPTION_MEMORY, OPTION_DEVICE_MEMORY = 1, 6, 7
 
 
@@ -93,6 +95,15 @@ def device(name: str | Device | None = None) -> Device:
 def set_device(name: str | Device) -> None:
     """Sets the default device, which is $VOXGRAFT_DEVICE or "auto" at first."""
     _opened[None] = device(name)
+
+
+def card_holding(address: int) -> Device:
+    """CUDA's array interface does not name the card, so the driver is asked."""
+    usual = device() if device().kind == "cuda" else device("cuda")
+    ordinal = ct.c_int(-1)
+    ask = ct.CDLL("libcuda.so.1").cuPointerGetAttribute
+    failure = ask(ct.byref(ordinal), POINTER_DEVICE_ORDINAL, ct.c_uint64(address))
+    return usual if failure or ordinal.value < 0 else device(f"cuda:{ordinal.value}")
 
 
 def device_of_dlpack(kind: int, ordinal: int) -> Device:

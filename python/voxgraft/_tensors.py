@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from . import _library as c
-from ._device import Device, device, device_of_dlpack
+from ._device import Device, card_holding, device, device_of_dlpack
 from .errors import ArgumentError, MismatchError, UnsupportedError
 
 VERSIONED, UNVERSIONED = b"dltensor_versioned", b"dltensor"
@@ -88,7 +88,7 @@ def import_array(array: Any, vector: bool) -> Imported:
     if hasattr(array, "__dlpack__") and not isinstance(array, np.ndarray):
         return _import_dlpack(array, vector)
     if interface := getattr(array, "__cuda_array_interface__", None):
-        card = device() if device().kind == "cuda" else device("cuda")
+        card = card_holding(int(interface["data"][0]))
         return _import(_describe(interface, card), array, vector, ALL_STREAMS)
     given = np.asarray(array)
     is_usable = given.flags.c_contiguous and given.flags.aligned and given.dtype.isnative

@@ -18,5 +18,6 @@ tests_device_fake_driver_la_LDFLAGS = -module -avoid-version -rpath /nowhere
 tests_device_fake_driver_la_SOURCES = \
 	tests/device/fake/defaults.c \
 	tests/device/fake/driver.c \
+	tests/device/fake/hiding.c \
 	tests/device/fake/profiler.c
 endif

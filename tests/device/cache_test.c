@@ -129,10 +129,10 @@ START_TEST(spares_loading_nvrtc)
     use_own_cache();
     assert_ok(nvrtc_find(&library, NVRTC_NEWEST));
     if (fork() == 0)
-        _exit(nvrtc_compile(&library, source, "sm_75", &binary));
+        _exit(nvrtc_compile(&library, source, 75, &binary));
     ck_assert(wait(&status) > 0 && status == 0);
     void *before = dlopen(library.path, RTLD_LAZY | RTLD_NOLOAD);
-    assert_ok(nvrtc_compile(&library, source, "sm_75", &binary));
+    assert_ok(nvrtc_compile(&library, source, 75, &binary));
     ck_assert(memcmp(text_string(&binary), "\177ELF", 4) == 0);
     ck_assert_ptr_eq(dlopen(library.path, RTLD_LAZY | RTLD_NOLOAD), before);
     text_free(&binary);

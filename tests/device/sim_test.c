@@ -228,6 +228,31 @@ START_TEST(asks_nvrtc_too)
     assert_fails(try_compile(source, &kernel), VXG_ERROR_DEVICE, "NVRTC cannot compile");
     setenv("VOXGRAFT_SIM_NVRTC", "sm_1", 1);
     assert_fails(try_compile(source, &kernel), VXG_ERROR_UNSUPPORTED, "sm_1");
+    setenv("VOXGRAFT_SIM_NVRTC", "75", 1);
+    assert_fails(try_compile(source, &kernel), VXG_ERROR_ARGUMENT, "such as sm_75");
+    close_gpu();
+}
+END_TEST
+
+START_TEST(has_the_shared_memory_of_the_architecture)
+{
+    static const struct {
+        const char *name;
+        size_t kibibytes;
+    } cards[] = {{"sm_75", 64}, {"sm_86", 99}, {"sm_90", 227}};
+    setenv("VOXGRAFT_SIM_NVRTC", cards[_i].name, 1);
+    open_gpu();
+    device_kernel *kernel = compile(SOURCE(__global__ void kernel(int *out) {
+        __shared__ volatile int fixed[1000];
+        fixed[threadIdx.x] = 1;
+        *out = fixed[blockIdx.x];
+    }));
+    void *out = gpu_memory(sizeof(int));
+    device_launch shape = ROW(1, 1);
+    shape.shared_bytes = (cards[_i].kibibytes << 10) - 1000 * sizeof(int);
+    assert_ok(launch(kernel, shape, out));
+    shape.shared_bytes++;
+    assert_fails(launch(kernel, shape, out), VXG_ERROR_DEVICE, "bytes of shared memory");
     close_gpu();
 }
 END_TEST
@@ -243,8 +268,11 @@ TESTS(sim)
     ADD_ON("sim", fails_the_nth_call_once, CALLS);
     ADD_ON("sim", has_the_memory_that_it_is_given, 1);
     ADD(needs_a_compiler);
-    if (have_nvrtc())
+    if (have_nvrtc()) {
         ADD_ON("sim", asks_nvrtc_too, 1);
-    else
+        ADD_ON("sim", has_the_shared_memory_of_the_architecture, 3);
+    } else {
         ADD_SKIPPED(asks_nvrtc_too, "needs the CUDA Toolkit");
+        ADD_SKIPPED(has_the_shared_memory_of_the_architecture, "needs the CUDA Toolkit");
+    }
 }

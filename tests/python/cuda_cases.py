@@ -1,5 +1,7 @@
 """Arrays of CuPy, PyTorch and PyCUDA go in and out without a transfer."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import voxgraft
 from helpers import need, no_transfers, ramp, same
@@ -24,6 +26,17 @@ def test_cupy_runs_the_kernel_example():
         assert cupy.asarray(voxgraft.asimage(picture)).data.ptr == picture.data.ptr
     same(result.get(), 255 - PICTURE)
     same(flipped.get(), (255 - PICTURE).T[::-1, ::-1])
+
+
+def test_a_bare_array_interface_is_traced_to_its_card():
+    cupy = need("cupy")
+    last = cupy.cuda.runtime.getDeviceCount() - 1
+    with cupy.cuda.Device(last):
+        array = cupy.asarray(PICTURE)
+    bare = SimpleNamespace(__cuda_array_interface__=array.__cuda_array_interface__, base=array)
+    image = voxgraft.asimage(bare)
+    assert image.device.name == f"cuda:{last}"
+    same(np.asarray(image), PICTURE)
 
 
 def test_cupy_on_its_own_stream():

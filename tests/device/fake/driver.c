@@ -2,6 +2,9 @@
  * kernels do nothing. The environment describes it:
  *
  *     FAKE_CUDA_VERSION (13000), FAKE_CARDS (1), FAKE_ARCHITECTURE (90), FAKE_LARGEST_BLOCK (bytes)
+ *
+ * FAKE_START_ERROR, FAKE_OPEN_ERROR, FAKE_LOCK_ERROR and FAKE_WAIT_ERROR make calls give a
+ * CUresult.
  */
 #include <cuda.h>
 #include <stdio.h>
@@ -16,7 +19,21 @@ static long setting(const char *name, long otherwise)
 CUresult cuInit(unsigned Flags)
 {
     (void)Flags;
-    return setting("FAKE_CARDS", 1) ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
+    return setting("FAKE_CARDS", 1) ? (CUresult)setting("FAKE_START_ERROR", 0)
+                                    : CUDA_ERROR_NO_DEVICE;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
+{
+    (void)dev;
+    *pctx = NULL;
+    return (CUresult)setting("FAKE_OPEN_ERROR", 0);
+}
+
+CUresult cuStreamSynchronize(CUstream hStream)
+{
+    (void)hStream;
+    return (CUresult)setting("FAKE_WAIT_ERROR", 0);
 }
 
 CUresult cuDriverGetVersion(int *driverVersion)
@@ -60,11 +77,17 @@ CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev)
     return CUDA_SUCCESS;
 }
 
+static CUresult allocate(void **memory, size_t bytes)
+{
+    *memory = aligned_alloc(256, (bytes + 255) / 256 * 256);
+    return *memory ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
 CUresult cuMemHostAlloc(void **pp, size_t bytesize, unsigned Flags)
 {
     (void)Flags;
-    *pp = aligned_alloc(256, (bytesize + 255) / 256 * 256);
-    return *pp ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+    CUresult result = (CUresult)setting("FAKE_LOCK_ERROR", 0);
+    return result == CUDA_SUCCESS ? allocate(pp, bytesize) : result;
 }
 
 CUresult cuMemFreeHost(void *p)
@@ -78,7 +101,7 @@ CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
     if (bytesize > (size_t)setting("FAKE_LARGEST_BLOCK", 1L << 30))
         return CUDA_ERROR_OUT_OF_MEMORY;
     void *memory = NULL;
-    CUresult result = cuMemHostAlloc(&memory, bytesize, 0);
+    CUresult result = allocate(&memory, bytesize);
     *dptr = (CUdeviceptr)memory;
     return result;
 }
