@@ -26,8 +26,10 @@ static bool is_in_toolkit(const char *file, const char *toolkit, char path[PATH_
 
 static bool is_in_a_usual_folder(const char *file, char path[PATH_MAX])
 {
-    if (is_in_toolkit(file, CUDA_TOOLKIT, path) || is_in_toolkit(file, "/usr/local/cuda", path))
-        return true;
+    static const char *const toolkits[] = {CUDA_TOOLKIT, "/usr/local/cuda"};
+    for (size_t i = 0; i < sizeof toolkits / sizeof *toolkits; i++)
+        if (is_in_toolkit(file, toolkits[i], path))
+            return true;
     for (const char *list = getenv("LD_LIBRARY_PATH"); list && *(list += strspn(list, ":"));
          list += strcspn(list, ":"))
         if (is_in(file, list, strcspn(list, ":"), "", path))
