@@ -61,4 +61,4 @@ check-architectures:
 distclean-local:
 	rm -rf kernel-cache
 
-.PHONY: check-architectures check-full
+.PHONY: check-architectures check-full check-threads

@@ -9,3 +9,8 @@ tests_faults_suite_SOURCES = \
 	tests/faults/endurance_test.c \
 	tests/faults/heap.c tests/faults/heap.h \
 	tests/faults/threads_test.c
+
+# After `configure --enable-sanitizers=thread`.
+check-threads: $(BUILT_SOURCES)
+	$(MAKE) $(AM_MAKEFLAGS) tests/faults/suite
+	$(AM_TESTS_ENVIRONMENT) TSAN_OPTIONS=halt_on_error=1 tests/faults/suite threads:
