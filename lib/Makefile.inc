@@ -96,30 +96,30 @@ lib_libengine_la_SOURCES = \
 	lib/memory/recording.c lib/memory/recording.h \
 	lib/memory/window.c lib/memory/window.h \
 	lib/pipeline/connections.c \
-	lib/pipeline/demand.c lib/pipeline/demand.h \
 	lib/pipeline/filter.c \
-	lib/pipeline/following.c lib/pipeline/following.h \
-	lib/pipeline/fusion.c lib/pipeline/fusion.h \
 	lib/pipeline/graph.h \
-	lib/pipeline/information.c lib/pipeline/information.h \
 	lib/pipeline/mistake.h \
 	lib/pipeline/parameters.c lib/pipeline/parameters.h \
 	lib/pipeline/pipeline.c \
 	lib/pipeline/plugin.c \
+	lib/pipeline/progress.c lib/pipeline/progress.h \
 	lib/pipeline/registry.c lib/pipeline/registry.h \
 	lib/pipeline/replay.c lib/pipeline/replay.h \
-	lib/pipeline/requests.c lib/pipeline/requests.h \
 	lib/pipeline/results.c lib/pipeline/results.h \
-	lib/pipeline/steps.c lib/pipeline/steps.h \
 	lib/pipeline/table.c lib/pipeline/table.h \
-	lib/pipeline/update.c lib/pipeline/update.h \
-	lib/pipeline/validation.c \
+	lib/pipeline/team.h \
 	lib/pipeline/values.c lib/pipeline/values.h \
+	lib/plan/demand.c lib/plan/demand.h \
+	lib/plan/following.c lib/plan/following.h \
+	lib/plan/fusion.c lib/plan/fusion.h \
+	lib/plan/plan.c lib/plan/plan.h \
+	lib/plan/requests.c lib/plan/requests.h \
+	lib/plan/share.h \
+	lib/plan/steps.c lib/plan/steps.h \
+	lib/plan/validation.c lib/plan/validation.h \
 	lib/sharing/files.c lib/sharing/files.h \
 	lib/sharing/gathering.c lib/sharing/gathering.h \
-	lib/sharing/share.h \
 	lib/sharing/sharing.c lib/sharing/sharing.h \
-	lib/sharing/team.h \
 	lib/streaming/footprint.c lib/streaming/footprint.h \
 	lib/streaming/goal.c lib/streaming/goal.h \
 	lib/streaming/pass.c lib/streaming/pass.h \
@@ -127,7 +127,9 @@ lib_libengine_la_SOURCES = \
 	lib/streaming/stage.c lib/streaming/stage.h \
 	lib/streaming/streaming.c lib/streaming/streaming.h \
 	lib/text/parse.c \
-	lib/text/words.c lib/text/words.h
+	lib/text/words.c lib/text/words.h \
+	lib/update/information.c lib/update/information.h \
+	lib/update/update.c lib/update/update.h
 
 lib_libengine_la_SOURCES += \
 	lib/geometry/fields.h \

@@ -1,6 +1,5 @@
 /* How hooks read their filter's parameters. */
 #include "job/job.h"
-#include "pipeline/following.h"
 #include "pipeline/parameters.h"
 #include "pipeline/values.h"
 
@@ -39,7 +38,7 @@ static void prepare_to_read(vxg_job *job, int position)
     parameter_value *value = &job->filter->values[position];
     if (value->use == UNREAD)
         value->use = SHAPES_THE_PLAN;
-    job_check(job, following_fetch(job->filter, position));
+    job_check(job, parameter_fetch(job->filter, position));
 }
 
 vxg_status vxg_job_samples(vxg_job *job, const char *parameter, vxg_type type, int count,

@@ -1,7 +1,7 @@
 #include "job/measured.h"
 
 #include "expression/generator.h"
-#include "pipeline/following.h"
+#include "pipeline/parameters.h"
 
 /* What fits into a launch's arguments. */
 enum { MOST_GIVEN = 400 };
@@ -47,7 +47,7 @@ vxg_status measured_fetch(const vxg_filter *root, const program *run)
     for (vxg_filter *member = root->group.first; member && !run->is_measured;
          member = member->next_member)
         for (int position = 0; position < member->parameter_count; position++)
-            TRY(following_fetch(member, position));
+            TRY(parameter_fetch(member, position));
     return VXG_OK;
 }
 

@@ -2,7 +2,7 @@
 #include "core/region.h"
 #include "core/threads.h"
 #include "job/job.h"
-#include "pipeline/steps.h"
+#include "pipeline/progress.h"
 
 enum { SCRATCH_ROUNDING = 4096 };
 

@@ -4,7 +4,6 @@
 #include "job/job.h"
 #include "job/traversal.h"
 #include "memory/recording.h"
-#include "pipeline/update.h"
 
 static vxg_hook *hook_of(const vxg_job *job)
 {
@@ -35,7 +34,7 @@ static void tidy_inner(vxg_filter *filter)
 {
     if (!filter->inner)
         return;
-    update_settle(filter->inner);
+    pipeline_settle(filter->inner);
     job_release_inner(filter->inner);
     if (filter->inner->mistake.status != VXG_OK) {
         pipeline_destroy(filter->inner);

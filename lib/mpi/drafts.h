@@ -2,7 +2,7 @@
 #ifndef MPI_DRAFTS_H
 #define MPI_DRAFTS_H
 
-#include "sharing/team.h"
+#include "pipeline/team.h"
 
 vxg_status drafts_note(team *owner, const char *path);
 void drafts_forget(const team *owner);

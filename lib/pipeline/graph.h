@@ -199,6 +199,7 @@ typedef struct update {
     bool has_region;
     vxg_region region;
     double progress, step_start, step_share;
+    vxg_status (*finish)(vxg_pipeline *pipeline); /* what is left to do once it is STARTED */
 } update;
 
 struct vxg_pipeline {
@@ -270,6 +271,8 @@ static inline bool is_pointwise(const vxg_filter *filter)
 /* pipeline.c */
 vxg_pipeline *pipeline_new_inner(vxg_filter *owner);
 void pipeline_destroy(vxg_pipeline *pipeline);
+/* Finishes an update that was started, if there is one, and keeps its outcome for vxg_wait. */
+void pipeline_settle(vxg_pipeline *pipeline);
 /* Fails if the filter is null or its pipeline is in the middle of an update. */
 vxg_status check_changeable(const char *function, const vxg_filter *filter);
 

@@ -253,6 +253,23 @@ vxg_status vxg_set_measured(vxg_filter *filter, const char *parameter, vxg_filte
     return filter_mistake(filter, set_measured(filter, position, from, measurement));
 }
 
+/* No stamp moves: the filter's version depends on the measurer's already. */
+vxg_status parameter_fetch(vxg_filter *filter, int position)
+{
+    parameter_value *value = &filter->values[position];
+    void *values = NULL;
+    if (!value->is_pending)
+        return VXG_OK;
+    TRY(image_acquire(value->source, lane_of(filter), ON_HOST, TO_READ, &values));
+    number measured = ((const double *)values)[value->place];
+    TRY(check_values(&filter->type->parameters[position], 1, &measured));
+    value->numbers[0] = measured;
+    value->is_pending = false;
+    if (value->use == SHAPES_THE_PLAN)
+        image_set(&value->source, NULL);
+    return VXG_OK;
+}
+
 vxg_status parameter_copy(vxg_filter *to, const char *name, const vxg_filter *from, int position)
 {
     int target = 0, count = from->value_counts[position];

@@ -14,6 +14,8 @@ vxg_status parameter_find(const vxg_filter *filter, const char *name, int *posit
 /* Checks and sets numbers, without ending what the parameter follows. */
 vxg_status parameter_store(vxg_filter *filter, int position, int count, const number *values);
 
+/* Brings a value that follows a measurement to the host now, if it is pending. */
+vxg_status parameter_fetch(vxg_filter *filter, int position);
 /* Sets the parameter `name` of `to` as one of `from` is, unless that is unset. */
 vxg_status parameter_copy(vxg_filter *to, const char *name, const vxg_filter *from, int position);
 

@@ -3,7 +3,6 @@
 #include "pipeline/mistake.h"
 #include "pipeline/registry.h"
 #include "pipeline/replay.h"
-#include "pipeline/update.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -57,11 +56,17 @@ void pipeline_truncate(vxg_pipeline *pipeline, int filter_count)
         filter_free(pipeline->filters.items[--pipeline->filters.count]);
 }
 
+void pipeline_settle(vxg_pipeline *pipeline)
+{
+    if (pipeline->state == STARTED)
+        error_save(&pipeline->outcome, pipeline->update.finish(pipeline));
+}
+
 void pipeline_destroy(vxg_pipeline *pipeline)
 {
     if (!pipeline)
         return;
-    update_settle(pipeline);
+    pipeline_settle(pipeline);
     pipeline_truncate(pipeline, 0);
     replay_free(pipeline);
     if (!pipeline->owner)
@@ -165,7 +170,7 @@ vxg_status vxg_set_image(vxg_filter *source, vxg_image *image)
     if (source->type != &image_source_type)
         return filter_mistake(source, vxg_fail(VXG_ERROR_ARGUMENT,
                                                "only a source from vxg_add_image takes an image"));
-    update_settle(source->pipeline);
+    pipeline_settle(source->pipeline);
     filter_set_image(source, image);
     return VXG_OK;
 }

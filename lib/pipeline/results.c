@@ -1,7 +1,5 @@
 #include "pipeline/results.h"
 
-#include "pipeline/update.h"
-
 #include <string.h>
 
 static int measurement_position(const vxg_filter *filter, const char *name)
@@ -72,7 +70,7 @@ vxg_status vxg_measurement(vxg_filter *filter, const char *name, double *value)
     int position = 0;
     vxg_filter *measurer = NULL;
     TRY(measurement_find(filter, name, &position));
-    update_settle(filter->pipeline);
+    pipeline_settle(filter->pipeline);
     if (filter->has_failed)
         return filter_blame(filter, vxg_fail(VXG_ERROR_ARGUMENT, "its last update failed"));
     TRY(filter_blame(filter, measurer_of(filter, name, &measurer)));
@@ -87,7 +85,7 @@ vxg_image *vxg_output(vxg_filter *filter, int output)
     }
     if (check_output_number(filter, output) != VXG_OK)
         return error_no_handle();
-    update_settle(filter->pipeline);
+    pipeline_settle(filter->pipeline);
     if (filter->outputs[output].shown)
         return filter->outputs[output].shown;
     if (filter->image)
@@ -130,7 +128,7 @@ static vxg_status bind(vxg_filter *filter, int output, vxg_image *image)
     if (home && home != lane_of(filter)->context)
         return vxg_fail(VXG_ERROR_ARGUMENT, "the image to bind lies on another context's device");
     vxg_image **bound = &filter->outputs[output].bound;
-    update_settle(filter->pipeline);
+    pipeline_settle(filter->pipeline);
     if (*bound && *bound != image)
         forget_results_in(filter->pipeline, *bound);
     image_set(bound, image);

@@ -1,7 +1,6 @@
 #include "pipeline/table.h"
 
 #include "pipeline/graph.h"
-#include "pipeline/update.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -63,7 +62,7 @@ static vxg_status find_table(vxg_filter *filter, result_table **found)
 {
     if (!makes_table(filter))
         return vxg_fail(VXG_ERROR_ARGUMENT, "it makes no table");
-    update_settle(filter->pipeline);
+    pipeline_settle(filter->pipeline);
     if (filter->has_failed)
         return vxg_fail(VXG_ERROR_ARGUMENT, "its last update failed");
     *found = &maker_of_table(filter)->table;

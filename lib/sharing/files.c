@@ -1,6 +1,6 @@
 #include "sharing/files.h"
 
-#include "sharing/team.h"
+#include "pipeline/team.h"
 
 #include <limits.h>
 #include <stdio.h>

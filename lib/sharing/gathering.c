@@ -3,9 +3,9 @@
 #include "core/info.h"
 #include "job/job.h"
 #include "memory/pool.h"
-#include "pipeline/demand.h"
-#include "pipeline/update.h"
-#include "sharing/share.h"
+#include "plan/demand.h"
+#include "plan/plan.h"
+#include "plan/share.h"
 #include "streaming/footprint.h"
 #include "streaming/streaming.h"
 
@@ -13,15 +13,6 @@
 
 /* How much of the host's room gathered images may take, beside a plan that fits or is streamed. */
 static const double ROOM_BESIDE_WHOLE = 0.4, ROOM_BESIDE_PIECES = 0.125;
-
-/* Shares along this axis are runs of bytes. */
-static int axis_to_cut(const vxg_info *image)
-{
-    int axis = image->dimension - 1;
-    while (axis > 0 && image->size[axis] == 1)
-        axis--;
-    return axis;
-}
 
 /* ---- Voting ---- */
 
@@ -90,19 +81,6 @@ vxg_status cast_votes(vxg_pipeline *planner, uint8_t *votes)
 
 /* ---- Gathering ---- */
 
-static vxg_region share_to_gather(const vxg_pipeline *planner, const vxg_filter *filter)
-{
-    const vxg_info *image = &filter->outputs->info;
-    return own_share(planner->update.team, image, axis_to_cut(image));
-}
-
-void demand_share_to_gather(vxg_pipeline *planner, vxg_filter *filter)
-{
-    vxg_region share = share_to_gather(planner, filter);
-    for (int output = 0; output < filter->type->outputs && region_voxels(&share) > 0; output++)
-        demand_output((outlet_link){filter, output}, &share);
-}
-
 /* The streamer keeps what the caller has asked for, so for this run the share counts as such. */
 static vxg_status compute_share(vxg_pipeline *planner, vxg_filter *filter, double share)
 {
@@ -112,7 +90,7 @@ static vxg_status compute_share(vxg_pipeline *planner, vxg_filter *filter, doubl
         made->pinned_pass = made->asked_pass = current->pass;
     }
     current->gathered = filter;
-    vxg_status status = update_plan(planner);
+    vxg_status status = make_plan(planner);
     if (status == VXG_OK)
         status = run_whole_or_streamed(planner, share);
     current->gathered = NULL;
@@ -124,7 +102,8 @@ static vxg_status compute_share(vxg_pipeline *planner, vxg_filter *filter, doubl
 static vxg_status copy_share(vxg_pipeline *planner, outlet_link from, char *whole)
 {
     const vxg_info *image = &outlet_at(from)->info;
-    vxg_region all = region_whole(image), share = share_to_gather(planner, from.filter);
+    vxg_region all = region_whole(image),
+               share = share_to_gather(planner->update.team, &from.filter->outputs->info);
     if (region_voxels(&share) == 0)
         return VXG_OK;
     vxg_image *piece = NULL;

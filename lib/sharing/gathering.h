@@ -13,7 +13,5 @@ vxg_status cast_votes(vxg_pipeline *planner, uint8_t *votes);
 
 /* Gives every member the filter's whole results, which stay until the end of the update. */
 vxg_status gather_results(vxg_pipeline *planner, vxg_filter *filter, double share);
-/* Plans this member's share of that. */
-void demand_share_to_gather(vxg_pipeline *planner, vxg_filter *filter);
 
 #endif

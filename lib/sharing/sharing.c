@@ -1,9 +1,9 @@
 #include "sharing/sharing.h"
 
-#include "pipeline/update.h"
+#include "plan/plan.h"
+#include "plan/share.h"
 #include "sharing/files.h"
 #include "sharing/gathering.h"
-#include "sharing/share.h"
 #include "streaming/streaming.h"
 
 #include <stdlib.h>
@@ -32,7 +32,7 @@ static void assign_effect(const team *members, vxg_filter *filter)
 static vxg_status take_vote(vxg_pipeline *planner, uint8_t *votes)
 {
     update *current = &planner->update;
-    TRY(update_plan(planner));
+    TRY(make_plan(planner));
     TRY(cast_votes(planner, votes));
     return current->team->merge(current->team, votes, (size_t)current->visited.count);
 }
@@ -55,7 +55,7 @@ static vxg_status do_own_share(vxg_pipeline *planner, uint8_t *votes, double sha
     for (int i = 0; i < current->visited.count; i++)
         if ((votes[i] & VOTE_GATHER) && !(votes[i] & VOTE_NO_ROOM))
             TRY(gather_results(planner, filters[i], share * SHARE_OF_A_GATHERING));
-    TRY(update_plan(planner));
+    TRY(make_plan(planner));
     return run_whole_or_streamed(planner, share);
 }
 

@@ -2,8 +2,8 @@
 
 #include "core/info.h"
 #include "core/region.h"
-#include "pipeline/fusion.h"
-#include "pipeline/steps.h"
+#include "plan/fusion.h"
+#include "plan/steps.h"
 
 typedef struct tally {
     footprint sum;

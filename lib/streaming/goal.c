@@ -3,7 +3,7 @@
 #include "core/info.h"
 #include "core/region.h"
 #include "job/job.h"
-#include "pipeline/demand.h"
+#include "plan/demand.h"
 
 #include <string.h>
 

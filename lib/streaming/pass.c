@@ -3,9 +3,9 @@
 #include "streaming/pass.h"
 
 #include "core/region.h"
-#include "pipeline/demand.h"
-#include "pipeline/fusion.h"
-#include "pipeline/steps.h"
+#include "plan/demand.h"
+#include "plan/fusion.h"
+#include "plan/steps.h"
 #include "streaming/stage.h"
 
 #include <stdlib.h>

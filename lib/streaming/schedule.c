@@ -1,7 +1,7 @@
 #include "streaming/schedule.h"
 
 #include "core/region.h"
-#include "pipeline/demand.h"
+#include "plan/demand.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

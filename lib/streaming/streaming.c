@@ -1,7 +1,7 @@
 #include "streaming/streaming.h"
 
-#include "pipeline/steps.h"
-#include "pipeline/update.h"
+#include "plan/plan.h"
+#include "plan/steps.h"
 #include "streaming/schedule.h"
 
 static void clear_marks(const update *current)
@@ -21,7 +21,7 @@ static vxg_status attempt(streamer *self, span progress)
     self->planner->lane.is_short = false;
     self->culprit = NULL;
     clear_marks(&self->planner->update);
-    vxg_status status = update_plan(self->planner);
+    vxg_status status = make_plan(self->planner);
     if (status == VXG_OK)
         status = schedule_make(self, &stages);
     if (status == VXG_OK)

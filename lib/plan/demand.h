@@ -1,6 +1,6 @@
 /* The second pass of an update: requested regions flow upstream, and decide what has to run. */
-#ifndef PIPELINE_DEMAND_H
-#define PIPELINE_DEMAND_H
+#ifndef PLAN_DEMAND_H
+#define PLAN_DEMAND_H
 
 #include "pipeline/graph.h"
 

@@ -1,15 +1,13 @@
 /* Parameters that follow measurements. An expression reads one straight from the device's memory,
  * and the host checks it later: before it next uses a result, or at the end of the update. */
-#ifndef PIPELINE_FOLLOWING_H
-#define PIPELINE_FOLLOWING_H
+#ifndef PLAN_FOLLOWING_H
+#define PLAN_FOLLOWING_H
 
 #include "pipeline/graph.h"
 
 /* Gives the parameter the measurement, whose work is done or queued. Waits only if it must. */
 vxg_status following_take(vxg_pipeline *planner, vxg_filter *filter, int position,
                           vxg_filter *measurer);
-/* Brings one value to the host now, if it is pending. */
-vxg_status following_fetch(vxg_filter *filter, int position);
 /* Brings all of an update's to the host, and has their filters check them. */
 vxg_status following_check(vxg_pipeline *planner);
 /* At the end of an update, whatever its outcome. */

@@ -1,6 +1,6 @@
 /* The results that the caller gets from an update: asked for, kept or bound. */
-#ifndef PIPELINE_REQUESTS_H
-#define PIPELINE_REQUESTS_H
+#ifndef PLAN_REQUESTS_H
+#define PLAN_REQUESTS_H
 
 #include "pipeline/graph.h"
 

@@ -1,8 +1,8 @@
-/* What is checked and computed for one filter before any work starts. */
+#include "plan/validation.h"
+
 #include "core/info.h"
 #include "core/type.h"
 #include "job/job.h"
-#include "pipeline/information.h"
 #include "pipeline/parameters.h"
 
 #include <inttypes.h>

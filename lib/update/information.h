@@ -1,6 +1,6 @@
 /* The first pass of an update: types and grids flow downstream, and so do versions. */
-#ifndef PIPELINE_INFORMATION_H
-#define PIPELINE_INFORMATION_H
+#ifndef UPDATE_INFORMATION_H
+#define UPDATE_INFORMATION_H
 
 #include "pipeline/graph.h"
 
@@ -12,10 +12,5 @@ vxg_status inform_upstream(vxg_pipeline *planner, uint64_t pass, vxg_filter *fil
 /* Before that: lets go of results that are plainly out of date, so that what is measured on the way
  * finds their memory idle, as it did in the first update. */
 void drop_outdated_upstream(uint64_t pass, vxg_filter *filter);
-
-/* validation.c: checks a filter's inputs and parameters, and computes its outputs' information. */
-vxg_status compute_information(vxg_filter *filter);
-/* Notes that an output has this type and grid. */
-void outlet_set_info(outlet *output, const vxg_info *info);
 
 #endif

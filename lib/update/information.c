@@ -1,10 +1,11 @@
-#include "pipeline/information.h"
+#include "update/information.h"
 
 #include "core/region.h"
 #include "job/job.h"
-#include "pipeline/following.h"
 #include "pipeline/results.h"
-#include "pipeline/update.h"
+#include "plan/following.h"
+#include "plan/validation.h"
+#include "update/update.h"
 
 enum { LONGEST_CHAIN = 2000 };
 

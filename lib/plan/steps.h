@@ -1,14 +1,11 @@
 /* The third pass of an update: the groups run in order, and data flows downstream. */
-#ifndef PIPELINE_STEPS_H
-#define PIPELINE_STEPS_H
+#ifndef PLAN_STEPS_H
+#define PLAN_STEPS_H
 
 #include "pipeline/graph.h"
 
 /* Runs what the plan says. Their progress fills `share` of what is left to report. */
 vxg_status run_steps(vxg_pipeline *planner, double share);
-
-/* Reports that the current step is `fraction` done. Fails if the update was cancelled. */
-vxg_status report_progress(vxg_pipeline *planner, double fraction);
 
 typedef void step_visitor(vxg_filter *member, void *data);
 /* Visits each filter that runs in the step of `root`, upstream first. */

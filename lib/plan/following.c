@@ -1,9 +1,8 @@
-#include "pipeline/following.h"
+#include "plan/following.h"
 
-#include "pipeline/information.h"
 #include "pipeline/parameters.h"
 #include "pipeline/results.h"
-#include "pipeline/values.h"
+#include "plan/validation.h"
 
 #include <stdlib.h>
 
@@ -48,28 +47,11 @@ vxg_status following_take(vxg_pipeline *planner, vxg_filter *filter, int positio
     return VXG_OK;
 }
 
-/* No stamp moves: the filter's version depends on the measurer's already. */
-vxg_status following_fetch(vxg_filter *filter, int position)
-{
-    parameter_value *value = &filter->values[position];
-    void *values = NULL;
-    if (!value->is_pending)
-        return VXG_OK;
-    TRY(image_acquire(value->source, lane_of(filter), ON_HOST, TO_READ, &values));
-    number measured = ((const double *)values)[value->place];
-    TRY(check_values(&filter->type->parameters[position], 1, &measured));
-    value->numbers[0] = measured;
-    value->is_pending = false;
-    if (value->use == SHAPES_THE_PLAN)
-        image_set(&value->source, NULL);
-    return VXG_OK;
-}
-
 static vxg_status check_follower(vxg_filter *filter)
 {
     bool has_own_checks = false;
     for (int position = 0; position < filter->parameter_count; position++) {
-        TRY(following_fetch(filter, position));
+        TRY(parameter_fetch(filter, position));
         has_own_checks |=
             filter->values[position].source && filter->values[position].use == CHECKED;
     }

@@ -1,14 +1,14 @@
-#include "pipeline/steps.h"
+#include "plan/steps.h"
 
 #include "core/info.h"
 #include "core/region.h"
 #include "device/profiler.h"
 #include "job/job.h"
 #include "memory/recording.h"
-#include "pipeline/following.h"
-#include "pipeline/fusion.h"
+#include "pipeline/progress.h"
 #include "pipeline/replay.h"
-#include "sharing/team.h"
+#include "plan/following.h"
+#include "plan/fusion.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -23,21 +23,6 @@ void visit_step(vxg_filter *root, step_visitor *visitor, void *data)
         visitor(core, data);
     for (vxg_filter *member = root->group.first; member; member = member->next_member)
         visitor(member, data);
-}
-
-vxg_status report_progress(vxg_pipeline *planner, double fraction)
-{
-    update *current = &planner->update;
-    double reached = current->step_start + current->step_share * (fraction < 1 ? fraction : 1);
-    /* Only the end of the update reports 1. */
-    if (planner->progress && reached > current->progress && reached < 1) {
-        current->progress = reached;
-        planner->progress(planner->progress_user, reached);
-    }
-    if (planner->top->cancelled)
-        return vxg_fail(VXG_ERROR_CANCELLED, "the update was cancelled");
-    team *members = planner->top->update.team;
-    return members ? members->poll(members) : VXG_OK;
 }
 
 static void release_if_dead(outlet *output)

@@ -1,7 +1,7 @@
 /* Pointwise filters merge first. Each such group then takes the stencil before it as its core, if
  * it can, and otherwise goes into the loads of the stencil after it, where a voxel may be computed
  * more than once. */
-#include "pipeline/fusion.h"
+#include "plan/fusion.h"
 
 #include "core/region.h"
 

@@ -1,6 +1,6 @@
 /* Divides the filters that will run into groups, each of which is one pass over memory. */
-#ifndef PIPELINE_FUSION_H
-#define PIPELINE_FUSION_H
+#ifndef PLAN_FUSION_H
+#define PLAN_FUSION_H
 
 #include "pipeline/graph.h"
 

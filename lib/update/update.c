@@ -1,38 +1,19 @@
-#include "pipeline/update.h"
+#include "update/update.h"
 
 #include "core/info.h"
 #include "core/region.h"
-#include "pipeline/demand.h"
-#include "pipeline/following.h"
-#include "pipeline/information.h"
 #include "pipeline/mistake.h"
-#include "pipeline/requests.h"
 #include "pipeline/results.h"
-#include "pipeline/steps.h"
-#include "sharing/gathering.h"
+#include "pipeline/team.h"
+#include "plan/following.h"
+#include "plan/plan.h"
+#include "plan/requests.h"
+#include "plan/steps.h"
 #include "sharing/sharing.h"
-#include "sharing/team.h"
 #include "streaming/streaming.h"
+#include "update/information.h"
 
 #include <inttypes.h>
-
-vxg_status update_plan(vxg_pipeline *planner)
-{
-    vxg_filter *measurer = planner->update.measurer;
-    demand_reset(planner);
-    if (planner->update.gathered) {
-        demand_share_to_gather(planner, planner->update.gathered);
-        return demand_propagate(planner, true);
-    }
-    if (measurer) {
-        measurer->is_needed = true;
-        return demand_propagate(planner, true);
-    }
-    TRY(requests_make(planner));
-    TRY(demand_propagate(planner, false));
-    requests_prepare(planner);
-    return VXG_OK;
-}
 
 /* An inner pipeline runs whole: the piece that it works on is its owner's. */
 static vxg_status plan_and_run(vxg_pipeline *planner, vxg_filter *measurer, double share)
@@ -40,7 +21,7 @@ static vxg_status plan_and_run(vxg_pipeline *planner, vxg_filter *measurer, doub
     planner->update.measurer = measurer;
     if (planner->update.team)
         return run_shared(planner, share);
-    TRY(update_plan(planner));
+    TRY(make_plan(planner));
     return planner->owner ? run_steps(planner, share) : run_whole_or_streamed(planner, share);
 }
 
@@ -64,7 +45,7 @@ static vxg_status begin(vxg_pipeline *pipeline)
     if (is_being_built(pipeline))
         return vxg_fail(VXG_ERROR_ARGUMENT, "generate_pipeline only adds filters: to update them, "
                                             "do so in generate_data");
-    update_settle(pipeline);
+    pipeline_settle(pipeline);
     TRY(error_restore(&pipeline->mistake));
     update *current = &pipeline->update;
     current->pass = stamp_now();
@@ -160,12 +141,6 @@ static vxg_status finish_and_report(vxg_pipeline *pipeline)
     return VXG_OK;
 }
 
-void update_settle(vxg_pipeline *pipeline)
-{
-    if (pipeline->state == STARTED)
-        error_save(&pipeline->outcome, finish_and_report(pipeline));
-}
-
 static vxg_status add_target(vxg_pipeline *pipeline, vxg_filter *filter)
 {
     if (!filter)
@@ -240,6 +215,7 @@ static vxg_status start(vxg_pipeline *pipeline, int count, vxg_filter *const *fi
     if (status != VXG_OK)
         return error_save(&pipeline->outcome, finish(pipeline, status));
     pipeline->state = STARTED;
+    pipeline->update.finish = finish_and_report;
     return VXG_OK;
 }
 
@@ -253,7 +229,7 @@ vxg_status vxg_wait(vxg_pipeline *pipeline)
 {
     if (!pipeline)
         return error_null(__func__, "the pipeline");
-    update_settle(pipeline);
+    pipeline_settle(pipeline);
     TRY(error_restore(&pipeline->outcome));
     return error_restore(&pipeline->mistake);
 }
@@ -273,7 +249,7 @@ vxg_status vxg_private_update_in_team(vxg_pipeline *pipeline, team *members, int
         return error_null("vxg_mpi_update", "the pipeline");
     if (pipeline->owner || pipeline->state == UPDATING)
         return vxg_fail(VXG_ERROR_ARGUMENT, "ranks cannot share an update inside another");
-    update_settle(pipeline);
+    pipeline_settle(pipeline);
     pipeline->update.team = members;
     vxg_status status = vxg_update_all(pipeline, count, filters);
     pipeline->update.team = NULL;
@@ -318,28 +294,13 @@ const vxg_info *vxg_output_info(vxg_filter *filter, int output)
 
 /* ---- Controls and reports ---- */
 
-void vxg_cancel(vxg_pipeline *pipeline)
-{
-    if (pipeline)
-        pipeline->top->cancelled = true;
-}
-
-vxg_status vxg_set_progress(vxg_pipeline *pipeline, vxg_progress *progress, void *user)
-{
-    if (!pipeline)
-        return error_null(__func__, "the pipeline");
-    pipeline->progress = progress;
-    pipeline->progress_user = user;
-    return VXG_OK;
-}
-
 vxg_status vxg_set_stream(vxg_pipeline *pipeline, void *stream)
 {
     if (!pipeline)
         return error_null(__func__, "the pipeline");
     if (pipeline->top->state == UPDATING)
         return vxg_fail(VXG_ERROR_ARGUMENT, "the stream cannot change in the middle of an update");
-    update_settle(pipeline);
+    pipeline_settle(pipeline);
     return pipeline_remember(pipeline, lane_adopt_stream(&pipeline->lane, stream));
 }
 

@@ -1,11 +1,11 @@
-#include "pipeline/requests.h"
+#include "plan/requests.h"
 
 #include "core/info.h"
 #include "core/region.h"
 #include "job/job.h"
-#include "pipeline/demand.h"
 #include "pipeline/results.h"
-#include "sharing/share.h"
+#include "plan/demand.h"
+#include "plan/share.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "pipeline/demand.h"
+#include "plan/demand.h"
 
 #include "core/region.h"
 #include "job/job.h"

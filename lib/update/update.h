@@ -1,0 +1,10 @@
+/* An update from its start to its end. */
+#ifndef UPDATE_UPDATE_H
+#define UPDATE_UPDATE_H
+
+#include "pipeline/graph.h"
+
+/* During the information pass: brings the measurements of a visited filter up to date. */
+vxg_status update_measure(vxg_pipeline *planner, vxg_filter *measurer);
+
+#endif
