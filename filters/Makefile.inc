@@ -2,7 +2,7 @@ noinst_LTLIBRARIES += filters/libfilters.la
 LIBRARY_PARTS += filters/libfilters.la
 filters_libfilters_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/filters -I$(srcdir)
 filters_libfilters_la_CFLAGS = $(LIBRARY_CFLAGS)
-filters_libfilters_la_SOURCES = filters/family.h filters/filters.c filters/list.h \
+filters_libfilters_la_SOURCES = filters/family.h filters/filters.c filters/hooks.h filters/list.h \
 	filters/tiling.c filters/tiling.h filters/vectors.c filters/vectors.h
 
 filters_libfilters_la_SOURCES += \
@@ -144,6 +144,7 @@ filters_libfilters_la_SOURCES += \
 	filters/smoothing/bilateral.c \
 	filters/smoothing/convolution.c \
 	filters/smoothing/convolving.c filters/smoothing/convolving.h \
+	filters/smoothing/direction.h \
 	filters/smoothing/discrete_gaussian.c \
 	filters/smoothing/mean.c \
 	filters/smoothing/picture.c filters/smoothing/picture.h \

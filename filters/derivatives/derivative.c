@@ -1,6 +1,7 @@
 /* Finite differences of any order along one axis: a second difference for each two orders, and a
  * central one for an odd order. As in ITK, the result is divided by the spacing only once. */
-#include "derivatives.h"
+#include "hooks.h"
+#include "smoothing/direction.h"
 #include "smoothing/separable.h"
 
 enum { HIGHEST_ORDER = 100 };

@@ -1,5 +1,5 @@
 /* RTK's gradient: (u(i + 1) - u(i)) / spacing, and 0 at an axis's last sample. */
-#include "derivatives.h"
+#include "hooks.h"
 
 const vxg_filter_type forward_difference_gradient_filter = {
     .struct_size = sizeof(vxg_filter_type),

@@ -1,5 +1,5 @@
 /* Second differences, with the edge voxel repeated beyond the border. */
-#include "derivatives.h"
+#include "hooks.h"
 
 const vxg_filter_type laplacian_filter = {
     .struct_size = sizeof(vxg_filter_type),

@@ -3,6 +3,7 @@
 #include "derivatives.h"
 #include "smoothing/recursive.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #define SIGMA                                                                                      \

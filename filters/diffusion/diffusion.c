@@ -1,5 +1,6 @@
 /* Smoothing that keeps edges, by explicit time steps with the edge voxel repeated: curvature flow
  * (Sethian), and anisotropic diffusion after Perona and Malik, and after Whitaker and Xue. */
+#include "hooks.h"
 #include "iteration.h"
 
 #include <float.h>
@@ -7,13 +8,6 @@
 static int64_t iterations_of(vxg_job *job)
 {
     return vxg_job_integer(job, "number_of_iterations");
-}
-
-static vxg_status give_floats(vxg_job *job)
-{
-    vxg_info *info = vxg_job_output_info(job, 0);
-    info->type = info->type == VXG_F64 ? VXG_F64 : VXG_F32;
-    return VXG_OK;
 }
 
 static vxg_status request_a_voxel_for_each_iteration(vxg_job *job)
@@ -156,7 +150,7 @@ const vxg_filter_type gradient_anisotropic_diffusion_filter = {
     .outputs = 1,
     .dimensions = VXG_BIT(1) | VXG_BIT(2) | VXG_BIT(3),
     .parameters = ANISOTROPIC_PARAMETERS("0.125"),
-    .generate_output_information = give_floats,
+    .generate_output_information = give_real_output,
     .generate_data = gradient_on_host,
     .gpu_generate_data = gradient_on_device,
     .example = "time_step=0.03 number_of_iterations=3",
@@ -172,7 +166,7 @@ const vxg_filter_type curvature_anisotropic_diffusion_filter = {
     .outputs = 1,
     .dimensions = VXG_BIT(1) | VXG_BIT(2) | VXG_BIT(3),
     .parameters = ANISOTROPIC_PARAMETERS("0.0625"),
-    .generate_output_information = give_floats,
+    .generate_output_information = give_real_output,
     .generate_data = curvature_on_host,
     .gpu_generate_data = curvature_on_device,
     .example = "time_step=0.03 number_of_iterations=3",

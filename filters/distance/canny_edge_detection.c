@@ -1,6 +1,7 @@
 /* Canny's edges as ITK finds them. After smoothing, an edge lies where the second derivative along
  * the gradient falls through zero, and is as strong as the gradient is long. The differences ignore
  * the spacing. A NaN spreads by the smoothing, and no edge lies where it reaches. */
+#include "hooks.h"
 #include "labels/connectivity.h"
 #include "vectors.h"
 
@@ -181,13 +182,6 @@ static const vxg_filter_type strong_edges = {
     .expression = "a == 2",
 };
 
-static vxg_status generate_output_information(vxg_job *job)
-{
-    vxg_info *info = vxg_job_output_info(job, 0);
-    info->type = info->type == VXG_F64 ? VXG_F64 : VXG_F32;
-    return VXG_OK;
-}
-
 static vxg_filter *add_cast(vxg_job *job, vxg_filter *input)
 {
     vxg_filter *cast = vxg_add(vxg_job_pipeline(job), "cast", input);
@@ -225,7 +219,7 @@ const vxg_filter_type canny_edge_detection_filter = {
                     .help = "That of the Gaussian that smooths first, in square millimetres."},
                    {"maximum_error", VXG_REAL, VXG_PER_AXIS, "0.01", "(0, 1)",
                     .help = "The share of the Gaussian's weight that its taps may leave out."}),
-    .generate_output_information = generate_output_information,
+    .generate_output_information = give_real_output,
     .generate_pipeline = generate_pipeline,
     .example = "variance=0.5 lower_threshold=5 upper_threshold=15",
 };

@@ -1,6 +1,7 @@
 /* Maps values piecewise linearly, so that landmarks of in0's histogram meet those of the reference
  * in1 (Nyul, Udupa and Zhang, 2000). Only finite values count. A NaN stays, and an integer result
  * is truncated. */
+#include "hooks.h"
 #include "measurement/bins.h"
 
 enum {
@@ -63,11 +64,6 @@ static const vxg_filter_type matching_segments = {
 };
 
 /* ---- The mapping ---- */
-
-static vxg_status request_same_voxels(vxg_job *job)
-{
-    return vxg_job_request_around(job, 0, NULL);
-}
 
 typedef struct mapping {
     const vxg_view *in, *segments, *out;
@@ -146,7 +142,7 @@ static const vxg_filter_type matching_step = {
     .inputs = 2,
     .outputs = 1,
     .flags = VXG_MIXED_TYPES | VXG_MIXED_GRIDS | VXG_FUSES,
-    .generate_input_requested_region = request_same_voxels,
+    .generate_input_requested_region = request_the_piece,
     .generate_data = map_on_host,
     .gpu_generate_data = map_on_device,
 };

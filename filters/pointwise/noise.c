@@ -1,5 +1,5 @@
 /* Seeded noise. As in ITK, an integer result is rounded to nearest and saturates. */
-#include "family.h"
+#include "hooks.h"
 
 #include "kernels/noise.cu.h"
 
@@ -20,11 +20,6 @@ typedef struct noising {
     bool is_shot;
     const vxg_view *in, *out;
 } noising;
-
-static vxg_status request_the_piece(vxg_job *job)
-{
-    return vxg_job_request_around(job, 0, NULL);
-}
 
 static void place_piece(noise *drawn, const vxg_view *piece)
 {

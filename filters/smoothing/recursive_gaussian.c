@@ -1,6 +1,6 @@
 /* Deriche's recursive Gaussian and its derivatives, with the constants that ITK uses. At j samples
  * from the centre the response is the real part of a sum of two terms, amplitude * pole^j. */
-#include "derivatives/derivatives.h"
+#include "direction.h"
 #include "recursive.h"
 
 #include <complex.h>
