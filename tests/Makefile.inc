@@ -12,6 +12,9 @@ EXTRA_DIST += tests/support/run-python
 AM_TESTS_ENVIRONMENT = export VOXGRAFT_CACHE="$${VOXGRAFT_CACHE:-$(abs_builddir)/kernel-cache}" \
 	VOXGRAFT=$(abs_builddir)/voxgraft;
 
+TESTS += tests/structure/layers.sh
+EXTRA_DIST += tests/structure/layers.sh
+
 if HAVE_CHECK
 check_LTLIBRARIES = tests/libsupport.la
 tests_libsupport_la_LIBADD = $(LIBRARY_PARTS) lib/check/libkit.la
