@@ -37,23 +37,24 @@ static const option options[] = {
     {0},
 };
 
-/* Leaves *text NULL if the file is empty. */
+/* Stops at the limit, since a pipe may never end. */
 static int read_text(const char *path, char **text)
 {
+    enum { LONGEST_FILE = 16 << 20 };
     FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
     if (!file)
         return complain(EXIT_FAILURE, "cannot open %s: %s", path, strerror(errno));
-    ssize_t length = getdelim(text, &(size_t){0}, '\0', file);
+    *text = calloc(LONGEST_FILE + 1, 1);
+    size_t length = *text ? fread(*text, 1, LONGEST_FILE + 1, file) : 0;
 
     int status = EXIT_SUCCESS;
-    if (ferror(file) || (length < 0 && !feof(file)))
+    if (!*text || ferror(file))
         status = complain(EXIT_FAILURE, "cannot read %s: %s", path, strerror(errno));
-    else if (length > 0 && (*text)[length - 1] == '\0')
+    else if (memchr(*text, '\0', length))
         status = complain(EXIT_USAGE, "%s is binary or UTF-16; a pipeline is UTF-8 text", path);
-    if (length <= 0) {
-        free(*text);
-        *text = NULL;
-    }
+    else if (length > LONGEST_FILE)
+        status =
+            complain(EXIT_USAGE, "%s is longer than the limit of %d MiB", path, LONGEST_FILE >> 20);
     if (file != stdin)
         fclose(file);
     return status;

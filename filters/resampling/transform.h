@@ -36,6 +36,7 @@ typedef struct transform_class transform_class;
 
 /* By ITK's name for it in lower case, without "transform". NULL if there is none. */
 const transform_class *transform_class_find(const char *name, int dimension);
+bool transform_class_is_field(const transform_class *kind);
 vxg_object *transform_of_class(const transform_class *kind, const number_list *parameters,
                                const number_list *fixed);
 

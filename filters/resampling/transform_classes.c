@@ -148,6 +148,11 @@ static const transform_class classes[] = {
     {"versorrigid3d", 3, 6, 3, versor},
 };
 
+bool transform_class_is_field(const transform_class *kind)
+{
+    return !kind->linear_part;
+}
+
 const transform_class *transform_class_find(const char *name, int dimension)
 {
     for (size_t i = 0; i < sizeof classes / sizeof *classes; i++)
@@ -201,7 +206,7 @@ vxg_object *transform_of_class(const transform_class *kind, const number_list *p
                                const number_list *fixed)
 {
     int dimension = kind->dimension;
-    if (!kind->linear_part)
+    if (transform_class_is_field(kind))
         return field_of(dimension, parameters, fixed);
     /* The fixed parameters are the centre. Older files have none for a scale, and newer ones add
      * the order of Euler's angles. */

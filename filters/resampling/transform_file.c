@@ -10,7 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_WORD = 400 };
+enum { LONGEST_WORD = 400, MOST_TRANSFORMS = 1 << 16 };
+enum { MOST_VALUES = 64, MOST_VALUES_OF_A_FIELD = 1 << 30 };
 enum { PARAMETERS_LIST, FIXED_LIST, LISTS };
 static const char *const list_keys[LISTS] = {"Parameters", "FixedParameters"};
 
@@ -23,6 +24,7 @@ typedef struct reader {
 
     const transform_class *kind; /* of the transform being read, or NULL */
     int64_t kind_line;
+    int transforms;
     number_list lists[LISTS];
     bool has_list[LISTS], is_composite;
     vxg_object *result;
@@ -90,6 +92,8 @@ static vxg_status read_list(reader *self, int which)
     if (self->has_list[which])
         return vxg_fail(VXG_ERROR_IO, "%s comes twice", list_keys[which]);
     self->has_list[which] = true;
+    bool is_field = which == PARAMETERS_LIST && self->kind && transform_class_is_field(self->kind);
+    int most = is_field ? MOST_VALUES_OF_A_FIELD : MOST_VALUES;
     vxg_status status = read_word(self);
     while (status == VXG_OK && *self->word) {
         char *end = NULL;
@@ -97,6 +101,8 @@ static vxg_status read_list(reader *self, int which)
         if (*end || !isfinite(value))
             return vxg_fail(VXG_ERROR_IO, "\"%s\" is not a finite number%s", self->word,
                             *end == ',' ? ": use a decimal point, and blanks between numbers" : "");
+        if (self->lists[which].count == most)
+            return vxg_fail(VXG_ERROR_IO, "%s has over %d values", list_keys[which], most);
         status = append(&self->lists[which], value);
         if (status == VXG_OK)
             status = read_word(self);
@@ -152,11 +158,16 @@ static vxg_status read_class(reader *self)
     remove_ending(name, "transform");
     if (self->result && !self->is_composite)
         return vxg_fail(VXG_ERROR_IO, "a second transform follows, outside a CompositeTransform");
-    if (is_named && strcmp(name, "composite") == 0 && !self->is_composite) {
+    if (is_named && strcmp(name, "composite") == 0) {
+        if (self->is_composite)
+            return vxg_fail(VXG_ERROR_UNSUPPORTED,
+                            "a CompositeTransform cannot hold another: flatten it first");
         self->is_composite = true;
         self->result = vxg_transform_translation(dimension, NULL);
         return self->result ? VXG_OK : vxg_last_status();
     }
+    if (++self->transforms > MOST_TRANSFORMS)
+        return vxg_fail(VXG_ERROR_IO, "there are over %d transforms", MOST_TRANSFORMS);
     self->kind = is_named ? transform_class_find(name, dimension) : NULL;
     self->kind_line = self->line;
     if (self->kind)

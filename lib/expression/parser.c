@@ -68,7 +68,7 @@ void parser_expect(parser *self, const char *symbol)
 term term_new(parser *self, int count)
 {
     if (count > MOST_ELEMENTS - self->elements.count)
-        return parser_fail(self, "there are too many values");
+        return parser_fail(self, "there are too many values: the limit is %d", MOST_ELEMENTS);
     term made = {self->elements.count, count};
     for (int i = 0; i < count; i++)
         if (LIST_ADD(self->elements, NO_STEP) != VXG_OK)
@@ -220,7 +220,7 @@ static term parse_unary(parser *self)
 {
     term value;
     if (++self->depth > DEEPEST)
-        value = parser_fail(self, "the nesting is too deep");
+        value = parser_fail(self, "the nesting is too deep: the limit is %d", DEEPEST);
     else if (parser_accept(self, "-"))
         value = with_integer(self, OP_MULTIPLY, parse_unary(self), -1);
     else if (parser_accept(self, "!"))
@@ -286,7 +286,7 @@ term parse_expression(parser *self)
     if (!parser_accept(self, "?"))
         return operands[0];
     if (++self->depth > DEEPEST)
-        return parser_fail(self, "the nesting is too deep");
+        return parser_fail(self, "the nesting is too deep: the limit is %d", DEEPEST);
     operands[1] = parse_expression(self);
     parser_expect(self, ":");
     operands[2] = parse_expression(self);

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_VALUE = 4096, CHUNK_BYTES = 16384 };
+enum { LONGEST_VALUE = 4096, LONGEST_MARKUP = 1 << 20, DEEPEST_ELEMENT = 32, CHUNK_BYTES = 16384 };
 
 static const char blanks[] = " \t\r\n";
 static const double matrix_tolerance = 0.001; /* RTK's */
@@ -20,7 +20,9 @@ static const double matrix_tolerance = 0.001; /* RTK's */
 typedef struct reader {
     XML_Parser parser;
     vxg_status status;
-    bool has_root, has_matrix;
+    int depth;
+    size_t unreported; /* bytes since the last tag or text, which expat may have to hold */
+    bool has_matrix;
     vxg_projection current;
     double radius, matrix[12];
     LIST(vxg_projection) views;
@@ -127,15 +129,18 @@ static void stop_unless_ok(reader *self, vxg_status status)
 static void on_start(void *data, const char *name, const char **attributes)
 {
     reader *self = data;
-    if (!self->has_root)
+    if (++self->depth == 1)
         stop_unless_ok(self, check_root(name, attributes));
-    self->has_root = true;
-    self->length = 0;
+    if (self->depth > DEEPEST_ELEMENT)
+        stop_unless_ok(self,
+                       vxg_fail(VXG_ERROR_IO, "elements are nested over %d deep", DEEPEST_ELEMENT));
+    self->length = self->unreported = 0;
 }
 
 static void on_end(void *data, const char *name)
 {
     reader *self = data;
+    self->depth--;
     if (self->status == VXG_OK)
         stop_unless_ok(self, end_element(self, name));
 }
@@ -146,6 +151,16 @@ static void on_text(void *data, const char *characters, int count)
     if (self->length + (size_t)count <= LONGEST_VALUE)
         memcpy(self->value + self->length, characters, (size_t)count);
     self->length += (size_t)count;
+    self->unreported = 0;
+}
+
+/* Entities are declared there, and a few of them can stand for gigabytes. */
+static void on_doctype(void *data, const char *name, const char *system_id, const char *public_id,
+                       int has_declarations)
+{
+    (void)name, (void)system_id, (void)public_id;
+    if (has_declarations)
+        stop_unless_ok(data, vxg_fail(VXG_ERROR_IO, "the DOCTYPE must not declare anything"));
 }
 
 /* All that matters is ASCII, so any code page will do. */
@@ -162,10 +177,15 @@ static vxg_status parse(reader *self, input *file)
     XML_SetUserData(self->parser, self);
     XML_SetElementHandler(self->parser, on_start, on_end);
     XML_SetCharacterDataHandler(self->parser, on_text);
+    XML_SetStartDoctypeDeclHandler(self->parser, on_doctype);
     XML_SetUnknownEncodingHandler(self->parser, on_unknown_encoding, NULL);
     char chunk[CHUNK_BYTES];
     for (size_t got = sizeof chunk; got == sizeof chunk;) {
+        if (self->unreported > LONGEST_MARKUP)
+            return vxg_fail(VXG_ERROR_IO, "a tag or comment is longer than the limit of %d MiB",
+                            LONGEST_MARKUP >> 20);
         TRY(input_read_some(file, chunk, sizeof chunk, &got));
+        self->unreported += got;
         if (XML_Parse(self->parser, chunk, (int)got, got < sizeof chunk) == XML_STATUS_OK)
             continue;
         TRY(self->status);

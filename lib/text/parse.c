@@ -283,7 +283,7 @@ static vxg_status collect(word_list *words, int count, const char *const *texts)
     for (int i = 0; i < count; i++) {
         if (!texts || !texts[i])
             return error_null("vxg_parse_words", "a word");
-        TRY(LIST_ADD(words->list, (word){.text = texts[i]}));
+        TRY(words_add(words, (word){.text = texts[i]}));
     }
     return VXG_OK;
 }

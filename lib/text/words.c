@@ -2,9 +2,11 @@
 
 #include "core/error.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Finding names and cycles takes time with the square of the number of words. */
+enum { LONGEST_TEXT = 16 << 20, MOST_WORDS = 1 << 16 };
 
 typedef struct scanner {
     const char *next;
@@ -118,13 +120,22 @@ static vxg_status read_word(scanner *s)
     return VXG_OK;
 }
 
+vxg_status words_add(word_list *words, word next)
+{
+    if (words->list.count == MOST_WORDS)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "the pipeline has over %d words", MOST_WORDS);
+    return LIST_ADD(words->list, next);
+}
+
 vxg_status words_split(word_list *words, const char *source)
 {
     if (strncmp(source, byte_order_mark, strlen(byte_order_mark)) == 0)
         source += strlen(byte_order_mark);
-    size_t length = strlen(source);
-    if (length >= INT_MAX)
-        return vxg_fail(VXG_ERROR_ARGUMENT, "the pipeline's text is longer than 2 GiB");
+    size_t length = strnlen(source, LONGEST_TEXT + 1);
+    if (length > LONGEST_TEXT)
+        return vxg_fail(VXG_ERROR_ARGUMENT,
+                        "the pipeline's text is longer than the limit of %d MiB",
+                        LONGEST_TEXT >> 20);
     /* Enough, since a word's terminator takes the place of the space after it. */
     words->storage = malloc(length + 1);
     if (!words->storage)
@@ -132,7 +143,7 @@ vxg_status words_split(word_list *words, const char *source)
 
     scanner s = {.next = source, .line = 1, .column = 1, .output = words->storage};
     for (skip_spaces_and_comments(&s); *s.next; skip_spaces_and_comments(&s)) {
-        TRY(LIST_ADD(words->list, (word){s.output, s.line, s.column}));
+        TRY(words_add(words, (word){s.output, s.line, s.column}));
         TRY(read_word(&s));
     }
     return VXG_OK;

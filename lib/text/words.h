@@ -15,6 +15,7 @@ typedef struct word_list {
     char *storage;
 } word_list;
 
+vxg_status words_add(word_list *words, word next);
 vxg_status words_split(word_list *words, const char *source);
 void words_free(word_list *words);
 

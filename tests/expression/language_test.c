@@ -223,15 +223,6 @@ START_TEST(a_result_may_be_the_same_everywhere)
 }
 END_TEST
 
-static const char *repeated(const char *part, int count, const char *end)
-{
-    size_t length = (size_t)count * strlen(part);
-    char *text = test_memory(length + 1);
-    for (size_t i = 0; i < length; i++)
-        text[i] = part[i % strlen(part)];
-    return formatted("%s%s", text, end);
-}
-
 START_TEST(a_mistake_is_named_with_its_place)
 {
     const char *const mistakes[][2] = {

@@ -192,6 +192,20 @@ START_TEST(refuses_a_folder_with_a_cut_off_slice)
     assert_fails(try_open(""), VXG_ERROR_IO, "IM2': the file is truncated");
 }
 
+START_TEST(refuses_sequences_nested_too_deep)
+{
+    static const char sequence_and_item[] = "\x08\0\x40\x11SQ\0\0\xff\xff\xff\xff"
+                                            "\xfe\xff\0\xe0\xff\xff\xff\xff";
+    text file = {0};
+    text_add_bytes(&file, (char[128]){0}, 128);
+    text_add(&file, "DICM");
+    for (int depth = 0; depth < 17; depth++)
+        text_add_bytes(&file, sequence_and_item, sizeof sequence_and_item - 1);
+    put_file("1.dcm", file.characters, file.length);
+    text_free(&file);
+    assert_fails(try_open("1.dcm"), VXG_ERROR_IO, "nested over 16 deep");
+}
+
 START_TEST(notices_a_rewritten_or_added_slice)
 {
     put_slice("1.dcm", (slice){0});
@@ -240,5 +254,6 @@ TESTS(dicom)
     ADD_IF(HAVE_DICOM, survives_damaged_compressed_pixels, 1);
     ADD_IF(HAVE_DICOM, ignores_what_follows_the_pixels, 1);
     ADD_IF(HAVE_DICOM, refuses_a_folder_with_a_cut_off_slice, 1);
+    ADD_IF(HAVE_DICOM, refuses_sequences_nested_too_deep, 1);
     ADD_IF(HAVE_DICOM, notices_a_rewritten_or_added_slice, 2);
 }

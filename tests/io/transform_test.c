@@ -119,6 +119,28 @@ START_TEST(says_what_is_wrong_with_a_file)
                  VXG_ERROR_IO, "absent.tfm");
 }
 
+START_TEST(refuses_a_file_past_the_limits)
+{
+#define COMPOSITE "Transform: CompositeTransform_double_2_2\n"
+    const char *zeros = repeated("0 ", 66, "");
+    const char *const cases[][2] = {
+        {formatted(ENTRY("AffineTransform_double_2_2", "%s", ""), zeros),
+         "line 2: Parameters has over 64 values"},
+        {formatted(ENTRY("DisplacementFieldTransform_double_2_2", "", "%s"), zeros),
+         "line 3: FixedParameters has over 64 values"},
+        {repeated("0", 401, ""), "over 400 characters"},
+        {formatted(COMPOSITE "%s", repeated(SHIFT, 65537, "")), "over 65536 transforms"}};
+    for (int i = 0; i < COUNT(cases); i++) {
+        ck_assert_ptr_null(read_text(cases[i][0]));
+        assert_fails(vxg_last_status(), VXG_ERROR_IO, cases[i][1]);
+    }
+    ck_assert_ptr_null(read_text(COMPOSITE COMPOSITE SHIFT));
+    assert_fails(vxg_last_status(), VXG_ERROR_UNSUPPORTED, "cannot hold another");
+    const char *field = formatted(
+        ENTRY("DisplacementFieldTransform_double_2_2", "%s", "11 3 0 0 1 1 1 0 0 1"), zeros);
+    assert_values(moved_point(read_text(field), 2), 1, 2);
+}
+
 START_TEST(refuses_bad_arguments)
 {
     ck_assert_ptr_null(vxg_transform_euler(4, NULL, NULL, NULL));
@@ -142,5 +164,6 @@ TESTS(transform)
     ADD(reads_files_as_editors_save_them);
     ADD_WITH_COMMAS(ignores_the_locale);
     ADD(says_what_is_wrong_with_a_file);
+    ADD(refuses_a_file_past_the_limits);
     ADD(refuses_bad_arguments);
 }

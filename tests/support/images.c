@@ -41,6 +41,15 @@ void *test_memory(size_t bytes)
     return memory;
 }
 
+const char *repeated(const char *part, int count, const char *end)
+{
+    size_t length = strlen(part);
+    char *text = test_memory((size_t)count * length + 1), *next = text;
+    for (int i = 0; i < count; i++)
+        next = stpcpy(next, part);
+    return formatted("%s%s", text, end);
+}
+
 const char *formatted(const char *format, ...)
 {
     char *string = NULL;

@@ -61,6 +61,8 @@ vxg_image *updated_column(vxg_filter *filter, const char *name);
 void *test_memory(size_t bytes);
 /* Such a string, for texts with numbers in them. */
 const char *formatted(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* `count` times `part`, and then `end`. */
+const char *repeated(const char *part, int count, const char *end);
 
 /* ---- Comparing. A NaN matches any NaN. ---- */
 

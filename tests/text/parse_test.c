@@ -1,4 +1,4 @@
-#include "support/runner.h"
+#include "support/images.h"
 
 #include <voxgraft/filter.h>
 
@@ -180,6 +180,28 @@ START_TEST(bad_arguments_are_refused)
 }
 END_TEST
 
+START_TEST(text_past_the_limits_is_refused)
+{
+    enum { MIB = 1 << 20, WORDS = 65536 };
+    begin();
+    const char *comment = repeated("#", 1023, "\n");
+    const char *text = repeated(comment, 16 * MIB / 1024, " ");
+    assert_fails(vxg_parse(pipeline, text), VXG_ERROR_ARGUMENT, "limit of 16 MiB");
+    assert_fails(vxg_parse(pipeline, repeated("pair , ", WORDS / 2, "pair")), VXG_ERROR_ARGUMENT,
+                 "over 65536 words");
+    const char **words = test_memory((WORDS + 1) * sizeof *words);
+    for (int i = 0; i <= WORDS; i++)
+        words[i] = i % 2 ? "," : "pair";
+    assert_fails(vxg_parse_words(pipeline, WORDS + 1, words), VXG_ERROR_ARGUMENT,
+                 "over 65536 words");
+    ck_assert_ptr_null(vxg_filter_at(pipeline, 0));
+
+    assert_ok(vxg_parse(pipeline, repeated("pair , ", WORDS / 2 - 1, "pair 3")));
+    ck_assert_ptr_nonnull(vxg_filter_at(pipeline, WORDS / 2 - 1));
+    end();
+}
+END_TEST
+
 TESTS(parse)
 {
     ADD_LOOP(builds_what_the_text_says, COUNT(pipelines));
@@ -187,4 +209,5 @@ TESTS(parse)
     ADD(later_text_sees_earlier_filters);
     ADD_LOOP(a_mistake_is_explained_and_has_no_effect, COUNT(mistakes));
     ADD(bad_arguments_are_refused);
+    ADD(text_past_the_limits_is_refused);
 }

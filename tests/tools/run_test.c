@@ -1,3 +1,4 @@
+#include "support/images.h"
 #include "tools/program.h"
 
 #include <fcntl.h>
@@ -194,6 +195,9 @@ START_TEST(takes_a_pipeline_from_a_file)
 
     write_text("job.txt", "read a.mha\n! csat f32");
     assert_holds(voxgraft(2, "run --device cpu -f job.txt"), "job.txt: line 2, column 3");
+
+    write_text("job.txt", repeated(repeated("#", 1023, "\n"), 16 << 10, "constant"));
+    assert_holds(voxgraft(2, "run --device cpu -f - <job.txt"), "limit of 16 MiB");
 }
 END_TEST
 

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { PREAMBLE_BYTES = 128, META_GROUP = 2, MARKER_GROUP = 0xfffe, DEEPEST_NESTING = 32 };
+enum { PREAMBLE_BYTES = 128, META_GROUP = 2, MARKER_GROUP = 0xfffe, DEEPEST_NESTING = 16 };
 
 static const uint32_t TRANSFER_SYNTAX = 0x00020010, ROWS = 0x00280010, PIXEL_DATA = 0x7fe00010,
                       ITEM = 0xfffee000, ITEM_END = 0xfffee00d, SEQUENCE_END = 0xfffee0dd,
@@ -87,8 +87,10 @@ static vxg_status skip_value(input *from, syntax in, element outer, bool in_pixe
         return input_skip(from, outer.length);
     bool can_be_open =
         is_item ? !in_pixels : is_one_of(outer.kind, "|SQ|UN") || outer.tag == PIXEL_DATA;
-    if (depth > DEEPEST_NESTING || !can_be_open)
+    if (!can_be_open)
         return fail_damaged(from);
+    if (depth / 2 >= DEEPEST_NESTING) /* a sequence and its item */
+        return vxg_fail(VXG_ERROR_IO, "DICOM sequences are nested over %d deep", DEEPEST_NESTING);
     if (strcmp(outer.kind, "UN") == 0)
         in = (syntax){0};
     int64_t end = is_open ? INT64_MAX : input_position(from) + outer.length;

@@ -111,6 +111,10 @@ START_TEST(broken_files_are_refused)
                            "</Projection>"),
          "-601 in row 3, column 4"},
         {formatted(FILE_OF("<Angle>%5000s</Angle>"), "1"), "longer than 4096"},
+        {formatted(FILE_OF("%s"), repeated("<a>", 32, "")), "nested over 32 deep"},
+        {formatted(FILE_OF("<!--%1100000s-->"), ""), "limit of 1 MiB"},
+        {"<!DOCTYPE a [<!ENTITY b \"1\">]>" FILE_OF(""), "must not declare"},
+        {formatted(FILE_OF("%s"), repeated("<a/>", 300000, "")), "no Projection"},
     };
     for (int i = 0; i < COUNT(cases); i++) {
         assert_fails(status_of(read_text(cases[i][0])), VXG_ERROR_IO, cases[i][1]);
