@@ -12,7 +12,28 @@ EXTRA_DIST += docs/performance.md
 EXTRA_DIST += docs/pipelines.md
 EXTRA_DIST += docs/segmenting.md
 EXTRA_DIST += docs/testing-filters.md docs/writing-filters.md
-EXTRA_DIST += README.md docs/command-line.md
+EXTRA_DIST += README.md docs/command-line.md docs/concepts.md docs/contributing.md docs/limits.md
+
+install-data-local:
+	$(MKDIR_P) "$(DESTDIR)$(docdir)/docs"
+	$(INSTALL_DATA) $(srcdir)/README.md "$(DESTDIR)$(docdir)"
+	$(INSTALL_DATA) $(srcdir)/docs/*.md "$(DESTDIR)$(docdir)/docs"
+
+uninstall-local:
+	rm -f "$(DESTDIR)$(docdir)/README.md" "$(DESTDIR)$(docdir)"/docs/*.md
+
+EXTRA_DIST += build-aux/man-page docs/voxgraft.1.in docs/voxgraft-mpi.1
+CLEANFILES += docs/voxgraft.1
+if !CROSS_COMPILING
+man1_MANS = docs/voxgraft.1
+if HAVE_MPI
+man1_MANS += docs/voxgraft-mpi.1
+endif
+endif
+
+docs/voxgraft.1: docs/voxgraft.1.in build-aux/man-page voxgraft$(EXEEXT)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	$(srcdir)/build-aux/man-page ./voxgraft $(srcdir)/docs/voxgraft.1.in > $@.new && mv $@.new $@
 
 # The tests in tests/porting build these two ports.
 WARP_KERNEL = docs/examples/texture_warp/warp_kernel.cu

@@ -49,6 +49,21 @@ cone_beam_page_reconstructs_the_phantom() {
     grep -E '"mean": 1\.0(1[5-9]|2[0-4])' out
 }
 
+man_page_has_every_command_option_and_filter() {
+    sed 's/\\-/-/g' "$(dirname "$VOXGRAFT")/docs/voxgraft.1" >page
+    grep -x '.B -p, --path FOLDER' page
+    for command in $("$VOXGRAFT" help | sed -n '/^Examples/q; s/^  \([a-z][^ ]*\) .*/\1/p'); do
+        awk -v name="$command" '/^\.S[SH] / { is_in = $3 == name } is_in' page >section
+        test -s section
+        for option in $("$VOXGRAFT" help "$command" | sed -n 's/^  \(-[^ ]*\) .*/\1/p'); do
+            grep -E "^\.B $option( |\$)" section
+        done
+    done
+    "$VOXGRAFT" list | awk '{ print ".B " $1 }' >filters
+    test -z "$(grep -vxFf page filters)"
+}
+
+run_test man_page_has_every_command_option_and_filter
 run_test_on_devices demo_allocates_only_in_its_first_update
 run_test_on_devices acquisition_loop_follows_the_frames_without_allocating
 run_test_on_devices story_gradient_equals_the_built_in_filter

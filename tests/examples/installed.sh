@@ -18,6 +18,12 @@ readme_program_builds_with_pkg_config() {
     "$BINDIR/voxgraft" info --json gradient.mha | grep '"components": 3'
 }
 
+the_manual_is_installed() {
+    grep '^.SS voxgraft run' "$MANDIR/man1/voxgraft.1"
+    test -s "$DOCDIR/README.md"
+    test -s "$DOCDIR/docs/concepts.md"
+}
+
 each_header_stands_alone() {
     for header in "$($PKG_CONFIG --variable=includedir voxgraft)"/voxgraft/*.h; do
         [ "$(basename "$header")" != mpi.h ] || continue # it has flags of its own
@@ -55,6 +61,7 @@ new_filter_passes_its_tests_and_runs_as_a_plugin() {
 }
 
 run_test readme_program_builds_with_pkg_config
+run_test the_manual_is_installed
 run_test each_header_stands_alone
 run_test library_exports_only_its_own_names
 if $PKG_CONFIG --exists voxgraft-mpi && has_open_mpi; then
