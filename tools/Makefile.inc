@@ -1,6 +1,7 @@
 PROGRAM_SOURCE_FILES = \
 	tools/command.c tools/command.h \
 	tools/cone_beam.c \
+	tools/describe.c tools/describe.h \
 	tools/devices.c \
 	tools/help.c \
 	tools/info.c \

@@ -1,5 +1,6 @@
 /* `voxgraft help` and `voxgraft list`, made from the descriptors of commands and filters. */
 #include "command.h"
+#include "describe.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,46 +38,25 @@ void print_command_help(const command *self)
 
 static void print_inputs(const vxg_filter_type *type)
 {
-    int most = type->inputs + type->optional_inputs;
-    printf("Inputs:       %d", type->inputs);
-    if (most > type->inputs)
-        printf(" to %d", most);
-    if (most > 0)
-        printf(", %s", type->flags & VXG_VECTORS ? "scalar or vector" : "scalar");
-    if (most > 1 && !(type->flags & VXG_MIXED_TYPES))
-        printf(", of one type");
-    if (most > 1 && !(type->flags & VXG_MIXED_GRIDS))
-        printf(", on one grid");
-    if (most > 1)
+    printf("Inputs:       ");
+    print_input_rules(type);
+    if (type->inputs + type->optional_inputs > 1)
         printf("; connect the second with in1=@NAME");
-    if (type->types)
+    if (type->types) {
         printf("\nPixel types: ");
-    for (vxg_type pixel = VXG_U8; pixel <= VXG_F64; pixel++)
-        if (type->types & VXG_BIT(pixel))
-            printf(" %s", vxg_type_name(pixel));
-    if (type->dimensions)
+        print_pixel_types(type);
+    }
+    if (type->dimensions) {
         printf("\nDimensions:  ");
-    for (int dimension = 1; dimension <= VXG_AXES; dimension++)
-        if (type->dimensions & VXG_BIT(dimension))
-            printf(" %d", dimension);
+        print_dimensions(type);
+    }
     putchar('\n');
-}
-
-static const char *describe_kind(const vxg_parameter *parameter)
-{
-    static const char *const kinds[] = {[VXG_REAL] = "number",
-                                        [VXG_INTEGER] = "whole number",
-                                        [VXG_BOOLEAN] = "true or false",
-                                        [VXG_PIXEL_TYPE] = "pixel type, u8 to f64",
-                                        [VXG_TEXT] = "text"};
-    if (parameter->kind == VXG_CHOICE)
-        return parameter->range;
-    return parameter->kind == VXG_OBJECT ? parameter->object_type->name : kinds[parameter->kind];
 }
 
 static void print_parameter(const vxg_parameter *parameter)
 {
-    printf("  %s: %s", parameter->name, describe_kind(parameter));
+    printf("  %s: %s", parameter->name,
+           parameter->kind == VXG_CHOICE ? parameter->range : describe_kind(parameter));
     if (parameter->range && parameter->kind != VXG_CHOICE)
         printf(" in %s", parameter->range);
     if (parameter->flags & VXG_PER_AXIS)
@@ -89,16 +69,6 @@ static void print_parameter(const vxg_parameter *parameter)
         puts(parameter->flags & VXG_OPTIONAL ? "; optional" : "; required");
     if (parameter->help)
         printf("      %s\n", parameter->help);
-}
-
-static void print_examples(const vxg_filter_type *type)
-{
-    puts("\nFor example:");
-    for (const char *line = type->example; *line; line += *line == '\n') {
-        int length = (int)strcspn(line, "\n");
-        printf("  %s %.*s\n", type->name, length, line);
-        line += length;
-    }
 }
 
 static void print_filter_help(const vxg_filter_type *type)
@@ -118,8 +88,10 @@ static void print_filter_help(const vxg_filter_type *type)
         puts("\nParameters (the first needs no key):");
     for (const vxg_parameter *each = type->parameters; each && each->name; each++)
         print_parameter(each);
-    if (type->example)
-        print_examples(type);
+    if (type->example) {
+        puts("\nFor example:");
+        print_examples(type, "  ");
+    }
 }
 
 static int help(int count, char **words)

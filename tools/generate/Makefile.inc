@@ -1,6 +1,7 @@
 # The typed header and the filter reference come from the library that was just built.
 noinst_PROGRAMS += tools/generate/generate
 tools_generate_generate_SOURCES = \
+	tools/describe.c tools/describe.h \
 	tools/generate/generate.h \
 	tools/generate/header.c \
 	tools/generate/main.c \

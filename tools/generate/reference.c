@@ -1,7 +1,6 @@
 /* docs/filters.md: an index, and a section for each filter. */
+#include "../describe.h"
 #include "generate.h"
-
-#include <voxgraft/registry.h>
 
 #include <stdio.h>
 #include <string.h>
@@ -29,23 +28,14 @@ static void print_prose(const char *text)
 
 static void print_inputs(const vxg_filter_type *type)
 {
-    int most = type->inputs + type->optional_inputs;
-    if (most == 0)
+    if (type->inputs + type->optional_inputs == 0)
         return;
-    printf("- Inputs: %d", type->inputs);
-    if (type->optional_inputs)
-        printf(" to %d", most);
-    printf(", %s%s%s\n", type->flags & VXG_VECTORS ? "scalar or vector" : "scalar",
-           most > 1 && !(type->flags & VXG_MIXED_TYPES) ? ", of one type" : "",
-           most > 1 && !(type->flags & VXG_MIXED_GRIDS) ? ", on one grid" : "");
-    printf("- Pixel types:%s", type->types ? "" : " all");
-    for (vxg_type each = VXG_U8; each <= VXG_F64; each++)
-        if (type->types & VXG_BIT(each))
-            printf(" %s", vxg_type_name(each));
+    printf("- Inputs: ");
+    print_input_rules(type);
+    printf("\n- Pixel types:");
+    print_pixel_types(type);
     printf("\n- Dimensions:");
-    for (int each = 1; each <= VXG_AXES; each++)
-        if (!type->dimensions || type->dimensions & VXG_BIT(each))
-            printf(" %d", each);
+    print_dimensions(type);
     putchar('\n');
 }
 
@@ -67,11 +57,7 @@ static void print_results(const vxg_filter_type *type)
 
 static void print_values(const vxg_parameter *parameter)
 {
-    static const char *const kinds[] = {
-        [VXG_REAL] = "number",           [VXG_INTEGER] = "whole number", [VXG_BOOLEAN] = "0 or 1",
-        [VXG_PIXEL_TYPE] = "pixel type", [VXG_CHOICE] = "one of ",       [VXG_TEXT] = "text"};
-    print_prose(parameter->kind == VXG_OBJECT ? parameter->object_type->name
-                                              : kinds[parameter->kind]);
+    print_prose(parameter->kind == VXG_CHOICE ? "one of " : describe_kind(parameter));
     if (parameter->range && parameter->kind != VXG_CHOICE)
         printf(" in ");
     for (const char *at = parameter->range; at && *at; at++)
@@ -95,18 +81,6 @@ static void print_parameters(const vxg_parameter *each)
     }
 }
 
-static void print_examples(const vxg_filter_type *type)
-{
-    printf("\n```\n%s ", type->name);
-    for (const char *at = type->example; *at; at++) {
-        if (*at != '\n')
-            putchar(*at);
-        else if (at[1])
-            printf("\n%s ", type->name);
-    }
-    puts("\n```");
-}
-
 void print_reference(void)
 {
     fputs(PREAMBLE, stdout);
@@ -124,7 +98,10 @@ void print_reference(void)
         print_results(type);
         if (type->parameters && type->parameters->name)
             print_parameters(type->parameters);
-        if (type->example)
-            print_examples(type);
+        if (type->example) {
+            puts("\n```");
+            print_examples(type, "");
+            puts("```");
+        }
     }
 }
