@@ -1,5 +1,7 @@
 #include "core/type.h"
 
+#include <voxgraft/view.h>
+
 static const char *const names[TYPE_COUNT] = {"any", "u8",  "i8",  "u16", "i16", "u32",
                                               "i32", "u64", "i64", "f32", "f64"};
 
@@ -45,4 +47,10 @@ double vxg_type_lowest(vxg_type type)
 double vxg_type_highest(vxg_type type)
 {
     return traits[known(type)].highest;
+}
+
+vxg_type vxg_stencil_type(vxg_type input, vxg_type output)
+{
+    bool fits_f32 = input == VXG_F32 || vxg_type_size(input) <= 2;
+    return fits_f32 && output != VXG_F64 ? VXG_F32 : VXG_F64;
 }

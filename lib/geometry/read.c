@@ -4,6 +4,7 @@
 #include "geometry/fields.h"
 #include "io/input.h"
 #include "io/path.h"
+#include "io/words.h"
 
 #if HAVE_EXPAT
 
@@ -29,19 +30,6 @@ typedef struct reader {
     char value[LONGEST_VALUE + 1]; /* the text since the last start tag */
     size_t length;                 /* which may be more than it holds */
 } reader;
-
-static int lower(char letter)
-{
-    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-}
-
-/* strcasecmp would heed the locale. */
-static bool is_named(const char *name, const char *wanted)
-{
-    for (; *name && lower(*name) == lower(*wanted); name++)
-        wanted++;
-    return !*name && !*wanted;
-}
 
 static bool parse_numbers(const char *rest, int count, double *values)
 {
@@ -69,9 +57,9 @@ static vxg_status take_numbers(reader *self, const char *name, int count, double
 
 static vxg_status check_root(const char *name, const char **attributes)
 {
-    if (!is_named(name, ROOT_ELEMENT))
+    if (!same_word(name, ROOT_ELEMENT))
         return vxg_fail(VXG_ERROR_IO, "the root element is %.60s, not " ROOT_ELEMENT, name);
-    while (*attributes && !is_named(*attributes, "version"))
+    while (*attributes && !same_word(*attributes, "version"))
         attributes += 2;
     double version = 0;
     if (!*attributes || !parse_numbers(attributes[1], 1, &version) ||
@@ -100,18 +88,18 @@ static vxg_status end_view(reader *self)
 
 static vxg_status end_element(reader *self, const char *name)
 {
-    if (is_named(name, "Projection"))
+    if (same_word(name, "Projection"))
         return end_view(self);
-    if (is_named(name, "Matrix")) {
+    if (same_word(name, "Matrix")) {
         self->has_matrix = true;
         return take_numbers(self, name, 12, self->matrix);
     }
-    if (is_named(name, RADIUS_ELEMENT))
+    if (same_word(name, RADIUS_ELEMENT))
         return take_numbers(self, name, 1, &self->radius);
-    if (is_named(name, "Angle"))
+    if (same_word(name, "Angle"))
         return take_numbers(self, name, 1, &self->current.gantry_angle);
     for (int field = 0; field < FIELD_COUNT; field++)
-        if (is_named(name, view_fields[field].element))
+        if (same_word(name, view_fields[field].element))
             return take_numbers(self, name, 1, view_field(&self->current, field));
     return VXG_OK;
 }

@@ -1,7 +1,7 @@
 #include "io/samples.h"
 
+#include "core/convert.h"
 #include "core/region.h"
-#include "core/type.h"
 
 #include <string.h>
 
@@ -27,53 +27,17 @@ VXG_VECTORIZED void swap_bytes(void *samples, size_t size, int64_t count)
 #undef SWAP_ALL
 }
 
-static void load_block(double *values, const void *from, vxg_type type, int64_t count)
-{
-    switch (type) {
-#define LOAD(TYPE, T, LOWEST, HIGHEST)                                                             \
-    case TYPE:                                                                                     \
-        for (int64_t i = 0; i < count; i++)                                                        \
-            values[i] = (double)((const T *)from)[i];                                              \
-        break;
-        INTEGER_TYPES(LOAD)
-        FLOAT_TYPES(LOAD)
-#undef LOAD
-    default:
-        break;
-    }
-}
-
-static void store_block(void *to, vxg_type type, const double *values, int64_t count)
-{
-    switch (type) {
-#define STORE(TYPE, T, LOWEST, HIGHEST)                                                            \
-    case TYPE:                                                                                     \
-        for (int64_t i = 0; i < count; i++)                                                        \
-            ((T *)to)[i] = values[i] >= (double)(HIGHEST) ? (HIGHEST)                              \
-                           : values[i] > (double)(LOWEST) ? (T)values[i]                           \
-                                                          : (LOWEST);                              \
-        break;
-        INTEGER_TYPES(STORE)
-#undef STORE
-    case VXG_F32:
-        for (int64_t i = 0; i < count; i++)
-            ((float *)to)[i] = (float)values[i];
-        break;
-    default:
-        memcpy(to, values, (size_t)count * sizeof *values);
-    }
-}
-
 void rescale_samples(void *to, vxg_type to_type, const void *from, vxg_type from_type,
                      int64_t count, rescaling by)
 {
     double values[BLOCK] = {0};
     for (int64_t done = 0; done < count; done += BLOCK) {
         int64_t step = min_i64(BLOCK, count - done);
-        load_block(values, (const char *)from + (size_t)done * vxg_type_size(from_type), from_type,
-                   step);
+        convert_samples(VXG_F64, values, from_type,
+                        (const char *)from + (size_t)done * vxg_type_size(from_type), step);
         for (int64_t i = 0; by.slope != 0 && i < step; i++)
             values[i] = values[i] * by.slope + by.intercept;
-        store_block((char *)to + (size_t)done * vxg_type_size(to_type), to_type, values, step);
+        convert_samples(to_type, (char *)to + (size_t)done * vxg_type_size(to_type), VXG_F64,
+                        values, step);
     }
 }

@@ -8,12 +8,6 @@
 
 enum { CHUNK = 1024, LARGER_THAN_CACHES = 32 << 20, MOST_PREFETCHED = 4096, ROWS_AHEAD = 2 };
 
-vxg_type vxg_stencil_type(vxg_type input, vxg_type output)
-{
-    bool fits_f32 = input == VXG_F32 || vxg_type_size(input) <= 2;
-    return fits_f32 && output != VXG_F64 ? VXG_F32 : VXG_F64;
-}
-
 static bool allows(const lease *lent, int64_t offset, int64_t count, vxg_type type, bool writes)
 {
     if (!lent)

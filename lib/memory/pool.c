@@ -1,5 +1,6 @@
 #include "memory/pool.h"
 
+#include "core/convert.h"
 #include "core/error.h"
 #include "core/region.h"
 #include "memory/recording.h"
@@ -9,7 +10,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, OLDEST_AGE = 4 };
+enum { HUGE_PAGE = 2 << 20, OLDEST_AGE = 4 };
 
 static vxg_counter held_on(side where)
 {
