@@ -44,11 +44,16 @@ void recording_add_launch(recording *self, device_kernel *kernel, const device_l
 
 void recording_add_block(recording *self, const block *taken)
 {
-    if (!self || self->is_spoiled || recording_find_block(self, taken->memory))
+    if (!self || self->is_spoiled)
         return;
-    self->is_spoiled =
-        taken->side != ON_DEVICE || taken->release ||
-        LIST_ADD(self->blocks, (recorded_block){taken->memory, taken->bytes, NULL}) != VXG_OK;
+    recorded_block *known = recording_find_block(self, taken->memory);
+    if (known) {
+        known->is_reused = true;
+        return;
+    }
+    self->is_spoiled = taken->side != ON_DEVICE || taken->release ||
+                       LIST_ADD(self->blocks, (recorded_block){.memory = taken->memory,
+                                                               .bytes = taken->bytes}) != VXG_OK;
 }
 
 recorded_block *recording_find_block(const recording *self, const void *memory)
@@ -62,8 +67,10 @@ recorded_block *recording_find_block(const recording *self, const void *memory)
 void recording_forget_block(recording *self, const void *memory)
 {
     recorded_block *found = recording_find_block(self, memory);
-    if (found)
-        *found = self->blocks.items[--self->blocks.count];
+    if (!found)
+        return;
+    self->is_spoiled |= found->is_reused;
+    *found = self->blocks.items[--self->blocks.count];
 }
 
 bool recording_take_blocks(recording *self, lane *taker)

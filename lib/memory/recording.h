@@ -9,7 +9,8 @@
 typedef struct recorded_block {
     void *memory;
     size_t bytes;
-    block *held; /* between recording_take_blocks and recording_give_blocks */
+    bool is_reused; /* it was taken more than once */
+    block *held;    /* between recording_take_blocks and recording_give_blocks */
 } recorded_block;
 
 /* Starts zeroed. */
@@ -31,6 +32,7 @@ void recording_add_launch(recording *self, device_kernel *kernel, const device_l
 void recording_add_block(recording *self, const block *taken);
 
 recorded_block *recording_find_block(const recording *self, const void *memory);
+/* For the block of an input. Spoils the recording if launches have used it for something else. */
 void recording_forget_block(recording *self, const void *memory);
 
 /* Whether all the blocks were idle, and are held now. Give them back in either case. */

@@ -162,7 +162,7 @@ static bool finish_recording(replay *self, vxg_pipeline *planner)
     }
     text_clear(&self->explanation);
     text_add(&self->explanation, text_string(&planner->explanation));
-    return is_whole && !self->explanation.failed;
+    return is_whole && !self->recording.is_spoiled && !self->explanation.failed;
 }
 
 void replay_end(vxg_pipeline *planner, vxg_status status)

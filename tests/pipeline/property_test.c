@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RETAINED = 3 };
+enum { RETAINED = 3, FRAMES = 5 };
 
 /* A model, and the real pipeline that is kept in step with it. */
 typedef struct trial {
@@ -281,14 +281,19 @@ static void update_and_check(trial *self)
 
 /* ---- Edits ---- */
 
+static void edit_voxels(trial *self, vxg_image *image)
+{
+    vxg_type type = vxg_image_info(image)->type;
+    memcpy(vxg_image_edit(image, type), vxg_image_read(random_source(self, type), type),
+           vxg_info_bytes(vxg_image_info(image)));
+}
+
 /* An edit that breaks the graph is tried, and then taken back. */
 static void edit_node(trial *self, int which)
 {
     node *edited = &self->nodes[which], before = *edited;
     if (edited->image && below(self, 2)) {
-        vxg_type type = vxg_image_info(edited->image)->type;
-        memcpy(vxg_image_edit(edited->image, type), vxg_image_read(random_source(self, type), type),
-               vxg_info_bytes(vxg_image_info(edited->image)));
+        edit_voxels(self, edited->image);
     } else if (edited->image) {
         edited->image = random_source(self, random_type(self));
     } else if (edited->kind->parameter && below(self, 3)) {
@@ -343,6 +348,41 @@ static void edit(trial *self)
         add_node(self);
 }
 
+/* ---- Acquisition loops, in which a device repeats its launches ---- */
+
+/* Returns whether all of the graph can be computed. */
+static bool next_frame(trial *self, unsigned edited, unsigned swapped)
+{
+    for (int which = 0; which < self->count; which++) {
+        node *source = &self->nodes[which];
+        if (!source->image || !(edited & VXG_BIT(which)))
+            continue;
+        if (swapped & VXG_BIT(which))
+            source->image = random_source(self, vxg_image_info(source->image)->type);
+        else
+            edit_voxels(self, source->image);
+        apply(self, which);
+    }
+    bool is_valid = true;
+    for (int which = 0; which < self->count; which++)
+        is_valid &= self->nodes[which].is_valid;
+    return is_valid;
+}
+
+static void run_frames(trial *self)
+{
+    order orders[] = {{.count = 1, .targets = {below(self, self->count)}}, random_order(self)};
+    unsigned edited = 1U | (unsigned)below(self, 1 << MOST_NODES),
+             swapped = (unsigned)below(self, 1 << MOST_NODES);
+    int first = below(self, COUNT(orders));
+    for (int frame = 0; frame < FRAMES && next_frame(self, edited, swapped); frame++)
+        for (const order *wanted = orders + first; wanted < orders + COUNT(orders); wanted++) {
+            require(self, carry_out(self, wanted) == VXG_OK);
+            if (frame >= FRAMES - 2)
+                check_results(self, wanted);
+        }
+}
+
 static void run_trial(vxg_context *context, uint64_t seed, bool is_cheap, int steps)
 {
     trial self = {.random = seed, .is_cheap = is_cheap, .context = context, .where = ""};
@@ -360,6 +400,8 @@ static void run_trial(vxg_context *context, uint64_t seed, bool is_cheap, int st
     for (int step = 0; step < steps; step++) {
         self.where = formatted("seed %" PRIu64 ", step %d", seed, step);
         update_and_check(&self);
+        if (on_device() && below(&self, 6) == 0)
+            run_frames(&self);
         for (int edits = below(&self, 4); edits > 0; edits--)
             edit(&self);
     }

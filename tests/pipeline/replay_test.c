@@ -144,6 +144,22 @@ START_TEST(a_bound_output_is_filled)
 }
 END_TEST
 
+/* The last step uploads its second input into the block that the first step's result had. */
+START_TEST(a_late_upload_is_not_overwritten)
+{
+    loop self = open_loop(VXG_REPEATABLE, add_argument);
+    vxg_filter *late = vxg_add(pipeline_of(self.first), "host_increment", named(self.first, "in0"));
+    vxg_filter *last = vxg_add(pipeline_of(self.first), "subtract", self.last);
+    assert_ok(vxg_connect(last, 1, late, 0));
+    for (int frame = 0; frame < 5; frame++) {
+        next_frame(&self, (float)frame);
+        assert_ok(vxg_update(late));
+        assert_ok(vxg_update(last));
+        assert_values(vxg_output(last, 0), frame + 10, frame + 10);
+    }
+}
+END_TEST
+
 START_TEST(measurements_are_new_each_time)
 {
     vxg_image *frame = IMAGE(VXG_F32, "2", 0, 0);
@@ -173,6 +189,7 @@ TESTS(replay)
     ADD_ON("sim cuda", a_hook_that_promises_nothing_or_uploads_is_always_called, 2);
     ADD_ON("sim cuda", any_other_change_is_heeded, 1);
     ADD_ON("sim cuda", a_bound_output_is_filled, 2);
+    ADD_ON("sim cuda", a_late_upload_is_not_overwritten, 1);
     ADD_ON("sim cuda", measurements_are_new_each_time, 1);
     ADD_ON("sim", a_failure_leaves_nothing_stale, 5);
 }

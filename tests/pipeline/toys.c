@@ -203,7 +203,7 @@ static vxg_status repeat(vxg_job *job)
 #define DESCRIBE(toy_name, output_count, ...)                                                      \
     {                                                                                              \
         .struct_size = sizeof(vxg_filter_type), .name = toy_name, .inputs = 1,                     \
-        .outputs = output_count, .flags = VXG_VECTORS, __VA_ARGS__                                 \
+        .outputs = output_count, .flags = VXG_VECTORS | VXG_REPEATABLE, __VA_ARGS__                \
     }
 #define IN_PIECES .generate_input_requested_region = request_the_piece
 #define HOOKS(work) .generate_data = work##_on_host, .gpu_generate_data = work##_on_device
