@@ -98,6 +98,19 @@ bool path_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+hash path_version(const char *path)
+{
+    hash version = {0};
+    struct stat seen;
+    if (stat(path, &seen) != 0)
+        return version;
+    hash_add_integer(&version, seen.st_ino);
+    hash_add_integer(&version, (uint64_t)seen.st_size);
+    hash_add_integer(&version, (uint64_t)seen.st_mtim.tv_sec);
+    hash_add_integer(&version, (uint64_t)seen.st_mtim.tv_nsec);
+    return version;
+}
+
 bool path_is_folder(const char *path)
 {
     struct stat facts;

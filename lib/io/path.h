@@ -2,6 +2,7 @@
 #ifndef IO_PATH_H
 #define IO_PATH_H
 
+#include "core/hash.h"
 #include "core/list.h"
 
 enum { MOST_FILES = 1 << 20 };
@@ -23,6 +24,8 @@ char *path_folder(const char *path);
 char *path_with_extension(const char *path, const char *extension);
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);
+/* Differs once the file has been replaced or written to. Zero if there is none. */
+hash path_version(const char *path);
 /* Removes a file, or a folder with its files, as far as it can. It leaves no message. */
 void path_remove(const char *path);
 

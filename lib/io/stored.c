@@ -163,6 +163,7 @@ vxg_status stored_prepare(stored_voxels *stored, const vxg_info *info)
     stored->part_samples = vxg_info_samples(info) / stored->paths.count;
     for (int part = 0; part < stored->paths.count; part++) {
         const char *path = stored->paths.items[part];
+        TRY(LIST_ADD(stored->versions, path_version(path)));
         input *from = input_open(path);
         vxg_status status = from ? check_part(stored, path, from) : vxg_last_status();
         input_close(from);
@@ -223,6 +224,8 @@ static vxg_status open_stream(stored_voxels *stored, int64_t part)
     stored->stream = input_open(stored->paths.items[part]);
     if (!stored->stream)
         return vxg_last_status();
+    if (!hash_equal(path_version(stored->paths.items[part]), stored->versions.items[part]))
+        return vxg_fail(VXG_ERROR_IO, "the file has changed since its header was read");
     TRY(skip_to_stream(stored, stored->stream));
     TRY(enter_stream(stored, stored->stream));
     return bookmarks_add(&stored->bookmarks, stored->stream, 0);
@@ -333,4 +336,5 @@ void stored_free(stored_voxels *stored)
 {
     close_stream(stored);
     path_list_free(&stored->paths);
+    free(stored->versions.items);
 }

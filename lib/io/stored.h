@@ -24,6 +24,7 @@ typedef struct stored_voxels {
     int64_t compressed_bytes; /* what the header says, if anything */
 
     int64_t part_samples;
+    LIST(hash) versions; /* of the files, when the header was read */
     /* The file that was read last stays open, so it can be read even after it has been replaced. */
     input *stream;
     int64_t part, next_sample; /* within that part */

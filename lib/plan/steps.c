@@ -139,6 +139,20 @@ static vxg_status run_step(vxg_pipeline *planner, vxg_filter *root)
     return VXG_OK;
 }
 
+static vxg_status take_turn(vxg_pipeline *planner, vxg_filter *root)
+{
+    TRY(report_progress(planner, 0));
+    TRY(run_step(planner, root));
+    planner->update.step_start += planner->update.step_share;
+    return VXG_OK;
+}
+
+/* Such a filter may read a file that a step of the same update replaces. */
+static bool is_source_step(const vxg_filter *filter)
+{
+    return leads_a_step(filter) && !filter->group.first && filter->input_count == 0;
+}
+
 static vxg_status run_in_order(vxg_pipeline *planner, double share)
 {
     update *current = &planner->update;
@@ -147,12 +161,18 @@ static vxg_status run_in_order(vxg_pipeline *planner, double share)
         steps += leads_a_step(current->visited.items[i]);
     current->step_share = steps ? share * (1 - current->step_start) / steps : 0;
 
+    bool has_run_sources = false;
     for (int i = 0; i < current->visited.count; i++) {
-        if (!leads_a_step(current->visited.items[i]))
+        vxg_filter *filter = current->visited.items[i];
+        if (!leads_a_step(filter) || (has_run_sources && is_source_step(filter)))
             continue;
-        TRY(report_progress(planner, 0));
-        TRY(run_step(planner, current->visited.items[i]));
-        current->step_start += current->step_share;
+        if (filter->type->outputs == 0 && !measures(filter) && !has_run_sources) {
+            for (int later = i + 1; later < current->visited.count; later++)
+                if (is_source_step(current->visited.items[later]))
+                    TRY(take_turn(planner, current->visited.items[later]));
+            has_run_sources = true;
+        }
+        TRY(take_turn(planner, filter));
     }
     return VXG_OK;
 }

@@ -79,6 +79,25 @@ START_TEST(read_follows_a_rewritten_file)
     vxg_file_close(written);
 }
 
+START_TEST(an_update_reads_files_before_it_replaces_them)
+{
+    put_row("ab");
+    build("read a.mhd ! cast u16 ! write a.mhd , read a.mhd ! write b.mha");
+    assert_ok(vxg_update_all(pipeline, 0, NULL));
+    ck_assert_mem_eq(load("a.mhd").voxels, ((uint16_t[]){'a', 'b'}), 4);
+    ck_assert_mem_eq(load("b.mha").voxels, "ab", 2);
+}
+
+START_TEST(new_voxels_are_not_read_by_an_old_header)
+{
+    char voxels[2];
+    put_row("ab");
+    vxg_file *file = vxg_file_open(test_path("a.mhd"));
+    put_row("longer");
+    assert_fails(vxg_file_read(file, 0, 1, voxels), VXG_ERROR_IO, "has changed");
+    vxg_file_close(file);
+}
+
 START_TEST(read_takes_a_layout_and_a_grid)
 {
     put_text("s1.bin", "x\1\2\3\4");
@@ -164,6 +183,8 @@ TESTS(filters)
 {
     ADD_LOOP(read_gives_any_box, VXG_AXES);
     ADD(read_follows_a_rewritten_file);
+    ADD(an_update_reads_files_before_it_replaces_them);
+    ADD(new_voxels_are_not_read_by_an_old_header);
     ADD(read_takes_a_layout_and_a_grid);
     ADD(write_refuses_before_any_work);
     ADD(preview_shows_the_middle_slices_to_scale);
