@@ -329,7 +329,9 @@ vxg_status input_word(input *from, char word[LONGEST_WORD])
         if (byte < 0 || (separates && length > 0))
             break;
         if (length == LONGEST_WORD - 1)
-            return vxg_fail(VXG_ERROR_IO, "the voxels should be text, but are not");
+            return vxg_fail(VXG_ERROR_IO,
+                            "the voxels should be text, but a word has over %d characters",
+                            LONGEST_WORD - 1);
         if (!separates)
             word[length++] = (char)byte;
     }

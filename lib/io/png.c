@@ -84,7 +84,12 @@ static void decode(png_structp png, png_infop tags, vxg_file *file, const row_ta
 {
     if (setjmp(png_jmpbuf(png)))
         return;
+    /* libpng's own refusal would not say why. */
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_read_info(png, tags);
+    if (png_get_image_width(png, tags) > PNG_USER_WIDTH_MAX ||
+        png_get_image_height(png, tags) > PNG_USER_HEIGHT_MAX)
+        require(png, vxg_fail(VXG_ERROR_IO, "a side has over %d pixels", PNG_USER_WIDTH_MAX));
     ((png_state *)file->state)->packed_bytes =
         (int64_t)png_get_rowbytes(png, tags) * png_get_image_height(png, tags);
     vxg_info found = file->info;

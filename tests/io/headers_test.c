@@ -165,6 +165,27 @@ START_TEST(limits_the_header)
     assert_fails(try_open("a.mha"), VXG_ERROR_IO, "16 MiB");
 }
 
+START_TEST(limits_a_voxel_in_text)
+{
+    char file[512];
+    snprintf(file, sizeof file,
+             "NRRD0004\ntype: float\ndimension: 1\nsizes: 1\nencoding: text\n\n%0400d", 1);
+    put_text("a.nrrd", file);
+    vxg_file *opened = vxg_file_open(test_path("a.nrrd"));
+    ck_assert_ptr_nonnull(opened);
+    assert_fails(vxg_file_read(opened, 0, 1, &(float){0}), VXG_ERROR_IO, "over 399 characters");
+    vxg_file_close(opened);
+}
+
+START_TEST(limits_the_side_of_a_png)
+{
+    static const char start[] = "\x89PNG\r\n\x1a\n\0\0\0\x0dIHDR"
+                                "\0\x0f\x42\x41\0\0\0\1\x08\0\0\0\0" /* 1000001 x 1, grey */
+                                "\x58\x74\xa3\xaa\0\0\0\0IDAT";
+    put_file("a.png", start, sizeof start - 1);
+    assert_fails(try_open("a.png"), VXG_ERROR_IO, "over 1000000 pixels");
+}
+
 START_TEST(keeps_voxels_that_look_like_line_ends)
 {
     put_text(
@@ -261,6 +282,8 @@ TESTS(headers)
     ADD_LOOP(gives_the_same_image_with_any_line_end, COUNT(GOOD));
     ADD_LOOP(names_the_cause_of_a_refusal, COUNT(BAD));
     ADD(limits_the_header);
+    ADD(limits_a_voxel_in_text);
+    ADD_IF(HAVE_PNG, limits_the_side_of_a_png, 1);
     ADD(keeps_voxels_that_look_like_line_ends);
     ADD(finds_damage_in_compressed_data);
     ADD(reads_beyond_4_gib);
