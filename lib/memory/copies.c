@@ -1,6 +1,7 @@
 #include "memory/copies.h"
 
 #include "core/error.h"
+#include "memory/recording.h"
 
 #include <stdlib.h>
 
@@ -104,6 +105,8 @@ vxg_status copy_transfer(buffer *host_side, lane *user, side destination, void *
     if (fence_has_failed(user->fence))
         return fence_wait(user->fence);
     if (host_side->is_image) {
+        if (up)
+            recording_add_upload(user->recording);
         lane_count(user, up ? VXG_UPLOADS : VXG_DOWNLOADS, 1);
         lane_count(user, up ? VXG_UPLOADED_BYTES : VXG_DOWNLOADED_BYTES, (int64_t)bytes);
     }

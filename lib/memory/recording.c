@@ -14,7 +14,7 @@ void recording_clear(recording *self, device *owner)
     if (self->graph)
         owner->functions->free_graph(owner, self->graph);
     self->graph = NULL;
-    self->calls.count = self->blocks.count = self->repeats = 0;
+    self->calls.count = self->blocks.count = self->uploads = self->repeats = 0;
     text_clear(&self->arguments);
     self->is_spoiled = false;
 }
@@ -40,6 +40,12 @@ void recording_add_launch(recording *self, device_kernel *kernel, const device_l
     text_add_bytes(&self->arguments, call->arguments, call->argument_bytes);
     self->is_spoiled = self->arguments.failed || self->calls.count == MOST_LAUNCHES ||
                        LIST_ADD(self->calls, (device_call){kernel, *call}) != VXG_OK;
+}
+
+void recording_add_upload(recording *self)
+{
+    if (self)
+        self->uploads++;
 }
 
 void recording_add_block(recording *self, const block *taken)

@@ -18,6 +18,7 @@ typedef struct recording {
     LIST(device_call) calls;
     LIST(recorded_block) blocks;
     text arguments; /* of the calls, one after another */
+    int uploads;    /* of images, in the lane's own stream */
     int repeats;
     device_graph *graph; /* of the calls, once they have been repeated often */
     bool is_spoiled;     /* something happened that launching again would not repeat */
@@ -26,9 +27,10 @@ typedef struct recording {
 void recording_clear(recording *self, device *owner);
 void recording_free(recording *self, device *owner);
 
-/* These three accept NULL, for a lane that is not being recorded. */
+/* These four accept NULL, for a lane that is not being recorded. */
 void recording_spoil(recording *self);
 void recording_add_launch(recording *self, device_kernel *kernel, const device_launch *call);
+void recording_add_upload(recording *self);
 void recording_add_block(recording *self, const block *taken);
 
 recorded_block *recording_find_block(const recording *self, const void *memory);

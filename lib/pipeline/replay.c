@@ -19,7 +19,7 @@ typedef struct replay {
     recording recording;
     LIST(used_image) inputs, results;
     text explanation;
-    int64_t other_work; /* the lane's, when the recording began */
+    int64_t operations; /* the lane's, when the recording began */
 } replay;
 
 void replay_free(vxg_pipeline *planner)
@@ -98,17 +98,11 @@ static hash key_of_plan(const vxg_pipeline *planner)
 
 /* ---- Recording ---- */
 
-/* Uploads of inputs are repeated with the launches. */
-static int64_t other_work(const lane *used)
-{
-    return fence_operations(used->fence) - used->counters[VXG_UPLOADS];
-}
-
 static vxg_status begin_recording(replay *self, vxg_pipeline *planner)
 {
     recording_clear(&self->recording, planner->lane.context->device);
     self->inputs.count = self->results.count = 0;
-    self->other_work = other_work(&planner->lane);
+    self->operations = fence_operations(planner->lane.fence);
     for (int i = 0; i < planner->update.visited.count; i++) {
         vxg_filter *filter = planner->update.visited.items[i];
         for (outlet *read = filter->outputs; read < filter->outputs + filter->type->outputs; read++)
@@ -144,7 +138,8 @@ static bool note_result(replay *self, lane *used, used_image one)
 static bool finish_recording(replay *self, vxg_pipeline *planner)
 {
     lane *used = &planner->lane;
-    bool is_whole = !self->recording.is_spoiled && other_work(used) == self->other_work &&
+    /* Besides the launches, only the uploads of inputs are repeated. */
+    bool is_whole = fence_operations(used->fence) - self->operations == self->recording.uploads &&
                     used->counters[VXG_DEVICE_ALLOCATIONS] == 0;
     for (int i = 0; is_whole && i < self->inputs.count; i++) {
         is_whole = find_memory(&self->inputs.items[i], used);

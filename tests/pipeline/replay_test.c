@@ -160,6 +160,22 @@ START_TEST(a_late_upload_is_not_overwritten)
 }
 END_TEST
 
+/* The rest of a partly uploaded input comes by another stream. The filter works on a copy of it. */
+START_TEST(a_copy_is_not_taken_for_an_upload)
+{
+    vxg_image *frame = IMAGE(VXG_F32, "2", 0, 0);
+    vxg_filter *last = BUILD("increment", frame);
+    assert_ok(vxg_update(last));
+    assert_ok(vxg_image_modified(frame));
+    assert_ok(vxg_update_region(last, (int64_t[]){0}, (int64_t[]){1}));
+    for (int value = 0; value < 3; value++) {
+        assert_ok(vxg_update(last));
+        assert_values(vxg_output(last, 0), value + 1, 1);
+        *(float *)vxg_image_edit(frame, VXG_F32) = (float)value + 1;
+    }
+}
+END_TEST
+
 START_TEST(measurements_are_new_each_time)
 {
     vxg_image *frame = IMAGE(VXG_F32, "2", 0, 0);
@@ -190,6 +206,7 @@ TESTS(replay)
     ADD_ON("sim cuda", any_other_change_is_heeded, 1);
     ADD_ON("sim cuda", a_bound_output_is_filled, 2);
     ADD_ON("sim cuda", a_late_upload_is_not_overwritten, 1);
+    ADD_ON("sim cuda", a_copy_is_not_taken_for_an_upload, 1);
     ADD_ON("sim cuda", measurements_are_new_each_time, 1);
     ADD_ON("sim", a_failure_leaves_nothing_stale, 5);
 }
