@@ -1,20 +1,18 @@
 /* FILTER(name) for each built-in filter, whose descriptor is name_filter. By folder. */
 
 /* cone_beam */
-FILTER(conjugate_gradient)
-FILTER(field_of_view)
-FILTER(forward_projection)
-FILTER(project_shepp_logan)
-FILTER(raw_to_attenuation)
-FILTER(sart)
-
-/* cone_beam: filtered back-projection */
 FILTER(back_projection)
+FILTER(conjugate_gradient)
 FILTER(displaced_detector)
 FILTER(fdk)
 FILTER(fdk_weight_projection)
 FILTER(fft_ramp)
+FILTER(field_of_view)
+FILTER(forward_projection)
 FILTER(parker_short_scan)
+FILTER(project_shepp_logan)
+FILTER(raw_to_attenuation)
+FILTER(sart)
 
 /* derivatives */
 FILTER(backward_difference_divergence)

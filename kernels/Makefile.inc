@@ -1,71 +1,116 @@
 # Kernel files become strings in the library: C code includes "kernels/NAME.cu.h".
 # KERNEL_FILES are embedded; KERNEL_INCLUDES are what they include.
-KERNEL_FILES += kernels/dialect_cuda.cuh kernels/dialect_sim.cuh
-KERNEL_INCLUDES += kernels/dialect_sim_bits.cuh kernels/dialect_sim_math.cuh \
-	kernels/dialect_sim_state.cuh kernels/dialect_sim_threads.cuh
+KERNEL_FILES += \
+	kernels/bilateral.cu \
+	kernels/bin_counts.cu \
+	kernels/bins.cu \
+	kernels/block_reduction.cu \
+	kernels/call_checks.cuh \
+	kernels/canny.cu \
+	kernels/compare.cu \
+	kernels/connectivity.cu \
+	kernels/convolution.cu \
+	kernels/convolution_sum.cu \
+	kernels/crop.cu \
+	kernels/dialect_cuda.cuh \
+	kernels/dialect_sim.cuh \
+	kernels/dialect_sim_texture.cuh \
+	kernels/diffusion.cu \
+	kernels/diffusion_decay.cu \
+	kernels/dilation_lines.cu \
+	kernels/dilation_passes.cu \
+	kernels/distance.cu \
+	kernels/field_of_view.cu \
+	kernels/finite_range.cu \
+	kernels/joseph.cu \
+	kernels/label_overlay.cu \
+	kernels/label_statistics.cu \
+	kernels/median_tiles.cu \
+	kernels/mirror_decay.cu \
+	kernels/noise.cu \
+	kernels/padded.cu \
+	kernels/picture.cu \
+	kernels/pointwise.cu \
+	kernels/prelude.cuh \
+	kernels/project_shepp_logan.cu \
+	kernels/ramp_lines.cu \
+	kernels/rank_network.cu \
+	kernels/raw_to_attenuation.cu \
+	kernels/recursive.cu \
+	kernels/relabel.cu \
+	kernels/relabel_sort.cu \
+	kernels/resampling.cu \
+	kernels/sampler.cuh \
+	kernels/sart.cu \
+	kernels/separable_axis.cu \
+	kernels/separable_tile.cu \
+	kernels/shepp_logan.cu \
+	kernels/spline_prefilter.cu \
+	kernels/statistics.cu \
+	kernels/stencil.cu \
+	kernels/strided_copy.cu \
+	kernels/total_variation.cu \
+	kernels/view_weights.cu \
+	kernels/voxel_driven.cu
 
-KERNEL_FILES += kernels/call_checks.cuh kernels/dialect_sim_texture.cuh kernels/sampler.cuh
-KERNEL_INCLUDES += lib/include/voxgraft/sampler.h
-
-KERNEL_FILES += kernels/prelude.cuh kernels/crop.cu kernels/pointwise.cu kernels/stencil.cu
-KERNEL_INCLUDES += kernels/operations.h kernels/stencil_grid.h kernels/warp_store.cuh
-
-KERNEL_FILES += kernels/compare.cu kernels/statistics.cu
-KERNEL_INCLUDES += kernels/compare.h kernels/reduction.cuh kernels/statistics.h
-KERNEL_INCLUDES += kernels/stretches.cuh kernels/stretches.h
-KERNEL_FILES += kernels/bin_counts.cu kernels/bins.cu kernels/finite_range.cu
-KERNEL_INCLUDES += kernels/bins.h kernels/finite_range.h
-KERNEL_FILES += kernels/label_statistics.cu
-KERNEL_INCLUDES += kernels/label_statistics.h
-
-KERNEL_FILES += kernels/joseph.cu kernels/project_shepp_logan.cu kernels/total_variation.cu
-KERNEL_INCLUDES += kernels/joseph.h kernels/project_shepp_logan.h kernels/ray.h \
-	kernels/total_variation.h
-KERNEL_FILES += kernels/field_of_view.cu kernels/raw_to_attenuation.cu kernels/sart.cu
-KERNEL_INCLUDES += kernels/field_of_view.h kernels/raw_to_attenuation.h kernels/sart.h
-
-KERNEL_FILES += kernels/connectivity.cu kernels/relabel.cu kernels/relabel_sort.cu
-KERNEL_INCLUDES += kernels/block_scan.cuh kernels/relabel.h kernels/run_forest.h kernels/run_graph.h \
-	kernels/run_links.h
-
-KERNEL_FILES += kernels/diffusion.cu kernels/diffusion_decay.cu kernels/padded.cu
-KERNEL_INCLUDES += kernels/block_sum.cuh kernels/diffusion.h kernels/diffusion_step.h \
-	kernels/padded.h
-
-KERNEL_FILES += kernels/canny.cu kernels/distance.cu kernels/label_overlay.cu
-KERNEL_INCLUDES += kernels/canny.h kernels/distance.h kernels/label_overlay.h
-
-KERNEL_FILES += kernels/noise.cu
-KERNEL_INCLUDES += kernels/noise.h
-
-KERNEL_FILES += kernels/block_reduction.cu kernels/mirror_decay.cu kernels/strided_copy.cu
-KERNEL_INCLUDES += kernels/block_reduction.h kernels/mirror_decay.h kernels/strided_copy.h
-
-KERNEL_FILES += kernels/resampling.cu kernels/spline_prefilter.cu
-KERNEL_INCLUDES += kernels/resampling.h kernels/resampling_plan.h
-
-KERNEL_INCLUDES += kernels/compare.h
-
-KERNEL_FILES += kernels/dilation_passes.cu kernels/median_tiles.cu kernels/rank_network.cu
-KERNEL_INCLUDES += kernels/dilation_pass.h kernels/median_tile.h kernels/rank_keys.cuh \
-	kernels/rank_window.h
-
-KERNEL_FILES += kernels/ramp_lines.cu kernels/view_weights.cu kernels/voxel_driven.cu
-KERNEL_INCLUDES += kernels/ramp_lines.h kernels/view_weights.h kernels/voxel_driven.h
-
-KERNEL_FILES += kernels/separable_axis.cu kernels/separable_tile.cu
-KERNEL_INCLUDES += kernels/finish.h kernels/separable_pass.h
-
-KERNEL_FILES += kernels/bilateral.cu kernels/convolution.cu kernels/convolution_sum.cu \
-	kernels/recursive.cu
-KERNEL_INCLUDES += kernels/bilateral.h kernels/convolution.h kernels/recursive.h kernels/window.h
-
-KERNEL_FILES += kernels/shepp_logan.cu
-KERNEL_INCLUDES += kernels/shepp_logan.h
-
-KERNEL_FILES += kernels/dilation_lines.cu kernels/picture.cu
-KERNEL_INCLUDES += kernels/dilation_lines.h kernels/row_copy.cuh kernels/row_copy.h \
-	kernels/store_runs.cuh
+KERNEL_INCLUDES += \
+	kernels/bilateral.h \
+	kernels/bins.h \
+	kernels/block_reduction.h \
+	kernels/block_scan.cuh \
+	kernels/block_sum.cuh \
+	kernels/canny.h \
+	kernels/compare.h \
+	kernels/convolution.h \
+	kernels/dialect_sim_bits.cuh \
+	kernels/dialect_sim_math.cuh \
+	kernels/dialect_sim_state.cuh \
+	kernels/dialect_sim_threads.cuh \
+	kernels/diffusion.h \
+	kernels/diffusion_step.h \
+	kernels/dilation_lines.h \
+	kernels/dilation_pass.h \
+	kernels/distance.h \
+	kernels/field_of_view.h \
+	kernels/finish.h \
+	kernels/finite_range.h \
+	kernels/joseph.h \
+	kernels/label_overlay.h \
+	kernels/label_statistics.h \
+	kernels/median_tile.h \
+	kernels/mirror_decay.h \
+	kernels/noise.h \
+	kernels/operations.h \
+	kernels/padded.h \
+	kernels/project_shepp_logan.h \
+	kernels/ramp_lines.h \
+	kernels/rank_keys.cuh \
+	kernels/rank_window.h \
+	kernels/raw_to_attenuation.h \
+	kernels/ray.h \
+	kernels/recursive.h \
+	kernels/reduction.cuh \
+	kernels/relabel.h \
+	kernels/resampling.h \
+	kernels/resampling_plan.h \
+	kernels/row_copy.cuh kernels/row_copy.h \
+	kernels/run_forest.h \
+	kernels/run_graph.h \
+	kernels/run_links.h \
+	kernels/sart.h \
+	kernels/separable_pass.h \
+	kernels/shepp_logan.h \
+	kernels/statistics.h \
+	kernels/stencil_grid.h \
+	kernels/store_runs.cuh \
+	kernels/stretches.cuh kernels/stretches.h \
+	kernels/strided_copy.h \
+	kernels/total_variation.h \
+	kernels/view_weights.h \
+	kernels/voxel_driven.h \
+	kernels/warp_store.cuh \
+	kernels/window.h \
+	lib/include/voxgraft/sampler.h
 
 EMBEDDED_KERNELS = $(KERNEL_FILES:=.h)
 BUILT_SOURCES = $(EMBEDDED_KERNELS)
