@@ -6,6 +6,10 @@ ENGINE_CPPFLAGS = -include config.h $(PUBLIC_CPPFLAGS) -I$(srcdir)/lib -I$(srcdi
 AM_CPPFLAGS = -include config.h $(PUBLIC_CPPFLAGS)
 AM_CFLAGS = $(VXG_CFLAGS)
 LIBRARY_CFLAGS = $(VXG_CFLAGS) -fvisibility=hidden
+# Libtool's current:revision:age, for all three libraries. docs/compatibility.md says how it moves.
+LIBRARY_VERSION = 0:0:0
+LIBRARY_LDFLAGS = -version-info $(LIBRARY_VERSION) -no-undefined \
+	-Wl,--version-script=$(srcdir)/lib/voxgraft.map
 
 # Each folder's Makefile.inc adds to these.
 bin_PROGRAMS =

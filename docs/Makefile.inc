@@ -1,4 +1,5 @@
 EXTRA_DIST += docs/architecture.md
+EXTRA_DIST += docs/compatibility.md
 EXTRA_DIST += docs/cone-beam.md
 EXTRA_DIST += docs/devices.md
 EXTRA_DIST += docs/differences-from-itk.md

@@ -49,4 +49,10 @@ static inline size_t aligned_bytes(int64_t count, size_t size)
     return (size_t)parts(count * (int64_t)size, CACHE_LINE_BYTES) * CACHE_LINE_BYTES;
 }
 
+/* The ending of a noun that follows a count in a message. */
+static inline const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 #endif

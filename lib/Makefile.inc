@@ -2,8 +2,7 @@ lib_LTLIBRARIES = libvoxgraft.la
 libvoxgraft_la_SOURCES =
 libvoxgraft_la_LIBADD = $(LIBRARY_PARTS)
 # The worker threads run the library's code until the process ends, so it is never unloaded.
-libvoxgraft_la_LDFLAGS = -version-info 0:0:0 -no-undefined -Wl,-z,nodelete \
-	-Wl,--version-script=$(srcdir)/lib/voxgraft.map
+libvoxgraft_la_LDFLAGS = $(LIBRARY_LDFLAGS) -Wl,-z,nodelete
 # Libtool records the prefix when it links, so a new configuration must link again.
 EXTRA_libvoxgraft_la_DEPENDENCIES = lib/voxgraft.map Makefile
 EXTRA_DIST += lib/voxgraft.map
@@ -36,6 +35,7 @@ LIBRARY_PARTS += lib/libengine.la
 lib_libengine_la_CPPFLAGS = $(ENGINE_CPPFLAGS)
 lib_libengine_la_CFLAGS = $(LIBRARY_CFLAGS)
 lib_libengine_la_SOURCES = \
+	lib/core/compatibility.c lib/core/compatibility.h \
 	lib/core/convert.c lib/core/convert.h \
 	lib/core/error.c lib/core/error.h \
 	lib/core/hash.c lib/core/hash.h \

@@ -17,7 +17,7 @@ static vxg_filter *add_weights(vxg_job *job, vxg_pipeline *inner, const char *na
 /* Returns the last filter. */
 static vxg_filter *add_filtering(vxg_job *job, vxg_pipeline *inner, vxg_filter *stack)
 {
-    bool is_parallel = vxg_geometry_view(geometry_of(job), 0)->source_to_detector == 0;
+    bool is_parallel = vxg_geometry_projection(geometry_of(job), 0)->source_to_detector == 0;
     if (vxg_job_integer(job, "displaced_detector") && !is_parallel)
         stack = add_weights(job, inner, "displaced_detector", stack);
     stack = add_weights(job, inner, "parker_short_scan", stack);

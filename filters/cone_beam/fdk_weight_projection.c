@@ -45,7 +45,7 @@ static vxg_status generate_output_information(vxg_job *job)
         return vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
     for (int64_t i = 0; i < count; i++)
         angles[i] = (angle_gap){
-            .angle = place_source(vxg_geometry_view(geometry_of(job), i), &self->views[i]),
+            .angle = place_source(vxg_geometry_projection(geometry_of(job), i), &self->views[i]),
             .view = i};
     find_gaps(angles, count, 2 * M_PI);
 

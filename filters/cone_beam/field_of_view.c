@@ -123,7 +123,7 @@ static bool prepare(vxg_job *job, masking *self)
         return false;
     }
     for (int64_t view = 0; view < views; view++)
-        find_bounds(job, vxg_geometry_view(geometry, view), bounds[view]);
+        find_bounds(job, vxg_geometry_projection(geometry, view), bounds[view]);
     self->bounds = vxg_job_table(job, VXG_F64, 4 * self->piece.bounds, VXG_F64, bounds);
     free(bounds);
     return self->bounds;

@@ -33,7 +33,7 @@ typedef struct joseph {
 static lattice lattice_of(vxg_job *job, const vxg_info *volume)
 {
     double rotation[3][3], best = -1;
-    vxg_projection_rotation(vxg_geometry_view(geometry_of(job), 0), rotation);
+    vxg_projection_rotation(vxg_geometry_projection(geometry_of(job), 0), rotation);
     int fastest = 0;
     for (int axis = 0; axis < 3; axis++) {
         double along_v = 0;

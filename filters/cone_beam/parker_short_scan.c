@@ -49,8 +49,8 @@ static vxg_status generate_output_information(vxg_job *job)
     if (!angles)
         return vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
     for (int64_t i = 0; i < count; i++)
-        angles[i] =
-            (angle_gap){.angle = vxg_geometry_view(geometry_of(job), i)->gantry_angle, .view = i};
+        angles[i] = (angle_gap){.angle = vxg_geometry_projection(geometry_of(job), i)->gantry_angle,
+                                .view = i};
     find_gaps(angles, count, 360);
     vxg_status status = weigh_arc(job, angles, count);
     free(angles);

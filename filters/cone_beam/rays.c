@@ -7,7 +7,7 @@ detector detector_of(vxg_job *job, const vxg_view *stack)
     const vxg_object *geometry = geometry_of(job);
     const vxg_region *piece = &stack->region;
     detector panel = {.radius = vxg_geometry_detector_radius(geometry),
-                      .is_parallel = vxg_geometry_view(geometry, 0)->source_to_detector == 0,
+                      .is_parallel = vxg_geometry_projection(geometry, 0)->source_to_detector == 0,
                       .size = {piece->size[0], piece->size[1], piece->size[2]}};
     double to_point[3][4];
     index_to_point(stack->info, 2, to_point);
@@ -48,7 +48,7 @@ const vxg_view *poses_of(vxg_job *job, const vxg_view *stack, const vxg_info *gr
     double to_index[3][4];
     point_to_index(grid, 3, to_index);
     for (int64_t view = 0; view < count; view++)
-        poses[view] = pose_of(vxg_geometry_view(geometry_of(job), first + view), to_index);
+        poses[view] = pose_of(vxg_geometry_projection(geometry_of(job), first + view), to_index);
     int64_t doubles = count * (int64_t)(sizeof *poses / sizeof(double));
     const vxg_view *table = vxg_job_table(job, VXG_F64, doubles, VXG_F64, poses);
     free(poses);

@@ -143,7 +143,7 @@ static vxg_status choose_subset(vxg_job *job, const sart *self, int64_t first)
     if (!views)
         return vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
     for (int64_t i = 0; i < count; i++)
-        views[i] = *vxg_geometry_view(whole, first + i * self->subsets);
+        views[i] = *vxg_geometry_projection(whole, first + i * self->subsets);
     vxg_object *geometry = vxg_geometry_new(count, views, vxg_geometry_detector_radius(whole));
     free(views);
     for (int i = 0; i < 3; i++)

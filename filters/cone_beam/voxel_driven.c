@@ -16,7 +16,8 @@ vxg_status check_voxel_driven(vxg_job *job, const vxg_info *stack)
                         LONGEST_SIDE);
     double radius = vxg_geometry_detector_radius(geometry);
     for (int64_t i = 0; radius != 0 && i < vxg_geometry_count(geometry); i++)
-        if (fabs(vxg_geometry_view(geometry, i)->source_to_detector - radius) > 1e-6 * fabs(radius))
+        if (fabs(vxg_geometry_projection(geometry, i)->source_to_detector - radius) >
+            1e-6 * fabs(radius))
             return vxg_fail(VXG_ERROR_UNSUPPORTED,
                             "a cylindrical detector's radius must be its distance "
                             "from the source here: use method=joseph");
@@ -71,7 +72,7 @@ static void set_up_batch(back_projector *self, const vxg_info *stack, int64_t fi
     self->is_upright = batch->radius == 0;
 
     for (int i = 0; i < batch->count; i++) {
-        const vxg_projection *view = vxg_geometry_view(geometry, first_view + i);
+        const vxg_projection *view = vxg_geometry_projection(geometry, first_view + i);
         double foot[2] = {view->source_offset[0] - view->projection_offset[0],
                           view->source_offset[1] - view->projection_offset[1]};
         double from_foot[2][3] = {{1, 0, -foot[0]}, {0, 1, -foot[1]}};

@@ -37,7 +37,7 @@ vxg_status weights_begin(vxg_job *job, int64_t kind)
     if (!self->views)
         return vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
     for (int64_t i = 0; i < stack->size[2]; i++) {
-        const vxg_projection *view = vxg_geometry_view(geometry, i);
+        const vxg_projection *view = vxg_geometry_projection(geometry, i);
         self->views[i] =
             (weighted_view){.distance = view->source_to_isocenter,
                             .length = view->source_to_detector,

@@ -112,8 +112,8 @@ static vxg_status set_output_direction(vxg_job *job, vxg_info *out)
     int count = vxg_job_count(job, "output_direction"), dimension = out->dimension;
     double values[VXG_AXES * VXG_AXES];
     if (count != dimension * dimension)
-        return vxg_fail(VXG_ERROR_ARGUMENT, "output_direction has %d values, and must have %d",
-                        count, dimension * dimension);
+        return vxg_fail(VXG_ERROR_ARGUMENT, "output_direction has %d value%s, and must have %d",
+                        count, plural(count), dimension * dimension);
     vxg_job_reals(job, "output_direction", count, values);
     for (int i = 0; i < count; i++)
         out->direction[i / dimension][i % dimension] = values[i];

@@ -21,7 +21,4 @@ typedef struct components {
 vxg_status paint_components_on_host(vxg_job *job, const components *self);
 vxg_status paint_components_on_device(vxg_job *job, const components *self);
 
-/* Whether numbers up to `count` need 64 bits. VOXGRAFT_WIDE_INDICES=1 lets tests say so always. */
-bool needs_wide_indices(int64_t count);
-
 #endif

@@ -29,8 +29,8 @@ static vxg_status check_seeds(vxg_job *job)
 {
     int count = vxg_job_count(job, "seed_list"), dimension = vxg_job_input_info(job, 0)->dimension;
     if (count % dimension != 0)
-        return vxg_fail(VXG_ERROR_ARGUMENT, "seed_list has %d values, but each seed needs %d",
-                        count, dimension);
+        return vxg_fail(VXG_ERROR_ARGUMENT, "seed_list has %d value%s, but each seed needs %d",
+                        count, plural(count), dimension);
     return VXG_OK;
 }
 

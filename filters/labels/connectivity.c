@@ -4,13 +4,8 @@
 #include "labels/components.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-bool needs_wide_indices(int64_t count)
-{
-    const char *forced = getenv("VOXGRAFT_WIDE_INDICES");
-    return count > INT32_MAX || (forced && strcmp(forced, "1") == 0);
-}
+int64_t most_runs_with_narrow_indices = INT32_MAX;
 
 static void set_axes(run_graph *graph, const vxg_info *info)
 {
@@ -70,7 +65,7 @@ static components components_of(vxg_job *job)
     list_earlier_rows(graph);
 
     int64_t most_runs = graph->voxels / graph->strides[1] * parts(graph->strides[1], 2);
-    graph->is_wide = needs_wide_indices(most_runs);
+    graph->is_wide = most_runs > most_runs_with_narrow_indices;
     graph->parents = scratch(job, graph->is_wide ? VXG_I64 : VXG_I32, most_runs);
     graph->bits = scratch(job, VXG_U64, graph->words);
     graph->starts = scratch(job, VXG_U64, graph->words);

@@ -26,4 +26,7 @@ extern const vxg_filter_type numbered_components;
  * All else becomes 0. */
 extern const vxg_filter_type reached_components;
 
+/* Tests lower it, to reach the 64-bit indices of the largest images. */
+extern int64_t most_runs_with_narrow_indices;
+
 #endif

@@ -10,8 +10,10 @@ static void free_transform(void *data)
     free(data);
 }
 
-const vxg_object_type transform_type = {sizeof transform_type, "transform", vxg_transform_read,
-                                        free_transform};
+const vxg_object_type transform_type = {.struct_size = sizeof transform_type,
+                                        .name = "transform",
+                                        .from_text = vxg_transform_read,
+                                        .free_data = free_transform};
 
 static bool is_finite(const affine_map *map)
 {

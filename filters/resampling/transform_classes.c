@@ -164,8 +164,8 @@ const transform_class *transform_class_find(const char *name, int dimension)
 static bool has_count(const char *key, const number_list *list, double wanted)
 {
     if ((double)list->count != wanted)
-        vxg_fail(VXG_ERROR_IO, "%s has %" PRId64 " values, and must have %.0f", key, list->count,
-                 wanted);
+        vxg_fail(VXG_ERROR_IO, "%s has %" PRId64 " value%s, and must have %.0f", key, list->count,
+                 plural(list->count), wanted);
     return (double)list->count == wanted;
 }
 

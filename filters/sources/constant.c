@@ -10,8 +10,8 @@ static vxg_status generate_output_information(vxg_job *job)
     if (given == 0)
         return VXG_OK;
     if (given != dimension * dimension)
-        return vxg_fail(VXG_ERROR_ARGUMENT, "direction has %d values, and must have %d", given,
-                        dimension * dimension);
+        return vxg_fail(VXG_ERROR_ARGUMENT, "direction has %d value%s, and must have %d", given,
+                        plural(given), dimension * dimension);
     double rows[VXG_AXES * VXG_AXES];
     vxg_job_reals(job, "direction", given, rows);
     bool is_zero = true;

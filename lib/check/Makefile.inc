@@ -14,7 +14,7 @@ lib_check_libkit_la_SOURCES = \
 lib_LTLIBRARIES += libvoxgraft-check.la
 libvoxgraft_check_la_SOURCES =
 libvoxgraft_check_la_LIBADD = lib/check/libkit.la libvoxgraft.la
-libvoxgraft_check_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+libvoxgraft_check_la_LDFLAGS = $(LIBRARY_LDFLAGS)
 
 pkgconfig_DATA += lib/check/voxgraft-check.pc
 pkginclude_HEADERS += lib/include/voxgraft/check.h

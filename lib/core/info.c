@@ -1,5 +1,6 @@
 #include "core/info.h"
 
+#include "core/compatibility.h"
 #include "core/error.h"
 #include "core/number.h"
 #include "core/type.h"
@@ -111,15 +112,13 @@ vxg_status info_accept(vxg_info *to, const vxg_info *from)
 {
     if (!from)
         return vxg_fail(VXG_ERROR_ARGUMENT, "the info is null");
-    if (from->struct_size < sizeof *to)
-        return vxg_fail(VXG_ERROR_ARGUMENT, "the info's struct_size is unset: use VXG_INFO");
+    TRY(CHECK_STRUCT("the vxg_info", from));
     if (!type_is_valid(from->type))
         return vxg_fail(VXG_ERROR_ARGUMENT, "%d is not a pixel type", (int)from->type);
     if (from->dimension < 1 || from->dimension > VXG_AXES)
         return vxg_fail(VXG_ERROR_ARGUMENT, "dimension %d is not between 1 and %d", from->dimension,
                         VXG_AXES);
     memmove(to, from, sizeof *to);
-    to->struct_size = sizeof *to;
     supply_defaults(to);
     TRY(check_sizes(to));
     return check_geometry(to);

@@ -1,3 +1,4 @@
+#include "core/compatibility.h"
 #include "core/error.h"
 
 #include <voxgraft/object.h>
@@ -13,8 +14,10 @@ struct vxg_object {
 
 vxg_object *vxg_object_new(const vxg_object_type *type, void *data)
 {
-    if (!type || type->struct_size < sizeof *type || !type->name || !data) {
-        vxg_fail(VXG_ERROR_ARGUMENT, "an object needs data, and a type with struct_size and name");
+    if (type && CHECK_STRUCT("the vxg_object_type", type) != VXG_OK)
+        return error_no_handle();
+    if (!type || !type->name || !data) {
+        vxg_fail(VXG_ERROR_ARGUMENT, "an object needs data, and a type with a name");
         return error_no_handle();
     }
     vxg_object *object = malloc(sizeof *object);

@@ -13,7 +13,7 @@
     extern "C" cudaError_t __real_##name(__VA_ARGS__);                                             \
     VXG_CU_ONCE cudaError_t __wrap_##name(__VA_ARGS__)                                             \
     {                                                                                              \
-        vxg_report_allocation(#name);                                                              \
+        vxg_cu_report_allocation(#name);                                                           \
         return __real_##name arguments;                                                            \
     }
 VXG_CU_WRAP(cudaMalloc, (to, bytes), void **to, size_t bytes)
@@ -46,7 +46,7 @@ VXG_CU_ONCE void vxg_cu_poll_errors()
     __wrap_cudaGetLastError();
 }
 
-VXG_CU_ONCE const vxg_cu_runtime vxg_cu_linked_runtime = {sizeof(vxg_cu_runtime), "cuda",
-                                                          vxg_cu_poll_errors};
+VXG_CU_ONCE const vxg_cu_runtime vxg_cu_linked_runtime = {
+    sizeof(vxg_cu_runtime), "cuda", vxg_cu_poll_errors, {}};
 
 #endif

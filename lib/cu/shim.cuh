@@ -15,7 +15,7 @@
 #include "sim_services.h"
 
 #define VXG_SIM_HOSTED
-#define vxg_sim_now vxg_cu_sim_state
+#define vxg_sim_now vxg_private_sim_state
 // Newer C libraries have these too.
 #define cospi vxg_sim_cospi
 #define cospif vxg_sim_cospif
@@ -67,7 +67,7 @@ inline const char *cudaGetErrorName(cudaError_t error)
 }
 
 extern "C" __attribute__((weak)) const vxg_cu_runtime vxg_cu_linked_runtime = {
-    sizeof(vxg_cu_runtime), "sim", [] { cudaGetLastError(); }};
+    sizeof(vxg_cu_runtime), "sim", [] { cudaGetLastError(); }, {}};
 
 // ---- Streams, events and devices ----
 
@@ -118,7 +118,7 @@ inline auto vxg_shim_launch(const char *name, Kernel kernel, dim3 grid, dim3 blo
         const unsigned blocks[3] = {grid.x, grid.y, grid.z};
         const unsigned threads[3] = {block.x, block.y, block.z};
         auto entry = [](const void *given) { (*(const decltype(call) *)given)(); };
-        vxg_shim_note(vxg_cu_sim_launch(name, blocks, threads, shared_bytes, entry, &call),
+        vxg_shim_note(vxg_private_sim_launch(name, blocks, threads, shared_bytes, entry, &call),
                       cudaErrorLaunchFailure);
     };
 }

@@ -23,8 +23,8 @@ struct vxg_shim_lock {
 
 template <class T> inline cudaError_t vxg_shim_allocate(const char *function, T **to, size_t bytes)
 {
-    vxg_report_allocation(function);
-    void *memory = vxg_cu_sim_allocate(bytes ? bytes : 1);
+    vxg_cu_report_allocation(function);
+    void *memory = vxg_private_sim_allocate(bytes ? bytes : 1);
     *to = (T *)memory;
     if (!memory) {
         vxg_cu_report_error("out of memory");
@@ -47,7 +47,7 @@ inline cudaError_t cudaFree(void *memory)
                       : cudaSuccess;
     *link = found->next;
     delete found;
-    vxg_cu_sim_free(memory);
+    vxg_private_sim_free(memory);
     return cudaSuccess;
 }
 inline cudaError_t cudaFreeAsync(void *memory, cudaStream_t)
@@ -132,19 +132,19 @@ struct vxg_shim_end {
     }
     bool fits(cudaExtent box, cudaMemcpyKind kind, cudaMemcpyKind on_device) const
     {
-        bool is_held = vxg_cu_sim_holds(start, 1);
+        bool is_held = vxg_private_sim_holds(start, 1);
         if (is_symbol || !start)
             return start;
         if (kind != cudaMemcpyDefault && is_held != bool(kind & on_device))
             return false;
         size_t bytes = row(box.height - 1, box.depth - 1) - row(0, 0) + box.width;
-        return !is_held || vxg_cu_sim_holds(start, bytes);
+        return !is_held || vxg_private_sim_holds(start, bytes);
     }
 };
 
 template <class Work> inline cudaError_t vxg_shim_run(const char *function, Work work)
 {
-    return vxg_shim_note(vxg_cu_sim_run(
+    return vxg_shim_note(vxg_private_sim_run(
         function, [](void *data) { return (*(Work *)data)(); }, &work));
 }
 
@@ -180,7 +180,7 @@ inline cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, siz
 inline cudaError_t cudaMemset(void *to, int value, size_t bytes, cudaStream_t = 0)
 {
     return vxg_shim_run(__func__, [&] {
-        if (bytes && !vxg_cu_sim_holds(to, bytes))
+        if (bytes && !vxg_private_sim_holds(to, bytes))
             return vxg_fail(VXG_ERROR_DEVICE, "its range does not lie in the device's memory");
         memset(to, value, bytes);
         return VXG_OK;

@@ -45,6 +45,11 @@ typedef struct texture_shape {
     unsigned flags;
 } texture_shape;
 
+typedef enum sim_setting {
+    SIM_FAILING_CALL, /* the Nth from now fails, once; 0 means none */
+    SIM_CAPACITY      /* in bytes; 0 means unlimited */
+} sim_setting;
+
 typedef struct device_functions {
     /* Everything it gave out has been given back by then. */
     void (*close)(device *self);
@@ -128,8 +133,8 @@ typedef struct device_functions {
     /* Queues the poisoning of recycled memory, which never counts as a call that may fail.
      * NULL on a real device. */
     void (*poison)(device *self, device_stream *stream, void *memory, size_t bytes);
-    /* Takes the VXG_OPTION_SIM_ options. NULL on a real device. */
-    void (*set_option)(device *self, vxg_option option, int64_t value);
+    /* NULL on a real device. */
+    void (*simulate)(device *self, sim_setting setting, int64_t value);
 } device_functions;
 
 /* The first member of each kind of device. */

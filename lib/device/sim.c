@@ -370,13 +370,13 @@ static vxg_status sim_launch(device *self, device_stream *stream, device_kernel 
     return end_call(status);
 }
 
-static void sim_set_option(device *self, vxg_option option, int64_t value)
+static void sim_simulate(device *self, sim_setting setting, int64_t value)
 {
     sim_device *sim = (sim_device *)self;
     pthread_mutex_lock(&card);
-    if (option == VXG_OPTION_SIM_FAIL_CALL)
+    if (setting == SIM_FAILING_CALL)
         sim->calls_until_failure = value;
-    if (option == VXG_OPTION_SIM_MEMORY)
+    if (setting == SIM_CAPACITY)
         sim->capacity = (size_t)value;
     pthread_mutex_unlock(&card);
 }
@@ -409,7 +409,7 @@ static const device_functions sim_functions = {
     .fill_texture = sim_fill_texture,
     .wait = sim_wait,
     .poison = sim_poison_later,
-    .set_option = sim_set_option,
+    .simulate = sim_simulate,
 };
 
 vxg_status sim_device_open(device **opened)

@@ -1,5 +1,6 @@
 #include <voxgraft/geometry.h>
 
+#include "core/compatibility.h"
 #include "core/error.h"
 #include "geometry/fields.h"
 
@@ -27,8 +28,11 @@ static double within_a_turn(double degrees)
     return reduced < 360 ? reduced : 0;
 }
 
-static vxg_status accept_view(vxg_projection *view, const vxg_projection *first)
+static vxg_status accept_view(vxg_projection *view, const vxg_projection *given,
+                              const vxg_projection *first)
 {
+    TRY(CHECK_STRUCT("its vxg_projection", given));
+    *view = *given;
     const double values[] = {
         view->source_to_isocenter,  view->source_to_detector,   view->gantry_angle,
         view->projection_offset[0], view->projection_offset[1], view->out_of_plane_angle,
@@ -48,7 +52,6 @@ static vxg_status accept_view(vxg_projection *view, const vxg_projection *first)
             return vxg_fail(VXG_ERROR_ARGUMENT, "its collimation is not a number");
         jaws[jaw] = is_open ? DBL_MAX : fmax(fmin(jaws[jaw], DBL_MAX), -DBL_MAX);
     }
-    view->struct_size = sizeof *view;
     view->gantry_angle = within_a_turn(view->gantry_angle);
     view->out_of_plane_angle = within_a_turn(view->out_of_plane_angle);
     view->in_plane_angle = within_a_turn(view->in_plane_angle);
@@ -58,9 +61,7 @@ static vxg_status accept_view(vxg_projection *view, const vxg_projection *first)
 static vxg_status fill(geometry *self, const vxg_projection *views)
 {
     for (int64_t view = 0; view < self->count; view++) {
-        memcpy(&self->views[view], (const char *)views + (size_t)view * views->struct_size,
-               sizeof *views);
-        if (accept_view(&self->views[view], self->views) != VXG_OK)
+        if (accept_view(&self->views[view], &views[view], self->views) != VXG_OK)
             return error_prefix("view %" PRId64 " of the geometry", view);
     }
     if (!isfinite(self->detector_radius))
@@ -76,9 +77,8 @@ vxg_object *vxg_geometry_new(int64_t count, const vxg_projection *views, double 
     if (count < 1 || count > MOST_VIEWS)
         vxg_fail(VXG_ERROR_ARGUMENT, "a geometry has 1 to %d views, not %" PRId64, MOST_VIEWS,
                  count);
-    else if (!views || views->struct_size < sizeof *views)
-        vxg_fail(VXG_ERROR_ARGUMENT,
-                 "the views are null or lack their struct_size: use VXG_PROJECTION");
+    else if (!views)
+        error_null(__func__, "the array of views");
     else if (!(self = malloc(sizeof *self + (size_t)count * sizeof *views)))
         error_no_memory();
     if (!self)
@@ -103,7 +103,7 @@ double vxg_geometry_detector_radius(const vxg_object *object)
     return self ? self->detector_radius : 0;
 }
 
-const vxg_projection *vxg_geometry_view(const vxg_object *object, int64_t view)
+const vxg_projection *vxg_geometry_projection(const vxg_object *object, int64_t view)
 {
     const geometry *self = vxg_object_data(object, &vxg_geometry_type);
     if (self && view >= 0 && view < self->count)

@@ -6,7 +6,7 @@
 
 static double field_of(const vxg_object *geometry, int64_t view, int field)
 {
-    vxg_projection copy = *vxg_geometry_view(geometry, view);
+    vxg_projection copy = *vxg_geometry_projection(geometry, view);
     return *view_field(&copy, field);
 }
 
@@ -31,7 +31,7 @@ static void add_view(text *xml, const vxg_object *geometry, int64_t view, const 
         if (is_own[field])
             add_element(xml, view_fields[field].element, field_of(geometry, view, field));
     double matrix[3][4];
-    vxg_projection_matrix(vxg_geometry_view(geometry, view), matrix);
+    vxg_projection_matrix(vxg_geometry_projection(geometry, view), matrix);
     text_add(xml, "    <Matrix>\n");
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 4; column++)

@@ -1,3 +1,4 @@
+#include "core/compatibility.h"
 #include "core/error.h"
 #include "core/info.h"
 #include "interop/dlpack_abi.h"
@@ -92,6 +93,7 @@ static vxg_status import(vxg_context *context, dl_managed *managed, unsigned fla
 {
     if (!managed)
         return error_null("vxg_image_from_dlpack", "the tensor");
+    TRY(check_flags("vxg_image_from_dlpack", flags, VXG_DLPACK_VECTOR | VXG_DLPACK_WRITABLE));
     if (managed->major != DL_MAJOR_VERSION)
         return vxg_fail(VXG_ERROR_UNSUPPORTED, "the tensor is of DLPack %u, not %d", managed->major,
                         DL_MAJOR_VERSION);
@@ -184,6 +186,8 @@ dl_managed *vxg_image_to_dlpack(vxg_image *image, vxg_context *context, unsigned
         error_null(__func__, "the image");
         return NULL;
     }
+    if (check_flags(__func__, flags, VXG_DLPACK_VECTOR | VXG_DLPACK_WRITABLE) != VXG_OK)
+        return NULL;
     exported *self = calloc(1, sizeof *self);
     if (!self) {
         error_no_memory();

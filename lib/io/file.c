@@ -1,6 +1,7 @@
 /* The public functions that read image files, and what all formats share. */
 #include "io/format.h"
 
+#include "core/compatibility.h"
 #include "core/error.h"
 #include "core/info.h"
 
@@ -113,8 +114,8 @@ static vxg_status open_with_format(vxg_file *file)
 
 static vxg_status read_header(vxg_file *file, const vxg_file_options *options)
 {
-    if (options && options->struct_size < sizeof *options)
-        return vxg_fail(VXG_ERROR_ARGUMENT, "the struct_size is unset: use VXG_FILE_OPTIONS");
+    if (options)
+        TRY(CHECK_STRUCT("the vxg_file_options", options));
     file->options = options ? *options : VXG_FILE_OPTIONS();
     file->info.struct_size = sizeof file->info;
     TRY(choose_format(file));

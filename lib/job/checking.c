@@ -1,5 +1,7 @@
 #include "job/checking.h"
 
+#include <voxgraft/cu.h>
+
 #include "core/info.h"
 
 #include <inttypes.h>
@@ -30,7 +32,7 @@ vxg_job *checking_running_job(void)
     return running;
 }
 
-void vxg_report_allocation(const char *function)
+void vxg_cu_report_allocation(const char *function)
 {
     if (running && running->lane->context->checks)
         job_check(running, MISTAKE("its hook calls %s, but only the data manager may allocate "

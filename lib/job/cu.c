@@ -1,5 +1,6 @@
 #include "job/cu.h"
 
+#include "core/compatibility.h"
 #include "cu/sim_services.h"
 #include "device/sim.h"
 #include "job/checking.h"
@@ -13,6 +14,7 @@ static vxg_status begin(vxg_job *job, const vxg_cu_runtime *runtime)
         return vxg_fail(VXG_ERROR_ARGUMENT, "only gpu_generate_data calls vxg_cu_begin");
     if (!runtime)
         return error_null("vxg_cu_begin", "the runtime");
+    TRY(CHECK_STRUCT("the vxg_cu_runtime", runtime));
     if (strcmp(runtime->device, owner->kind) != 0)
         return vxg_fail(VXG_ERROR_UNSUPPORTED,
                         "its .cu file was built for the device %s: use its build for %s",
@@ -59,9 +61,9 @@ void cu_end(vxg_job *job)
 
 /* ---- For the shim ---- */
 
-vxg_sim_state vxg_cu_sim_state;
+vxg_sim_state vxg_private_sim_state;
 
-vxg_status vxg_cu_sim_run(const char *name, vxg_status (*function)(void *data), void *data)
+vxg_status vxg_private_sim_run(const char *name, vxg_status (*function)(void *data), void *data)
 {
     vxg_job *job = checking_running_job();
     if (!job)
@@ -86,27 +88,28 @@ static vxg_status run_blocks(void *data)
     return sim_run_blocks(&self->program, &self->launch);
 }
 
-vxg_status vxg_cu_sim_launch(const char *name, const unsigned blocks[3], const unsigned threads[3],
-                             size_t shared_bytes, void (*entry)(const void *call), const void *call)
+vxg_status vxg_private_sim_launch(const char *name, const unsigned blocks[3],
+                                  const unsigned threads[3], size_t shared_bytes,
+                                  void (*entry)(const void *call), const void *call)
 {
-    foreign_launch self = {.program = {.entry = entry, .state = &vxg_cu_sim_state},
+    foreign_launch self = {.program = {.entry = entry, .state = &vxg_private_sim_state},
                            .launch = {.shared_bytes = shared_bytes, .arguments = call}};
     memcpy(self.launch.blocks, blocks, sizeof self.launch.blocks);
     memcpy(self.launch.threads, threads, sizeof self.launch.threads);
-    return vxg_cu_sim_run(name, run_blocks, &self);
+    return vxg_private_sim_run(name, run_blocks, &self);
 }
 
-bool vxg_cu_sim_holds(const void *memory, size_t bytes)
+bool vxg_private_sim_holds(const void *memory, size_t bytes)
 {
     return sim_memory_holds(memory, bytes);
 }
 
-void *vxg_cu_sim_allocate(size_t bytes)
+void *vxg_private_sim_allocate(size_t bytes)
 {
     return sim_allocate_uncounted(bytes);
 }
 
-void vxg_cu_sim_free(void *memory)
+void vxg_private_sim_free(void *memory)
 {
     sim_release_uncounted(memory);
 }

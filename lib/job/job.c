@@ -65,6 +65,11 @@ bool job_check(vxg_job *job, vxg_status status)
     return error_save(&job->failure, status) == VXG_OK;
 }
 
+bool vxg_job_on_device(const vxg_job *job)
+{
+    return job && job->phase == COMPUTING && job->side == ON_DEVICE;
+}
+
 vxg_status vxg_job_status(const vxg_job *job)
 {
     return job ? error_restore(&job->failure) : error_null(__func__, "the job");

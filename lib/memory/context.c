@@ -131,6 +131,15 @@ static void set_limit(vxg_context *context, side where, int64_t bytes)
         pool_shed(context, where, 0);
 }
 
+vxg_status context_simulate(vxg_context *context, sim_setting setting, int64_t value)
+{
+    if (!context->device || !context->device->functions->simulate)
+        return vxg_fail(VXG_ERROR_UNSUPPORTED, "this option is for the device \"sim\" alone");
+    context->device->functions->simulate(context->device, setting, value);
+    context->capacity[ON_DEVICE] = 0;
+    return VXG_OK;
+}
+
 vxg_status vxg_context_set(vxg_context *context, vxg_option option, int64_t value)
 {
     if (!context)
@@ -160,12 +169,7 @@ vxg_status vxg_context_set(vxg_context *context, vxg_option option, int64_t valu
         context->falls_back = value != 0;
         return VXG_OK;
     case VXG_OPTION_SIM_FAIL_CALL:
-    case VXG_OPTION_SIM_MEMORY:
-        if (!context->device || !context->device->functions->set_option)
-            return vxg_fail(VXG_ERROR_UNSUPPORTED, "this option is for the device \"sim\" alone");
-        context->device->functions->set_option(context->device, option, value);
-        context->capacity[ON_DEVICE] = 0;
-        return VXG_OK;
+        return context_simulate(context, SIM_FAILING_CALL, value);
     }
     return vxg_fail(VXG_ERROR_ARGUMENT, "%s: %d is not an option", __func__, (int)option);
 }

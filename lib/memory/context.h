@@ -47,4 +47,7 @@ void context_unref(vxg_context *context);
 /* Waits for work that other libraries have queued on the device. Accepts NULL. */
 vxg_status context_wait_for_others(const vxg_context *context);
 
+/* Fails unless the device is "sim". */
+vxg_status context_simulate(vxg_context *context, sim_setting setting, int64_t value);
+
 #endif

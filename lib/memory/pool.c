@@ -187,9 +187,8 @@ static vxg_status allocate_within_limit(lane *taker, const recipe *wanted, void 
     context->counters[held_on(wanted->side)] -= bytes;
     /* A real card may refuse what seems to fit: its free memory is in pieces, or others took it.
      * When sim does, that is a simulated fault. */
-    bool is_full =
-        status == VXG_ERROR_MEMORY && wanted->side == ON_DEVICE &&
-        (pool_room(context, ON_DEVICE) < bytes || !context->device->functions->set_option);
+    bool is_full = status == VXG_ERROR_MEMORY && wanted->side == ON_DEVICE &&
+                   (pool_room(context, ON_DEVICE) < bytes || !context->device->functions->simulate);
     return is_full ? lane_run_short(taker, ON_DEVICE, status) : status;
 }
 

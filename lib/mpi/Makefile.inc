@@ -3,7 +3,7 @@ lib_LTLIBRARIES += libvoxgraft-mpi.la
 libvoxgraft_mpi_la_CPPFLAGS = $(ENGINE_CPPFLAGS) $(MPI_SYSTEM_FLAGS)
 libvoxgraft_mpi_la_CFLAGS = $(LIBRARY_CFLAGS)
 libvoxgraft_mpi_la_LIBADD = libvoxgraft.la $(MPI_LIBS)
-libvoxgraft_mpi_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+libvoxgraft_mpi_la_LDFLAGS = $(LIBRARY_LDFLAGS)
 libvoxgraft_mpi_la_SOURCES = \
 	lib/mpi/agreement.c lib/mpi/agreement.h \
 	lib/mpi/context.c \

@@ -2,6 +2,7 @@
 #include "pipeline/graph.h"
 #include "pipeline/mistake.h"
 #include "pipeline/parameters.h"
+#include "pipeline/registry.h"
 
 #include <stdlib.h>
 
@@ -109,9 +110,10 @@ vxg_status filter_blame(const vxg_filter *filter, vxg_status status)
 {
     if (status == VXG_OK || status == VXG_ERROR_CANCELLED)
         return status;
-    /* An iterative filter is named when its hook fails in turn. */
+    /* An iterative filter is named when its hook fails in turn. Users do not know private steps. */
     do {
-        name_in_message(filter);
+        if (!filter->pipeline->owner || filter->name || is_registered(filter->type))
+            name_in_message(filter);
         filter = filter->pipeline->owner;
     } while (filter && is_composite(filter));
     return status;

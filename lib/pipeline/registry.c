@@ -1,5 +1,6 @@
 #include "pipeline/registry.h"
 
+#include "core/compatibility.h"
 #include "core/error.h"
 #include "core/list.h"
 #include "core/text.h"
@@ -25,6 +26,7 @@ static vxg_status check_parameters(const vxg_parameter *table)
 
 static vxg_status check_shape(const vxg_filter_type *type)
 {
+    TRY(check_flags("it", type->flags, VXG_BIT(6) - 1));
     if (type->inputs < 0 || type->optional_inputs < 0 || type->outputs < 0 ||
         type->inputs > VXG_MAX_INPUTS - type->optional_inputs || type->outputs > VXG_MAX_INPUTS)
         return vxg_fail(VXG_ERROR_ARGUMENT, "inputs and outputs must each number 0 to %d",
@@ -44,8 +46,7 @@ vxg_status check_filter_type(const vxg_filter_type *type)
 {
     if (!type)
         return error_null("a filter's descriptor", "the pointer");
-    if (type->struct_size < sizeof *type)
-        return vxg_fail(VXG_ERROR_ARGUMENT, "a filter's descriptor lacks its struct_size");
+    TRY(CHECK_STRUCT("a filter's descriptor", type));
     if (!type->name || !is_identifier(type->name))
         return vxg_fail(VXG_ERROR_ARGUMENT, "a filter's name must be letters, digits and _");
     return check_shape(type) == VXG_OK ? VXG_OK : error_prefix("the descriptor of %s", type->name);
@@ -106,6 +107,16 @@ const vxg_filter_type *vxg_filter_type_find(const char *name)
     }
     pthread_mutex_lock(&lock);
     const vxg_filter_type *found = list_builtins() == VXG_OK ? find(name) : NULL;
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
+bool is_registered(const vxg_filter_type *type)
+{
+    bool found = false;
+    pthread_mutex_lock(&lock);
+    for (int i = 0; i < sorted.count && !found; i++)
+        found = sorted.items[i] == type;
     pthread_mutex_unlock(&lock);
     return found;
 }

@@ -1,5 +1,6 @@
 #include "pipeline/values.h"
 
+#include "core/compatibility.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "core/type.h"
@@ -147,12 +148,16 @@ vxg_status check_parameter_entry(const vxg_parameter *parameter)
     interval ignored;
     if (!is_identifier(name) || is_reserved(name))
         return vxg_fail(VXG_ERROR_ARGUMENT, "a parameter cannot be named \"%s\"", name);
+    TRY(CHECK_RESERVED(name, parameter));
+    TRY(check_flags(name, parameter->flags, VXG_OPTIONAL | VXG_PER_AXIS | VXG_LIST));
     if (parameter->kind < VXG_REAL || parameter->kind > VXG_OBJECT)
-        return vxg_fail(VXG_ERROR_ARGUMENT, "the parameter %s has no kind", name);
+        return vxg_fail(VXG_ERROR_ARGUMENT, "the parameter %s has no known kind", name);
     if (parameter->kind == VXG_CHOICE && !parameter->range)
         return vxg_fail(VXG_ERROR_ARGUMENT, "the choice %s has no range", name);
     if (parameter->kind == VXG_OBJECT && !parameter->object_type)
         return vxg_fail(VXG_ERROR_ARGUMENT, "the object %s has no object_type", name);
+    if (parameter->kind == VXG_OBJECT)
+        TRY(CHECK_STRUCT("the vxg_object_type", parameter->object_type));
     if (parameter->kind <= VXG_INTEGER && parameter->range &&
         !parse_interval(parameter->range, &ignored))
         return vxg_fail(VXG_ERROR_ARGUMENT, "the range of %s is not an interval such as (0, 1]",

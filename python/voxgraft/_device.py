@@ -32,7 +32,7 @@ Counter = Literal[
 DLPACK_TYPES = {"cpu": 1, "cuda": 2, "sim": 12}
 DLPACK_CUDA_HOST, DLPACK_CUDA_MANAGED = 3, 13
 POINTER_DEVICE_ORDINAL = 9  # of <cuda.h>
-OPTION_THREADS, OPTION_MEMORY, OPTION_DEVICE_MEMORY = 1, 6, 7
+OPTION_THREADS, OPTION_MEMORY, OPTION_DEVICE_MEMORY = 1, 4, 5
 
 
 def counter_number(counter: Counter) -> int:

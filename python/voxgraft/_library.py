@@ -16,6 +16,7 @@ from ctypes import (
     c_int64,
     c_size_t,
     c_uint,
+    c_uint64,
     c_void_p,
 )
 from pathlib import Path
@@ -38,6 +39,7 @@ class Info(Structure):
         ("spacing", c_double * AXES),
         ("origin", c_double * AXES),
         ("direction", c_double * AXES * AXES),
+        ("reserved", c_uint64 * 4),
     ]
 
 
@@ -50,6 +52,7 @@ class ParameterEntry(Structure):
         ("range", c_char_p),
         ("help", c_char_p),
         ("object_type", c_void_p),
+        ("reserved", c_uint64 * 4),
     ]
 
 
@@ -83,9 +86,10 @@ class FilterType(Structure):
         ("state_size", c_size_t),
         ("free_state", c_void_p),
         ("is_outdated", c_void_p),
+        ("abandon_slabs", c_void_p),
         ("example", c_char_p),
         ("tolerance", c_double),
-        ("abandon_slabs", c_void_p),
+        ("reserved", c_uint64 * 16),
     ]
 
 

@@ -178,7 +178,7 @@ START_TEST(fails_the_nth_call_once)
     device_stream *other;
     device_kernel *kernel;
     open_gpu();
-    CALL(set_option, VXG_OPTION_SIM_FAIL_CALL, failing);
+    CALL(simulate, SIM_FAILING_CALL, failing);
     CALL_TWICE_IF_NEEDED(CALL(allocate, 8, &memory));
     CALL(poison, stream, memory, 8);
     CALL_TWICE_IF_NEEDED(CALL(lock, &value, sizeof value, &ours));
@@ -201,7 +201,7 @@ START_TEST(has_the_memory_that_it_is_given)
 {
     void *memory, *more;
     open_gpu();
-    CALL(set_option, VXG_OPTION_SIM_MEMORY, 1000);
+    CALL(simulate, SIM_CAPACITY, 1000);
     assert_ok(CALL(allocate, 600, &memory));
     assert_fails(CALL(allocate, 401, &more), VXG_ERROR_MEMORY, "600 of 1000");
     CALL(release, memory);

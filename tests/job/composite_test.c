@@ -100,6 +100,32 @@ START_TEST(a_composite_that_contains_itself_is_an_error)
 }
 END_TEST
 
+static vxg_status refuse(vxg_job *job)
+{
+    return vxg_fail(VXG_ERROR_IO, "no, on the %s", vxg_job_on_device(job) ? "device" : "host");
+}
+
+static vxg_status add_refusing_step(vxg_job *job)
+{
+    static const vxg_filter_type step = {.struct_size = sizeof step,
+                                         .name = "step",
+                                         .inputs = 1,
+                                         .outputs = 1,
+                                         .generate_data = refuse,
+                                         .gpu_generate_data = refuse};
+    return vxg_graft(job, 0, vxg_add_type(vxg_job_pipeline(job), &step, vxg_job_source(job, 0)), 0);
+}
+
+START_TEST(a_private_step_knows_its_side_and_is_not_named)
+{
+    vxg_filter *first = BUILD("increment", IMAGE(VXG_F32, "1", 0));
+    vxg_filter *last = append(first, TOY(.generate_pipeline = add_refusing_step));
+    ck_assert_int_eq(vxg_update(last), VXG_ERROR_IO);
+    ck_assert_str_eq(vxg_last_error(),
+                     on_device() ? "toy: no, on the device" : "toy: no, on the host");
+}
+END_TEST
+
 START_TEST(a_loop_stays_on_the_device_in_fixed_memory)
 {
     vxg_filter *last = BUILD("repeat count=3", IMAGE(VXG_F32, "2", 0, 1));
@@ -151,6 +177,7 @@ TESTS(composite)
     ADD(a_failure_inside_names_the_way_there);
     ADD(a_composite_is_built_anew_for_another_grid);
     ADD(a_composite_that_contains_itself_is_an_error);
+    ADD_FOR_DEVICES(a_private_step_knows_its_side_and_is_not_named);
     ADD_FOR_DEVICES(a_loop_stays_on_the_device_in_fixed_memory);
     ADD_FOR_DEVICES(a_loop_may_end_on_a_measurement);
 }

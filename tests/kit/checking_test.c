@@ -2,6 +2,8 @@
 #include "kit/faulty.h"
 #include "support/images.h"
 
+#include <voxgraft/cu.h>
+
 #include <stdlib.h>
 
 static vxg_filter *build(const char *mistake, vxg_image *input)
@@ -69,7 +71,7 @@ START_TEST(is_off_by_default_and_can_be_switched)
     assert_ok(vxg_context_set(test_context(NULL), VXG_OPTION_CHECK, 1));
     assert_fails(TRY_RUN("faulty allocates", input), VXG_ERROR_ARGUMENT, "cudaMalloc");
     assert_fails(TRY_RUN("faulty overruns", input), VXG_ERROR_ARGUMENT, "past the end");
-    vxg_report_allocation("cudaMalloc"); /* outside a hook, it is the program's own business */
+    vxg_cu_report_allocation("cudaMalloc"); /* outside a hook, it is the program's own business */
     assert_values(RUN("faulty", input), 2, 3);
 }
 END_TEST

@@ -1,5 +1,7 @@
 #include "kit/faulty.h"
 
+#include <voxgraft/cu.h>
+
 #include "support/runner.h"
 
 #define MISTAKES(X)                                                                                \
@@ -107,7 +109,7 @@ static bool begin(vxg_job *job, work *self, bool on_device)
     if (self->mistake == never_asks_for_output)
         return false;
     if (self->mistake == allocates)
-        vxg_report_allocation("cudaMalloc");
+        vxg_cu_report_allocation("cudaMalloc");
     self->out = self->mistake == reads_what_it_overwrote ? vxg_job_in_place(job, 0, 0, VXG_ANY_TYPE)
                                                          : vxg_job_output(job, 0, VXG_ANY_TYPE);
     self->in = vxg_job_input(job, 0, VXG_ANY_TYPE);

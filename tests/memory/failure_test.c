@@ -1,4 +1,5 @@
 /* The promise to fail cleanly. */
+#include "memory/context.h"
 #include "pipeline/toys.h"
 
 #include <pthread.h>
@@ -120,12 +121,12 @@ START_TEST(idle_memory_goes_before_memory_runs_out)
     vxg_image *small = random_image(shape_info(VXG_F32, "100"), 1);
     vxg_image *large = random_image(shape_info(VXG_F32, "101"), 1);
     vxg_filter *last = BUILD("reverse ! reverse", small);
-    assert_ok(vxg_context_set(context, VXG_OPTION_SIM_MEMORY, 3 * 404 - 1));
+    assert_ok(context_simulate(context, SIM_CAPACITY, 3 * 404 - 1));
     assert_ok(vxg_update(last));
     assert_ok(vxg_set_image(named(last, "in0"), large));
-    assert_ok(vxg_context_set(context, VXG_OPTION_SIM_MEMORY, 2 * 404 - 1));
+    assert_ok(context_simulate(context, SIM_CAPACITY, 2 * 404 - 1));
     assert_fails(vxg_update(last), VXG_ERROR_MEMORY, "reverse: out of device memory");
-    assert_ok(vxg_context_set(context, VXG_OPTION_SIM_MEMORY, 3 * 404));
+    assert_ok(context_simulate(context, SIM_CAPACITY, 3 * 404));
     assert_same(updated_output(last), large);
 }
 END_TEST

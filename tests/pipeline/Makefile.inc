@@ -4,6 +4,7 @@ TESTS += tests/pipeline/suite
 tests_pipeline_suite_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_pipeline_suite_LDADD = $(TEST_LDADD)
 tests_pipeline_suite_SOURCES = \
+	tests/api/growth_test.c \
 	tests/expression/language_test.c \
 	tests/interop/dlpack_test.c \
 	tests/job/composite_test.c \

@@ -1,4 +1,5 @@
 /* Jobs that exceed a limit run in pieces, within it, and give the same bits. */
+#include "memory/context.h"
 #include "streaming/budget.h"
 
 #include <voxgraft/file.h>
@@ -82,7 +83,7 @@ END_TEST
 START_TEST(a_full_card_needs_no_limit)
 {
     vxg_image *source = volume(1), *wanted = whole_result(streams[0], source);
-    set_option(VXG_OPTION_SIM_MEMORY, LIMIT);
+    assert_ok(context_simulate(test_context(NULL), SIM_CAPACITY, LIMIT));
     assert_same(RUN(streams[0], source), wanted);
 }
 END_TEST

@@ -17,17 +17,17 @@ VXG_API const char *vxg_context_device(const vxg_context *context);
 VXG_API const char *vxg_context_description(const vxg_context *context);
 
 typedef enum vxg_option {
-    VXG_OPTION_THREADS = 1,   /* CPU threads; 0, the default, means one for each core */
-    VXG_OPTION_FUSION,        /* 0 runs every filter by itself; the default is 1 */
-    VXG_OPTION_CHECK,         /* 1 watches hooks for mistakes; the default is $VOXGRAFT_CHECK */
-    VXG_OPTION_SIM_FAIL_CALL, /* the Nth device call from now fails, once; 0 means none */
-    VXG_OPTION_SIM_MEMORY,    /* the simulated card's size in bytes; 0 means unlimited */
+    VXG_OPTION_THREADS = 1, /* CPU threads; 0, the default, means one for each core */
+    VXG_OPTION_FUSION,      /* 0 runs every filter by itself; the default is 1 */
+    VXG_OPTION_CHECK,       /* 1 watches hooks for mistakes; the default is $VOXGRAFT_CHECK */
     /* The most bytes that the data manager may hold on the host, and on the device. A larger job
      * runs in pieces. The default, 0, means all that there is. */
     VXG_OPTION_MEMORY,
     VXG_OPTION_DEVICE_MEMORY,
     /* 1 runs a filter on the host if it cannot be cut to fit the device; the default for "auto" */
-    VXG_OPTION_HOST_FALLBACK
+    VXG_OPTION_HOST_FALLBACK,
+    /* For tests of failure: the Nth call to "sim" from now fails, once; 0 means none */
+    VXG_OPTION_SIM_FAIL_CALL
 } vxg_option;
 
 VXG_API vxg_status vxg_context_set(vxg_context *context, vxg_option option, int64_t value);

@@ -18,11 +18,14 @@
  * the job's cudaStream_t, and may be NULL. After VXG_OK, no view of the job is NULL. */
 #define vxg_cu_begin(job, stream) vxg_cu_begin_with(job, &vxg_cu_linked_runtime, stream)
 
+/* ---- For that macro, and for the code that the build adds to a .cu file ---- */
+
 /* Each program or plugin has a CUDA runtime of its own, which the build describes here. */
 typedef struct vxg_cu_runtime {
     size_t struct_size;
     const char *device;        /* "cuda" or "sim" */
     void (*poll_errors)(void); /* clears the runtime's last error, and reports it */
+    VXG_RESERVED(2);
 } vxg_cu_runtime;
 
 #ifdef __cplusplus
@@ -34,5 +37,8 @@ extern __attribute__((visibility("hidden"))) const vxg_cu_runtime vxg_cu_linked_
 VXG_API vxg_status vxg_cu_begin_with(vxg_job *job, const vxg_cu_runtime *runtime, void **stream);
 /* Fails the hook that has called vxg_cu_begin on this thread, if there is one. */
 VXG_API void vxg_cu_report_error(const char *message);
+/* With VOXGRAFT_CHECK=1, fails the hook that runs on this thread, if there is one, for having
+ * called an allocator such as cudaMalloc. */
+VXG_API void vxg_cu_report_allocation(const char *function);
 
 #endif

@@ -68,6 +68,9 @@ VXG_API vxg_status vxg_job_take_slabs(vxg_job *job);
 
 /* ---- In generate_data, views are on the host; in gpu_generate_data, on the device ---- */
 
+/* Which of the two runs, for a function that serves as both. False in other hooks. */
+VXG_API bool vxg_job_on_device(const vxg_job *job);
+
 /* Exactly the requested region, to read. `type` is what the hook expects, or VXG_ANY_TYPE. */
 VXG_API const vxg_view *vxg_job_input(vxg_job *job, int input, vxg_type type);
 /* Exactly the piece to be computed. Its contents are undefined: write every sample. */
@@ -122,10 +125,6 @@ VXG_API int vxg_job_threads(const vxg_job *job);
 VXG_API vxg_status vxg_job_progress(vxg_job *job, double fraction);
 /* For work in several passes: the two above then report on this part of it, between 0 and 1. */
 VXG_API vxg_status vxg_job_stage(vxg_job *job, double from, double to);
-
-/* For wrappers of allocators such as cudaMalloc. With VOXGRAFT_CHECK=1, fails the hook that runs on
- * this thread, if there is one, for having called `function`. */
-VXG_API void vxg_report_allocation(const char *function);
 
 /* ---- Filters made of filters ---- */
 

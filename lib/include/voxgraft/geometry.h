@@ -16,6 +16,7 @@ typedef struct vxg_projection {
     double out_of_plane_angle, in_plane_angle;
     double source_offset[2];
     double collimation[4]; /* the jaws U-, U+, V-, V+; all 0 means open */
+    VXG_RESERVED(4);
 } vxg_projection;
 
 #define VXG_PROJECTION(...) ((vxg_projection){.struct_size = sizeof(vxg_projection), __VA_ARGS__})
@@ -39,7 +40,7 @@ VXG_API vxg_status vxg_geometry_write(const char *path, const vxg_object *geomet
 VXG_API int64_t vxg_geometry_count(const vxg_object *geometry);
 VXG_API double vxg_geometry_detector_radius(const vxg_object *geometry);
 /* Its angles lie in [0, 360), and open jaws are at DBL_MAX. */
-VXG_API const vxg_projection *vxg_geometry_view(const vxg_object *geometry, int64_t view);
+VXG_API const vxg_projection *vxg_geometry_projection(const vxg_object *geometry, int64_t view);
 
 /* Takes a world point into the view's frame, where the source is at (source_offset, distance). */
 VXG_API void vxg_projection_rotation(const vxg_projection *view, double rotation[3][3]);

@@ -39,6 +39,7 @@ typedef struct vxg_info {
     double spacing[VXG_AXES]; /* all 0 means 1 */
     double origin[VXG_AXES];
     double direction[VXG_AXES][VXG_AXES]; /* [row][column]; column k is axis k; all 0: identity */
+    VXG_RESERVED(4);
 } vxg_info;
 
 /* vxg_info info = VXG_INFO(.type = VXG_U16, .dimension = 2, .size = {640, 480}); */

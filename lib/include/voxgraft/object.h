@@ -13,6 +13,7 @@ typedef struct vxg_object_type {
     /* Makes an object from a parameter's text, usually a path. Returns NULL after vxg_fail. */
     vxg_object *(*from_text)(const char *text);
     void (*free_data)(void *data);
+    VXG_RESERVED(4);
 } vxg_object_type;
 
 /* Takes over `data`, even when it fails. */

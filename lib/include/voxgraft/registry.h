@@ -24,7 +24,6 @@ enum {
     VXG_LIST = 1 << 2      /* any number of values */
 };
 
-/* The size of an entry follows from the `struct_size` of the descriptor that lists it. */
 typedef struct vxg_parameter {
     const char *name;
     vxg_parameter_kind kind;
@@ -33,6 +32,7 @@ typedef struct vxg_parameter {
     const char *range;   /* numbers: an interval such as "(0, 1]"; a choice: "ball|box|cross" */
     const char *help;
     const vxg_object_type *object_type;
+    VXG_RESERVED(4);
 } vxg_parameter;
 
 /* Flags of a filter. Without them, inputs must be scalar images of one type on one grid. */
@@ -82,7 +82,7 @@ typedef struct vxg_filter_type {
 
     /* A filter computes in one of three ways. By an expression, for both processors: */
     const char *expression;
-    /* by hooks, of which one is enough: */
+    /* by hooks, of which one is enough, and which may be the same function: */
     vxg_hook *generate_data;
     vxg_hook *gpu_generate_data;
     /* or by other filters, which this hook adds to vxg_job_pipeline and ends with vxg_graft. */
@@ -93,6 +93,8 @@ typedef struct vxg_filter_type {
     void (*free_state)(void *state);
     /* Asked at each update: has something outside the pipeline changed, such as a file? */
     bool (*is_outdated)(void *state);
+    /* After vxg_job_take_slabs: a call has failed, or the last slab will never come. */
+    void (*abandon_slabs)(void *state);
 
     /* For `help` and the conformance battery: the words after the filter's name in a typical use,
      * such as "size=4,3,2 index=1,2,0". Needed if the defaults fail or do nothing. Each line is one
@@ -106,8 +108,7 @@ typedef struct vxg_filter_type {
      * not at all. */
     double tolerance;
 
-    /* After vxg_job_take_slabs: a call has failed, or the last slab will never come. */
-    void (*abandon_slabs)(void *state);
+    VXG_RESERVED(16);
 } vxg_filter_type;
 
 /* Adds a filter for the whole process. What the descriptor points to must last as long. */

@@ -13,6 +13,11 @@
 #define VXG_API extern __attribute__((visibility("default")))
 #endif
 
+/* A public struct keeps its size and its members' places in every release. A new member takes the
+ * place of reserved words, and 0 in it means what happened before it came. So start a struct with
+ * an initialiser or as a copy, which leaves them 0. The library refuses any that are not. */
+#define VXG_RESERVED(words) uint64_t reserved[words]
+
 typedef enum vxg_status {
     VXG_OK = 0,
     VXG_ERROR_ARGUMENT,    /* an unknown name, a value out of range, a null pointer, a cycle */

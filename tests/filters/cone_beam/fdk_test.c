@@ -47,7 +47,7 @@ static vxg_image *sphere_seen_by(const char *orbit, int width)
     for (int view = 0; view < views; view++)
         for (int row = 0; row < info.size[1]; row++)
             for (int column = 0; column < width; column++)
-                *pixel++ = (float)chord(vxg_geometry_view(geometry, view),
+                *pixel++ = (float)chord(vxg_geometry_projection(geometry, view),
                                         info.origin[0] + 2 * column, info.origin[1] + 2 * row);
     vxg_object_unref(geometry);
     return stack;

@@ -38,7 +38,7 @@ static void assert_same_geometry(vxg_object *got, vxg_object *wanted)
     ck_assert_int_eq(vxg_geometry_count(got), vxg_geometry_count(wanted));
     ck_assert_double_eq(vxg_geometry_detector_radius(got), vxg_geometry_detector_radius(wanted));
     for (int64_t view = 0; view < vxg_geometry_count(got); view++)
-        ck_assert_mem_eq(vxg_geometry_view(got, view), vxg_geometry_view(wanted, view),
+        ck_assert_mem_eq(vxg_geometry_projection(got, view), vxg_geometry_projection(wanted, view),
                          sizeof(vxg_projection));
     vxg_object_unref(got);
     vxg_object_unref(wanted);
@@ -129,8 +129,8 @@ START_TEST(an_orbit_is_regular_and_checked)
 {
     vxg_object *orbit = vxg_geometry_type.from_text("orbit:views=4,arc=200,first_angle=300");
     ck_assert_int_eq(vxg_geometry_count(orbit), 4);
-    ck_assert_double_eq(vxg_geometry_view(orbit, 3)->gantry_angle, 90);
-    ck_assert_double_eq(vxg_geometry_view(orbit, 3)->source_to_detector, 1536);
+    ck_assert_double_eq(vxg_geometry_projection(orbit, 3)->gantry_angle, 90);
+    ck_assert_double_eq(vxg_geometry_projection(orbit, 3)->source_to_detector, 1536);
     vxg_object_unref(orbit);
 
     const char *const cases[][2] = {{"orbit:", "needs views=N"},

@@ -93,14 +93,16 @@ START_TEST(labels_as_a_flood_does)
 }
 END_TEST
 
+extern int64_t most_runs_with_narrow_indices;
+
 START_TEST(labels_with_wide_indices)
 {
-    setenv("VOXGRAFT_WIDE_INDICES", "1", 1);
+    most_runs_with_narrow_indices = 0;
     check_labels(random_mask("67x19x15", 32, 0), false, "wide");
     check_labels(random_mask("9x7x5x6", 6, 0), true, "wide");
     if (test_is_full())
         assert_values(RUN("connected_threshold 2", IMAGE(VXG_I16, "4", 1, 5, 0, 1)), 0, 0, 1, 1);
-    unsetenv("VOXGRAFT_WIDE_INDICES");
+    most_runs_with_narrow_indices = INT32_MAX;
 }
 END_TEST
 
