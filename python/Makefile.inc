@@ -5,6 +5,7 @@ EXTRA_DIST += docs/python.md python/backend.py python/capsules.c python/pyprojec
 	python/voxgraft/_descriptors.py \
 	python/voxgraft/_device.py \
 	python/voxgraft/_functions.py \
+	python/voxgraft/_geometry.py \
 	python/voxgraft/_graph.py \
 	python/voxgraft/_image.py \
 	python/voxgraft/_kernel.py \

@@ -16,6 +16,8 @@ from . import filters as filters
 from ._device import Device as Device
 from ._device import device as device
 from ._device import set_device as set_device
+from ._geometry import Geometry as Geometry
+from ._geometry import Projection as Projection
 from ._graph import Measured as Measured
 from ._image import Image as Image
 from ._image import ImageLike as ImageLike

@@ -24,6 +24,7 @@ from typing import Any, Literal, overload
 
 from numpy.typing import ArrayLike, DTypeLike
 
+from ._geometry import Geometry
 from ._graph import Measured
 from ._image import Image, ImageLike
 from ._pipeline import Filter
@@ -76,7 +77,7 @@ class Parameter:
             PIXEL_TYPE: "DTypeLike",
             CHOICE: f"Literal{self.range.split('|')}",
             TEXT: "str | PathLike[str]",
-            OBJECT: "str | PathLike[str] | Transform",
+            OBJECT: "str | PathLike[str] | Transform | Geometry",
         }[self.kind]
         several = " | ArrayLike" if self.flags & (PER_AXIS | LIST) else ""
         return Annotation(one + several + (" | None" if self.default() is None else ""))

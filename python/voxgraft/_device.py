@@ -45,20 +45,20 @@ class Device:
     """Where filters run. Get one from `voxgraft.device`."""
 
     def __init__(self, name: str) -> None:
-        self.context = c.Handle(c.context_new(name), c.context_free)
-        self.kind: str = c.context_device(self.context).decode()
-        self.description: str = c.context_description(self.context).decode()
+        self._context = c.Handle(c.context_new(name), c.context_free)
+        self.kind: str = c.context_device(self._context).decode()
+        self.description: str = c.context_description(self._context).decode()
         ordinal = int(name.partition(":")[2] or 0)
         self.name = f"cuda:{ordinal}" if self.kind == "cuda" else self.kind
-        self.dlpack = (DLPACK_TYPES[self.kind], ordinal)
+        self._dlpack = (DLPACK_TYPES[self.kind], ordinal)
 
     def count(self, counter: Counter) -> int:
         """One of the data manager's totals."""
-        return int(c.context_count(self.context, counter_number(counter)))
+        return int(c.context_count(self._context, counter_number(counter)))
 
     def set_threads(self, count: int) -> None:
         """The number of CPU threads; 0 means one for each core."""
-        c.context_set(self.context, OPTION_THREADS, count)
+        c.context_set(self._context, OPTION_THREADS, count)
 
     def set_limits(self, *, memory: int | None = None, device_memory: int | None = None) -> None:
         """The most bytes to hold on the host and on the device. Larger jobs run in pieces.
@@ -67,11 +67,11 @@ class Device:
         """
         for option, limit in (OPTION_MEMORY, memory), (OPTION_DEVICE_MEMORY, device_memory):
             if limit is not None:
-                c.context_set(self.context, option, int(limit))
+                c.context_set(self._context, option, int(limit))
 
     def trim(self) -> None:
         """Gives idle memory back."""
-        c.context_trim(self.context)
+        c.context_trim(self._context)
 
     def __repr__(self) -> str:
         return f"<Device {self.name}: {self.description}>"

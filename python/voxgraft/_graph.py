@@ -15,6 +15,7 @@ import numpy as np
 from . import _library as c
 from ._descriptors import PIXEL_TYPE, TEXT, Descriptor
 from ._device import Device
+from ._geometry import Geometry
 from ._transform import Transform
 
 DTYPES = [np.dtype(f"{name[0]}{int(name[1:]) // 8}") for name in c.TYPE_NAMES]
@@ -24,16 +25,16 @@ DTYPES = [np.dtype(f"{name[0]}{int(name[1:]) // 8}") for name in c.TYPE_NAMES]
 class Measured:
     """A measurement for a parameter to follow. Get one from `Filter.measured`."""
 
-    pipeline: c.Handle
-    filter: int
+    _pipeline: c.Handle
+    _filter: int
     name: str
 
 
-Setting = Union[str, Transform, Measured]
+Setting = Union[str, Transform, Geometry, Measured]
 
 
 def new_pipeline(place: Device) -> c.Handle:
-    return c.Handle(c.pipeline_new(place.context), c.pipeline_free)
+    return c.Handle(c.pipeline_new(place._context), c.pipeline_free)
 
 
 def _spell_type(value: Any) -> str:
@@ -44,7 +45,7 @@ def _spell_type(value: Any) -> str:
 
 
 def _spell(value: Any, kind: int) -> Setting:
-    if isinstance(value, (Transform, Measured)):
+    if isinstance(value, (Transform, Geometry, Measured)):
         return value
     if kind == PIXEL_TYPE:
         return _spell_type(value)
@@ -68,10 +69,10 @@ def settings_of(descriptor: Descriptor, parameters: Mapping[str, object]) -> dic
 
 def configure(filter: int, settings: Mapping[str, Setting]) -> None:
     for name, value in settings.items():
-        if isinstance(value, Transform):
-            c.set_object(filter, name, value.handle)
+        if isinstance(value, (Transform, Geometry)):
+            c.set_object(filter, name, value._handle)
         elif isinstance(value, Measured):
-            c.set_measured(filter, name, value.filter, value.name)
+            c.set_measured(filter, name, value._filter, value.name)
         else:
             c.set_text(filter, name, value)
 

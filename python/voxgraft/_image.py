@@ -102,7 +102,7 @@ class Image(Operand, Exporter):
 
     def _publish_change(self) -> None:
         if side := self._sharing.outside:
-            c.image_read_device(self._computed(), side.context, 0)
+            c.image_read_device(self._computed(), side._context, 0)
         self.modified()
 
     def _describe(self) -> c.Info:

@@ -60,6 +60,21 @@ class Column(Structure):
     _fields_ = [("name", c_char_p), ("type", c_int), ("rows", c_int64), ("values", c_void_p)]
 
 
+class ProjectionEntry(Structure):
+    _fields_ = [
+        ("struct_size", c_size_t),
+        ("source_to_isocenter", c_double),
+        ("source_to_detector", c_double),
+        ("gantry_angle", c_double),
+        ("projection_offset", c_double * 2),
+        ("out_of_plane_angle", c_double),
+        ("in_plane_angle", c_double),
+        ("source_offset", c_double * 2),
+        ("collimation", c_double * 4),
+        ("reserved", c_uint64 * 4),
+    ]
+
+
 Hook = CFUNCTYPE(c_int, c_void_p)
 
 
@@ -186,8 +201,11 @@ image_to_dlpack = _pointer("image_to_dlpack", _P, _P, c_uint)
 object_unref = _plain("object_unref", None, _P)
 transform_affine = _pointer("transform_affine", c_int, _REALS, _REALS, _REALS)
 transform_similarity = _pointer("transform_similarity", c_int, c_double, _REALS, _REALS, _REALS)
+transform_displacement_field = _pointer("transform_displacement_field", _P)
 transform_compose = _pointer("transform_compose", _P, _P)
 transform_read = _pointer("transform_read", _TEXT)
+geometry_new = _pointer("geometry_new", c_int64, POINTER(ProjectionEntry), c_double)
+geometry_write = _status("geometry_write", _TEXT, _P)
 
 pipeline_new = _pointer("pipeline_new", _P)
 pipeline_free = _plain("pipeline_free", None, _P)

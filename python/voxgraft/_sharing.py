@@ -76,7 +76,7 @@ class Exporter(ABC):
         return {**self._interface(side), "stream": None}
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return self._exported_image().device.dlpack
+        return self._exported_image().device._dlpack
 
     def __dlpack__(
         self,

@@ -128,7 +128,7 @@ def _describe(interface: Mapping[str, Any], place: Device) -> Versioned:
         raise UnsupportedError("the array has a mask, or strides that are not whole elements")
     address, is_read_only = interface["data"]
     lengths = ct.c_int64 * len(shape)
-    tensor = Tensor(int(address), *place.dlpack, len(shape), CODES[dtype.kind], 8 * dtype.itemsize)
+    tensor = Tensor(int(address), *place._dlpack, len(shape), CODES[dtype.kind], 8 * dtype.itemsize)
     tensor.lanes, tensor.shape = 1, lengths(*shape)
     if strides:
         tensor.strides = lengths(*(step // dtype.itemsize for step in strides))
@@ -138,7 +138,7 @@ def _describe(interface: Mapping[str, Any], place: Device) -> Versioned:
 def _import(managed: Versioned, owner: object, vector: bool, stream: int | None) -> Imported:
     place = device_of_dlpack(managed.tensor.device_type, managed.tensor.device_id)
     manager, why_not_writable = _manage(managed, owner), None
-    start = (place.context, ct.addressof(managed))
+    start = (place._context, ct.addressof(managed))
     try:
         try:
             pointer = c.image_from_dlpack(*start, VECTOR * vector | WRITABLE, stream)
@@ -150,7 +150,7 @@ def _import(managed: Versioned, owner: object, vector: bool, stream: int | None)
         raise
     handle = c.Handle(pointer, c.image_unref)
     first = managed.tensor.data + managed.tensor.byte_offset
-    is_wrapped = not why_not_writable or c.image_read_device(handle, place.context, 0) == first
+    is_wrapped = not why_not_writable or c.image_read_device(handle, place._context, 0) == first
     return Imported(handle, place, why_not_writable, is_wrapped)
 
 
@@ -161,7 +161,7 @@ class Export:
     """An image's voxels on one side, for as long as this object lives."""
 
     def __init__(self, image: c.Handle, side: Device, writable: bool) -> None:
-        pointer = c.image_to_dlpack(image, side.context, WRITABLE * writable)
+        pointer = c.image_to_dlpack(image, side._context, WRITABLE * writable)
         self.managed = Versioned.from_address(pointer)
         self.handle = c.Handle(pointer, ct.CFUNCTYPE(None, ct.c_void_p)(self.managed.deleter))
 

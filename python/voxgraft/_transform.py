@@ -8,11 +8,12 @@ from ctypes import Array, c_double
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import _image
 from . import _library as c
 from .errors import ArgumentError
 
 
-def _reals(name: str, values: ArrayLike | None, count: int) -> Array[c_double] | None:
+def reals(name: str, values: ArrayLike | None, count: int) -> Array[c_double] | None:
     if values is None:
         return None
     flat = np.asarray(values, float).ravel()
@@ -28,7 +29,7 @@ class Transform:
     """
 
     def __init__(self, pointer: int) -> None:
-        self.handle = c.Handle(pointer, c.object_unref)
+        self._handle = c.Handle(pointer, c.object_unref)
 
     @staticmethod
     def affine(
@@ -36,8 +37,8 @@ class Transform:
     ) -> Transform:
         """p -> matrix @ (p - center) + center + translation"""
         axes = len(np.atleast_2d(matrix))
-        vectors = _reals("translation", translation, axes), _reals("center", center, axes)
-        return Transform(c.transform_affine(axes, _reals("matrix", matrix, axes * axes), *vectors))
+        vectors = reals("translation", translation, axes), reals("center", center, axes)
+        return Transform(c.transform_affine(axes, reals("matrix", matrix, axes * axes), *vectors))
 
     @staticmethod
     def translation(offset: ArrayLike) -> Transform:
@@ -52,9 +53,15 @@ class Transform:
     ) -> Transform:
         """One angle in 2-D, and those about x, y and z in 3-D, in radians."""
         axes, count = (2, 1) if np.size(angles) == 1 else (3, 3)
-        vectors = _reals("translation", translation, axes), _reals("center", center, axes)
-        turns = _reals("angles", angles, count)
+        vectors = reals("translation", translation, axes), reals("center", center, axes)
+        turns = reals("angles", angles, count)
         return Transform(c.transform_similarity(axes, scale, turns, *vectors))
+
+    @staticmethod
+    def displacement_field(field: _image.ImageLike) -> Transform:
+        """p -> p + field(p). It copies the field, which has a component for each axis."""
+        own = _image.asimage(field, vector=True).copy()
+        return Transform(c.transform_displacement_field(own._computed()))
 
     @staticmethod
     def read(path: str | os.PathLike[str]) -> Transform:
@@ -62,4 +69,4 @@ class Transform:
         return Transform(c.transform_read(path))
 
     def __matmul__(self, inner: Transform) -> Transform:
-        return Transform(c.transform_compose(self.handle, inner.handle))
+        return Transform(c.transform_compose(self._handle, inner._handle))

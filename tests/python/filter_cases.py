@@ -62,6 +62,27 @@ def test_parameters_keep_their_values():
     assert voxgraft.compare(ramp(4), in1=ramp(4) + 2)["rmse"] == 2
 
 
+def test_a_displacement_field_is_copied():
+    field = np.zeros((2, 3, 2), np.float32) + np.float32([1, 0])
+    transform = voxgraft.Transform.displacement_field(field)
+    field[...] = 0
+    same(voxgraft.resample(ramp(2, 3), transform=transform), np.float32([[1, 2, 0], [4, 5, 0]]))
+
+
+def test_a_geometry_view_by_view():
+    views = [voxgraft.Projection(600, 1200, 90 * i, projection_offset=(8, -3)) for i in range(4)]
+    geometry = voxgraft.Geometry(views, detector_radius=900)
+    orbit = "orbit:views=4,sid=600,sdd=1200,proj_iso_x=8,proj_iso_y=-3,rad_cyl=900"
+    grid = {"size": (7, 5, 4), "spacing": (40, 40, 1)}
+    wanted = np.asarray(voxgraft.project_shepp_logan(geometry=orbit, **grid))
+    assert wanted.any()
+    same(voxgraft.project_shepp_logan(geometry=geometry, **grid), wanted)
+    geometry.write("scan.xml")
+    assert "<GantryAngle>270</GantryAngle>" in Path("scan.xml").read_text()
+    with raises(voxgraft.ArgumentError, "source_offset has 3 values"):
+        voxgraft.Geometry([voxgraft.Projection(600, 1200, 0, source_offset=(1, 2, 3))])
+
+
 def test_a_table_is_a_dict_of_columns():
     labels = np.uint64([[7, 2**63 + 1, 7], [7, 7, 2**63 + 1]])
     table = voxgraft.label_statistics(labels, ramp(2, 3))
