@@ -76,7 +76,7 @@ static void print_filter_help(const vxg_filter_type *type)
     printf("%s: %s\n\n", type->name, type->help);
     print_inputs(type);
     printf("Outputs:      %d\n", type->outputs);
-    if (type->flags & VXG_TABLE)
+    if (type->flags & VXG_MAKES_TABLE)
         puts("Table:        yes");
     if (type->measurements) {
         printf("Measurements:");

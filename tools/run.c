@@ -111,7 +111,7 @@ static int print_measurements(vxg_filter *filter)
 
 static bool makes_table(const vxg_filter *filter)
 {
-    return vxg_filter_type_of(filter)->flags & VXG_TABLE;
+    return vxg_filter_type_of(filter)->flags & VXG_MAKES_TABLE;
 }
 
 /* The filter whose table --table saves, or NULL. */

@@ -20,8 +20,9 @@ static vxg_status generate_input_requested_region(vxg_job *job)
     return vxg_job_input_info(job, 1) ? vxg_job_request_around(job, 1, NULL) : VXG_OK;
 }
 
-static vxg_status back_project(vxg_job *job, bool on_device)
+static vxg_status back_project(vxg_job *job)
 {
+    bool on_device = vxg_job_on_device(job);
     vxg_slab views = views_of_call(job);
     bool has_addend = vxg_job_input_info(job, 1) != NULL, adds = has_addend || !views.is_first;
     int64_t method = vxg_job_integer(job, "method");
@@ -49,16 +50,6 @@ static vxg_status back_project(vxg_job *job, bool on_device)
     return vxg_job_status(job);
 }
 
-static vxg_status generate_data(vxg_job *job)
-{
-    return back_project(job, false);
-}
-
-static vxg_status gpu_generate_data(vxg_job *job)
-{
-    return back_project(job, true);
-}
-
 const vxg_filter_type back_projection_filter = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "back_projection",
@@ -77,7 +68,7 @@ const vxg_filter_type back_projection_filter = {
     .example = "geometry=orbit:views=9 size=19,18,17\n"
                "geometry=orbit:views=9 size=19,18,17 method=joseph",
     .generate_input_requested_region = generate_input_requested_region,
-    .generate_data = generate_data,
-    .gpu_generate_data = gpu_generate_data,
+    .generate_data = back_project,
+    .gpu_generate_data = back_project,
     .tolerance = 1e-4,
 };

@@ -45,8 +45,9 @@ static vxg_status generate_input_requested_region(vxg_job *job)
     return vxg_job_input_info(job, 1) ? vxg_job_request_around(job, 1, NULL) : VXG_OK;
 }
 
-static vxg_status reconstruct(vxg_job *job, bool on_device)
+static vxg_status reconstruct(vxg_job *job)
 {
+    bool on_device = vxg_job_on_device(job);
     vxg_filter *filtered = *(vxg_filter **)vxg_job_state(job);
     vxg_slab views = views_of_call(job);
     bool has_addend = vxg_job_input_info(job, 1) != NULL;
@@ -74,16 +75,6 @@ static vxg_status reconstruct(vxg_job *job, bool on_device)
     return vxg_job_status(job);
 }
 
-static vxg_status generate_data(vxg_job *job)
-{
-    return reconstruct(job, false);
-}
-
-static vxg_status gpu_generate_data(vxg_job *job)
-{
-    return reconstruct(job, true);
-}
-
 const vxg_filter_type fdk_filter = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "fdk",
@@ -98,8 +89,8 @@ const vxg_filter_type fdk_filter = {
     .generate_output_information = generate_output_information,
     .example = "geometry=orbit:views=9 size=19,18,17 displaced_detector=0",
     .generate_input_requested_region = generate_input_requested_region,
-    .generate_data = generate_data,
-    .gpu_generate_data = gpu_generate_data,
+    .generate_data = reconstruct,
+    .gpu_generate_data = reconstruct,
     .state_size = sizeof(vxg_filter *),
     .tolerance = 1e-4,
 };

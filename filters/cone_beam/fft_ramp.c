@@ -100,8 +100,10 @@ static void filter_lines(vxg_job *job, const vxg_view *image, int axis, int64_t 
     }
 }
 
-static vxg_status filter_stack(vxg_job *job, int64_t most_samples, stage_runner *run)
+static vxg_status filter_stack(vxg_job *job)
 {
+    int64_t most_samples = vxg_job_on_device(job) ? BATCH_SAMPLES_ON_DEVICE : BATCH_SAMPLES_ON_HOST;
+    stage_runner *run = vxg_job_on_device(job) ? run_stage_on_device : run_stage_on_host;
     const ramp *self = vxg_job_state(job);
     const vxg_view *image = vxg_job_in_place(job, 0, 0, VXG_F32);
     for (int axis = 0; image && axis < 2; axis++)
@@ -126,16 +128,6 @@ static vxg_status generate_input_requested_region(vxg_job *job)
     return vxg_job_request_around(job, 0, NULL);
 }
 
-static vxg_status generate_data(vxg_job *job)
-{
-    return filter_stack(job, BATCH_SAMPLES_ON_HOST, run_stage_on_host);
-}
-
-static vxg_status gpu_generate_data(vxg_job *job)
-{
-    return filter_stack(job, BATCH_SAMPLES_ON_DEVICE, run_stage_on_device);
-}
-
 static void free_state(void *state)
 {
     line_filter_free(&((ramp *)state)->along[0]);
@@ -152,8 +144,8 @@ const vxg_filter_type fft_ramp_filter = {
     .parameters = PARAMETERS(RAMP_PARAMETERS),
     .generate_output_information = generate_output_information,
     .generate_input_requested_region = generate_input_requested_region,
-    .generate_data = generate_data,
-    .gpu_generate_data = gpu_generate_data,
+    .generate_data = filter_stack,
+    .gpu_generate_data = filter_stack,
     .state_size = sizeof(ramp),
     .free_state = free_state,
     .example = "hann_cut_frequency=0.8 hann_cut_frequency_y=0.9 truncation_correction=0.3",

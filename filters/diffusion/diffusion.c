@@ -50,8 +50,10 @@ static iteration first_iteration(vxg_job *job, diffusion_scheme scheme, const vx
     return self;
 }
 
-static vxg_status diffuse(vxg_job *job, diffusion_scheme scheme, const diffusion_processor *on)
+static vxg_status diffuse(vxg_job *job, diffusion_scheme scheme)
 {
+    const diffusion_processor *on =
+        vxg_job_on_device(job) ? &diffusion_on_device : &diffusion_on_host;
     const vxg_view *in = vxg_job_input(job, 0, VXG_ANY_TYPE);
     const vxg_view *out = vxg_job_output(job, 0, VXG_ANY_TYPE);
     if (!in || !out)
@@ -79,34 +81,19 @@ static vxg_status diffuse(vxg_job *job, diffusion_scheme scheme, const diffusion
     return vxg_job_status(job);
 }
 
-static vxg_status flow_on_host(vxg_job *job)
+static vxg_status flow_by_curvature(vxg_job *job)
 {
-    return diffuse(job, CURVATURE_FLOW, &diffusion_on_host);
+    return diffuse(job, CURVATURE_FLOW);
 }
 
-static vxg_status flow_on_device(vxg_job *job)
+static vxg_status diffuse_by_gradient(vxg_job *job)
 {
-    return diffuse(job, CURVATURE_FLOW, &diffusion_on_device);
+    return diffuse(job, GRADIENT_DIFFUSION);
 }
 
-static vxg_status gradient_on_host(vxg_job *job)
+static vxg_status diffuse_by_curvature(vxg_job *job)
 {
-    return diffuse(job, GRADIENT_DIFFUSION, &diffusion_on_host);
-}
-
-static vxg_status gradient_on_device(vxg_job *job)
-{
-    return diffuse(job, GRADIENT_DIFFUSION, &diffusion_on_device);
-}
-
-static vxg_status curvature_on_host(vxg_job *job)
-{
-    return diffuse(job, CURVATURE_DIFFUSION, &diffusion_on_host);
-}
-
-static vxg_status curvature_on_device(vxg_job *job)
-{
-    return diffuse(job, CURVATURE_DIFFUSION, &diffusion_on_device);
+    return diffuse(job, CURVATURE_DIFFUSION);
 }
 
 const vxg_filter_type curvature_flow_filter = {
@@ -123,8 +110,8 @@ const vxg_filter_type curvature_flow_filter = {
         {"number_of_iterations", VXG_INTEGER, 0, "5", "[0, inf)",
          .help = "How many steps to take. ITK's C++ default is 0."}),
     .generate_input_requested_region = request_a_voxel_for_each_iteration,
-    .generate_data = flow_on_host,
-    .gpu_generate_data = flow_on_device,
+    .generate_data = flow_by_curvature,
+    .gpu_generate_data = flow_by_curvature,
     .example = "number_of_iterations=3",
     .tolerance = 1e-12,
 };
@@ -151,8 +138,8 @@ const vxg_filter_type gradient_anisotropic_diffusion_filter = {
     .dimensions = VXG_BIT(1) | VXG_BIT(2) | VXG_BIT(3),
     .parameters = ANISOTROPIC_PARAMETERS("0.125"),
     .generate_output_information = give_real_output,
-    .generate_data = gradient_on_host,
-    .gpu_generate_data = gradient_on_device,
+    .generate_data = diffuse_by_gradient,
+    .gpu_generate_data = diffuse_by_gradient,
     .example = "time_step=0.03 number_of_iterations=3",
     .tolerance = 1e-5,
 };
@@ -167,8 +154,8 @@ const vxg_filter_type curvature_anisotropic_diffusion_filter = {
     .dimensions = VXG_BIT(1) | VXG_BIT(2) | VXG_BIT(3),
     .parameters = ANISOTROPIC_PARAMETERS("0.0625"),
     .generate_output_information = give_real_output,
-    .generate_data = curvature_on_host,
-    .gpu_generate_data = curvature_on_device,
+    .generate_data = diffuse_by_curvature,
+    .gpu_generate_data = diffuse_by_curvature,
     .example = "time_step=0.03 number_of_iterations=3",
     .tolerance = 1e-4,
 };

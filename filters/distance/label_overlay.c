@@ -28,9 +28,10 @@ static vxg_status generate_output_information(vxg_job *job)
     if (!vxg_type_is_integer(labels))
         return vxg_fail(VXG_ERROR_MISMATCH, "the labels in in1 must be integers, not %s",
                         vxg_type_name(labels));
-    if (vxg_job_count(job, "colormap") % 3 != 0)
-        return vxg_fail(VXG_ERROR_ARGUMENT, "colormap has %d values, but a colour takes 3",
-                        vxg_job_count(job, "colormap"));
+    int count = vxg_job_count(job, "colormap");
+    if (count % 3 != 0)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "colormap has %d value%s, but a colour takes 3", count,
+                        plural(count));
     vxg_job_output_info(job, 0)->components = 3;
     return VXG_OK;
 }

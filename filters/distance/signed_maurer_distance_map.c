@@ -70,16 +70,12 @@ static bool plan(vxg_job *job, distance_work *work)
     return true;
 }
 
-static vxg_status generate_data(vxg_job *job)
+static vxg_status measure(vxg_job *job)
 {
     distance_work work;
-    return plan(job, &work) ? distance_on_host(job, &work) : vxg_job_status(job);
-}
-
-static vxg_status gpu_generate_data(vxg_job *job)
-{
-    distance_work work;
-    return plan(job, &work) ? distance_on_device(job, &work) : vxg_job_status(job);
+    if (!plan(job, &work))
+        return vxg_job_status(job);
+    return vxg_job_on_device(job) ? distance_on_device(job, &work) : distance_on_host(job, &work);
 }
 
 static const vxg_filter_type distance_transform = {
@@ -91,8 +87,8 @@ static const vxg_filter_type distance_transform = {
     .flags = VXG_REPEATABLE,
     .output_type = VXG_F32,
     .parameters = PARAMETERS(MEASURES),
-    .generate_data = generate_data,
-    .gpu_generate_data = gpu_generate_data,
+    .generate_data = measure,
+    .gpu_generate_data = measure,
 };
 
 /* ---- The contour: what an erosion takes from the object. Both steps fuse into it. ---- */

@@ -109,8 +109,9 @@ static vxg_status store_work(const convolver *self)
 
 /* ---- Convolution ---- */
 
-static vxg_status convolve(vxg_job *job, const padded_processor *on)
+static vxg_status convolve(vxg_job *job)
 {
+    const padded_processor *on = vxg_job_on_device(job) ? &padded_on_device : &padded_on_host;
     convolver self = {job, on, .transforms = 3};
     if (!open_views(&self))
         return vxg_job_status(job);
@@ -120,16 +121,6 @@ static vxg_status convolve(vxg_job *job, const padded_processor *on)
         return vxg_job_status(job);
     apply_kernel(&self, CONVOLVE);
     return store_work(&self);
-}
-
-static vxg_status convolve_on_host(vxg_job *job)
-{
-    return convolve(job, &padded_on_host);
-}
-
-static vxg_status convolve_on_device(vxg_job *job)
-{
-    return convolve(job, &padded_on_device);
 }
 
 const vxg_filter_type fft_convolution_filter = {
@@ -144,8 +135,8 @@ const vxg_filter_type fft_convolution_filter = {
     .parameters = PARAMETERS(CONVOLUTION_PARAMETERS),
     .generate_output_information = convolved_information,
     .generate_input_requested_region = request_under_kernel,
-    .generate_data = convolve_on_host,
-    .gpu_generate_data = convolve_on_device,
+    .generate_data = convolve,
+    .gpu_generate_data = convolve,
     .tolerance = 1e-5,
 };
 
@@ -178,8 +169,9 @@ static void pad_as_itk_does(convolver *self)
     }
 }
 
-static vxg_status deconvolve(vxg_job *job, const padded_processor *on)
+static vxg_status deconvolve(vxg_job *job)
 {
+    const padded_processor *on = vxg_job_on_device(job) ? &padded_on_device : &padded_on_host;
     int64_t count = vxg_job_integer(job, "number_of_iterations");
     convolver self = {job, on, .transforms = 1 + 4 * count};
     if (!open_views(&self))
@@ -201,16 +193,6 @@ static vxg_status deconvolve(vxg_job *job, const padded_processor *on)
     return store_work(&self);
 }
 
-static vxg_status deconvolve_on_host(vxg_job *job)
-{
-    return deconvolve(job, &padded_on_host);
-}
-
-static vxg_status deconvolve_on_device(vxg_job *job)
-{
-    return deconvolve(job, &padded_on_device);
-}
-
 const vxg_filter_type richardson_lucy_deconvolution_filter = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "richardson_lucy_deconvolution",
@@ -224,8 +206,8 @@ const vxg_filter_type richardson_lucy_deconvolution_filter = {
                               .help = "More of them give more detail, and more noise."},
                              CONVOLUTION_PARAMETERS),
     .generate_output_information = convolved_information,
-    .generate_data = deconvolve_on_host,
-    .gpu_generate_data = deconvolve_on_device,
+    .generate_data = deconvolve,
+    .gpu_generate_data = deconvolve,
     .example = "number_of_iterations=2",
     .tolerance = 1e-4,
 };

@@ -45,7 +45,7 @@ static vxg_status generate_input_requested_region(vxg_job *job)
     return VXG_OK;
 }
 
-static vxg_status join(vxg_job *job, strided_copy *copy)
+static vxg_status join(vxg_job *job)
 {
     const vxg_region *piece = vxg_job_region(job);
     int axis = vxg_job_input_info(job, 0)->dimension;
@@ -56,19 +56,9 @@ static vxg_status join(vxg_job *job, strided_copy *copy)
         index_map map;
         vxg_region part;
         if (find_part(job, input, &map, &part))
-            copy(job, &map, vxg_job_input(job, input, VXG_ANY_TYPE), out, &part);
+            strided_copy(job, &map, vxg_job_input(job, input, VXG_ANY_TYPE), out, &part);
     }
     return vxg_job_status(job);
-}
-
-static vxg_status generate_data(vxg_job *job)
-{
-    return join(job, strided_copy_on_host);
-}
-
-static vxg_status gpu_generate_data(vxg_job *job)
-{
-    return join(job, strided_copy_on_device);
 }
 
 const vxg_filter_type join_series_filter = {
@@ -85,7 +75,7 @@ const vxg_filter_type join_series_filter = {
         {"spacing", VXG_REAL, 0, "1", "(0, inf)", .help = "The spacing on the new axis."}),
     .generate_output_information = generate_output_information,
     .generate_input_requested_region = generate_input_requested_region,
-    .generate_data = generate_data,
-    .gpu_generate_data = gpu_generate_data,
+    .generate_data = join,
+    .gpu_generate_data = join,
     .example = "spacing=2.5",
 };

@@ -70,21 +70,11 @@ static bool moves_nothing(vxg_job *job)
     return true;
 }
 
-static vxg_status copy_or_graft(vxg_job *job, strided_copy *copy)
+vxg_status mapped_copy(vxg_job *job)
 {
     if (moves_nothing(job))
         return vxg_graft_image(job, 0, vxg_job_input_image(job, 0));
     const vxg_view *in = vxg_job_input(job, 0, VXG_ANY_TYPE);
     const vxg_view *out = vxg_job_output(job, 0, VXG_ANY_TYPE);
-    return copy(job, vxg_job_state(job), in, out, vxg_job_region(job));
-}
-
-vxg_status mapped_on_host(vxg_job *job)
-{
-    return copy_or_graft(job, strided_copy_on_host);
-}
-
-vxg_status mapped_on_device(vxg_job *job)
-{
-    return copy_or_graft(job, strided_copy_on_device);
+    return strided_copy(job, vxg_job_state(job), in, out, vxg_job_region(job));
 }

@@ -10,13 +10,12 @@ index_map *mapped_begin(vxg_job *job);
 /* Sets the output's geometry so that no voxel moves in space. */
 vxg_status mapped_keep_in_place(vxg_job *job);
 
-vxg_hook mapped_request, mapped_on_host, mapped_on_device;
+vxg_hook mapped_request, mapped_copy;
 
 #define MAPPED_STATE                                                                               \
     .struct_size = sizeof(vxg_filter_type), .inputs = 1, .outputs = 1,                             \
     .flags = VXG_VECTORS | VXG_REPEATABLE, .generate_input_requested_region = mapped_request,      \
     .state_size = sizeof(index_map)
-#define MAPPED_FILTER                                                                              \
-    MAPPED_STATE, .generate_data = mapped_on_host, .gpu_generate_data = mapped_on_device
+#define MAPPED_FILTER MAPPED_STATE, .generate_data = mapped_copy, .gpu_generate_data = mapped_copy
 
 #endif

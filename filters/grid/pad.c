@@ -86,12 +86,12 @@ typedef struct fading {
 } fading;
 
 /* Makes the plain reflections and prepares their fading. False after a failure. */
-static bool reflect(vxg_job *job, strided_copy *copy, fading *work)
+static bool reflect(vxg_job *job, fading *work)
 {
     const index_map *map = vxg_job_state(job);
     work->in = vxg_job_input(job, 0, VXG_ANY_TYPE);
     work->out = vxg_job_output(job, 0, VXG_ANY_TYPE);
-    if (copy(job, map, work->in, work->out, vxg_job_region(job)) != VXG_OK)
+    if (strided_copy(job, map, work->in, work->out, vxg_job_region(job)) != VXG_OK)
         return false;
     work->decay = (mirror_decay){plan_copy(map, work->in, work->out, vxg_job_region(job)),
                                  work->in->info->components, vxg_job_real(job, "decay_base")};
@@ -117,8 +117,8 @@ static vxg_status mirror_on_host(vxg_job *job)
 {
     fading work;
     if (vxg_job_real(job, "decay_base") == 1)
-        return mapped_on_host(job);
-    if (!reflect(job, strided_copy_on_host, &work))
+        return mapped_copy(job);
+    if (!reflect(job, &work))
         return vxg_job_status(job);
     return vxg_job_parallel(job, parts(work.out->samples, SAMPLES_IN_A_TASK), 0, fade_samples,
                             &work);
@@ -128,8 +128,8 @@ static vxg_status mirror_on_device(vxg_job *job)
 {
     fading work;
     if (vxg_job_real(job, "decay_base") == 1)
-        return mapped_on_device(job);
-    if (!reflect(job, strided_copy_on_device, &work))
+        return mapped_copy(job);
+    if (!reflect(job, &work))
         return vxg_job_status(job);
     vxg_kernel *kernel = vxg_job_kernel(job, mirror_decay_cu, "fade");
     vxg_pass_view(kernel, work.in);

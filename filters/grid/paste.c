@@ -97,7 +97,7 @@ static vxg_status generate_input_requested_region(vxg_job *job)
     return vxg_job_request_around(job, 0, NULL);
 }
 
-static vxg_status paste(vxg_job *job, strided_copy *copy)
+static vxg_status paste(vxg_job *job)
 {
     const pasting *self = vxg_job_state(job);
     vxg_region part;
@@ -106,17 +106,7 @@ static vxg_status paste(vxg_job *job, strided_copy *copy)
     const vxg_view *out = vxg_job_in_place(job, 0, 0, VXG_ANY_TYPE);
     const vxg_view *source =
         vxg_job_input_info(job, 1) ? vxg_job_input(job, 1, VXG_ANY_TYPE) : NULL;
-    return copy(job, &self->map, source, out, &part);
-}
-
-static vxg_status generate_data(vxg_job *job)
-{
-    return paste(job, strided_copy_on_host);
-}
-
-static vxg_status gpu_generate_data(vxg_job *job)
-{
-    return paste(job, strided_copy_on_device);
+    return strided_copy(job, &self->map, source, out, &part);
 }
 
 const vxg_filter_type paste_filter = {
@@ -139,8 +129,8 @@ const vxg_filter_type paste_filter = {
         {"constant", VXG_REAL, VXG_OPTIONAL, .help = "A value to paste in place of in1."}),
     .generate_output_information = generate_output_information,
     .generate_input_requested_region = generate_input_requested_region,
-    .generate_data = generate_data,
-    .gpu_generate_data = gpu_generate_data,
+    .generate_data = paste,
+    .gpu_generate_data = paste,
     .state_size = sizeof(pasting),
     .example = "source_size=4,3,2 destination_index=2,1,3 constant=7",
 };

@@ -22,8 +22,15 @@ copy_plan plan_copy(const index_map *map, const vxg_view *in, const vxg_view *ou
                     const vxg_region *part);
 
 /* Fills `part` of the view `out`. Without `in`, it is filled with the map's constant. */
-typedef vxg_status strided_copy(vxg_job *job, const index_map *map, const vxg_view *in,
-                                const vxg_view *out, const vxg_region *part);
-strided_copy strided_copy_on_host, strided_copy_on_device;
+typedef vxg_status strided_copier(vxg_job *job, const index_map *map, const vxg_view *in,
+                                  const vxg_view *out, const vxg_region *part);
+strided_copier strided_copy_on_host, strided_copy_on_device;
+
+static inline vxg_status strided_copy(vxg_job *job, const index_map *map, const vxg_view *in,
+                                      const vxg_view *out, const vxg_region *part)
+{
+    return vxg_job_on_device(job) ? strided_copy_on_device(job, map, in, out, part)
+                                  : strided_copy_on_host(job, map, in, out, part);
+}
 
 #endif

@@ -84,16 +84,16 @@ static components to_number(vxg_job *job)
     return self;
 }
 
-static vxg_status number_on_host(vxg_job *job)
+static vxg_status paint(vxg_job *job, const components *self)
 {
-    components self = to_number(job);
-    return paint_components_on_host(job, &self);
+    return vxg_job_on_device(job) ? paint_components_on_device(job, self)
+                                  : paint_components_on_host(job, self);
 }
 
-static vxg_status number_on_device(vxg_job *job)
+static vxg_status number(vxg_job *job)
 {
     components self = to_number(job);
-    return paint_components_on_device(job, &self);
+    return paint(job, &self);
 }
 
 const vxg_filter_type numbered_components = {
@@ -107,8 +107,8 @@ const vxg_filter_type numbered_components = {
     .output_type = VXG_U32,
     .parameters = PARAMETERS(FULLY_CONNECTED),
     .measurements = (const char *const[]){"object_count", NULL},
-    .generate_data = number_on_host,
-    .gpu_generate_data = number_on_device,
+    .generate_data = number,
+    .gpu_generate_data = number,
 };
 
 /* ---- Reaching ---- */
@@ -145,7 +145,7 @@ static vxg_status add_seeds(vxg_job *job, components *self)
     return VXG_OK;
 }
 
-static vxg_status reach_with(vxg_job *job, vxg_status paint(vxg_job *, const components *))
+static vxg_status reach(vxg_job *job)
 {
     components self = components_of(job);
     self.value = vxg_job_integer(job, "value");
@@ -154,16 +154,6 @@ static vxg_status reach_with(vxg_job *job, vxg_status paint(vxg_job *, const com
     self.is_flat = self.graph.axes < vxg_job_input_info(job, 0)->dimension;
     vxg_status status = add_seeds(job, &self);
     return status == VXG_OK ? paint(job, &self) : status;
-}
-
-static vxg_status reach_on_host(vxg_job *job)
-{
-    return reach_with(job, paint_components_on_host);
-}
-
-static vxg_status reach_on_device(vxg_job *job)
-{
-    return reach_with(job, paint_components_on_device);
 }
 
 const vxg_filter_type reached_components = {
@@ -179,6 +169,6 @@ const vxg_filter_type reached_components = {
         FULLY_CONNECTED, SEED_LIST,
         {"from_border", VXG_BOOLEAN, .initial = "0", .help = "Makes the image's border a seed."},
         {"value", VXG_INTEGER, 0, "1", "[0, 255]", .help = "What these components become."}),
-    .generate_data = reach_on_host,
-    .gpu_generate_data = reach_on_device,
+    .generate_data = reach,
+    .gpu_generate_data = reach,
 };

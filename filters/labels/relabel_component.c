@@ -81,7 +81,7 @@ static vxg_status make_table(vxg_job *job, relabelling *self)
     return VXG_OK;
 }
 
-static vxg_status relabel_with(vxg_job *job, vxg_status relabel(vxg_job *, const relabelling *))
+static vxg_status relabel(vxg_job *job)
 {
     relabelling self = {0};
     vxg_status status = make_table(job, &self);
@@ -90,17 +90,9 @@ static vxg_status relabel_with(vxg_job *job, vxg_status relabel(vxg_job *, const
     self.in = vxg_job_input(job, 0, VXG_ANY_TYPE);
     self.out = vxg_job_output(job, 0, VXG_ANY_TYPE);
     self.measurements = vxg_job_measurements(job);
-    return vxg_job_status(job) == VXG_OK ? relabel(job, &self) : vxg_job_status(job);
-}
-
-static vxg_status generate_data(vxg_job *job)
-{
-    return relabel_with(job, relabel_on_host);
-}
-
-static vxg_status gpu_generate_data(vxg_job *job)
-{
-    return relabel_with(job, relabel_on_device);
+    if (vxg_job_status(job) != VXG_OK)
+        return vxg_job_status(job);
+    return vxg_job_on_device(job) ? relabel_on_device(job, &self) : relabel_on_host(job, &self);
 }
 
 const vxg_filter_type relabel_component_filter = {
@@ -115,8 +107,8 @@ const vxg_filter_type relabel_component_filter = {
                              {"sort_by_object_size", VXG_BOOLEAN, .initial = "1",
                               .help = "Without it, the labels keep their order."}),
     .measurements = (const char *const[]){"number_of_objects", "original_number_of_objects", NULL},
-    .generate_data = generate_data,
-    .gpu_generate_data = gpu_generate_data,
+    .generate_data = relabel,
+    .gpu_generate_data = relabel,
     .state_size = sizeof(int),
     .example = "minimum_object_size=2",
 };

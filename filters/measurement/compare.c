@@ -84,16 +84,10 @@ static vxg_status describe(vxg_job *job)
     return describe_summaries(job, sizeof(summary));
 }
 
-static vxg_status sum_on_host(vxg_job *job)
+static vxg_status sum_up(vxg_job *job)
 {
     reduction sums = reduction_of(job);
-    return summarise_on_host(job, &sums);
-}
-
-static vxg_status sum_on_device(vxg_job *job)
-{
-    reduction sums = reduction_of(job);
-    return summarise_on_device(job, &sums);
+    return summarise_stretches(job, &sums);
 }
 
 static const vxg_filter_type partial_sums = {
@@ -105,8 +99,8 @@ static const vxg_filter_type partial_sums = {
     .flags = VXG_VECTORS | VXG_MIXED_TYPES | VXG_FUSES | VXG_REPEATABLE,
     .generate_output_information = describe,
     .generate_input_requested_region = request_summarised,
-    .generate_data = sum_on_host,
-    .gpu_generate_data = sum_on_device,
+    .generate_data = sum_up,
+    .gpu_generate_data = sum_up,
 };
 
 static void report(const void *summaries, int64_t stretch_count, double count, double setting,
@@ -118,14 +112,9 @@ static void report(const void *summaries, int64_t stretch_count, double count, d
     report_summary(all, count, setting, measurements);
 }
 
-static vxg_status merge_on_host(vxg_job *job)
+static vxg_status merge(vxg_job *job)
 {
-    return report_on_host(job, sizeof(summary), report, vxg_job_measurements(job));
-}
-
-static vxg_status merge_on_device(vxg_job *job)
-{
-    return report_on_device(job, sizeof(summary), compare_cu, vxg_job_measurements(job));
+    return report_totals(job, sizeof(summary), report, compare_cu, vxg_job_measurements(job));
 }
 
 static const char *const MEASUREMENTS[] = {"rmse", "mean_absolute", "maximum_absolute", "psnr",
@@ -139,8 +128,8 @@ static const vxg_filter_type totals = {
     .flags = VXG_REPEATABLE,
     .parameters = REPORT_PARAMETERS,
     .measurements = MEASUREMENTS,
-    .generate_data = merge_on_host,
-    .gpu_generate_data = merge_on_device,
+    .generate_data = merge,
+    .gpu_generate_data = merge,
 };
 
 static vxg_status generate_output_information(vxg_job *job)

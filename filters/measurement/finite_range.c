@@ -52,16 +52,10 @@ static vxg_status describe(vxg_job *job)
     return describe_summaries(job, sizeof(summary));
 }
 
-static vxg_status sum_on_host(vxg_job *job)
+static vxg_status sum_up(vxg_job *job)
 {
     reduction ranges = reduction_of(job);
-    return summarise_on_host(job, &ranges);
-}
-
-static vxg_status sum_on_device(vxg_job *job)
-{
-    reduction ranges = reduction_of(job);
-    return summarise_on_device(job, &ranges);
+    return summarise_stretches(job, &ranges);
 }
 
 static const vxg_filter_type partial_ranges = {
@@ -73,8 +67,8 @@ static const vxg_filter_type partial_ranges = {
     .flags = VXG_VECTORS | VXG_FUSES,
     .generate_output_information = describe,
     .generate_input_requested_region = request_summarised,
-    .generate_data = sum_on_host,
-    .gpu_generate_data = sum_on_device,
+    .generate_data = sum_up,
+    .gpu_generate_data = sum_up,
 };
 
 static void report(const void *summaries, int64_t stretch_count, double count, double setting,
@@ -91,14 +85,10 @@ static vxg_status describe_range(vxg_job *job)
     return describe_list(job, VXG_F64, 3);
 }
 
-static vxg_status merge_on_host(vxg_job *job)
+static vxg_status merge(vxg_job *job)
 {
-    return report_on_host(job, sizeof(summary), report, vxg_job_output(job, 0, VXG_F64));
-}
-
-static vxg_status merge_on_device(vxg_job *job)
-{
-    return report_on_device(job, sizeof(summary), finite_range_cu, vxg_job_output(job, 0, VXG_F64));
+    return report_totals(job, sizeof(summary), report, finite_range_cu,
+                         vxg_job_output(job, 0, VXG_F64));
 }
 
 static const vxg_filter_type whole_range = {
@@ -109,8 +99,8 @@ static const vxg_filter_type whole_range = {
     .outputs = 1,
     .parameters = REPORT_PARAMETERS,
     .generate_output_information = describe_range,
-    .generate_data = merge_on_host,
-    .gpu_generate_data = merge_on_device,
+    .generate_data = merge,
+    .gpu_generate_data = merge,
 };
 
 vxg_filter *add_finite_range(vxg_job *job, vxg_filter *values)

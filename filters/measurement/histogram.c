@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-static vxg_status list_bins(vxg_job *job, bool on_device)
+static vxg_status list_bins(vxg_job *job)
 {
     histogram counted = histogram_at(job, 0);
     const vxg_view *lower = vxg_job_column(job, "lower", VXG_F64, counted.bins);
@@ -13,7 +13,7 @@ static vxg_status list_bins(vxg_job *job, bool on_device)
     const vxg_view *count = vxg_job_column(job, "count", VXG_I64, counted.bins);
     if (!counted.edges || !lower || !upper || !count)
         return vxg_job_status(job);
-    if (!on_device) {
+    if (!vxg_job_on_device(job)) {
         memcpy(lower->write, counted.edges, vxg_info_bytes(lower->info));
         memcpy(upper->write, counted.edges + 1, vxg_info_bytes(upper->info));
         memcpy(count->write, counted.counts, vxg_info_bytes(count->info));
@@ -27,24 +27,14 @@ static vxg_status list_bins(vxg_job *job, bool on_device)
     return vxg_launch_over(kernel, counted.bins);
 }
 
-static vxg_status list_on_host(vxg_job *job)
-{
-    return list_bins(job, false);
-}
-
-static vxg_status list_on_device(vxg_job *job)
-{
-    return list_bins(job, true);
-}
-
 static const vxg_filter_type bin_table = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "bin_table",
     .help = "Makes a table of edges and counts.",
     .inputs = 2,
-    .flags = VXG_MIXED_TYPES | VXG_MIXED_GRIDS | VXG_TABLE,
-    .generate_data = list_on_host,
-    .gpu_generate_data = list_on_device,
+    .flags = VXG_MIXED_TYPES | VXG_MIXED_GRIDS | VXG_MAKES_TABLE,
+    .generate_data = list_bins,
+    .gpu_generate_data = list_bins,
 };
 
 static double end_of_range(vxg_job *job, const char *name)
@@ -77,7 +67,7 @@ const vxg_filter_type histogram_filter = {
     .help = "Counts the values in equal bins, where the mask in1, if there is one, is not 0.",
     .inputs = 1,
     .optional_inputs = 1,
-    .flags = VXG_VECTORS | VXG_MIXED_TYPES | VXG_TABLE,
+    .flags = VXG_VECTORS | VXG_MIXED_TYPES | VXG_MAKES_TABLE,
     .parameters = PARAMETERS(
         {"bins", VXG_INTEGER, 0, "256", "[1, " MOST_BINS "]", .help = "The number of bins."},
         {"minimum", VXG_REAL, VXG_OPTIONAL, .range = "(-inf, inf)",

@@ -42,8 +42,9 @@ static vxg_status describe_census(vxg_job *job)
     return VXG_OK;
 }
 
-static vxg_status take_census(vxg_job *job, bool on_device)
+static vxg_status take_census(vxg_job *job)
 {
+    bool on_device = vxg_job_on_device(job);
     int64_t room = vxg_job_integer(job, "room");
     const vxg_view *labels = vxg_job_input(job, 0, VXG_ANY_TYPE);
     const vxg_view *slots = vxg_job_scratch(job, VXG_U64, 2 * room + 2);
@@ -59,16 +60,6 @@ static vxg_status take_census(vxg_job *job, bool on_device)
     return vxg_job_status(job);
 }
 
-static vxg_status census_on_host(vxg_job *job)
-{
-    return take_census(job, false);
-}
-
-static vxg_status census_on_device(vxg_job *job)
-{
-    return take_census(job, true);
-}
-
 static const vxg_filter_type label_census = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "label_census",
@@ -78,8 +69,8 @@ static const vxg_filter_type label_census = {
     .parameters = PARAMETERS({"room", VXG_INTEGER, .help = "A power of two."}),
     .measurements = (const char *const[]){"count", NULL},
     .generate_output_information = describe_census,
-    .generate_data = census_on_host,
-    .gpu_generate_data = census_on_device,
+    .generate_data = take_census,
+    .gpu_generate_data = take_census,
 };
 
 /* The state is the room that sufficed last time. */
@@ -180,8 +171,9 @@ static vxg_status generate_output_information(vxg_job *job)
     return VXG_OK;
 }
 
-static vxg_status tabulate(vxg_job *job, bool on_device)
+static vxg_status tabulate(vxg_job *job)
 {
+    bool on_device = vxg_job_on_device(job);
     survey self = {.labels = vxg_job_input(job, 0, VXG_ANY_TYPE)};
     if (vxg_job_input_info(job, 1))
         self.values = vxg_job_input(job, 1, VXG_ANY_TYPE);
@@ -192,16 +184,6 @@ static vxg_status tabulate(vxg_job *job, bool on_device)
     return on_device ? survey_on_device(job, &self) : survey_on_host(job, &self);
 }
 
-static vxg_status generate_data(vxg_job *job)
-{
-    return tabulate(job, false);
-}
-
-static vxg_status gpu_generate_data(vxg_job *job)
-{
-    return tabulate(job, true);
-}
-
 const vxg_filter_type label_statistics_filter = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "label_statistics",
@@ -209,11 +191,11 @@ const vxg_filter_type label_statistics_filter = {
         "Tabulates each label's count, volume, centroid and box, and the statistics of in1 there.",
     .inputs = 1,
     .optional_inputs = 1,
-    .flags = VXG_MIXED_TYPES | VXG_TABLE,
+    .flags = VXG_MIXED_TYPES | VXG_MAKES_TABLE,
     .types = VXG_INTEGER_TYPES,
     .generate_output_information = generate_output_information,
-    .generate_data = generate_data,
-    .gpu_generate_data = gpu_generate_data,
+    .generate_data = tabulate,
+    .gpu_generate_data = tabulate,
     .state_size = sizeof(int64_t),
     .tolerance = 1e-12, /* the processors walk along different axes */
 };

@@ -46,19 +46,13 @@ static void summarise_stretch(void *data, int64_t stretch, void *scratch)
     vxg_store(self->summaries, stretch * fields, fields, VXG_F64, summary);
 }
 
-vxg_status summarise_on_host(vxg_job *job, const reduction *self)
+vxg_status summarise_stretches(vxg_job *job, const reduction *self)
 {
     traversal work;
     if (!prepare(job, self, &work))
         return vxg_job_status(job);
-    return vxg_job_parallel(job, work.piece.count, 0, summarise_stretch, &work);
-}
-
-vxg_status summarise_on_device(vxg_job *job, const reduction *self)
-{
-    traversal work;
-    if (!prepare(job, self, &work))
-        return vxg_job_status(job);
+    if (!vxg_job_on_device(job))
+        return vxg_job_parallel(job, work.piece.count, 0, summarise_stretch, &work);
     vxg_kernel *kernel = vxg_job_kernel(job, self->source, "summarise");
     vxg_define_type(kernel, "exact", self->exact);
     define_packets(kernel, &work.piece, self->inputs[0], self->inputs[1]);
@@ -69,22 +63,17 @@ vxg_status summarise_on_device(vxg_job *job, const reduction *self)
     return vxg_launch(kernel, (int64_t[3]){work.piece.count}, (int[3]){STRETCH_THREADS}, 0);
 }
 
-vxg_status report_on_host(vxg_job *job, size_t summary_size, reporter *report,
-                          const vxg_view *results)
-{
-    const vxg_view *summaries = vxg_job_input(job, 0, VXG_F64);
-    if (summaries && results)
-        report(summaries->read, summaries->samples / fields_in(summary_size),
-               vxg_job_real(job, "count"), vxg_job_real(job, "setting"), results->write);
-    return vxg_job_status(job);
-}
-
-vxg_status report_on_device(vxg_job *job, size_t summary_size, const char *source,
-                            const vxg_view *results)
+vxg_status report_totals(vxg_job *job, size_t summary_size, reporter *report, const char *source,
+                         const vxg_view *results)
 {
     const vxg_view *summaries = vxg_job_input(job, 0, VXG_F64);
     if (!summaries || !results)
         return vxg_job_status(job);
+    if (!vxg_job_on_device(job)) {
+        report(summaries->read, summaries->samples / fields_in(summary_size),
+               vxg_job_real(job, "count"), vxg_job_real(job, "setting"), results->write);
+        return vxg_job_status(job);
+    }
     vxg_kernel *kernel = vxg_job_kernel(job, source, "report");
     /* These values do not matter here. Fixed ones let every pixel type share the kernel. */
     vxg_define_type(kernel, "exact", VXG_F64);

@@ -21,8 +21,7 @@ typedef struct reduction {
 /* The first step's hooks. */
 vxg_status describe_summaries(vxg_job *job, size_t summary_size);
 vxg_status request_summarised(vxg_job *job);
-vxg_status summarise_on_host(vxg_job *job, const reduction *self);
-vxg_status summarise_on_device(vxg_job *job, const reduction *self);
+vxg_status summarise_stretches(vxg_job *job, const reduction *self);
 
 /* The second step's parameters, which report_summary gets, and its hooks. */
 #define REPORT_PARAMETERS                                                                          \
@@ -30,10 +29,8 @@ vxg_status summarise_on_device(vxg_job *job, const reduction *self);
                {"setting", VXG_REAL, .initial = "0", .help = "A value of the filter's choice."})
 typedef void reporter(const void *summaries, int64_t stretch_count, double count, double setting,
                       double *measurements);
-vxg_status report_on_host(vxg_job *job, size_t summary_size, reporter *report,
-                          const vxg_view *results);
-vxg_status report_on_device(vxg_job *job, size_t summary_size, const char *source,
-                            const vxg_view *results);
+vxg_status report_totals(vxg_job *job, size_t summary_size, reporter *report, const char *source,
+                         const vxg_view *results);
 
 /* In generate_pipeline: adds both steps, and gives the second. */
 vxg_filter *add_reduction(vxg_job *job, const vxg_filter_type *first,

@@ -69,18 +69,13 @@ static void add_noise_to_samples(void *data, int64_t task, void *scratch)
     vxg_store(self->out, first, count, VXG_F64, values);
 }
 
-static vxg_status on_host(vxg_job *job, noising *self)
+static vxg_status add_noise(vxg_job *job, noising *self)
 {
     if (!prepare(job, self))
         return vxg_job_status(job);
-    return vxg_job_parallel(job, parts(self->out->samples, SAMPLES_IN_A_TASK),
-                            SAMPLES_IN_A_TASK * sizeof(double), add_noise_to_samples, self);
-}
-
-static vxg_status on_device(vxg_job *job, noising *self)
-{
-    if (!prepare(job, self))
-        return vxg_job_status(job);
+    if (!vxg_job_on_device(job))
+        return vxg_job_parallel(job, parts(self->out->samples, SAMPLES_IN_A_TASK),
+                                SAMPLES_IN_A_TASK * sizeof(double), add_noise_to_samples, self);
     vxg_kernel *kernel = vxg_job_kernel(job, noise_cu, "add_noise");
     vxg_define(kernel, "IS_SHOT", self->is_shot);
     vxg_pass_input(kernel, self->in);
@@ -90,14 +85,9 @@ static vxg_status on_device(vxg_job *job, noising *self)
     return vxg_launch_over(kernel, self->out->samples);
 }
 
-static vxg_status gaussian_on_host(vxg_job *job)
+static vxg_status add_gaussian_noise(vxg_job *job)
 {
-    return on_host(job, &(noising){.is_shot = false});
-}
-
-static vxg_status gaussian_on_device(vxg_job *job)
-{
-    return on_device(job, &(noising){.is_shot = false});
+    return add_noise(job, &(noising){.is_shot = false});
 }
 
 const vxg_filter_type additive_gaussian_noise_filter = {
@@ -111,20 +101,15 @@ const vxg_filter_type additive_gaussian_noise_filter = {
         {"standard_deviation", VXG_REAL, 0, "1", "[0, inf)", .help = "That of the noise."},
         {"mean", VXG_REAL, 0, "0", "(-inf, inf)", .help = "That of the noise."}, SEED),
     .generate_input_requested_region = request_the_piece,
-    .generate_data = gaussian_on_host,
-    .gpu_generate_data = gaussian_on_device,
+    .generate_data = add_gaussian_noise,
+    .gpu_generate_data = add_gaussian_noise,
     .example = "standard_deviation=5 seed=1",
     .tolerance = 1e-7,
 };
 
-static vxg_status shot_on_host(vxg_job *job)
+static vxg_status add_shot_noise(vxg_job *job)
 {
-    return on_host(job, &(noising){.is_shot = true});
-}
-
-static vxg_status shot_on_device(vxg_job *job)
-{
-    return on_device(job, &(noising){.is_shot = true});
+    return add_noise(job, &(noising){.is_shot = true});
 }
 
 const vxg_filter_type shot_noise_filter = {
@@ -138,7 +123,7 @@ const vxg_filter_type shot_noise_filter = {
                               .help = "Counts to a unit of the image; more give less noise."},
                              SEED),
     .generate_input_requested_region = request_the_piece,
-    .generate_data = shot_on_host,
-    .gpu_generate_data = shot_on_device,
+    .generate_data = add_shot_noise,
+    .gpu_generate_data = add_shot_noise,
     .example = "scale=0.5 seed=1",
 };

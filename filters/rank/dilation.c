@@ -49,11 +49,11 @@ static bool takes_a_network(const rank_work *work)
     return network_suits(work, LARGEST_WINDOW);
 }
 
-static vxg_status run(vxg_job *job, bool on_device)
+static vxg_status run(vxg_job *job)
 {
     dilation *self = vxg_job_state(job);
     rank_work work;
-    if (rank_begin(&work, job, on_device, self->element.reach) != VXG_OK)
+    if (rank_begin(&work, job, vxg_job_on_device(job), self->element.reach) != VXG_OK)
         return vxg_job_status(job);
     for (int axis = 0; axis < VXG_AXES; axis++)
         work.window.corner[axis] -= self->margin[axis];
@@ -69,16 +69,6 @@ static vxg_status run(vxg_job *job, bool on_device)
     bool is_member[LARGEST_WINDOW] = {0};
     element_mark(&self->element, is_member);
     return network_run(&work, &self->network, is_member);
-}
-
-static vxg_status generate_data(vxg_job *job)
-{
-    return run(job, false);
-}
-
-static vxg_status gpu_generate_data(vxg_job *job)
-{
-    return run(job, true);
 }
 
 static void free_state(void *state)
@@ -103,8 +93,8 @@ const vxg_filter_type dilation_step = {
          .help = "How many radii the output grows on each side."}),
     .generate_output_information = generate_output_information,
     .generate_input_requested_region = generate_input_requested_region,
-    .generate_data = generate_data,
-    .gpu_generate_data = gpu_generate_data,
+    .generate_data = run,
+    .gpu_generate_data = run,
     .state_size = sizeof(dilation),
     .free_state = free_state,
 };

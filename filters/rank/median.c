@@ -40,26 +40,16 @@ static int64_t largest_network(const rank_work *work)
     return work->key_size < 8 ? 343 : 125;
 }
 
-static vxg_status run(vxg_job *job, bool on_device)
+static vxg_status run(vxg_job *job)
 {
     median *self = vxg_job_state(job);
     rank_work work;
-    if (rank_begin(&work, job, on_device, self->radius) != VXG_OK)
+    if (rank_begin(&work, job, vxg_job_on_device(job), self->radius) != VXG_OK)
         return vxg_job_status(job);
     work.repeats_edge = true;
     if (network_suits(&work, largest_network(&work)))
         return network_run(&work, &self->network, NULL);
     return median_by_tiles(&work);
-}
-
-static vxg_status generate_data(vxg_job *job)
-{
-    return run(job, false);
-}
-
-static vxg_status gpu_generate_data(vxg_job *job)
-{
-    return run(job, true);
 }
 
 static void free_state(void *state)
@@ -78,8 +68,8 @@ const vxg_filter_type median_filter = {
                               .help = "How far the box reaches from its centre, in voxels."}),
     .generate_output_information = generate_output_information,
     .generate_input_requested_region = generate_input_requested_region,
-    .generate_data = generate_data,
-    .gpu_generate_data = gpu_generate_data,
+    .generate_data = run,
+    .gpu_generate_data = run,
     .state_size = sizeof(median),
     .free_state = free_state,
 };

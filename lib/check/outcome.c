@@ -51,7 +51,7 @@ vxg_status outcome_take(outcome *self, const rig *updated)
         if (self->measurement_count < MOST_MEASUREMENTS)
             TRY(vxg_measurement(updated->filter, *name,
                                 &self->measurements[self->measurement_count++]));
-    if (filter->flags & VXG_TABLE)
+    if (filter->flags & VXG_MAKES_TABLE)
         return take_table(self, updated->filter);
     return filter->outputs == 0 && *updated->path ? take_file(self, updated->path) : VXG_OK;
 }
@@ -79,12 +79,12 @@ static double allowance(const vxg_filter_type *filter, vxg_image *wanted)
 static vxg_status compare(const vxg_filter_type *filter, const outcome *got, const outcome *wanted)
 {
     if (got->image_count != wanted->image_count)
-        return vxg_fail(VXG_ERROR_MISMATCH, filter->flags & VXG_TABLE
+        return vxg_fail(VXG_ERROR_MISMATCH, filter->flags & VXG_MAKES_TABLE
                                                 ? "two runs made different columns"
                                                 : "only one of two runs wrote a readable file");
     for (int i = 0; i < got->image_count; i++) {
         phrase name;
-        bool is_column = (filter->flags & VXG_TABLE) && i >= filter->outputs;
+        bool is_column = (filter->flags & VXG_MAKES_TABLE) && i >= filter->outputs;
         bool is_exact = is_column && vxg_type_is_integer(vxg_image_info(wanted->images[i])->type);
         snprintf(name.text, sizeof name.text, is_column ? "column %d" : "output %d",
                  is_column ? i - filter->outputs : i);

@@ -95,9 +95,10 @@ const vxg_view *vxg_job_column(vxg_job *job, const char *name, vxg_type type, in
     if (!lent)
         return NULL;
     lent->view.samples = rows;
-    vxg_status status = makes_table(job->filter)
-                            ? table_add(&job->filter->table, name, lent->image, rows)
-                            : vxg_fail(VXG_ERROR_ARGUMENT, "%s needs the flag VXG_TABLE", __func__);
+    vxg_status status =
+        makes_table(job->filter)
+            ? table_add(&job->filter->table, name, lent->image, rows)
+            : vxg_fail(VXG_ERROR_ARGUMENT, "%s needs the flag VXG_MAKES_TABLE", __func__);
     return job_check(job, status) && checking_lend(job, lent, rows ? LOAN_TO_FILL : LOAN_OF_SCRATCH)
                ? &lent->view
                : NULL;

@@ -254,7 +254,7 @@ static inline bool is_leaf(const vxg_filter *filter)
 
 static inline bool makes_table(const vxg_filter *filter)
 {
-    return filter->type->flags & VXG_TABLE;
+    return filter->type->flags & VXG_MAKES_TABLE;
 }
 
 /* Whether it has results besides images. */

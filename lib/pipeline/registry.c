@@ -26,7 +26,7 @@ static vxg_status check_parameters(const vxg_parameter *table)
 
 static vxg_status check_shape(const vxg_filter_type *type)
 {
-    TRY(check_flags("it", type->flags, VXG_BIT(6) - 1));
+    TRY(check_flags("it", type->flags, 2 * VXG_REPEATABLE - 1));
     if (type->inputs < 0 || type->optional_inputs < 0 || type->outputs < 0 ||
         type->inputs > VXG_MAX_INPUTS - type->optional_inputs || type->outputs > VXG_MAX_INPUTS)
         return vxg_fail(VXG_ERROR_ARGUMENT, "inputs and outputs must each number 0 to %d",
@@ -36,7 +36,7 @@ static vxg_status check_shape(const vxg_filter_type *type)
     if (ways > 1 || (ways == 0 && !type->generate_output_information))
         return vxg_fail(VXG_ERROR_ARGUMENT, "it must have exactly one of an expression, data hooks "
                                             "and generate_pipeline");
-    bool has_numbers = type->measurements || (type->flags & VXG_TABLE);
+    bool has_numbers = type->measurements || (type->flags & VXG_MAKES_TABLE);
     if (!has_hook && !type->generate_pipeline && (type->outputs != 1 || has_numbers))
         return vxg_fail(VXG_ERROR_ARGUMENT, "an expression makes one output and no measurement");
     return check_parameters(type->parameters);

@@ -38,8 +38,8 @@ void replay_free(vxg_pipeline *planner)
 
 static bool is_repeatable(const vxg_filter *filter)
 {
-    bool is = filter->side == ON_DEVICE && !filter->inner && !(filter->type->flags & VXG_TABLE) &&
-              filter->slab.count == 0 &&
+    bool is = filter->side == ON_DEVICE && !filter->inner &&
+              !(filter->type->flags & VXG_MAKES_TABLE) && filter->slab.count == 0 &&
               (filter->formula.text || (filter->type->flags & VXG_REPEATABLE));
     for (int position = 0; position < filter->parameter_count; position++)
         is &= !filter->values[position].follows;

@@ -14,7 +14,7 @@ from . import _library as c
 
 REAL, INTEGER, BOOLEAN, PIXEL_TYPE, CHOICE, TEXT, OBJECT = range(1, 8)
 OPTIONAL, PER_AXIS, LIST = 1, 2, 4
-TABLE = 16
+MAKES_TABLE = 16
 MOST_NAMED_INPUTS = 4
 
 STUB_START = '''"""A function for each filter."""
@@ -183,7 +183,7 @@ def read_descriptor(entry: c.FilterType) -> Descriptor:
         outputs=entry.outputs,
         parameters={one.name: one for one in parameters},
         measurements=tuple(map(_text, takewhile(bool, entry.measurements or ()))),
-        makes_table=bool(entry.flags & TABLE),
+        makes_table=bool(entry.flags & MAKES_TABLE),
     )
 
 

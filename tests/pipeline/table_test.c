@@ -19,7 +19,7 @@ static const vxg_filter_type positives = {.struct_size = sizeof(vxg_filter_type)
                                           .name = "positives",
                                           .inputs = 1,
                                           .outputs = 1,
-                                          .flags = VXG_TABLE,
+                                          .flags = VXG_MAKES_TABLE,
                                           .generate_data = list_positives};
 
 static vxg_status list_on_the_side(vxg_job *job)
@@ -31,9 +31,9 @@ static vxg_status list_on_the_side(vxg_job *job)
 START_TEST(a_table_follows_its_input_and_may_be_empty)
 {
     vxg_image *source = IMAGE(VXG_F32, "3", 1, -1, 2);
-    vxg_filter *last =
-        append(BUILD("cast f32", source),
-               _i ? TOY(.flags = VXG_TABLE, .generate_pipeline = list_on_the_side) : positives);
+    vxg_filter *last = append(
+        BUILD("cast f32", source),
+        _i ? TOY(.flags = VXG_MAKES_TABLE, .generate_pipeline = list_on_the_side) : positives);
     ck_assert_ptr_null(vxg_columns(last));
     assert_fails(vxg_last_status(), VXG_ERROR_ARGUMENT, "no table yet");
     assert_samples(updated_column(last, "place"), uint16_t, 0, 2);
@@ -83,10 +83,10 @@ START_TEST(a_hook_s_mistake_is_an_error)
         unsigned flags;
         vxg_hook *hook;
         const char *words;
-    } cases[] = {{0, list_positives, "VXG_TABLE"},
-                 {VXG_TABLE, repeat_a_name, "a name of its own"},
-                 {VXG_TABLE, differ_in_length, "differ in length"},
-                 {VXG_TABLE, make_no_column, "never asked"}};
+    } cases[] = {{0, list_positives, "VXG_MAKES_TABLE"},
+                 {VXG_MAKES_TABLE, repeat_a_name, "a name of its own"},
+                 {VXG_MAKES_TABLE, differ_in_length, "differ in length"},
+                 {VXG_MAKES_TABLE, make_no_column, "never asked"}};
     vxg_filter *last = append(BUILD("cast f32", IMAGE(VXG_F32, "1", 1)),
                               TOY(.flags = cases[_i].flags, .generate_data = cases[_i].hook));
     assert_fails(vxg_update(last), VXG_ERROR_ARGUMENT, cases[_i].words);

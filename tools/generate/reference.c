@@ -48,7 +48,7 @@ static void print_results(const vxg_filter_type *type)
         printf("\n- Measurements:");
     for (const char *const *each = type->measurements; each && *each; each++)
         printf(" `%s`", *each);
-    if (type->flags & VXG_TABLE)
+    if (type->flags & VXG_MAKES_TABLE)
         printf("\n- Makes a table");
     if (type->generate_data && !type->gpu_generate_data)
         printf("\n- Runs on the CPU only");

@@ -86,7 +86,8 @@ VXG_API const vxg_view *vxg_job_table(vxg_job *job, vxg_type type, int64_t count
                                       vxg_type values_type, const void *values);
 /* An f64 to write for each of the descriptor's measurements. */
 VXG_API const vxg_view *vxg_job_measurements(vxg_job *job);
-/* For a filter with VXG_TABLE: the next column of its table, to write. All have as many rows. */
+/* For a filter with VXG_MAKES_TABLE: the next column of its table, to write. All have as many rows.
+ */
 VXG_API const vxg_view *vxg_job_column(vxg_job *job, const char *name, vxg_type type, int64_t rows);
 
 /* A filter that takes slabs gets the requested region of input 0 in one call or in several, by

@@ -97,7 +97,8 @@ VXG_API vxg_status vxg_keep(vxg_filter *filter, bool keep);
 VXG_API vxg_status vxg_bind_output(vxg_filter *filter, int output, vxg_image *image);
 VXG_API vxg_status vxg_measurement(vxg_filter *filter, const char *name, double *value);
 
-/* A column of the table that a filter with VXG_TABLE makes. Borrowed until the next update. */
+/* A column of the table that a filter with VXG_MAKES_TABLE makes. Borrowed until the next update.
+ */
 typedef struct vxg_column {
     const char *name;
     vxg_type type;

@@ -44,7 +44,7 @@ enum {
      * sample once, so pointwise neighbours can be merged into those loads and stores. */
     VXG_FUSES = 1 << 3,
     /* It makes a table: by vxg_job_column, or as a composite by its last filter that makes one. */
-    VXG_TABLE = 1 << 4,
+    VXG_MAKES_TABLE = 1 << 4,
     /* What gpu_generate_data launches follows from the parameters and grids alone. When only voxels
      * have changed, the engine may then repeat the launches without calling the hook. */
     VXG_REPEATABLE = 1 << 5
