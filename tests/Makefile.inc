@@ -29,6 +29,7 @@ tests_core_suite_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_core_suite_LDADD = $(TEST_LDADD)
 tests_core_suite_SOURCES = tests/core/core_test.c
 
+include tests/api/Makefile.inc
 include tests/conformance/Makefile.inc
 include tests/device/Makefile.inc
 include tests/faults/Makefile.inc
