@@ -83,10 +83,10 @@ const vxg_view *vxg_job_measurements(vxg_job *job)
         if (lent->image && lent->image == job->filter->measured)
             return &lent->view;
     lease *lent = new_array(job, __func__, VXG_F64, filter_measurement_count(job->filter), 1);
-    if (!lent || !checking_lend(job, lent, LOAN_TO_FILL))
+    if (!lent)
         return NULL;
     image_set(&job->filter->measured, lent->image);
-    return &lent->view;
+    return checking_lend(job, lent, LOAN_TO_FILL) ? &lent->view : NULL;
 }
 
 const vxg_view *vxg_job_column(vxg_job *job, const char *name, vxg_type type, int64_t rows)
