@@ -150,7 +150,7 @@ def python_members(owner, node, definitions):
         if is_own := ast.unparse(base) in definitions:
             yield from python_members(owner, definitions[base.id], definitions)
         if not is_own and base.id != "ABC" or base.id.endswith("Error"):
-            yield f"python {owner} is a {base.id}"
+            yield f"python {owner} derives from {base.id}"
     fields = [part for part in node.body if isinstance(part, ast.AnnAssign)]
     for place, field in enumerate(fields):
         if is_public(field.target.id):
