@@ -23,14 +23,16 @@ static vxg_status rehearse_thinnest(streamer *run, const stage *goals, footprint
 
 /* ---- Finding the goals ---- */
 
+/* On the way to a measurement, requests wait for their own plan, which knows the bound images. */
 static void take_over_plan(const streamer *run, vxg_filter *filter)
 {
-    uint64_t pass = run->planner->update.pass;
+    const update *current = &run->planner->update;
+    bool is_measuring = current->measurer && !current->gathered;
     filter->is_goal = filter->runs && (filter->type->outputs == 0 || !can_compute_a_piece(filter));
     filter->stored_for = NULL;
     filter->made_in = filter->last_read_in = -1;
     for (outlet *made = filter->outputs; made < filter->outputs + filter->type->outputs; made++) {
-        bool is_asked_for = made->asked_pass == pass;
+        bool is_asked_for = made->asked_pass == current->pass && !is_measuring;
         filter->is_goal |= filter->runs && is_asked_for;
         made->extent = made->region;
         made->stays = is_asked_for || (made->is_held && !run->is_frugal);

@@ -9,8 +9,12 @@ static void clear_marks(const update *current)
     for (int i = 0; i < current->visited.count; i++) {
         vxg_filter *filter = current->visited.items[i];
         filter->is_stored = false;
-        for (int output = 0; output < filter->type->outputs; output++)
-            filter->outputs[output].receiver = NULL;
+        for (outlet *made = filter->outputs; made < filter->outputs + filter->type->outputs;
+             made++) {
+            made->receiver = NULL;
+            if (made->asked_pass == current->pass)
+                made->pinned_pass = current->pass;
+        }
     }
 }
 

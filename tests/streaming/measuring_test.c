@@ -41,8 +41,24 @@ START_TEST(histograms_take_several_passes)
 }
 END_TEST
 
+START_TEST(a_bound_image_before_a_measurement_counts_against_no_limit)
+{
+    vxg_image *source = volume();
+    vxg_image *squares = whole_result("square", source),
+              *wanted = whole_result("square ! rescale_intensity", source);
+    vxg_filter *last = BUILD("square name=middle ! rescale_intensity", source);
+    vxg_image *middle = bind_new_image(named(last, "middle"), squares),
+              *bound = bind_new_image(last, wanted);
+    set_limit(LIMIT);
+    assert_ok(vxg_update(last));
+    assert_same(middle, squares);
+    assert_same(bound, wanted);
+}
+END_TEST
+
 TESTS(measuring)
 {
+    ADD_FOR_DEVICES(a_bound_image_before_a_measurement_counts_against_no_limit);
     ADD_FOR_DEVICES(sums_keep_their_bits);
     ADD_ON("cpu sim cuda", histograms_take_several_passes, 2);
 }

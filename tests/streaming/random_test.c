@@ -79,6 +79,10 @@ static bool try_seed(uint64_t seed)
     vxg_filter *write = vxg_add(pipeline_of(last), "write", named(last, formatted("f%d", written)));
     vxg_set_text(write, "path", test_path("out.mha"));
 
+    bool binds_twice = written < self.filters && seed % 3 == 0;
+    vxg_image *middle =
+        binds_twice ? bind_new_image(named(last, formatted("f%d", written)), source) : NULL;
+
     int64_t limit = VOLUME / 2 + below(&self, 3 * VOLUME);
     set_limit(limit);
     set_option(VXG_OPTION_FUSION, below(&self, 2) && (!on_device() || test_is_full()));
@@ -93,7 +97,10 @@ static bool try_seed(uint64_t seed)
     }
     ck_assert_msg(status == VXG_OK, "%s: %s", where, vxg_last_error());
     require_images(bound, wanted_of(&self, source, self.filters), -1, where);
-    require_images(image_in(test_path("out.mha")), wanted_of(&self, source, written), -1, where);
+    vxg_image *wanted = wanted_of(&self, source, written);
+    require_images(image_in(test_path("out.mha")), wanted, -1, where);
+    if (middle)
+        require_images(middle, wanted, -1, where);
     return was_cut;
 }
 
