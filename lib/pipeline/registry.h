@@ -1,3 +1,4 @@
+/* The kinds of filter that the process knows by name. */
 #ifndef PIPELINE_REGISTRY_H
 #define PIPELINE_REGISTRY_H
 

@@ -1,3 +1,4 @@
+/* Finds the module that reads DICOM through GDCM. */
 #ifndef IO_DICOM_LOADER_H
 #define IO_DICOM_LOADER_H
 
