@@ -117,13 +117,13 @@ const char *vxg_context_description(const vxg_context *context)
     return context ? context->description : NULL;
 }
 
-/* The device's page-locked memory comes out of the host's limit. */
+/* The device's page-locked memory comes out of the host's limit, as far as a quarter of it goes. */
 static void set_limit(vxg_context *context, side where, int64_t bytes)
 {
     device *owner = context->device;
     if (where == ON_HOST && owner && owner->functions->limit_staging) {
         size_t taken = owner->functions->limit_staging(owner, bytes ? (size_t)bytes / 4 : SIZE_MAX);
-        bytes = bytes ? max_i64(bytes - (int64_t)taken, 1) : 0;
+        bytes -= min_i64((int64_t)taken, bytes / 4);
     }
     context->limit[where] = bytes;
     context->capacity[where] = 0;
