@@ -86,6 +86,8 @@ static vxg_status generate_output_information(vxg_job *job)
     return vxg_file_check_write(vxg_job_text(job, "path"), &plan.picture, 0);
 }
 
+/* ---- The picture's values, collected from the image slab by slab ---- */
+
 static void load_pixel(const vxg_view *input, const int64_t *index, double *values)
 {
     int64_t offset = vxg_offset(input, index), components = input->info->components;
@@ -107,6 +109,13 @@ static int64_t nearest_voxel(int64_t pixel, int64_t pixels, int64_t voxels)
     return (int64_t)(((double)pixel + 0.5) / (double)pixels * (double)voxels);
 }
 
+static bool has_slice(const vxg_view *input, const int64_t *index)
+{
+    int last = input->info->dimension - 1;
+    int64_t within = index[last] - input->region.index[last];
+    return within >= 0 && within < input->region.size[last];
+}
+
 static void sample_panel(const vxg_view *input, const vxg_info *picture, const panel *each,
                          double *values)
 {
@@ -118,13 +127,49 @@ static void sample_panel(const vxg_view *input, const vxg_info *picture, const p
     for (int64_t y = 0; y < each->height; y++) {
         index[each->down] =
             nearest_voxel(rises ? each->height - 1 - y : y, each->height, info->size[each->down]);
+        if (each->across != info->dimension - 1 && !has_slice(input, index))
+            continue;
         for (int64_t x = 0; x < each->width; x++) {
             index[each->across] = nearest_voxel(x, each->width, info->size[each->across]);
             int64_t pixel = (each->top + y) * picture->size[0] + each->left + x;
-            load_pixel(input, index, values + pixel * picture->components);
+            if (has_slice(input, index))
+                load_pixel(input, index, values + pixel * picture->components);
         }
     }
 }
+
+static vxg_status describe_panels(vxg_job *job)
+{
+    vxg_info *info = vxg_job_output_info(job, 0);
+    *info = lay_out(job).picture;
+    info->type = VXG_F64;
+    return VXG_OK;
+}
+
+static vxg_status request_slabs(vxg_job *job)
+{
+    vxg_job_take_whole_axis(job, 0);
+    vxg_job_take_whole_axis(job, 1);
+    return vxg_job_take_slabs(job);
+}
+
+static vxg_status sample_panels(vxg_job *job)
+{
+    layout plan = lay_out(job);
+    const vxg_view *input = vxg_job_input(job, 0, VXG_ANY_TYPE);
+    const vxg_view *output = vxg_job_output(job, 0, VXG_F64);
+    if (!input || !output)
+        return vxg_job_status(job);
+    double *values = output->write;
+    if (vxg_job_slab(job).is_first)
+        for (int64_t i = 0; i < output->samples; i++)
+            values[i] = NAN; /* beside the panels */
+    for (int i = 0; i < plan.count; i++)
+        sample_panel(input, &plan.picture, &plan.panels[i], values);
+    return vxg_job_status(job);
+}
+
+/* ---- Windowing and saving them ---- */
 
 static int compare_values(const void *first, const void *second)
 {
@@ -152,33 +197,69 @@ static window automatic_window(const double *values, int64_t count, double *rank
     return most.low < most.high ? most : all;
 }
 
-static vxg_status generate_data(vxg_job *job)
+static vxg_status save_picture(vxg_job *job)
 {
-    layout plan = lay_out(job);
-    int64_t count = vxg_info_samples(&plan.picture);
-    const vxg_view *input = vxg_job_input(job, 0, VXG_ANY_TYPE);
-    const vxg_view *sampled = vxg_job_scratch(job, VXG_F64, count + MOST_RANKED);
-    const vxg_view *picture = vxg_job_scratch(job, VXG_U8, count);
-    if (!input || !sampled || !picture)
+    const vxg_view *input = vxg_job_input(job, 0, VXG_F64);
+    const vxg_view *ranked = vxg_job_scratch(job, VXG_F64, MOST_RANKED + 1);
+    const vxg_view *picture = input ? vxg_job_scratch(job, VXG_U8, input->samples) : NULL;
+    if (!ranked || !picture)
         return vxg_job_status(job);
 
-    double *values = sampled->write;
-    for (int64_t i = 0; i < count; i++)
-        values[i] = NAN; /* beside the panels */
-    for (int i = 0; i < plan.count; i++)
-        sample_panel(input, &plan.picture, &plan.panels[i], values);
-
-    window shown = is_colour(input->info) ? (window){0, UINT8_MAX}
-                                          : automatic_window(values, count, values + count);
+    vxg_info info = *input->info;
+    info.type = VXG_U8;
+    const double *values = input->read;
+    window shown = is_colour(&info) ? (window){0, UINT8_MAX}
+                                    : automatic_window(values, input->samples, ranked->write);
     if (vxg_job_count(job, "window_minimum"))
         shown.low = vxg_job_real(job, "window_minimum");
     if (vxg_job_count(job, "window_maximum"))
         shown.high = vxg_job_real(job, "window_maximum");
     double width = fmax(shown.high - shown.low, 0);
-    for (int64_t i = 0; i < count; i++) /* storing saturates, and makes NaN black */
-        values[i] = (values[i] - shown.low) / width * UINT8_MAX + 0.5;
-    vxg_store(picture, 0, count, VXG_F64, values);
-    return vxg_file_write(vxg_job_text(job, "path"), &plan.picture, picture->write, 0);
+    uint8_t *levels = picture->write;
+    for (int64_t i = 0; i < input->samples; i++) { /* fmax makes NaN black */
+        double level = (values[i] - shown.low) / width * UINT8_MAX + 0.5;
+        levels[i] = (uint8_t)fmin(fmax(level, 0), UINT8_MAX);
+    }
+    return vxg_file_write(vxg_job_text(job, "path"), &info, levels, 0);
+}
+
+/* ---- The steps ---- */
+
+static const vxg_filter_type preview_panels = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "preview_panels",
+    .help = "Gives the three middle slices side by side, with NaN around them",
+    .inputs = 1,
+    .outputs = 1,
+    .flags = VXG_VECTORS,
+    .parameters = parameters,
+    .generate_output_information = describe_panels,
+    .generate_input_requested_region = request_slabs,
+    .generate_data = sample_panels,
+};
+
+static const vxg_filter_type preview_file = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "preview_file",
+    .help = "Saves those through a window",
+    .inputs = 1,
+    .flags = VXG_VECTORS,
+    .parameters = parameters,
+    .generate_data = save_picture,
+};
+
+static vxg_filter *add_step(vxg_job *job, const vxg_filter_type *type, vxg_filter *input)
+{
+    vxg_filter *step = vxg_add_type(vxg_job_pipeline(job), type, input);
+    for (const vxg_parameter *each = parameters; each->name; each++)
+        vxg_job_forward(job, each->name, step, each->name);
+    return step;
+}
+
+static vxg_status generate_pipeline(vxg_job *job)
+{
+    add_step(job, &preview_file, add_step(job, &preview_panels, vxg_job_source(job, 0)));
+    return vxg_job_status(job);
 }
 
 const vxg_filter_type preview_filter = {
@@ -189,6 +270,6 @@ const vxg_filter_type preview_filter = {
     .flags = VXG_VECTORS,
     .parameters = parameters,
     .generate_output_information = generate_output_information,
-    .generate_data = generate_data,
+    .generate_pipeline = generate_pipeline,
     .example = "path=preview.png",
 };

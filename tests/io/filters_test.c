@@ -166,6 +166,22 @@ START_TEST(preview_finds_a_window_despite_outliers)
     ck_assert_mem_eq(load("p.mha").voxels, ((uint8_t[]){0, 128, 255, 255, 0}), 5);
 }
 
+START_TEST(preview_streams_beside_a_write)
+{
+    enum { LIMIT = 1 << 19 };
+    static const char *const shapes[] = {"400003", "701x601", "67x71x89", "31x29x23x21"};
+    vxg_image *image = random_image(shape_info(VXG_I16, shapes[_i]), 1);
+    picture source = {*vxg_image_info(image), (void *)vxg_image_read(image, VXG_I16)};
+    save("a.mha", source, 0);
+    assert_ok(vxg_update(build("read a.mha ! preview whole.mha size=40")));
+    build("read a.mha name=a ! cast f32 ! write a.mha , @a ! preview pieces.mha size=40");
+    assert_ok(vxg_context_set(context, VXG_OPTION_MEMORY, LIMIT));
+    vxg_status status = vxg_update_all(pipeline, 0, NULL);
+    assert_ok(vxg_context_set(context, VXG_OPTION_MEMORY, 0));
+    assert_ok(status);
+    assert_same_voxels(load("pieces.mha"), load("whole.mha"));
+}
+
 START_TEST(preview_shows_colours_and_lengths)
 {
     vxg_info info = VXG_INFO(.type = VXG_U8, .dimension = 1, .components = 4, .size = {1});
@@ -189,5 +205,6 @@ TESTS(filters)
     ADD(write_refuses_before_any_work);
     ADD(preview_shows_the_middle_slices_to_scale);
     ADD(preview_finds_a_window_despite_outliers);
+    ADD_LOOP(preview_streams_beside_a_write, VXG_AXES);
     ADD(preview_shows_colours_and_lengths);
 }
