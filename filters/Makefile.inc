@@ -112,7 +112,8 @@ filters_libfilters_la_SOURCES += \
 	filters/measurement/otsu_threshold.c \
 	filters/measurement/reduction.c filters/measurement/reduction.h \
 	filters/measurement/runs.c filters/measurement/runs.h \
-	filters/measurement/statistics.c
+	filters/measurement/statistics.c \
+	filters/measurement/summaries.h
 
 filters_libfilters_la_SOURCES += \
 	filters/pointwise/arithmetic.c \

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "kernels/compare.h"
+#include "measurement/summaries.h"
 
 /* Holds the values of both images, where one type can. */
 static vxg_type exact_type(vxg_type a, vxg_type b)
@@ -79,11 +80,6 @@ static reduction reduction_of(vxg_job *job)
     return made;
 }
 
-static vxg_status describe(vxg_job *job)
-{
-    return describe_summaries(job, sizeof(summary));
-}
-
 static vxg_status sum_up(vxg_job *job)
 {
     reduction sums = reduction_of(job);
@@ -102,15 +98,6 @@ static const vxg_filter_type partial_sums = {
     .generate_data = sum_up,
     .gpu_generate_data = sum_up,
 };
-
-static void report(const void *summaries, int64_t stretch_count, double count, double setting,
-                   double *measurements)
-{
-    summary all = no_summary();
-    for (int64_t stretch = 0; stretch < stretch_count; stretch++)
-        all = merge_summaries(all, ((const summary *)summaries)[stretch]);
-    report_summary(all, count, setting, measurements);
-}
 
 static vxg_status merge(vxg_job *job)
 {

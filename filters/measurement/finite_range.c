@@ -4,6 +4,7 @@
 #include "kernels/finite_range.cu.h"
 
 #include "kernels/finite_range.h"
+#include "measurement/summaries.h"
 
 VXG_VECTORIZED static void summarise(const reduction *self, int64_t first, int64_t end,
                                      void *result)
@@ -47,11 +48,6 @@ static reduction reduction_of(vxg_job *job)
     return (reduction){{vxg_job_input(job, 0, VXG_ANY_TYPE)}, VXG_F64, summarise, finite_range_cu};
 }
 
-static vxg_status describe(vxg_job *job)
-{
-    return describe_summaries(job, sizeof(summary));
-}
-
 static vxg_status sum_up(vxg_job *job)
 {
     reduction ranges = reduction_of(job);
@@ -70,15 +66,6 @@ static const vxg_filter_type partial_ranges = {
     .generate_data = sum_up,
     .gpu_generate_data = sum_up,
 };
-
-static void report(const void *summaries, int64_t stretch_count, double count, double setting,
-                   double *results)
-{
-    summary all = no_summary();
-    for (int64_t stretch = 0; stretch < stretch_count; stretch++)
-        all = merge_summaries(all, ((const summary *)summaries)[stretch]);
-    report_summary(all, count, setting, results);
-}
 
 static vxg_status describe_range(vxg_job *job)
 {

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "kernels/statistics.h"
+#include "measurement/summaries.h"
 
 VXG_VECTORIZED static void summarise(const reduction *self, int64_t first, int64_t end,
                                      void *result)
@@ -50,11 +51,6 @@ static reduction reduction_of(vxg_job *job)
     return (reduction){{vxg_job_input(job, 0, VXG_ANY_TYPE)}, VXG_F64, summarise, statistics_cu};
 }
 
-static vxg_status describe(vxg_job *job)
-{
-    return describe_summaries(job, sizeof(summary));
-}
-
 static vxg_status sum_up(vxg_job *job)
 {
     reduction sums = reduction_of(job);
@@ -73,15 +69,6 @@ static const vxg_filter_type partial_sums = {
     .generate_data = sum_up,
     .gpu_generate_data = sum_up,
 };
-
-static void report(const void *summaries, int64_t stretch_count, double count, double setting,
-                   double *measurements)
-{
-    summary all = no_summary();
-    for (int64_t stretch = 0; stretch < stretch_count; stretch++)
-        all = merge_summaries(all, ((const summary *)summaries)[stretch]);
-    report_summary(all, count, setting, measurements);
-}
 
 static vxg_status merge(vxg_job *job)
 {
