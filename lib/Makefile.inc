@@ -41,6 +41,7 @@ lib_libengine_la_SOURCES = \
 	lib/core/hash.c lib/core/hash.h \
 	lib/core/info.c lib/core/info.h \
 	lib/core/list.c lib/core/list.h \
+	lib/core/machine.c lib/core/machine.h \
 	lib/core/number.c lib/core/number.h \
 	lib/core/object.c \
 	lib/core/region.c lib/core/region.h \

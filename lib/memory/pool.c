@@ -2,6 +2,7 @@
 
 #include "core/convert.h"
 #include "core/error.h"
+#include "core/machine.h"
 #include "core/region.h"
 #include "memory/recording.h"
 
@@ -284,7 +285,7 @@ int64_t pool_room(vxg_context *context, side where)
     device *owner = context->device;
     int64_t held = context->counters[held_on(where)], limit = context->limit[where], capacity = 0;
     if (where == ON_HOST)
-        capacity = sysconf(_SC_PHYS_PAGES) * getpagesize();
+        capacity = machine_memory();
     else if (owner)
         capacity = held + (int64_t)owner->functions->room(owner);
     /* The host may swap, so there a limit is believed. */

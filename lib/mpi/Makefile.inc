@@ -5,6 +5,7 @@ libvoxgraft_mpi_la_CFLAGS = $(LIBRARY_CFLAGS)
 libvoxgraft_mpi_la_LIBADD = libvoxgraft.la $(MPI_LIBS)
 libvoxgraft_mpi_la_LDFLAGS = $(LIBRARY_LDFLAGS)
 libvoxgraft_mpi_la_SOURCES = \
+	lib/core/machine.c \
 	lib/mpi/agreement.c lib/mpi/agreement.h \
 	lib/mpi/context.c \
 	lib/mpi/drafts.c lib/mpi/drafts.h \

@@ -1,5 +1,6 @@
 /* Shares a machine's cards, cores and memory among its ranks. */
 #include "core/error.h"
+#include "core/machine.h"
 #include "mpi/agreement.h"
 
 #include <limits.h>
@@ -7,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static vxg_context *open_card(int ordinal)
 {
@@ -61,9 +61,8 @@ static vxg_status open_context(MPI_Comm machine, const char *device, vxg_context
     TRY(status);
     if (!*context && !(*context = vxg_context_new(device)))
         return vxg_last_status();
-    int64_t memory = (int64_t)sysconf(_SC_PHYS_PAGES) * getpagesize();
     if (neighbours > 1)
-        TRY(vxg_context_set(*context, VXG_OPTION_MEMORY, memory / neighbours));
+        TRY(vxg_context_set(*context, VXG_OPTION_MEMORY, machine_memory() / neighbours));
     return vxg_context_set(*context, VXG_OPTION_THREADS, cores);
 }
 

@@ -1,0 +1,77 @@
+#include "core/machine.h"
+
+#include "core/region.h"
+
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static int64_t read_limit(const char *path)
+{
+    char text[32] = "";
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return INT64_MAX;
+    int64_t bytes = fgets(text, sizeof text, file) ? strtoll(text, NULL, 10) : 0;
+    fclose(file);
+    return bytes > 0 ? bytes : INT64_MAX; /* no limit is spelled "max" */
+}
+
+/* Slurm sets the limit on an ancestor, and a container mounts its own group as the root. */
+static int64_t lowest_limit_above(const char *root, const char *hierarchy, char *group,
+                                  const char *name)
+{
+    int64_t lowest = INT64_MAX;
+    for (char *end = strchr(group, '\0'); end; end = strrchr(group, '/')) {
+        char path[PATH_MAX];
+        *end = '\0';
+        if (snprintf(path, sizeof path, "%s%s%s/%s", root, hierarchy, group, name) < PATH_MAX)
+            lowest = min_i64(lowest, read_limit(path));
+    }
+    return lowest;
+}
+
+/* A line is "0::GROUP" in version 2, and "N:memory:GROUP" in version 1. */
+static int64_t limit_of_line(const char *root, char *line)
+{
+    static const char unified[] = "0::", memory[] = ":memory:";
+    line[strcspn(line, "\n")] = '\0';
+    if (strncmp(line, unified, strlen(unified)) == 0)
+        return lowest_limit_above(root, "", line + strlen(unified), "memory.max");
+    char *controller = strstr(line, memory);
+    if (!controller)
+        return INT64_MAX;
+    return lowest_limit_above(root, "/memory", controller + strlen(memory),
+                              "memory.limit_in_bytes");
+}
+
+int64_t machine_group_limit(const char *membership, const char *root)
+{
+    int64_t lowest = INT64_MAX;
+    FILE *file = fopen(membership, "re");
+    if (!file)
+        return lowest;
+    for (char line[PATH_MAX]; fgets(line, sizeof line, file);)
+        lowest = min_i64(lowest, limit_of_line(root, line));
+    fclose(file);
+    return lowest;
+}
+
+static int64_t usable_bytes;
+
+static void find_usable_bytes(void)
+{
+    int64_t allowance = machine_group_limit("/proc/self/cgroup", "/sys/fs/cgroup");
+    /* A process past its allowance is killed, so leave some to the program and the drivers. */
+    usable_bytes = min_i64(sysconf(_SC_PHYS_PAGES) * getpagesize(), allowance - allowance / 8);
+}
+
+int64_t machine_memory(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_usable_bytes);
+    return usable_bytes;
+}

@@ -1,0 +1,14 @@
+/* How much memory this process may use. */
+#ifndef CORE_MACHINE_H
+#define CORE_MACHINE_H
+
+#include <stdint.h>
+
+/* The machine's memory, or most of the allowance of a container or batch job if that is less. */
+int64_t machine_memory(void);
+
+/* The lowest memory limit of a process's control groups and their ancestors, or INT64_MAX.
+ * `membership` is its /proc/PID/cgroup, and `root` is where the groups are mounted. */
+int64_t machine_group_limit(const char *membership, const char *root);
+
+#endif
