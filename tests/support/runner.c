@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SECONDS_FOR_A_TEST = 600, MOST_FILES = 128 };
+enum { SECONDS_FOR_A_TEST = 600, MOST_FILES = 128, REMEMBERED_MARKS = 16 };
 
 static struct {
     const char *name;
@@ -58,6 +58,24 @@ void runner_check_failure(vxg_status got, vxg_status wanted, const char *words, 
     ck_assert_msg(got == wanted && strstr(vxg_last_error(), words),
                   "%s:%d: expected status %d with \"%s\", got %d with \"%s\"", file, line, wanted,
                   words, got, got == VXG_OK ? "" : vxg_last_error());
+}
+
+#undef _mark_point
+/* Leaves out places that were marked lately, so a crash in a loop is still reported at that loop.
+ */
+void runner_mark_point(const char *file, int line)
+{
+    static _Thread_local struct {
+        const char *file;
+        int line;
+    } recent[REMEMBERED_MARKS];
+    static _Thread_local unsigned marks;
+    for (int i = 0; i < REMEMBERED_MARKS; i++)
+        if (recent[i].line == line && recent[i].file == file)
+            return;
+    recent[marks % REMEMBERED_MARKS].file = file;
+    recent[marks++ % REMEMBERED_MARKS].line = line;
+    _mark_point(file, line);
 }
 
 /* In a child, since CUDA cannot be used after a fork by a process that has used it. */

@@ -31,6 +31,9 @@
 #define ADD_FOR_DEVICES(test) ADD_ON("cpu sim cuda", test, 1)
 #define ADD_SKIPPED(test, reason) runner_skip(test, reason)
 
+/* Check writes to a file for each assertion that holds, which is too slow in a loop over voxels. */
+#define _mark_point runner_mark_point /* NOLINT(bugprone-reserved-identifier) */
+
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
 #define assert_ok(call) ck_assert_msg((call) == VXG_OK, "%s failed: %s", #call, vxg_last_error())
@@ -44,6 +47,7 @@ bool test_is_full(void);
 /* A path in a folder that is the running test's own. Valid until the test ends. */
 const char *test_path(const char *name);
 
+void runner_mark_point(const char *file, int line);
 void runner_list(const char *name, void (*add_tests)(void));
 void runner_add(const TTest *test, const char *devices, int count);
 void runner_skip(const TTest *test, const char *reason);

@@ -6,6 +6,7 @@ scratch=$(mktemp -d "${TMPDIR:-/tmp}/voxgraft-test-XXXXXX")
 trap 'rm -rf "$scratch"' EXIT
 tests_reported=0
 tests_failed=0
+unset MAKEFLAGS MFLAGS # a project that a test builds must not inherit our make's variables
 
 # run_test FUNCTION [DEVICE]
 run_test() {
