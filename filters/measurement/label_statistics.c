@@ -107,8 +107,10 @@ static int64_t words_in(int64_t count, size_t size)
 static bool borrow_totals(vxg_job *job, survey *self)
 {
     ledger *totals = &self->totals;
+    /* Among many labels there is often a huge one, which all of a device's threads add to. */
+    int64_t device_threads = vxg_job_on_device(job) ? self->labels->samples / DEVICE_LINE : 0;
     for (totals->copies = MOST_COPIES; totals->copies > 1; totals->copies /= 2)
-        if (totals->copies * totals->rows <= COPIED_ROWS)
+        if (totals->copies * totals->rows <= larger(COPIED_ROWS, device_threads))
             break;
     int64_t all = totals->copies * totals->rows, shapes = words_in(all, sizeof(label_shape));
     self->keys = vxg_job_scratch(job, VXG_U64, totals->rows);
