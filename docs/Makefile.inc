@@ -10,7 +10,7 @@ EXTRA_DIST += docs/large-data.md
 EXTRA_DIST += docs/measuring.md
 EXTRA_DIST += docs/mpi.md
 EXTRA_DIST += docs/transforms.md
-EXTRA_DIST += docs/performance.md
+EXTRA_DIST += docs/performance.md docs/performance.svg
 EXTRA_DIST += docs/pipelines.md
 EXTRA_DIST += docs/segmenting.md
 EXTRA_DIST += docs/testing-filters.md docs/writing-filters.md
@@ -19,10 +19,11 @@ EXTRA_DIST += README.md docs/command-line.md docs/concepts.md docs/contributing.
 install-data-local:
 	$(MKDIR_P) "$(DESTDIR)$(docdir)/docs"
 	$(INSTALL_DATA) $(srcdir)/README.md "$(DESTDIR)$(docdir)"
-	$(INSTALL_DATA) $(srcdir)/docs/*.md "$(DESTDIR)$(docdir)/docs"
+	$(INSTALL_DATA) $(srcdir)/docs/*.md $(srcdir)/docs/*.svg "$(DESTDIR)$(docdir)/docs"
 
 uninstall-local:
-	rm -f "$(DESTDIR)$(docdir)/README.md" "$(DESTDIR)$(docdir)"/docs/*.md
+	rm -f "$(DESTDIR)$(docdir)/README.md" "$(DESTDIR)$(docdir)"/docs/*.md \
+		"$(DESTDIR)$(docdir)"/docs/*.svg
 
 EXTRA_DIST += build-aux/man-page docs/voxgraft.1.in docs/voxgraft-mpi.1
 CLEANFILES += docs/voxgraft.1

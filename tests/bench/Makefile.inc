@@ -32,7 +32,13 @@ bench-npp: tests/bench/npp
 	tests/bench/npp $(BENCH)
 endif
 
-.PHONY: bench bench-simpleitk bench-shapes bench-npp
+TESTS += tests/bench/chart.sh
+EXTRA_DIST += tests/bench/chart.py tests/bench/chart.sh
+chart:
+	python3 $(srcdir)/tests/bench/chart.py $(srcdir)/docs/performance.md > chart.new
+	mv chart.new $(srcdir)/docs/performance.svg
+
+.PHONY: chart bench bench-simpleitk bench-shapes bench-npp
 
 noinst_PROGRAMS += tests/bench/latency
 tests_bench_latency_SOURCES = tests/bench/latency.c tests/bench/timing.h
@@ -42,8 +48,8 @@ noinst_PROGRAMS += tests/bench/huge
 tests_bench_huge_SOURCES = tests/bench/huge.c tests/bench/huge.h tests/bench/huge_cases.c \
 	$(BENCH_RUNS)
 tests_bench_huge_LDADD = libvoxgraft.la -lm
-TESTS += tests/bench/huge.sh
-EXTRA_DIST += tests/bench/huge.sh
+TESTS += tests/bench/huge.sh tests/bench/cases.sh
+EXTRA_DIST += tests/bench/huge.sh tests/bench/cases.sh
 
 noinst_PROGRAMS += tests/bench/streaming
 tests_bench_streaming_SOURCES = tests/bench/streaming.c tests/bench/timing.h
