@@ -136,7 +136,7 @@ VXG_VECTORIZED static void guess_bins(const double *edges, int32_t bins, double 
         double place = (values[i] - first) * scale;
         place = place > 0 ? place : 0;
         int32_t bin = (int32_t)(place < last_bin ? place : last_bin);
-        guesses[i] = (values[i] >= edges[bin]) & (values[i] < edges[bin + 1]) ? bin : -1;
+        guesses[i] = ((values[i] >= edges[bin]) & (values[i] < edges[bin + 1])) ? bin : -1;
     }
 }
 
