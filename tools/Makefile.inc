@@ -10,6 +10,7 @@ PROGRAM_SOURCE_FILES = \
 	tools/new_filter.c \
 	tools/projection_files.c tools/projection_files.h \
 	tools/ranks.h \
+	tools/report_file.c tools/report_file.h \
 	tools/run.c \
 	tools/runs.c tools/runs.h \
 	tools/simulated_geometry.c \

@@ -2,6 +2,7 @@
 #include "command.h"
 #include "json.h"
 #include "ranks.h"
+#include "report_file.h"
 #include "runs.h"
 #include "table.h"
 
@@ -123,20 +124,6 @@ static vxg_filter *saved_table(const runs *job)
     return last;
 }
 
-/* Opening /dev/stdout anew would empty a file that the output is redirected to. */
-static FILE *open_report(const char *path)
-{
-    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0 ? stdout : fopen(path, "w");
-}
-
-static int close_report(FILE *file, const char *path)
-{
-    bool failed = !file || ferror(file);
-    if (file == stdout || (file && fclose(file) == 0 && !failed))
-        return EXIT_SUCCESS;
-    return complain(EXIT_FAILURE, "cannot write %s: %s", path, strerror(errno));
-}
-
 static int print_table(const runs *job, vxg_filter *filter)
 {
     const vxg_column *columns = vxg_columns(filter);
@@ -146,18 +133,20 @@ static int print_table(const runs *job, vxg_filter *filter)
         print_table_as_json(stdout, columns);
         return EXIT_SUCCESS;
     }
-    FILE *file = open_report(chosen.table);
-    if (file)
-        table_printer_for(chosen.table)(file, columns);
-    return close_report(file, chosen.table);
+    report_file file;
+    if (report_file_open(&file, chosen.table) != EXIT_SUCCESS)
+        return EXIT_FAILURE;
+    table_printer_for(chosen.table)(file.stream, columns);
+    return report_file_close(&file);
 }
 
 static int write_stats(const runs *job, const char *path)
 {
-    FILE *file = open_report(path);
-    if (file)
-        runs_print(job, file);
-    return close_report(file, path);
+    report_file file;
+    if (report_file_open(&file, path) != EXIT_SUCCESS)
+        return EXIT_FAILURE;
+    runs_print(job, file.stream);
+    return report_file_close(&file);
 }
 
 static int report(const runs *job)
@@ -195,6 +184,10 @@ static int run(int count, char **words)
     if (status == EXIT_SUCCESS && chosen.table && !saved_table(&job))
         status =
             complain(EXIT_USAGE, "--table needs a filter that makes a table, such as histogram");
+    if (status == EXIT_SUCCESS && is_first_rank() &&
+        (report_file_check(chosen.table) != EXIT_SUCCESS ||
+         report_file_check(chosen.stats) != EXIT_SUCCESS))
+        status = EXIT_FAILURE;
     if (status == EXIT_SUCCESS)
         status = runs_perform(&job) == VXG_OK ? report(&job) : report_failure();
     free(job.costs);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -63,6 +64,25 @@ START_TEST(prints_and_saves_tables)
     assert_holds(voxgraft(2, "run --table t.xls %s", chain), ".csv or .json");
     assert_holds(voxgraft(2, "run --table t.csv read a.mha"), "makes a table");
     assert_holds(voxgraft(1, "run --table no/t.csv %s", chain), "cannot write no/t.csv");
+}
+END_TEST
+
+START_TEST(a_table_that_cannot_be_written_costs_nothing)
+{
+    write_row("a.mha", VXG_U8, 2, "ab");
+    voxgraft(1, "run --table no/t.csv read a.mha name=a ! histogram , @a ! write b.mha");
+    ck_assert(access(test_path("b.mha"), F_OK) != 0);
+
+    write_text("t.csv", "earlier");
+    struct rlimit usual;
+    ck_assert(getrlimit(RLIMIT_FSIZE, &usual) == 0);
+    ck_assert(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 16, usual.rlim_max}) == 0);
+    pid_t program =
+        program_start("run --device cpu --table t.csv read a.mha ! histogram bins=50000");
+    ck_assert(setrlimit(RLIMIT_FSIZE, &usual) == 0);
+    ck_assert_int_eq(program_wait(program), 1);
+    assert_holds(read_text("err"), "cannot write t.csv");
+    ck_assert_str_eq(read_text("t.csv"), "earlier");
 }
 END_TEST
 
@@ -279,6 +299,7 @@ TESTS(run)
     ADD_LOOP(statistics_can_follow_the_measurements, 2);
     ADD(a_refused_dimension_comes_with_those_that_fit);
     ADD(prints_and_saves_tables);
+    ADD(a_table_that_cannot_be_written_costs_nothing);
     ADD(a_value_may_start_like_an_option);
     ADD(may_write_over_its_input);
     ADD_FOR_DEVICES(limits_show_in_the_plan_and_the_statistics);
