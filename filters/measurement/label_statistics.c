@@ -81,7 +81,8 @@ static vxg_status find_labels(vxg_job *job, survey *self)
     if (source && !finder)
         finder = vxg_add_type(inner, &label_census, source);
     int64_t *room = vxg_job_state(job), most = 1;
-    while (most < self->labels->samples)
+    bool is_bytes = vxg_type_size(self->labels->type) == 1;
+    while (most < self->labels->samples && !(is_bytes && most > UINT8_MAX))
         most *= 2;
     double count = 0;
     for (*room = larger(*room, FIRST_ROOM);; *room *= GROWTH) {
@@ -108,9 +109,11 @@ static bool borrow_totals(vxg_job *job, survey *self)
 {
     ledger *totals = &self->totals;
     /* Among many labels there is often a huge one, which all of a device's threads add to. */
-    int64_t device_threads = vxg_job_on_device(job) ? self->labels->samples / DEVICE_LINE : 0;
+    int64_t threads =
+        vxg_job_on_device(job) ? self->labels->samples / DEVICE_LINE : vxg_job_threads(job);
     for (totals->copies = MOST_COPIES; totals->copies > 1; totals->copies /= 2)
-        if (totals->copies * totals->rows <= larger(COPIED_ROWS, device_threads))
+        if (totals->copies <= 2 * threads &&
+            totals->copies * totals->rows <= larger(COPIED_ROWS, threads))
             break;
     int64_t all = totals->copies * totals->rows, shapes = words_in(all, sizeof(label_shape));
     self->keys = vxg_job_scratch(job, VXG_U64, totals->rows);

@@ -167,6 +167,16 @@ START_TEST(counts_beyond_32_bits)
 }
 END_TEST
 
+START_TEST(bytes_need_little_scratch)
+{
+    vxg_image *labels = random_image(shape_info(VXG_U8, "256x256"), 1);
+    assert_ok(vxg_context_set(test_context(NULL), VXG_OPTION_THREADS, 1));
+    vxg_filter *last = BUILD("label_statistics", labels);
+    ck_assert_int_eq(vxg_info_samples(vxg_image_info(updated_column(last, "count"))), 256);
+    ck_assert_int_lt(vxg_pipeline_count(pipeline_of(last), VXG_PEAK_HOST_BYTES), 1 << 19);
+}
+END_TEST
+
 START_TEST(refuses_what_it_cannot_tabulate)
 {
     assert_fails(TRY_RUN("label_statistics", IMAGE(VXG_F32, "1", 1)), VXG_ERROR_MISMATCH, "cast");
@@ -185,5 +195,6 @@ TESTS(label_statistics)
     ADD_ON("sim", agrees_with_plain_loops, test_is_full() ? 4 : 3);
     ADD_ON("cpu cuda", threads_change_no_bit, 1);
     ADD_ON("cuda", counts_beyond_32_bits, 1);
+    ADD(bytes_need_little_scratch);
     ADD(refuses_what_it_cannot_tabulate);
 }
