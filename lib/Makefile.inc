@@ -97,6 +97,7 @@ lib_libengine_la_SOURCES = \
 	lib/memory/recording.c lib/memory/recording.h \
 	lib/memory/window.c lib/memory/window.h \
 	lib/pipeline/connections.c \
+	lib/pipeline/drafts.c lib/pipeline/drafts.h \
 	lib/pipeline/filter.c \
 	lib/pipeline/graph.h \
 	lib/pipeline/mistake.h \

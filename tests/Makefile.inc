@@ -65,4 +65,4 @@ check-architectures:
 distclean-local:
 	rm -rf kernel-cache
 
-.PHONY: check-architectures check-full check-threads
+.PHONY: check-architectures check-full check-threads record-api

@@ -29,7 +29,7 @@ void take_views_in_slabs(vxg_job *job)
 vxg_slab views_of_call(const vxg_job *job)
 {
     return vxg_job_input_info(job, 0)->dimension == 3 ? vxg_job_slab(job)
-                                                      : (vxg_slab){0, 1, true, true, NULL};
+                                                      : (vxg_slab){0, 1, true, true};
 }
 
 static vxg_status take_grid(vxg_job *job, int addend)

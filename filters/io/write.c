@@ -1,6 +1,7 @@
 /* Writes an image file. What the format cannot hold is refused before any work is done. */
-#include <voxgraft/file.h>
 #include <voxgraft/filter.h>
+
+enum { PART_BYTES = 8 << 20 };
 
 static const vxg_parameter parameters[] = {
     {.name = "path", .kind = VXG_TEXT, .help = "the file; its extension picks the format"},
@@ -8,39 +9,31 @@ static const vxg_parameter parameters[] = {
     {0},
 };
 
-static unsigned write_flags(vxg_job *job)
-{
-    return vxg_job_integer(job, "compress") ? VXG_WRITE_COMPRESSED : 0;
-}
-
 static vxg_status generate_output_information(vxg_job *job)
 {
-    return vxg_job_will_write(job, vxg_job_text(job, "path"), write_flags(job));
+    return vxg_job_will_write(job, vxg_job_text(job, "path"),
+                              vxg_job_integer(job, "compress") ? VXG_WRITE_COMPRESSED : 0);
 }
 
-static void close_writer(void *state)
-{
-    vxg_writer **writer = state;
-    vxg_writer_free(*writer);
-    *writer = NULL;
-}
-
+/* Large scalar images go in parts, for progress and cancellation. Formats that store components
+ * one after another would have to sort such parts. */
 static vxg_status generate_data(vxg_job *job)
 {
-    vxg_writer **writer = vxg_job_state(job);
-    vxg_slab slab = vxg_job_slab(job);
     const vxg_view *input = vxg_job_input(job, 0, VXG_ANY_TYPE);
-    if (!input)
+    vxg_writer *writer = vxg_job_writer(job);
+    if (!input || !writer)
         return vxg_job_status(job);
-    if (slab.is_first)
-        *writer =
-            vxg_writer_new(vxg_job_text(job, "path"), input->info, write_flags(job), slab.shared);
-    vxg_status status = *writer ? vxg_writer_write(*writer, slab.first, slab.count, input->read)
-                                : vxg_last_status();
-    if (status != VXG_OK || !slab.is_last)
-        return status;
-    status = vxg_writer_commit(*writer);
-    close_writer(writer);
+    vxg_slab slab = vxg_job_slab(job);
+    int64_t slice_bytes = input->samples / slab.count * (int64_t)vxg_type_size(input->type);
+    int64_t part = input->info->components == 1 ? PART_BYTES / slice_bytes + 1 : slab.count;
+    vxg_status status = VXG_OK;
+    for (int64_t done = 0; done < slab.count && status == VXG_OK; done += part) {
+        status = vxg_job_progress(job, (double)done / (double)slab.count);
+        if (status == VXG_OK)
+            status = vxg_writer_write(writer, slab.first + done,
+                                      part < slab.count - done ? part : slab.count - done,
+                                      (const char *)input->read + done * slice_bytes);
+    }
     return status;
 }
 
@@ -54,7 +47,5 @@ const vxg_filter_type write_filter = {
     .generate_output_information = generate_output_information,
     .generate_input_requested_region = vxg_job_take_slabs,
     .generate_data = generate_data,
-    .state_size = sizeof(vxg_writer *),
-    .abandon_slabs = close_writer,
     .example = "path=image.mha",
 };

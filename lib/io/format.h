@@ -30,6 +30,7 @@ typedef struct file_layout {
     output_header_filler *write_header;
     char *header_path, *data_path; /* new strings, if these are two files */
     bool header_names_data;
+    const char *rival;        /* the extension of headers that call their data file the same */
     bool header_counts_bytes; /* so it is written again at the end, at the same length */
     output_packing packing;
     bool big_endian; /* it starts as the host's */

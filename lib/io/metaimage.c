@@ -217,6 +217,7 @@ static vxg_status lay_out(const write_request *request, file_layout *layout)
     layout->packing = request->compress ? OUTPUT_ZLIB : OUTPUT_PLAIN;
     if (!ends_with(request->path, ".mhd"))
         return VXG_OK;
+    layout->rival = ".nhdr";
     return layout_detach(layout, request->path, request->compress ? ".zraw" : ".raw");
 }
 

@@ -373,6 +373,7 @@ static vxg_status lay_out(const write_request *request, file_layout *layout)
     layout->packing = request->compress ? OUTPUT_GZIP : OUTPUT_PLAIN;
     if (!ends_with(request->path, ".nhdr"))
         return VXG_OK;
+    layout->rival = ".mhd";
     return layout_detach(layout, request->path, request->compress ? ".raw.gz" : ".raw");
 }
 

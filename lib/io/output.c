@@ -227,6 +227,17 @@ static vxg_status publish(output *to)
     return VXG_OK;
 }
 
+vxg_status output_redirect(output *to, const char *path)
+{
+    TRY(output_check(path));
+    free(to->path);
+    free(to->target);
+    to->replaces = path_exists(path);
+    to->path = strdup(path);
+    to->target = to->replaces ? realpath(path, NULL) : strdup(path);
+    return to->path && to->target ? VXG_OK : system_failure("cannot write", path);
+}
+
 vxg_status output_commit(output *to)
 {
     TRY(finish_draft(to));

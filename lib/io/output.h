@@ -19,6 +19,8 @@ vxg_status output_open_scratch(const char *path, output **to);
 vxg_status output_join(const char *path, const char *draft, output **to);
 /* Gives the draft its final size and a name, which lasts as long as `to`. */
 vxg_status output_share(output *to, int64_t size, const char **draft);
+/* Has a draft take another path in the same folder, and leave the file at its own alone. */
+vxg_status output_redirect(output *to, const char *path);
 /* Puts the draft in the place of what was at its path. One that was joined is only flushed. */
 vxg_status output_commit(output *to);
 /* Removes a draft that was neither committed nor joined. */

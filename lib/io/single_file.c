@@ -10,6 +10,7 @@
 #include "core/info.h"
 #include "core/region.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -158,6 +159,34 @@ static vxg_status write_slices(void *state, int64_t first, int64_t count, const 
     return VXG_OK;
 }
 
+/* Whether a line of that text header ends in the name. */
+static bool header_names(const char *header, const char *name, char *block)
+{
+    FILE *file = fopen(header, "rbe");
+    size_t length = strlen(name), count = file ? fread(block, 1, BLOCK_BYTES - 1, file) : 0;
+    if (file)
+        fclose(file);
+    block[count] = '\0';
+    for (const char *at = block; (at = strstr(at, name)); at++)
+        if (at > block && strchr(" =/", at[-1]) && strchr("\r\n", at[length]))
+            return true;
+    return false;
+}
+
+/* The voxels of a.mhd and a.nhdr would both be in a.raw, so the second takes a longer name. */
+static vxg_status avoid_rival(single_file *self)
+{
+    const file_layout *layout = &self->layout;
+    char *rival = path_with_extension(layout->header_path, layout->rival);
+    char *longer = path_printf("%s%s", layout->header_path, strrchr(layout->data_path, '.'));
+    vxg_status status = rival && longer ? VXG_OK : VXG_ERROR_MEMORY;
+    if (status == VXG_OK && header_names(rival, path_name(layout->data_path), self->block))
+        status = output_redirect(self->draft, longer);
+    free(longer);
+    free(rival);
+    return status;
+}
+
 static vxg_status commit(void *state)
 {
     single_file *self = state;
@@ -169,6 +198,8 @@ static vxg_status commit(void *state)
         TRY(output_read_at(self->scratch, self->bytes_passed, self->block, (size_t)count));
         TRY(put(self, self->bytes_passed, self->block, count));
     }
+    if (layout->rival && output_can_seek(self->draft))
+        TRY(avoid_rival(self));
     if (layout->header_path) {
         output_header header = {layout->header_path, layout->write_header, self->request,
                                 layout->header_names_data};

@@ -151,11 +151,9 @@ vxg_slab vxg_job_slab(const vxg_job *job)
         return (vxg_slab){0};
     const vxg_region *whole = &job->filter->inputs->requested;
     int last = job->filter->input_infos[0]->dimension - 1;
-    vxg_slab slab = job->filter->slab.count > 0
-                        ? job->filter->slab
-                        : (vxg_slab){whole->index[last], whole->size[last], true, true, NULL};
-    slab.shared = job->filter->file.draft;
-    return slab;
+    return job->filter->slab.count > 0
+               ? job->filter->slab
+               : (vxg_slab){whole->index[last], whole->size[last], true, true};
 }
 
 static vxg_status note_file(vxg_filter *filter, const char *path, unsigned flags)
@@ -165,7 +163,8 @@ static vxg_status note_file(vxg_filter *filter, const char *path, unsigned flags
                         "vxg_job_will_write is not for a filter with outputs or measurements");
     TRY(vxg_file_check_write(path, filter->input_infos[0], flags));
     free(filter->file.path);
-    filter->file = (written_file){.path = strdup(path), .flags = flags};
+    filter->file.path = strdup(path);
+    filter->file.flags = flags;
     return filter->file.path ? VXG_OK : error_no_memory();
 }
 
@@ -214,4 +213,21 @@ vxg_status vxg_job_request_around(vxg_job *job, int input, const int64_t *radius
         widened.size[axis] += 2 * margin;
     }
     return vxg_job_request(job, input, &widened);
+}
+
+static vxg_status open_writer(vxg_filter *filter)
+{
+    written_file *file = &filter->file;
+    if (!file->path)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "vxg_job_writer needs vxg_job_will_write first");
+    if (!file->writer)
+        file->writer = vxg_writer_new(file->path, filter->input_infos[0], file->flags, file->draft);
+    return file->writer ? VXG_OK : vxg_last_status();
+}
+
+vxg_writer *vxg_job_writer(vxg_job *job)
+{
+    return job_allows(job, __func__, COMPUTING) && job_check(job, open_writer(job->filter))
+               ? job->filter->file.writer
+               : NULL;
 }

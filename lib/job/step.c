@@ -4,6 +4,7 @@
 #include "job/job.h"
 #include "job/traversal.h"
 #include "memory/recording.h"
+#include "pipeline/drafts.h"
 
 static vxg_hook *hook_of(const vxg_job *job)
 {
@@ -61,6 +62,8 @@ static vxg_status run_job(vxg_pipeline *planner, vxg_filter *root, inspection *w
     job.planner = planner;
     job.side = root->side;
     job.inspection = watch;
+    if (vxg_job_slab(&job).is_first)
+        draft_close(job.filter); /* of an attempt that ran short of memory */
     vxg_status status = hook_of(&job)(&job);
     if (has_reached_outside(&job))
         recording_spoil(job.lane->recording);
@@ -70,8 +73,6 @@ static vxg_status run_job(vxg_pipeline *planner, vxg_filter *root, inspection *w
     *in_place = job.in_place;
     status = job_end(&job, status);
     tidy_inner(job.filter);
-    if (status != VXG_OK && job.filter->slab.count == 0 && job.filter->type->abandon_slabs)
-        job.filter->type->abandon_slabs(job.filter->state);
     return status;
 }
 

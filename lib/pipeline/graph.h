@@ -112,6 +112,7 @@ typedef struct cached_program {
 typedef struct written_file {
     char *path;
     unsigned flags;
+    vxg_writer *writer; /* what the hook fills, until the update ends */
 
     /* While a team writes it. */
     vxg_region share; /* this member's */

@@ -1,5 +1,6 @@
 #include "sharing/sharing.h"
 
+#include "pipeline/drafts.h"
 #include "plan/plan.h"
 #include "plan/share.h"
 #include "sharing/files.h"
@@ -85,7 +86,7 @@ vxg_status run_shared(vxg_pipeline *planner, double share)
     free(votes);
     if (status == VXG_OK)
         status = lane_wait(&planner->lane);
-    status = members->agree(members, status);
+    status = members->agree(members, drafts_end(planner, status));
     if (status == VXG_OK && !current->measurer)
         status = members->agree(members, commit_files(planner));
     for (int i = 0; i < current->visited.count; i++)

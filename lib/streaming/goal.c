@@ -200,12 +200,11 @@ static vxg_status feed(streamer *run, goal *self, const vxg_region *slab, vxg_sl
     vxg_filter *filter = self->filter;
     filter->inputs->requested = *slab;
     filter->slab = told;
-    filter->runs = self->has_begun = true;
+    filter->runs = true;
     demand_inputs(filter, false);
     vxg_status status = pass_run(run, progress);
     filter->runs = false;
     filter->slab.count = 0;
-    self->has_begun = status != VXG_OK || !told.is_last;
     return status;
 }
 
@@ -215,7 +214,7 @@ vxg_status goal_take(streamer *run, goal *self, int64_t first, int64_t count, sp
     if (self->is_fed)
         return feed(run, self, &slab,
                     (vxg_slab){slab.index[self->axis], count, first == 0,
-                               first + count == goal_slices(self), NULL},
+                               first + count == goal_slices(self)},
                     progress);
     for (int output = 0; output < stored_outputs(self); output++)
         TRY(filter_blame(self->filter, assemble(run->planner, (outlet_link){self->filter, output},
@@ -225,12 +224,8 @@ vxg_status goal_take(streamer *run, goal *self, int64_t first, int64_t count, sp
 
 void goal_stop_feeding(goal *self)
 {
-    if (!self->is_fed)
-        return;
-    if (self->has_begun && self->filter->type->abandon_slabs)
-        self->filter->type->abandon_slabs(self->filter->state);
-    self->has_begun = false;
-    filter_drop_results(self->filter);
+    if (self->is_fed)
+        filter_drop_results(self->filter);
 }
 
 void goal_abandon(goal *self)

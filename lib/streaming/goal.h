@@ -12,7 +12,6 @@ typedef struct goal {
     vxg_region extent; /* of its outputs, or of input 0 if it is fed */
     int axis;          /* along which that is cut, or UNCUT */
     bool narrows;      /* a piece needs only a part of input 0 */
-    bool has_begun;    /* it has been fed, but not its last slab */
 } goal;
 
 /* For the region that is requested of input 0. */
@@ -34,7 +33,7 @@ vxg_status goal_take(streamer *run, goal *self, int64_t first, int64_t count, sp
 vxg_status goal_open(goal *self);
 /* Makes the assembled images the filter's stored results. */
 void goal_complete(goal *self);
-/* Tells a filter that has been fed some slabs that no more will come. */
+/* A filter that has been fed some slabs must then start again from the first. */
 void goal_stop_feeding(goal *self);
 void goal_abandon(goal *self);
 

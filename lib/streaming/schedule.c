@@ -126,7 +126,7 @@ static void sort_goals(schedule *self, int (*rank)(const goal *))
     }
 }
 
-/* Writers share the last stage of pieces, so that no file is replaced while it is being read. */
+/* Sinks share the last stage of pieces, and so what lies before them is computed once. */
 static vxg_status form_stages(streamer *run, schedule *self)
 {
     goal *goals = self->goals.items;
@@ -181,6 +181,12 @@ static void add_stored(const schedule *self, int during, footprint *cost)
     }
 }
 
+/* A source is stored only because its reader needs it whole. */
+static const vxg_filter *cause_of(const vxg_filter *culprit)
+{
+    return culprit->input_count == 0 && culprit->stored_for ? culprit->stored_for : culprit;
+}
+
 static vxg_status check_stage(streamer *run, const schedule *self, int which)
 {
     const stage *checked = &self->stages.items[which];
@@ -196,7 +202,7 @@ static vxg_status check_stage(streamer *run, const schedule *self, int which)
         vxg_fail(VXG_ERROR_MEMORY,
                  "out of %s memory: it needs %.0f bytes at once, and %" PRId64 " are to be had",
                  side_name(where), cost.peak[where], room);
-        return lane_run_short(used, where, filter_blame(run->culprit, VXG_ERROR_MEMORY));
+        return lane_run_short(used, where, filter_blame(cause_of(run->culprit), VXG_ERROR_MEMORY));
     }
     return VXG_OK;
 }

@@ -2,6 +2,7 @@
 
 #include "core/info.h"
 #include "core/region.h"
+#include "pipeline/drafts.h"
 #include "pipeline/mistake.h"
 #include "pipeline/results.h"
 #include "pipeline/team.h"
@@ -121,6 +122,7 @@ static vxg_status finish(vxg_pipeline *pipeline, vxg_status status)
     error_save(&failure, status);
     if (!pipeline->owner)
         error_save(&failure, lane_wait(&pipeline->lane));
+    error_save(&failure, drafts_end(pipeline, failure.status));
     if (failure.status != VXG_OK)
         discard_doubtful(pipeline);
     for (int i = 0; failure.status == VXG_OK && i < pipeline->update.visited.count; i++)

@@ -101,7 +101,6 @@ class FilterType(Structure):
         ("state_size", c_size_t),
         ("free_state", c_void_p),
         ("is_outdated", c_void_p),
-        ("abandon_slabs", c_void_p),
         ("example", c_char_p),
         ("tolerance", c_double),
         ("reserved", c_uint64 * 16),

@@ -10,5 +10,3 @@ EXTRA_DIST += tests/api/surface.py tests/api/surface.txt tests/api/surface_test.
 
 record-api: all tests/api/filters$(EXEEXT)
 	$(AM_TESTS_ENVIRONMENT) python3 $(srcdir)/tests/api/surface_test.py --record
-
-.PHONY: record-api

@@ -88,6 +88,84 @@ START_TEST(an_update_reads_files_before_it_replaces_them)
     ck_assert_mem_eq(load("b.mha").voxels, "ab", 2);
 }
 
+static void cancel_late(void *user, double fraction)
+{
+    (void)user;
+    if (fraction > 0.7)
+        vxg_cancel(pipeline);
+}
+
+START_TEST(a_failed_update_replaces_no_file)
+{
+    put_row("ab");
+    build("read a.mhd name=a ! shift_scale 1 ! write a.mhd , "
+          "@a ! gradient_anisotropic_diffusion ! write b.mha");
+    assert_ok(vxg_set_progress(pipeline, cancel_late, NULL));
+    assert_fails(vxg_update_all(pipeline, 0, NULL), VXG_ERROR_CANCELLED, "cancelled");
+    ck_assert_mem_eq(load("a.mhd").voxels, "ab", 2);
+    ck_assert_int_eq(count_files(""), 2);
+
+    assert_ok(vxg_set_progress(pipeline, NULL, NULL));
+    assert_ok(vxg_update_all(pipeline, 0, NULL));
+    ck_assert_mem_eq(load("a.mhd").voxels, "bc", 2);
+}
+
+/* Among these limits are some at which the attempt in one piece writes, and then runs short. */
+START_TEST(numbered_files_are_read_as_they_were_under_any_limit)
+{
+    enum { VOXELS = 32 * 32 * 32 };
+    int successes = 0;
+    for (int64_t limit = 4 * VOXELS; limit < 16 * VOXELS; limit += VOXELS / 2) {
+        assert_ok(vxg_update(
+            build("constant constant=1 size=32,32,32 output_pixel_type=u8 ! write w%d.mha")));
+        build("read w%d.mha name=a ! shift_scale scale=0 ! write w%d.mha , "
+              "@a ! signed_maurer_distance_map ! write z.mha , @a ! write copy.mha");
+        assert_ok(vxg_context_set(context, VXG_OPTION_THREADS, 1));
+        assert_ok(vxg_context_set(context, VXG_OPTION_MEMORY, limit));
+        bool has_worked = vxg_update_all(pipeline, 0, NULL) == VXG_OK;
+        assert_ok(vxg_context_set(context, VXG_OPTION_MEMORY, 0));
+        ck_assert_int_eq(*(uint8_t *)load("w0.mha").voxels, !has_worked);
+        ck_assert(!has_worked || *(uint8_t *)load("copy.mha").voxels == 1);
+        successes += has_worked;
+    }
+    ck_assert_int_gt(successes, 0);
+}
+
+START_TEST(a_large_write_can_be_cancelled)
+{
+    vxg_filter *write = build("constant size=256,256,400 output_pixel_type=u8 ! write a.mha");
+    assert_ok(vxg_set_progress(pipeline, cancel_late, NULL));
+    assert_fails(vxg_update(write), VXG_ERROR_CANCELLED, "cancelled");
+    ck_assert(!vxg_filter_device(write));
+    ck_assert_int_eq(count_files(""), 0);
+}
+
+START_TEST(two_detached_headers_keep_their_own_voxels)
+{
+    const char *const texts[] = {
+        "read a.mhd ! shift_scale 1 ! write a.nhdr",
+        "read a.mhd name=a ! shift_scale 1 ! write a.nhdr , @a ! write a.mhd"};
+    for (int round = 0; round < 2; round++) {
+        put_row("ab");
+        build(texts[_i]);
+        assert_ok(vxg_update_all(pipeline, 0, NULL));
+        ck_assert_mem_eq(load("a.mhd").voxels, "ab", 2);
+        ck_assert_mem_eq(load("a.nhdr").voxels, "bc", 2);
+        ck_assert_int_eq(count_files(""), 4);
+    }
+}
+
+START_TEST(a_shortage_names_the_filter_that_needs_whole_images)
+{
+    save("k.mha", make_picture(VXG_F32, 3, 1), 0);
+    assert_ok(vxg_update(build("constant size=64,64,64 ! write a.mha")));
+    vxg_filter *write = build("read k.mha name=k , read a.mha "
+                              "! convolution in1=@k boundary_condition=periodic_pad ! write b.mha");
+    assert_ok(vxg_context_set(context, VXG_OPTION_MEMORY, 1 << 19));
+    assert_fails(vxg_update(write), VXG_ERROR_MEMORY, "convolution: out of host memory");
+    assert_ok(vxg_context_set(context, VXG_OPTION_MEMORY, 0));
+}
+
 START_TEST(new_voxels_are_not_read_by_an_old_header)
 {
     char voxels[2];
@@ -200,6 +278,11 @@ TESTS(filters)
     ADD_LOOP(read_gives_any_box, VXG_AXES);
     ADD(read_follows_a_rewritten_file);
     ADD(an_update_reads_files_before_it_replaces_them);
+    ADD(a_failed_update_replaces_no_file);
+    ADD(numbered_files_are_read_as_they_were_under_any_limit);
+    ADD(a_large_write_can_be_cancelled);
+    ADD_LOOP(two_detached_headers_keep_their_own_voxels, 2);
+    ADD(a_shortage_names_the_filter_that_needs_whole_images);
     ADD(new_voxels_are_not_read_by_an_old_header);
     ADD(read_takes_a_layout_and_a_grid);
     ADD(write_refuses_before_any_work);

@@ -8,6 +8,7 @@
 #define VOXGRAFT_FILTER_H
 
 #include <voxgraft/fft.h>
+#include <voxgraft/file.h>
 #include <voxgraft/kernel.h>
 #include <voxgraft/view.h>
 #include <voxgraft/voxgraft.h>
@@ -49,7 +50,7 @@ VXG_API vxg_info *vxg_job_output_info(vxg_job *job, int output);
 /* In generate_output_information: gives the expression, when it depends on the inputs. */
 VXG_API vxg_status vxg_job_set_expression(vxg_job *job, const char *expression);
 /* In generate_output_information of a filter without outputs that takes slabs: it will give input 0
- * to a vxg_writer. This checks that it can, and lets MPI ranks each write their share. */
+ * to vxg_job_writer. This checks that it can, and lets MPI ranks each write their share. */
 VXG_API vxg_status vxg_job_will_write(vxg_job *job, const char *path, unsigned flags);
 
 /* ---- In generate_input_requested_region. An input that is not mentioned is taken whole. ---- */
@@ -96,10 +97,12 @@ VXG_API const vxg_view *vxg_job_column(vxg_job *job, const char *name, vxg_type 
 typedef struct vxg_slab {
     int64_t first, count; /* the slices of this call */
     bool is_first, is_last;
-    const char *shared; /* after vxg_job_will_write: for vxg_writer_new */
 } vxg_slab;
 
 VXG_API vxg_slab vxg_job_slab(const vxg_job *job);
+/* After vxg_job_will_write: takes the slab's slices, by vxg_writer_write. The engine commits the
+ * file once the whole update has succeeded. */
+VXG_API vxg_writer *vxg_job_writer(vxg_job *job);
 
 /* Flags of a texture. */
 enum {

@@ -93,8 +93,6 @@ typedef struct vxg_filter_type {
     void (*free_state)(void *state);
     /* Asked at each update: has something outside the pipeline changed, such as a file? */
     bool (*is_outdated)(void *state);
-    /* After vxg_job_take_slabs: a call has failed, or the last slab will never come. */
-    void (*abandon_slabs)(void *state);
 
     /* For `help` and the conformance battery: the words after the filter's name in a typical use,
      * such as "size=4,3,2 index=1,2,0". Needed if the defaults fail or do nothing. Each line is one
