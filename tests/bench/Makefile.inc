@@ -33,9 +33,9 @@ bench-npp: tests/bench/npp
 endif
 
 TESTS += tests/bench/chart.sh
-EXTRA_DIST += tests/bench/chart.py tests/bench/chart.sh
+EXTRA_DIST += tests/bench/draw_chart.py tests/bench/chart.sh
 chart:
-	python3 $(srcdir)/tests/bench/chart.py $(srcdir)/docs/performance.md > chart.new
+	python3 $(srcdir)/tests/bench/draw_chart.py $(srcdir)/docs/performance.md > chart.new
 	mv chart.new $(srcdir)/docs/performance.svg
 
 .PHONY: chart bench bench-simpleitk bench-shapes bench-npp

@@ -4,7 +4,7 @@
 project=$(cd "$(dirname "$0")/../.." && pwd)
 
 the_chart_shows_the_table() {
-    python3 "$project/tests/bench/chart.py" "$project/docs/performance.md" >drawn
+    python3 "$project/tests/bench/draw_chart.py" "$project/docs/performance.md" >drawn
     diff drawn "$project/docs/performance.svg"
 }
 
