@@ -92,6 +92,9 @@ INLINED void combine_blocks(rule how, total *results, total *columns, int64_t bl
             combine(how, results, column, 2, blocks);
         else if (components == 1)
             combine(how, results, column, width, blocks);
+        else if (components == 4)
+            for (int64_t block = 0; block < blocks; block++)
+                combine(how, results + block * 4, column + block * stride, 1, 4);
         else
             for (int64_t block = 0; block < blocks; block++)
                 combine(how, results + block * components, column + block * stride, 1, components);
