@@ -1,14 +1,7 @@
 #include "core/machine.h"
 #include "support/runner.h"
 
-#include <stdio.h>
 #include <sys/stat.h>
-
-static void put(const char *name, const char *text)
-{
-    FILE *file = fopen(test_path(name), "w");
-    ck_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
-}
 
 static void make_folder(const char *name)
 {
@@ -17,7 +10,7 @@ static void make_folder(const char *name)
 
 static int64_t limit_of(const char *membership)
 {
-    put("membership", membership);
+    put_text("membership", membership);
     return machine_group_limit(test_path("membership"), test_path("."));
 }
 
@@ -25,11 +18,11 @@ START_TEST(a_batch_job_is_limited_by_an_ancestor)
 {
     make_folder("job");
     make_folder("job/step");
-    put("job/step/memory.max", "max\n");
+    put_text("job/step/memory.max", "max\n");
     ck_assert_int_eq(limit_of("0::/job/step\n"), INT64_MAX);
-    put("job/memory.max", "8589934592\n");
+    put_text("job/memory.max", "8589934592\n");
     ck_assert_int_eq(limit_of("0::/job/step\n"), 8589934592);
-    put("job/step/memory.max", "4096\n");
+    put_text("job/step/memory.max", "4096\n");
     ck_assert_int_eq(limit_of("0::/job/step\n"), 4096);
     ck_assert_int_eq(limit_of("0::/\n"), INT64_MAX);
 }
@@ -38,9 +31,9 @@ END_TEST
 START_TEST(a_container_sees_its_group_as_the_root)
 {
     make_folder("memory");
-    put("memory/memory.limit_in_bytes", "1073741824\n");
+    put_text("memory/memory.limit_in_bytes", "1073741824\n");
     ck_assert_int_eq(limit_of("5:cpu:/other\n4:memory:/docker/1f\n0::/\n"), 1073741824);
-    put("memory.max", "65536\n");
+    put_text("memory.max", "65536\n");
     ck_assert_int_eq(limit_of("0::/\n"), 65536);
 }
 END_TEST

@@ -79,17 +79,6 @@ void save(const char *name, picture image, unsigned flags)
     assert_ok(vxg_file_write(test_path(name), &image.info, image.voxels, flags));
 }
 
-void put_file(const char *name, const void *content, size_t count)
-{
-    FILE *stream = fopen(test_path(name), "wb");
-    ck_assert(stream && fwrite(content, 1, count, stream) == count && fclose(stream) == 0);
-}
-
-void put_text(const char *name, const char *content)
-{
-    put_file(name, content, strlen(content));
-}
-
 int count_files(const char *folder)
 {
     path_list paths = {0};

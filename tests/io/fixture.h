@@ -25,8 +25,6 @@ picture load(const char *name);
 bytes get_file(const char *name);
 
 void save(const char *name, picture image, unsigned flags);
-void put_file(const char *name, const void *content, size_t count);
-void put_text(const char *name, const char *content);
 int count_files(const char *folder);
 
 /* Opens the file and closes it again. */

@@ -52,6 +52,17 @@ const char *test_path(const char *name)
     return path;
 }
 
+void put_file(const char *name, const void *content, size_t count)
+{
+    FILE *stream = fopen(test_path(name), "wb");
+    ck_assert(stream && fwrite(content, 1, count, stream) == count && fclose(stream) == 0);
+}
+
+void put_text(const char *name, const char *content)
+{
+    put_file(name, content, strlen(content));
+}
+
 void runner_check_failure(vxg_status got, vxg_status wanted, const char *words, const char *file,
                           int line)
 {

@@ -46,6 +46,9 @@ const char *test_device(void);
 bool test_is_full(void);
 /* A path in a folder that is the running test's own. Valid until the test ends. */
 const char *test_path(const char *name);
+/* These two write a file in that folder. */
+void put_file(const char *name, const void *content, size_t count);
+void put_text(const char *name, const char *content);
 
 void runner_mark_point(const char *file, int line);
 void runner_list(const char *name, void (*add_tests)(void));

@@ -61,12 +61,6 @@ const char *read_text(const char *name)
     return text;
 }
 
-void write_text(const char *name, const char *text)
-{
-    FILE *file = fopen(test_path(name), "wb");
-    ck_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
-}
-
 void write_row(const char *name, vxg_type type, int count, const void *samples)
 {
     vxg_info info = VXG_INFO(.type = type, .dimension = 1, .size = {count});

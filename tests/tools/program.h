@@ -18,7 +18,6 @@ const char *voxgraft(int status, const char *format, ...) __attribute__((format(
 
 /* Valid until the next call of either this or voxgraft(). */
 const char *read_text(const char *name);
-void write_text(const char *name, const char *text);
 /* An image with one axis. */
 void write_row(const char *name, vxg_type type, int count, const void *samples);
 

@@ -73,7 +73,7 @@ START_TEST(a_table_that_cannot_be_written_costs_nothing)
     voxgraft(1, "run --table no/t.csv read a.mha name=a ! histogram , @a ! write b.mha");
     ck_assert(access(test_path("b.mha"), F_OK) != 0);
 
-    write_text("t.csv", "earlier");
+    put_text("t.csv", "earlier");
     struct rlimit usual;
     ck_assert(getrlimit(RLIMIT_FSIZE, &usual) == 0);
     ck_assert(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 16, usual.rlim_max}) == 0);
@@ -207,16 +207,16 @@ END_TEST
 START_TEST(takes_a_pipeline_from_a_file)
 {
     write_inputs();
-    write_text("job.txt", u8"\ufeff# a comment\r\nread a.mha\r\n! write 'a copy.mha'\r\n");
+    put_text("job.txt", u8"\ufeff# a comment\r\nread a.mha\r\n! write 'a copy.mha'\r\n");
     voxgraft(0, "run --device cpu -f job.txt");
     ck_assert_int_eq(remove(test_path("a copy.mha")), 0);
     voxgraft(0, "run --device cpu -f - <job.txt");
     assert_holds(voxgraft(0, "info 'a copy.mha'"), "f32");
 
-    write_text("job.txt", "read a.mha\n! csat f32");
+    put_text("job.txt", "read a.mha\n! csat f32");
     assert_holds(voxgraft(2, "run --device cpu -f job.txt"), "job.txt: line 2, column 3");
 
-    write_text("job.txt", repeated(repeated("#", 1023, "\n"), 16 << 10, "constant"));
+    put_text("job.txt", repeated(repeated("#", 1023, "\n"), 16 << 10, "constant"));
     assert_holds(voxgraft(2, "run --device cpu -f - <job.txt"), "limit of 16 MiB");
 }
 END_TEST
