@@ -1,5 +1,5 @@
 /* Writes an image file. What the format cannot hold is refused before any work is done. */
-#include <voxgraft/filter.h>
+#include "family.h"
 
 enum { PART_BYTES = 8 << 20 };
 
@@ -30,8 +30,7 @@ static vxg_status generate_data(vxg_job *job)
     for (int64_t done = 0; done < slab.count && status == VXG_OK; done += part) {
         status = vxg_job_progress(job, (double)done / (double)slab.count);
         if (status == VXG_OK)
-            status = vxg_writer_write(writer, slab.first + done,
-                                      part < slab.count - done ? part : slab.count - done,
+            status = vxg_writer_write(writer, slab.first + done, smaller(part, slab.count - done),
                                       (const char *)input->read + done * slice_bytes);
     }
     return status;

@@ -81,8 +81,8 @@ static vxg_status find_labels(vxg_job *job, survey *self)
     if (source && !finder)
         finder = vxg_add_type(inner, &label_census, source);
     int64_t *room = vxg_job_state(job), most = 1;
-    bool is_bytes = vxg_type_size(self->labels->type) == 1;
-    while (most < self->labels->samples && !(is_bytes && most > UINT8_MAX))
+    int64_t values = vxg_type_size(self->labels->type) == 1 ? UINT8_MAX + 1 : INT64_MAX;
+    while (most < smaller(self->labels->samples, values))
         most *= 2;
     double count = 0;
     for (*room = larger(*room, FIRST_ROOM);; *room *= GROWTH) {

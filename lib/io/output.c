@@ -113,6 +113,11 @@ static vxg_status create_draft(output *to, char *target)
     return VXG_OK;
 }
 
+static char *target_of(const output *to)
+{
+    return to->replaces ? realpath(to->path, NULL) : strdup(to->path);
+}
+
 static vxg_status begin(output *to)
 {
     TRY(output_check(to->path));
@@ -123,7 +128,7 @@ static vxg_status begin(output *to)
         to->descriptor = open(to->path, O_WRONLY | O_CLOEXEC);
         return to->descriptor < 0 ? write_failure(to) : VXG_OK;
     }
-    TRY(create_draft(to, to->replaces ? realpath(to->path, NULL) : strdup(to->path)));
+    TRY(create_draft(to, target_of(to)));
     if (to->replaces)
         fchmod(to->descriptor, earlier.st_mode & 0777); /* some file systems have no modes */
     return VXG_OK;
@@ -234,8 +239,8 @@ vxg_status output_redirect(output *to, const char *path)
     free(to->target);
     to->replaces = path_exists(path);
     to->path = strdup(path);
-    to->target = to->replaces ? realpath(path, NULL) : strdup(path);
-    return to->path && to->target ? VXG_OK : system_failure("cannot write", path);
+    to->target = to->path ? target_of(to) : NULL;
+    return to->target ? VXG_OK : system_failure("cannot write", path);
 }
 
 vxg_status output_commit(output *to)

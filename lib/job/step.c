@@ -62,7 +62,7 @@ static vxg_status run_job(vxg_pipeline *planner, vxg_filter *root, inspection *w
     job.planner = planner;
     job.side = root->side;
     job.inspection = watch;
-    if (vxg_job_slab(&job).is_first)
+    if (job.filter->file.writer && vxg_job_slab(&job).is_first)
         draft_close(job.filter); /* of an attempt that ran short of memory */
     vxg_status status = hook_of(&job)(&job);
     if (has_reached_outside(&job))
