@@ -3,7 +3,6 @@
 
 #include <locale.h>
 #include <math.h>
-#include <stdio.h>
 
 #define ENTRY(name, parameters, fixed)                                                             \
     "Transform: " name "\nParameters: " parameters "\nFixedParameters: " fixed "\n"
@@ -11,8 +10,7 @@
 
 static vxg_object *read_text(const char *text)
 {
-    FILE *file = fopen(test_path("moved.tfm"), "wb");
-    ck_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
+    put_text("moved.tfm", text);
     return vxg_transform_read(test_path("moved.tfm"));
 }
 
