@@ -18,11 +18,18 @@ check_PROGRAMS =
 EXTRA_PROGRAMS =
 noinst_LTLIBRARIES =
 LIBRARY_PARTS =
-KERNEL_FILES =
-KERNEL_INCLUDES =
 TESTS =
 EXTRA_DIST = LICENSE quickstart build-aux/embed build-aux/install-packages build-aux/packages
 CLEANFILES =
+
+# A folder's time changes when it gains or loses a file.
+include build-aux/sources.am
+$(srcdir)/build-aux/sources.am: sources.stamp ;
+sources.stamp: $(srcdir)/lib/*/ $(srcdir)/filters/ $(srcdir)/filters/*/ $(srcdir)/kernels/*/ \
+		$(srcdir)/tests/filters/ $(srcdir)/tests/filters/*/
+	@$(srcdir)/build-aux/list-sources && touch $@
+EXTRA_DIST += build-aux/list-sources
+DISTCLEANFILES = sources.stamp
 
 include kernels/Makefile.inc
 include lib/Makefile.inc

@@ -5,6 +5,7 @@ AC_CONFIG_SRCDIR([lib/include/voxgraft/voxgraft.h])
 AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
+m4_syscmd([build-aux/list-sources])
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
 
 AC_PROG_CC

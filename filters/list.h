@@ -30,9 +30,10 @@ FILTER(curvature_flow)
 FILTER(gradient_anisotropic_diffusion)
 
 /* distance */
-FILTER(canny_edge_detection)
-FILTER(label_overlay)
 FILTER(signed_maurer_distance_map)
+
+/* edges */
+FILTER(canny_edge_detection)
 
 /* fourier */
 FILTER(fft_convolution)
@@ -77,6 +78,20 @@ FILTER(minimum_maximum)
 FILTER(otsu_threshold)
 FILTER(statistics)
 
+/* morphology */
+FILTER(binary_contour)
+FILTER(binary_dilate)
+FILTER(binary_erode)
+FILTER(binary_morphological_closing)
+FILTER(binary_morphological_opening)
+FILTER(grayscale_dilate)
+FILTER(grayscale_erode)
+FILTER(grayscale_morphological_closing)
+FILTER(grayscale_morphological_opening)
+
+/* overlay */
+FILTER(label_overlay)
+
 /* pointwise */
 FILTER(abs)
 FILTER(add)
@@ -114,15 +129,6 @@ FILTER(vector_magnitude)
 FILTER(xor)
 
 /* rank */
-FILTER(binary_contour)
-FILTER(binary_dilate)
-FILTER(binary_erode)
-FILTER(binary_morphological_closing)
-FILTER(binary_morphological_opening)
-FILTER(grayscale_dilate)
-FILTER(grayscale_erode)
-FILTER(grayscale_morphological_closing)
-FILTER(grayscale_morphological_opening)
 FILTER(median)
 
 /* resampling */

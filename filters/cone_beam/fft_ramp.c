@@ -4,9 +4,9 @@
 
 #include <voxgraft/fft.h>
 
-#include "kernels/ramp_lines.cu.h"
+#include "kernels/cone_beam/ramp_lines.cu.h"
 
-#include "kernels/ramp_lines.h"
+#include "kernels/cone_beam/ramp_lines.h"
 
 enum { BATCH_SAMPLES_ON_HOST = 1 << 20, BATCH_SAMPLES_ON_DEVICE = 1 << 24, LINES_IN_A_TASK = 16 };
 

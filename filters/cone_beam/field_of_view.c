@@ -2,8 +2,8 @@
  * a full orbit they form RTK's cylinder with two conical caps. */
 #include "cone_beam/rays.h"
 
-#include "kernels/field_of_view.cu.h"
-#include "kernels/field_of_view.h"
+#include "kernels/cone_beam/field_of_view.cu.h"
+#include "kernels/cone_beam/field_of_view.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* kernels/joseph.h has the method. This file shares the work out among threads. */
+/* kernels/cone_beam/joseph.h has the method. This file shares the work out among threads. */
 #include "cone_beam/joseph.h"
 #include "vectors.h"
 
@@ -7,8 +7,8 @@
 #include <string.h>
 
 typedef uint64_t cell_number;
-#include "kernels/joseph.cu.h"
-#include "kernels/joseph.h"
+#include "kernels/cone_beam/joseph.cu.h"
+#include "kernels/cone_beam/joseph.h"
 
 enum {
     LONGEST_AXIS = 32768, /* an f32 still places a ray to 1/256 of a voxel there */

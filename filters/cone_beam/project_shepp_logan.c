@@ -2,8 +2,8 @@
 #include "cone_beam/rays.h"
 #include "sources/ellipsoids.h"
 
-#include "kernels/project_shepp_logan.cu.h"
-#include "kernels/project_shepp_logan.h"
+#include "kernels/cone_beam/project_shepp_logan.cu.h"
+#include "kernels/cone_beam/project_shepp_logan.h"
 
 static vxg_status generate_output_information(vxg_job *job)
 {

@@ -1,8 +1,8 @@
 /* Turns a detector's counts into line integrals: log((flat - dark) / (count - dark)). */
 #include "family.h"
 
-#include "kernels/raw_to_attenuation.cu.h"
-#include "kernels/raw_to_attenuation.h"
+#include "kernels/cone_beam/raw_to_attenuation.cu.h"
+#include "kernels/cone_beam/raw_to_attenuation.h"
 
 #include <inttypes.h>
 

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#include "kernels/ray.h"
+#include "kernels/cone_beam/ray.h"
 
 /* Both describe the piece that `stack` shows, and count its pixels and views from 0. */
 detector detector_of(vxg_job *job, const vxg_view *stack);

@@ -6,8 +6,8 @@
  * Subset k of n has the views k, k + n and so on. Successive subsets lie far apart. */
 #include "cone_beam/solver.h"
 
-#include "kernels/sart.cu.h"
-#include "kernels/sart.h"
+#include "kernels/cone_beam/sart.cu.h"
+#include "kernels/cone_beam/sart.h"
 
 #include <math.h>
 #include <stdlib.h>

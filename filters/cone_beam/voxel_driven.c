@@ -1,6 +1,6 @@
 #include "voxel_driven.h"
 
-#include "kernels/voxel_driven.cu.h"
+#include "kernels/cone_beam/voxel_driven.cu.h"
 
 enum { LONGEST_SIDE = 1 << 15, PIXELS_IN_A_BATCH = 1 << 26, SIDE = 16 };
 

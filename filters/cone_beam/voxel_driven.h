@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-#include "kernels/voxel_driven.h"
+#include "kernels/cone_beam/voxel_driven.h"
 
 /* Set the first five members. */
 typedef struct back_projector {

@@ -1,6 +1,6 @@
 #include "weighting.h"
 
-#include "kernels/view_weights.cu.h"
+#include "kernels/cone_beam/view_weights.cu.h"
 
 #include <stdlib.h>
 #include <string.h>

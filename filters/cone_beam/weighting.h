@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#include "kernels/view_weights.h"
+#include "kernels/cone_beam/view_weights.h"
 
 /* A weighting filter's state. */
 typedef struct weights {

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#include "kernels/diffusion_step.h"
+#include "kernels/diffusion/diffusion_step.h"
 
 typedef struct iteration {
     vxg_job *job;

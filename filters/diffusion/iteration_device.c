@@ -1,7 +1,7 @@
 #include "iteration.h"
 
-#include "kernels/diffusion.cu.h"
-#include "kernels/diffusion_decay.cu.h"
+#include "kernels/diffusion/diffusion.cu.h"
+#include "kernels/diffusion/diffusion_decay.cu.h"
 
 enum { THREADS = 128, LONGEST_MARCH = 32, ENOUGH_BLOCKS = 2048 };
 

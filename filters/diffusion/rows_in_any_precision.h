@@ -56,7 +56,7 @@ VXG_INLINE real positive_part(real x)
     return x > 0 ? x : 0;
 }
 
-#include "kernels/diffusion.h"
+#include "kernels/diffusion/diffusion.h"
 
 typedef struct rows {
     const real *at[SLICE];

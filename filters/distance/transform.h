@@ -1,4 +1,4 @@
-/* The exact Euclidean distance transform. kernels/distance.h explains the method. */
+/* The exact Euclidean distance transform. kernels/distance/distance.h explains the method. */
 #ifndef FILTERS_DISTANCE_TRANSFORM_H
 #define FILTERS_DISTANCE_TRANSFORM_H
 
@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#include "kernels/distance.h"
+#include "kernels/distance/distance.h"
 
 typedef struct distance_work {
     const vxg_view *places, *out;

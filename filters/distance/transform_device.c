@@ -1,6 +1,6 @@
 #include "transform.h"
 
-#include "kernels/distance.cu.h"
+#include "kernels/distance/distance.cu.h"
 
 enum {
     WARP = 32,

@@ -8,7 +8,7 @@
 
 /* On the host the transforms take far longer than these steps, so one precision serves. */
 typedef double real;
-#include "kernels/padded.h"
+#include "kernels/fourier/padded.h"
 
 typedef struct kernel_scale {
     double points;       /* of a transform */

@@ -1,6 +1,6 @@
 #include "padded.h"
 
-#include "kernels/padded.cu.h"
+#include "kernels/fourier/padded.cu.h"
 
 enum { WARP = 32 };
 

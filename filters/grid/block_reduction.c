@@ -1,7 +1,7 @@
 #include "block_reduction.h"
 #include "vectors.h"
 
-#include "kernels/block_reduction.cu.h"
+#include "kernels/grid/block_reduction.cu.h"
 
 #include <math.h>
 

@@ -5,7 +5,7 @@
 
 #include "geometry.h"
 
-#include "kernels/block_reduction.h"
+#include "kernels/grid/block_reduction.h"
 
 /* A maximum passes over NaN. A mean is summed in f64, and rounded for integers, halves upward. */
 typedef struct block_reduction {

@@ -1,8 +1,8 @@
 /* Voxels added at both ends of each axis. The origin moves back, so no voxel moves in space. */
 #include "mapped.h"
 
-#include "kernels/mirror_decay.cu.h"
-#include "kernels/mirror_decay.h"
+#include "kernels/grid/mirror_decay.cu.h"
+#include "kernels/grid/mirror_decay.h"
 
 enum { SAMPLES_IN_A_TASK = 1 << 14 };
 

@@ -1,8 +1,8 @@
 #include "strided_copy.h"
 #include "vectors.h"
 
-#include "kernels/row_copy.h"
-#include "kernels/strided_copy.cu.h"
+#include "kernels/common/row_copy.h"
+#include "kernels/grid/strided_copy.cu.h"
 
 #include <string.h>
 

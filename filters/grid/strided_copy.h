@@ -4,7 +4,7 @@
 
 #include "geometry.h"
 
-#include "kernels/strided_copy.h"
+#include "kernels/grid/strided_copy.h"
 
 /* Along output axis j, index i shows index start[j] + step[j] * i of input axis source[j]. */
 typedef struct index_map {

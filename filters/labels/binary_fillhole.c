@@ -2,7 +2,7 @@
  * of one voxel everything lies on the border, as in ITK. */
 #include "labels/connectivity.h"
 
-#include "rank/foreground.h"
+#include "morphology/foreground.h"
 
 static const vxg_filter_type background_mask = {
     .struct_size = sizeof(vxg_filter_type),

@@ -4,7 +4,7 @@
 
 #include "family.h"
 
-#include "kernels/run_graph.h"
+#include "kernels/labels/run_graph.h"
 
 typedef struct components {
     run_graph graph;

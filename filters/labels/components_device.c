@@ -1,6 +1,6 @@
 #include "labels/components.h"
 
-#include "kernels/connectivity.cu.h"
+#include "kernels/labels/connectivity.cu.h"
 
 enum { PAINTED = TILE_VOXELS / 4 };
 

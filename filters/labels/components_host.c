@@ -29,7 +29,7 @@ static inline run_index replace_parent(const run_graph *graph, run_index root, r
                                              (int32_t)parent);
 }
 
-#include "kernels/run_forest.h"
+#include "kernels/labels/run_forest.h"
 
 static inline void follow_links(const run_graph *graph, int64_t word, int64_t offset,
                                 uint64_t links, bool are_first)
@@ -43,7 +43,7 @@ static inline void follow_links(const run_graph *graph, int64_t word, int64_t of
     }
 }
 
-#include "kernels/run_links.h"
+#include "kernels/labels/run_links.h"
 
 /* What a pass calls is compiled into it, and so gets the processor's bit instructions too. A pass
  * works on a copy of the graph, which the compiler can hold in registers across atomic accesses. */

@@ -4,7 +4,7 @@
 
 #include "family.h"
 
-#include "kernels/relabel.h"
+#include "kernels/labels/relabel.h"
 
 typedef struct relabelling {
     label_table table;

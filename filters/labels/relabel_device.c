@@ -1,7 +1,7 @@
 #include "labels/relabel.h"
 
-#include "kernels/relabel.cu.h"
-#include "kernels/relabel_sort.cu.h"
+#include "kernels/labels/relabel.cu.h"
+#include "kernels/labels/relabel_sort.cu.h"
 
 enum { BLOCK = 256, WARPS = BLOCK / 32, STRETCH = 1 << 14 };
 

@@ -2,7 +2,7 @@
 #include "labels/relabel.h"
 #include "vectors.h"
 
-#include "kernels/run_graph.h"
+#include "kernels/labels/run_graph.h"
 
 #include <stdalign.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 
 #include "measurement/runs.h"
 
-#include "kernels/bin_counts.cu.h"
-#include "kernels/bins.cu.h"
+#include "kernels/measurement/bin_counts.cu.h"
+#include "kernels/measurement/bins.cu.h"
 
 #include <string.h>
 

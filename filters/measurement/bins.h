@@ -9,7 +9,7 @@
 
 typedef double edge;
 
-#include "kernels/bins.h"
+#include "kernels/measurement/bins.h"
 
 #define MOST_BINS "1048576"
 
@@ -37,7 +37,7 @@ vxg_filter *add_finite_range(vxg_job *job, vxg_filter *values);
 
 /* In data hooks: the histogram whose edges and counts are this input and the next. */
 histogram histogram_at(vxg_job *job, int input);
-/* A call of a kernel in kernels/bins.cu. */
+/* A call of a kernel in kernels/measurement/bins.cu. */
 vxg_kernel *bins_kernel(vxg_job *job, const char *name);
 
 static inline int pixels_of(vxg_type type)

@@ -2,11 +2,11 @@
  * makes every measurement NaN. */
 #include "measurement/reduction.h"
 
-#include "kernels/compare.cu.h"
+#include "kernels/measurement/compare.cu.h"
 
 #include <math.h>
 
-#include "kernels/compare.h"
+#include "kernels/measurement/compare.h"
 #include "measurement/summaries.h"
 
 /* Holds the values of both images, where one type can. */

@@ -1,9 +1,9 @@
 #include "measurement/bins.h"
 #include "measurement/reduction.h"
 
-#include "kernels/finite_range.cu.h"
+#include "kernels/measurement/finite_range.cu.h"
 
-#include "kernels/finite_range.h"
+#include "kernels/measurement/finite_range.h"
 #include "measurement/summaries.h"
 
 VXG_VECTORIZED static void summarise(const reduction *self, int64_t first, int64_t end,

@@ -1,6 +1,6 @@
 /* A row for each value in an image of labels, the background included, in rising order. A census
  * first finds the labels; only their number goes to the host, to size the table.
- * kernels/label_statistics.h explains the rest. */
+ * kernels/measurement/label_statistics.h explains the rest. */
 #include "measurement/labels.h"
 
 #include <inttypes.h>

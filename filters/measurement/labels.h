@@ -36,7 +36,7 @@ static inline void atomic_raise(uint64_t *word, uint64_t value)
 }
 /* NOLINTEND(readability-non-const-parameter) */
 
-#include "kernels/label_statistics.h"
+#include "kernels/measurement/label_statistics.h"
 
 /* One run of the filter, with memory on the hook's side. */
 typedef struct survey {

@@ -1,6 +1,6 @@
 #include "measurement/labels.h"
 
-#include "kernels/label_statistics.cu.h"
+#include "kernels/measurement/label_statistics.cu.h"
 
 enum { SORTING_THREADS = 1024 };
 

@@ -14,7 +14,7 @@ typedef struct reduction {
     vxg_type exact;            /* a type of the filter's choice, under this name in kernels too */
     /* For the host. */
     void (*summarise)(const struct reduction *self, int64_t first, int64_t end, void *summary);
-    /* For the device: a text that includes kernels/reduction.cuh. */
+    /* For the device: a text that includes kernels/measurement/reduction.cuh. */
     const char *source;
 } reduction;
 

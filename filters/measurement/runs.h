@@ -7,7 +7,7 @@
 
 #include "family.h"
 
-#include "kernels/stretches.h"
+#include "kernels/measurement/stretches.h"
 
 typedef struct runs {
     int axis;
@@ -27,7 +27,8 @@ stretches stretches_of_piece(vxg_job *job, const runs *self);
 
 enum { STRETCH_THREADS = 256 };
 
-/* Gives kernels/stretches.cuh its definitions, for blocks of so many threads. `second` may be NULL.
+/* Gives kernels/measurement/stretches.cuh its definitions, for blocks of so many threads. `second`
+ * may be NULL.
  */
 void define_packets(vxg_kernel *kernel, const stretches *piece, const vxg_view *first,
                     const vxg_view *second);

@@ -1,11 +1,11 @@
 /* Statistics over all samples, summed in f64. The extremes skip NaNs; the rest become NaN. */
 #include "measurement/reduction.h"
 
-#include "kernels/statistics.cu.h"
+#include "kernels/measurement/statistics.cu.h"
 
 #include <math.h>
 
-#include "kernels/statistics.h"
+#include "kernels/measurement/statistics.h"
 #include "measurement/summaries.h"
 
 VXG_VECTORIZED static void summarise(const reduction *self, int64_t first, int64_t end,

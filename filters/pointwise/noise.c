@@ -1,11 +1,11 @@
 /* Seeded noise. As in ITK, an integer result is rounded to nearest and saturates. */
 #include "hooks.h"
 
-#include "kernels/noise.cu.h"
+#include "kernels/pointwise/noise.cu.h"
 
 #include <math.h>
 
-#include "kernels/noise.h"
+#include "kernels/pointwise/noise.h"
 
 enum { SAMPLES_IN_A_TASK = 4096 };
 

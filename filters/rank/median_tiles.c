@@ -3,8 +3,8 @@
  * three masks, and counts bits a word at a time until it reaches the middle. */
 #include "median_tiles.h"
 
-#include "kernels/median_tile.h"
-#include "kernels/median_tiles.cu.h"
+#include "kernels/rank/median_tile.h"
+#include "kernels/rank/median_tiles.cu.h"
 
 #include <string.h>
 

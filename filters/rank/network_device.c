@@ -1,7 +1,7 @@
 /* Writes a network as a function of the kernel, and launches that. */
 #include "network.h"
 
-#include "kernels/rank_network.cu.h"
+#include "kernels/rank/rank_network.cu.h"
 
 #include <stdio.h>
 #include <stdlib.h>

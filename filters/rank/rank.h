@@ -7,7 +7,7 @@
 #define FILTERS_RANK_H
 
 #include "family.h"
-#include "kernels/rank_window.h"
+#include "kernels/rank/rank_window.h"
 
 #define RADIUS_RANGE "[0, 1000000000]"
 

@@ -1,6 +1,6 @@
 #include "lookup.h"
 
-#include "kernels/resampling.cu.h"
+#include "kernels/resampling/resampling.cu.h"
 
 #include <stdlib.h>
 

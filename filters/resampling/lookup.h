@@ -4,7 +4,7 @@
 
 #include "grid/geometry.h"
 
-#include "kernels/resampling_plan.h"
+#include "kernels/resampling/resampling_plan.h"
 
 /* The output's point p shows the input at after(q + field(q)), where q = before(p). */
 typedef struct lookup {

@@ -3,7 +3,7 @@
  * a few voxels, though, so a convolution gives the same numbers and can be done in pieces. */
 #include "lookup.h"
 
-#include "kernels/spline_prefilter.cu.h"
+#include "kernels/resampling/spline_prefilter.cu.h"
 
 enum { F32_RADIUS = 14, F64_RADIUS = 28, RUN = 16, THREADS = 128, COLUMNS = 128, ROWS = 256 };
 

@@ -11,7 +11,7 @@
 
 typedef double real;
 typedef int64_t coordinate;
-#include "kernels/resampling.h"
+#include "kernels/resampling/resampling.h"
 
 /* Takes in some voxels on either side, since whole vectors are quicker than their remainders. */
 #define EACH_VOXEL(i) _Pragma("omp simd") for (int i = begin & -16; i < ((end + 15) & -16); i++)

@@ -3,8 +3,8 @@
  * ends at 4 sigma. What is summed is the difference from the centre, so flat areas stay exact. */
 #include "window.h"
 
-#include "kernels/bilateral.cu.h"
-#include "kernels/bilateral.h"
+#include "kernels/smoothing/bilateral.cu.h"
+#include "kernels/smoothing/bilateral.h"
 
 #include <float.h>
 #include <stdlib.h>

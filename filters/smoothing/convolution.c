@@ -7,8 +7,8 @@
 #include "picture.h"
 #include "weighted_sum.h"
 
-#include "kernels/convolution.cu.h"
-#include "kernels/convolution.h"
+#include "kernels/smoothing/convolution.cu.h"
+#include "kernels/smoothing/convolution.h"
 
 enum { MOST_TAPS = 256, MOST_ALONG_Z = 5, MOST_ALONG_Y = 16, WIDEST_MARGIN = 16 };
 

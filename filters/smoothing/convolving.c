@@ -1,7 +1,7 @@
 #include "convolving.h"
 
-#include "kernels/convolution.h"
-#include "kernels/convolution_sum.cu.h"
+#include "kernels/smoothing/convolution.h"
+#include "kernels/smoothing/convolution_sum.cu.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "picture.h"
 
-#include "kernels/picture.cu.h"
+#include "kernels/smoothing/picture.cu.h"
 
 /* Measured on an H100. A smaller image is done sooner by tiles, whose threads take one step. */
 enum { THREADS = 128, MOST_ROWS = 128, FEWEST_SAMPLES = 1 << 20, NARROWEST = 1024 };

@@ -1,4 +1,4 @@
-/* Launches kernels/picture.cu, which filters a large 2-D image in registers. */
+/* Launches kernels/smoothing/picture.cu, which filters a large 2-D image in registers. */
 #ifndef FILTERS_PICTURE_H
 #define FILTERS_PICTURE_H
 

@@ -1,7 +1,7 @@
 #include "recursive.h"
 #include "vectors.h"
 
-#include "kernels/recursive.cu.h"
+#include "kernels/smoothing/recursive.cu.h"
 
 #include <string.h>
 #include <tgmath.h>

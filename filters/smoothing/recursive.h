@@ -3,7 +3,7 @@
 #define FILTERS_RECURSIVE_H
 
 #include "family.h"
-#include "kernels/recursive.h"
+#include "kernels/smoothing/recursive.h"
 
 typedef struct recursive {
     int axis;

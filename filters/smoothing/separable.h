@@ -7,8 +7,8 @@
 #define FILTERS_SEPARABLE_H
 
 #include "family.h"
-#include "kernels/finish.h"
-#include "kernels/separable_pass.h"
+#include "kernels/smoothing/finish.h"
+#include "kernels/smoothing/separable_pass.h"
 
 typedef struct separable {
     int64_t radius[VXG_AXES];

@@ -2,8 +2,8 @@
 #include "picture.h"
 #include "separable.h"
 
-#include "kernels/separable_axis.cu.h"
-#include "kernels/separable_tile.cu.h"
+#include "kernels/smoothing/separable_axis.cu.h"
+#include "kernels/smoothing/separable_tile.cu.h"
 
 enum {
     WIDEST_RADIUS = 12,

@@ -3,8 +3,8 @@
  * Computes in f32. As in RTK, the first step goes the wrong way, so one iteration sharpens. */
 #include "family.h"
 
-#include "kernels/total_variation.cu.h"
-#include "kernels/total_variation.h"
+#include "kernels/smoothing/total_variation.cu.h"
+#include "kernels/smoothing/total_variation.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #define FILTERS_WEIGHTED_SUM_H
 
 #include "family.h"
-#include "kernels/finish.h"
+#include "kernels/smoothing/finish.h"
 
 /* Sums `count` rows of `length` values of the type `real`, f32 or f64, each times its tap. A sum
  * starts with the first product, and adds the others in order by fused multiply-adds. The rows

@@ -5,7 +5,7 @@
 #include "family.h"
 
 #define VXG_INLINE static inline
-#include "kernels/window.h"
+#include "kernels/common/window.h"
 
 /* A box of `size` taps that starts `before` voxels ahead of each voxel of `out`. */
 window window_between(const vxg_view *in, const vxg_view *out, const int64_t size[VXG_AXES],

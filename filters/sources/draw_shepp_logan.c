@@ -3,7 +3,7 @@
 #include "sources/ellipsoids.h"
 #include "sources/source_grid.h"
 
-#include "kernels/shepp_logan.cu.h"
+#include "kernels/sources/shepp_logan.cu.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 
 #include "family.h"
 
-#include "kernels/shepp_logan.h"
+#include "kernels/sources/shepp_logan.h"
 
 #define PHANTOM_SCALE                                                                              \
     {                                                                                              \

@@ -1,5 +1,5 @@
 /* Moving samples between the ten pixel types, as `cast` does: integers wrap, and a float is
- * truncated and saturates, with NaN becoming 0. kernels/prelude.cuh has the same rule. */
+ * truncated and saturates, with NaN becoming 0. kernels/runtime/prelude.cuh has the same rule. */
 #ifndef CORE_CONVERT_H
 #define CORE_CONVERT_H
 

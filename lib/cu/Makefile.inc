@@ -2,12 +2,12 @@
 cudir = $(pkgdatadir)/cu
 dist_cu_SCRIPTS = lib/cu/translate
 dist_cu_DATA = \
-	kernels/dialect_sim.cuh \
-	kernels/dialect_sim_bits.cuh \
-	kernels/dialect_sim_math.cuh \
-	kernels/dialect_sim_state.cuh \
-	kernels/dialect_sim_texture.cuh \
-	kernels/dialect_sim_threads.cuh \
+	kernels/runtime/dialect_sim.cuh \
+	kernels/runtime/dialect_sim_bits.cuh \
+	kernels/runtime/dialect_sim_math.cuh \
+	kernels/runtime/dialect_sim_state.cuh \
+	kernels/runtime/dialect_sim_texture.cuh \
+	kernels/runtime/dialect_sim_threads.cuh \
 	lib/cu/card.cuh \
 	lib/cu/rewrite.awk \
 	lib/cu/shim.cuh \

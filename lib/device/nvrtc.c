@@ -4,7 +4,7 @@
 #include "device/cache.h"
 #include "device/diagnostics.h"
 #include "device/toolkit.h"
-#include "kernels/dialect_cuda.cuh.h"
+#include "kernels/runtime/dialect_cuda.cuh.h"
 
 #include <dlfcn.h>
 #include <nvrtc.h>

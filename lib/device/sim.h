@@ -5,7 +5,7 @@
 
 #include "core/text.h"
 #include "device/device.h"
-#include "kernels/dialect_sim_state.cuh"
+#include "kernels/runtime/dialect_sim_state.cuh"
 
 /* A NaN as f32, as f64 when repeated, and an unlikely integer. */
 #define SIM_POISON UINT64_C(0x7ffda5c37ffda5c3)

@@ -4,8 +4,8 @@
 #include "device/cache.h"
 #include "device/diagnostics.h"
 #include "device/sim.h"
-#include "kernels/dialect_sim.cuh.h"
-#include "kernels/dialect_sim_texture.cuh.h"
+#include "kernels/runtime/dialect_sim.cuh.h"
+#include "kernels/runtime/dialect_sim_texture.cuh.h"
 
 #include <dlfcn.h>
 #include <errno.h>

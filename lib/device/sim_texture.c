@@ -1,7 +1,7 @@
 /* A texture on the simulated card: a packed copy, and a description whose address is the handle. */
 #include "core/error.h"
 #include "device/sim.h"
-#include "kernels/dialect_sim_texture.cuh"
+#include "kernels/runtime/dialect_sim_texture.cuh"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef EXPRESSION_OPERATION_H
 #define EXPRESSION_OPERATION_H
 
-#include "kernels/operations.h"
+#include "kernels/runtime/operations.h"
 
 #include <voxgraft/info.h>
 

@@ -2,8 +2,8 @@
 #include "core/info.h"
 #include "core/region.h"
 #include "job/job.h"
-#include "kernels/crop.cu.h"
-#include "kernels/row_copy.h"
+#include "kernels/common/row_copy.h"
+#include "kernels/runtime/crop.cu.h"
 
 #include <string.h>
 

@@ -4,8 +4,8 @@
 #include "expression/generator.h"
 #include "job/job.h"
 #include "job/mismatch.h"
-#include "kernels/prelude.cuh.h"
-#include "kernels/sampler.cuh.h"
+#include "kernels/runtime/prelude.cuh.h"
+#include "kernels/runtime/sampler.cuh.h"
 
 #include <inttypes.h>
 #include <string.h>

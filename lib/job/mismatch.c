@@ -2,7 +2,7 @@
 
 #include "expression/generator.h"
 #include "job/signature.h"
-#include "kernels/call_checks.cuh.h"
+#include "kernels/runtime/call_checks.cuh.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

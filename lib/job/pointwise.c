@@ -2,7 +2,7 @@
 #include "job/job.h"
 #include "job/ports.h"
 #include "job/traversal.h"
-#include "kernels/pointwise.cu.h"
+#include "kernels/runtime/pointwise.cu.h"
 
 enum { ITEMS_IN_A_TASK = 1 << 15, WIDEST_ACCESS = 16 };
 

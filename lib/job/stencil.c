@@ -3,8 +3,8 @@
 #include "core/region.h"
 #include "job/job.h"
 #include "job/traversal.h"
-#include "kernels/stencil.cu.h"
-#include "kernels/stencil_grid.h"
+#include "kernels/runtime/stencil.cu.h"
+#include "kernels/runtime/stencil_grid.h"
 
 /* ---- On the host: a task marches through a brick, with the rows that it has read in a ring. ----
  */

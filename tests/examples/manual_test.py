@@ -223,7 +223,7 @@ def main(scratch):
     make_inputs(inputs, PROJECT / "docs", features)
     if "NumPy" in features:
         install_package(tools)
-    sources = [*PROJECT.glob("lib/**/*.h"), *PROJECT.glob("kernels/*.*h")]
+    sources = [*PROJECT.glob("lib/**/*.h"), *PROJECT.glob("kernels/**/*.*h")]
     known = names_in([*sources, BUILD / "lib/include/voxgraft/builtin.h"])
 
     report = Report()

@@ -3,7 +3,7 @@
 
 #include <voxgraft/sampler.h>
 
-#include "kernels/run_graph.h"
+#include "kernels/labels/run_graph.h"
 
 typedef int64_t run_index;
 
@@ -22,7 +22,7 @@ static run_index replace_parent(const run_graph *graph, run_index root, run_inde
     return __sync_val_compare_and_swap((run_index *)graph->parents + root, root, parent);
 }
 
-#include "kernels/run_forest.h"
+#include "kernels/labels/run_forest.h"
 
 START_TEST(labels_beyond_u32_saturate)
 {
