@@ -19,7 +19,7 @@ EXTRA_PROGRAMS =
 noinst_LTLIBRARIES =
 LIBRARY_PARTS =
 TESTS =
-EXTRA_DIST = LICENSE quickstart build-aux/embed build-aux/install-packages build-aux/packages
+EXTRA_DIST = LICENSE NEWS.md quickstart build-aux/embed build-aux/install-packages build-aux/packages
 CLEANFILES =
 
 # A folder's time changes when it gains or loses a file.
