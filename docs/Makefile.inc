@@ -18,12 +18,12 @@ EXTRA_DIST += README.md docs/command-line.md docs/concepts.md docs/contributing.
 
 install-data-local:
 	$(MKDIR_P) "$(DESTDIR)$(docdir)/docs"
-	$(INSTALL_DATA) $(srcdir)/README.md "$(DESTDIR)$(docdir)"
+	$(INSTALL_DATA) $(srcdir)/README.md $(srcdir)/NEWS.md "$(DESTDIR)$(docdir)"
 	$(INSTALL_DATA) $(srcdir)/docs/*.md $(srcdir)/docs/*.svg "$(DESTDIR)$(docdir)/docs"
 
 uninstall-local:
-	rm -f "$(DESTDIR)$(docdir)/README.md" "$(DESTDIR)$(docdir)"/docs/*.md \
-		"$(DESTDIR)$(docdir)"/docs/*.svg
+	rm -f "$(DESTDIR)$(docdir)/README.md" "$(DESTDIR)$(docdir)/NEWS.md" \
+		"$(DESTDIR)$(docdir)"/docs/*.md "$(DESTDIR)$(docdir)"/docs/*.svg
 
 EXTRA_DIST += build-aux/man-page docs/voxgraft.1.in docs/voxgraft-mpi.1
 CLEANFILES += docs/voxgraft.1

@@ -8,12 +8,12 @@ LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
 SH_LOG_DRIVER = $(LOG_DRIVER)
 PY_LOG_DRIVER = $(LOG_DRIVER)
 PY_LOG_COMPILER = $(SHELL) $(srcdir)/tests/support/run-python
-EXTRA_DIST += tests/support/run-python
+EXTRA_DIST += tests/support/run-python tests/requirements.txt
 AM_TESTS_ENVIRONMENT = export VOXGRAFT_CACHE="$${VOXGRAFT_CACHE:-$(abs_builddir)/kernel-cache}" \
-	VOXGRAFT=$(abs_builddir)/voxgraft;
+	VOXGRAFT=$(abs_builddir)/voxgraft PATH="$(abs_builddir)/venv/bin:$$PATH";
 
-TESTS += tests/structure/layers.sh
-EXTRA_DIST += tests/structure/layers.sh
+TESTS += tests/structure/build.sh tests/structure/layers.sh
+EXTRA_DIST += tests/structure/build.sh tests/structure/layers.sh
 
 if HAVE_CHECK
 check_LTLIBRARIES = tests/libsupport.la

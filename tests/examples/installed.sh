@@ -21,6 +21,7 @@ readme_program_builds_with_pkg_config() {
 the_manual_is_installed() {
     grep '^.SS voxgraft run' "$MANDIR/man1/voxgraft.1"
     test -s "$DOCDIR/README.md"
+    test -s "$DOCDIR/NEWS.md"
     test -s "$DOCDIR/docs/concepts.md"
 }
 

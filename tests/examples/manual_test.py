@@ -205,6 +205,8 @@ def check_blocks(report, page, features):
     for block in BLOCK.finditer(text):
         line = text.count("\n", 0, block.start(4))
         title = f"{page.name}:{line} {block[3]}"
+        if block[1] == "run by":
+            continue
         if block[1] != "not run":
             about = f"{block[3]} {block[0]}"
             missing |= {name for name in NEEDS if re.search(NEEDS[name], about)} - features
@@ -227,7 +229,7 @@ def main(scratch):
     known = names_in([*sources, BUILD / "lib/include/voxgraft/builtin.h"])
 
     report = Report()
-    for page in [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]:
+    for page in [PROJECT / "README.md", PROJECT / "NEWS.md", *sorted(PROJECT.glob("docs/*.md"))]:
         if any(word in page.name for word in sys.argv[1:] or [""]):
             folder = shutil.copytree(inputs, scratch / page.stem, copy_function=os.link)
             os.chdir(folder)
