@@ -220,7 +220,11 @@ static vxg_status save_picture(vxg_job *job)
         double level = (values[i] - shown.low) / width * UINT8_MAX + 0.5;
         levels[i] = (uint8_t)fmin(fmax(level, 0), UINT8_MAX);
     }
-    return vxg_file_write(vxg_job_text(job, "path"), &info, levels, 0);
+    vxg_writer *writer = vxg_writer_new(vxg_job_text(job, "path"), &info, 0, NULL);
+    if (writer && vxg_writer_write(writer, 0, info.size[1], levels) == VXG_OK)
+        return vxg_transaction_add(vxg_job_transaction(job), writer);
+    vxg_writer_free(writer);
+    return vxg_last_status();
 }
 
 /* ---- The steps ---- */

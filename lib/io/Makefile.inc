@@ -18,6 +18,7 @@ lib_libengine_la_SOURCES += \
 	lib/io/series.c \
 	lib/io/single_file.c \
 	lib/io/stored.c lib/io/stored.h \
+	lib/io/transaction.c lib/io/transaction.h \
 	lib/io/vtk.c \
 	lib/io/words.c lib/io/words.h \
 	lib/io/writer.c lib/io/writer.h

@@ -82,6 +82,11 @@ void vxg_writer_free(vxg_writer *writer)
     free(writer);
 }
 
+const char *writer_path(const vxg_writer *writer)
+{
+    return writer->path;
+}
+
 static vxg_status require_usable(const vxg_writer *writer, const char *function)
 {
     if (!writer)

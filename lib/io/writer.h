@@ -18,6 +18,8 @@ typedef struct write_method {
 
 extern const write_method single_file_method, series_method;
 
+const char *writer_path(const vxg_writer *writer);
+
 static inline int64_t slice_count(const vxg_info *info)
 {
     return info->size[info->dimension - 1];

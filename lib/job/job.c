@@ -3,6 +3,7 @@
 
 #include "core/region.h"
 #include "job/checking.h"
+#include "pipeline/files.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -156,11 +157,18 @@ vxg_slab vxg_job_slab(const vxg_job *job)
                : (vxg_slab){whole->index[last], whole->size[last], true, true};
 }
 
-static vxg_status note_file(vxg_filter *filter, const char *path, unsigned flags)
+/* Other filters may run many times in one update, and on every rank. */
+static vxg_status check_may_write(const vxg_filter *filter, const char *function)
 {
     if (filter->type->outputs > 0 || measures(filter))
-        return vxg_fail(VXG_ERROR_ARGUMENT,
-                        "vxg_job_will_write is not for a filter with outputs or measurements");
+        return vxg_fail(VXG_ERROR_ARGUMENT, "%s is not for a filter with outputs or measurements",
+                        function);
+    return VXG_OK;
+}
+
+static vxg_status note_file(vxg_filter *filter, const char *path, unsigned flags)
+{
+    TRY(check_may_write(filter, "vxg_job_will_write"));
     TRY(vxg_file_check_write(path, filter->input_infos[0], flags));
     free(filter->file.path);
     filter->file.path = strdup(path);
@@ -221,7 +229,8 @@ static vxg_status open_writer(vxg_filter *filter)
     if (!file->path)
         return vxg_fail(VXG_ERROR_ARGUMENT, "vxg_job_writer needs vxg_job_will_write first");
     if (!file->writer)
-        file->writer = vxg_writer_new(file->path, filter->input_infos[0], file->flags, file->draft);
+        file->writer =
+            vxg_writer_new(file->path, filter->input_infos[0], file->flags, file->temporary);
     return file->writer ? VXG_OK : vxg_last_status();
 }
 
@@ -229,5 +238,14 @@ vxg_writer *vxg_job_writer(vxg_job *job)
 {
     return job_allows(job, __func__, COMPUTING) && job_check(job, open_writer(job->filter))
                ? job->filter->file.writer
+               : NULL;
+}
+
+vxg_transaction *vxg_job_transaction(vxg_job *job)
+{
+    return job_allows(job, __func__, COMPUTING) &&
+                   job_check(job, check_may_write(job->filter, __func__)) &&
+                   job_check(job, files_need_transaction(job->filter))
+               ? job->filter->file.transaction
                : NULL;
 }

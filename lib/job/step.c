@@ -4,7 +4,7 @@
 #include "job/job.h"
 #include "job/traversal.h"
 #include "memory/recording.h"
-#include "pipeline/drafts.h"
+#include "pipeline/files.h"
 
 static vxg_hook *hook_of(const vxg_job *job)
 {
@@ -62,8 +62,8 @@ static vxg_status run_job(vxg_pipeline *planner, vxg_filter *root, inspection *w
     job.planner = planner;
     job.side = root->side;
     job.inspection = watch;
-    if (job.filter->file.writer && vxg_job_slab(&job).is_first)
-        draft_close(job.filter); /* of an attempt that ran short of memory */
+    if (job.filter->slab.count == 0 || job.filter->slab.is_first)
+        files_forget(job.filter); /* of the last update, or an attempt that ran short of memory */
     vxg_status status = hook_of(&job)(&job);
     if (has_reached_outside(&job))
         recording_spoil(job.lane->recording);

@@ -8,7 +8,7 @@ libvoxgraft_mpi_la_SOURCES = \
 	lib/core/machine.c \
 	lib/mpi/agreement.c lib/mpi/agreement.h \
 	lib/mpi/context.c \
-	lib/mpi/drafts.c lib/mpi/drafts.h \
+	lib/mpi/temporary_files.c lib/mpi/temporary_files.h \
 	lib/mpi/update.c
 
 pkgconfig_DATA += lib/mpi/voxgraft-mpi.pc

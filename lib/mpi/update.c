@@ -4,7 +4,7 @@
  * always meet, and after the first failure none exchanges anything more. */
 #include "core/error.h"
 #include "mpi/agreement.h"
-#include "mpi/drafts.h"
+#include "mpi/temporary_files.h"
 
 #include <stdio.h>
 
@@ -89,13 +89,15 @@ static vxg_status merge(team *base, void *bytes, size_t count)
 vxg_status vxg_mpi_update(MPI_Comm communicator, vxg_pipeline *pipeline, int count,
                           vxg_filter *const *filters)
 {
-    ranks self = {
-        .base = {.agree = agree, .merge = merge, .poll = poll_alarm, .note_draft = drafts_note}};
+    ranks self = {.base = {.agree = agree,
+                           .merge = merge,
+                           .poll = poll_alarm,
+                           .note_temporary = temporary_files_note}};
     TRY(mpi_find_place(communicator, &self.base.rank, &self.base.size));
     TRY(mpi_checked(MPI_Comm_dup(communicator, &self.communicator)));
     vxg_status status = vxg_private_update_in_team(pipeline, &self.base, count, filters);
     status = meet(&self, status, AT_THE_END);
-    drafts_forget(&self.base);
+    temporary_files_prune();
     MPI_Comm_free(&self.communicator);
     return status;
 }

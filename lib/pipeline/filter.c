@@ -1,5 +1,5 @@
 /* The life of one filter, and of what it holds. */
-#include "pipeline/graph.h"
+#include "pipeline/files.h"
 #include "pipeline/mistake.h"
 #include "pipeline/parameters.h"
 #include "pipeline/registry.h"
@@ -46,6 +46,7 @@ void filter_free(vxg_filter *filter)
     parameters_free(filter);
     program_free(&filter->cached.program);
     free(filter->own_expression);
+    files_forget(filter);
     free(filter->file.path);
     free(filter->state);
     free(filter->outputs);

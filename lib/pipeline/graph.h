@@ -108,15 +108,19 @@ typedef struct cached_program {
     program program;
 } cached_program;
 
-/* What vxg_job_will_write has declared. */
+/* What a filter writes. */
 typedef struct written_file {
+    /* Its complete files. It stays after the update, to tell whether they are still there. */
+    vxg_transaction *transaction;
+
+    /* What vxg_job_will_write has declared. */
     char *path;
     unsigned flags;
     vxg_writer *writer; /* what the hook fills, until the update ends */
 
     /* While a team writes it. */
     vxg_region share; /* this member's */
-    char *draft;
+    char *temporary;
     vxg_writer *owner; /* of the first member */
 } written_file;
 
@@ -212,8 +216,9 @@ struct vxg_pipeline {
 
     pipeline_state state;
     update update;
-    saved_error outcome; /* of a started update that had to be finished early */
-    text step_name;      /* the filters of the running step */
+    saved_error outcome;          /* of a started update that had to be finished early */
+    text step_name;               /* the filters of the running step */
+    vxg_transaction *transaction; /* the caller's, or NULL */
 
     /* These count only in the top pipeline. */
     lane lane;

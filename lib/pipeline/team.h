@@ -17,8 +17,8 @@ struct team {
 
     /* Fails if another member has failed, without waiting. */
     vxg_status (*poll)(team *self);
-    /* Notes a file or folder to remove if the process is killed during this update. */
-    vxg_status (*note_draft)(team *self, const char *path);
+    /* Notes a file or folder to remove if the process is killed before its commit. */
+    vxg_status (*note_temporary)(team *self, const char *path);
 };
 
 VXG_API vxg_status vxg_private_update_in_team(vxg_pipeline *pipeline, team *members, int count,

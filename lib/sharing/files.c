@@ -6,38 +6,44 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static vxg_status open_draft(team *members, vxg_filter *writer)
+static vxg_status open_temporary(team *members, vxg_filter *writer)
 {
     written_file *file = &writer->file;
-    if (!(file->draft = calloc(PATH_MAX, 1)))
+    if (!(file->temporary = calloc(PATH_MAX, 1)))
         return error_no_memory();
     if (members->rank == 0) {
         file->owner = vxg_writer_new(file->path, writer->input_infos[0], file->flags, NULL);
-        const char *draft = file->owner ? vxg_writer_share(file->owner) : NULL;
-        if (!draft)
+        const char *temporary = file->owner ? vxg_writer_share(file->owner) : NULL;
+        if (!temporary)
             return vxg_last_status();
-        snprintf(file->draft, PATH_MAX, "%s", draft);
+        snprintf(file->temporary, PATH_MAX, "%s", temporary);
     }
     return VXG_OK;
 }
 
 vxg_status shared_file_open(team *members, vxg_filter *writer)
 {
-    TRY(filter_blame(writer, open_draft(members, writer)));
-    TRY(members->merge(members, writer->file.draft, PATH_MAX));
-    return members->note_draft(members, writer->file.draft);
+    TRY(filter_blame(writer, open_temporary(members, writer)));
+    TRY(members->merge(members, writer->file.temporary, PATH_MAX));
+    return members->note_temporary(members, writer->file.temporary);
 }
 
-vxg_status shared_file_commit(vxg_filter *writer)
+vxg_status shared_file_flush(vxg_filter *writer)
 {
-    return writer->file.owner ? filter_blame(writer, vxg_writer_commit(writer->file.owner))
-                              : VXG_OK;
+    vxg_writer *guest = writer->file.writer;
+    return guest ? filter_blame(writer, vxg_writer_commit(guest)) : VXG_OK;
 }
 
-void shared_file_close(vxg_filter *writer)
+void shared_file_close(vxg_filter *writer, vxg_status status)
 {
-    vxg_writer_free(writer->file.owner);
-    free(writer->file.draft);
-    writer->file.owner = NULL;
-    writer->file.draft = NULL;
+    written_file *file = &writer->file;
+    if (!file->temporary)
+        return;
+    if (status != VXG_OK)
+        filter_drop_results(writer);
+    vxg_writer_free(file->writer);
+    free(file->temporary);
+    file->writer = file->owner;
+    file->owner = NULL;
+    file->temporary = NULL;
 }

@@ -1,6 +1,5 @@
 #include "sharing/sharing.h"
 
-#include "pipeline/drafts.h"
 #include "plan/plan.h"
 #include "plan/share.h"
 #include "sharing/files.h"
@@ -60,19 +59,16 @@ static vxg_status do_own_share(vxg_pipeline *planner, uint8_t *votes, double sha
     return run_whole_or_streamed(planner, share);
 }
 
-static vxg_status commit_files(vxg_pipeline *planner)
+static vxg_status flush_files(vxg_pipeline *planner)
 {
     for (int i = 0; i < planner->update.visited.count; i++)
-        TRY(shared_file_commit(planner->update.visited.items[i]));
+        TRY(shared_file_flush(planner->update.visited.items[i]));
     return VXG_OK;
 }
 
-/* A share of a file is no result: the filter has done its work only if the file is in place. */
 static void tidy(vxg_filter *filter, vxg_status status)
 {
-    if (filter->file.draft && status != VXG_OK)
-        filter_drop_results(filter);
-    shared_file_close(filter);
+    shared_file_close(filter, status);
     filter->file.share = (vxg_region){{0}, {0}};
     filter->is_left_to_others = false;
 }
@@ -86,9 +82,9 @@ vxg_status run_shared(vxg_pipeline *planner, double share)
     free(votes);
     if (status == VXG_OK)
         status = lane_wait(&planner->lane);
-    status = members->agree(members, drafts_end(planner, status));
-    if (status == VXG_OK && !current->measurer)
-        status = members->agree(members, commit_files(planner));
+    if (status == VXG_OK)
+        status = flush_files(planner);
+    status = members->agree(members, status);
     for (int i = 0; i < current->visited.count; i++)
         tidy(current->visited.items[i], status);
     return status;

@@ -2,6 +2,7 @@
 
 #include "core/region.h"
 #include "job/job.h"
+#include "pipeline/files.h"
 #include "pipeline/results.h"
 #include "plan/following.h"
 #include "plan/validation.h"
@@ -47,7 +48,9 @@ static vxg_status follow_measurement(survey *self, vxg_filter *filter, int posit
 
 static bool needs_information(vxg_filter *filter)
 {
-    if (filter->informed && filter->type->is_outdated && filter->type->is_outdated(filter->state))
+    if ((filter->informed && filter->type->is_outdated &&
+         filter->type->is_outdated(filter->state)) ||
+        files_have_changed(filter))
         filter_reconfigured(filter);
     bool is_stale = filter->configured > filter->informed;
     for (int input = 0; input < filter->input_count; input++)

@@ -2,7 +2,7 @@
 
 #include "core/info.h"
 #include "core/region.h"
-#include "pipeline/drafts.h"
+#include "pipeline/files.h"
 #include "pipeline/mistake.h"
 #include "pipeline/results.h"
 #include "pipeline/team.h"
@@ -97,6 +97,15 @@ static void release_transients(const update *current)
     }
 }
 
+static void call_end_hooks(const update *current)
+{
+    for (int i = 0; i < current->visited.count; i++) {
+        const vxg_filter *filter = current->visited.items[i];
+        if (filter->type->end_update)
+            filter->type->end_update(filter->state);
+    }
+}
+
 static vxg_status fetch_measurements(const update *current)
 {
     for (int i = 0; i < current->visited.count; i++) {
@@ -122,7 +131,8 @@ static vxg_status finish(vxg_pipeline *pipeline, vxg_status status)
     error_save(&failure, status);
     if (!pipeline->owner)
         error_save(&failure, lane_wait(&pipeline->lane));
-    error_save(&failure, drafts_end(pipeline, failure.status));
+    call_end_hooks(&pipeline->update);
+    error_save(&failure, files_end(pipeline, error_restore(&failure)));
     if (failure.status != VXG_OK)
         discard_doubtful(pipeline);
     for (int i = 0; failure.status == VXG_OK && i < pipeline->update.visited.count; i++)

@@ -103,7 +103,8 @@ class FilterType(Structure):
         ("is_outdated", c_void_p),
         ("example", c_char_p),
         ("tolerance", c_double),
-        ("reserved", c_uint64 * 16),
+        ("end_update", c_void_p),
+        ("reserved", c_uint64 * 15),
     ]
 
 

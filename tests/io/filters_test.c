@@ -4,6 +4,7 @@
 #include <voxgraft/voxgraft.h>
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -108,6 +109,66 @@ START_TEST(a_failed_update_replaces_no_file)
     assert_ok(vxg_set_progress(pipeline, NULL, NULL));
     assert_ok(vxg_update_all(pipeline, 0, NULL));
     ck_assert_mem_eq(load("a.mhd").voxels, "bc", 2);
+}
+
+START_TEST(a_failed_update_replaces_no_preview)
+{
+    put_row("ab");
+    put_text("p.mha", "earlier");
+    build("read a.mhd name=a ! preview p.mha , @a ! gradient_anisotropic_diffusion ! write b.mha");
+    assert_ok(vxg_set_progress(pipeline, cancel_late, NULL));
+    assert_fails(vxg_update_all(pipeline, 0, NULL), VXG_ERROR_CANCELLED, "cancelled");
+    ck_assert_str_eq(get_file("p.mha").at, "earlier");
+
+    assert_ok(vxg_set_progress(pipeline, NULL, NULL));
+    assert_ok(vxg_update_all(pipeline, 0, NULL));
+    ck_assert_int_eq(load("p.mha").info.size[0], 512);
+}
+
+static const struct {
+    const char *words, *file;
+} OUTPUTS[] = {
+    {"write a.mha", "a.mha"},
+    {"preview a.mha", "a.mha"},
+};
+
+START_TEST(an_output_that_was_moved_or_changed_is_written_again)
+{
+    const char *file = OUTPUTS[_i].file;
+    vxg_filter *sink = build(formatted("constant 1 size=4,4,4 ! %s", OUTPUTS[_i].words));
+    assert_ok(vxg_update(sink));
+    bytes first = get_file(file);
+    assert_ok(vxg_update(sink));
+    ck_assert_int_eq(vxg_pipeline_count(pipeline, VXG_FILTERS_RUN), 0);
+
+    ck_assert(rename(file, "moved") == 0);
+    assert_ok(vxg_update(sink));
+    ck_assert_mem_eq(get_file(file).at, first.at, first.count);
+    put_text(file, "other");
+    assert_ok(vxg_update(sink));
+    ck_assert_mem_eq(get_file(file).at, first.at, first.count);
+}
+
+START_TEST(the_caller_may_commit_the_files_of_an_update)
+{
+    put_row("ab");
+    build("read a.mhd name=a ! shift_scale 1 ! write a.mhd , @a ! preview p.mha");
+    vxg_transaction *abandoned = vxg_transaction_new(), *committed = vxg_transaction_new();
+    assert_ok(vxg_set_transaction(pipeline, abandoned));
+    assert_ok(vxg_update_all(pipeline, 0, NULL));
+    vxg_transaction_free(abandoned);
+    ck_assert_int_eq(count_files(""), 2);
+
+    assert_ok(vxg_set_transaction(pipeline, committed));
+    assert_ok(vxg_update_all(pipeline, 0, NULL));
+    build("constant"); /* the files outlive their pipeline */
+    assert_ok(vxg_transaction_add_bytes(committed, "notes.txt", "text", 4));
+    ck_assert_mem_eq(load("a.mhd").voxels, "ab", 2);
+    assert_ok(vxg_transaction_commit(committed));
+    vxg_transaction_free(committed);
+    ck_assert_mem_eq(load("a.mhd").voxels, "bc", 2);
+    ck_assert_str_eq(get_file("notes.txt").at, "text");
+    ck_assert_int_eq(count_files(""), 4);
 }
 
 /* Among these limits are some at which the attempt in one piece writes, and then runs short. */
@@ -279,6 +340,9 @@ TESTS(filters)
     ADD(read_follows_a_rewritten_file);
     ADD(an_update_reads_files_before_it_replaces_them);
     ADD(a_failed_update_replaces_no_file);
+    ADD(a_failed_update_replaces_no_preview);
+    ADD_LOOP(an_output_that_was_moved_or_changed_is_written_again, COUNT(OUTPUTS));
+    ADD(the_caller_may_commit_the_files_of_an_update);
     ADD(numbered_files_are_read_as_they_were_under_any_limit);
     ADD(a_large_write_can_be_cancelled);
     ADD_LOOP(two_detached_headers_keep_their_own_voxels, 2);

@@ -15,7 +15,7 @@ lib/memory     lib/core lib/device
 lib/io         lib/core
 lib/geometry   lib/core lib/io
 lib/interop    lib/core lib/memory
-lib/pipeline   lib/core lib/memory lib/expression
+lib/pipeline   lib/core lib/memory lib/expression lib/io/transaction.h
 lib/text       lib/core lib/pipeline
 lib/mpi        lib/core lib/pipeline
 lib/job        lib/core lib/memory lib/pipeline lib/expression lib/device lib/fft lib/cu kernels

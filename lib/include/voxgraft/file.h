@@ -44,25 +44,40 @@ VXG_API vxg_status vxg_file_check_write(const char *path, const vxg_info *info, 
 VXG_API vxg_status vxg_file_write(const char *path, const vxg_info *info, const void *voxels,
                                   unsigned flags);
 
-/* Writes an image of any format by pieces, in bounded memory. It fills a draft, and what is at
- * `path` stays as it is, and can be read, until the commit. It belongs to one thread at a time. */
+/* Writes an image of any format by pieces, in bounded memory. It fills a temporary file, and what
+ * is at `path` stays, and can be read, until the commit. It belongs to one thread at a time. */
 typedef struct vxg_writer vxg_writer;
 
-/* `shared` is NULL for a new draft, or what vxg_writer_share gave for the same image. */
+/* `shared` is NULL for a new temporary file, or what vxg_writer_share gave for the same image. */
 VXG_API vxg_writer *vxg_writer_new(const char *path, const vxg_info *info, unsigned flags,
                                    const char *shared);
 /* Writes `count` consecutive slices along the last axis. Each slice comes once, in any order;
  * compressed files are quickest in rising order. After a failure the writer can only be freed. */
 VXG_API vxg_status vxg_writer_write(vxg_writer *writer, int64_t first, int64_t count,
                                     const void *voxels);
-/* Puts the draft in the place of what was at the path. Fails if slices are missing. */
+/* Puts the temporary file in the place of what was at the path. Fails if slices are missing. */
 VXG_API vxg_status vxg_writer_commit(vxg_writer *writer);
-/* Abandons the draft, unless it was committed. */
+/* Removes the temporary file, unless it was committed. */
 VXG_API void vxg_writer_free(vxg_writer *writer);
 
-/* The draft's path, by which writers in other processes add their slices. Their commits only flush,
- * and must all come before this writer's, which trusts that no slice is missing. NULL if it fails.
- */
+/* The temporary file's path, by which writers in other processes add their slices. Their commits
+ * only flush, and must all come before this writer's, which trusts that no slice is missing. NULL
+ * if it fails. */
 VXG_API const char *vxg_writer_share(vxg_writer *writer);
+
+/* Files that take their places together: all of them, or after a failure none. It belongs to one
+ * thread at a time, the same as the pipelines that add to it. */
+typedef struct vxg_transaction vxg_transaction;
+
+VXG_API vxg_transaction *vxg_transaction_new(void);
+/* Adds an image whose slices are all written. It takes the writer over, even if it fails. */
+VXG_API vxg_status vxg_transaction_add(vxg_transaction *transaction, vxg_writer *writer);
+/* Adds a file of any other kind, such as a table. The bytes are not needed afterwards. */
+VXG_API vxg_status vxg_transaction_add_bytes(vxg_transaction *transaction, const char *path,
+                                             const void *bytes, size_t count);
+/* Fails if two of its files have one path. Whatever the outcome, it can then take new files. */
+VXG_API vxg_status vxg_transaction_commit(vxg_transaction *transaction);
+/* Abandons the files that were not committed. */
+VXG_API void vxg_transaction_free(vxg_transaction *transaction);
 
 #endif

@@ -25,7 +25,7 @@ VXG_API vxg_status vxg_mpi_update(MPI_Comm communicator, vxg_pipeline *pipeline,
  * one. For steps of your own, so that no rank waits for one that has given up. */
 VXG_API vxg_status vxg_mpi_agree(MPI_Comm communicator, vxg_status status);
 
-/* Removes the unfinished files of running updates. It is for one rank that is about to be killed,
+/* Removes the temporary files that the ranks share. It is for one rank that is about to be killed,
  * and cannot wait for the others. Any thread may call it, but no signal handler. */
 VXG_API void vxg_mpi_remove_drafts(void);
 

@@ -5,6 +5,7 @@
 #ifndef VOXGRAFT_PIPELINE_H
 #define VOXGRAFT_PIPELINE_H
 
+#include <voxgraft/file.h>
 #include <voxgraft/image.h>
 #include <voxgraft/object.h>
 #include <voxgraft/registry.h>
@@ -82,6 +83,9 @@ typedef void vxg_progress(void *user, double fraction);
 VXG_API vxg_status vxg_set_progress(vxg_pipeline *pipeline, vxg_progress *progress, void *user);
 /* Runs on the caller's cudaStream_t in place of the pipeline's own stream. */
 VXG_API vxg_status vxg_set_stream(vxg_pipeline *pipeline, void *stream);
+/* Makes each update that succeeds add its files to `transaction`, for the caller to commit. The
+ * pipeline only borrows it, during updates. With NULL, updates commit their files themselves. */
+VXG_API vxg_status vxg_set_transaction(vxg_pipeline *pipeline, vxg_transaction *transaction);
 
 /* ---- Results ---- */
 

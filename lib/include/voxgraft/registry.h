@@ -106,7 +106,10 @@ typedef struct vxg_filter_type {
      * not at all. */
     double tolerance;
 
-    VXG_RESERVED(16);
+    /* Called when an update that included the filter ends, however it ends: to close files. */
+    void (*end_update)(void *state);
+
+    VXG_RESERVED(15);
 } vxg_filter_type;
 
 /* Adds a filter for the whole process. What the descriptor points to must last as long. */

@@ -1,4 +1,4 @@
-#include "mpi/drafts.h"
+#include "mpi/temporary_files.h"
 
 #include <voxgraft/mpi.h>
 
@@ -12,36 +12,35 @@
 
 enum { MOST_SWEEPS = 16 };
 
-typedef struct draft {
-    struct draft *next;
-    const team *owner;
+typedef struct note {
+    struct note *next;
     char path[];
-} draft;
+} note;
 
-static draft *drafts;
+static note *notes;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-vxg_status drafts_note(team *owner, const char *path)
+vxg_status temporary_files_note(team *members, const char *path)
 {
+    (void)members;
     size_t bytes = strlen(path) + 1;
-    draft *fresh = malloc(sizeof *fresh + bytes);
+    note *fresh = malloc(sizeof *fresh + bytes);
     if (!fresh)
         return vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
-    fresh->owner = owner;
     memcpy(fresh->path, path, bytes);
     pthread_mutex_lock(&lock);
-    fresh->next = drafts;
-    drafts = fresh;
+    fresh->next = notes;
+    notes = fresh;
     pthread_mutex_unlock(&lock);
     return VXG_OK;
 }
 
-void drafts_forget(const team *owner)
+void temporary_files_prune(void)
 {
     pthread_mutex_lock(&lock);
-    for (draft **link = &drafts; *link;) {
-        draft *each = *link;
-        if (each->owner == owner) {
+    for (note **link = &notes; *link;) {
+        note *each = *link;
+        if (access(each->path, F_OK) != 0) {
             *link = each->next;
             free(each);
         } else {
@@ -51,8 +50,8 @@ void drafts_forget(const team *owner)
     pthread_mutex_unlock(&lock);
 }
 
-/* The draft of numbered files is a folder, to which ranks may still be adding. */
-static void remove_draft(const char *path)
+/* Numbered files are made in a folder, to which ranks may still be adding. */
+static void remove_with_contents(const char *path)
 {
     for (int sweep = 0; sweep < MOST_SWEEPS && remove(path) != 0 && errno == ENOTEMPTY; sweep++) {
         DIR *listing = opendir(path);
@@ -67,7 +66,7 @@ static void remove_draft(const char *path)
 void vxg_mpi_remove_drafts(void)
 {
     pthread_mutex_lock(&lock);
-    for (const draft *each = drafts; each; each = each->next)
-        remove_draft(each->path);
+    for (const note *each = notes; each; each = each->next)
+        remove_with_contents(each->path);
     pthread_mutex_unlock(&lock);
 }
