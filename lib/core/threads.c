@@ -62,7 +62,8 @@ static void *help(void *unused)
     return unused;
 }
 
-/* The child of a fork has none of the threads, so it starts again with an empty pool. */
+/* The child of a fork has none of the threads, so it starts again with an empty pool. A fork need
+ * therefore not wait for the pool's lock. */
 static void reset_after_fork(void)
 {
     pthread_mutex_init(&pool.lock, NULL);
@@ -72,7 +73,7 @@ static void reset_after_fork(void)
     pool.started = 0;
 }
 
-static void watch_forks(void)
+__attribute__((constructor)) static void watch_forks(void)
 {
     pthread_atfork(NULL, NULL, reset_after_fork);
 }
@@ -99,9 +100,6 @@ void threads_run(int workers, int64_t count, thread_task *task, void *data)
         work_on(&work, 0);
         return;
     }
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
-
     pthread_mutex_lock(&pool.lock);
     if (pool.started < work.workers - 1)
         start_helpers(work.workers - 1);

@@ -1,6 +1,7 @@
 #include "device/cuda_driver.h"
 
 #include "core/error.h"
+#include "core/lock.h"
 #include "device/nvrtc.h"
 
 #include <dlfcn.h>
@@ -13,7 +14,7 @@ static int driver_version;
 
 static vxg_status load(void)
 {
-    void *library = dlopen("libcuda.so.1", RTLD_LAZY);
+    void *library = library_open("libcuda.so.1", RTLD_LAZY);
     if (!library)
         return vxg_fail(VXG_ERROR_UNSUPPORTED,
                         "no NVIDIA driver was found (%s): install one, or use the cpu device",

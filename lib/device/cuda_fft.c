@@ -1,5 +1,6 @@
 /* cuFFT, opened at run time. Its header is declared here, since a small Toolkit lacks it. */
 #include "core/error.h"
+#include "core/lock.h"
 #include "device/cuda_device.h"
 #include "device/toolkit.h"
 
@@ -40,7 +41,7 @@ static vxg_status load(const cuda_device *cuda, cuda_fft *plan)
     /* The cuFFT of a Toolkit has a major version that is one less. */
     int version = cuda->nvrtc.major - 1;
     char path[PATH_MAX];
-    void *library = toolkit_find("cufft", version, path) ? dlopen(path, RTLD_LAZY) : NULL;
+    void *library = toolkit_find("cufft", version, path) ? library_open(path, RTLD_LAZY) : NULL;
     bool loaded = library != NULL;
 #define LOAD(name, ...)                                                                            \
     loaded = loaded && (plan->name = (int (*)(__VA_ARGS__))dlsym(library, #name));

@@ -2,6 +2,7 @@
  * slots of the others. */
 #include "device/cuda_staging.h"
 
+#include "core/lock.h"
 #include "core/threads.h"
 
 #include <stdatomic.h>
@@ -76,13 +77,13 @@ CUresult staging_limit(cuda_staging *staging, size_t most, size_t *bytes)
     int workers = usual_workers();
     while (workers > 1 && (size_t)workers * SLOT_BYTES > most)
         workers--;
-    pthread_mutex_lock(&staging->ring_lock);
+    lock_take(&staging->ring_lock);
     staging->most_workers = workers;
     for (int i = workers; i < STAGING_SLOTS; i++) {
         free_slot(&staging->ring[i]);
         staging->ring[i] = (staging_slot){0};
     }
-    pthread_mutex_unlock(&staging->ring_lock);
+    lock_release(&staging->ring_lock);
     *bytes = (size_t)workers * SLOT_BYTES + SMALL_BYTES;
     return CUDA_SUCCESS;
 }
@@ -127,12 +128,12 @@ static CUresult carry_through_ring(transfer *all)
     all->piece_bytes = steps < 1 ? step : steps * step < SLOT_BYTES ? steps * step : SLOT_BYTES;
     int64_t pieces = (int64_t)((all->bytes + all->piece_bytes - 1) / all->piece_bytes);
 
-    pthread_mutex_lock(&staging->ring_lock);
+    lock_take(&staging->ring_lock);
     for (int i = 0; i < workers && i < pieces && all->failure == CUDA_SUCCESS; i++)
         all->failure = prepare_slot(&staging->ring[i], SLOT_BYTES);
     if (all->failure == CUDA_SUCCESS)
         threads_run(workers, pieces, carry_piece, all);
-    pthread_mutex_unlock(&staging->ring_lock);
+    lock_release(&staging->ring_lock);
     return all->failure;
 }
 
@@ -163,9 +164,9 @@ static CUresult download_small(staging_slot *slot, CUstream stream, void *to, CU
 CUresult staging_download(cuda_staging *staging, CUstream stream, void *to, CUdeviceptr from,
                           size_t bytes)
 {
-    if (bytes <= SMALL_BYTES && pthread_mutex_trylock(&staging->small_lock) == 0) {
+    if (bytes <= SMALL_BYTES && lock_try(&staging->small_lock)) {
         CUresult result = download_small(&staging->small, stream, to, from, bytes);
-        pthread_mutex_unlock(&staging->small_lock);
+        lock_release(&staging->small_lock);
         return result;
     }
     /* Or the workers would spin, and hold the ring, for as long as the kernels run. */

@@ -1,6 +1,7 @@
 #include "device/nvrtc.h"
 
 #include "core/error.h"
+#include "core/lock.h"
 #include "device/cache.h"
 #include "device/diagnostics.h"
 #include "device/toolkit.h"
@@ -68,13 +69,13 @@ static void load_builtins(const nvrtc_library *library, const nvrtc_functions *n
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%.*s/libnvrtc-builtins.so.%d.%d", (int)(slash - library->path),
              library->path, nvrtc->major, nvrtc->minor);
-    (void)dlopen(path, RTLD_LAZY);
+    (void)library_open(path, RTLD_LAZY);
 }
 
 /* It stays loaded, so only the first call is slow. */
 static vxg_status load(const nvrtc_library *library, nvrtc_functions *nvrtc)
 {
-    void *handle = dlopen(library->path, RTLD_LAZY);
+    void *handle = library_open(library->path, RTLD_LAZY);
     bool loaded = handle != NULL;
 #define LOAD(name) loaded = loaded && (nvrtc->name = (__typeof__(name) *)dlsym(handle, #name));
     NVRTC_FUNCTIONS(LOAD)
@@ -188,7 +189,9 @@ vxg_status nvrtc_compile(const nvrtc_library *library, const char *source, int a
     cache_locate(&entry, key, "cubin");
     vxg_status status = VXG_OK;
     if (!cache_load(&entry, binary)) {
+        fork_block(); /* NVRTC has locks of its own */
         status = compile(library, &unit, architecture, binary);
+        fork_unblock();
         if (status == VXG_OK)
             cache_store(&entry, binary);
     }

@@ -2,6 +2,7 @@
 #include "device/sim.h"
 
 #include "core/error.h"
+#include "core/lock.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -45,7 +46,7 @@ static pthread_mutex_t card = PTHREAD_MUTEX_INITIALIZER;
 static vxg_status begin_call(device *self, const char *call, vxg_status failure)
 {
     sim_device *sim = (sim_device *)self;
-    pthread_mutex_lock(&card);
+    lock_take(&card);
     TRY(error_restore(&sim->fault));
     if (sim->calls_until_failure > 0 && --sim->calls_until_failure == 0)
         return vxg_fail(failure, "simulated failure of %s", call);
@@ -54,7 +55,7 @@ static vxg_status begin_call(device *self, const char *call, vxg_status failure)
 
 static vxg_status end_call(vxg_status status)
 {
-    pthread_mutex_unlock(&card);
+    lock_release(&card);
     return status;
 }
 
@@ -198,9 +199,9 @@ static vxg_status sim_copy(device *self, device_stream *stream, void *to, const 
 static void sim_poison_later(device *self, device_stream *stream, void *memory, size_t bytes)
 {
     (void)self;
-    pthread_mutex_lock(&card);
+    lock_take(&card);
     enqueue(stream, (work){.kind = POISON, .to = memory, .bytes = bytes});
-    pthread_mutex_unlock(&card);
+    lock_release(&card);
 }
 
 static vxg_status sim_wait(device *self, device_stream *stream)
@@ -227,35 +228,35 @@ static vxg_status sim_allocate(device *self, size_t bytes, void **memory)
 
 static void sim_release(device *self, void *memory)
 {
-    pthread_mutex_lock(&card);
+    lock_take(&card);
     ((sim_device *)self)->used -= sim_memory_release(memory);
-    pthread_mutex_unlock(&card);
+    lock_release(&card);
 }
 
 static size_t sim_room(device *self)
 {
     const sim_device *sim = (sim_device *)self;
-    pthread_mutex_lock(&card);
+    lock_take(&card);
     size_t left = sim->capacity > sim->used ? sim->capacity - sim->used : 0;
     size_t room = sim->capacity ? left : SIZE_MAX / 4;
-    pthread_mutex_unlock(&card);
+    lock_release(&card);
     return room;
 }
 
 void *sim_allocate_uncounted(size_t bytes)
 {
     void *memory = NULL;
-    pthread_mutex_lock(&card);
+    lock_take(&card);
     sim_memory_allocate(bytes, &memory);
-    pthread_mutex_unlock(&card);
+    lock_release(&card);
     return memory;
 }
 
 void sim_release_uncounted(void *memory)
 {
-    pthread_mutex_lock(&card);
+    lock_take(&card);
     sim_memory_release(memory);
-    pthread_mutex_unlock(&card);
+    lock_release(&card);
 }
 
 static vxg_status sim_lock(device *self, void *host, size_t bytes, bool *ours)
@@ -268,9 +269,9 @@ static vxg_status sim_lock(device *self, void *host, size_t bytes, bool *ours)
 static void sim_unlock(device *self, void *host)
 {
     (void)self;
-    pthread_mutex_lock(&card);
+    lock_take(&card);
     sim_memory_unlock(host);
-    pthread_mutex_unlock(&card);
+    lock_release(&card);
 }
 
 /* Nobody else can queue work on sim, so an adopted stream is like a new one. */
@@ -286,9 +287,9 @@ static vxg_status sim_open_stream(device *self, bool adopt, void *handle, device
 
 static void sim_close_stream(device *self, device_stream *stream)
 {
-    pthread_mutex_lock(&card);
+    lock_take(&card);
     drain(self, stream, VXG_OK);
-    pthread_mutex_unlock(&card);
+    lock_release(&card);
     free(stream);
 }
 
@@ -314,9 +315,9 @@ static vxg_status sim_compile(device *self, const char *source, const char *entr
 static void sim_free_kernel(device *self, device_kernel *kernel)
 {
     (void)self;
-    pthread_mutex_lock(&card);
+    lock_take(&card);
     drop_kernel((sim_kernel *)kernel);
-    pthread_mutex_unlock(&card);
+    lock_release(&card);
 }
 
 static vxg_status check_limit(const char *what, size_t value, size_t least, size_t most)
@@ -373,12 +374,12 @@ static vxg_status sim_launch(device *self, device_stream *stream, device_kernel 
 static void sim_simulate(device *self, sim_setting setting, int64_t value)
 {
     sim_device *sim = (sim_device *)self;
-    pthread_mutex_lock(&card);
+    lock_take(&card);
     if (setting == SIM_FAILING_CALL)
         sim->calls_until_failure = value;
     if (setting == SIM_CAPACITY)
         sim->capacity = (size_t)value;
-    pthread_mutex_unlock(&card);
+    lock_release(&card);
 }
 
 static void sim_close(device *self)

@@ -1,6 +1,7 @@
 /* Turns kernel text into a shared object with the host's C++ compiler, and opens it. */
 #include "core/error.h"
 #include "core/list.h"
+#include "core/lock.h"
 #include "device/cache.h"
 #include "device/diagnostics.h"
 #include "device/sim.h"
@@ -178,8 +179,8 @@ static vxg_status build(sim_program *program, text *command, const text *unit,
     if (status == VXG_OK) {
         /* The cache's copy stays on disk, where debuggers and sanitizers look for symbols. */
         if (cache_store(entry, &output))
-            program->library = dlopen(entry->path, RTLD_NOW);
-        if (!program->library && !(program->library = dlopen(shop.object, RTLD_NOW)))
+            program->library = library_open(entry->path, RTLD_NOW);
+        if (!program->library && !(program->library = library_open(shop.object, RTLD_NOW)))
             status = vxg_fail(VXG_ERROR_DEVICE, "cannot load the kernel: %s", dlerror());
     }
     text_free(&output);
@@ -199,7 +200,7 @@ static vxg_status open_library(sim_program *program, const char *source)
         cache_entry entry;
         cache_locate(&entry, key_of(&command, &unit), "so");
         if (cache_load(&entry, &cached))
-            program->library = dlopen(entry.path, RTLD_NOW);
+            program->library = library_open(entry.path, RTLD_NOW);
         if (!program->library)
             status = build(program, &command, &unit, &entry);
     }
@@ -240,5 +241,5 @@ vxg_status sim_program_load(sim_program *program, const char *source, const char
 
 void sim_program_unload(sim_program *program)
 {
-    dlclose(program->library);
+    library_close(program->library);
 }

@@ -1,5 +1,7 @@
 #include "device/toolkit.h"
 
+#include "core/lock.h"
+
 #include <dlfcn.h>
 #include <link.h>
 #include <stdio.h>
@@ -40,7 +42,7 @@ static bool is_in_a_usual_folder(const char *file, char path[PATH_MAX])
 /* The last resort, since the loader tells where a library is only by loading it. */
 static bool is_known_to_the_loader(const char *file, char path[PATH_MAX])
 {
-    void *handle = dlopen(file, RTLD_LAZY);
+    void *handle = library_open(file, RTLD_LAZY);
     struct link_map *map;
     bool located = handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0;
     snprintf(path, PATH_MAX, "%s", located ? map->l_name : file);

@@ -1,6 +1,7 @@
 #include "fft/fftw.h"
 
 #include "core/error.h"
+#include "core/lock.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -42,7 +43,7 @@ vxg_status line_plan_make(line_plan *plan, vxg_fft_kind kind, vxg_type type, int
     bool single = type == VXG_F32;
     const char *file = single ? "libfftw3f.so.3" : "libfftw3.so.3";
     const char *prefix = single ? "fftwf" : "fftw";
-    void *library = dlopen(file, RTLD_LAZY), *planner = NULL;
+    void *library = library_open(file, RTLD_LAZY), *planner = NULL;
     *plan = (line_plan){0};
     if (library) {
         planner = find(library, prefix, "plan_dft", variants[kind], "_1d");
@@ -54,17 +55,17 @@ vxg_status line_plan_make(line_plan *plan, vxg_fft_kind kind, vxg_type type, int
         return vxg_fail(VXG_ERROR_UNSUPPORTED,
                         "Fourier transforms on the host need FFTW's %s: install libfftw3-%s3", file,
                         single ? "single" : "double");
-    pthread_mutex_lock(&planner_lock);
+    lock_take(&planner_lock);
     plan->handle = call_planner(planner, kind, points);
-    pthread_mutex_unlock(&planner_lock);
+    lock_release(&planner_lock);
     return plan->handle ? VXG_OK
                         : vxg_fail(VXG_ERROR_UNSUPPORTED, "FFTW has no plan for %d points", points);
 }
 
 void line_plan_free(line_plan *plan)
 {
-    pthread_mutex_lock(&planner_lock);
+    lock_take(&planner_lock);
     if (plan->handle)
         plan->destroy(plan->handle);
-    pthread_mutex_unlock(&planner_lock);
+    lock_release(&planner_lock);
 }

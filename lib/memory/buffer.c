@@ -1,6 +1,7 @@
 #include "memory/buffer.h"
 
 #include "core/error.h"
+#include "core/lock.h"
 #include "core/threads.h"
 #include "memory/copies.h"
 
@@ -139,35 +140,35 @@ uint64_t buffer_contents(const buffer *self)
 
 bool buffer_is_valid_on(buffer *self, const vxg_context *context)
 {
-    pthread_mutex_lock(&self->lock);
+    lock_take(&self->lock);
     bool valid = copy_is_valid(copy_find(self, context));
-    pthread_mutex_unlock(&self->lock);
+    lock_release(&self->lock);
     return valid;
 }
 
 bool buffer_has_memory_on(buffer *self, const vxg_context *context)
 {
-    pthread_mutex_lock(&self->lock);
+    lock_take(&self->lock);
     const copy *one = copy_find(self, context);
     bool has_memory = one && one->block;
-    pthread_mutex_unlock(&self->lock);
+    lock_release(&self->lock);
     return has_memory;
 }
 
 bool buffer_is_guarded(buffer *self, const vxg_context *context)
 {
-    pthread_mutex_lock(&self->lock);
+    lock_take(&self->lock);
     const copy *one = copy_find(self, context);
     bool guarded = one && one->block && one->block->guard_bytes > 0;
-    pthread_mutex_unlock(&self->lock);
+    lock_release(&self->lock);
     return guarded;
 }
 
 bool buffer_is_lost(buffer *self)
 {
-    pthread_mutex_lock(&self->lock);
+    lock_take(&self->lock);
     bool lost = !copy_find_valid(self);
-    pthread_mutex_unlock(&self->lock);
+    lock_release(&self->lock);
     return lost;
 }
 
@@ -188,11 +189,11 @@ static vxg_status acquire_memory(buffer *self, lane *user, side where, intent pu
                                  void **memory)
 {
     copy *one = NULL;
-    pthread_mutex_lock(&self->lock);
+    lock_take(&self->lock);
     vxg_status status = copy_acquire(self, user, where, purpose, end, &one);
     if (one)
         *memory = one->block->memory;
-    pthread_mutex_unlock(&self->lock);
+    lock_release(&self->lock);
     return status;
 }
 
@@ -251,18 +252,20 @@ static vxg_status lend(buffer *self, lane *user, intent purpose, void **memory)
 static vxg_status lend_to_caller(buffer *self, vxg_context *context, intent purpose, bool exports,
                                  void **memory)
 {
+    fork_block(); /* a child's list of lanes must not lead into another thread's stack */
     lane own;
     if (context)
         lane_open(&own, context);
-    pthread_mutex_lock(&self->lock);
+    lock_take(&self->lock);
     vxg_status status = lend(self, context ? &own : NULL, purpose, memory);
     if (status == VXG_OK && exports) {
         self->exported = copy_find(self, context);
         self->exports++;
     }
-    pthread_mutex_unlock(&self->lock);
+    lock_release(&self->lock);
     if (context)
         lane_close(&own);
+    fork_unblock();
     return status;
 }
 
@@ -280,12 +283,12 @@ vxg_status buffer_begin_export(buffer *self, vxg_context *context, void **memory
  */
 void buffer_end_export(buffer *self)
 {
-    pthread_mutex_lock(&self->lock);
+    lock_take(&self->lock);
     notice_exports(self);
     bool is_last = --self->exports == 0;
     if (is_last)
         self->exported = NULL;
-    pthread_mutex_unlock(&self->lock);
+    lock_release(&self->lock);
     void *memory = NULL;
     if (is_last && self->home)
         buffer_lend(self, buffer_home(self), TO_READ, &memory);
@@ -295,9 +298,9 @@ vxg_status buffer_notice_exports(buffer *self)
 {
     if (!self->exported)
         return VXG_OK;
-    pthread_mutex_lock(&self->lock);
+    lock_take(&self->lock);
     vxg_status status = notice_exports(self);
-    pthread_mutex_unlock(&self->lock);
+    lock_release(&self->lock);
     return status;
 }
 
@@ -311,14 +314,14 @@ vxg_status buffer_edit(buffer *self, lane *user, side where, void **memory)
 
 vxg_status buffer_modified(buffer *self)
 {
-    pthread_mutex_lock(&self->lock);
+    lock_take(&self->lock);
     copy *edited = self->exported ? self->exported : self->edited;
     if (edited) {
         fence_set(&edited->block->writer, NULL);
         copy_make_sole_valid(self, edited);
         self->stamp = stamp_now();
     }
-    pthread_mutex_unlock(&self->lock);
+    lock_release(&self->lock);
     return edited ? VXG_OK
                   : vxg_fail(VXG_ERROR_ARGUMENT,
                              "the image is a filter's output: change it through vxg_image_edit");
@@ -339,22 +342,22 @@ static vxg_status lock_host(buffer *self, vxg_context *context)
 
 vxg_status buffer_lock(buffer *self, vxg_context *context)
 {
-    pthread_mutex_lock(&self->lock);
+    lock_take(&self->lock);
     vxg_status status = lock_host(self, context);
-    pthread_mutex_unlock(&self->lock);
+    lock_release(&self->lock);
     return status;
 }
 
 void buffer_add_source(buffer *self)
 {
-    pthread_mutex_lock(&self->lock);
+    lock_take(&self->lock);
     self->sources++;
-    pthread_mutex_unlock(&self->lock);
+    lock_release(&self->lock);
 }
 
 void buffer_drop_source(buffer *self, const vxg_context *context)
 {
-    pthread_mutex_lock(&self->lock);
+    lock_take(&self->lock);
     copy *one = context ? copy_find(self, context) : NULL;
     bool spare = --self->sources == 0 && self->home == &self->host && copy_is_valid(&self->host);
     if (spare && one && one->block && !one->lent) {
@@ -363,7 +366,7 @@ void buffer_drop_source(buffer *self, const vxg_context *context)
         one->current = false;
         one->filled = 0;
     }
-    pthread_mutex_unlock(&self->lock);
+    lock_release(&self->lock);
 }
 
 /* ---- Memory that comes and goes ---- */
@@ -375,13 +378,13 @@ void *buffer_owner(const buffer *self, vxg_release *release)
 
 void buffer_map(buffer *self, void *memory)
 {
-    pthread_mutex_lock(&self->lock);
+    lock_take(&self->lock);
     self->wrapped.memory = memory;
     self->is_unmapped = false;
     self->edited = self->home;
     copy_make_sole_valid(self, self->home);
     self->stamp = stamp_now();
-    pthread_mutex_unlock(&self->lock);
+    lock_release(&self->lock);
 }
 
 vxg_status buffer_unmap(buffer *self)
@@ -390,14 +393,14 @@ vxg_status buffer_unmap(buffer *self)
     vxg_context *home = on_host ? NULL : self->home->context;
     void *memory = NULL;
     vxg_status status = buffer_is_lost(self) ? VXG_OK : buffer_lend(self, home, TO_READ, &memory);
-    pthread_mutex_lock(&self->lock);
+    lock_take(&self->lock);
     if (on_host)
         unlock_host(self);
     fence_wait(self->wrapped.user);
     block_note_use(&self->wrapped, NULL, true);
     self->wrapped.memory = NULL;
     self->is_unmapped = true;
-    pthread_mutex_unlock(&self->lock);
+    lock_release(&self->lock);
     return status;
 }
 
@@ -438,8 +441,8 @@ vxg_status buffer_copy_into(buffer *to, side destination, void *target, buffer *
         return fence_check(user->fence,
                            owner->functions->copy(owner, user->stream, target, source, bytes));
     buffer *host_side = from_host ? from : to;
-    pthread_mutex_lock(&host_side->lock);
+    lock_take(&host_side->lock);
     vxg_status status = copy_transfer(host_side, user, destination, target, source, bytes);
-    pthread_mutex_unlock(&host_side->lock);
+    lock_release(&host_side->lock);
     return status;
 }

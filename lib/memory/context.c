@@ -1,6 +1,7 @@
 #include "memory/context.h"
 
 #include "core/error.h"
+#include "core/lock.h"
 #include "core/region.h"
 #include "core/threads.h"
 #include "memory/pool.h"
@@ -96,10 +97,10 @@ void vxg_context_free(vxg_context *context)
 {
     if (!context)
         return;
-    pthread_mutex_lock(&context->lock);
+    lock_take(&context->lock);
     context->freed = true;
     bool unused = !context->lanes;
-    pthread_mutex_unlock(&context->lock);
+    lock_release(&context->lock);
     if (unused)
         pool_trim(context);
     context_unref(context);

@@ -1,6 +1,7 @@
 #include "memory/fence.h"
 
 #include "core/error.h"
+#include "core/lock.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -62,7 +63,7 @@ static vxg_status drain(fence *self, bool closing)
 {
     if (!fence_is_open(self))
         return VXG_OK;
-    pthread_mutex_lock(&self->lock);
+    lock_take(&self->lock);
     if (self->open) {
         vxg_status waited = self->device->functions->wait(self->device, self->stream);
         if (error_save(&self->failure, waited) != VXG_OK)
@@ -70,7 +71,7 @@ static vxg_status drain(fence *self, bool closing)
         self->open = !closing;
     }
     vxg_status status = error_restore(&self->failure);
-    pthread_mutex_unlock(&self->lock);
+    lock_release(&self->lock);
     return status;
 }
 
@@ -94,10 +95,10 @@ vxg_status fence_check(fence *self, vxg_status status)
     if (self)
         self->operations++;
     if (self && status != VXG_OK) {
-        pthread_mutex_lock(&self->lock);
+        lock_take(&self->lock);
         error_save(&self->failure, status);
         self->failed = true;
-        pthread_mutex_unlock(&self->lock);
+        lock_release(&self->lock);
     }
     return status;
 }

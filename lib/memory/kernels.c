@@ -1,6 +1,7 @@
 #include "memory/kernels.h"
 
 #include "core/error.h"
+#include "core/lock.h"
 
 #include <stdlib.h>
 
@@ -29,11 +30,11 @@ void kernel_cache_free(kernel_cache *cache, device *owner)
 
 device_kernel *kernel_cache_find(kernel_cache *cache, hash key)
 {
-    pthread_mutex_lock(&cache->lock);
+    lock_take(&cache->lock);
     const cached_kernel *entry = cache->buckets[key.low % KERNEL_BUCKETS];
     while (entry && !hash_equal(entry->key, key))
         entry = entry->next;
-    pthread_mutex_unlock(&cache->lock);
+    lock_release(&cache->lock);
     return entry ? entry->kernel : NULL;
 }
 
@@ -50,10 +51,10 @@ vxg_status kernel_cache_compile(kernel_cache *cache, device *owner, hash key, co
         free(entry);
         return status;
     }
-    pthread_mutex_lock(&cache->lock);
+    lock_take(&cache->lock);
     cached_kernel **bucket = &cache->buckets[key.low % KERNEL_BUCKETS];
     *entry = (cached_kernel){key, *kernel, *bucket};
     *bucket = entry;
-    pthread_mutex_unlock(&cache->lock);
+    lock_release(&cache->lock);
     return VXG_OK;
 }

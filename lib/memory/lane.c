@@ -1,6 +1,7 @@
 #include "memory/lane.h"
 
 #include "core/error.h"
+#include "core/lock.h"
 #include "memory/pool.h"
 
 #include <string.h>
@@ -8,11 +9,11 @@
 void lane_open(lane *self, vxg_context *context)
 {
     *self = (lane){.context = context_ref(context)};
-    pthread_mutex_lock(&context->lock);
+    lock_take(&context->lock);
     self->id = ++context->last_lane_id;
     self->next = context->lanes;
     context->lanes = self;
-    pthread_mutex_unlock(&context->lock);
+    lock_release(&context->lock);
 }
 
 static void close_stream(lane *self)
@@ -35,13 +36,13 @@ void lane_close(lane *self)
     if (self->upload_stream)
         context->device->functions->close_stream(context->device, self->upload_stream);
 
-    pthread_mutex_lock(&context->lock);
+    lock_take(&context->lock);
     lane **link = &context->lanes;
     while (*link != self)
         link = &(*link)->next;
     *link = self->next;
     bool unused = context->freed && !context->lanes;
-    pthread_mutex_unlock(&context->lock);
+    lock_release(&context->lock);
     if (unused)
         pool_trim(context);
     context_unref(context);

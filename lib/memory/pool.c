@@ -2,6 +2,7 @@
 
 #include "core/convert.h"
 #include "core/error.h"
+#include "core/lock.h"
 #include "core/machine.h"
 #include "core/region.h"
 #include "memory/recording.h"
@@ -106,7 +107,7 @@ static bool fits(const block *idle, const lane *taker, const recipe *wanted)
 static block *take_idle(lane *taker, const recipe *wanted)
 {
     vxg_context *context = taker->context;
-    pthread_mutex_lock(&context->lock);
+    lock_take(&context->lock);
     block **best = NULL;
     for (block **link = &context->idle; *link; link = &(*link)->next) {
         const block *idle = *link;
@@ -126,17 +127,17 @@ static block *take_idle(lane *taker, const recipe *wanted)
     block *found = best ? *best : NULL;
     if (found)
         *best = found->next;
-    pthread_mutex_unlock(&context->lock);
+    lock_release(&context->lock);
     return found;
 }
 
 /* Returns whether there was anything to free. */
 static bool release_idle(vxg_context *context)
 {
-    pthread_mutex_lock(&context->lock);
+    lock_take(&context->lock);
     block *idle = context->idle;
     context->idle = NULL;
-    pthread_mutex_unlock(&context->lock);
+    lock_release(&context->lock);
     bool any = idle != NULL;
     release_all(context, idle);
     return any;
@@ -145,10 +146,10 @@ static bool release_idle(vxg_context *context)
 static int64_t idle_bytes(vxg_context *context, side where)
 {
     int64_t bytes = 0;
-    pthread_mutex_lock(&context->lock);
+    lock_take(&context->lock);
     for (const block *idle = context->idle; idle; idle = idle->next)
         bytes += idle->side == where ? (int64_t)idle->bytes : 0;
-    pthread_mutex_unlock(&context->lock);
+    lock_release(&context->lock);
     return bytes;
 }
 
@@ -248,7 +249,7 @@ vxg_status pool_take_object(lane *taker, const recipe *wanted, block **taken)
 block *pool_take_again(lane *taker, const void *memory, size_t bytes)
 {
     vxg_context *context = taker->context;
-    pthread_mutex_lock(&context->lock);
+    lock_take(&context->lock);
     block **link = &context->idle;
     while (*link && ((*link)->memory != memory || (*link)->side != ON_DEVICE))
         link = &(*link)->next;
@@ -257,7 +258,7 @@ block *pool_take_again(lane *taker, const void *memory, size_t bytes)
                    fits(found, taker, &(recipe){.side = ON_DEVICE, .bytes = bytes});
     if (is_free)
         *link = found->next;
-    pthread_mutex_unlock(&context->lock);
+    lock_release(&context->lock);
     if (!is_free)
         return NULL;
     fence_set(&found->user, taker->fence);
@@ -269,13 +270,13 @@ block *pool_take_again(lane *taker, const void *memory, size_t bytes)
 void pool_give(vxg_context *context, block *given)
 {
     fence_set(&given->writer, NULL);
-    pthread_mutex_lock(&context->lock);
+    lock_take(&context->lock);
     bool wanted = !context->freed || context->lanes;
     if (wanted) {
         given->next = context->idle;
         context->idle = given;
     }
-    pthread_mutex_unlock(&context->lock);
+    lock_release(&context->lock);
     if (!wanted)
         release_all(context, given);
 }
@@ -309,7 +310,7 @@ bool pool_has_room(vxg_context *context, side where, double bytes)
 void pool_shed(vxg_context *context, side where, int64_t most)
 {
     block *old = NULL;
-    pthread_mutex_lock(&context->lock);
+    lock_take(&context->lock);
     for (block **link = &context->idle; *link;) {
         block *idle = *link;
         if (idle->side == where && (int64_t)idle->bytes > most) {
@@ -321,7 +322,7 @@ void pool_shed(vxg_context *context, side where, int64_t most)
             link = &idle->next;
         }
     }
-    pthread_mutex_unlock(&context->lock);
+    lock_release(&context->lock);
     release_all(context, old);
 }
 
@@ -334,7 +335,7 @@ void pool_age(lane *owner)
 {
     vxg_context *context = owner->context;
     block *old = NULL;
-    pthread_mutex_lock(&context->lock);
+    lock_take(&context->lock);
     for (block **link = &context->idle; *link;) {
         block *idle = *link;
         if (is_available(idle, owner) && ++idle->age > OLDEST_AGE) {
@@ -345,6 +346,6 @@ void pool_age(lane *owner)
             link = &idle->next;
         }
     }
-    pthread_mutex_unlock(&context->lock);
+    lock_release(&context->lock);
     release_all(context, old);
 }

@@ -20,6 +20,18 @@ typedef struct note {
 static note *notes;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
+/* The files are the parent's to remove, and one of its threads may have held the lock. */
+static void reset_after_fork(void)
+{
+    pthread_mutex_init(&lock, NULL);
+    notes = NULL;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, reset_after_fork);
+}
+
 vxg_status temporary_files_note(team *members, const char *path)
 {
     (void)members;

@@ -1,5 +1,6 @@
 /* Loads filters from shared objects. */
 #include "core/error.h"
+#include "core/lock.h"
 #include "core/text.h"
 #include "pipeline/registry.h"
 
@@ -25,7 +26,7 @@ static vxg_status check_filters(const vxg_filter_type *const *filters)
 
 static vxg_status load(const char *path)
 {
-    void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void *handle = library_open(path, RTLD_NOW | RTLD_LOCAL);
     if (!handle)
         return vxg_fail(VXG_ERROR_IO, "%s", dlerror());
     const vxg_filter_type *const *filters =
@@ -33,7 +34,7 @@ static vxg_status load(const char *path)
     vxg_status status = filters ? check_filters(filters)
                                 : vxg_fail(VXG_ERROR_ARGUMENT, "it has no VXG_PLUGIN list");
     if (status != VXG_OK) {
-        dlclose(handle);
+        library_close(handle);
         return status;
     }
     for (; *filters; filters++)

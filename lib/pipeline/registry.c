@@ -3,6 +3,7 @@
 #include "core/compatibility.h"
 #include "core/error.h"
 #include "core/list.h"
+#include "core/lock.h"
 #include "core/text.h"
 #include "pipeline/values.h"
 
@@ -78,11 +79,11 @@ static vxg_status list_builtins(void)
 vxg_status vxg_register(const vxg_filter_type *type)
 {
     TRY(check_filter_type(type));
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     vxg_status status = list_builtins();
     if (status == VXG_OK)
         status = insert(type);
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return status;
 }
 
@@ -105,27 +106,27 @@ const vxg_filter_type *vxg_filter_type_find(const char *name)
         error_null(__func__, "the filter's name");
         return NULL;
     }
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     const vxg_filter_type *found = list_builtins() == VXG_OK ? find(name) : NULL;
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return found;
 }
 
 bool is_registered(const vxg_filter_type *type)
 {
     bool found = false;
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     for (int i = 0; i < sorted.count && !found; i++)
         found = sorted.items[i] == type;
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return found;
 }
 
 const vxg_filter_type *vxg_filter_type_at(int index)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     bool exists = list_builtins() == VXG_OK && index >= 0 && index < sorted.count;
     const vxg_filter_type *found = exists ? sorted.items[index] : NULL;
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return found;
 }

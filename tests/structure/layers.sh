@@ -85,6 +85,14 @@ no_parts_include_each_other() {
     order_parts
 }
 
+# All else must go through core/lock.h. The last two files start afresh in a child.
+every_lock_is_safe_from_forks() {
+    cd "$root"
+    grep -rlE 'pthread_(mutex|rwlock|spin)_[a-z]*lock\(|\<dl(open|close)\(' lib filters \
+        --include='*.c' | sort >"$scratch/found"
+    printf '%s\n' lib/core/lock.c lib/core/threads.c lib/mpi/temporary_files.c | diff - "$scratch/found"
+}
+
 faults_are_noticed() {
     mkdir -p lib/core lib/job filters/a filters/b kernels tools python docs
     echo '#include "job/job.h"' >lib/core/low.h
@@ -105,5 +113,6 @@ faults_are_noticed() {
 
 run_test no_part_includes_what_it_may_not
 run_test no_parts_include_each_other
+run_test every_lock_is_safe_from_forks
 run_test faults_are_noticed
 end_tests

@@ -2,6 +2,7 @@
  * installed library, or directly beside the library in a build tree. */
 #include "io/dicom/loader.h"
 
+#include "core/lock.h"
 #include "io/path.h"
 
 #include <dlfcn.h>
@@ -36,7 +37,7 @@ const dicom_module *dicom_load_module(void)
     char *path = find_module();
     if (!path)
         return NULL;
-    void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void *handle = library_open(path, RTLD_NOW | RTLD_LOCAL);
     free(path);
     const dicom_module *module = handle ? dlsym(handle, QUOTED(DICOM_MODULE_SYMBOL)) : NULL;
     if (module)
