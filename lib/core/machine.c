@@ -2,11 +2,13 @@
 
 #include "core/region.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static int64_t read_limit(const char *path)
@@ -74,4 +76,37 @@ int64_t machine_memory(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_usable_bytes);
     return usable_bytes;
+}
+
+static int64_t soft_limit(int resource)
+{
+    struct rlimit limit;
+    bool is_set = getrlimit(resource, &limit) == 0 && limit.rlim_cur < INT64_MAX;
+    return is_set ? (int64_t)limit.rlim_cur : INT64_MAX;
+}
+
+/* The columns of /proc/self/statm that the two limits apply to. */
+enum { ALL_PAGES = 0, DATA_PAGES = 5 };
+
+/* Without stdio, which would allocate. */
+static void count_mapped_pages(int64_t pages[DATA_PAGES + 1])
+{
+    char line[160] = "", *rest = line;
+    int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    if (file >= 0) {
+        line[max_i64(read(file, line, sizeof line - 1), 0)] = '\0';
+        close(file);
+    }
+    for (int column = 0; column <= DATA_PAGES; column++)
+        pages[column] = strtoll(rest, &rest, 10);
+}
+
+int64_t machine_mappable_bytes(void)
+{
+    int64_t all = soft_limit(RLIMIT_AS), data = soft_limit(RLIMIT_DATA), pages[DATA_PAGES + 1];
+    if (all == INT64_MAX && data == INT64_MAX)
+        return INT64_MAX;
+    count_mapped_pages(pages);
+    int64_t page = getpagesize();
+    return max_i64(min_i64(all - pages[ALL_PAGES] * page, data - pages[DATA_PAGES] * page), 0);
 }

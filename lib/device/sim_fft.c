@@ -41,7 +41,7 @@ static vxg_status transform(void *data)
     const sim_fft *plan = data;
     TRY(sim_memory_check(plan->from, fft_bytes(&plan->shape, FFT_FROM)));
     TRY(sim_memory_check(plan->to, fft_bytes(&plan->shape, FFT_TO)));
-    host_fft_run_alone(plan->host, plan->from, plan->to, plan->work);
+    TRY(host_fft_run_alone(plan->host, plan->from, plan->to, plan->work));
     if (plan->shape.kind == VXG_FFT_REAL_BACKWARD && !plan->shape.in_place)
         sim_poison(plan->from, fft_bytes(&plan->shape, FFT_FROM));
     return VXG_OK;

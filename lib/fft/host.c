@@ -1,6 +1,7 @@
 #include "fft/host.h"
 
 #include "core/error.h"
+#include "core/lock.h"
 #include "core/region.h"
 #include "fft/fftw.h"
 
@@ -138,6 +139,7 @@ static void run_task(void *data, int64_t task, void *scratch)
     int64_t bundles = divide_up(self->lines, self->bundle);
     int64_t first = task % bundles * self->bundle;
     int64_t count = min_i64(self->bundle, self->lines - first);
+    fork_block();
     if (self->axis && self->shape->type == VXG_F32)
         transform_columns(self, task / bundles, first, count, 2 * sizeof(float), scratch);
     else if (self->axis)
@@ -145,6 +147,7 @@ static void run_task(void *data, int64_t task, void *scratch)
     else
         for (int64_t row = first; row < first + count; row++)
             transform_row(self, row, scratch);
+    fork_unblock();
 }
 
 size_t host_fft_scratch_bytes(const host_fft *plan)
@@ -161,16 +164,22 @@ vxg_status host_fft_run(const host_fft *plan, vxg_job *job, void *from, void *to
 {
     for (int number = 0; number < plan->shape.axes; number++) {
         pass one = pass_number(plan, number, from, to);
-        TRY(vxg_job_parallel(job, task_count(&one), host_fft_scratch_bytes(plan), run_task, &one));
+        /* The threads' scratch memory is taken after the check, so it counts too. */
+        size_t workers = (size_t)min_i64(vxg_job_threads(job), task_count(&one));
+        size_t scratch = host_fft_scratch_bytes(plan);
+        TRY(check_room_for_fftw(workers * (scratch + one.line->most_bytes)));
+        TRY(vxg_job_parallel(job, task_count(&one), scratch, run_task, &one));
     }
     return VXG_OK;
 }
 
-void host_fft_run_alone(const host_fft *plan, void *from, void *to, void *scratch)
+vxg_status host_fft_run_alone(const host_fft *plan, void *from, void *to, void *scratch)
 {
     for (int number = 0; number < plan->shape.axes; number++) {
         pass one = pass_number(plan, number, from, to);
+        TRY(check_room_for_fftw(one.line->most_bytes));
         for (int64_t task = 0; task < task_count(&one); task++)
             run_task(&one, task, scratch);
     }
+    return VXG_OK;
 }

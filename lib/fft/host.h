@@ -16,6 +16,6 @@ void host_fft_free(host_fft *plan);
 vxg_status host_fft_run(const host_fft *plan, vxg_job *job, void *from, void *to);
 /* On this thread, with aligned scratch memory. */
 size_t host_fft_scratch_bytes(const host_fft *plan);
-void host_fft_run_alone(const host_fft *plan, void *from, void *to, void *scratch);
+vxg_status host_fft_run_alone(const host_fft *plan, void *from, void *to, void *scratch);
 
 #endif

@@ -187,6 +187,19 @@ START_TEST(refuses_what_does_not_fit)
 }
 END_TEST
 
+START_TEST(the_programs_own_fftw_is_left_alone)
+{
+    void *theirs = dlopen("libfftw3f.so.3", RTLD_LAZY | RTLD_GLOBAL);
+    char *(*wisdom)(void) = (char *(*)(void))dlsym(theirs, "fftwf_export_wisdom_to_string");
+    char *before = wisdom();
+    assert_ok(attempt((transform){1, {4}, 1, VXG_FFT_FORWARD}, VXG_F32, "8"));
+    char *after = wisdom();
+    ck_assert_str_eq(after, before);
+    free(before);
+    free(after);
+}
+END_TEST
+
 START_TEST(finds_fast_sizes)
 {
     const int64_t pairs[][2] = {{-3, 1},  {1, 1},   {2, 2},       {3, 4},
@@ -208,6 +221,7 @@ TESTS(fft)
     ADD_ON(devices, plans_and_allocates_once, 1);
     if (has_fftw) {
         ADD(gives_the_same_bits_with_any_threads);
+        ADD(the_programs_own_fftw_is_left_alone);
         ADD_ON("sim", survives_failures, 1);
     } else {
         ADD_SKIPPED(follows_the_definition, "FFTW is not installed");
