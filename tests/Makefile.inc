@@ -27,7 +27,8 @@ check_PROGRAMS += tests/core/suite
 TESTS += tests/core/suite
 tests_core_suite_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_core_suite_LDADD = $(TEST_LDADD)
-tests_core_suite_SOURCES = tests/core/core_test.c tests/core/fork_test.c tests/core/machine_test.c
+tests_core_suite_SOURCES = tests/core/core_test.c tests/core/fork_test.c tests/core/machine_test.c \
+	tests/core/ulimit_test.c
 
 include tests/api/Makefile.inc
 include tests/conformance/Makefile.inc

@@ -1,5 +1,8 @@
 #include "core/threads.h"
 
+#include "core/machine.h"
+#include "core/region.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -78,8 +81,20 @@ __attribute__((constructor)) static void watch_forks(void)
     pthread_atfork(NULL, NULL, reset_after_fork);
 }
 
+/* Stacks are never given back, so under `ulimit -v` they get an eighth of what is left. */
+static int64_t affordable_helpers(void)
+{
+    size_t stack_bytes = 0;
+    pthread_attr_t defaults;
+    if (pthread_attr_init(&defaults) != 0)
+        return 0;
+    pthread_attr_getstacksize(&defaults, &stack_bytes);
+    pthread_attr_destroy(&defaults);
+    return machine_mappable_bytes() / 8 / max_i64((int64_t)stack_bytes, 1);
+}
+
 /* With fewer threads than wanted, the work only takes longer. */
-static void start_helpers(int wanted)
+static void start_helpers(int64_t wanted)
 {
     sigset_t all, previous; /* signals are for the program's own threads */
     sigfillset(&all);
@@ -102,7 +117,7 @@ void threads_run(int workers, int64_t count, thread_task *task, void *data)
     }
     pthread_mutex_lock(&pool.lock);
     if (pool.started < work.workers - 1)
-        start_helpers(work.workers - 1);
+        start_helpers(min_i64(work.workers - 1, affordable_helpers()));
     work.next = pool.open;
     pool.open = &work;
     pthread_cond_broadcast(&pool.has_work);

@@ -66,7 +66,7 @@ static vxg_status run_all(parallel_work *work)
         (work->scratch_size + SCRATCH_ROUNDING - 1) / SCRATCH_ROUNDING * SCRATCH_ROUNDING;
     if (work->scratch_size > 0) {
         /* Under a limit, work goes on with the threads whose scratch fits. */
-        if (used->context->limit[ON_HOST]) {
+        if (pool_limit(used->context, ON_HOST)) {
             int64_t fitting = pool_room(used->context, ON_HOST) / (int64_t)work->scratch_size;
             workers = (int)min_i64(workers, max_i64(fitting, 1));
         }

@@ -153,13 +153,24 @@ static int64_t idle_bytes(vxg_context *context, side where)
     return bytes;
 }
 
+/* Of what `ulimit` allows, a quarter stays for stacks, libraries and malloc's slack. */
+int64_t pool_limit(const vxg_context *context, side where)
+{
+    int64_t chosen = context->limit[where];
+    int64_t mappable = where == ON_HOST ? machine_mappable_bytes() : INT64_MAX;
+    if (mappable == INT64_MAX)
+        return chosen;
+    int64_t allowed = (context->counters[VXG_HOST_BYTES] / 4 + mappable / 4) * 3;
+    return max_i64(min_i64(allowed, chosen ? chosen : machine_memory()), 1);
+}
+
 /* Counts the bytes as held, if the limit allows that once idle blocks have made way. */
 static vxg_status reserve(lane *taker, side where, int64_t bytes)
 {
     vxg_context *context = taker->context;
     _Atomic int64_t *counter = &context->counters[held_on(where)];
     for (;;) {
-        int64_t limit = context->limit[where], held = *counter;
+        int64_t limit = pool_limit(context, where), held = *counter;
         if (bytes <= (limit ? limit : INT64_MAX) - held || bytes == 0) {
             if (atomic_compare_exchange_weak(counter, &held, held + bytes))
                 return VXG_OK;
@@ -188,10 +199,11 @@ static vxg_status allocate_within_limit(lane *taker, const recipe *wanted, void 
         return VXG_OK;
     context->counters[held_on(wanted->side)] -= bytes;
     /* A real card may refuse what seems to fit: its free memory is in pieces, or others took it.
-     * When sim does, that is a simulated fault. */
-    bool is_full = status == VXG_ERROR_MEMORY && wanted->side == ON_DEVICE &&
-                   (pool_room(context, ON_DEVICE) < bytes || !context->device->functions->simulate);
-    return is_full ? lane_run_short(taker, ON_DEVICE, status) : status;
+     * When sim or the host does, that is a fault. */
+    bool is_card = wanted->side == ON_DEVICE && !context->device->functions->simulate;
+    bool is_full =
+        status == VXG_ERROR_MEMORY && (pool_room(context, wanted->side) < bytes || is_card);
+    return is_full ? lane_run_short(taker, wanted->side, status) : status;
 }
 
 static vxg_status take_new(lane *taker, const recipe *wanted, block **taken)
@@ -284,7 +296,8 @@ void pool_give(vxg_context *context, block *given)
 int64_t pool_room(vxg_context *context, side where)
 {
     device *owner = context->device;
-    int64_t held = context->counters[held_on(where)], limit = context->limit[where], capacity = 0;
+    int64_t held = context->counters[held_on(where)], limit = pool_limit(context, where),
+            capacity = 0;
     if (where == ON_HOST)
         capacity = machine_memory();
     else if (owner)

@@ -51,6 +51,8 @@ block *pool_take_again(lane *taker, const void *memory, size_t bytes);
 /* Work that is still queued may use the block. */
 void pool_give(vxg_context *context, block *given);
 
+/* The most that the pool may hold, by the context's option and by `ulimit`, or 0 for no limit. */
+int64_t pool_limit(const vxg_context *context, side where);
 /* The bytes that could be taken now, idle ones included: within the limit, and within what the card
  * has free or the host has at all. */
 int64_t pool_room(vxg_context *context, side where);
