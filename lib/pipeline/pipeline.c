@@ -175,6 +175,24 @@ vxg_status vxg_set_image(vxg_filter *source, vxg_image *image)
     return VXG_OK;
 }
 
+vxg_status vxg_remove(vxg_filter *filter)
+{
+    TRY(check_changeable(__func__, filter));
+    vxg_pipeline *pipeline = filter->pipeline;
+    if (pipeline->owner || !vxg_is_sink(filter))
+        return filter_mistake(filter, vxg_fail(VXG_ERROR_ARGUMENT, "it cannot be removed: %s",
+                                               pipeline->owner ? "it is part of another filter"
+                                                               : "another filter reads it"));
+    pipeline_settle(pipeline);
+    int kept = 0;
+    for (int i = 0; i < pipeline->filters.count; i++)
+        if (pipeline->filters.items[i] != filter)
+            pipeline->filters.items[kept++] = pipeline->filters.items[i];
+    pipeline->filters.items[kept] = filter;
+    pipeline_truncate(pipeline, kept);
+    return VXG_OK;
+}
+
 static vxg_filter *find_named(const vxg_pipeline *pipeline, const char *name)
 {
     for (int i = 0; i < pipeline->filters.count; i++) {

@@ -54,6 +54,7 @@ static const char *make_mistake(int which, vxg_filter *last, vxg_status *status)
     MISTAKE(vxg_connect(last, 0, blur, 1), "no output 1");
     MISTAKE(vxg_connect(last, 0, NULL, 0), "null");
     MISTAKE(vxg_connect(NULL, 0, last, 0), "null");
+    MISTAKE(vxg_remove(blur), "another filter reads it");
     MISTAKE(vxg_bind_output(last, -1, NULL), "no output -1");
     MISTAKE(vxg_bind_output(last, 0, updated_output(small_pipeline())), "cannot be bound");
     return NULL;
@@ -88,6 +89,20 @@ START_TEST(a_null_handle_carries_the_first_message_to_the_update)
 
     last = vxg_add(pipeline_of(small_pipeline()), "kast", NULL);
     assert_fails(vxg_update(last), VXG_ERROR_ARGUMENT, "unknown filter \"kast\"");
+}
+END_TEST
+
+START_TEST(a_removed_filter_runs_no_more)
+{
+    vxg_filter *last = small_pipeline();
+    vxg_pipeline *pipeline = pipeline_of(last);
+    vxg_filter *first = vxg_add(pipeline, "square", last), *second = vxg_add(pipeline, "abs", last);
+    assert_ok(vxg_start(pipeline, 0, NULL));
+    assert_ok(vxg_remove(first));
+    ck_assert(vxg_filter_at(pipeline, 3) == second && !vxg_filter_at(pipeline, 4));
+    assert_ok(vxg_remove(second));
+    assert_ok(vxg_update_all(pipeline, 0, NULL));
+    assert_values(vxg_output(last, 0), 2, 3);
 }
 END_TEST
 
@@ -179,6 +194,7 @@ START_TEST(every_call_takes_null)
         vxg_measurement(NULL, NULL, &value),
         vxg_set_progress(NULL, NULL, NULL),
         vxg_set_stream(NULL, NULL),
+        vxg_remove(NULL),
         vxg_image_modified(NULL),
         vxg_image_lock(NULL, NULL),
         vxg_context_set(NULL, VXG_OPTION_FUSION, 0),
@@ -198,6 +214,7 @@ TESTS(building)
 {
     ADD(a_mistake_is_returned_and_remembered_and_has_no_effect);
     ADD(a_null_handle_carries_the_first_message_to_the_update);
+    ADD(a_removed_filter_runs_no_more);
     ADD(a_failure_at_run_time_is_not_remembered);
     ADD(a_cycle_through_a_measurement_is_refused);
     ADD(grids_may_differ_by_float32_round_off_only);

@@ -30,6 +30,8 @@ VXG_API vxg_filter *vxg_add_image(vxg_pipeline *pipeline, vxg_image *image);
 VXG_API vxg_status vxg_set_image(vxg_filter *source, vxg_image *image);
 /* Feeds input number `input` of `filter` from output number `output` of `from`. */
 VXG_API vxg_status vxg_connect(vxg_filter *filter, int input, vxg_filter *from, int output);
+/* Frees a filter that nothing reads, such as one whose parameters were refused. */
+VXG_API vxg_status vxg_remove(vxg_filter *filter);
 
 /* Adds the filters of a text such as "read ct.mha ! cast f32 ! write out.mha", or of its words. */
 VXG_API vxg_status vxg_parse(vxg_pipeline *pipeline, const char *text);
