@@ -25,6 +25,7 @@ lib_libengine_la_SOURCES += \
 	lib/device/cuda_graphics.c \
 	lib/device/cuda_sharing.c \
 	lib/device/cuda_staging.c lib/device/cuda_staging.h \
+	lib/device/cuda_stream.c \
 	lib/device/cuda_texture.c \
 	lib/device/nvrtc.c \
 	lib/device/toolkit.c lib/device/toolkit.h

@@ -22,7 +22,7 @@ static vxg_status cuda_allocate(device *self, size_t bytes, void **memory)
 
 static void cuda_release(device *self, void *memory)
 {
-    (void)ON_CARD(self, cuda_driver.cuMemFree((CUdeviceptr)memory));
+    GIVE_BACK(self, cuda_driver.cuMemFree((CUdeviceptr)memory));
 }
 
 /* The driver needs some memory itself, for code, stacks and cuFFT's tables. If it does not answer,
@@ -57,9 +57,15 @@ static CUresult lock_unless_locked(char *host, size_t bytes, bool *ours)
 {
     if (bytes == 0 || (cuda_is_locked(host) && cuda_is_locked(host + bytes - 1)))
         return CUDA_SUCCESS;
-    CUDA_TRY(cuda_driver.cuMemHostRegister(host, bytes, CU_MEMHOSTREGISTER_PORTABLE));
-    *ours = true;
-    return CUDA_SUCCESS;
+    unsigned flags = CU_MEMHOSTREGISTER_PORTABLE;
+    CUresult result = cuda_driver.cuMemHostRegister(host, bytes, flags);
+    /* Pages that are mapped read-only need a flag, and only the driver's refusal shows them. */
+    if (result != CUDA_SUCCESS && result != CUDA_ERROR_OUT_OF_MEMORY &&
+        result != CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED)
+        result = cuda_driver.cuMemHostRegister(host, bytes, flags | CU_MEMHOSTREGISTER_READ_ONLY);
+    *ours = result == CUDA_SUCCESS;
+    /* Where the system cannot lock such pages, the driver stages their transfers itself. */
+    return result == CUDA_ERROR_NOT_SUPPORTED ? CUDA_SUCCESS : result;
 }
 
 static vxg_status cuda_lock(device *self, void *host, size_t bytes, bool *ours)
@@ -70,43 +76,7 @@ static vxg_status cuda_lock(device *self, void *host, size_t bytes, bool *ours)
 
 static void cuda_unlock(device *self, void *host)
 {
-    (void)ON_CARD(self, cuda_driver.cuMemHostUnregister(host));
-}
-
-static vxg_status check_owner(device *self, CUstream handle)
-{
-    CUcontext owner = NULL;
-    TRY(cuda_status(ON_CARD(self, cuda_driver.cuStreamGetCtx(handle, &owner)), "adopt the stream"));
-    if (owner == ((cuda_device *)self)->context)
-        return VXG_OK;
-    return vxg_fail(VXG_ERROR_ARGUMENT, "the stream is not of the primary context of %s",
-                    self->description);
-}
-
-static vxg_status cuda_open_stream(device *self, bool adopt, void *handle, device_stream **stream)
-{
-    *stream = NULL;
-    cuda_stream *made = malloc(sizeof *made);
-    if (!made)
-        return error_no_memory();
-    CUstream own = handle;
-    vxg_status status =
-        adopt ? check_owner(self, handle)
-              : cuda_status(ON_CARD(self, cuda_driver.cuStreamCreate(&own, CU_STREAM_DEFAULT)),
-                            "make a stream");
-    *made = (cuda_stream){.handle = own, .adopted = adopt};
-    if (status == VXG_OK)
-        *stream = (device_stream *)made;
-    else
-        free(made);
-    return status;
-}
-
-static void cuda_close_stream(device *self, device_stream *stream)
-{
-    if (!((cuda_stream *)stream)->adopted)
-        (void)ON_CARD(self, cuda_driver.cuStreamDestroy(handle_of(stream)));
-    free(stream);
+    GIVE_BACK(self, cuda_driver.cuMemHostUnregister(host));
 }
 
 static vxg_status cuda_upload(device *self, device_stream *stream, void *to, const void *from,
@@ -162,7 +132,7 @@ static void cuda_free_kernel(device *self, device_kernel *kernel)
 {
     CUmodule module = ((cuda_kernel *)kernel)->module;
     if (module)
-        (void)ON_CARD(self, cuda_driver.cuModuleUnload(module));
+        GIVE_BACK(self, cuda_driver.cuModuleUnload(module));
     free(kernel);
 }
 
@@ -209,7 +179,7 @@ static vxg_status cuda_launch(device *self, device_stream *stream, device_kernel
                                                  threads[2], (unsigned)launch->shared_bytes,
                                                  handle_of(stream), parameters, NULL));
     if (result == CUDA_SUCCESS)
-        return VXG_OK;
+        return cuda_pace(self, stream);
     char action[192];
     snprintf(action, sizeof action,
              "launch %ux%ux%u blocks of %ux%ux%u threads with %zu bytes of shared memory",
@@ -218,18 +188,18 @@ static vxg_status cuda_launch(device *self, device_stream *stream, device_kernel
     return cuda_status(result, action);
 }
 
-/* The driver spins here, unless the program has told its context to sleep. */
-static vxg_status cuda_wait(device *self, device_stream *stream)
+static bool cuda_is_inherited(const device *self)
 {
-    return cuda_status(ON_CARD(self, cuda_driver.cuStreamSynchronize(handle_of(stream))),
-                       "finish its work");
+    (void)self;
+    return cuda_driver_is_inherited();
 }
 
 static void cuda_close(device *self)
 {
     cuda_device *cuda = (cuda_device *)self;
-    (void)ON_CARD(self, staging_close(&cuda->staging));
-    cuda_driver.cuDevicePrimaryCtxRelease(cuda->card);
+    GIVE_BACK(self, staging_close(&cuda->staging));
+    if (!cuda_driver_is_inherited())
+        cuda_driver.cuDevicePrimaryCtxRelease(cuda->card);
     free(cuda);
 }
 
@@ -266,6 +236,7 @@ static const device_functions card_functions = {
     .fill_texture = cuda_fill_texture,
     .wait = cuda_wait,
     .wait_for_all = cuda_wait_for_all,
+    .is_inherited = cuda_is_inherited,
 };
 
 static CUresult describe(cuda_device *cuda, int ordinal)
@@ -305,7 +276,7 @@ static vxg_status open_card(cuda_device *cuda, int ordinal)
     TRY(nvrtc_find(&cuda->nvrtc, newest_cuda));
     TRY(cuda_status(cuda_driver.cuDevicePrimaryCtxRetain(&cuda->context, cuda->card),
                     "open the GPU"));
-    staging_open(&cuda->staging, cuda->context);
+    staging_open(&cuda->staging, cuda->card, cuda->context);
     return VXG_OK;
 }
 

@@ -6,6 +6,8 @@
 #include "device/device.h"
 #include "device/nvrtc.h"
 
+#include <stdatomic.h>
+
 typedef struct cuda_device {
     device base;
     CUdevice card;
@@ -18,7 +20,11 @@ typedef struct cuda_device {
 
 typedef struct cuda_stream {
     _Atomic CUstream handle; /* other threads may wait for it while it is being shared */
+    CUcontext context;
     bool adopted;
+    _Atomic uint64_t thread; /* for CU_STREAM_PER_THREAD: whose stream holds the latest work */
+    atomic_uint launches;    /* since the last wait */
+    CUevent batch_end;
     int sharers;
     CUstream set_aside;
 } cuda_stream;
@@ -30,10 +36,15 @@ typedef struct cuda_kernel {
 
 #define ON_CARD(self, call) IN_CONTEXT(((cuda_device *)(self))->context, call)
 
-static inline CUstream handle_of(const device_stream *stream)
-{
-    return ((const cuda_stream *)stream)->handle;
-}
+/* For calls that give something back. A garbage collector may make them while the program captures
+ * a graph, which they would spoil in the thread's usual mode. */
+#define GIVE_BACK(self, call)                                                                      \
+    (void)ON_CARD(self, __extension__({                                                            \
+                      CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;                   \
+                      cuda_driver.cuThreadExchangeStreamCaptureMode(&mode);                        \
+                      (void)(call);                                                                \
+                      cuda_driver.cuThreadExchangeStreamCaptureMode(&mode);                        \
+                  }))
 
 /* cuda_fft.c */
 vxg_status cuda_plan_fft(device *self, const fft_shape *shape, device_fft **plan);
@@ -57,6 +68,17 @@ vxg_status cuda_unmap_graphics(device *self, device_graphics *registered);
 vxg_status cuda_share_stream(device *self, device_stream *stream, void **handle);
 vxg_status cuda_reclaim_stream(device *self, device_stream *stream);
 vxg_status cuda_wait_for_all(device *self);
+
+/* cuda_stream.c */
+vxg_status cuda_open_stream(device *self, bool adopt, void *handle, device_stream **stream);
+void cuda_close_stream(device *self, device_stream *stream);
+vxg_status cuda_wait(device *self, device_stream *stream);
+/* Where the calling thread queues the stream's next work. */
+CUstream handle_of(device_stream *stream);
+/* Follows each launch, to keep to MOST_QUEUED_LAUNCHES. */
+vxg_status cuda_pace(device *self, device_stream *stream);
+/* Makes later work in `next` wait for all that `previous` holds. Needs a current context. */
+CUresult cuda_order_streams(CUstream previous, CUstream next);
 
 /* cuda_texture.c */
 vxg_status cuda_make_texture(device *self, const texture_shape *shape, device_texture **texture);

@@ -6,11 +6,14 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 cuda_functions cuda_driver;
 
 static saved_error load_failure;
 static int driver_version;
+static atomic_bool has_started;
+static bool is_inherited;
 
 static vxg_status load(void)
 {
@@ -36,9 +39,29 @@ static vxg_status load(void)
     return VXG_OK;
 }
 
+static void after_fork_in_child(void)
+{
+    is_inherited = has_started;
+}
+
 static void load_once(void)
 {
     error_save(&load_failure, load());
+    pthread_atfork(NULL, NULL, after_fork_in_child);
+}
+
+bool cuda_driver_is_inherited(void)
+{
+    return is_inherited;
+}
+
+static vxg_status fail_after_fork(const char *action)
+{
+    return vxg_fail(VXG_ERROR_UNSUPPORTED,
+                    "CUDA cannot %s in the child of a fork, since its parent has used the GPU: "
+                    "spawn new processes instead, or bring images to the host before the fork and "
+                    "use the device auto or cpu",
+                    action);
 }
 
 static vxg_status fail_with(vxg_status status, CUresult result, const char *action,
@@ -54,8 +77,6 @@ static vxg_status fail_with(vxg_status status, CUresult result, const char *acti
 static const char *advice_on_start(CUresult result)
 {
     switch (result) {
-    case CUDA_ERROR_NOT_INITIALIZED:
-        return "; the child of a fork cannot use CUDA if its parent did";
     case CUDA_ERROR_SYSTEM_DRIVER_MISMATCH:
     case CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE:
         return "; libcuda.so.1 does not match the kernel's module: if the driver was just updated, "
@@ -74,9 +95,14 @@ vxg_status cuda_driver_start(int *major)
     pthread_once(&once, load_once);
     TRY(error_restore(&load_failure));
     *major = driver_version / 1000;
-    CUresult result = cuda_driver.cuInit(0);
-    if (result == CUDA_SUCCESS)
+    /* The driver gives this error itself if the parent used CUDA through another library. */
+    CUresult result = is_inherited ? CUDA_ERROR_NOT_INITIALIZED : cuda_driver.cuInit(0);
+    if (result == CUDA_ERROR_NOT_INITIALIZED)
+        return fail_after_fork("start");
+    if (result == CUDA_SUCCESS) {
+        has_started = true;
         return VXG_OK;
+    }
     return fail_with(VXG_ERROR_UNSUPPORTED, result, "start", advice_on_start(result));
 }
 
@@ -129,11 +155,18 @@ vxg_status cuda_status(CUresult result, const char *action)
 {
     if (result == CUDA_SUCCESS)
         return VXG_OK;
+    if (is_inherited)
+        return fail_after_fork(action);
     if (is_sticky(result))
         return fail_with(VXG_ERROR_DEVICE_LOST, result, action,
                          "; this process cannot use the GPU again");
     return fail_with(result == CUDA_ERROR_OUT_OF_MEMORY ? VXG_ERROR_MEMORY : VXG_ERROR_DEVICE,
                      result, action, advice_on(result));
+}
+
+CUresult cuda_enter_context(CUcontext context)
+{
+    return is_inherited ? CUDA_ERROR_NOT_INITIALIZED : cuda_driver.cuCtxPushCurrent(context);
 }
 
 CUresult cuda_leave_context(CUresult result)

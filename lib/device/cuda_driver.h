@@ -54,6 +54,7 @@ CUresult CUDAAPI cuGraphicsGLRegisterBuffer(CUgraphicsResource *resource, unsign
     X(cuStreamGetFlags)                                                                            \
     X(cuStreamWaitEvent)                                                                           \
     X(cuStreamSynchronize)                                                                         \
+    X(cuThreadExchangeStreamCaptureMode)                                                           \
     X(cuEventCreate)                                                                               \
     X(cuEventDestroy)                                                                              \
     X(cuEventRecord)                                                                               \
@@ -83,6 +84,10 @@ extern cuda_functions cuda_driver;
 /* Gives the newest major version of CUDA that the driver can run. */
 vxg_status cuda_driver_start(int *major);
 
+/* Whether this process was forked after the driver had started. The driver must not be called
+ * then, and IN_CONTEXT fails. */
+bool cuda_driver_is_inherited(void);
+
 #define FULL_CARD_ADVICE "; see in nvidia-smi what holds the GPU's memory, or use the cpu device"
 
 /* Leaves a message about what could not be done, as in "launch a kernel", unless all is well. */
@@ -92,9 +97,10 @@ vxg_status cuda_status(CUresult result, const char *action);
  */
 #define IN_CONTEXT(context, call)                                                                  \
     __extension__({                                                                                \
-        CUresult entered = cuda_driver.cuCtxPushCurrent(context);                                  \
+        CUresult entered = cuda_enter_context(context);                                            \
         entered == CUDA_SUCCESS ? cuda_leave_context(call) : entered;                              \
     })
+CUresult cuda_enter_context(CUcontext context);
 CUresult cuda_leave_context(CUresult result);
 
 /* TRY, for functions that return a CUresult. */

@@ -105,7 +105,7 @@ void cuda_free_fft(device *self, device_fft *plan)
 {
     const cuda_fft *own = (cuda_fft *)plan;
     if (own->is_made)
-        (void)ON_CARD(self, (own->cufftDestroy(own->handle), CUDA_SUCCESS));
+        GIVE_BACK(self, own->cufftDestroy(own->handle));
     free(plan);
 }
 

@@ -48,7 +48,7 @@ vxg_status cuda_make_graph(device *self, int count, const device_call *calls, de
 
 void cuda_free_graph(device *self, device_graph *graph)
 {
-    (void)ON_CARD(self, cuda_driver.cuGraphExecDestroy((CUgraphExec)graph));
+    GIVE_BACK(self, cuda_driver.cuGraphExecDestroy((CUgraphExec)graph));
 }
 
 vxg_status cuda_run_graph(device *self, device_stream *stream, device_graph *graph)

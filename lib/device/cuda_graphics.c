@@ -15,7 +15,7 @@ vxg_status cuda_register_opengl(device *self, unsigned name, device_graphics **r
 
 void cuda_unregister_graphics(device *self, device_graphics *registered)
 {
-    ON_CARD(self, cuda_driver.cuGraphicsUnregisterResource((CUgraphicsResource)registered));
+    GIVE_BACK(self, cuda_driver.cuGraphicsUnregisterResource((CUgraphicsResource)registered));
 }
 
 /* The wait is for pipelines on non-blocking streams, which the legacy one does not hold back. */

@@ -6,16 +6,9 @@
 
 static CUresult move_to(cuda_stream *stream, CUstream next)
 {
-    CUstream previous = stream->handle;
-    CUevent done;
-    CUDA_TRY(cuda_driver.cuEventCreate(&done, CU_EVENT_DISABLE_TIMING));
-    CUresult result = cuda_driver.cuEventRecord(done, previous);
-    if (result == CUDA_SUCCESS)
-        result = cuda_driver.cuStreamWaitEvent(next, done, 0);
-    cuda_driver.cuEventDestroy(done);
-    if (result == CUDA_SUCCESS)
-        stream->handle = next;
-    return result;
+    CUDA_TRY(cuda_order_streams(stream->handle, next));
+    stream->handle = next;
+    return CUDA_SUCCESS;
 }
 
 static CUresult divert(cuda_stream *stream)
@@ -34,8 +27,7 @@ static CUresult divert(cuda_stream *stream)
 vxg_status cuda_share_stream(device *self, device_stream *stream, void **handle)
 {
     cuda_stream *shared = (cuda_stream *)stream;
-    TRY(cuda_status(cuda_driver.cuCtxPushCurrent(((cuda_device *)self)->context),
-                    "share a stream"));
+    TRY(cuda_status(cuda_enter_context(((cuda_device *)self)->context), "share a stream"));
     CUresult result = divert(shared);
     if (result != CUDA_SUCCESS)
         return cuda_status(cuda_leave_context(result), "share a stream");
@@ -59,6 +51,7 @@ vxg_status cuda_reclaim_stream(device *self, device_stream *stream)
 vxg_status cuda_wait_for_all(device *self)
 {
     /* The thread may have a context of its own, as with PyCUDA, or none. */
-    (void)cuda_driver.cuCtxSynchronize();
+    if (!cuda_driver_is_inherited())
+        (void)cuda_driver.cuCtxSynchronize();
     return cuda_status(ON_CARD(self, cuda_driver.cuCtxSynchronize()), "wait for the card");
 }

@@ -31,9 +31,12 @@ static int usual_workers(void)
     return cores < STAGING_SLOTS ? cores : STAGING_SLOTS;
 }
 
-void staging_open(cuda_staging *staging, CUcontext context)
+void staging_open(cuda_staging *staging, CUdevice card, CUcontext context)
 {
     *staging = (cuda_staging){.context = context, .most_workers = usual_workers()};
+    cuda_driver.cuDeviceGetAttribute(
+        &staging->reads_pageable, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES,
+        card);
     pthread_mutex_init(&staging->ring_lock, NULL);
     pthread_mutex_init(&staging->small_lock, NULL);
 }
@@ -140,8 +143,8 @@ static CUresult carry_through_ring(transfer *all)
 CUresult staging_upload(cuda_staging *staging, CUstream stream, CUdeviceptr to, const void *from,
                         size_t bytes)
 {
-    /* If somebody else has locked the memory, the driver would read it only later. */
-    if (bytes <= SMALL_BYTES && !cuda_is_locked(from))
+    /* Memory that the card can reach, as when somebody else has locked it, is read only later. */
+    if (bytes <= SMALL_BYTES && !staging->reads_pageable && !cuda_is_locked(from))
         return cuda_driver.cuMemcpyHtoDAsync(to, from, bytes, stream);
     return carry_through_ring(&(transfer){.staging = staging,
                                           .stream = stream,

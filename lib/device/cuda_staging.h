@@ -17,13 +17,14 @@ typedef struct staging_slot {
 /* Slots are made when they are first needed. */
 typedef struct cuda_staging {
     CUcontext context;
+    int reads_pageable; /* the card can read any host memory, so the driver need not copy it */
     _Atomic int most_workers;
     pthread_mutex_t ring_lock, small_lock;
     staging_slot ring[STAGING_SLOTS];
     staging_slot small; /* for short downloads, which then never wait for the ring */
 } cuda_staging;
 
-void staging_open(cuda_staging *staging, CUcontext context);
+void staging_open(cuda_staging *staging, CUdevice card, CUcontext context);
 /* These need the context to be current. They are done with the host's memory on return. */
 CUresult staging_close(cuda_staging *staging);
 /* Shortens the ring to `most` bytes, or to one slot, and gives its size. */

@@ -70,9 +70,9 @@ void cuda_free_texture(device *self, device_texture *texture)
 {
     CUarray array = ((cuda_texture *)texture)->filling.dstArray;
     if (texture->handle)
-        (void)ON_CARD(self, cuda_driver.cuTexObjectDestroy(texture->handle));
+        GIVE_BACK(self, cuda_driver.cuTexObjectDestroy(texture->handle));
     if (array)
-        (void)ON_CARD(self, cuda_driver.cuArrayDestroy(array));
+        GIVE_BACK(self, cuda_driver.cuArrayDestroy(array));
     free(texture);
 }
 

@@ -13,6 +13,8 @@ typedef struct device_graphics device_graphics;
 typedef struct device_graph device_graph;
 
 enum { DEVICE_ARGUMENT_BYTES = 4096 };
+/* A launch waits while its stream holds this many, since queued work cannot be cancelled. */
+enum { MOST_QUEUED_LAUNCHES = 32 };
 
 /* Lengths are at least 1 and within CUDA's limits. */
 typedef struct device_launch {
@@ -129,6 +131,10 @@ typedef struct device_functions {
 
     /* Waits for the work that any code of this process has queued. NULL on sim. */
     vxg_status (*wait_for_all)(device *self);
+
+    /* Whether this process was forked from the one that opened it. Every call fails then, and
+     * what is given back is merely forgotten. NULL on sim, which survives a fork. */
+    bool (*is_inherited)(const device *self);
 
     /* Queues the poisoning of recycled memory, which never counts as a call that may fail.
      * NULL on a real device. */

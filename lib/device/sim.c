@@ -38,6 +38,8 @@ typedef struct work {
 
 typedef struct sim_stream {
     work *first, *last;
+    int launches;
+    saved_error failure; /* of work that was done to make room, for the next wait */
 } sim_stream;
 
 static pthread_mutex_t card = PTHREAD_MUTEX_INITIALIZER;
@@ -100,17 +102,18 @@ static vxg_status perform(const work *item)
     return VXG_OK;
 }
 
-/* Empties the stream. Work is done only as long as `status` is VXG_OK. */
-static vxg_status drain(device *self, device_stream *stream, vxg_status status)
+/* Takes work off the stream until it holds fewer than `launches`, or with 0 all. The work is done
+ * only as long as `status` is VXG_OK. */
+static vxg_status advance(device *self, sim_stream *queue, int launches, vxg_status status)
 {
-    sim_stream *queue = (sim_stream *)stream;
-    if (!queue->first)
+    if (!queue->first || queue->launches < launches)
         return status;
     sim_memory_expose(true);
-    for (work *item; (item = queue->first);) {
+    for (work *item; (item = queue->first) && queue->launches >= launches;) {
         if (status == VXG_OK)
             status = perform(item);
         queue->first = item->next;
+        queue->launches -= item->kind == LAUNCH;
         drop_kernel(item->kernel);
         free(item->kept);
         free(item);
@@ -119,6 +122,16 @@ static vxg_status drain(device *self, device_stream *stream, vxg_status status)
     if (status == VXG_ERROR_DEVICE_LOST)
         error_save(&((sim_device *)self)->fault, status);
     return status;
+}
+
+/* Empties the stream. */
+static vxg_status drain(device *self, device_stream *stream, vxg_status status)
+{
+    sim_stream *queue = (sim_stream *)stream;
+    if (status == VXG_OK)
+        status = error_restore(&queue->failure);
+    queue->failure.status = VXG_OK;
+    return advance(self, queue, 0, status);
 }
 
 vxg_status sim_run_now(device *self, device_stream *stream, const char *call,
@@ -147,6 +160,7 @@ static vxg_status enqueue(device_stream *stream, work item)
     *added = item;
     if (item.kernel)
         item.kernel->users++;
+    queue->launches += item.kind == LAUNCH;
     *(queue->first ? &queue->last->next : &queue->first) = added;
     queue->last = added;
     return VXG_OK;
@@ -368,6 +382,10 @@ static vxg_status sim_launch(device *self, device_stream *stream, device_kernel 
     vxg_status status = begin_call(self, "a launch", VXG_ERROR_DEVICE);
     if (status == VXG_OK)
         status = enqueue_launch(stream, (sim_kernel *)kernel, launch);
+    sim_stream *queue = (sim_stream *)stream;
+    if (status == VXG_OK)
+        error_save(&queue->failure,
+                   advance(self, queue, MOST_QUEUED_LAUNCHES + 1, error_restore(&queue->failure)));
     return end_call(status);
 }
 

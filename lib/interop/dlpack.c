@@ -111,8 +111,10 @@ static vxg_status import(vxg_context *context, dl_managed *managed, unsigned fla
     if ((flags & VXG_DLPACK_WRITABLE) && (is_read_only || !is_packed))
         return vxg_fail(VXG_ERROR_ARGUMENT, "the array cannot be written: it is %s",
                         is_read_only ? "read-only" : "not contiguous in C's order");
-    if (context)
+    if (context) {
+        context_release_postponed(context);
         TRY(wait_for_producer(context, stream));
+    }
 
     char *first = (char *)tensor->data + tensor->byte_offset;
     *image = !is_packed ? gather(context, &info, first, &layout)
@@ -120,9 +122,12 @@ static vxg_status import(vxg_context *context, dl_managed *managed, unsigned fla
                         : vxg_image_wrap(&info, first, delete_tensor, managed);
     if (!*image)
         return vxg_last_status();
-    if (!is_packed)
+    if (!is_packed) {
         delete_tensor(managed);
-    else if (is_read_only)
+        return VXG_OK;
+    }
+    buffer_allow_late_release((*image)->buffer);
+    if (is_read_only)
         buffer_make_read_only((*image)->buffer);
     return VXG_OK;
 }
@@ -147,10 +152,7 @@ typedef struct exported {
 static void delete_export(dl_managed *managed)
 {
     exported *self = managed->manager;
-    if (self->is_writable)
-        buffer_end_export(self->image->buffer);
-    else
-        context_wait_for_others(self->context); /* queued readers, before the memory is reused */
+    buffer_end_export(self->image->buffer, self->context, self->is_writable);
     vxg_image_unref(self->image);
     free(self);
 }
@@ -193,7 +195,7 @@ dl_managed *vxg_image_to_dlpack(vxg_image *image, vxg_context *context, unsigned
         error_no_memory();
         return NULL;
     }
-    self->context = context && context->device ? context : NULL;
+    self->context = context && context_uses_device(context) ? context : NULL;
     self->is_writable = flags & VXG_DLPACK_WRITABLE;
     void *memory = NULL;
     if ((self->is_writable

@@ -149,7 +149,8 @@ vxg_status job_crop_result(vxg_pipeline *planner, outlet_link from, const vxg_re
     job_begin(&job, from.filter, COMPUTING);
     job.planner = planner;
     vxg_context *context = job.lane->context;
-    if (context->device && buffer_is_valid_on(outlet_at(from)->result->buffer, context))
+    if (context_uses_device(context) &&
+        buffer_is_valid_on(outlet_at(from)->result->buffer, context))
         job.side = ON_DEVICE;
     return job_end(&job, job_crop(&job, outlet_at(from), region, piece));
 }

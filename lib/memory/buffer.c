@@ -72,6 +72,11 @@ void buffer_make_read_only(buffer *self)
     self->is_read_only = true;
 }
 
+void buffer_allow_late_release(buffer *self)
+{
+    self->may_release_late = true;
+}
+
 buffer *buffer_ref(buffer *self)
 {
     atomic_fetch_add(&self->references, 1);
@@ -90,15 +95,27 @@ static void unlock_host(buffer *self)
     context_unref(context);
 }
 
+static void release_wrapped(buffer *self)
+{
+    fence_wait(self->wrapped.user);
+    block_note_use(&self->wrapped, NULL, true);
+    if (self->wrapped.was_exported) {
+        vxg_context *context = self->home->context;
+        if (self->may_release_late &&
+            context_postpone_release(context, self->release, self->release_user))
+            return;
+        context_wait_for_others(context);
+    }
+    if (self->release)
+        self->release(self->release_user);
+}
+
 void buffer_unref(buffer *self)
 {
     if (!self || atomic_fetch_sub(&self->references, 1) != 1)
         return;
     unlock_host(self);
-    fence_wait(self->wrapped.user);
-    block_note_use(&self->wrapped, NULL, true);
-    if (self->release)
-        self->release(self->release_user);
+    release_wrapped(self);
     for (copy *one = &self->host, *next; one; one = next) {
         next = one->next;
         if (one->block && one != self->home)
@@ -116,6 +133,11 @@ void buffer_unref(buffer *self)
 size_t buffer_bytes(const buffer *self)
 {
     return self->bytes;
+}
+
+uintptr_t buffer_wrapped_address(const buffer *self)
+{
+    return (uintptr_t)self->wrapped.memory;
 }
 
 bool buffer_is_result(const buffer *self)
@@ -208,14 +230,18 @@ vxg_status buffer_read_start(buffer *self, lane *user, side where, size_t bytes,
 }
 
 /* The exported copy is stale only after a hook has edited another, which is newer then. */
+static bool take_export_as_changed(buffer *self)
+{
+    if (!copy_is_valid(self->exported))
+        return false;
+    copy_make_sole_valid(self, self->exported);
+    self->stamp = stamp_now();
+    return true;
+}
+
 static vxg_status notice_exports(buffer *self)
 {
-    copy *one = self->exported;
-    if (!copy_is_valid(one))
-        return VXG_OK;
-    copy_make_sole_valid(self, one);
-    self->stamp = stamp_now();
-    return context_wait_for_others(buffer_home(self));
+    return take_export_as_changed(self) ? context_wait_for_others(buffer_home(self)) : VXG_OK;
 }
 
 /* Other copies become stale only once nothing can fail any more. */
@@ -231,6 +257,7 @@ static vxg_status lend(buffer *self, lane *user, intent purpose, void **memory)
                         "%s",
                         buffer_home(self) ? "a device" : "the host");
     TRY(notice_exports(self));
+    TRY(copy_wait_for_others(self));
     bool ready = copy_is_valid(one) && !fence_is_open(one->block->writer);
     if (!ready)
         TRY(copy_acquire(self, user, where, TO_READ, self->bytes, &one));
@@ -281,16 +308,23 @@ vxg_status buffer_begin_export(buffer *self, vxg_context *context, void **memory
 
 /* Wrapped memory gets what was written elsewhere. If that fails, it stays stale until it is read.
  */
-void buffer_end_export(buffer *self)
+void buffer_end_export(buffer *self, const vxg_context *context, bool was_writable)
 {
     lock_take(&self->lock);
-    notice_exports(self);
-    bool is_last = --self->exports == 0;
-    if (is_last)
+    if (context)
+        copy_find(self, context)->block->was_exported = true;
+    if (was_writable)
+        take_export_as_changed(self);
+    bool is_last = was_writable && --self->exports == 0;
+    if (is_last) {
         self->exported = NULL;
+        if (copy_is_valid(self->home))
+            self->edited = self->home;
+    }
+    bool is_home_stale = is_last && self->home && !copy_is_valid(self->home);
     lock_release(&self->lock);
     void *memory = NULL;
-    if (is_last && self->home)
+    if (is_home_stale)
         buffer_lend(self, buffer_home(self), TO_READ, &memory);
 }
 
@@ -332,6 +366,7 @@ static vxg_status lock_host(buffer *self, vxg_context *context)
     TRY(copy_check_mapped(self));
     if (self->locked_for)
         return VXG_OK;
+    TRY(copy_wait_for_others(self));
     if (!self->host.block)
         TRY(copy_refresh_host(self, NULL));
     TRY(context->device->functions->lock(context->device, self->host.block->memory, self->bytes,

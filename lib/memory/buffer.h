@@ -28,10 +28,14 @@ void buffer_make_lasting(buffer *self);
 /* Gives a new result the block that the lane's queued work fills with its voxels. */
 vxg_status buffer_adopt(buffer *self, lane *user, block *filled);
 void buffer_make_read_only(buffer *self);
+/* Its release callback may come after its last reference has gone, in place of a wait. */
+void buffer_allow_late_release(buffer *self);
 buffer *buffer_ref(buffer *self);
 void buffer_unref(buffer *self);
 
 size_t buffer_bytes(const buffer *self);
+/* The address of the caller's memory that it wraps, or 0. */
+uintptr_t buffer_wrapped_address(const buffer *self);
 /* Whether a filter made it, so that it is nobody's input. */
 bool buffer_is_result(const buffer *self);
 /* Whether it is a result with one reference, which may be overwritten. */
@@ -60,7 +64,9 @@ vxg_status buffer_lock(buffer *self, vxg_context *context);
 
 /* Lends memory that others may write at any time until the export ends. */
 vxg_status buffer_begin_export(buffer *self, vxg_context *context, void **memory);
-void buffer_end_export(buffer *self);
+/* The consumer's queued work is waited for only when the memory is next used: an export may end in
+ * a garbage collector during the capture of a CUDA graph, which a wait for the card would spoil. */
+void buffer_end_export(buffer *self, const vxg_context *context, bool was_writable);
 /* Takes memory that is so exported to have changed. */
 vxg_status buffer_notice_exports(buffer *self);
 /* For a hook that changes an image of the caller's. */

@@ -13,6 +13,14 @@
 
 enum { MOST_THREADS = 1024 };
 
+#define HOST_DESCRIPTION "the host's processors"
+
+typedef struct postponed_release {
+    vxg_release *release;
+    void *user;
+    struct postponed_release *next;
+} postponed_release;
+
 /* The N of "cuda:N", or -1. */
 static int cuda_ordinal(const char *name)
 {
@@ -26,7 +34,7 @@ static int cuda_ordinal(const char *name)
 
 static vxg_status open_device(vxg_context *context, const char *name)
 {
-    const char *description = "the host's processors";
+    const char *description = HOST_DESCRIPTION;
     if (strcmp(name, "auto") == 0) {
         context->falls_back = true;
         if (cuda_device_open(0, &context->device) != VXG_OK) {
@@ -87,10 +95,48 @@ void context_unref(vxg_context *context)
     free(context);
 }
 
+bool context_is_inherited(const vxg_context *context)
+{
+    const device *owner = context->device;
+    return owner && owner->functions->is_inherited && owner->functions->is_inherited(owner);
+}
+
+bool context_uses_device(const vxg_context *context)
+{
+    return context->device && !(context->falls_back && context_is_inherited(context));
+}
+
 vxg_status context_wait_for_others(const vxg_context *context)
 {
     device *owner = context ? context->device : NULL;
     return owner && owner->functions->wait_for_all ? owner->functions->wait_for_all(owner) : VXG_OK;
+}
+
+bool context_postpone_release(vxg_context *context, vxg_release *release, void *user)
+{
+    lock_take(&context->lock);
+    postponed_release *added = context->freed ? NULL : malloc(sizeof *added);
+    if (added) {
+        *added = (postponed_release){release, user, context->postponed};
+        context->postponed = added;
+    }
+    lock_release(&context->lock);
+    return added != NULL;
+}
+
+void context_release_postponed(vxg_context *context)
+{
+    if (!context->postponed)
+        return;
+    lock_take(&context->lock);
+    postponed_release *list = atomic_exchange(&context->postponed, NULL);
+    lock_release(&context->lock);
+    context_wait_for_others(context);
+    for (postponed_release *next; list; list = next) {
+        next = list->next;
+        list->release(list->user);
+        free(list);
+    }
 }
 
 void vxg_context_free(vxg_context *context)
@@ -101,6 +147,7 @@ void vxg_context_free(vxg_context *context)
     context->freed = true;
     bool unused = !context->lanes;
     lock_release(&context->lock);
+    context_release_postponed(context);
     if (unused)
         pool_trim(context);
     context_unref(context);
@@ -110,11 +157,13 @@ const char *vxg_context_device(const vxg_context *context)
 {
     if (!context)
         return NULL;
-    return context->device ? context->device->kind : "cpu";
+    return context_uses_device(context) ? context->device->kind : "cpu";
 }
 
 const char *vxg_context_description(const vxg_context *context)
 {
+    if (context && context->device && !context_uses_device(context))
+        return HOST_DESCRIPTION ", because the child of a fork cannot use its parent's GPU";
     return context ? context->description : NULL;
 }
 
@@ -177,8 +226,10 @@ vxg_status vxg_context_set(vxg_context *context, vxg_option option, int64_t valu
 
 void vxg_context_trim(vxg_context *context)
 {
-    if (context)
-        pool_trim(context);
+    if (!context)
+        return;
+    context_release_postponed(context);
+    pool_trim(context);
 }
 
 int64_t vxg_context_count(const vxg_context *context, vxg_counter counter)

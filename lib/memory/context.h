@@ -7,6 +7,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <voxgraft/image.h>
 
 enum { COUNTER_COUNT = VXG_VOXELS_WRITTEN + 1 };
 
@@ -39,13 +40,23 @@ struct vxg_context {
     bool freed;           /* by the caller, though pipelines and images may still use it */
     struct block *idle;
     struct lane *lanes;
+    struct postponed_release *_Atomic postponed;
     uint64_t last_lane_id;
 };
 
 vxg_context *context_ref(vxg_context *context);
 void context_unref(vxg_context *context);
+/* Whether a fork has put the device out of reach. */
+bool context_is_inherited(const vxg_context *context);
+/* Whether new work goes to the device. After a fork, "auto" turns to the host. */
+bool context_uses_device(const vxg_context *context);
+
 /* Waits for work that other libraries have queued on the device. Accepts NULL. */
 vxg_status context_wait_for_others(const vxg_context *context);
+/* Postpones a release callback that must follow that wait. False if it cannot. */
+bool context_postpone_release(vxg_context *context, vxg_release *release, void *user);
+/* Waits and calls them, if there are any. No lock may be held. */
+void context_release_postponed(vxg_context *context);
 
 /* Fails unless the device is "sim". */
 vxg_status context_simulate(vxg_context *context, sim_setting setting, int64_t value);

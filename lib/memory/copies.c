@@ -63,6 +63,14 @@ vxg_status copy_check_intent(const buffer *self, intent purpose)
     return VXG_OK;
 }
 
+vxg_status copy_wait_for_others(buffer *self)
+{
+    for (copy *one = self->host.next; one; one = one->next)
+        if (one->block && context_uses_device(one->context))
+            TRY(block_wait_for_others(one->block, one->context));
+    return VXG_OK;
+}
+
 static vxg_status give_memory(const buffer *self, copy *one, lane *user)
 {
     if (one->block)
@@ -191,6 +199,7 @@ vxg_status copy_acquire(buffer *self, lane *user, side where, intent purpose, si
     TRY(copy_check_intent(self, purpose));
     copy *one = copy_find(self, where == ON_DEVICE ? user->context : NULL);
     TRY(copy_check_mapped(self));
+    TRY(copy_wait_for_others(self));
     if (!one && !(one = copy_add_on_device(self, user->context)))
         return VXG_ERROR_MEMORY;
     if (where == ON_DEVICE)

@@ -17,7 +17,7 @@ struct buffer {
     atomic_int references;
     _Atomic uint64_t stamp, contents;
     size_t bytes;
-    bool is_image, is_lasting, is_read_only;
+    bool is_image, is_lasting, is_read_only, may_release_late;
     copy *home; /* the copy in the caller's memory, which is `wrapped`; NULL for a result */
     vxg_release *release;
     void *release_user;
@@ -42,6 +42,8 @@ copy *copy_find_valid(buffer *self);
 copy *copy_add_on_device(buffer *self, vxg_context *context);
 void copy_make_sole_valid(buffer *self, copy *kept);
 vxg_status copy_check_intent(const buffer *self, intent purpose);
+/* Waits for the consumers of exports that have ended. */
+vxg_status copy_wait_for_others(buffer *self);
 void block_note_use(block *used, fence *work, bool writes);
 vxg_status copy_transfer(buffer *host_side, lane *user, side destination, void *to,
                          const void *from, size_t bytes);

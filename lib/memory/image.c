@@ -80,10 +80,17 @@ bool image_is_spare(const vxg_image *image)
            buffer_bytes(image->buffer) == vxg_info_bytes(&image->info);
 }
 
+/* The caller may have wrapped the same memory twice. */
 bool image_overlaps(const vxg_image *a, const vxg_image *b)
 {
-    return a->buffer == b->buffer && a->offset < b->offset + vxg_info_bytes(&b->info) &&
-           b->offset < a->offset + vxg_info_bytes(&a->info);
+    uintptr_t start_a = buffer_wrapped_address(a->buffer),
+              start_b = buffer_wrapped_address(b->buffer);
+    if (a->buffer != b->buffer && !(start_a && start_b))
+        return false;
+    start_a += a->offset;
+    start_b += b->offset;
+    return start_a < start_b + vxg_info_bytes(&b->info) &&
+           start_b < start_a + vxg_info_bytes(&a->info);
 }
 
 static vxg_image *handle(vxg_image *image)
@@ -100,7 +107,7 @@ static void *null_argument(const char *function, const char *argument)
 /* A context without a device stands for the host. */
 static vxg_context *with_device(vxg_context *context)
 {
-    return context->device ? context : NULL;
+    return context_uses_device(context) ? context : NULL;
 }
 
 static vxg_image *wrap(vxg_context *context, const vxg_info *given, void *voxels,
@@ -258,5 +265,5 @@ vxg_status vxg_image_lock(vxg_image *image, vxg_context *context)
 {
     if (!image || !context)
         return error_null(__func__, image ? "the context" : "the image");
-    return context->device ? buffer_lock(image->buffer, context) : VXG_OK;
+    return with_device(context) ? buffer_lock(image->buffer, context) : VXG_OK;
 }

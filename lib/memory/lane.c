@@ -61,6 +61,7 @@ vxg_status lane_adopt_stream(lane *self, void *handle)
 
 void lane_begin(lane *self)
 {
+    context_release_postponed(self->context);
     self->round++;
     memset(self->counters, 0, sizeof self->counters);
     self->counters[VXG_PEAK_DEVICE_BYTES] = self->context->counters[VXG_DEVICE_BYTES];

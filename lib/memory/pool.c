@@ -67,10 +67,19 @@ static vxg_status allocate(vxg_context *context, const recipe *wanted, void **me
     return context->device->functions->allocate(context->device, room, memory);
 }
 
+vxg_status block_wait_for_others(block *used, const vxg_context *context)
+{
+    if (used->was_exported)
+        TRY(context_wait_for_others(context));
+    used->was_exported = false;
+    return VXG_OK;
+}
+
 static void release_all(vxg_context *context, block *list)
 {
     for (block *next; list; list = next) {
         next = list->next;
+        block_wait_for_others(list, context);
         fence_wait(list->user);
         fence_set(&list->user, NULL);
         fence_set(&list->filler, NULL);
@@ -243,6 +252,11 @@ vxg_status pool_take_object(lane *taker, const recipe *wanted, block **taken)
         TRY(lane_queue(taker));
     device *owner = taker->context->device;
     block *found = take_idle(taker, wanted);
+    vxg_status waited = found ? block_wait_for_others(found, taker->context) : VXG_OK;
+    if (waited != VXG_OK) {
+        pool_give(taker->context, found);
+        return waited;
+    }
     if (!found)
         TRY(take_new(taker, wanted, &found));
     else if (where == ON_DEVICE && !wanted->make && owner->functions->poison)
@@ -273,6 +287,10 @@ block *pool_take_again(lane *taker, const void *memory, size_t bytes)
     lock_release(&context->lock);
     if (!is_free)
         return NULL;
+    if (block_wait_for_others(found, context) != VXG_OK) {
+        pool_give(context, found);
+        return NULL;
+    }
     fence_set(&found->user, taker->fence);
     found->age = 0;
     found->next = NULL;
@@ -300,7 +318,7 @@ int64_t pool_room(vxg_context *context, side where)
             capacity = 0;
     if (where == ON_HOST)
         capacity = machine_memory();
-    else if (owner)
+    else if (context_uses_device(context))
         capacity = held + (int64_t)owner->functions->room(owner);
     /* The host may swap, so there a limit is believed. */
     if (limit && (where == ON_HOST || limit < capacity))

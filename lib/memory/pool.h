@@ -19,6 +19,7 @@ typedef struct block {
     size_t bytes, guard_bytes;
     side side;
     fence *user, *writer; /* the last queued work that touched it, and that wrote it */
+    bool was_exported;    /* work that another library has queued may still use it */
     uint64_t lane_id;
     int age; /* how many of its lane's allocating updates have ended since it was taken */
     int64_t passing_in; /* its lane's `round` when it was last taken for passing work */
@@ -43,6 +44,9 @@ typedef struct recipe {
     vxg_status (*make)(device *owner, const void *details, void **object);
     void (*release)(device *owner, void *object);
 } recipe;
+
+/* Waits for the whole device if the block was exported, and clears that mark. */
+vxg_status block_wait_for_others(block *used, const vxg_context *context);
 
 vxg_status pool_take(lane *taker, side where, size_t bytes, block **taken);
 vxg_status pool_take_object(lane *taker, const recipe *wanted, block **taken);

@@ -134,6 +134,9 @@ static vxg_status inform(survey *self, vxg_filter *filter)
         TRY(filter_blame(filter, compute_information(filter)));
         filter->informed = stamp_now();
     }
+    /* What it computed on a card is out of reach after a fork. */
+    if (filter->side == ON_DEVICE && context_is_inherited(lane_of(filter)->context))
+        filter->changed = stamp_now();
     depend_on(filter, filter->changed);
     depend_on(filter, filter->pipeline->changed);
     if (is_composite(filter))

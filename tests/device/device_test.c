@@ -3,8 +3,10 @@
 
 #include "core/threads.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static unsigned char *noise(size_t bytes, uint32_t seed)
 {
@@ -60,6 +62,25 @@ START_TEST(carries_locked_memory_both_ways)
     CALL(unlock, host);
     close_gpu();
     free(host);
+}
+END_TEST
+
+START_TEST(locks_read_only_memory)
+{
+    enum { BYTES = 1 << 20 };
+    open_gpu();
+    char *pages = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *memory = gpu_memory(BYTES), back = 0;
+    pages[BYTES - 1] = 7;
+    ck_assert_int_eq(mprotect(pages, BYTES, PROT_READ), 0);
+    bool ours;
+    assert_ok(CALL(lock, pages, BYTES, &ours));
+    assert_ok(CALL(upload, stream, memory, pages, BYTES, true));
+    assert_ok(CALL(download, stream, &back, memory + BYTES - 1, 1, false));
+    ck_assert_int_eq(back, 7);
+    if (ours)
+        CALL(unlock, pages);
+    close_gpu();
 }
 END_TEST
 
@@ -179,6 +200,52 @@ START_TEST(serves_several_threads)
 }
 END_TEST
 
+typedef struct {
+    device_kernel *kernel;
+    void *memory;
+    int host;
+} relay;
+
+static void *queue_slow_step(void *data)
+{
+    relay *all = data;
+    assert_ok(launch(all->kernel, ROW(1, 1), all->memory));
+    assert_ok(CALL(download, stream, &all->host, all->memory, sizeof all->host, true));
+    return NULL;
+}
+
+static void *wait_for_step(void *data)
+{
+    (void)data;
+    assert_ok(CALL(wait, stream));
+    return NULL;
+}
+
+/* This thread does one half, and another the other. With _i, that one has ended by the wait. */
+START_TEST(waits_for_the_per_thread_stream_of_another_thread)
+{
+    open_gpu();
+    CALL(close_stream, stream);
+    assert_ok(CALL(open_stream, true, (void *)2, &stream));
+    relay all = {compile("__global__ void kernel(int *out) {"
+                         "for (long long start = clock64(); clock64() - start < 200000000;) {}"
+                         "*out = 7; }"),
+                 gpu_memory(sizeof(int)), 0};
+    bool ours;
+    assert_ok(CALL(lock, &all.host, sizeof all.host, &ours));
+    if (!_i)
+        queue_slow_step(&all);
+    pthread_t other;
+    ck_assert_int_eq(pthread_create(&other, NULL, _i ? queue_slow_step : wait_for_step, &all), 0);
+    pthread_join(other, NULL);
+    if (_i)
+        wait_for_step(&all);
+    ck_assert_int_eq(all.host, 7);
+    CALL(unlock, &all.host);
+    close_gpu();
+}
+END_TEST
+
 START_TEST(says_why_a_gpu_is_missing)
 {
     ck_assert_int_eq(cuda_device_open(9999, &gpu), VXG_ERROR_UNSUPPORTED);
@@ -192,9 +259,11 @@ TESTS(device)
 {
     ADD_ON("sim cuda", carries_pageable_memory_both_ways, COUNT(sizes));
     ADD_ON("sim cuda", carries_locked_memory_both_ways, 1);
+    ADD_ON("sim cuda", locks_read_only_memory, 1);
     ADD_ON("sim cuda", passes_a_table_among_the_arguments, 1);
     ADD_ON("sim cuda", refuses_what_a_card_cannot_do, 1);
     ADD_ON("sim cuda", is_lost_after_a_trap, 1);
     ADD_ON("sim cuda", serves_several_threads, 1);
+    ADD_ON("cuda", waits_for_the_per_thread_stream_of_another_thread, 2);
     ADD(says_why_a_gpu_is_missing);
 }

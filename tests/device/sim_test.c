@@ -63,6 +63,28 @@ START_TEST(defers_work_until_a_wait)
 }
 END_TEST
 
+START_TEST(queues_only_so_many_launches)
+{
+    int host = -1;
+    bool ours;
+    open_gpu();
+    void *memory = gpu_memory(sizeof host);
+    device_kernel *kernel = compile(COUNTING_KERNEL);
+    assert_ok(CALL(lock, &host, sizeof host, &ours));
+    assert_ok(CALL(upload, stream, memory, &(int){7}, sizeof host, false));
+    assert_ok(CALL(download, stream, &host, memory, sizeof host, true));
+    for (int i = 0; i <= MOST_QUEUED_LAUNCHES; i++) {
+        ck_assert_int_eq(host, -1);
+        assert_ok(launch(kernel, ROW(1, 1), memory));
+    }
+    ck_assert_int_eq(host, 7);
+    assert_ok(CALL(download, stream, &host, memory, sizeof host, false));
+    ck_assert_int_eq(host, 7 + MOST_QUEUED_LAUNCHES + 1);
+    CALL(unlock, &host);
+    close_gpu();
+}
+END_TEST
+
 START_TEST(checks_the_ranges_of_transfers)
 {
     char host[16] = {0};
@@ -261,6 +283,7 @@ TESTS(sim)
 {
     ADD_ON("sim", poisons_new_recycled_and_shared_memory, 1);
     ADD_ON("sim", defers_work_until_a_wait, 1);
+    ADD_ON("sim", queues_only_so_many_launches, 1);
     ADD_ON("sim", checks_the_ranges_of_transfers, 1);
     ADD_ON("sim", keeps_the_host_out_of_its_memory, 1);
     ADD_ON("sim", catches_stray_stores, 1);

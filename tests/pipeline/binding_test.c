@@ -166,6 +166,13 @@ START_TEST(a_bound_image_must_fit_and_be_no_input)
     assert_ok(vxg_bind_output(last, 0, source));
     assert_fails(vxg_update(last), VXG_ERROR_ARGUMENT, "also an input");
     assert_values(source, 1, 2);
+
+    float memory[4] = {0};
+    last = BUILD("reverse", wrapped("2", memory));
+    assert_ok(vxg_bind_output(last, 0, wrapped("2", memory + 1)));
+    assert_fails(vxg_update(last), VXG_ERROR_ARGUMENT, "also an input");
+    assert_ok(vxg_bind_output(last, 0, wrapped("2", memory + 2)));
+    assert_ok(vxg_update(last));
 }
 END_TEST
 

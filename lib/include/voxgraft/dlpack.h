@@ -29,7 +29,8 @@ VXG_API vxg_image *vxg_image_from_dlpack(vxg_context *context,
                                          void *stream);
 
 /* A tensor that retains the voxels: on the context's device, or on the host if that is NULL. They
- * are complete on return, so any stream may use them. The deleter waits for all of the card's work.
+ * are complete on return, so any stream may use them. After the deleter, the memory is not used
+ * or given back before all of the card's work is done.
  *
  * While a writable tensor lives, its side has the only valid copy. Each update and each access
  * takes the voxels from there anew, after the card's work, and editing another side is an error. */

@@ -33,7 +33,7 @@ VXG_API vxg_image *vxg_image_ref(vxg_image *image);
 VXG_API void vxg_image_unref(vxg_image *image);
 
 VXG_API const vxg_info *vxg_image_info(const vxg_image *image);
-/* Whether one is a view or a graft of the other, or of a part of it. */
+/* Whether they share voxels: as views or grafts, or by wrapping the same memory. */
 VXG_API bool vxg_image_overlaps(const vxg_image *a, const vxg_image *b);
 
 /* Up-to-date voxels to read. Other copies stay valid. The pointer lasts as long as the image. */

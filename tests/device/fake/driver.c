@@ -6,9 +6,12 @@
  * FAKE_START_ERROR, FAKE_OPEN_ERROR, FAKE_LOCK_ERROR and FAKE_WAIT_ERROR make calls give a
  * CUresult.
  */
+#include "trace.h"
+
 #include <cuda.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static long setting(const char *name, long otherwise)
 {
@@ -32,7 +35,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
 
 CUresult cuStreamSynchronize(CUstream hStream)
 {
-    (void)hStream;
+    fake_note("wait", hStream);
     return (CUresult)setting("FAKE_WAIT_ERROR", 0);
 }
 
@@ -71,9 +74,10 @@ CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev)
 {
     (void)dev;
     int architecture = (int)setting("FAKE_ARCHITECTURE", 90);
-    *pi = attrib == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR   ? architecture / 10
-          : attrib == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? architecture % 10
-                                                                   : 64 << 10;
+    *pi = attrib == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR            ? architecture / 10
+          : attrib == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR          ? architecture % 10
+          : attrib == CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN ? 64 << 10
+                                                                            : 0;
     return CUDA_SUCCESS;
 }
 
@@ -88,6 +92,32 @@ CUresult cuMemHostAlloc(void **pp, size_t bytesize, unsigned Flags)
     (void)Flags;
     CUresult result = (CUresult)setting("FAKE_LOCK_ERROR", 0);
     return result == CUDA_SUCCESS ? allocate(pp, bytesize) : result;
+}
+
+/* The system tells read-only pages by refusing to fill them. */
+static int is_writable(char *byte)
+{
+    int ends[2] = {-1, -1};
+    int is = pipe(ends) == 0 && write(ends[1], byte, 1) == 1 && read(ends[0], byte, 1) == 1;
+    close(ends[0]);
+    close(ends[1]);
+    return is;
+}
+
+CUresult cuMemHostRegister(void *p, size_t bytesize, unsigned Flags)
+{
+    (void)bytesize;
+    if (!(Flags & CU_MEMHOSTREGISTER_READ_ONLY) && !is_writable(p))
+        return CUDA_ERROR_INVALID_VALUE;
+    fake_note(Flags & CU_MEMHOSTREGISTER_READ_ONLY ? "lock read-only" : "lock", NULL);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamGetCtx(CUstream hStream, CUcontext *pctx)
+{
+    (void)hStream;
+    *pctx = NULL;
+    return CUDA_SUCCESS;
 }
 
 CUresult cuMemFreeHost(void *p)
@@ -108,5 +138,6 @@ CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
 
 CUresult cuMemFree(CUdeviceptr dptr)
 {
+    fake_note("free", NULL);
     return cuMemFreeHost((void *)dptr);
 }
