@@ -36,6 +36,7 @@
     X(OP_FMA, "fma", 3, fma(x, y, z))                                                              \
     X(OP_ABS, "abs", 1, fabs(x))                                                                   \
     X(OP_SQRT, "sqrt", 1, sqrt(x))                                                                 \
+    X(OP_NORM, "norm of three", 3, vxg_norm(x, y, z))                                              \
     X(OP_FLOOR, "floor", 1, floor(x))                                                              \
     X(OP_CEIL, "ceil", 1, ceil(x))                                                                 \
     X(OP_TRUNC, "trunc", 1, trunc(x))                                                              \

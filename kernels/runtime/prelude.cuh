@@ -74,6 +74,8 @@ template <class To, class From> VXG_INLINE To vxg_convert(From value)
     }
 }
 
+#include "norm.cuh"
+
 // N values that start at a multiple of N move in the widest accesses that their size allows.
 template <class T, int N, bool ALIGNED> struct vxg_packing {
     static constexpr int bytes = N * sizeof(T), divisor = bytes & -bytes;

@@ -13,5 +13,7 @@ int arithmetic_apply(program *self, vxg_type real, opcode code, const int operan
 int arithmetic_truth(program *self, int value);
 /* As program_convert, but a parameter saturates, and keeps all 64 bits of an integer. */
 int arithmetic_cast(program *self, int value, vxg_type type);
+/* The same for real(x). Comparisons, choices and casts can still see a 64-bit integer's bits. */
+int arithmetic_as_real(program *self, int value, vxg_type real);
 
 #endif

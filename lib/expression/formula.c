@@ -14,8 +14,8 @@ enum { LONGEST_TEXT = 1 << 14 };
 
 static bool is_about_vectors(const formula *self, word name)
 {
-    static const char *const names[] = {"sum",  "sum_axes",   "per_axis",   "spacing",
-                                        "size", "components", "to_physical"};
+    static const char *const names[] = {"sum",  "sum_axes",   "per_axis",    "spacing",
+                                        "size", "components", "to_physical", "norm"};
     int parameter = find_parameter(self, name);
     if (parameter >= 0)
         return self->parameters[parameter].flags & (VXG_PER_AXIS | VXG_LIST);

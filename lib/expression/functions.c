@@ -4,24 +4,76 @@
 #include "core/type.h"
 #include "expression/arithmetic.h"
 
+#include <voxgraft/sampler.h>
+
+#include <math.h>
+
+#include "kernels/runtime/norm.h"
+
 static term apply(parser *self, opcode code, term left, term right)
 {
     return term_apply(self, code, 2, (term[]){left, right});
 }
 
+static term constant(parser *self, double value)
+{
+    return term_of(self, arithmetic_real(self->program, value));
+}
+
+static term element(parser *self, term vector, int which)
+{
+    return term_of(self, term_get(self, vector, which));
+}
+
 static term sum(parser *self, term vector)
 {
-    term total = term_of(self, term_get(self, vector, 0));
+    term total = element(self, vector, 0);
     for (int i = 1; i < vector.count; i++)
-        total = apply(self, OP_ADD, total, term_of(self, term_get(self, vector, i)));
+        total = apply(self, OP_ADD, total, element(self, vector, i));
     return total;
 }
 
-static term cast(parser *self, term value, vxg_type type)
+static term sum_of_squares(parser *self, term vector)
+{
+    term total = constant(self, 0);
+    for (int i = 0; i < vector.count; i++) {
+        term one = element(self, vector, i);
+        total = term_apply(self, OP_FMA, 3, (term[]){one, one, total});
+    }
+    return total;
+}
+
+/* What vxg_norm does, for more elements than a step has operands. */
+static term long_norm(parser *self, term vector)
+{
+    term squares = sum_of_squares(self, vector), scale = constant(self, 1);
+    if (parser_failed(self))
+        return squares;
+    bool is_f32 = self->program->steps.items[term_get(self, squares, 0)].is.type == VXG_F32;
+    double up = VXG_NORM_RESCALE(is_f32);
+    term overflows = apply(self, OP_EQUAL, squares, constant(self, INFINITY));
+    term vanishes = apply(self, OP_LESS, squares, constant(self, VXG_NORM_LEAST(is_f32)));
+    scale = term_apply(self, OP_SELECT, 3, (term[]){overflows, constant(self, 1 / up), scale});
+    scale = term_apply(self, OP_SELECT, 3, (term[]){vanishes, constant(self, up), scale});
+    squares = sum_of_squares(self, apply(self, OP_MULTIPLY, vector, scale));
+    return apply(self, OP_DIVIDE, term_apply(self, OP_SQRT, 1, &squares), scale);
+}
+
+static term norm(parser *self, term vector)
+{
+    if (vector.count > 3)
+        return long_norm(self, vector);
+    term elements[3];
+    for (int i = 0; i < 3; i++)
+        elements[i] = i < vector.count ? element(self, vector, i) : constant(self, 0);
+    return term_apply(self, OP_NORM, 3, elements);
+}
+
+static term convert(parser *self, term value, vxg_type type, int (*how)(program *, int, vxg_type))
 {
     term result = term_new(self, value.count);
     for (int i = 0; i < result.count; i++)
-        term_set(self, result, i, arithmetic_cast(self->program, term_get(self, value, i), type));
+        term_set(self, result, i, how(self->program, term_get(self, value, i), type));
     return result;
 }
 
@@ -70,8 +122,6 @@ static term to_physical(parser *self, term vector)
 static vxg_type conversion_named(const parser *self, word name)
 {
     const formula *of = self->formula;
-    if (word_is(name, "real"))
-        return self->real;
     if (word_is(name, "output"))
         return of->output->type;
     if (word_is(name, "pixel"))
@@ -94,12 +144,16 @@ term parse_call(parser *self, word name)
     while (count < 3 && parser_accept(self, ","));
     parser_expect(self, ")");
 
+    if (count == 1 && word_is(name, "real"))
+        return convert(self, arguments[0], self->real, arithmetic_as_real);
     if (count == 1 && conversion_named(self, name) != VXG_ANY_TYPE)
-        return cast(self, arguments[0], conversion_named(self, name));
+        return convert(self, arguments[0], conversion_named(self, name), arithmetic_cast);
     if (count == 1 && word_is(name, "square"))
         return apply(self, OP_MULTIPLY, arguments[0], arguments[0]);
     if (count == 1 && word_is(name, "sum"))
         return sum(self, arguments[0]);
+    if (count == 1 && word_is(name, "norm"))
+        return norm(self, arguments[0]);
     if (count == 1 && word_is(name, "to_physical"))
         return to_physical(self, arguments[0]);
     /* In this order of operands, a NaN passes through. */

@@ -98,7 +98,7 @@ static term parse_input(parser *self, word name, int input)
                         ? program_add(self->program, neighbour)
                         : self->use->input(self->use->data, input, first + i);
         term_set(self, voxel, i,
-                 is_neighbour ? program_convert(self->program, value, self->real) : value);
+                 is_neighbour ? arithmetic_as_real(self->program, value, self->real) : value);
     }
     return voxel;
 }

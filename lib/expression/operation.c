@@ -2,9 +2,16 @@
 
 #include "core/convert.h"
 
+#include <voxgraft/sampler.h>
 #include <voxgraft/view.h>
 
 #include <tgmath.h>
+
+#include "kernels/runtime/norm.h"
+
+/* Beside a vector's square root, scaling every value costs less than a branch would. */
+#define vxg_norm(x, y, z)                                                                          \
+    _Generic(x, float : vxg_scaled_norm_float, double : vxg_scaled_norm_double)(x, y, z)
 
 const operation operations[OP_CONVERT] = {
 #define ON_NUMBERS(code, name, operands, formula) {name, #formula, operands, FOR_NUMBERS},

@@ -77,7 +77,7 @@ int program_spread(program *self, int value)
     if (!spread->is_uniform)
         return value;
     instruction copy = {
-        .code = OP_CONVERT, .type = spread->is.type, .operands = {value}, .element = 1};
+        .code = OP_CONVERT, .type = spread->is.type, .operands = {value}, .element = SPREADS};
     return append(self, &copy, false);
 }
 

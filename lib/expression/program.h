@@ -30,6 +30,9 @@ typedef struct instruction {
     sample constant;
 } instruction;
 
+/* The `element` of a CONVERT step that is more than a conversion. */
+enum { SPREADS = 1, STANDS_FOR_INTEGER };
+
 typedef struct step {
     instruction is;
     bool is_uniform; /* the same for all items, and so computed once, on the host */

@@ -143,6 +143,46 @@ START_TEST(integers_wrap_and_never_trap)
 }
 END_TEST
 
+START_TEST(integers_of_64_bits_are_compared_and_chosen_exactly)
+{
+    static const example examples[] = {{"a == large", 1},
+                                       {"a - 1 == large", 0},
+                                       {"a - 1 < large", 1},
+                                       {"a > 9007199254740992.0", 1},
+                                       {"a > b", 1},
+                                       {"a == b + 1", 1},
+                                       {"a > -b", 1},
+                                       {"a < nan", 0},
+                                       {"real(a) == 9007199254740992", 0},
+                                       {"real(a) > real(b)", 1},
+                                       {"f64(a) > f64(b)", 0},
+                                       {"u64(real(a)) % 2", 1},
+                                       {"u64(real(-b))", 0},
+                                       {"i64(max(real(a), 5)) % 2", 1},
+                                       {"u64(b > 0 ? real(a) : 0) % 2", 1}};
+    check_examples(examples, COUNT(examples),
+                   image_of_samples(shape_info(VXG_U64, "1"), (uint64_t[]){(1ULL << 53) + 1}),
+                   IMAGE(VXG_I64, "1", 0x1p53), 0, 0);
+}
+END_TEST
+
+START_TEST(a_norm_neither_overflows_nor_vanishes)
+{
+    static const int exponents[2][6] = {{0, -149, -80, -52, 62, 123},
+                                        {0, -1074, -600, -452, 510, 1019}};
+    vxg_type type = VXG_F32 + _i;
+    const char *text =
+        "[norm(a), norm([3, 4] * a), norm([2, 3, 6] * a), norm([1, 3, 4, 5, 7] * a)]";
+    for (int i = 0; i < 6; i++) {
+        double unit = ldexp(1, exponents[_i][i]);
+        assert_values(evaluated(text, type, IMAGE(type, "2", -unit, 0), NULL), unit, 5 * unit,
+                      7 * unit, 10 * unit, 0, 0, 0, 0);
+    }
+    assert_values(evaluated(text, type, IMAGE(type, "2", -INFINITY, NAN), NULL), INFINITY, INFINITY,
+                  INFINITY, INFINITY, NAN, NAN, NAN, NAN);
+}
+END_TEST
+
 START_TEST(vectors_and_the_grid_are_values)
 {
     static const example examples[] = {{"a[1]", 4},
@@ -284,7 +324,8 @@ START_TEST(jumbled_words_are_computed_or_refused)
                                         "per_axis(", "to_physical(",
                                         "u64(",      "i8(",
                                         "abs(",      "min(",
-                                        "clamp(",    "pixel_lowest"};
+                                        "clamp(",    "pixel_lowest",
+                                        "norm(",     "real("};
     uint64_t random = 1;
     int computed = 0;
     for (int round = 0; round < (test_is_full() ? 200000 : 5000); round++) {
@@ -308,6 +349,8 @@ TESTS(expression)
     ADD_FOR_DEVICES(exact_functions_give_known_answers);
     ADD_FOR_DEVICES(other_functions_are_close_to_the_c_library);
     ADD_FOR_DEVICES(integers_wrap_and_never_trap);
+    ADD_FOR_DEVICES(integers_of_64_bits_are_compared_and_chosen_exactly);
+    ADD_ON("cpu sim cuda", a_norm_neither_overflows_nor_vanishes, 2);
     ADD_FOR_DEVICES(vectors_and_the_grid_are_values);
     ADD_FOR_DEVICES(neighbours_repeat_the_edge);
     ADD_FOR_DEVICES(names_hold_values_and_hide_inputs);

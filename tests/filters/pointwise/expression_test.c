@@ -32,6 +32,19 @@ START_TEST(knows_vectors_neighbours_and_integers)
 }
 END_TEST
 
+START_TEST(keeps_labels_of_64_bits_apart_unless_they_were_cast)
+{
+    const uint64_t first = 1ULL << 60;
+    vxg_image *in =
+        image_of_samples(shape_info(VXG_U64, "3"), (uint64_t[]){first, first + 1, first + 2});
+    assert_samples(
+        RUN("expression formula='a == 1152921504606846977 ? 0 : a' output_pixel_type=u64", in),
+        uint64_t, first, 0, first + 2);
+    assert_values(RUN("expression formula='a(1) != a'", in), 1, 1, 0);
+    assert_values(RUN("expression a ! expression formula='a == 1152921504606846976'", in), 1, 1, 1);
+}
+END_TEST
+
 START_TEST(fuses)
 {
     vxg_filter *last = BUILD("abs ! expression 'a / 2' ! square", IMAGE(VXG_I8, "2", -3, 4));
@@ -61,5 +74,6 @@ TESTS(expression_filter)
     ADD(gives_a_type_that_holds_the_inputs);
     ADD_ON("cpu cuda", knows_vectors_neighbours_and_integers, 1);
     ADD_ON("sim cuda", fuses, 1);
+    ADD(keeps_labels_of_64_bits_apart_unless_they_were_cast);
     ADD(errors_quote_only_the_formula);
 }
