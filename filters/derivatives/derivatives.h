@@ -2,7 +2,10 @@
 #ifndef FILTERS_DERIVATIVES_H
 #define FILTERS_DERIVATIVES_H
 
-#include "family.h"
+#include "shear.h"
+
+/* An expression for the slopes along the grid's axes. */
+#define CENTRAL_DIFFERENCES "per_axis((a(1) - a(-1)) * (use_image_spacing ? 0.5 / spacing : 0.5))"
 
 #define USE_IMAGE_DIRECTION                                                                        \
     {                                                                                              \

@@ -1,12 +1,14 @@
 /* Central differences, with the edge voxel repeated beyond the border. */
 #include "derivatives.h"
 
-#define ALONG_THE_GRID "per_axis((a(1) - a(-1)) * (use_image_spacing ? 0.5 / spacing : 0.5))"
-
 static vxg_status choose_expression(vxg_job *job)
 {
-    bool turns = vxg_job_integer(job, "use_image_direction");
-    return vxg_job_set_expression(job, turns ? "to_physical(" ALONG_THE_GRID ")" : ALONG_THE_GRID);
+    const vxg_info *grid = vxg_job_input_info(job, 0);
+    if (!vxg_job_integer(job, "use_image_direction"))
+        return vxg_job_set_expression(job, CENTRAL_DIFFERENCES);
+    phrase made = shear_statements(grid);
+    phrase_add(&made, "g = " CENTRAL_DIFFERENCES "; %s", gradient_in_space(grid));
+    return vxg_job_set_expression(job, made.text);
 }
 
 const vxg_filter_type gradient_filter = {

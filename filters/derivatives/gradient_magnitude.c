@@ -1,5 +1,16 @@
 /* Central differences, with the edge voxel repeated beyond the border. */
-#include "family.h"
+#include "derivatives.h"
+
+static vxg_status choose_expression(vxg_job *job)
+{
+    const vxg_info *grid = vxg_job_input_info(job, 0);
+    if (!vxg_job_integer(job, "use_image_spacing"))
+        return vxg_job_set_expression(job, "norm(" CENTRAL_DIFFERENCES ")");
+    phrase made = shear_statements(grid);
+    phrase_add(&made, "g = " CENTRAL_DIFFERENCES ";");
+    phrase_add_length(&made, grid);
+    return vxg_job_set_expression(job, made.text);
+}
 
 const vxg_filter_type gradient_magnitude_filter = {
     .struct_size = sizeof(vxg_filter_type),
@@ -9,6 +20,5 @@ const vxg_filter_type gradient_magnitude_filter = {
     .outputs = 1,
     .output_type = VXG_F32,
     .parameters = PARAMETERS(USE_IMAGE_SPACING),
-    .expression =
-        "sqrt(sum_axes(square((a(1) - a(-1)) * (use_image_spacing ? 0.5 / spacing : 0.5))))",
+    .generate_output_information = choose_expression,
 };

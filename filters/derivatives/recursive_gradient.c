@@ -4,7 +4,6 @@
 #include "smoothing/recursive.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #define SIGMA                                                                                      \
     {                                                                                              \
@@ -32,10 +31,11 @@ static vxg_filter *add_derivatives(vxg_job *job, const vxg_filter_type *last_ste
 static vxg_status express_length(vxg_job *job)
 {
     static const char *const lists[VXG_AXES] = {"a", "a, b", "a, b, c", "a, b, c, d"};
-    char text[80];
-    snprintf(text, sizeof text, "sqrt(sum(square([%s] * (1 / spacing))))",
-             lists[vxg_job_inputs(job) - 1]);
-    return vxg_job_set_expression(job, text);
+    const vxg_info *grid = vxg_job_input_info(job, 0);
+    phrase made = shear_statements(grid);
+    phrase_add(&made, "g = [%s] * (1 / spacing);", lists[vxg_job_inputs(job) - 1]);
+    phrase_add_length(&made, grid);
+    return vxg_job_set_expression(job, made.text);
 }
 
 static const vxg_filter_type length_step = {
@@ -66,22 +66,22 @@ const vxg_filter_type gradient_magnitude_recursive_gaussian_filter = {
 
 /* ---- The vector ---- */
 
-/* For two axes: "g0 = ([in0[0], in1[0]] * (1 / spacing)); g1 = ...; [g0[0], g0[1], g1[0], ...]" */
+/* For two axes: "g = [in0[0], in1[0]] * (1 / spacing); g0 = g; g = ...; [g0, g1]" */
 static vxg_status express_vector(vxg_job *job)
 {
-    int axes = vxg_job_inputs(job), components = (int)vxg_job_input_info(job, 0)->components;
-    const char *turn = vxg_job_integer(job, "use_image_direction") ? "to_physical" : "";
-    char text[MOST_COMPONENTS * 128], *at = text, *const end = text + sizeof text;
-    for (int i = 0; i < components; i++) {
-        at += snprintf(at, (size_t)(end - at), "g%d = %s(", i, turn);
-        for (int axis = 0; axis < axes; axis++)
-            at += snprintf(at, (size_t)(end - at), "%cin%d[%d]", axis ? ',' : '[', axis, i);
-        at += snprintf(at, (size_t)(end - at), "] * (1 / spacing));");
+    const vxg_info *grid = vxg_job_input_info(job, 0);
+    const char *turned =
+        vxg_job_integer(job, "use_image_direction") ? gradient_in_space(grid) : "g";
+    phrase made = shear_statements(grid);
+    for (int i = 0; i < grid->components; i++) {
+        for (int axis = 0; axis < grid->dimension; axis++)
+            phrase_add(&made, "%sin%d[%d]", axis ? "," : "g = [", axis, i);
+        phrase_add(&made, "] * (1 / spacing); g%d = %s;", i, turned);
     }
-    for (int i = 0; i < components * axes; i++)
-        at += snprintf(at, (size_t)(end - at), "%cg%d[%d]", i ? ',' : '[', i / axes, i % axes);
-    snprintf(at, (size_t)(end - at), "]");
-    return vxg_job_set_expression(job, text);
+    for (int i = 0; i < grid->components; i++)
+        phrase_add(&made, "%cg%d", i ? ',' : '[', i);
+    phrase_add(&made, "]");
+    return vxg_job_set_expression(job, made.text);
 }
 
 static const vxg_filter_type vector_step = {

@@ -92,13 +92,51 @@ void affine_apply(const affine_map *map, const double from[VXG_AXES], double to[
     }
 }
 
-bool direction_is_singular(const vxg_info *info)
+affine_map affine_direction(const vxg_info *info)
 {
-    affine_map direction = affine_identity(), inverse;
+    affine_map direction = affine_identity();
     for (int row = 0; row < info->dimension; row++)
         memcpy(direction.matrix[row], info->direction[row],
                (size_t)info->dimension * sizeof(double));
-    return !(invert_matrix(direction, &inverse) > 1e-12);
+    return direction;
+}
+
+static double direction_volume(const vxg_info *info)
+{
+    affine_map inverse;
+    return invert_matrix(affine_direction(info), &inverse);
+}
+
+bool direction_is_singular(const vxg_info *info)
+{
+    return !(direction_volume(info) > 1e-12);
+}
+
+double direction_shear(const vxg_info *info)
+{
+    double largest = 0;
+    for (int axis = 0; axis < info->dimension; axis++) {
+        for (int other = 0; other <= axis; other++) {
+            double product = 0;
+            for (int row = 0; row < info->dimension; row++)
+                product += info->direction[row][axis] * info->direction[row][other];
+            largest = fmax(largest, fabs(product - (axis == other)));
+        }
+    }
+    return largest;
+}
+
+bool is_sheared(const vxg_info *info)
+{
+    return direction_shear(info) > 1e-5;
+}
+
+double voxel_volume(const vxg_info *info)
+{
+    double volume = is_sheared(info) ? direction_volume(info) : 1;
+    for (int axis = 0; axis < info->dimension; axis++)
+        volume *= info->spacing[axis];
+    return volume;
 }
 
 void move_origin(vxg_info *info, const double index[VXG_AXES])

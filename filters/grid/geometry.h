@@ -22,7 +22,14 @@ affine_map affine_inverse(const affine_map *map);
 affine_map affine_compose(const affine_map *outer, const affine_map *inner);
 void affine_apply(const affine_map *map, const double from[VXG_AXES], double to[VXG_AXES]);
 
+affine_map affine_direction(const vxg_info *info);
 bool direction_is_singular(const vxg_info *info);
+/* The largest cosine between two axes, or error in an axis's squared length. */
+double direction_shear(const vxg_info *info);
+/* Whether that is more than the round-off in a file's header. */
+bool is_sheared(const vxg_info *info);
+/* In cubic millimetres, or their like for other dimensions. */
+double voxel_volume(const vxg_info *info);
 /* Moves the origin to a position given in voxels. */
 void move_origin(vxg_info *info, const double index[VXG_AXES]);
 

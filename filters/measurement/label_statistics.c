@@ -1,6 +1,7 @@
 /* A row for each value in an image of labels, the background included, in rising order. A census
  * first finds the labels; only their number goes to the host, to size the table.
  * kernels/measurement/label_statistics.h explains the rest. */
+#include "grid/geometry.h"
 #include "measurement/labels.h"
 
 #include <inttypes.h>
@@ -145,13 +146,12 @@ static bool add_columns(vxg_job *job, survey *self)
     static const char *const names[] = {"minimum", "maximum", "mean", "sigma", "variance", "sum"};
     const vxg_info *grid = self->labels->info;
     label_table *to = &self->table;
-    *to = (label_table){.voxel_volume = 1, .dimension = grid->dimension};
+    *to = (label_table){.voxel_volume = voxel_volume(grid), .dimension = grid->dimension};
     to->label = add_column(job, self, "label", -1, grid->type == VXG_U64 ? VXG_U64 : VXG_I64);
     to->count = add_column(job, self, "count", -1, VXG_I64);
     to->volume = add_column(job, self, "volume", -1, VXG_F64);
     for (int axis = 0; axis < grid->dimension; axis++) {
         to->centroid[axis] = add_column(job, self, "centroid", axis, VXG_F64);
-        to->voxel_volume *= grid->spacing[axis];
         to->origin[axis] = grid->origin[axis];
         for (int along = 0; along < grid->dimension; along++)
             to->steps[axis][along] = grid->direction[axis][along] * grid->spacing[along];

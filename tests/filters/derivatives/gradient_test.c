@@ -1,4 +1,4 @@
-/* forward_difference_gradient and gradient_magnitude. */
+/* Gradients and their lengths. */
 #include "support/images.h"
 
 #include <math.h>
@@ -94,8 +94,50 @@ START_TEST(a_device_gives_the_bits_of_the_cpu)
 }
 END_TEST
 
+/* A power of two changes no other bit. The spread covers the whole range of the square root. */
+START_TEST(lengths_neither_overflow_nor_vanish)
+{
+    vxg_image *in = random_image(spaced(volumes[0].type, volumes[0].shape), 1);
+    for (int exponent = -100; exponent <= 100; exponent += 20) {
+        const char *scaled = formatted("multiply constant=%.17g", ldexp(1, exponent));
+        vxg_image *far = RUN_ON("cpu", scaled, in);
+        assert_same(RUN("gradient_magnitude", far),
+                    RUN_ON("cpu", formatted("gradient_magnitude ! %s", scaled), in));
+        for (int i = 0; i < 2; i++) {
+            const char *length =
+                i ? "gradient ! vector_magnitude" : "gradient_magnitude_recursive_gaussian";
+            assert_close(RUN_ON("cpu", length, far),
+                         RUN_ON("cpu", formatted("%s ! %s", length, scaled), in),
+                         ldexp(1e-3, exponent));
+        }
+    }
+}
+END_TEST
+
+/* In space, the first image is 3x + 4y + 12z, and the second x^2 + y^2 + z^2. */
+START_TEST(a_sheared_grid_gives_derivatives_in_space)
+{
+    const char *grid =
+        "constant size=21,21,21 spacing=0.5,1,2 direction=1,0,0.6,0,0.8,0,0,-0.6,0.8 "
+        "output_pixel_type=f64"
+        " ! expression 'p = to_physical(index * spacing); %s' ! %s ! region_of_interest 1 index=10";
+    const char *ramp = "sum(p * [3, 4, 12])";
+    assert_values_close(RUN(formatted(grid, ramp, "gradient use_image_direction=1")), 1e-5, 3, 4,
+                        12);
+    assert_values_close(
+        RUN(formatted(grid, ramp, "gradient_recursive_gaussian use_image_direction=1")), 1e-2, 3, 4,
+        12);
+    assert_values_close(RUN(formatted(grid, ramp, "gradient_magnitude")), 1e-5, 13);
+    assert_values_close(RUN(formatted(grid, ramp, "gradient_magnitude_recursive_gaussian")), 1e-2,
+                        13);
+    assert_values_close(RUN(formatted(grid, "sum(square(p))", "laplacian")), 1e-9, 6);
+}
+END_TEST
+
 TESTS(gradient)
 {
+    ADD_FOR_DEVICES(lengths_neither_overflow_nor_vanish);
+    ADD(a_sheared_grid_gives_derivatives_in_space);
     ADD_FOR_DEVICES(gives_known_answers);
     ADD_FOR_DEVICES(the_last_sample_is_zero_even_beside_an_infinity);
     ADD(wide_integers_neither_wrap_nor_lose_small_steps);
