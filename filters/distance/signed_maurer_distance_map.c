@@ -1,5 +1,7 @@
 /* The exact distance to the centre of the nearest contour voxel. A contour voxel belongs to the
  * object and touches the background, if only at a corner. The image's border makes no contour. */
+#include "grid/geometry.h"
+#include "pixel_values.h"
 #include "transform.h"
 
 #include <inttypes.h>
@@ -39,7 +41,14 @@ static vxg_status check_grid(vxg_job *job)
             return vxg_fail(VXG_ERROR_UNSUPPORTED,
                             "with a spacing of %g, squared distances do not fit f32", spacing);
     }
-    return VXG_OK;
+    /* The passes along the axes add up only at right angles. This much errs by about 0.5%. */
+    const double most_shear = 0.01;
+    if (vxg_job_integer(job, "use_image_spacing") && direction_shear(info) > most_shear)
+        return vxg_fail(
+            VXG_ERROR_UNSUPPORTED,
+            "the grid is sheared, so its distances are not millimetres: first resample it with "
+            "interpolator=nearest_neighbor and an output_direction of right angles");
+    return check_label(job, "background_value");
 }
 
 /* Axes of one voxel need no pass, unless there is no other. */

@@ -1,5 +1,6 @@
 /* Voxels added at both ends of each axis. The origin moves back, so no voxel moves in space. */
 #include "mapped.h"
+#include "pixel_values.h"
 
 #include "kernels/grid/mirror_decay.cu.h"
 #include "kernels/grid/mirror_decay.h"
@@ -34,7 +35,8 @@ static vxg_status describe_pad(vxg_job *job, int border)
 
 static vxg_status describe_constant_pad(vxg_job *job)
 {
-    return describe_pad(job, BORDER_CONSTANT);
+    vxg_status status = check_fill_value(job, "constant", vxg_job_input_info(job, 0)->type);
+    return status == VXG_OK ? describe_pad(job, BORDER_CONSTANT) : status;
 }
 
 const vxg_filter_type constant_pad_filter = {

@@ -1,5 +1,6 @@
 /* Input 0 with a box replaced by voxels of input 1, or by a constant. Only indices count, not the
  * images' places in space, and what falls outside input 0 is left out. */
+#include "pixel_values.h"
 #include "strided_copy.h"
 
 #include <inttypes.h>
@@ -65,6 +66,8 @@ static vxg_status generate_output_information(vxg_job *job)
     }
     if (source)
         return VXG_OK;
+    if (check_fill_value(job, "constant", in->type) != VXG_OK)
+        return VXG_ERROR_ARGUMENT;
     self->map.border = BORDER_CONSTANT;
     return vxg_job_samples(job, "constant", in->type, 1, &self->map.constant);
 }

@@ -1,5 +1,5 @@
-/* A hole is a component of the other values that does not reach the image's border. Along an axis
- * of one voxel everything lies on the border, as in ITK. */
+/* A hole is a component of the other values that does not reach the image's border. An axis of one
+ * voxel has no border, so a volume of one slice is filled as a picture is. */
 #include "labels/connectivity.h"
 
 #include "morphology/foreground.h"
@@ -28,7 +28,7 @@ static const vxg_filter_type fill_inside = {
 
 static vxg_status check_foreground(vxg_job *job)
 {
-    return check_pixel(job, "foreground_value");
+    return check_label(job, "foreground_value");
 }
 
 static vxg_status generate_pipeline(vxg_job *job)

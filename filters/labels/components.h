@@ -15,7 +15,7 @@ typedef struct components {
     int64_t value;
     const vxg_view *seeds; /* offsets of voxels */
     const vxg_view *markers;
-    bool is_from_border, is_flat;
+    bool is_from_border;
 } components;
 
 vxg_status paint_components_on_host(vxg_job *job, const components *self);

@@ -49,7 +49,6 @@ static void give_values(vxg_job *job, const components *self)
     }
     if (self->is_from_border) {
         vxg_kernel *kernel = begin(job, graph, "reach_border");
-        vxg_pass_integer(kernel, self->is_flat);
         vxg_pass_integer(kernel, self->value);
         launch(kernel, graph->tiles);
     }

@@ -128,7 +128,7 @@ PASS reach_tile(const components *self, int64_t tile)
     for (int64_t word = tile * TILE_WORDS; word < end_word(&graph, tile); word++) {
         reach(&graph, word, markers[word % TILE_WORDS], self->value);
         if (self->is_from_border)
-            reach_from_border(&graph, word, self->is_flat, self->value);
+            reach_from_border(&graph, word, self->value);
     }
 }
 

@@ -113,34 +113,27 @@ const vxg_filter_type numbered_components = {
 
 /* ---- Reaching ---- */
 
-/* -1 beyond the image. */
 static int64_t offset_of(const vxg_info *info, const int64_t *index)
 {
     int64_t offset = 0;
-    for (int axis = info->dimension - 1; axis >= 0; axis--) {
-        if (index[axis] >= info->size[axis])
-            return -1;
+    for (int axis = info->dimension - 1; axis >= 0; axis--)
         offset = offset * info->size[axis] + index[axis];
-    }
     return offset;
 }
 
 static vxg_status add_seeds(vxg_job *job, components *self)
 {
     const vxg_info *info = vxg_job_input_info(job, 0);
-    int count = vxg_job_count(job, "seed_list"), inside = 0;
+    int count = vxg_job_count(job, "seed_list"), seeds = count / info->dimension;
     if (count == 0)
         return VXG_OK;
     int64_t *numbers = malloc((size_t)count * sizeof *numbers);
     if (!numbers)
         return vxg_fail(VXG_ERROR_MEMORY, "there is no memory for seed_list");
     vxg_job_integers(job, "seed_list", count, numbers);
-    for (int first = 0; first + info->dimension <= count; first += info->dimension) {
-        numbers[inside] = offset_of(info, numbers + first);
-        inside += numbers[inside] >= 0;
-    }
-    if (inside > 0)
-        self->seeds = vxg_job_table(job, VXG_I64, inside, VXG_I64, numbers);
+    for (int64_t seed = 0; seed < seeds; seed++)
+        numbers[seed] = offset_of(info, numbers + seed * info->dimension);
+    self->seeds = vxg_job_table(job, VXG_I64, seeds, VXG_I64, numbers);
     free(numbers);
     return VXG_OK;
 }
@@ -151,7 +144,6 @@ static vxg_status reach(vxg_job *job)
     self.value = vxg_job_integer(job, "value");
     self.markers = vxg_job_inputs(job) > 1 ? vxg_job_input(job, 1, VXG_U8) : NULL;
     self.is_from_border = vxg_job_integer(job, "from_border");
-    self.is_flat = self.graph.axes < vxg_job_input_info(job, 0)->dimension;
     vxg_status status = add_seeds(job, &self);
     return status == VXG_OK ? paint(job, &self) : status;
 }

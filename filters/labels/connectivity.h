@@ -14,16 +14,15 @@
 #define SEED_LIST                                                                                  \
     {                                                                                              \
         "seed_list", VXG_INTEGER, VXG_LIST | VXG_OPTIONAL,                                         \
-            .range = "[0, inf)",                                                                   \
-            .help = "The seeds' indices, one after another. A seed beyond the image is ignored."   \
+            .range = "[0, inf)", .help = "The seeds' indices, one after another."                  \
     }
 
 /* Numbers the components in u32, by their first voxels, and measures `object_count`. */
 extern const vxg_filter_type numbered_components;
 
-/* Gives `value` (by default 1) in u8 to the components that hold a voxel of `seed_list`, or one
- * that is not 0 in the optional u8 image in1, or with `from_border=1` one on the image's border.
- * All else becomes 0. */
+/* Gives `value` (by default 1) in u8 to the components that hold a voxel of `seed_list`, which must
+ * lie inside, or one that is not 0 in the optional u8 image in1, or with `from_border=1` one at an
+ * end of an axis that has several voxels. All else becomes 0. */
 extern const vxg_filter_type reached_components;
 
 /* Tests lower it, to reach the 64-bit indices of the largest images. */

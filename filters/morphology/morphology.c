@@ -116,9 +116,9 @@ static vxg_filter *add_mask(vxg_job *job)
 
 static vxg_status paint(vxg_job *job, vxg_filter *mask, bool has_background)
 {
-    vxg_status status = check_pixel(job, "foreground_value");
+    vxg_status status = check_label(job, "foreground_value");
     if (status == VXG_OK && has_background)
-        status = check_pixel(job, "background_value");
+        status = check_label(job, "background_value");
     if (status != VXG_OK)
         return status;
     vxg_filter *painter =
@@ -202,8 +202,8 @@ static const vxg_filter_type remove_interior = {
 
 static vxg_status check_pixels(vxg_job *job)
 {
-    vxg_status status = check_pixel(job, "foreground_value");
-    return status == VXG_OK ? check_pixel(job, "background_value") : status;
+    vxg_status status = check_label(job, "foreground_value");
+    return status == VXG_OK ? check_label(job, "background_value") : status;
 }
 
 /* The contour is what the smallest erosion would take. */

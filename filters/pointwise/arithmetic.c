@@ -1,25 +1,18 @@
-/* Arithmetic on two images, or on an image and a constant. Integers wrap, as in ITK. */
-#include "family.h"
+/* Arithmetic on two images, or on an image and a constant. Integers wrap, as in ITK. A constant
+ * keeps its value: with a fraction, an integer result is rounded to nearest. */
+#include "pointwise/constants.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 
 #define CONSTANT                                                                                   \
     PARAMETERS({"constant", VXG_REAL, VXG_OPTIONAL,                                                \
-                .help = "Stands in for in1. It takes in0's pixel type, which may truncate it."})
+                .help = "Stands in for in1. With a fraction, integer results are rounded."})
 
-/* Where the result wraps, so does the constant: adding -3 to an unsigned image subtracts 3. */
-static const char WRAPPED[] = "constant < 0 ? pixel(i64(constant)) : pixel(u64(constant))";
-static const char SATURATED[] = "pixel(constant)";
+typedef enum overflow { WRAPS, SATURATES } overflow;
 
-static bool has_integers(const vxg_job *job)
-{
-    return vxg_type_is_integer(vxg_job_input_info(job, 0)->type);
-}
-
-/* `formula` is about a and b. Without in1, b is the constant, and for integers `as_integer`. */
-static vxg_status combine(vxg_job *job, const char *as_integer, const char *formula)
+/* `formula` is about a and b. Without in1, b is the constant in the pixel type. */
+static vxg_status combine(vxg_job *job, overflow how, const char *formula)
 {
     const vxg_info *first = vxg_job_input_info(job, 0);
     bool has_constant = vxg_job_count(job, "constant") > 0, has_image = vxg_job_inputs(job) > 1;
@@ -36,10 +29,27 @@ static vxg_status combine(vxg_job *job, const char *as_integer, const char *form
                             first->components, components);
         return vxg_job_set_expression(job, formula);
     }
-    char text[256];
-    snprintf(text, sizeof text, "b = pixel(%s); %s", has_integers(job) ? as_integer : "constant",
+    bool wraps = how == WRAPS && has_integers(job);
+    if (wraps && check_wrapped(job, "constant") != VXG_OK)
+        return VXG_ERROR_ARGUMENT;
+    char text[512];
+    snprintf(text, sizeof text, "b = %s; %s", wraps ? WRAPPED("constant") : "pixel(constant)",
              formula);
     return vxg_job_set_expression(job, text);
+}
+
+/* Whether b is known to serve as well as the constant itself, or is an image. */
+static bool is_plain_factor(vxg_job *job, overflow how)
+{
+    vxg_type type = vxg_job_input_info(job, 0)->type;
+    if (!vxg_job_count(job, "constant") || type == VXG_F64)
+        return true;
+    if (!is_settled(job, "constant"))
+        return false;
+    double constant = vxg_job_real(job, "constant");
+    if (type == VXG_F32)
+        return suits_f32(constant);
+    return how == WRAPS ? constant == floor(constant) : is_held(constant, type);
 }
 
 #define BINARY_FILTER(NAME, ...)                                                                   \
@@ -51,62 +61,51 @@ static vxg_status combine(vxg_job *job, const char *as_integer, const char *form
                                            .flags = VXG_VECTORS,                                   \
                                            .parameters = CONSTANT,                                 \
                                            .generate_output_information = NAME##_formula,          \
+                                           .state_size = sizeof(bool),                             \
                                            .example = "constant=3",                                \
                                            __VA_ARGS__}
 
 static vxg_status add_formula(vxg_job *job)
 {
-    return combine(job, WRAPPED, "a + b");
+    return combine(job, WRAPS, "a + b");
 }
 
 BINARY_FILTER(add, .help = "Adds in1, or a constant, to in0. Integers wrap.");
 
 static vxg_status subtract_formula(vxg_job *job)
 {
-    return combine(job, WRAPPED, "a - b");
+    return combine(job, WRAPS, "a - b");
 }
 
 BINARY_FILTER(subtract, .help = "Subtracts in1, or a constant, from in0. Integers wrap.");
 
 static vxg_status multiply_formula(vxg_job *job)
 {
-    return combine(job, WRAPPED, "a * b");
+    if (is_plain_factor(job, WRAPS))
+        return combine(job, WRAPS, "a * b");
+    return combine(job, WRAPS,
+                   has_integers(job)
+                       ? "constant == floor(constant) ? a * b : output(rint(a * constant))"
+                       : SUITS_F32("constant") "? a * b : output(f64(a) * constant)");
 }
 
 BINARY_FILTER(multiply, .help = "Multiplies in0 by in1, or by a constant. Integers wrap.");
 
-static vxg_status check_divisor(vxg_job *job, vxg_type type)
-{
-    if (vxg_job_is_pending(job, "constant"))
-        return VXG_OK;
-    double constant = vxg_job_real(job, "constant");
-    double held = vxg_type_is_integer(type) ? trunc(constant)
-                  : type == VXG_F32         ? (float)constant
-                                            : constant;
-    bool fits = held >= vxg_type_lowest(type) && held <= vxg_type_highest(type);
-    if (held == 0)
-        return vxg_fail(VXG_ERROR_ARGUMENT, "constant=%g is 0 in the pixel type %s", constant,
-                        vxg_type_name(type));
-    if (!fits && vxg_type_is_integer(type))
-        return vxg_fail(VXG_ERROR_ARGUMENT, "constant=%g does not fit the pixel type %s", constant,
-                        vxg_type_name(type));
-    return VXG_OK;
-}
-
-/* ITK takes a float for 0 if it is within a tenth of the type's epsilon. */
 static vxg_status divide_formula(vxg_job *job)
 {
-    vxg_type type = vxg_job_input_info(job, 0)->type;
-    bool has_constant = vxg_job_count(job, "constant") > 0;
-    if (has_constant && check_divisor(job, type) != VXG_OK)
-        return VXG_ERROR_ARGUMENT;
-    if (vxg_type_is_integer(type))
-        return combine(job, SATURATED, "b == 0 ? output_highest : quotient(a, b)");
-    if (has_constant)
-        return combine(job, SATURATED, "a / b");
-    return combine(job, SATURATED,
-                   type == VXG_F32 ? "abs(b) <= 0.1 * pow(2, -23) ? output_highest : a / b"
-                                   : "abs(b) <= 0.1 * pow(2, -52) ? output_highest : a / b");
+    if (!vxg_job_count(job, "constant"))
+        return combine(job, SATURATES,
+                       has_integers(job) ? "b == 0 ? output_highest : quotient(a, b)"
+                                         : "b == 0 ? output_highest : a / b");
+    if (!vxg_job_is_pending(job, "constant") && vxg_job_real(job, "constant") == 0)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "constant=0 is no divisor");
+    if (is_plain_factor(job, SATURATES))
+        return combine(job, SATURATES, has_integers(job) ? "quotient(a, b)" : "a / b");
+    return combine(job, SATURATES,
+                   has_integers(job)
+                       ? "ratio = constant == floor(constant) ? a / constant : rint(a / constant);"
+                         "b == constant ? quotient(a, b) : output(ratio)"
+                       : SUITS_F32("constant") "? a / b : output(f64(a) / constant)");
 }
 
 BINARY_FILTER(divide, .help = "Divides in0 by in1, or by a constant. Where in1 is 0, the result is "
@@ -114,29 +113,47 @@ BINARY_FILTER(divide, .help = "Divides in0 by in1, or by a constant. Where in1 i
 
 static vxg_status minimum_formula(vxg_job *job)
 {
-    return combine(job, SATURATED, "min(a, b)");
+    return combine(job, SATURATES, "min(a, b)");
 }
 
 BINARY_FILTER(minimum, .help = "Takes the lesser of in0 and in1, or a constant.");
 
 static vxg_status maximum_formula(vxg_job *job)
 {
-    return combine(job, SATURATED, "max(a, b)");
+    return combine(job, SATURATES, "max(a, b)");
 }
 
 BINARY_FILTER(maximum, .help = "Takes the greater of in0 and in1, or a constant.");
 
 static vxg_status squared_difference_formula(vxg_job *job)
 {
-    return combine(job, SATURATED, "square(real(a) - real(b))");
+#define EXACTLY "distance = u64(max(a, b)) - u64(min(a, b));"
+#define IN_REALS "output(rint(square(a - constant)))"
+    bool has_constant = vxg_job_count(job, "constant") > 0;
+    if (has_wide_integers(job))
+        return combine(job, SATURATES,
+                       has_constant ? EXACTLY "b == constant ? " SQUARE_OF_DISTANCE " : " IN_REALS
+                                    : EXACTLY SQUARE_OF_DISTANCE);
+    return combine(job, SATURATES,
+                   has_constant && has_integers(job) ? IN_REALS : "square(real(a) - real(b))");
 }
 
 BINARY_FILTER(squared_difference,
               .help = "Squares the difference of in0 and in1, or a constant. Integers saturate.");
 
+static vxg_status combine_bits(vxg_job *job, const char *formula)
+{
+    if (vxg_job_count(job, "constant") && !vxg_job_is_pending(job, "constant")) {
+        double constant = vxg_job_real(job, "constant");
+        if (constant != floor(constant))
+            return vxg_fail(VXG_ERROR_ARGUMENT, "constant=%.15g is not a whole number", constant);
+    }
+    return combine(job, WRAPS, formula);
+}
+
 static vxg_status and_formula(vxg_job *job)
 {
-    return combine(job, WRAPPED, "a & b");
+    return combine_bits(job, "a & b");
 }
 
 BINARY_FILTER(and, .help = "Takes the bits that are set in both in0 and in1, or a constant.",
@@ -144,7 +161,7 @@ BINARY_FILTER(and, .help = "Takes the bits that are set in both in0 and in1, or 
 
 static vxg_status or_formula(vxg_job *job)
 {
-    return combine(job, WRAPPED, "a | b");
+    return combine_bits(job, "a | b");
 }
 
 BINARY_FILTER(or, .help = "Takes the bits that are set in either in0 or in1, or a constant.",
@@ -152,7 +169,7 @@ BINARY_FILTER(or, .help = "Takes the bits that are set in either in0 or in1, or 
 
 static vxg_status xor_formula(vxg_job *job)
 {
-    return combine(job, WRAPPED, "xor(a, b)");
+    return combine_bits(job, "xor(a, b)");
 }
 
 BINARY_FILTER(xor, .help = "Takes the bits in which in0 differs from in1, or a constant.",

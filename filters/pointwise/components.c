@@ -54,6 +54,13 @@ const vxg_filter_type vector_index_selection_cast_filter = {
     .generate_output_information = select_component,
 };
 
+/* The squares of integers cannot overflow in f64, and a whole length must stay whole. */
+static vxg_status choose_length(vxg_job *job)
+{
+    bool is_integer = vxg_type_is_integer(vxg_job_input_info(job, 0)->type);
+    return vxg_job_set_expression(job, is_integer ? "sqrt(sum(square(real(a))))" : "norm(a)");
+}
+
 const vxg_filter_type vector_magnitude_filter = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "vector_magnitude",
@@ -61,5 +68,5 @@ const vxg_filter_type vector_magnitude_filter = {
     .inputs = 1,
     .outputs = 1,
     .flags = VXG_VECTORS,
-    .expression = "sqrt(sum(square(real(a))))",
+    .generate_output_information = choose_length,
 };

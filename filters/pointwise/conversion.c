@@ -1,4 +1,5 @@
 /* Filters that change the pixel type, and those that keep values within its range. */
+#include "pointwise/constants.h"
 #include "pointwise/interval.h"
 
 const vxg_filter_type cast_filter = {
@@ -13,6 +14,18 @@ const vxg_filter_type cast_filter = {
     .expression = "a",
 };
 
+static vxg_status choose_shift_scale(vxg_job *job)
+{
+    bool is_single =
+        vxg_job_input_info(job, 0)->type == VXG_F32 && vxg_job_output_info(job, 0)->type == VXG_F32;
+    if (!is_single || (is_settled(job, "scale") && suits_f32(vxg_job_real(job, "scale"))))
+        return vxg_job_set_expression(job,
+                                      "clamp((a + shift) * scale, output_lowest, output_highest)");
+    return vxg_job_set_expression(
+        job, "x = " SUITS_F32("scale") "? (a + shift) * scale : output((f64(a) + shift) * scale);"
+                                       "clamp(x, output_lowest, output_highest)");
+}
+
 const vxg_filter_type shift_scale_filter = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "shift_scale",
@@ -23,7 +36,8 @@ const vxg_filter_type shift_scale_filter = {
     .parameters = PARAMETERS({"shift", VXG_REAL, .initial = "0", .help = "Added first."},
                              {"scale", VXG_REAL, .initial = "1", .help = "Multiplies the sum."},
                              OUTPUT_PIXEL_TYPE),
-    .expression = "clamp((a + shift) * scale, output_lowest, output_highest)",
+    .generate_output_information = choose_shift_scale,
+    .state_size = sizeof(bool),
     .example = "shift=-20 scale=1.5",
 };
 
@@ -45,7 +59,7 @@ const vxg_filter_type clamp_filter = {
                               .help = "What higher values become."},
                              OUTPUT_PIXEL_TYPE),
     .generate_output_information = check_bounds,
-    /* i64 and u64 are compared as f64, where a value just beyond the upper bound may equal it. */
+    /* A float that equals the rounded upper bound of i64 or u64 lies just beyond it. */
     .expression = "lowest = clamp(output(lower_bound), output_lowest, output_highest);"
                   "highest = clamp(output(upper_bound), output_lowest, output_highest);"
                   "a < lowest ? lowest : a >= highest ? highest : output(a)",

@@ -1,5 +1,5 @@
 /* Functions of one image. The result has the input's type: integers are truncated and saturate. */
-#include "family.h"
+#include "pointwise/constants.h"
 
 const vxg_filter_type abs_filter = {
     .struct_size = sizeof(vxg_filter_type),
@@ -21,6 +21,13 @@ const vxg_filter_type sqrt_filter = {
     .expression = "sqrt(a)",
 };
 
+static vxg_status choose_square(vxg_job *job)
+{
+    return vxg_job_set_expression(job, has_wide_integers(job)
+                                           ? "distance = u64(abs(a));" SQUARE_OF_DISTANCE
+                                           : "square(real(a))");
+}
+
 const vxg_filter_type square_filter = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "square",
@@ -28,7 +35,7 @@ const vxg_filter_type square_filter = {
     .inputs = 1,
     .outputs = 1,
     .flags = VXG_VECTORS,
-    .expression = "square(real(a))",
+    .generate_output_information = choose_square,
 };
 
 const vxg_filter_type exp_filter = {

@@ -1,8 +1,9 @@
-/* Filters that map intensities onto another range. As in ITK, the ends of a range are held in the
- * pixel type, and an integer result is truncated.
+/* Filters that map intensities onto another range. As in ITK, the ends of that range are held in
+ * the pixel type, and an integer result is truncated.
  *
  * Lines are computed in f64 and in ITK's order of operations: in f32, the two terms would cancel
  * for a narrow range far from 0, and in another order an integer could be one level off. */
+#include "pointwise/constants.h"
 #include "pointwise/interval.h"
 
 #include <inttypes.h>
@@ -20,11 +21,30 @@
             .help = "The high end of the output. ITK's C++ default is the type's highest."         \
     }
 
-/* Gives `line`, which takes `low` to `bottom` and `high` to `top`. */
+/* The default of 255 adapts to i8. Any other end that saturated would change the slope unseen. */
+static vxg_status check_output_ends(vxg_job *job)
+{
+    vxg_type type = vxg_job_input_info(job, 0)->type;
+    if (check_fill_value(job, "output_minimum", type) != VXG_OK)
+        return VXG_ERROR_ARGUMENT;
+    if (vxg_job_is_pending(job, "output_maximum") || vxg_job_real(job, "output_maximum") == 255)
+        return VXG_OK;
+    return check_fill_value(job, "output_maximum", type);
+}
+
+/* Gives `line`, which takes `low` to `bottom` and `high` to `top` but for round-off. */
 #define LINE                                                                                       \
     "bottom = output(output_minimum); top = output(output_maximum);"                               \
     "slope = high > low ? (f64(top) - f64(bottom)) / (f64(high) - f64(low)) : 0;"                  \
     "line = f64(a) * slope + (f64(bottom) - f64(low) * slope);"
+
+static vxg_status choose_inversion(vxg_job *job)
+{
+    if (check_wrapped(job, "maximum") != VXG_OK)
+        return VXG_ERROR_ARGUMENT;
+    return vxg_job_set_expression(job, has_integers(job) ? WRAPPED("maximum") " - a"
+                                                         : "pixel(maximum) - a");
+}
 
 const vxg_filter_type invert_intensity_filter = {
     .struct_size = sizeof(vxg_filter_type),
@@ -35,7 +55,7 @@ const vxg_filter_type invert_intensity_filter = {
     .flags = VXG_VECTORS,
     .parameters = PARAMETERS({"maximum", VXG_REAL, 0, "255", FINITE,
                               .help = "What 0 becomes. ITK's C++ default is the type's highest."}),
-    .expression = "pixel(maximum) - a",
+    .generate_output_information = choose_inversion,
 };
 
 const vxg_filter_type sigmoid_filter = {
@@ -49,6 +69,7 @@ const vxg_filter_type sigmoid_filter = {
         {"alpha", VXG_REAL, 0, "1", FINITE, .help = "The width of the rise; negative for a fall."},
         {"beta", VXG_REAL, 0, "0", FINITE, .help = "The value at the middle of the rise."},
         OUTPUT_MINIMUM, OUTPUT_MAXIMUM),
+    .generate_output_information = check_output_ends,
     .expression = "bottom = f64(output(output_minimum)); top = f64(output(output_maximum));"
                   "(top - bottom) * (1 / (1 + exp((beta - a) / alpha))) + bottom",
     .example = "alpha=10 beta=50 output_maximum=100",
@@ -57,7 +78,8 @@ const vxg_filter_type sigmoid_filter = {
 
 static vxg_status check_window(vxg_job *job)
 {
-    return check_interval(job, "window_minimum", "window_maximum");
+    vxg_status status = check_interval(job, "window_minimum", "window_maximum");
+    return status == VXG_OK ? check_output_ends(job) : status;
 }
 
 const vxg_filter_type intensity_windowing_filter = {
@@ -74,8 +96,11 @@ const vxg_filter_type intensity_windowing_filter = {
          .help = "What becomes output_maximum. ITK's C++ default is the type's highest."},
         OUTPUT_MINIMUM, OUTPUT_MAXIMUM),
     .generate_output_information = check_window,
-    .expression = "low = pixel(window_minimum); high = pixel(window_maximum);" LINE
-                  "a < low ? bottom : a > high ? top : output(line)",
+    /* The window keeps its ends, even beyond an integer type's range. */
+    .expression = "has_fractions = pixel(0.5) != 0;"
+                  "low = has_fractions ? pixel(window_minimum) : window_minimum;"
+                  "high = has_fractions ? pixel(window_maximum) : window_maximum;" LINE
+                  "real(a) <= low ? bottom : real(a) >= high ? top : output(line)",
     .example = "window_minimum=20 window_maximum=70 output_maximum=100",
 };
 
@@ -127,7 +152,8 @@ static vxg_filter *rescale(vxg_job *job, vxg_filter *input)
 
 static vxg_status check_output_range(vxg_job *job)
 {
-    return check_interval(job, "output_minimum", "output_maximum");
+    vxg_status status = check_interval(job, "output_minimum", "output_maximum");
+    return status == VXG_OK ? check_output_ends(job) : status;
 }
 
 static vxg_status rescale_components(vxg_job *job)
@@ -147,6 +173,15 @@ const vxg_filter_type rescale_intensity_filter = {
     .generate_pipeline = rescale_components,
 };
 
+static vxg_status check_sigma(vxg_job *job)
+{
+    bool is_single = vxg_info_samples(vxg_job_input_info(job, 0)) == 1;
+    if (is_single || (!vxg_job_is_pending(job, "sigma") && vxg_job_real(job, "sigma") == 0))
+        return vxg_fail(VXG_ERROR_ARGUMENT,
+                        "the values are all the same, so no scale gives them a variance of 1");
+    return VXG_OK;
+}
+
 static const vxg_filter_type normalize_step = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "normalize",
@@ -156,6 +191,7 @@ static const vxg_filter_type normalize_step = {
     .output_type = VXG_F64,
     .parameters =
         PARAMETERS({"mean", VXG_REAL, .initial = "0"}, {"sigma", VXG_REAL, .initial = "1"}),
+    .generate_output_information = check_sigma,
     .expression = "(a - mean) * (1 / sigma)",
 };
 
@@ -176,7 +212,7 @@ static vxg_status normalize_components(vxg_job *job)
 const vxg_filter_type normalize_filter = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "normalize",
-    .help = "Shifts and scales to a mean of 0 and a variance of 1. A constant image gives NaN.",
+    .help = "Shifts and scales to a mean of 0 and a variance of 1. A constant image is refused.",
     .inputs = 1,
     .outputs = 1,
     .flags = VXG_VECTORS,

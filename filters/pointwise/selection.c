@@ -1,15 +1,21 @@
 /* Filters that choose between two values for each voxel. */
-#include "family.h"
+#include "pixel_values.h"
 
 #include <inttypes.h>
 
-static vxg_status check_mask(vxg_job *job)
+static vxg_status choose_masking(vxg_job *job)
 {
     int64_t components = vxg_job_input_info(job, 1)->components;
     if (components > 1)
         return vxg_fail(VXG_ERROR_MISMATCH,
                         "the mask in1 has %" PRId64 " components, and must have one", components);
-    return VXG_OK;
+    if (check_fill_value(job, "outside_value", vxg_job_input_info(job, 0)->type) != VXG_OK)
+        return VXG_ERROR_ARGUMENT;
+    /* The value is rounded as the voxels of a mask of f32 were. */
+    bool is_single = vxg_job_input_info(job, 1)->type == VXG_F32;
+    return vxg_job_set_expression(job, is_single
+                                           ? "b != f32(masking_value) ? a : pixel(outside_value)"
+                                           : "b != masking_value ? a : pixel(outside_value)");
 }
 
 const vxg_filter_type mask_filter = {
@@ -22,8 +28,7 @@ const vxg_filter_type mask_filter = {
     .parameters = PARAMETERS(
         {"outside_value", VXG_REAL, .initial = "0", .help = "What the other voxels become."},
         {"masking_value", VXG_REAL, 0, "0", ANY_NUMBER, .help = "Marks the voxels to replace."}),
-    .generate_output_information = check_mask,
-    .expression = "b != masking_value ? a : pixel(outside_value)",
+    .generate_output_information = choose_masking,
     .example = "outside_value=7 masking_value=50",
 };
 

@@ -1,5 +1,5 @@
-/* As in ITK, thresholds are held in the input's pixel type, so an integer one is truncated.
- * An interval wholly beyond the type's range holds nothing, rather than the end of that range. */
+/* An interval wholly beyond the type's range holds nothing, rather than the end of that range. */
+#include "pixel_values.h"
 #include "pointwise/interval.h"
 
 static vxg_status check_thresholds(vxg_job *job)
@@ -23,12 +23,17 @@ const vxg_filter_type binary_threshold_filter = {
          .help = "What voxels inside become. ITK's C++ default is 255."},
         {"outside_value", VXG_INTEGER, 0, "0", "[0, 255]", .help = "What the others become."}),
     .generate_output_information = check_thresholds,
-    .expression = "is_reachable = lower_threshold <= pixel(inf) && upper_threshold >= pixel(-inf);"
-                  "inside = is_reachable ? output(inside_value) : output(outside_value);"
-                  "a >= pixel(lower_threshold) && a <= pixel(upper_threshold)"
-                  "    ? inside : output(outside_value)",
+    .expression = PIXEL_INTERVAL(
+        "lower_threshold",
+        "upper_threshold") "inside = is_reachable ? output(inside_value) : output(outside_value);"
+                           "a >= low && a <= high ? inside : output(outside_value)",
     .example = "lower_threshold=20 upper_threshold=70",
 };
+
+static vxg_status check_outside_value(vxg_job *job)
+{
+    return check_fill_value(job, "outside_value", vxg_job_input_info(job, 0)->type);
+}
 
 const vxg_filter_type threshold_filter = {
     .struct_size = sizeof(vxg_filter_type),
@@ -42,8 +47,8 @@ const vxg_filter_type threshold_filter = {
                    {"upper", VXG_REAL, 0, "1", ANY_NUMBER,
                     .help = "The highest value kept. ITK's C++ default is the type's highest."},
                    {"outside_value", VXG_REAL, .initial = "0", .help = "What the others become."}),
-    .expression = "is_reachable = lower <= pixel(inf) && upper >= pixel(-inf);"
-                  "is_inside = is_reachable && a >= pixel(lower) && a <= pixel(upper);"
-                  "is_inside ? a : pixel(outside_value)",
+    .generate_output_information = check_outside_value,
+    .expression = PIXEL_INTERVAL(
+        "lower", "upper") "is_reachable && a >= low && a <= high ? a : pixel(outside_value)",
     .example = "lower=20 upper=70 outside_value=5",
 };

@@ -1,4 +1,5 @@
 /* An image of one value, with the parameters of RTK's ConstantImageSource. */
+#include "pixel_values.h"
 #include "sources/source_grid.h"
 
 static vxg_status generate_output_information(vxg_job *job)
@@ -7,6 +8,8 @@ static vxg_status generate_output_information(vxg_job *job)
     int dimension = info->dimension, given = vxg_job_count(job, "direction");
     info->components = vxg_job_integer(job, "components");
     vxg_job_reals(job, "origin", dimension, info->origin);
+    if (check_fill_value(job, "constant", info->type) != VXG_OK)
+        return VXG_ERROR_ARGUMENT;
     if (given == 0)
         return VXG_OK;
     if (given != dimension * dimension)
@@ -28,7 +31,7 @@ const vxg_filter_type constant_filter = {
     .help = "Makes an image in which every voxel has one value.",
     .outputs = 1,
     .parameters = PARAMETERS(
-        {"constant", VXG_REAL, .initial = "0", .help = "The value, saturated to the pixel type."},
+        {"constant", VXG_REAL, .initial = "0", .help = "The value, within the pixel type's range."},
         SOURCE_SIZE("64"), SOURCE_SPACING,
         {"origin", VXG_REAL, VXG_PER_AXIS, "0", "(-inf, inf)", .help = "The first voxel's centre."},
         {"direction", VXG_REAL, VXG_LIST | VXG_OPTIONAL, .range = "(-inf, inf)",

@@ -194,10 +194,10 @@ __global__ void reach_seeds(const run_graph &graph, const int64_t *seeds, int64_
         reach_from_seed(&graph, seeds[vxg_thread()], value);
 }
 
-__global__ void reach_border(const run_graph &graph, bool is_flat, int value)
+__global__ void reach_border(const run_graph &graph, int value)
 {
     if (vxg_thread() < graph.words)
-        reach_from_border(&graph, vxg_thread(), is_flat, value);
+        reach_from_border(&graph, vxg_thread(), value);
 }
 
 template <class Input>

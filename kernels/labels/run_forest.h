@@ -102,10 +102,10 @@ VXG_INLINE void reach_from_seed(const run_graph *graph, int64_t voxel, int64_t v
     reach(graph, voxel >> 6, (uint64_t)1 << (voxel & 63), value);
 }
 
-/* `is_flat` says that an axis has one voxel, so that all lie on the border. */
-VXG_INLINE void reach_from_border(const run_graph *graph, int64_t word, bool is_flat, int64_t value)
+/* An axis of one voxel has no border, but a lone voxel is all border. */
+VXG_INLINE void reach_from_border(const run_graph *graph, int64_t word, int64_t value)
 {
-    uint64_t border = is_flat ? ~(uint64_t)0 : 0;
+    uint64_t border = graph->axes == 0 ? ~(uint64_t)0 : 0;
     for (int axis = 0; axis < graph->axes; axis++)
         border |=
             first_along(graph, axis, word * WORD_BITS) | last_along(graph, axis, word * WORD_BITS);

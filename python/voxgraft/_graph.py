@@ -64,6 +64,9 @@ def settings_of(descriptor: Descriptor, parameters: Mapping[str, object]) -> dic
         known = descriptor.parameters.get(name)
         if value is not None:
             settings[name] = _spell(value, known.kind if known else TEXT)
+        if value is not None and name == "seed_list" and "seed_dimension" in descriptor.parameters:
+            shape = np.asarray(value, object).shape  # the flat list loses it
+            settings.setdefault("seed_dimension", str(shape[-1] if len(shape) > 1 else 0))
     return settings
 
 

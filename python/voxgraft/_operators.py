@@ -53,7 +53,8 @@ def _formula(
         else:
             dtype = self.dtype if type(other) is int else _common_type(self, other)
             rounded = np.float32(other) if dtype == np.float32 else other
-            inputs, text = [self], f"({float(rounded)!r})"
+            is_exact = self.dtype.kind != "f" and isinstance(other, (int, np.integer))
+            inputs, text = [self], f"({int(other) if is_exact else float(rounded)!r})"
         formula = pattern.format(own="a", other=text)
         return self._apply("expression", inputs, formula=formula, output_pixel_type=result(dtype))
 

@@ -109,7 +109,7 @@ START_TEST(a_refused_value_fails_the_update_and_writes_nothing)
         const char *text, *words;
         double refused;
     } cases[] = {{"binary_threshold @s.maximum", "\"f\": lower_threshold=300 is above", 300},
-                 {"divide constant=@s.maximum", "\"f\": constant=0 is 0", 0},
+                 {"divide constant=@s.maximum", "\"f\": constant=0 is no divisor", 0},
                  {"invert_intensity @s.maximum", "\"f\": maximum=inf", __builtin_inf()}};
     vxg_image *bad = IMAGE(VXG_F32, "1", cases[_i].refused);
     const char *path = test_path("out.mha");

@@ -112,6 +112,22 @@ def test_operators_agree_with_numpy():
     same((9 - rgb) * array / 2, (9 - array) * array / 2)
 
 
+def test_comparisons_keep_64_bits():
+    for dtype, first in [(np.uint64, 2**63), (np.int64, -(2**62))]:
+        labels = np.arange(3, dtype=dtype) + dtype(first)
+        image = voxgraft.asimage(labels)
+        same(image == first + 1, np.uint8([0, 1, 0]))
+        same(image > dtype(first), np.uint8([0, 1, 1]))
+        same(image < labels[::-1], np.uint8([1, 0, 0]))
+
+
+def test_seeds_must_have_the_images_dimension():
+    volume = np.ones((2, 2, 2), np.uint8)
+    same(voxgraft.connected_threshold(volume, seed_list=[(0, 0, 0), (1, 1, 1)]), volume)
+    with raises(voxgraft.ArgumentError, "the dimension 2"):
+        voxgraft.connected_threshold(volume, seed_list=[(0, 0), (1, 1), (0, 1)])
+
+
 def test_a_call_on_an_array_is_computed_at_once():
     array = ramp(4)
     results = [voxgraft.asimage(array) * 1, voxgraft.change_information(array, output_spacing=2)]

@@ -48,7 +48,7 @@ START_TEST(pads_by_each_rule)
     vxg_image *out = RUN(formatted("mirror_pad %s", bounds), in);
     assert_values(out, 0, 0, 1, 2, 2, 1, 0, 0, 1, 2, 2, 1, 0, 0);
     assert_info(out, origin, 10 - 7 * 0.8, 20 - 7 * 0.6);
-    assert_values(RUN("constant_pad 0,1 pad_upper_bound=0,1 constant=1e9", in), 32767, 32767, 32767,
+    assert_values(RUN("constant_pad 0,1 pad_upper_bound=0,1 constant=inf", in), 32767, 32767, 32767,
                   0, 1, 2, 32767, 32767, 32767);
 }
 

@@ -159,12 +159,11 @@ START_TEST(grows_from_seeds)
     assert_values(
         RUN("connected_threshold 0,0 lower=-5 upper=3 connectivity=full_connectivity", in), 1, 1, 0,
         1, 1, /**/ 0, 0, 1, 0, 0, /**/ 0, 0, 0, 0, 0);
-    /* Beyond the image, outside the thresholds, and twice in one component. */
-    assert_values(RUN("connected_threshold 5,1,0,3,2,0,3,0,4,0 lower=-5 upper=3", in), /**/
+    /* Outside the thresholds, and twice in one component. */
+    assert_values(RUN("connected_threshold 2,0,3,0,4,0 lower=-5 upper=3", in), /**/
                   0, 0, 0, 1, 1, /**/ 0, 0, 0, 0, 0, /**/ 0, 0, 0, 0, 0);
     static const uint8_t nothing[15];
-    static const char *const barren[] = {"upper=9", "9,9 upper=9", "1,0 lower=4 upper=2",
-                                         "1,0 upper=9 replace_value=0"};
+    static const char *const barren[] = {"1,0 lower=4 upper=2", "1,0 upper=9 replace_value=0"};
     for (int i = 0; i < COUNT(barren); i++)
         require_samples(RUN(formatted("connected_threshold %s", barren[i]), in), nothing,
                         sizeof nothing, barren[i]);
@@ -177,11 +176,27 @@ START_TEST(stops_at_nan_and_refuses_bad_seeds)
     assert_values(RUN("connected_threshold 0,0 lower=-inf upper=inf", in), 1, 0, 0);
     assert_values(RUN("connected_threshold 0 lower=300 upper=400", IMAGE(VXG_U8, "1", 255)), 0);
     assert_fails(TRY_RUN("connected_threshold 0,0,1", in), VXG_ERROR_ARGUMENT, "each seed needs 2");
+    assert_fails(TRY_RUN("connected_threshold 0,0,2,1", in), VXG_ERROR_ARGUMENT,
+                 "seed 2 of seed_list lies outside the image: its y is 1");
+    assert_fails(TRY_RUN("connected_threshold", in), VXG_ERROR_ARGUMENT, "no seed");
+    assert_fails(TRY_RUN("connected_threshold 0,0,0,0,0,0 seed_dimension=3", in),
+                 VXG_ERROR_ARGUMENT, "the dimension 3");
+    assert_values(RUN("connected_threshold 1 lower=0.5", IMAGE(VXG_U8, "3", 0, 1, 1)), 0, 1, 1);
     assert_fails(TRY_RUN("connected_threshold 0,-1", in), VXG_ERROR_ARGUMENT, "seed_list");
 }
 END_TEST
 
 /* ---- binary_fillhole ---- */
+
+static bool is_on_border(const vxg_info *info, int64_t voxel)
+{
+    for (int axis = 0; axis < info->dimension; voxel /= info->size[axis++]) {
+        int64_t index = voxel % info->size[axis], last = info->size[axis] - 1;
+        if (last > 0 && (index == 0 || index == last))
+            return true;
+    }
+    return false;
+}
 
 static void check_filled(vxg_image *mask, bool is_full, const char *what)
 {
@@ -193,9 +208,8 @@ static void check_filled(vxg_image *mask, bool is_full, const char *what)
         wanted[i] = given[i] != 1;
     uint32_t count = 0, *labels = flood(image_of_samples(*info, wanted), is_full, &count);
     bool *is_outside = test_memory(count + 1);
-    for (int64_t i = 0, last_way = (int64_t)pow(3, info->dimension) - 1; i < (int64_t)voxels; i++)
-        is_outside[labels[i]] |=
-            neighbour(info, i, 0, true) < 0 || neighbour(info, i, (int)last_way, true) < 0;
+    for (size_t i = 0; i < voxels; i++)
+        is_outside[labels[i]] |= voxels == 1 || is_on_border(info, (int64_t)i);
     for (size_t i = 0; i < voxels; i++)
         wanted[i] = is_outside[labels[i]] ? given[i] : 1;
     require_samples(RUN(formatted("binary_fillhole fully_connected=%d", is_full), mask), wanted,
@@ -222,6 +236,8 @@ START_TEST(fills_other_values_and_keeps_those_outside)
     assert_same(RUN("binary_fillhole foreground_value=2 fully_connected=1", in), in);
     assert_fails(TRY_RUN("binary_fillhole foreground_value=256", IMAGE(VXG_U8, "1", 0)),
                  VXG_ERROR_ARGUMENT, "foreground_value=256");
+    assert_values(RUN("binary_fillhole", IMAGE(VXG_U8, "3x3x1", 0, 1, 0, 1, 0, 1, 0, 1, 0)), 0, 1,
+                  0, 1, 1, 1, 0, 1, 0);
 }
 END_TEST
 

@@ -18,11 +18,11 @@ START_TEST(combines_two_integer_images)
 }
 END_TEST
 
-START_TEST(divides_by_zero_as_itk_does)
+START_TEST(only_0_is_a_zero_divisor)
 {
     vxg_image *a = IMAGE(VXG_F32, "5", -1, 0, 1, 1, 1),
-              *b = IMAGE(VXG_F32, "5", 0, 0, 1e-9, 0x1p-20, NAN);
-    assert_values(RUN("divide in1=@in1", a, b), FLT_MAX, FLT_MAX, FLT_MAX, 0x1p20, NAN);
+              *b = IMAGE(VXG_F32, "5", 0, -0.0, 0x1p-100, 0x1p-20, NAN);
+    assert_values(RUN("divide in1=@in1", a, b), FLT_MAX, FLT_MAX, 0x1p100, 0x1p20, NAN);
 }
 END_TEST
 
@@ -35,17 +35,17 @@ START_TEST(keeps_all_64_bits_of_a_constant)
 }
 END_TEST
 
-START_TEST(a_constant_acts_like_an_image_of_it)
+START_TEST(a_whole_constant_acts_like_an_image_of_it)
 {
     static const char *const names[] = {
         "add",     "subtract", "multiply", "divide", "minimum", "squared_difference",
         "maximum", "and",      "or",       "xor"};
     for (vxg_type type = VXG_U8; type <= VXG_F64; type++) {
         vxg_image *a = random_image(shape_info(type, "7x3:2"), type);
-        vxg_image *b = RUN("constant 21.5 size=7,3 output_pixel_type=f64");
+        vxg_image *b = RUN("constant 21 size=7,3 output_pixel_type=f64");
         b = RUN(formatted("cast %s", vxg_type_name(type)), b);
         for (int i = 0; i < (vxg_type_is_integer(type) ? COUNT(names) : 7); i++)
-            assert_same(RUN(formatted("%s constant=21.5", names[i]), a),
+            assert_same(RUN(formatted("%s constant=21", names[i]), a),
                         RUN(formatted("%s in1=@in1", names[i]), a, b));
         free_test_images();
     }
@@ -66,8 +66,9 @@ START_TEST(refuses_bad_operands)
 {
     vxg_image *a = IMAGE(VXG_U8, "2", 1, 2);
     assert_fails(TRY_RUN("add constant=4 in1=@in1", a, a), VXG_ERROR_ARGUMENT, "add: constant=4");
-    assert_fails(TRY_RUN("divide constant=0.5", a), VXG_ERROR_ARGUMENT, "constant=0.5 is 0");
-    assert_fails(TRY_RUN("divide constant=256", a), VXG_ERROR_ARGUMENT, "constant=256 does not");
+    assert_fails(TRY_RUN("divide constant=0", a), VXG_ERROR_ARGUMENT, "constant=0 is no divisor");
+    assert_fails(TRY_RUN("add constant=1e30", a), VXG_ERROR_ARGUMENT, "fits no integer type");
+    assert_fails(TRY_RUN("and constant=1.5", a), VXG_ERROR_ARGUMENT, "not a whole number");
     assert_fails(TRY_RUN("cast f32 ! or constant=1", a), VXG_ERROR_MISMATCH, "f32");
     assert_fails(TRY_RUN("add in1=@in1", IMAGE(VXG_U8, "1:2", 1, 2), IMAGE(VXG_U8, "1:3", 1, 2, 3)),
                  VXG_ERROR_MISMATCH, "in1 has 3");
@@ -77,9 +78,9 @@ END_TEST
 TESTS(arithmetic)
 {
     ADD_FOR_DEVICES(combines_two_integer_images);
-    ADD_FOR_DEVICES(divides_by_zero_as_itk_does);
+    ADD_FOR_DEVICES(only_0_is_a_zero_divisor);
     ADD_FOR_DEVICES(keeps_all_64_bits_of_a_constant);
-    ADD(a_constant_acts_like_an_image_of_it);
+    ADD(a_whole_constant_acts_like_an_image_of_it);
     ADD(constants_beyond_the_type_wrap_only_where_results_do);
     ADD(refuses_bad_operands);
 }

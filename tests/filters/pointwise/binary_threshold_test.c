@@ -13,10 +13,15 @@ START_TEST(includes_both_ends_and_no_nan)
 }
 END_TEST
 
-START_TEST(holds_thresholds_in_the_pixel_type)
+START_TEST(compares_integers_by_value)
 {
     vxg_image *in = IMAGE(VXG_U8, "4", 0, 2, 3, 255);
-    assert_values(RUN("binary_threshold 2.9 upper_threshold=3.9", in), 0, 1, 1, 0);
+    assert_values(RUN("binary_threshold 2.9 upper_threshold=3.9", in), 0, 0, 1, 0);
+    assert_values(RUN("binary_threshold 0.5", in), 0, 1, 1, 1);
+    assert_values(RUN("binary_threshold 2.1 upper_threshold=2.9", in), 0, 0, 0, 0);
+    assert_values(
+        RUN("binary_threshold -2.5 upper_threshold=-0.5", IMAGE(VXG_I8, "4", -3, -2, -1, 0)), 0, 1,
+        1, 0);
     assert_values(RUN("binary_threshold -1000 upper_threshold=1000", in), 1, 1, 1, 1);
     assert_values(RUN("binary_threshold 256 upper_threshold=1000", in), 0, 0, 0, 0);
     assert_values(RUN("binary_threshold -9 upper_threshold=-1", in), 0, 0, 0, 0);
@@ -55,7 +60,7 @@ END_TEST
 TESTS(binary_threshold)
 {
     ADD_FOR_DEVICES(includes_both_ends_and_no_nan);
-    ADD_FOR_DEVICES(holds_thresholds_in_the_pixel_type);
+    ADD_FOR_DEVICES(compares_integers_by_value);
     ADD_FOR_DEVICES(tells_neighbouring_64_bit_integers_apart);
     ADD_LOOP(serves_every_type, 10);
     ADD(refuses_an_empty_interval_and_vectors);

@@ -18,6 +18,7 @@ END_TEST
 START_TEST(rescales_in_itks_order_of_operations)
 {
     assert_values(RUN("rescale_intensity", IMAGE(VXG_U8, "3", 0, 50, 100)), 0, 127, 254);
+    assert_values(RUN("intensity_windowing 0 window_maximum=100", IMAGE(VXG_U8, "1", 100)), 255);
     assert_values(RUN("rescale_intensity output_minimum=9", IMAGE(VXG_U8, "2", 4, 4)), 9, 9);
 }
 END_TEST
@@ -43,7 +44,9 @@ START_TEST(normalizes_to_mean_0_and_variance_1)
         BUILD("normalize ! statistics", random_image(shape_info(VXG_U16, "99x9"), 1));
     ck_assert_double_eq_tol(updated_measurement(last, "mean"), 0, 1e-14);
     ck_assert_double_eq_tol(updated_measurement(last, "variance"), 1, 1e-13);
-    assert_values(RUN("normalize", IMAGE(VXG_F64, "3", 0.1, 0.1, 0.1)), NAN, NAN, NAN);
+    assert_fails(TRY_RUN("normalize", IMAGE(VXG_F64, "3", 0.1, 0.1, 0.1)), VXG_ERROR_ARGUMENT,
+                 "all the same");
+    assert_fails(TRY_RUN("normalize", IMAGE(VXG_F64, "1", 2)), VXG_ERROR_ARGUMENT, "all the same");
 }
 END_TEST
 
@@ -65,14 +68,14 @@ START_TEST(maps_by_fixed_curves)
     assert_values(RUN("intensity_windowing 0 window_maximum=0 output_minimum=3", in), 3, 3, 3, 255,
                   255);
     assert_values(RUN("sigmoid alpha=-50 output_maximum=100", in), 99, 88, 50, 26, 11);
-    assert_values(RUN("invert_intensity 32000.9", in), -32536, 32100, 32000, 31950, 31899);
+    assert_values(RUN("invert_intensity 32000.9", in), -32535, 32101, 32001, 31951, 31900);
 }
 END_TEST
 
 START_TEST(thresholds_include_both_ends)
 {
     vxg_image *in = IMAGE(VXG_U8, "5", 0, 3, 9, 10, 255);
-    assert_values(RUN("threshold lower=3.9 upper=9.9 outside_value=77", in), 77, 3, 9, 77, 77);
+    assert_values(RUN("threshold lower=3.9 upper=9.9 outside_value=77", in), 77, 77, 9, 77, 77);
     assert_values(RUN("threshold lower=256 upper=300 outside_value=1", in), 1, 1, 1, 1, 1);
     assert_values(RUN("threshold lower=-5 upper=300", in), 0, 3, 9, 10, 255);
     assert_values(RUN("binary_threshold 3 upper_threshold=9 inside_value=4", in), 0, 4, 4, 0, 0);

@@ -10,7 +10,7 @@ START_TEST(fills_any_grid)
     ck_assert(info->dimension == 2 && info->size[1] == 2 && info->components == 2);
     ck_assert(info->spacing[1] == 3 && info->origin[1] == -4);
     ck_assert(info->direction[0][1] == -1 && info->direction[1][0] == 1);
-    assert_values(RUN("constant 300 size=3 dimension=1 output_pixel_type=u8"), 255, 255, 255);
+    assert_values(RUN("constant inf size=3 dimension=1 output_pixel_type=u8"), 255, 255, 255);
 }
 END_TEST
 
