@@ -21,6 +21,7 @@ AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 AC_SEARCH_LIBS([sqrt], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
+AC_SEARCH_LIBS([Sleef_exp_u10], [sleef], [], [AC_MSG_ERROR([SLEEF is missing: install libsleef-dev])])
 
 VXG_COMPILER_FLAGS
 VXG_CUDA

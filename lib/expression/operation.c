@@ -2,10 +2,9 @@
 
 #include "core/convert.h"
 
+#include <voxgraft/maths.h>
 #include <voxgraft/sampler.h>
 #include <voxgraft/view.h>
-
-#include <tgmath.h>
 
 #include "kernels/runtime/norm.h"
 

@@ -15,6 +15,7 @@ PACKAGE = SOURCE / "python/voxgraft"
 PROGRAM = Path(os.environ["VOXGRAFT"])
 BUILD = PROGRAM.parent
 MADE_BY_THE_PACKAGE = {"Device", "Filter", "Image", "Transform", "Writable"}
+PRIVATE_MACROS = ("VXG_MATHS_", "VXG_BODY_")
 
 
 def output_of(*command):
@@ -43,7 +44,7 @@ def macros_of(code):
     found = re.findall(r"^#define (\w+)(\(.*?\))?(.*)", code, re.M)
     names = [name for name, _, _ in found]
     for name, arguments, value in found:
-        if not name.startswith("VOXGRAFT_") and f"#undef {name}" not in code:
+        if not name.startswith(("VOXGRAFT_", *PRIVATE_MACROS)) and f"#undef {name}" not in code:
             has_value = not arguments and names.count(name) == 1
             yield f"macro {name}{arguments}" + f" = {tidy(value)}" * has_value
 

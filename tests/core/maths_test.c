@@ -1,0 +1,56 @@
+#include "support/runner.h"
+
+#include <voxgraft/maths.h>
+#include <voxgraft/view.h>
+
+#include <float.h>
+
+enum { VALUES = 1003 };
+
+/* The compiler makes vector code of the first loop, with a scalar tail, and not of the second. */
+#define COMPARE(T, epsilon, call, exact)                                                           \
+    {                                                                                              \
+        T in_vectors[VALUES];                                                                      \
+        _Pragma("omp simd") for (int i = 0; i < VALUES; i++)                                       \
+        {                                                                                          \
+            const T x = (T)(i + 1) / (T)(VALUES + 1);                                              \
+            in_vectors[i] = call;                                                                  \
+        }                                                                                          \
+        for (volatile int i = 0; i < VALUES; i = i + 1) {                                          \
+            const T x = (T)(i + 1) / (T)(VALUES + 1), alone = call;                                \
+            ck_assert_msg(alone == in_vectors[i], "%s differs at %g", #call, x);                   \
+            ck_assert_msg(fabsl(alone - exact) <= 4 * epsilon * fabsl(exact), "%s at %g", #call,   \
+                          x);                                                                      \
+        }                                                                                          \
+    }
+#define COMPARE_OF_ONE(name, error)                                                                \
+    COMPARE(float, FLT_EPSILON, name(x), name##l(x))                                               \
+    COMPARE(double, DBL_EPSILON, name(x), name##l(x))
+#define COMPARE_OF_TWO(name, error)                                                                \
+    COMPARE(float, FLT_EPSILON, name(x, 0.75F), name##l(x, 0.75))                                  \
+    COMPARE(double, DBL_EPSILON, name(x, 0.75), name##l(x, 0.75))
+
+VXG_VECTORIZED static void compare_all(void)
+{
+    VXG_MATHS_OF_ONE(COMPARE_OF_ONE);
+    VXG_MATHS_OF_TWO(COMPARE_OF_TWO);
+}
+
+START_TEST(functions_are_accurate_and_alike_at_every_width)
+{
+    compare_all();
+}
+END_TEST
+
+START_TEST(extremes_skip_nan)
+{
+    ck_assert(fmin(NAN, 2) == 2 && fmin(2, NAN) == 2 && fmin(3, 2) == 2);
+    ck_assert(fmax(NAN, 2) == 2 && fmax(2, NAN) == 2 && fmax(3, 2) == 3);
+}
+END_TEST
+
+TESTS(maths)
+{
+    ADD(functions_are_accurate_and_alike_at_every_width);
+    ADD(extremes_skip_nan);
+}
