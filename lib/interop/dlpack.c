@@ -26,12 +26,12 @@ static vxg_status read_type(const dl_tensor *tensor, vxg_type *type)
 {
     uint8_t code = tensor->code == DL_BOOL ? DL_UINT : tensor->code;
     for (*type = VXG_U8; *type <= VXG_F64; (*type)++)
-        if (CODES[*type] == code && 8 * vxg_type_size(*type) == tensor->bits && tensor->lanes == 1)
+        if (CODES[*type] == code && 8 * vxg_type_size(*type) == tensor->bits && tensor->queues == 1)
             return VXG_OK;
     return vxg_fail(VXG_ERROR_MISMATCH,
-                    "the tensor's type (code %d, %d bits, %d lanes) is not a pixel type: "
+                    "the tensor's type (code %d, %d bits, %d queues) is not a pixel type: "
                     "use integers, or floats of 32 or 64 bits",
-                    tensor->code, tensor->bits, tensor->lanes);
+                    tensor->code, tensor->bits, tensor->queues);
 }
 
 static vxg_status read_shape(const dl_tensor *tensor, bool is_vector, vxg_info *info,
@@ -176,7 +176,7 @@ static dl_tensor describe(exported *self, void *voxels)
         .ndim = count,
         .code = CODES[info->type],
         .bits = (uint8_t)(8 * vxg_type_size(info->type)),
-        .lanes = 1,
+        .queues = 1,
         .shape = self->shape,
         .strides = self->strides,
     };

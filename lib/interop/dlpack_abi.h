@@ -14,7 +14,7 @@ typedef struct dl_tensor {
     int32_t device_type, device_id;
     int32_t ndim;
     uint8_t code, bits;
-    uint16_t lanes;
+    uint16_t queues;
     int64_t *shape;
     int64_t *strides; /* in elements; NULL means packed */
     uint64_t byte_offset;

@@ -21,7 +21,7 @@ static vxg_status open_array(vxg_job *job, lease *lent, vxg_type type, int64_t c
         return VXG_ERROR_MEMORY;
     lent->image->info.size[0] = count;
     lease_describe(lent, &lent->image->info, &(vxg_region){.size = {count, 1, 1, 1}});
-    TRY(image_acquire(lent->image, job->lane, job->side, TO_WRITE, &lent->memory));
+    TRY(image_acquire(lent->image, job->queue, job->side, TO_WRITE, &lent->memory));
     lent->view.read = lent->view.write = lent->memory;
     lent->is_writable = true;
     return VXG_OK;
@@ -60,11 +60,11 @@ static vxg_status fill_table(vxg_job *job, lease *lent, vxg_type values_type, co
     convert_samples(lent->view.type, converted, values_type, values, lent->view.samples);
     if (job->side == ON_HOST)
         return VXG_OK;
-    device *owner = job->lane->context->device;
+    device *owner = job->queue->context->device;
     vxg_status status =
-        owner->functions->upload(owner, job->lane->stream, lent->memory, converted, bytes, false);
+        owner->functions->upload(owner, job->queue->stream, lent->memory, converted, bytes, false);
     free(converted);
-    return fence_check(job->lane->fence, status);
+    return fence_check(job->queue->fence, status);
 }
 
 const vxg_view *vxg_job_table(vxg_job *job, vxg_type type, int64_t count, vxg_type values_type,

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MISTAKE(...) vxg_fail(VXG_ERROR_ARGUMENT, __VA_ARGS__)
+#define REFUSE(...) vxg_fail(VXG_ERROR_ARGUMENT, __VA_ARGS__)
 
 enum { GUARD_PATTERN = 0xC3, NAN_PATTERN = 0xFF };
 
@@ -34,20 +34,20 @@ vxg_job *checking_running_job(void)
 
 void vxg_cu_report_allocation(const char *function)
 {
-    if (running && running->lane->context->checks)
-        job_check(running, MISTAKE("its hook calls %s, but only the data manager may allocate "
-                                   "device memory: use vxg_job_scratch",
-                                   function ? function : "an allocator"));
+    if (running && running->queue->context->checks)
+        job_check(running, REFUSE("its hook calls %s, but only the data manager may allocate "
+                                  "device memory: use vxg_job_scratch",
+                                  function ? function : "an allocator"));
 }
 
 /* ---- Bytes on the job's side. These transfers are not counted. ---- */
 
 static vxg_status put(vxg_job *job, void *to, const void *from, size_t bytes)
 {
-    device *owner = job->lane->context->device;
+    device *owner = job->queue->context->device;
     if (job->side == ON_DEVICE)
-        return fence_check(job->lane->fence, owner->functions->upload(owner, job->lane->stream, to,
-                                                                      from, bytes, false));
+        return fence_check(job->queue->fence, owner->functions->upload(owner, job->queue->stream,
+                                                                       to, from, bytes, false));
     memcpy(to, from, bytes);
     return VXG_OK;
 }
@@ -65,15 +65,16 @@ static vxg_status fill(vxg_job *job, void *to, int pattern, size_t bytes)
 /* The caller frees the copy, even after a failure. */
 static vxg_status fetch(vxg_job *job, const void *from, size_t bytes, unsigned char **copy)
 {
-    device *owner = job->lane->context->device;
+    device *owner = job->queue->context->device;
     *copy = malloc(bytes);
     if (!*copy) {
         error_no_memory();
         return VXG_ERROR_MEMORY;
     }
     if (job->side == ON_DEVICE)
-        return fence_check(job->lane->fence, owner->functions->download(owner, job->lane->stream,
-                                                                        *copy, from, bytes, false));
+        return fence_check(
+            job->queue->fence,
+            owner->functions->download(owner, job->queue->stream, *copy, from, bytes, false));
     memcpy(*copy, from, bytes);
     return VXG_OK;
 }
@@ -121,7 +122,7 @@ static vxg_status lend(vxg_job *job, const lease *lent, loan_kind kind)
     size_t bytes = vxg_info_bytes(&added->info);
     if (kind == LOAN_TO_READ)
         return fetch(job, added->memory, bytes, &added->copy);
-    if (buffer_is_guarded(image->buffer, job->side == ON_DEVICE ? job->lane->context : NULL)) {
+    if (buffer_is_guarded(image->buffer, job->side == ON_DEVICE ? job->queue->context : NULL)) {
         unsigned char *start = added->memory - image->offset;
         added->guards[0] = start - GUARD_BYTES;
         added->guards[1] = start + buffer_bytes(image->buffer);
@@ -148,8 +149,8 @@ static vxg_status inspect_guards(vxg_job *job, const loan *self)
         unsigned char *found = NULL;
         vxg_status status = fetch(job, self->guards[end], GUARD_BYTES, &found);
         if (status == VXG_OK && !is_all(found, GUARD_PATTERN, GUARD_BYTES))
-            status = MISTAKE("its hook wrote %s of %s", end ? "past the end" : "before the start",
-                             self->name);
+            status = REFUSE("its hook wrote %s of %s", end ? "past the end" : "before the start",
+                            self->name);
         free(found);
         TRY(status);
     }
@@ -195,8 +196,8 @@ static vxg_status inspect_input(vxg_job *job, const loan *self)
     if (!differs)
         return status;
     TRY(put(job, self->memory, self->copy, bytes));
-    return MISTAKE("its hook wrote to %s, first at (%s): to change an input, use vxg_job_in_place",
-                   self->name, place_of(self, first / vxg_type_size(self->info.type)).text);
+    return REFUSE("its hook wrote to %s, first at (%s): to change an input, use vxg_job_in_place",
+                  self->name, place_of(self, first / vxg_type_size(self->info.type)).text);
 }
 
 static const loan *first_loan_of(const inspection *known, const loan *self)
@@ -231,8 +232,8 @@ static vxg_status inspect_output(vxg_job *job, loan *self)
     if (count == 0)
         return VXG_OK;
     if (earlier)
-        return MISTAKE("its hook left %zu of the %zu samples of %s unwritten, the first at (%s)",
-                       count, samples, self->name, place_of(self, first).text);
+        return REFUSE("its hook left %zu of the %zu samples of %s unwritten, the first at (%s)",
+                      count, samples, self->name, place_of(self, first).text);
     /* What has worked in place has lost its input, and cannot run again. */
     known->needs_repeat = !known->is_repeat && !job->in_place;
     return VXG_OK;
@@ -241,7 +242,7 @@ static vxg_status inspect_output(vxg_job *job, loan *self)
 static vxg_status inspect(vxg_job *job)
 {
     inspection *known = job->inspection;
-    TRY(fence_wait(job->lane->fence));
+    TRY(fence_wait(job->queue->fence));
     for (int i = 0; i < known->loans.count; i++)
         TRY(inspect_guards(job, &known->loans.items[i]));
     for (int i = 0; i < known->loans.count; i++)

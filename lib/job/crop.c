@@ -63,8 +63,8 @@ static vxg_status copy_box(vxg_job *job, const outlet *from, const vxg_region *r
                            vxg_image *piece)
 {
     void *source = NULL, *target = NULL;
-    TRY(image_acquire(from->result, job->lane, job->side, TO_READ, &source));
-    TRY(image_acquire(piece, job->lane, job->side, TO_WRITE, &target));
+    TRY(image_acquire(from->result, job->queue, job->side, TO_READ, &source));
+    TRY(image_acquire(piece, job->queue, job->side, TO_WRITE, &target));
     int64_t components = from->info.components;
     cropping self = {.sample_size = vxg_type_size(from->info.type), .to = target};
     self.from = (const char *)source +
@@ -103,9 +103,9 @@ static vxg_status crop(vxg_job *job, const outlet *from, const vxg_region *regio
 /* Whether the voxels lie on the other side, in a buffer that must not come over as a whole. */
 static bool is_out_of_reach(const vxg_job *job, const outlet *from)
 {
-    const vxg_context *context = job->lane->context;
+    const vxg_context *context = job->queue->context;
     buffer *whole = from->result->buffer;
-    if (!job->lane->is_streaming || !context->device ||
+    if (!job->queue->is_streaming || !context->device ||
         (!from->actual.filter->is_stored &&
          buffer_bytes(whole) == vxg_info_bytes(&from->result->info)))
         return false;
@@ -124,14 +124,14 @@ static vxg_status bring_over(vxg_job *job, outlet *from, const vxg_region *regio
         return crop(job, &(outlet){.info = from->info, .result = last, .region = from->region},
                     region, piece);
     bool keeps = from->actual.filter->is_stored &&
-                 (job->lane->overlaps || region_equal(&from->region, region));
+                 (job->queue->overlaps || region_equal(&from->region, region));
     vxg_image *there = NULL;
     side here = job->side;
     job->side = other_side(here);
     vxg_status status = crop(job, from, region, &there);
     job->side = here;
     if (status == VXG_OK)
-        status = window_bring(keeps ? &from->window : NULL, there, job->lane, here, piece);
+        status = window_bring(keeps ? &from->window : NULL, there, job->queue, here, piece);
     vxg_image_unref(there);
     return status;
 }
@@ -148,7 +148,7 @@ vxg_status job_crop_result(vxg_pipeline *planner, outlet_link from, const vxg_re
     vxg_job job;
     job_begin(&job, from.filter, COMPUTING);
     job.planner = planner;
-    vxg_context *context = job.lane->context;
+    vxg_context *context = job.queue->context;
     if (context_uses_device(context) &&
         buffer_is_valid_on(outlet_at(from)->result->buffer, context))
         job.side = ON_DEVICE;

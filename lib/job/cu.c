@@ -9,7 +9,7 @@
 
 static vxg_status begin(vxg_job *job, const vxg_cu_runtime *runtime)
 {
-    device *owner = job->lane->context->device;
+    device *owner = job->queue->context->device;
     if (job->side != ON_DEVICE)
         return vxg_fail(VXG_ERROR_ARGUMENT, "only gpu_generate_data calls vxg_cu_begin");
     if (!runtime)
@@ -19,9 +19,9 @@ static vxg_status begin(vxg_job *job, const vxg_cu_runtime *runtime)
         return vxg_fail(VXG_ERROR_UNSUPPORTED,
                         "its .cu file was built for the device %s: use its build for %s",
                         runtime->device, owner->kind);
-    TRY(lane_queue(job->lane));
+    TRY(queue_prepare(job->queue));
     if (owner->functions->share_stream)
-        TRY(owner->functions->share_stream(owner, job->lane->stream, &job->cu.stream));
+        TRY(owner->functions->share_stream(owner, job->queue->stream, &job->cu.stream));
     runtime->poll_errors(); /* what is left from earlier is not this hook's */
     job->cu.runtime = runtime;
     return VXG_OK;
@@ -42,7 +42,7 @@ void vxg_cu_report_error(const char *message)
     if (!job || !job->cu.runtime)
         return;
     /* The wait tells a kernel's fault, after which no retry helps, from a refused call. */
-    job_check(job, fence_wait(job->lane->fence));
+    job_check(job, fence_wait(job->queue->fence));
     job_check(job, vxg_fail(VXG_ERROR_DEVICE, "CUDA reports an error in its .cu file: %s",
                             message ? message : "unknown"));
 }
@@ -53,10 +53,10 @@ void cu_end(vxg_job *job)
         return;
     job->cu.runtime->poll_errors();
     job->cu.runtime = NULL;
-    device *owner = job->lane->context->device;
+    device *owner = job->queue->context->device;
     if (owner->functions->reclaim_stream)
-        job_check(job, fence_check(job->lane->fence,
-                                   owner->functions->reclaim_stream(owner, job->lane->stream)));
+        job_check(job, fence_check(job->queue->fence,
+                                   owner->functions->reclaim_stream(owner, job->queue->stream)));
 }
 
 /* ---- For the shim ---- */
@@ -71,8 +71,9 @@ vxg_status vxg_private_sim_run(const char *name, vxg_status (*function)(void *da
     if (!job->cu.runtime)
         job_check(job, vxg_fail(VXG_ERROR_ARGUMENT, "%s needs vxg_cu_begin before it", name));
     TRY(vxg_job_status(job));
-    if (sim_run_now(job->lane->context->device, job->lane->stream, name, function, data) != VXG_OK)
-        job_check(job, fence_check(job->lane->fence, error_prefix("%s", name)));
+    if (sim_run_now(job->queue->context->device, job->queue->stream, name, function, data) !=
+        VXG_OK)
+        job_check(job, fence_check(job->queue->fence, error_prefix("%s", name)));
     return vxg_job_status(job);
 }
 

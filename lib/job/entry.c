@@ -117,7 +117,7 @@ static vxg_status compile(const vxg_kernel *kernel, int threads, bool with_check
         mismatch_write_checks(&source, kernel);
     write_entry(&source, kernel, threads, text_string(&entry));
 
-    vxg_context *context = kernel->job->lane->context;
+    vxg_context *context = kernel->job->queue->context;
     vxg_status status = entry.failed ? text_status(&entry) : text_status(&source);
     if (status == VXG_OK)
         status = kernel_cache_compile(&context->kernels, context->device, kernel->key,

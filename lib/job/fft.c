@@ -94,17 +94,17 @@ static vxg_status take_plan(vxg_job *job, const fft_shape *shape, block **plan)
                         shape->batch, shape->size[0], shape->size[1], shape->size[2]};
     hash_add_string(&wanted.key, "fft");
     hash_add(&wanted.key, traits, sizeof traits);
-    return pool_take_object(job->lane, &wanted, plan);
+    return pool_take_object(job->queue, &wanted, plan);
 }
 
-static vxg_status copy_on_device(lane *used, void *to, const void *from, size_t bytes)
+static vxg_status copy_on_device(queue *used, void *to, const void *from, size_t bytes)
 {
     device *owner = used->context->device;
     return fence_check(used->fence, owner->functions->copy(owner, used->stream, to, from, bytes));
 }
 
 /* A card needs even real data aligned as complex numbers, which a view of slices may not be. */
-static vxg_status align(lane *used, const fft_shape *shape, fft_end end, void **memory,
+static vxg_status align(queue *used, const fft_shape *shape, fft_end end, void **memory,
                         block **detour)
 {
     if ((uintptr_t)*memory % (2 * vxg_type_size(shape->type)) == 0)
@@ -117,7 +117,7 @@ static vxg_status align(lane *used, const fft_shape *shape, fft_end end, void **
 
 enum { FROM_DETOUR, TO_DETOUR, WORK_AREA, PLAN, BORROWED_COUNT };
 
-static vxg_status run_on_device(lane *used, const fft_shape *shape, void *from, void *to,
+static vxg_status run_on_device(queue *used, const fft_shape *shape, void *from, void *to,
                                 block *borrowed[BORROWED_COUNT])
 {
     device *owner = used->context->device;
@@ -133,7 +133,7 @@ static vxg_status run_on_device(lane *used, const fft_shape *shape, void *from, 
     void *work = borrowed[WORK_AREA] ? borrowed[WORK_AREA]->memory : NULL;
     TRY(fence_check(used->fence,
                     owner->functions->run_fft(owner, used->stream, plan, from, result, work)));
-    lane_count(used, VXG_LAUNCHES, 1);
+    queue_count(used, VXG_LAUNCHES, 1);
     return result == to ? VXG_OK : copy_on_device(used, to, result, fft_bytes(shape, FFT_TO));
 }
 
@@ -152,10 +152,10 @@ static vxg_status transform(vxg_job *job, fft_shape *shape, const int64_t *size,
     void *source = ((const lease *)from)->memory;
     vxg_status status = job->side == ON_HOST
                             ? host_fft_run(borrowed[PLAN]->memory, job, source, to->write)
-                            : run_on_device(job->lane, shape, source, to->write, borrowed);
+                            : run_on_device(job->queue, shape, source, to->write, borrowed);
     for (int which = 0; which < BORROWED_COUNT; which++)
         if (borrowed[which])
-            pool_give(job->lane->context, borrowed[which]);
+            pool_give(job->queue->context, borrowed[which]);
     return status;
 }
 

@@ -53,7 +53,7 @@ static vxg_status graft(vxg_job *job, int output, vxg_filter *inner, int inner_o
 {
     vxg_filter *owner = job->filter;
     if (owner->inner)
-        TRY(error_restore(&owner->inner->mistake));
+        TRY(error_restore(&owner->inner->sticky_error));
     if (!inner)
         return error_null("vxg_graft", "the inner filter");
     if (inner->pipeline != owner->inner)
@@ -84,7 +84,7 @@ vxg_status job_build_composite(vxg_filter *composite)
     if (!composite->inner)
         return VXG_ERROR_MEMORY;
     TRY(job_run_hook(composite, composite->type->generate_pipeline, BUILDING));
-    TRY(error_restore(&composite->inner->mistake));
+    TRY(error_restore(&composite->inner->sticky_error));
     for (int output = 0; output < composite->type->outputs; output++)
         if (!composite->outputs[output].graft.filter)
             return vxg_fail(VXG_ERROR_ARGUMENT, "generate_pipeline grafted nothing onto output %d",

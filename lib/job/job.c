@@ -12,7 +12,7 @@ void job_begin(vxg_job *job, vxg_filter *filter, job_phase phase)
 {
     job->filter = job->root = filter;
     job->planner = NULL;
-    job->lane = lane_of(filter);
+    job->queue = queue_of(filter);
     job->phase = phase;
     job->side = ON_HOST;
     job->in_place = job->has_emptied_inner = false;
@@ -47,7 +47,7 @@ vxg_status job_end(vxg_job *job, vxg_status status)
         invocation_free(&lent->fused);
         vxg_image_unref(lent->image);
         if (lent->texture)
-            pool_give(job->lane->context, lent->texture);
+            pool_give(job->queue->context, lent->texture);
         free(lent);
     }
     kernel_free(&job->kernel);

@@ -41,7 +41,7 @@ struct vxg_job {
     vxg_filter *filter; /* whose hook runs */
     vxg_filter *root;   /* whose outputs get the result: the last filter that is fused after it */
     vxg_pipeline *planner;
-    lane *lane;
+    queue *queue;
     job_phase phase;
     side side;
     bool in_place, has_emptied_inner;

@@ -32,7 +32,7 @@ void kernel_begin(vxg_kernel *kernel, const char *source, const char *name)
     kernel->arguments.count = 0;
     kernel->byte_count = 0;
     kernel->key = (hash){0};
-    text_memo_add_to_hash(&kernel->job->lane->kernel_texts, &kernel->key, source);
+    text_memo_add_to_hash(&kernel->job->queue->kernel_texts, &kernel->key, source);
     hash_add_string(&kernel->key, name);
 }
 
@@ -74,7 +74,7 @@ static void declare(vxg_kernel *kernel, const argument *added)
         hash_add_integer(key, word);
     }
     if (added->included)
-        text_memo_add_to_hash(&kernel->job->lane->kernel_texts, key, added->included);
+        text_memo_add_to_hash(&kernel->job->queue->kernel_texts, key, added->included);
     if (added->fused)
         hash_add(key, &added->fused->fingerprint, sizeof(hash));
     if (list_make_room(&kernel->arguments.items, &kernel->arguments.capacity,
@@ -268,7 +268,7 @@ static vxg_status set_shape(device_launch *launch, const int64_t blocks[3], cons
 static vxg_status launch(vxg_kernel *kernel, const int64_t blocks[3], const int threads[3],
                          size_t shared_bytes)
 {
-    lane *used = kernel->job->lane;
+    queue *used = kernel->job->queue;
     device *owner = used->context->device;
     if (kernel->byte_count == 0)
         add_bytes(kernel, "", 1);
@@ -281,11 +281,11 @@ static vxg_status launch(vxg_kernel *kernel, const int64_t blocks[3], const int 
     device_kernel *compiled = kernel_cache_find(&used->context->kernels, kernel->key);
     if (!compiled) {
         TRY(kernel_compile(kernel, (int)block_size, &compiled));
-        lane_count(used, VXG_COMPILATIONS, 1);
+        queue_count(used, VXG_COMPILATIONS, 1);
     }
-    TRY(lane_queue(used));
+    TRY(queue_prepare(used));
     TRY(owner->functions->launch(owner, used->stream, compiled, &call));
-    lane_count(used, VXG_LAUNCHES, 1);
+    queue_count(used, VXG_LAUNCHES, 1);
     recording_add_launch(used->recording, compiled, &call);
     /* The checking mode waits, so that a fault is blamed on this kernel. */
     return kernel->job->inspection ? fence_wait(used->fence) : VXG_OK;

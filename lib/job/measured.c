@@ -62,7 +62,7 @@ static vxg_status gather(vxg_job *job, const vxg_filter *root, const invocation 
         if (one->is_measured) {
             const parameter_value *value = value_of(root, &one->is);
             void *memory = NULL;
-            TRY(image_acquire(value->source, job->lane, ON_DEVICE, TO_READ, &memory));
+            TRY(image_acquire(value->source, job->queue, ON_DEVICE, TO_READ, &memory));
             given[*count].u64 = (uintptr_t)((const double *)memory + value->place);
         }
         ++*count;

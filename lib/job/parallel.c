@@ -39,7 +39,7 @@ vxg_status vxg_job_progress(vxg_job *job, double fraction)
 
 int vxg_job_threads(const vxg_job *job)
 {
-    return job ? job->lane->context->threads : 1;
+    return job ? job->queue->context->threads : 1;
 }
 
 static bool run_task(void *data, int64_t task, int worker)
@@ -57,7 +57,7 @@ static bool run_task(void *data, int64_t task, int worker)
 
 static vxg_status run_all(parallel_work *work)
 {
-    lane *used = work->job->lane;
+    queue *used = work->job->queue;
     int workers = (int)min_i64(used->context->threads, work->count);
     block *scratch = NULL;
     if (work->scratch_size > SIZE_MAX / 2 / (size_t)workers)

@@ -166,7 +166,7 @@ static vxg_status find_program(vxg_job *job, vxg_filter *root, const leaves *lis
     free(self.results);
     TRY(status);
     root->cached.key = key;
-    lane_count(job->lane, VXG_PLANS, 1);
+    queue_count(job->queue, VXG_PLANS, 1);
     return VXG_OK;
 }
 
@@ -210,7 +210,7 @@ vxg_status group_invoke(vxg_job *job, vxg_filter *root, invocation *call)
         vxg_image *piece = job_input_piece(job, list.items[i].reader, list.items[i].input);
         if (!piece)
             return vxg_job_status(job);
-        TRY(image_acquire(piece, job->lane, job->side, TO_READ, &call->images[i]));
+        TRY(image_acquire(piece, job->queue, job->side, TO_READ, &call->images[i]));
     }
     return measured_compute(job, root, call);
 }

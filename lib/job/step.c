@@ -29,7 +29,7 @@ static vxg_status check_complete(const vxg_job *job)
     return VXG_OK;
 }
 
-/* An inner pipeline with a mistake in it would fail every retry, so it starts anew. The hook sees
+/* An inner pipeline with a sticky error would fail every retry, so it starts anew. The hook sees
  * that it is empty, and builds it again. */
 static void tidy_inner(vxg_filter *filter)
 {
@@ -37,7 +37,7 @@ static void tidy_inner(vxg_filter *filter)
         return;
     pipeline_settle(filter->inner);
     job_release_inner(filter->inner);
-    if (filter->inner->mistake.status != VXG_OK) {
+    if (filter->inner->sticky_error.status != VXG_OK) {
         pipeline_destroy(filter->inner);
         filter->inner = NULL;
         filter->informed = 0;
@@ -66,7 +66,7 @@ static vxg_status run_job(vxg_pipeline *planner, vxg_filter *root, inspection *w
         files_forget(job.filter); /* of the last update, or an attempt that ran short of memory */
     vxg_status status = hook_of(&job)(&job);
     if (has_reached_outside(&job))
-        recording_spoil(job.lane->recording);
+        recording_spoil(job.queue->recording);
     cu_end(&job);
     if (status == VXG_OK && job.failure.status == VXG_OK && checking_inspect(&job))
         status = check_complete(&job);
@@ -78,7 +78,7 @@ static vxg_status run_job(vxg_pipeline *planner, vxg_filter *root, inspection *w
 
 vxg_status job_run_step(vxg_pipeline *planner, vxg_filter *root, bool *in_place)
 {
-    if (!lane_of(root)->context->checks)
+    if (!queue_of(root)->context->checks)
         return run_job(planner, root, NULL, in_place);
     inspection watch = {0};
     vxg_status status = run_job(planner, root, &watch, in_place);

@@ -89,7 +89,7 @@ static vxg_status take_texture(vxg_job *job, const vxg_view *view, const texture
     if (!held) {
         if (!(held = lease_new(job, OTHER_VIEW, 0)))
             return VXG_ERROR_MEMORY;
-        TRY(pool_take_object(job->lane, &wanted, &held->texture));
+        TRY(pool_take_object(job->queue, &wanted, &held->texture));
         held->textured = view;
     }
     *texture = held->texture;
@@ -107,14 +107,14 @@ static vxg_status refresh(vxg_job *job, const vxg_view *view, block *texture)
         if (hash_equal(texture->contents, contents) && !fence_has_failed(texture->filler))
             return VXG_OK;
     }
-    lane *used = job->lane;
+    queue *used = job->queue;
     device *owner = used->context->device;
     texture->contents = (hash){0};
     TRY(fence_check(used->fence, owner->functions->fill_texture(owner, used->stream,
                                                                 texture->memory, view->read)));
     texture->contents = contents;
     fence_set(&texture->filler, used->fence);
-    lane_count(used, VXG_TEXTURE_COPIES, 1);
+    queue_count(used, VXG_TEXTURE_COPIES, 1);
     return VXG_OK;
 }
 

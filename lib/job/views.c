@@ -93,7 +93,7 @@ static vxg_status open_input(vxg_job *job, lease *lent)
     if (read->is_fused)
         return group_invoke(job, producer_of(read).filter, &lent->fused);
     TRY(job_crop(job, outlet_at(producer_of(read)), &read->requested, &lent->image));
-    TRY(image_acquire(lent->image, job->lane, job->side, TO_READ, &lent->memory));
+    TRY(image_acquire(lent->image, job->queue, job->side, TO_READ, &lent->memory));
     lent->view.read = uses_ports(job) ? NULL : lent->memory;
     checking_lend(job, lent, LOAN_TO_READ);
     return vxg_job_status(job);
@@ -135,7 +135,7 @@ const vxg_view *vxg_job_view(vxg_job *job, vxg_image *image, vxg_type type)
     image_set(&lent->image, image);
     vxg_region whole = region_whole(&image->info);
     lease_describe(lent, &image->info, &whole);
-    if (!job_check(job, image_acquire(image, job->lane, job->side, TO_READ, &lent->memory)))
+    if (!job_check(job, image_acquire(image, job->queue, job->side, TO_READ, &lent->memory)))
         return NULL;
     lent->view.read = lent->memory;
     return &lent->view;
@@ -148,7 +148,7 @@ const vxg_view *vxg_job_edit(vxg_job *job, vxg_image *image)
         return NULL;
     lease *lent = lease_new(job, EDITED_VIEW, 0);
     void *memory = NULL;
-    if (!lent || !job_check(job, buffer_edit(image->buffer, job->lane, job->side, &memory)))
+    if (!lent || !job_check(job, buffer_edit(image->buffer, job->queue, job->side, &memory)))
         return NULL;
     image_set(&lent->image, image);
     vxg_region whole = region_whole(&image->info);
@@ -180,10 +180,10 @@ static vxg_status give_memory(vxg_job *job, lease *lent, const vxg_image *spare)
     const vxg_image *bound = made->destination;
     TRY(job_make_result(job, lent->which, bound ? bound : spare));
     if (!bound)
-        return image_acquire(made->result, job->lane, job->side, spare ? TO_EDIT : TO_WRITE,
+        return image_acquire(made->result, job->queue, job->side, spare ? TO_EDIT : TO_WRITE,
                              &lent->memory);
     void *memory = NULL;
-    TRY(buffer_acquire_home(bound->buffer, job->lane, vxg_info_bytes(&bound->info), &memory));
+    TRY(buffer_acquire_home(bound->buffer, job->queue, vxg_info_bytes(&bound->info), &memory));
     lent->memory = (char *)memory + bound->offset;
     return VXG_OK;
 }
@@ -207,7 +207,7 @@ static bool is_later_slab(const vxg_job *job)
 static vxg_status reopen_output(vxg_job *job, lease *lent)
 {
     vxg_image *so_far = job->filter->outputs[lent->which].result;
-    TRY(image_acquire(so_far, job->lane, job->side, TO_EDIT, &lent->memory));
+    TRY(image_acquire(so_far, job->queue, job->side, TO_EDIT, &lent->memory));
     lent->view.read = lent->view.write = lent->memory;
     checking_lend(job, lent, LOAN_TO_EDIT);
     return vxg_job_status(job);
@@ -249,11 +249,12 @@ static vxg_status copy_input(vxg_job *job, int input, lease *to)
         return vxg_job_status(job);
     TRY(give_memory(job, to, NULL));
     size_t bytes = (size_t)from->samples * vxg_type_size(from->type);
-    device *owner = job->lane->context->device;
+    device *owner = job->queue->context->device;
     if (job->side == ON_DEVICE)
-        return fence_check(job->lane->fence, owner->functions->copy(owner, job->lane->stream,
-                                                                    to->memory, from->read, bytes));
-    threads_copy(job->lane->context->threads, to->memory, from->read, bytes);
+        return fence_check(
+            job->queue->fence,
+            owner->functions->copy(owner, job->queue->stream, to->memory, from->read, bytes));
+    threads_copy(job->queue->context->threads, to->memory, from->read, bytes);
     return VXG_OK;
 }
 

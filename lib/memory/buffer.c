@@ -56,7 +56,7 @@ void buffer_make_lasting(buffer *self)
     self->is_lasting = true;
 }
 
-vxg_status buffer_adopt(buffer *self, lane *user, block *filled)
+vxg_status buffer_adopt(buffer *self, queue *user, block *filled)
 {
     copy *added = copy_add_on_device(self, user->context);
     if (!added)
@@ -207,7 +207,7 @@ bool buffer_is_locked(const buffer *self, const vxg_context *context)
 
 /* ---- Access ---- */
 
-static vxg_status acquire_memory(buffer *self, lane *user, side where, intent purpose, size_t end,
+static vxg_status acquire_memory(buffer *self, queue *user, side where, intent purpose, size_t end,
                                  void **memory)
 {
     copy *one = NULL;
@@ -219,12 +219,12 @@ static vxg_status acquire_memory(buffer *self, lane *user, side where, intent pu
     return status;
 }
 
-vxg_status buffer_acquire(buffer *self, lane *user, side where, intent purpose, void **memory)
+vxg_status buffer_acquire(buffer *self, queue *user, side where, intent purpose, void **memory)
 {
     return acquire_memory(self, user, where, purpose, self->bytes, memory);
 }
 
-vxg_status buffer_read_start(buffer *self, lane *user, side where, size_t bytes, void **memory)
+vxg_status buffer_read_start(buffer *self, queue *user, side where, size_t bytes, void **memory)
 {
     return acquire_memory(self, user, where, TO_READ, bytes, memory);
 }
@@ -245,7 +245,7 @@ static vxg_status notice_exports(buffer *self)
 }
 
 /* Other copies become stale only once nothing can fail any more. */
-static vxg_status lend(buffer *self, lane *user, intent purpose, void **memory)
+static vxg_status lend(buffer *self, queue *user, intent purpose, void **memory)
 {
     TRY(copy_check_mapped(self));
     side where = user ? ON_DEVICE : ON_HOST;
@@ -262,7 +262,7 @@ static vxg_status lend(buffer *self, lane *user, intent purpose, void **memory)
     if (!ready)
         TRY(copy_acquire(self, user, where, TO_READ, self->bytes, &one));
     if (user)
-        TRY(lane_wait(user));
+        TRY(queue_wait(user));
     if (purpose != TO_READ) {
         TRY(fence_wait(one->block->user));
         block_note_use(one->block, NULL, true);
@@ -279,10 +279,10 @@ static vxg_status lend(buffer *self, lane *user, intent purpose, void **memory)
 static vxg_status lend_to_caller(buffer *self, vxg_context *context, intent purpose, bool exports,
                                  void **memory)
 {
-    fork_block(); /* a child's list of lanes must not lead into another thread's stack */
-    lane own;
+    fork_block(); /* a child's list of queues must not lead into another thread's stack */
+    queue own;
     if (context)
-        lane_open(&own, context);
+        queue_open(&own, context);
     lock_take(&self->lock);
     vxg_status status = lend(self, context ? &own : NULL, purpose, memory);
     if (status == VXG_OK && exports) {
@@ -291,7 +291,7 @@ static vxg_status lend_to_caller(buffer *self, vxg_context *context, intent purp
     }
     lock_release(&self->lock);
     if (context)
-        lane_close(&own);
+        queue_close(&own);
     fork_unblock();
     return status;
 }
@@ -338,7 +338,7 @@ vxg_status buffer_notice_exports(buffer *self)
     return status;
 }
 
-vxg_status buffer_edit(buffer *self, lane *user, side where, void **memory)
+vxg_status buffer_edit(buffer *self, queue *user, side where, void **memory)
 {
     TRY(buffer_notice_exports(self));
     TRY(buffer_acquire(self, user, where, TO_EDIT, memory));
@@ -441,7 +441,7 @@ vxg_status buffer_unmap(buffer *self)
 
 /* ---- Bound outputs ---- */
 
-vxg_status buffer_acquire_home(buffer *self, lane *user, size_t bytes, void **memory)
+vxg_status buffer_acquire_home(buffer *self, queue *user, size_t bytes, void **memory)
 {
     TRY(buffer_notice_exports(self));
     intent purpose = bytes == self->bytes || buffer_is_lost(self) ? TO_WRITE : TO_EDIT;
@@ -450,7 +450,7 @@ vxg_status buffer_acquire_home(buffer *self, lane *user, size_t bytes, void **me
 }
 
 vxg_status buffer_deliver(buffer *to, size_t to_offset, buffer *from, size_t from_offset,
-                          size_t bytes, lane *user)
+                          size_t bytes, queue *user)
 {
     void *memory = NULL;
     TRY(buffer_acquire_home(to, user, bytes, &memory));
@@ -459,7 +459,7 @@ vxg_status buffer_deliver(buffer *to, size_t to_offset, buffer *from, size_t fro
 }
 
 vxg_status buffer_copy_into(buffer *to, side destination, void *target, buffer *from,
-                            size_t from_offset, size_t bytes, lane *user)
+                            size_t from_offset, size_t bytes, queue *user)
 {
     device *owner = user->context->device;
     bool on_device = owner && buffer_is_valid_on(from, user->context);

@@ -25,8 +25,8 @@ buffer *buffer_wrap(vxg_context *context, void *memory, size_t bytes, vxg_releas
                     void *user);
 /* For a new result that will stay while the filters after it run again. */
 void buffer_make_lasting(buffer *self);
-/* Gives a new result the block that the lane's queued work fills with its voxels. */
-vxg_status buffer_adopt(buffer *self, lane *user, block *filled);
+/* Gives a new result the block that the queue's queued work fills with its voxels. */
+vxg_status buffer_adopt(buffer *self, queue *user, block *filled);
 void buffer_make_read_only(buffer *self);
 /* Its release callback may come after its last reference has gone, in place of a wait. */
 void buffer_allow_late_release(buffer *self);
@@ -54,9 +54,9 @@ bool buffer_is_guarded(buffer *self, const vxg_context *context);
 bool buffer_is_lost(buffer *self);
 
 /* Memory for work on the host right now, or for work that `user` queues next. */
-vxg_status buffer_acquire(buffer *self, lane *user, side where, intent purpose, void **memory);
+vxg_status buffer_acquire(buffer *self, queue *user, side where, intent purpose, void **memory);
 /* The same, to read the first `bytes` alone. */
-vxg_status buffer_read_start(buffer *self, lane *user, side where, size_t bytes, void **memory);
+vxg_status buffer_read_start(buffer *self, queue *user, side where, size_t bytes, void **memory);
 /* The same for the caller, who may keep the pointer. With a null context, on the host. */
 vxg_status buffer_lend(buffer *self, vxg_context *context, intent purpose, void **memory);
 vxg_status buffer_modified(buffer *self);
@@ -70,7 +70,7 @@ void buffer_end_export(buffer *self, const vxg_context *context, bool was_writab
 /* Takes memory that is so exported to have changed. */
 vxg_status buffer_notice_exports(buffer *self);
 /* For a hook that changes an image of the caller's. */
-vxg_status buffer_edit(buffer *self, lane *user, side where, void **memory);
+vxg_status buffer_edit(buffer *self, queue *user, side where, void **memory);
 
 /* Source filters say when they take a buffer and drop it. The last to drop it frees its copy on
  * their device for the next frame, if the host has the voxels too. */
@@ -88,12 +88,12 @@ void *buffer_owner(const buffer *self, vxg_release *release);
 vxg_context *buffer_home(const buffer *self);
 bool buffer_is_locked(const buffer *self, const vxg_context *context);
 /* For a bound output: memory in which to write `bytes` of the buffer at its home. */
-vxg_status buffer_acquire_home(buffer *self, lane *user, size_t bytes, void **memory);
+vxg_status buffer_acquire_home(buffer *self, queue *user, size_t bytes, void **memory);
 /* Copies bytes from wherever they are valid to the home of `to`. */
 vxg_status buffer_deliver(buffer *to, size_t to_offset, buffer *from, size_t from_offset,
-                          size_t bytes, lane *user);
+                          size_t bytes, queue *user);
 /* The same to `target`, which is memory of `to` that has been acquired for writing. */
 vxg_status buffer_copy_into(buffer *to, side destination, void *target, buffer *from,
-                            size_t from_offset, size_t bytes, lane *user);
+                            size_t from_offset, size_t bytes, queue *user);
 
 #endif

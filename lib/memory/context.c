@@ -145,7 +145,7 @@ void vxg_context_free(vxg_context *context)
         return;
     lock_take(&context->lock);
     context->freed = true;
-    bool unused = !context->lanes;
+    bool unused = !context->queues;
     lock_release(&context->lock);
     context_release_postponed(context);
     if (unused)

@@ -39,9 +39,9 @@ struct vxg_context {
     pthread_mutex_t lock; /* for the rest */
     bool freed;           /* by the caller, though pipelines and images may still use it */
     struct block *idle;
-    struct lane *lanes;
+    struct queue *queues;
     struct postponed_release *_Atomic postponed;
-    uint64_t last_lane_id;
+    uint64_t last_queue_id;
 };
 
 vxg_context *context_ref(vxg_context *context);

@@ -71,7 +71,7 @@ vxg_status copy_wait_for_others(buffer *self)
     return VXG_OK;
 }
 
-static vxg_status give_memory(const buffer *self, copy *one, lane *user)
+static vxg_status give_memory(const buffer *self, copy *one, queue *user)
 {
     if (one->block)
         return VXG_OK;
@@ -84,7 +84,7 @@ static vxg_status give_memory(const buffer *self, copy *one, lane *user)
 }
 
 /* Work on the device need not wait for earlier work in its own stream. */
-static vxg_status wait_for(fence *work, const lane *user, side where)
+static vxg_status wait_for(fence *work, const queue *user, side where)
 {
     return where == ON_DEVICE && work == user->fence ? VXG_OK : fence_wait(work);
 }
@@ -99,12 +99,12 @@ void block_note_use(block *used, fence *work, bool writes)
 
 /* ---- Transfers. `host_side` is the buffer whose host copy takes part. ---- */
 
-vxg_status copy_transfer(buffer *host_side, lane *user, side destination, void *to,
+vxg_status copy_transfer(buffer *host_side, queue *user, side destination, void *to,
                          const void *from, size_t bytes)
 {
     device *owner = user->context->device;
     bool locked = buffer_is_locked(host_side, user->context), up = destination == ON_DEVICE;
-    TRY(lane_queue(user));
+    TRY(queue_prepare(user));
     if (locked)
         block_note_use(host_side->host.block, user->fence, !up);
     vxg_status status = (up ? owner->functions->upload : owner->functions->download)(
@@ -115,13 +115,13 @@ vxg_status copy_transfer(buffer *host_side, lane *user, side destination, void *
     if (host_side->is_image) {
         if (up)
             recording_add_upload(user->recording);
-        lane_count(user, up ? VXG_UPLOADS : VXG_DOWNLOADS, 1);
-        lane_count(user, up ? VXG_UPLOADED_BYTES : VXG_DOWNLOADED_BYTES, (int64_t)bytes);
+        queue_count(user, up ? VXG_UPLOADS : VXG_DOWNLOADS, 1);
+        queue_count(user, up ? VXG_UPLOADED_BYTES : VXG_DOWNLOADED_BYTES, (int64_t)bytes);
     }
     return VXG_OK;
 }
 
-static vxg_status download(buffer *self, const copy *from, lane *user)
+static vxg_status download(buffer *self, const copy *from, queue *user)
 {
     TRY(wait_for(from->block->writer, user, ON_DEVICE));
     TRY(give_memory(self, &self->host, user));
@@ -137,7 +137,7 @@ static vxg_status download(buffer *self, const copy *from, lane *user)
 }
 
 /* `user` may be NULL, or belong to another device than the one that has the voxels. */
-vxg_status copy_refresh_host(buffer *self, lane *user)
+vxg_status copy_refresh_host(buffer *self, queue *user)
 {
     if (copy_is_valid(&self->host))
         return fence_wait(self->host.block->writer);
@@ -146,18 +146,18 @@ vxg_status copy_refresh_host(buffer *self, lane *user)
         return vxg_fail(VXG_ERROR_DEVICE, "the voxels are lost: the update that wrote them failed");
     if (user && user->context == from->context)
         return download(self, from, user);
-    lane own;
-    lane_open(&own, from->context);
+    queue own;
+    queue_open(&own, from->context);
     vxg_status status = download(self, from, &own);
     if (status == VXG_OK)
-        status = lane_wait(&own);
-    lane_close(&own);
+        status = queue_wait(&own);
+    queue_close(&own);
     return status;
 }
 
-/* A reader of slices gets the bytes up to its last, through the lane's second stream. When it goes
+/* A reader of slices gets the bytes up to its last, through the queue's second stream. When it goes
  * through an image slice by slice, each upload so overlaps the work on the slices before. */
-static vxg_status upload_start(buffer *self, copy *to, lane *user, size_t end)
+static vxg_status upload_start(buffer *self, copy *to, queue *user, size_t end)
 {
     if (to->filled == 0) {
         TRY(fence_wait(to->block->user));
@@ -165,18 +165,18 @@ static vxg_status upload_start(buffer *self, copy *to, lane *user, size_t end)
     }
     if (end > to->filled) {
         size_t bytes = end - to->filled;
-        TRY(lane_upload_now(user, (char *)to->block->memory + to->filled,
-                            (const char *)self->host.block->memory + to->filled, bytes,
-                            buffer_is_locked(self, user->context)));
-        lane_count(user, VXG_UPLOADS, 1);
-        lane_count(user, VXG_UPLOADED_BYTES, (int64_t)bytes);
+        TRY(queue_upload_now(user, (char *)to->block->memory + to->filled,
+                             (const char *)self->host.block->memory + to->filled, bytes,
+                             buffer_is_locked(self, user->context)));
+        queue_count(user, VXG_UPLOADS, 1);
+        queue_count(user, VXG_UPLOADED_BYTES, (int64_t)bytes);
         to->filled = end;
     }
     to->current = to->filled == self->bytes;
     return VXG_OK;
 }
 
-static vxg_status refresh_device(buffer *self, copy *to, lane *user, size_t end)
+static vxg_status refresh_device(buffer *self, copy *to, queue *user, size_t end)
 {
     if (copy_is_valid(to))
         return wait_for(to->block->writer, user, ON_DEVICE);
@@ -193,7 +193,7 @@ static vxg_status refresh_device(buffer *self, copy *to, lane *user, size_t end)
     return VXG_OK;
 }
 
-vxg_status copy_acquire(buffer *self, lane *user, side where, intent purpose, size_t end,
+vxg_status copy_acquire(buffer *self, queue *user, side where, intent purpose, size_t end,
                         copy **acquired)
 {
     TRY(copy_check_intent(self, purpose));
@@ -203,7 +203,7 @@ vxg_status copy_acquire(buffer *self, lane *user, side where, intent purpose, si
     if (!one && !(one = copy_add_on_device(self, user->context)))
         return VXG_ERROR_MEMORY;
     if (where == ON_DEVICE)
-        TRY(lane_queue(user));
+        TRY(queue_prepare(user));
     if (purpose == TO_WRITE)
         TRY(give_memory(self, one, user));
     else

@@ -45,10 +45,10 @@ vxg_status copy_check_intent(const buffer *self, intent purpose);
 /* Waits for the consumers of exports that have ended. */
 vxg_status copy_wait_for_others(buffer *self);
 void block_note_use(block *used, fence *work, bool writes);
-vxg_status copy_transfer(buffer *host_side, lane *user, side destination, void *to,
+vxg_status copy_transfer(buffer *host_side, queue *user, side destination, void *to,
                          const void *from, size_t bytes);
-vxg_status copy_refresh_host(buffer *self, lane *user);
-vxg_status copy_acquire(buffer *self, lane *user, side where, intent purpose, size_t end,
+vxg_status copy_refresh_host(buffer *self, queue *user);
+vxg_status copy_acquire(buffer *self, queue *user, side where, intent purpose, size_t end,
                         copy **acquired);
 
 #endif

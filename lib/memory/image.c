@@ -64,7 +64,7 @@ void image_set(vxg_image **slot, vxg_image *image)
     vxg_image_unref(old);
 }
 
-vxg_status image_acquire(vxg_image *image, lane *user, side where, intent purpose, void **voxels)
+vxg_status image_acquire(vxg_image *image, queue *user, side where, intent purpose, void **voxels)
 {
     void *memory = NULL;
     size_t end = image->offset + vxg_info_bytes(&image->info);

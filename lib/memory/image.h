@@ -21,7 +21,7 @@ vxg_image *image_new_view(const vxg_image *image, const vxg_info *info, size_t o
 /* Replaces the reference in `slot`. Either may be NULL. */
 void image_set(vxg_image **slot, vxg_image *image);
 
-vxg_status image_acquire(vxg_image *image, lane *user, side where, intent purpose, void **voxels);
+vxg_status image_acquire(vxg_image *image, queue *user, side where, intent purpose, void **voxels);
 /* Whether the one reference to it is all that keeps its voxels, so that they may be overwritten. */
 bool image_is_spare(const vxg_image *image);
 bool image_overlaps(const vxg_image *a, const vxg_image *b);

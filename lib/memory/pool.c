@@ -19,7 +19,7 @@ static vxg_counter held_on(side where)
     return where == ON_DEVICE ? VXG_DEVICE_BYTES : VXG_HOST_BYTES;
 }
 
-static void note_peak(lane *taker, side where)
+static void note_peak(queue *taker, side where)
 {
     vxg_context *context = taker->context;
     vxg_counter peak = where == ON_DEVICE ? VXG_PEAK_DEVICE_BYTES : VXG_PEAK_HOST_BYTES;
@@ -95,37 +95,37 @@ static void release_all(vxg_context *context, block *list)
     }
 }
 
-static bool is_available(const block *idle, const lane *taker)
+static bool is_available(const block *idle, const queue *taker)
 {
-    if (idle->lane_id == taker->id)
+    if (idle->queue_id == taker->id)
         return true;
-    for (const lane *other = taker->context->lanes; other; other = other->next)
-        if (other->id == idle->lane_id)
+    for (const queue *other = taker->context->queues; other; other = other->next)
+        if (other->id == idle->queue_id)
             return false;
     return true;
 }
 
-static bool fits(const block *idle, const lane *taker, const recipe *wanted)
+static bool fits(const block *idle, const queue *taker, const recipe *wanted)
 {
     return idle->side == wanted->side && idle->bytes == wanted->bytes &&
            idle->guard_bytes == guard_bytes_of(taker->context, wanted) &&
            hash_equal(idle->key, wanted->key) &&
-           (idle->purpose == wanted->purpose || idle->lane_id != taker->id);
+           (idle->purpose == wanted->purpose || idle->queue_id != taker->id);
 }
 
-static block *take_idle(lane *taker, const recipe *wanted)
+static block *take_idle(queue *taker, const recipe *wanted)
 {
     vxg_context *context = taker->context;
     lock_take(&context->lock);
     block **best = NULL;
     for (block **link = &context->idle; *link; link = &(*link)->next) {
         const block *idle = *link;
-        /* The stream's order protects a device block that this lane's queued work still uses. */
+        /* The stream's order protects a device block that this queue's queued work still uses. */
         bool ready =
             !fence_is_open(idle->user) || (idle->user == taker->fence && idle->side == ON_DEVICE);
         if (!fits(idle, taker, wanted) || !ready || !is_available(idle, taker))
             continue;
-        bool has_served = idle->lane_id == taker->id && idle->passing_in == taker->round;
+        bool has_served = idle->queue_id == taker->id && idle->passing_in == taker->round;
         if (has_served != wanted->is_lasting) {
             best = link;
             break;
@@ -174,7 +174,7 @@ int64_t pool_limit(const vxg_context *context, side where)
 }
 
 /* Counts the bytes as held, if the limit allows that once idle blocks have made way. */
-static vxg_status reserve(lane *taker, side where, int64_t bytes)
+static vxg_status reserve(queue *taker, side where, int64_t bytes)
 {
     vxg_context *context = taker->context;
     _Atomic int64_t *counter = &context->counters[held_on(where)];
@@ -187,16 +187,16 @@ static vxg_status reserve(lane *taker, side where, int64_t bytes)
         }
         int64_t idle = idle_bytes(context, where), room = max_i64(limit - held + idle, 0);
         if (bytes > room)
-            return lane_run_short(taker, where,
-                                  vxg_fail(VXG_ERROR_MEMORY,
-                                           "out of %s memory: it needs %" PRId64
-                                           " more bytes, and the limit leaves %" PRId64,
-                                           side_name(where), bytes, room));
+            return queue_run_short(taker, where,
+                                   vxg_fail(VXG_ERROR_MEMORY,
+                                            "out of %s memory: it needs %" PRId64
+                                            " more bytes, and the limit leaves %" PRId64,
+                                            side_name(where), bytes, room));
         pool_shed(context, where, room - bytes);
     }
 }
 
-static vxg_status allocate_within_limit(lane *taker, const recipe *wanted, void **memory)
+static vxg_status allocate_within_limit(queue *taker, const recipe *wanted, void **memory)
 {
     vxg_context *context = taker->context;
     int64_t bytes = (int64_t)wanted->bytes;
@@ -212,10 +212,10 @@ static vxg_status allocate_within_limit(lane *taker, const recipe *wanted, void 
     bool is_card = wanted->side == ON_DEVICE && !context->device->functions->simulate;
     bool is_full =
         status == VXG_ERROR_MEMORY && (pool_room(context, wanted->side) < bytes || is_card);
-    return is_full ? lane_run_short(taker, wanted->side, status) : status;
+    return is_full ? queue_run_short(taker, wanted->side, status) : status;
 }
 
-static vxg_status take_new(lane *taker, const recipe *wanted, block **taken)
+static vxg_status take_new(queue *taker, const recipe *wanted, block **taken)
 {
     block *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
@@ -233,23 +233,23 @@ static vxg_status take_new(lane *taker, const recipe *wanted, block **taken)
     fresh->release = wanted->release;
     vxg_counter allocations =
         fresh->side == ON_DEVICE ? VXG_DEVICE_ALLOCATIONS : VXG_HOST_ALLOCATIONS;
-    lane_count(taker, wanted->make && !wanted->bytes ? VXG_FFT_PLANS : allocations, 1);
+    queue_count(taker, wanted->make && !wanted->bytes ? VXG_FFT_PLANS : allocations, 1);
     note_peak(taker, fresh->side);
     taker->has_allocated = true;
     *taken = fresh;
     return VXG_OK;
 }
 
-vxg_status pool_take(lane *taker, side where, size_t bytes, block **taken)
+vxg_status pool_take(queue *taker, side where, size_t bytes, block **taken)
 {
     return pool_take_object(taker, &(recipe){.side = where, .bytes = bytes}, taken);
 }
 
-vxg_status pool_take_object(lane *taker, const recipe *wanted, block **taken)
+vxg_status pool_take_object(queue *taker, const recipe *wanted, block **taken)
 {
     side where = wanted->side;
     if (where == ON_DEVICE)
-        TRY(lane_queue(taker));
+        TRY(queue_prepare(taker));
     device *owner = taker->context->device;
     block *found = take_idle(taker, wanted);
     vxg_status waited = found ? block_wait_for_others(found, taker->context) : VXG_OK;
@@ -262,7 +262,7 @@ vxg_status pool_take_object(lane *taker, const recipe *wanted, block **taken)
     else if (where == ON_DEVICE && !wanted->make && owner->functions->poison)
         owner->functions->poison(owner, taker->stream, found->memory, wanted->bytes);
     fence_set(&found->user, where == ON_DEVICE ? taker->fence : NULL);
-    found->lane_id = taker->id;
+    found->queue_id = taker->id;
     found->purpose = wanted->purpose;
     found->passing_in = wanted->is_lasting ? -1 : taker->round;
     found->age = 0;
@@ -272,7 +272,7 @@ vxg_status pool_take_object(lane *taker, const recipe *wanted, block **taken)
     return VXG_OK;
 }
 
-block *pool_take_again(lane *taker, const void *memory, size_t bytes)
+block *pool_take_again(queue *taker, const void *memory, size_t bytes)
 {
     vxg_context *context = taker->context;
     lock_take(&context->lock);
@@ -280,7 +280,7 @@ block *pool_take_again(lane *taker, const void *memory, size_t bytes)
     while (*link && ((*link)->memory != memory || (*link)->side != ON_DEVICE))
         link = &(*link)->next;
     block *found = *link;
-    bool is_free = found && found->lane_id == taker->id && !fence_is_open(found->user) &&
+    bool is_free = found && found->queue_id == taker->id && !fence_is_open(found->user) &&
                    fits(found, taker, &(recipe){.side = ON_DEVICE, .bytes = bytes});
     if (is_free)
         *link = found->next;
@@ -301,7 +301,7 @@ void pool_give(vxg_context *context, block *given)
 {
     fence_set(&given->writer, NULL);
     lock_take(&context->lock);
-    bool wanted = !context->freed || context->lanes;
+    bool wanted = !context->freed || context->queues;
     if (wanted) {
         given->next = context->idle;
         context->idle = given;
@@ -362,7 +362,7 @@ void pool_trim(vxg_context *context)
     release_idle(context);
 }
 
-void pool_age(lane *owner)
+void pool_age(queue *owner)
 {
     vxg_context *context = owner->context;
     block *old = NULL;

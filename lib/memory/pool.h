@@ -1,7 +1,7 @@
 /* The only code that allocates or frees device memory and the host's voxel memory.
  *
- * A block that is given back stays with the lane that took it, so that no pipeline takes what
- * another will need again. Once that lane is closed, any other may have the block.
+ * A block that is given back stays with the queue that took it, so that no pipeline takes what
+ * another will need again. Once that queue is closed, any other may have the block.
  *
  * What lasts into the next update, such as a source's copy, never gets a block that has served for
  * passing work in this one: the next update would need that block again, and allocate. */
@@ -9,7 +9,7 @@
 #define MEMORY_POOL_H
 
 #include "core/hash.h"
-#include "memory/lane.h"
+#include "memory/queue.h"
 
 /* In the checking mode, a block has this much spare memory on either side. */
 enum { GUARD_BYTES = 4096 };
@@ -20,9 +20,9 @@ typedef struct block {
     side side;
     fence *user, *writer; /* the last queued work that touched it, and that wrote it */
     bool was_exported;    /* work that another library has queued may still use it */
-    uint64_t lane_id;
-    int age; /* how many of its lane's allocating updates have ended since it was taken */
-    int64_t passing_in; /* its lane's `round` when it was last taken for passing work */
+    uint64_t queue_id;
+    int age; /* how many of its queue's allocating updates have ended since it was taken */
+    int64_t passing_in; /* its queue's `round` when it was last taken for passing work */
     struct block *next;
 
     /* Of an object that was made from a recipe; `memory` points to it. */
@@ -38,7 +38,7 @@ typedef struct recipe {
     side side;
     size_t bytes;     /* that it holds; 0 for a plan */
     hash key;         /* objects with one key can stand in for each other */
-    uint64_t purpose; /* but a lane keeps one for each purpose, since their contents last */
+    uint64_t purpose; /* but a queue keeps one for each purpose, since their contents last */
     bool is_lasting;
     const void *details;
     vxg_status (*make)(device *owner, const void *details, void **object);
@@ -48,10 +48,10 @@ typedef struct recipe {
 /* Waits for the whole device if the block was exported, and clears that mark. */
 vxg_status block_wait_for_others(block *used, const vxg_context *context);
 
-vxg_status pool_take(lane *taker, side where, size_t bytes, block **taken);
-vxg_status pool_take_object(lane *taker, const recipe *wanted, block **taken);
-/* The lane's idle block at that address on the device, or NULL. The lane must be queueing. */
-block *pool_take_again(lane *taker, const void *memory, size_t bytes);
+vxg_status pool_take(queue *taker, side where, size_t bytes, block **taken);
+vxg_status pool_take_object(queue *taker, const recipe *wanted, block **taken);
+/* The queue's idle block at that address on the device, or NULL. The queue must be queueing. */
+block *pool_take_again(queue *taker, const void *memory, size_t bytes);
 /* Work that is still queued may use the block. */
 void pool_give(vxg_context *context, block *given);
 
@@ -69,6 +69,6 @@ void pool_trim(vxg_context *context);
 /* Frees the blocks that have been idle longest, until those left have `most` bytes. */
 void pool_shed(vxg_context *context, side where, int64_t most);
 /* After an update that had to allocate: frees blocks of shapes that are no longer in use. */
-void pool_age(lane *owner);
+void pool_age(queue *owner);
 
 #endif

@@ -79,7 +79,7 @@ void recording_forget_block(recording *self, const void *memory)
     *found = self->blocks.items[--self->blocks.count];
 }
 
-bool recording_take_blocks(recording *self, lane *taker)
+bool recording_take_blocks(recording *self, queue *taker)
 {
     for (int i = 0; i < self->blocks.count; i++) {
         recorded_block *one = &self->blocks.items[i];
@@ -89,7 +89,7 @@ bool recording_take_blocks(recording *self, lane *taker)
     return true;
 }
 
-void recording_give_blocks(recording *self, lane *taker)
+void recording_give_blocks(recording *self, queue *taker)
 {
     for (int i = 0; i < self->blocks.count; i++) {
         recorded_block *one = &self->blocks.items[i];
@@ -111,7 +111,7 @@ static void prepare(recording *self, device *owner)
         owner->functions->make_graph(owner, self->calls.count, self->calls.items, &self->graph);
 }
 
-vxg_status recording_launch(recording *self, lane *user)
+vxg_status recording_launch(recording *self, queue *user)
 {
     device *owner = user->context->device;
     if (self->repeats < REPEATS_FOR_A_GRAPH)
@@ -122,6 +122,6 @@ vxg_status recording_launch(recording *self, lane *user)
         const device_call *one = &self->calls.items[i];
         TRY(owner->functions->launch(owner, user->stream, one->kernel, &one->launch));
     }
-    lane_count(user, VXG_LAUNCHES, self->calls.count);
+    queue_count(user, VXG_LAUNCHES, self->calls.count);
     return VXG_OK;
 }

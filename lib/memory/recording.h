@@ -1,4 +1,4 @@
-/* What a lane has launched, and the blocks that it took for that, so that it can be done again. */
+/* What a queue has launched, and the blocks that it took for that, so that it can be done again. */
 #ifndef MEMORY_RECORDING_H
 #define MEMORY_RECORDING_H
 
@@ -18,7 +18,7 @@ typedef struct recording {
     LIST(device_call) calls;
     LIST(recorded_block) blocks;
     text arguments; /* of the calls, one after another */
-    int uploads;    /* of images, in the lane's own stream */
+    int uploads;    /* of images, in the queue's own stream */
     int repeats;
     device_graph *graph; /* of the calls, once they have been repeated often */
     bool is_spoiled;     /* something happened that launching again would not repeat */
@@ -27,7 +27,7 @@ typedef struct recording {
 void recording_clear(recording *self, device *owner);
 void recording_free(recording *self, device *owner);
 
-/* These four accept NULL, for a lane that is not being recorded. */
+/* These four accept NULL, for a queue that is not being recorded. */
 void recording_spoil(recording *self);
 void recording_add_launch(recording *self, device_kernel *kernel, const device_launch *call);
 void recording_add_upload(recording *self);
@@ -38,8 +38,8 @@ recorded_block *recording_find_block(const recording *self, const void *memory);
 void recording_forget_block(recording *self, const void *memory);
 
 /* Whether all the blocks were idle, and are held now. Give them back in either case. */
-bool recording_take_blocks(recording *self, lane *taker);
-void recording_give_blocks(recording *self, lane *taker);
-vxg_status recording_launch(recording *self, lane *user);
+bool recording_take_blocks(recording *self, queue *taker);
+void recording_give_blocks(recording *self, queue *taker);
+vxg_status recording_launch(recording *self, queue *user);
 
 #endif

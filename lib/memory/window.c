@@ -24,7 +24,7 @@ static stretch shared_with(const window *last, const vxg_image *piece)
 }
 
 static vxg_status queue_upload(const window *last, const vxg_image *piece, const char *host,
-                               lane *user, char *to)
+                               queue *user, char *to)
 {
     device *owner = user->context->device;
     stretch wanted = stretch_at(piece->offset, piece), shared = shared_with(last, piece);
@@ -39,21 +39,21 @@ static vxg_status queue_upload(const window *last, const vxg_image *piece, const
         TRY(owner->functions->upload(owner, user->upload_stream, to + (part->start - wanted.start),
                                      host + part->start, (size_t)(part->end - part->start),
                                      buffer_is_locked(piece->buffer, user->context)));
-        lane_count(user, VXG_UPLOADS, 1);
-        lane_count(user, VXG_UPLOADED_BYTES, part->end - part->start);
+        queue_count(user, VXG_UPLOADS, 1);
+        queue_count(user, VXG_UPLOADED_BYTES, part->end - part->start);
     }
     return VXG_OK;
 }
 
 /* The thread waits for the upload while the other tracks compute and download. A window is so
  * complete at once, and any stream may copy from it. */
-static vxg_status upload(const window *last, const vxg_image *piece, lane *user, char *to)
+static vxg_status upload(const window *last, const vxg_image *piece, queue *user, char *to)
 {
     device *owner = user->context->device;
     void *host = NULL;
     TRY(buffer_acquire(piece->buffer, user, ON_HOST, TO_READ, &host));
     TRY(fence_wait(user->fence)); /* this track's work may still use the memory */
-    TRY(lane_open_upload_stream(user));
+    TRY(queue_open_upload_stream(user));
     saved_error failure;
     failure.status = VXG_OK;
     error_save(&failure, queue_upload(last, piece, host, user, to));
@@ -61,7 +61,7 @@ static vxg_status upload(const window *last, const vxg_image *piece, lane *user,
     return error_restore(&failure);
 }
 
-vxg_status window_bring(window *last, const vxg_image *piece, lane *user, side where,
+vxg_status window_bring(window *last, const vxg_image *piece, queue *user, side where,
                         vxg_image **brought)
 {
     vxg_image *copy = image_new_result(&piece->info, true);

@@ -14,7 +14,7 @@ typedef struct window {
 
 /* Gives a copy of `piece` on the side `where`, as a new reference. Unless `last` is NULL, bytes
  * that it has on the device already are not uploaded again, and it becomes the new window. */
-vxg_status window_bring(window *last, const vxg_image *piece, lane *user, side where,
+vxg_status window_bring(window *last, const vxg_image *piece, queue *user, side where,
                         vxg_image **brought);
 void window_close(window *self);
 

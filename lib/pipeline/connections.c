@@ -1,6 +1,6 @@
 /* The edges of a pipeline. */
+#include "pipeline/building.h"
 #include "pipeline/graph.h"
-#include "pipeline/mistake.h"
 
 #include <stdlib.h>
 
@@ -85,7 +85,7 @@ vxg_status vxg_connect(vxg_filter *filter, int input, vxg_filter *from, int outp
     if (!filter && from)
         return pipeline_remember(from->pipeline, error_null(__func__, "the filter"));
     TRY(check_changeable(__func__, filter));
-    return filter_mistake(filter, connect(filter, input, from, output));
+    return filter_remember(filter, connect(filter, input, from, output));
 }
 
 void filter_disconnect(vxg_filter *filter)

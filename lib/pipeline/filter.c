@@ -1,6 +1,6 @@
 /* The life of one filter, and of what it holds. */
+#include "pipeline/building.h"
 #include "pipeline/files.h"
-#include "pipeline/mistake.h"
 #include "pipeline/parameters.h"
 #include "pipeline/registry.h"
 
@@ -69,7 +69,7 @@ void filter_set_image(vxg_filter *source, vxg_image *image)
     if (image)
         buffer_add_source(image->buffer);
     if (source->image)
-        buffer_drop_source(source->image->buffer, lane_of(source)->context);
+        buffer_drop_source(source->image->buffer, queue_of(source)->context);
     image_set(&source->image, image);
     filter_drop_results(source);
     filter_drop_shown(source);
@@ -120,7 +120,7 @@ vxg_status filter_blame(const vxg_filter *filter, vxg_status status)
     return status;
 }
 
-vxg_status filter_mistake(const vxg_filter *filter, vxg_status status)
+vxg_status filter_remember(const vxg_filter *filter, vxg_status status)
 {
     if (status != VXG_OK)
         name_in_message(filter);

@@ -212,7 +212,7 @@ struct vxg_pipeline {
     vxg_filter *owner; /* NULL unless it is an inner pipeline */
     vxg_pipeline *top;
     uint64_t changed; /* of the composites that it lies in */
-    saved_error mistake;
+    saved_error sticky_error;
 
     pipeline_state state;
     update update;
@@ -221,7 +221,7 @@ struct vxg_pipeline {
     vxg_transaction *transaction; /* the caller's, or NULL */
 
     /* These count only in the top pipeline. */
-    lane lane;
+    queue queue;
     atomic_bool cancelled;
     vxg_progress *progress;
     void *progress_user;
@@ -242,9 +242,9 @@ static inline outlet_link producer_of(const inlet *input)
     return outlet_at(input->from)->actual;
 }
 
-static inline lane *lane_of(const vxg_filter *filter)
+static inline queue *queue_of(const vxg_filter *filter)
 {
-    return &filter->pipeline->top->lane;
+    return &filter->pipeline->top->queue;
 }
 
 static inline bool is_composite(const vxg_filter *filter)
@@ -293,7 +293,7 @@ int filter_measurement_count(const vxg_filter *filter);
 /* Puts the filter's name, and those of the composites around it, before the message. */
 vxg_status filter_blame(const vxg_filter *filter, vxg_status status);
 /* That, and the pipeline remembers it. */
-vxg_status filter_mistake(const vxg_filter *filter, vxg_status status);
+vxg_status filter_remember(const vxg_filter *filter, vxg_status status);
 
 /* connections.c */
 /* Fails if `from` is in another pipeline, or depends on `filter`. */

@@ -175,21 +175,21 @@ static vxg_status begin_setting(const char *function, vxg_filter *filter, const 
                                 int *position)
 {
     TRY(check_changeable(function, filter));
-    return filter_mistake(filter, parameter_find(filter, name, position));
+    return filter_remember(filter, parameter_find(filter, name, position));
 }
 
 vxg_status vxg_set_text(vxg_filter *filter, const char *parameter, const char *spelling)
 {
     int position = 0;
     TRY(begin_setting(__func__, filter, parameter, &position));
-    return filter_mistake(filter, set_from_text(filter, position, spelling));
+    return filter_remember(filter, set_from_text(filter, position, spelling));
 }
 
 vxg_status vxg_set_object(vxg_filter *filter, const char *parameter, vxg_object *object)
 {
     int position = 0;
     TRY(begin_setting(__func__, filter, parameter, &position));
-    return filter_mistake(filter, set_object(filter, position, object));
+    return filter_remember(filter, set_object(filter, position, object));
 }
 
 /* One of the two arrays is given. */
@@ -203,10 +203,10 @@ static vxg_status set_array(const char *function, vxg_filter *filter, const char
     if (count < 0)
         status = vxg_fail(VXG_ERROR_ARGUMENT, "%s cannot have %d values", parameter, count);
     else if (count > 0 && !reals && !integers)
-        return filter_mistake(filter, error_null(parameter, "the array of values"));
+        return filter_remember(filter, error_null(parameter, "the array of values"));
     for (int i = 0; status == VXG_OK && i < count; i++)
         status = LIST_ADD(values, reals ? (number)reals[i] : (number)integers[i]);
-    return filter_mistake(filter, set_numbers(filter, position, &values, status));
+    return filter_remember(filter, set_numbers(filter, position, &values, status));
 }
 
 vxg_status vxg_set_real(vxg_filter *filter, const char *parameter, double value)
@@ -250,7 +250,7 @@ vxg_status vxg_set_measured(vxg_filter *filter, const char *parameter, vxg_filte
 {
     int position = 0;
     TRY(begin_setting(__func__, filter, parameter, &position));
-    return filter_mistake(filter, set_measured(filter, position, from, measurement));
+    return filter_remember(filter, set_measured(filter, position, from, measurement));
 }
 
 /* No stamp moves: the filter's version depends on the measurer's already. */
@@ -260,7 +260,7 @@ vxg_status parameter_fetch(vxg_filter *filter, int position)
     void *values = NULL;
     if (!value->is_pending)
         return VXG_OK;
-    TRY(image_acquire(value->source, lane_of(filter), ON_HOST, TO_READ, &values));
+    TRY(image_acquire(value->source, queue_of(filter), ON_HOST, TO_READ, &values));
     number measured = ((const double *)values)[value->place];
     TRY(check_values(&filter->type->parameters[position], 1, &measured));
     value->numbers[0] = measured;
@@ -285,5 +285,5 @@ vxg_status parameter_copy(vxg_filter *to, const char *name, const vxg_filter *fr
     vxg_status status = VXG_OK;
     for (int i = 0; status == VXG_OK && i < count; i++)
         status = LIST_ADD(values, value->numbers[i]);
-    return filter_mistake(to, set_numbers(to, target, &values, status));
+    return filter_remember(to, set_numbers(to, target, &values, status));
 }

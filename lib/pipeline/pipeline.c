@@ -1,6 +1,6 @@
 /* The life of a pipeline, and adding and finding its filters. */
+#include "pipeline/building.h"
 #include "pipeline/graph.h"
-#include "pipeline/mistake.h"
 #include "pipeline/registry.h"
 #include "pipeline/replay.h"
 
@@ -34,7 +34,7 @@ vxg_pipeline *vxg_pipeline_new(vxg_context *context)
     if (!pipeline)
         return error_no_handle();
     pipeline->top = pipeline;
-    lane_open(&pipeline->lane, context);
+    queue_open(&pipeline->queue, context);
     return pipeline;
 }
 
@@ -70,7 +70,7 @@ void pipeline_destroy(vxg_pipeline *pipeline)
     pipeline_truncate(pipeline, 0);
     replay_free(pipeline);
     if (!pipeline->owner)
-        lane_close(&pipeline->lane);
+        queue_close(&pipeline->queue);
     free(pipeline->filters.items);
     free(pipeline->update.visited.items);
     free(pipeline->update.targets.items);
@@ -89,18 +89,18 @@ void vxg_pipeline_free(vxg_pipeline *pipeline)
 
 vxg_status pipeline_remember(vxg_pipeline *pipeline, vxg_status status)
 {
-    return error_save(&pipeline->mistake, status);
+    return error_save(&pipeline->sticky_error, status);
 }
 
-bool pipeline_has_mistake(const vxg_pipeline *pipeline)
+bool pipeline_has_sticky_error(const vxg_pipeline *pipeline)
 {
-    return pipeline->mistake.status != VXG_OK;
+    return pipeline->sticky_error.status != VXG_OK;
 }
 
 void vxg_pipeline_clear_error(vxg_pipeline *pipeline)
 {
     if (pipeline)
-        pipeline->mistake.status = VXG_OK;
+        pipeline->sticky_error.status = VXG_OK;
 }
 
 static vxg_status check_idle(const char *function, const vxg_pipeline *pipeline)
@@ -166,10 +166,10 @@ vxg_status vxg_set_image(vxg_filter *source, vxg_image *image)
 {
     TRY(check_changeable(__func__, source));
     if (!image)
-        return filter_mistake(source, error_null(__func__, "the image"));
+        return filter_remember(source, error_null(__func__, "the image"));
     if (source->type != &image_source_type)
-        return filter_mistake(source, vxg_fail(VXG_ERROR_ARGUMENT,
-                                               "only a source from vxg_add_image takes an image"));
+        return filter_remember(source, vxg_fail(VXG_ERROR_ARGUMENT,
+                                                "only a source from vxg_add_image takes an image"));
     pipeline_settle(source->pipeline);
     filter_set_image(source, image);
     return VXG_OK;
@@ -180,9 +180,9 @@ vxg_status vxg_remove(vxg_filter *filter)
     TRY(check_changeable(__func__, filter));
     vxg_pipeline *pipeline = filter->pipeline;
     if (pipeline->owner || !vxg_is_sink(filter))
-        return filter_mistake(filter, vxg_fail(VXG_ERROR_ARGUMENT, "it cannot be removed: %s",
-                                               pipeline->owner ? "it is part of another filter"
-                                                               : "another filter reads it"));
+        return filter_remember(filter, vxg_fail(VXG_ERROR_ARGUMENT, "it cannot be removed: %s",
+                                                pipeline->owner ? "it is part of another filter"
+                                                                : "another filter reads it"));
     pipeline_settle(pipeline);
     int kept = 0;
     for (int i = 0; i < pipeline->filters.count; i++)
@@ -224,7 +224,7 @@ static vxg_status set_name(vxg_filter *filter, const char *name)
 vxg_status vxg_set_name(vxg_filter *filter, const char *name)
 {
     TRY(check_changeable(__func__, filter));
-    return filter_mistake(filter, set_name(filter, name));
+    return filter_remember(filter, set_name(filter, name));
 }
 
 vxg_filter *vxg_find(const vxg_pipeline *pipeline, const char *name)

@@ -19,7 +19,7 @@ typedef struct replay {
     recording recording;
     LIST(used_image) inputs, results;
     text explanation;
-    int64_t operations; /* the lane's, when the recording began */
+    int64_t operations; /* the queue's, when the recording began */
 } replay;
 
 void replay_free(vxg_pipeline *planner)
@@ -27,7 +27,7 @@ void replay_free(vxg_pipeline *planner)
     replay *self = planner->replay;
     if (!self)
         return;
-    recording_free(&self->recording, planner->lane.context->device);
+    recording_free(&self->recording, planner->queue.context->device);
     free(self->inputs.items);
     free(self->results.items);
     text_free(&self->explanation);
@@ -67,7 +67,7 @@ static void add_to_key(hash *key, const vxg_filter *filter)
     for (int which = 0; which < filter->type->outputs; which++) {
         const outlet *output = &filter->outputs[which];
         bool is_there = is_input(filter, output) &&
-                        buffer_is_valid_on(output->result->buffer, lane_of(filter)->context);
+                        buffer_is_valid_on(output->result->buffer, queue_of(filter)->context);
         hash_add_integer(key, (uint64_t)output->readers << 2 | output->is_held << 1 | is_there);
         hash_add_integer(key, (uintptr_t)output->destination);
         if (filter->runs)
@@ -78,7 +78,7 @@ static void add_to_key(hash *key, const vxg_filter *filter)
 /* Zero if the plan cannot be repeated. */
 static hash key_of_plan(const vxg_pipeline *planner)
 {
-    const lane *used = &planner->lane;
+    const queue *used = &planner->queue;
     const update *current = &planner->update;
     hash key = {0};
     if (planner->owner || !used->context->device || used->context->checks || used->is_streaming ||
@@ -100,27 +100,27 @@ static hash key_of_plan(const vxg_pipeline *planner)
 
 static vxg_status begin_recording(replay *self, vxg_pipeline *planner)
 {
-    recording_clear(&self->recording, planner->lane.context->device);
+    recording_clear(&self->recording, planner->queue.context->device);
     self->inputs.count = self->results.count = 0;
-    self->operations = fence_operations(planner->lane.fence);
+    self->operations = fence_operations(planner->queue.fence);
     for (int i = 0; i < planner->update.visited.count; i++) {
         vxg_filter *filter = planner->update.visited.items[i];
         for (outlet *read = filter->outputs; read < filter->outputs + filter->type->outputs; read++)
             if (is_input(filter, read))
                 TRY(LIST_ADD(self->inputs, (used_image){.place = &read->result}));
     }
-    planner->lane.recording = &self->recording;
+    planner->queue.recording = &self->recording;
     return VXG_OK;
 }
 
-static bool find_memory(used_image *one, lane *used)
+static bool find_memory(used_image *one, queue *used)
 {
     return buffer_is_valid_on((*one->place)->buffer, used->context) &&
            image_acquire(*one->place, used, ON_DEVICE, TO_READ, &one->memory) == VXG_OK;
 }
 
 /* A result must have a block to itself, or lie in a bound image. */
-static bool note_result(replay *self, lane *used, used_image one)
+static bool note_result(replay *self, queue *used, used_image one)
 {
     if (!*one.place)
         return true;
@@ -137,7 +137,7 @@ static bool note_result(replay *self, lane *used, used_image one)
 
 static bool finish_recording(replay *self, vxg_pipeline *planner)
 {
-    lane *used = &planner->lane;
+    queue *used = &planner->queue;
     /* Besides the launches, only the uploads of inputs are repeated. */
     bool is_whole = fence_operations(used->fence) - self->operations == self->recording.uploads &&
                     used->counters[VXG_DEVICE_ALLOCATIONS] == 0;
@@ -162,9 +162,9 @@ static bool finish_recording(replay *self, vxg_pipeline *planner)
 
 void replay_end(vxg_pipeline *planner, vxg_status status)
 {
-    if (planner->owner || !planner->lane.recording)
+    if (planner->owner || !planner->queue.recording)
         return;
-    planner->lane.recording = NULL;
+    planner->queue.recording = NULL;
     if (status != VXG_OK || !finish_recording(planner->replay, planner))
         planner->replay->key = (hash){0};
 }
@@ -172,7 +172,7 @@ void replay_end(vxg_pipeline *planner, vxg_status status)
 /* ---- Replaying ---- */
 
 /* Brings the inputs to the device, and says whether all images lie where they lay. */
-static vxg_status find_images(const replay *self, lane *used, bool *are_in_place)
+static vxg_status find_images(const replay *self, queue *used, bool *are_in_place)
 {
     void *memory = NULL;
     for (int i = 0; *are_in_place && i < self->inputs.count; i++) {
@@ -189,7 +189,7 @@ static vxg_status find_images(const replay *self, lane *used, bool *are_in_place
     return VXG_OK;
 }
 
-static vxg_status make_result(const replay *self, lane *used, const used_image *one)
+static vxg_status make_result(const replay *self, queue *used, const used_image *one)
 {
     vxg_image *made = one->bound ? image_new_view(one->bound, &one->info, 0)
                                  : image_new_result(&one->info, !one->is_measurement);
@@ -202,9 +202,9 @@ static vxg_status make_result(const replay *self, lane *used, const used_image *
     return VXG_OK;
 }
 
-static vxg_status try_replay(replay *self, lane *used, bool *has_replayed)
+static vxg_status try_replay(replay *self, queue *used, bool *has_replayed)
 {
-    TRY(lane_queue(used));
+    TRY(queue_prepare(used));
     *has_replayed = recording_take_blocks(&self->recording, used);
     TRY(find_images(self, used, has_replayed));
     if (!*has_replayed)
@@ -231,8 +231,8 @@ vxg_status replay_begin(vxg_pipeline *planner, bool *has_replayed)
         self->key = key;
         return VXG_OK;
     }
-    vxg_status status = try_replay(self, &planner->lane, has_replayed);
-    recording_give_blocks(&self->recording, &planner->lane);
+    vxg_status status = try_replay(self, &planner->queue, has_replayed);
+    recording_give_blocks(&self->recording, &planner->queue);
     if (status == VXG_OK && *has_replayed) {
         self->key = key;
         text_add(&planner->explanation, text_string(&self->explanation));

@@ -6,7 +6,7 @@
 #include "pipeline/graph.h"
 
 /* With the groups formed: queues the work of all steps and gives them their results, if it can.
- * If not, the lane is recorded until replay_end. */
+ * If not, the queue is recorded until replay_end. */
 vxg_status replay_begin(vxg_pipeline *planner, bool *has_replayed);
 /* After the steps have run, or failed. */
 void replay_end(vxg_pipeline *planner, vxg_status status);

@@ -58,7 +58,7 @@ vxg_status measurement_read(vxg_filter *measurer, const char *name, double *valu
     void *values = NULL;
     if (!measurer->measured)
         return vxg_fail(VXG_ERROR_ARGUMENT, "%s has not been measured: update the filter", name);
-    TRY(image_acquire(measurer->measured, lane_of(measurer), ON_HOST, TO_READ, &values));
+    TRY(image_acquire(measurer->measured, queue_of(measurer), ON_HOST, TO_READ, &values));
     *value = ((const double *)values)[measurement_position(measurer, name)];
     return VXG_OK;
 }
@@ -125,7 +125,7 @@ static vxg_status bind(vxg_filter *filter, int output, vxg_image *image)
         return vxg_fail(VXG_ERROR_ARGUMENT, "a filter's output cannot be bound to another: bind an "
                                             "image from vxg_image_new or vxg_image_wrap");
     const vxg_context *home = image ? buffer_home(image->buffer) : NULL;
-    if (home && home != lane_of(filter)->context)
+    if (home && home != queue_of(filter)->context)
         return vxg_fail(VXG_ERROR_ARGUMENT, "the image to bind lies on another context's device");
     vxg_image **bound = &filter->outputs[output].bound;
     pipeline_settle(filter->pipeline);
@@ -138,7 +138,7 @@ static vxg_status bind(vxg_filter *filter, int output, vxg_image *image)
 vxg_status vxg_bind_output(vxg_filter *filter, int output, vxg_image *image)
 {
     TRY(check_changeable(__func__, filter));
-    return filter_mistake(filter, bind(filter, output, image));
+    return filter_remember(filter, bind(filter, output, image));
 }
 
 const char *vxg_filter_device(const vxg_filter *filter)

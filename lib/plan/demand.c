@@ -122,7 +122,7 @@ static bool has_fallen_back(const vxg_filter *filter)
 
 static vxg_status choose_side(vxg_filter *filter)
 {
-    bool has_device = context_uses_device(lane_of(filter)->context) && !has_fallen_back(filter);
+    bool has_device = context_uses_device(queue_of(filter)->context) && !has_fallen_back(filter);
     bool on_device = has_device && (filter->formula.text || filter->type->gpu_generate_data);
     filter->side = on_device ? ON_DEVICE : ON_HOST;
     if (on_device || filter->formula.text || filter->type->generate_data)

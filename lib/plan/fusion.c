@@ -141,10 +141,11 @@ void form_groups(vxg_pipeline *planner)
         for (int output = 0; output < filter->type->outputs; output++)
             filter->outputs[output].has_reading_group = filter->outputs[output].has_idle_reader =
                 false;
-        if (!filter->runs && is_leaf(filter) && !planner->top->lane.is_streaming && !planner->owner)
+        if (!filter->runs && is_leaf(filter) && !planner->top->queue.is_streaming &&
+            !planner->owner)
             note_idle_reader(filter);
     }
-    if (!planner->top->lane.context->fusion)
+    if (!planner->top->queue.context->fusion)
         return;
     for (int i = count - 1; i >= 0; i--) {
         if (!filters[i]->runs)

@@ -162,7 +162,7 @@ static void catch_up_with_stamps(const update *current)
 
 vxg_status requests_deliver(vxg_pipeline *planner, bool all)
 {
-    lane *used = &planner->top->lane;
+    queue *used = &planner->top->queue;
     for (int i = 0; i < planner->update.requests.count; i++) {
         request *wish = &planner->update.requests.items[i];
         const vxg_image *piece = wish->undelivered;

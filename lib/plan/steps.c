@@ -34,7 +34,7 @@ static void release_if_dead(outlet *output)
 static void complete(vxg_filter *member, void *data)
 {
     const update *current = data;
-    lane *used = lane_of(member);
+    queue *used = queue_of(member);
     const char *where = member->side == ON_DEVICE ? used->context->device->kind : "cpu";
     member->device = where;
     for (vxg_filter *owner = member->pipeline->owner; owner && is_composite(owner);
@@ -42,9 +42,9 @@ static void complete(vxg_filter *member, void *data)
         owner->device = where;
     member->computed_version = member->version;
     member->has_run = true;
-    lane_count(used, VXG_FILTERS_RUN, 1);
+    queue_count(used, VXG_FILTERS_RUN, 1);
     if (member->file.path)
-        lane_count(used, VXG_VOXELS_WRITTEN, region_voxels(&member->inputs->requested));
+        queue_count(used, VXG_VOXELS_WRITTEN, region_voxels(&member->inputs->requested));
 
     for (int which = 0; which < member->type->outputs; which++) {
         outlet *output = &member->outputs[which];
@@ -78,7 +78,7 @@ static void name_member(vxg_filter *member, void *data)
     text_add(line, member->type->name);
 }
 
-static void explain_count(text *line, const int64_t *before, const lane *used, vxg_counter counter,
+static void explain_count(text *line, const int64_t *before, const queue *used, vxg_counter counter,
                           const char *one, const char *many)
 {
     int64_t count = used->counters[counter] - before[counter];
@@ -93,7 +93,7 @@ static void explain_count(text *line, const int64_t *before, const lane *used, v
 static void explain(text *line, vxg_filter *root, const char *name, const int64_t *before,
                     bool in_place)
 {
-    const lane *used = lane_of(root);
+    const queue *used = queue_of(root);
     text_add(line, root->side == ON_DEVICE ? used->context->device->kind : "cpu");
     text_add(line, ": ");
     text_add(line, name);
@@ -120,13 +120,13 @@ static vxg_status run_step(vxg_pipeline *planner, vxg_filter *root)
     if (root->side == ON_HOST && root->input_count > 0)
         TRY(following_check(planner));
     int64_t before[COUNTER_COUNT];
-    memcpy(before, lane_of(root)->counters, sizeof before);
+    memcpy(before, queue_of(root)->counters, sizeof before);
     bool in_place = false;
     text *name = &planner->step_name;
     text_clear(name);
     visit_step(root, name_member, name);
     if (profiler_begin(text_string(name)))
-        recording_spoil(lane_of(root)->recording); /* a replay has no ranges */
+        recording_spoil(queue_of(root)->recording); /* a replay has no ranges */
     vxg_status status = job_run_step(planner, root, &in_place);
     profiler_end();
     if (status != VXG_OK) {

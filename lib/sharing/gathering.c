@@ -61,7 +61,7 @@ vxg_status cast_votes(vxg_pipeline *planner, uint8_t *votes)
 {
     const update *current = &planner->update;
     double room = (plan_fits(planner) ? ROOM_BESIDE_WHOLE : ROOM_BESIDE_PIECES) *
-                  (double)pool_room(planner->lane.context, ON_HOST);
+                  (double)pool_room(planner->queue.context, ON_HOST);
     for (int i = 0; i < current->visited.count; i++)
         if (current->visited.items[i]->runs)
             TRY(probe(current->visited.items[i]));
@@ -109,7 +109,7 @@ static vxg_status copy_share(vxg_pipeline *planner, outlet_link from, char *whol
     vxg_image *piece = NULL;
     void *voxels = NULL;
     TRY(job_crop_result(planner, from, &share, &piece));
-    vxg_status status = image_acquire(piece, &planner->lane, ON_HOST, TO_READ, &voxels);
+    vxg_status status = image_acquire(piece, &planner->queue, ON_HOST, TO_READ, &voxels);
     if (status == VXG_OK)
         memcpy(whole + (size_t)region_offset(&all, &share) * info_voxel_bytes(image), voxels,
                vxg_info_bytes(&piece->info));
@@ -123,7 +123,7 @@ static vxg_status merge_shares(vxg_pipeline *planner, outlet_link link, vxg_imag
     size_t bytes = vxg_info_bytes(&whole->info);
     void *memory = NULL;
     buffer_make_lasting(whole->buffer);
-    TRY(image_acquire(whole, &planner->lane, ON_HOST, TO_WRITE, &memory));
+    TRY(image_acquire(whole, &planner->queue, ON_HOST, TO_WRITE, &memory));
     TRY(copy_share(planner, link, memset(memory, 0, bytes)));
     TRY(members->merge(members, memory, bytes));
     outlet *made = outlet_at(link);

@@ -81,7 +81,7 @@ vxg_status run_shared(vxg_pipeline *planner, double share)
     vxg_status status = votes ? do_own_share(planner, votes, share) : error_no_memory();
     free(votes);
     if (status == VXG_OK)
-        status = lane_wait(&planner->lane);
+        status = queue_wait(&planner->queue);
     if (status == VXG_OK)
         status = flush_files(planner);
     status = members->agree(members, status);

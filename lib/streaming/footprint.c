@@ -18,7 +18,7 @@ double region_bytes(const outlet *of, const vxg_region *region)
 
 static const vxg_context *context_on(const outlet *output, side where)
 {
-    return where == ON_DEVICE ? lane_of(output->actual.filter)->context : NULL;
+    return where == ON_DEVICE ? queue_of(output->actual.filter)->context : NULL;
 }
 
 bool lies_on(const outlet *output, side where)
@@ -166,7 +166,7 @@ static double upper_bound(const update *current)
 
 bool plan_fits(vxg_pipeline *planner)
 {
-    vxg_context *context = planner->lane.context;
+    vxg_context *context = planner->queue.context;
     double bound = upper_bound(&planner->update);
     if (pool_has_ample_room(context, ON_HOST, bound) &&
         (!context->device || pool_has_ample_room(context, ON_DEVICE, bound)))

@@ -120,7 +120,7 @@ void goal_rehearse(const goal *self, int64_t first, int64_t count, footprint *co
 
 /* ---- Assembling ---- */
 
-static vxg_status open_assembly(outlet *made, lane *user)
+static vxg_status open_assembly(outlet *made, queue *user)
 {
     vxg_info info = info_of_region(&made->info, &made->extent);
     const vxg_image *bound = made->receiver;
@@ -142,13 +142,13 @@ vxg_status goal_open(goal *self)
 {
     vxg_filter *filter = self->filter;
     for (int output = 0; output < stored_outputs(self); output++)
-        TRY(filter_blame(filter, open_assembly(&filter->outputs[output], lane_of(filter))));
+        TRY(filter_blame(filter, open_assembly(&filter->outputs[output], queue_of(filter))));
     return VXG_OK;
 }
 
 /* A slab across another axis than the last is many runs. Only the host assembles those. */
 static vxg_status paste(const outlet *made, vxg_image *piece, const vxg_region *slab, int axis,
-                        lane *user)
+                        queue *user)
 {
     size_t voxel = info_voxel_bytes(&made->info), bytes = vxg_info_bytes(&piece->info);
     char *to = made->assembly_memory + (size_t)region_offset(&made->extent, slab) * voxel;
@@ -172,7 +172,7 @@ static vxg_status assemble(vxg_pipeline *planner, outlet_link link, const vxg_re
 {
     vxg_image *piece = NULL;
     TRY(job_crop_result(planner, link, slab, &piece));
-    vxg_status status = paste(outlet_at(link), piece, slab, axis, &planner->lane);
+    vxg_status status = paste(outlet_at(link), piece, slab, axis, &planner->queue);
     vxg_image_unref(piece);
     return status;
 }
@@ -242,7 +242,7 @@ static vxg_status move_home(streamer *run, outlet_link link)
     outlet *made = outlet_at(link);
     if (!made->receiver && lies_on(made, made->home))
         return VXG_OK;
-    TRY(open_assembly(made, &run->planner->lane));
+    TRY(open_assembly(made, &run->planner->queue));
     return assemble(run->planner, link, &made->extent, 0);
 }
 
@@ -257,7 +257,7 @@ vxg_status goal_run_uncut(streamer *run, goal *self, span progress)
     for (int output = 0; status == VXG_OK && output < filter->type->outputs; output++)
         status = filter_blame(filter, move_home(run, (outlet_link){filter, output}));
     if (status == VXG_OK)
-        status = lane_wait(&run->planner->lane);
+        status = queue_wait(&run->planner->queue);
     if (status == VXG_OK)
         goal_complete(self);
     else

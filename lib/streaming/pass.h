@@ -40,7 +40,7 @@ static inline span span_part(span whole, double from, double to, double of)
 }
 
 /* Whether something failed for want of room, so that another way may succeed. */
-static inline bool is_shortage(const lane *used, vxg_status status)
+static inline bool is_shortage(const queue *used, vxg_status status)
 {
     return status == VXG_ERROR_MEMORY && used->is_short;
 }

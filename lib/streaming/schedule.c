@@ -190,7 +190,7 @@ static const vxg_filter *cause_of(const vxg_filter *culprit)
 static vxg_status check_stage(streamer *run, const schedule *self, int which)
 {
     const stage *checked = &self->stages.items[which];
-    lane *used = &run->planner->lane;
+    queue *used = &run->planner->queue;
     footprint cost;
     TRY(rehearse_thinnest(run, checked, &cost));
     add_stored(self, which, &cost);
@@ -202,7 +202,7 @@ static vxg_status check_stage(streamer *run, const schedule *self, int which)
         vxg_fail(VXG_ERROR_MEMORY,
                  "out of %s memory: it needs %.0f bytes at once, and %" PRId64 " are to be had",
                  side_name(where), cost.peak[where], room);
-        return lane_run_short(used, where, filter_blame(cause_of(run->culprit), VXG_ERROR_MEMORY));
+        return queue_run_short(used, where, filter_blame(cause_of(run->culprit), VXG_ERROR_MEMORY));
     }
     return VXG_OK;
 }

@@ -19,7 +19,7 @@ typedef struct piece {
 typedef struct walk {
     streamer *run;
     const stage *stage;
-    lane *lane;
+    queue *queue;
     span progress;
     int64_t first, end; /* the slices to go through */
     int64_t done;
@@ -145,7 +145,7 @@ static vxg_status thin_to_ample(const walk *self, cut *chosen)
 /* Where each piece costs a round through a whole input, pieces are as few as can be. */
 static vxg_status choose_pieces(walk *self)
 {
-    vxg_context *context = self->lane->context;
+    vxg_context *context = self->queue->context;
     double room[SIDES] = {(double)pool_room(context, ON_HOST),
                           (double)pool_room(context, ON_DEVICE)};
     cut tight, roomy = {0};
@@ -194,7 +194,7 @@ static void explain(const walk *self)
 /* The first piece stands for all in the explanation. Gives the piece's part of the progress. */
 static span turn_to(const walk *self, const piece *part)
 {
-    lane_switch(self->lane, part->track);
+    queue_switch(self->queue, part->track);
     self->run->planner->update.is_quiet = self->was_quiet || part->from != self->first;
     return span_part(self->progress, (double)(part->from - self->first),
                      (double)(part->to - self->first), (double)(self->end - self->first));
@@ -203,7 +203,7 @@ static span turn_to(const walk *self, const piece *part)
 static vxg_status compute(const walk *self, piece *part)
 {
     span progress = turn_to(self, part);
-    TRY(lane_wait(self->lane));
+    TRY(queue_wait(self->queue));
     TRY(list_wishes(self->stage, part));
     return pass_compute(self->run, part->parcels.items, part->parcels.count, progress);
 }
@@ -236,7 +236,7 @@ static vxg_status deliver(walk *self, piece *part)
     part->from = part->to;
     /* Pieces whose needs differ would pile up idle blocks. */
     double idle = 2 * self->tracks * self->cost.total[ON_HOST] + AMPLE_BYTES / 8;
-    pool_shed(self->lane->context, ON_HOST, (int64_t)idle);
+    pool_shed(self->queue->context, ON_HOST, (int64_t)idle);
     return status;
 }
 
@@ -272,22 +272,22 @@ static vxg_status settle(const walk *self, vxg_status status)
     saved_error failure;
     failure.status = VXG_OK;
     error_save(&failure, status);
-    vxg_status waited = lane_gather(self->lane);
+    vxg_status waited = queue_gather(self->queue);
     pass_forget(self->run);
     close_windows(&self->run->planner->update);
-    self->lane->overlaps = false;
+    self->queue->overlaps = false;
     self->run->planner->update.is_quiet = self->was_quiet;
     if (waited == VXG_OK)
         return error_restore(&failure);
-    self->lane->is_short = false;
+    self->queue->is_short = false;
     return waited;
 }
 
 static vxg_status try_pieces(walk *self)
 {
     piece waiting = {0}, next = {0};
-    self->lane->is_short = false;
-    self->lane->overlaps = self->tracks > 1;
+    self->queue->is_short = false;
+    self->queue->overlaps = self->tracks > 1;
     vxg_status status = walk_on(self, &waiting, &next);
     parcels_free(&waiting.parcels);
     parcels_free(&next.parcels);
@@ -300,7 +300,7 @@ static vxg_status run_pieces(walk *self)
     size_t explained = explanation->length;
     for (int i = 0; i < self->stage->count; i++)
         TRY(goal_open(&self->stage->goals[i]));
-    TRY(lane_wait(self->lane)); /* the other tracks know nothing of what is queued here */
+    TRY(queue_wait(self->queue)); /* the other tracks know nothing of what is queued here */
     TRY(choose_pieces(self));
     for (;;) {
         if (!self->was_quiet && self->done == self->first) {
@@ -308,7 +308,7 @@ static vxg_status run_pieces(walk *self)
             explain(self);
         }
         vxg_status status = try_pieces(self);
-        if (!is_shortage(self->lane, status) || !choose_thinner_pieces(self))
+        if (!is_shortage(self->queue, status) || !choose_thinner_pieces(self))
             return status;
     }
 }
@@ -317,7 +317,7 @@ vxg_status stage_run(streamer *run, const stage *self, span progress)
 {
     walk all = {.run = run,
                 .stage = self,
-                .lane = &run->planner->lane,
+                .queue = &run->planner->queue,
                 .progress = progress,
                 .end = stage_length(self),
                 .was_quiet = run->planner->update.is_quiet};

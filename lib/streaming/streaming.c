@@ -22,7 +22,7 @@ static void clear_marks(const update *current)
 static vxg_status attempt(streamer *self, span progress)
 {
     schedule stages = {0};
-    self->planner->lane.is_short = false;
+    self->planner->queue.is_short = false;
     self->culprit = NULL;
     clear_marks(&self->planner->update);
     vxg_status status = make_plan(self->planner);
@@ -41,7 +41,7 @@ static vxg_status attempt(streamer *self, span progress)
 static void become_frugal(streamer *self, side where)
 {
     const update *current = &self->planner->update;
-    const vxg_context *context = where == ON_DEVICE ? self->planner->lane.context : NULL;
+    const vxg_context *context = where == ON_DEVICE ? self->planner->queue.context : NULL;
     self->is_frugal = true;
     for (int i = 0; i < current->visited.count; i++) {
         const vxg_filter *filter = current->visited.items[i];
@@ -61,7 +61,7 @@ static bool fall_back(const streamer *self)
 {
     vxg_filter *culprit = self->culprit;
     uint64_t pass = self->planner->update.pass;
-    if (!self->planner->lane.context->falls_back || !culprit || culprit->host_pass == pass ||
+    if (!self->planner->queue.context->falls_back || !culprit || culprit->host_pass == pass ||
         !(culprit->formula.text || culprit->type->generate_data))
         return false;
     culprit->host_pass = pass;
@@ -72,7 +72,7 @@ static bool fall_back(const streamer *self)
 /* If that fails too, it is the first shortage that counts. */
 static vxg_status attempt_either_way(streamer *self, span progress)
 {
-    lane *used = &self->planner->lane;
+    queue *used = &self->planner->queue;
     saved_error first;
     first.status = VXG_OK;
     vxg_status status = error_save(&first, attempt(self, progress));
@@ -82,14 +82,14 @@ static vxg_status attempt_either_way(streamer *self, span progress)
     streamer across = *self;
     across.cuts_across = true;
     status = attempt(&across, progress);
-    return is_shortage(used, status) ? lane_run_short(used, short_side, error_restore(&first))
+    return is_shortage(used, status) ? queue_run_short(used, short_side, error_restore(&first))
                                      : status;
 }
 
 static vxg_status stream(vxg_pipeline *planner, span progress)
 {
     streamer self = {.planner = planner, .home = ON_HOST};
-    lane *used = &planner->lane;
+    queue *used = &planner->queue;
     saved_error on_host;
     on_host.status = VXG_OK;
     for (;;) {
@@ -112,14 +112,14 @@ static vxg_status stream(vxg_pipeline *planner, span progress)
 vxg_status run_whole_or_streamed(vxg_pipeline *planner, double share)
 {
     update *current = &planner->update;
-    lane *used = &planner->lane;
+    queue *used = &planner->queue;
     span progress = {current->step_start, current->step_start + share * (1 - current->step_start)};
     if (plan_fits(planner)) {
         used->is_short = false;
         vxg_status status = run_steps(planner, share);
         if (!is_shortage(used, status))
             return status;
-        TRY(lane_wait(used));
+        TRY(queue_wait(used));
     }
     used->is_streaming = true;
     vxg_status status = stream(planner, progress);

@@ -7,7 +7,7 @@
  * References are followed last, so that they may name a filter further on. */
 #include "core/error.h"
 #include "core/text.h"
-#include "pipeline/mistake.h"
+#include "pipeline/building.h"
 #include "text/words.h"
 
 #include <voxgraft/pipeline.h>
@@ -15,7 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MISTAKE(...) vxg_fail(VXG_ERROR_ARGUMENT, __VA_ARGS__)
+#define REFUSE(...) vxg_fail(VXG_ERROR_ARGUMENT, __VA_ARGS__)
 
 static const char separator_hint[] = "put ! or , between filters, with a space on each side";
 
@@ -101,26 +101,26 @@ static vxg_status parse_setting(parser *p, vxg_filter *filter, bool is_fed)
     bool has_key = key_length > 0 && string[key_length] == '=';
 
     if (!has_key && *string == '@' && !strchr(string, '.'))
-        return MISTAKE("%s: say which input %s feeds, as in in1=%s", type->name, string, string);
+        return REFUSE("%s: say which input %s feeds, as in in1=%s", type->name, string, string);
     if (!has_key && !first)
-        return MISTAKE("%s has no parameter to take '%s'; %s", type->name, string, separator_hint);
+        return REFUSE("%s has no parameter to take '%s'; %s", type->name, string, separator_hint);
     const setting *s = has_key ? note(p, filter, string, key_length, string + key_length + 1)
                                : note(p, filter, first, strlen(first), string);
     if (!s)
         return vxg_last_status();
     if (repeats_a_key(p, s) && !has_key)
-        return MISTAKE("%s already has its %s, so '%s' is a word too many; %s", type->name, s->key,
-                       string, separator_hint);
+        return REFUSE("%s already has its %s, so '%s' is a word too many; %s", type->name, s->key,
+                      string, separator_hint);
     if (repeats_a_key(p, s) || (is_fed && input_number(s->key) == 0))
-        return MISTAKE("%s: %s is given twice", type->name, s->key);
+        return REFUSE("%s: %s is given twice", type->name, s->key);
 
     if (is(s->key, "name"))
         return vxg_set_name(filter, s->value);
     if (*s->value == '@')
         return VXG_OK;
     if (input_number(s->key) >= 0)
-        return MISTAKE("%s: %s takes another filter's name after an @, not '%s'", type->name,
-                       s->key, s->value);
+        return REFUSE("%s: %s takes another filter's name after an @, not '%s'", type->name, s->key,
+                      s->value);
     return vxg_set_text(filter, s->key, s->value);
 }
 
@@ -128,7 +128,7 @@ static vxg_status parse_setting(parser *p, vxg_filter *filter, bool is_fed)
 static vxg_status pass_separator(parser *p)
 {
     if (!peek(p, 1))
-        return MISTAKE("a filter must follow '%s'", peek(p, 0));
+        return REFUSE("a filter must follow '%s'", peek(p, 0));
     p->at++;
     return VXG_OK;
 }
@@ -136,11 +136,11 @@ static vxg_status pass_separator(parser *p)
 static vxg_status check_filter_word(const char *string)
 {
     if (is_separator(string))
-        return MISTAKE("expected a filter, not '%s'", string);
+        return REFUSE("expected a filter, not '%s'", string);
     if (*string == '@')
-        return MISTAKE("%s can only start a chain, so put a , before it", string);
+        return REFUSE("%s can only start a chain, so put a , before it", string);
     if (strpbrk(string, " !,"))
-        return MISTAKE("'%s' is one word; %s, and quote only values", string, separator_hint);
+        return REFUSE("'%s' is one word; %s, and quote only values", string, separator_hint);
     return VXG_OK;
 }
 
@@ -149,7 +149,7 @@ static vxg_status parse_chain(parser *p)
     const char *reference = *peek(p, 0) == '@' ? peek(p, 0) : NULL;
     if (reference) {
         if (!is(peek(p, 1), "!"))
-            return MISTAKE("%s starts a chain, so ! and a filter must follow it", reference);
+            return REFUSE("%s starts a chain, so ! and a filter must follow it", reference);
         if (!note(p, NULL, "in0", 3, reference))
             return vxg_last_status();
         p->at++;
@@ -176,14 +176,14 @@ static vxg_status parse_chain(parser *p)
 static vxg_status unknown_name(const parser *p, const setting *s, const char *name)
 {
     if (is(s->key, "path"))
-        return MISTAKE("no filter has the name '%s'; for a file, write ./%s", name, s->value);
+        return REFUSE("no filter has the name '%s'; for a file, write ./%s", name, s->value);
     suggestion best = {.wanted = name};
     for (int i = 0; i < p->settings.count; i++)
         if (is(p->settings.items[i].key, "name"))
             suggestion_consider(&best, p->settings.items[i].value);
     if (best.nearest)
-        return MISTAKE("no filter has the name '%s'; did you mean '%s'?", name, best.nearest);
-    return MISTAKE("no filter has the name '%s'; give one name=%s", name, name);
+        return REFUSE("no filter has the name '%s'; did you mean '%s'?", name, best.nearest);
+    return REFUSE("no filter has the name '%s'; give one name=%s", name, name);
 }
 
 /* `part` is what follows the dot in "@a.1" or "@stats.mean", or NULL. */
@@ -191,14 +191,14 @@ static vxg_status attach(const setting *s, vxg_filter *from, const char *part)
 {
     int input = input_number(s->key), output = part ? small_number(part) : 0;
     if (input >= 0 && output < 0)
-        return MISTAKE("%s: an input takes an image, so '%s' in %s must be an output's number",
-                       type_name(s->filter), part, s->value);
+        return REFUSE("%s: an input takes an image, so '%s' in %s must be an output's number",
+                      type_name(s->filter), part, s->value);
     if (input >= 0)
         return vxg_connect(s->filter, input, from, output);
     if (output >= 0)
-        return MISTAKE("%s: %s is an image, which only in0, in1 and so on can take; for %s, name a "
-                       "measurement, as in @stats.mean",
-                       type_name(s->filter), s->value, s->key);
+        return REFUSE("%s: %s is an image, which only in0, in1 and so on can take; for %s, name a "
+                      "measurement, as in @stats.mean",
+                      type_name(s->filter), s->value, s->key);
     return vxg_set_measured(s->filter, s->key, from, part);
 }
 
@@ -236,7 +236,7 @@ static vxg_status parse_pipeline(parser *p)
 static vxg_status build(vxg_pipeline *pipeline, const word_list *words)
 {
     if (words->list.count == 0)
-        return MISTAKE("the pipeline has no filters");
+        return REFUSE("the pipeline has no filters");
     int earlier_filters = 0;
     while (vxg_filter_at(pipeline, earlier_filters))
         earlier_filters++;
@@ -256,11 +256,11 @@ static vxg_status build(vxg_pipeline *pipeline, const word_list *words)
 /* `status` tells how getting the words went. Frees them. */
 static vxg_status finish(vxg_pipeline *pipeline, word_list *words, vxg_status status)
 {
-    bool had_mistake = pipeline_has_mistake(pipeline);
+    bool had_error = pipeline_has_sticky_error(pipeline);
     if (status == VXG_OK)
         status = build(pipeline, words);
     /* What the pipeline has noted meanwhile lacks the word's place. */
-    if (!had_mistake)
+    if (!had_error)
         vxg_pipeline_clear_error(pipeline);
     words_free(words);
     return status == VXG_OK ? VXG_OK : pipeline_remember(pipeline, status);
@@ -279,7 +279,7 @@ vxg_status vxg_parse(vxg_pipeline *pipeline, const char *pipeline_text)
 static vxg_status collect(word_list *words, int count, const char *const *texts)
 {
     if (count < 0)
-        return MISTAKE("vxg_parse_words: count is %d", count);
+        return REFUSE("vxg_parse_words: count is %d", count);
     for (int i = 0; i < count; i++) {
         if (!texts || !texts[i])
             return error_null("vxg_parse_words", "a word");

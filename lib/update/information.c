@@ -135,7 +135,7 @@ static vxg_status inform(survey *self, vxg_filter *filter)
         filter->informed = stamp_now();
     }
     /* What it computed on a card is out of reach after a fork. */
-    if (filter->side == ON_DEVICE && context_is_inherited(lane_of(filter)->context))
+    if (filter->side == ON_DEVICE && context_is_inherited(queue_of(filter)->context))
         filter->changed = stamp_now();
     depend_on(filter, filter->changed);
     depend_on(filter, filter->pipeline->changed);

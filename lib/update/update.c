@@ -2,8 +2,8 @@
 
 #include "core/info.h"
 #include "core/region.h"
+#include "pipeline/building.h"
 #include "pipeline/files.h"
-#include "pipeline/mistake.h"
 #include "pipeline/results.h"
 #include "pipeline/team.h"
 #include "plan/following.h"
@@ -47,7 +47,7 @@ static vxg_status begin(vxg_pipeline *pipeline)
         return vxg_fail(VXG_ERROR_ARGUMENT, "generate_pipeline only adds filters: to update them, "
                                             "do so in generate_data");
     pipeline_settle(pipeline);
-    TRY(error_restore(&pipeline->mistake));
+    TRY(error_restore(&pipeline->sticky_error));
     update *current = &pipeline->update;
     current->pass = stamp_now();
     current->visited.count = current->targets.count = current->requests.count = 0;
@@ -112,7 +112,7 @@ static vxg_status fetch_measurements(const update *current)
         vxg_filter *filter = current->visited.items[i];
         void *values = NULL;
         if (filter->has_run && filter->measured)
-            TRY(image_acquire(filter->measured, lane_of(filter), ON_HOST, TO_READ, &values));
+            TRY(image_acquire(filter->measured, queue_of(filter), ON_HOST, TO_READ, &values));
     }
     return VXG_OK;
 }
@@ -130,7 +130,7 @@ static vxg_status finish(vxg_pipeline *pipeline, vxg_status status)
         status = fetch_measurements(&pipeline->update);
     error_save(&failure, status);
     if (!pipeline->owner)
-        error_save(&failure, lane_wait(&pipeline->lane));
+        error_save(&failure, queue_wait(&pipeline->queue));
     call_end_hooks(&pipeline->update);
     error_save(&failure, files_end(pipeline, error_restore(&failure)));
     if (failure.status != VXG_OK)
@@ -140,7 +140,7 @@ static vxg_status finish(vxg_pipeline *pipeline, vxg_status status)
     following_end(pipeline);
     release_transients(&pipeline->update);
     if (!pipeline->owner)
-        lane_end(&pipeline->lane);
+        queue_end(&pipeline->queue);
     pipeline->state = IDLE;
     return error_restore(&failure);
 }
@@ -218,7 +218,7 @@ static vxg_status start(vxg_pipeline *pipeline, int count, vxg_filter *const *fi
     TRY(begin(pipeline));
     pipeline->outcome.status = VXG_OK;
     if (!pipeline->owner) {
-        lane_begin(&pipeline->lane);
+        queue_begin(&pipeline->queue);
         text_clear(&pipeline->explanation);
     }
     vxg_status status = choose_targets(pipeline, count, filters);
@@ -243,7 +243,7 @@ vxg_status vxg_wait(vxg_pipeline *pipeline)
         return error_null(__func__, "the pipeline");
     pipeline_settle(pipeline);
     TRY(error_restore(&pipeline->outcome));
-    return error_restore(&pipeline->mistake);
+    return error_restore(&pipeline->sticky_error);
 }
 
 vxg_status vxg_update_all(vxg_pipeline *pipeline, int count, vxg_filter *const *filters)
@@ -286,7 +286,7 @@ static vxg_status inform_alone(vxg_filter *filter)
 {
     vxg_pipeline *pipeline = filter->pipeline;
     if (is_being_built(pipeline)) {
-        TRY(error_restore(&pipeline->mistake));
+        TRY(error_restore(&pipeline->sticky_error));
         return inform_upstream(NULL, stamp_now(), filter);
     }
     TRY(begin(pipeline));
@@ -313,12 +313,12 @@ vxg_status vxg_set_stream(vxg_pipeline *pipeline, void *stream)
     if (pipeline->top->state == UPDATING)
         return vxg_fail(VXG_ERROR_ARGUMENT, "the stream cannot change in the middle of an update");
     pipeline_settle(pipeline);
-    return pipeline_remember(pipeline, lane_adopt_stream(&pipeline->lane, stream));
+    return pipeline_remember(pipeline, queue_adopt_stream(&pipeline->queue, stream));
 }
 
 int64_t vxg_pipeline_count(const vxg_pipeline *pipeline, vxg_counter counter)
 {
-    return pipeline && (unsigned)counter < COUNTER_COUNT ? pipeline->top->lane.counters[counter]
+    return pipeline && (unsigned)counter < COUNTER_COUNT ? pipeline->top->queue.counters[counter]
                                                          : -1;
 }
 

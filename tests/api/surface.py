@@ -205,10 +205,12 @@ def declared_symbols(library):
     own = {"libvoxgraft-check": "check.h", "libvoxgraft-mpi": "mpi.h"}
     paths = [path for path in HEADERS.glob("*.h") if path.name not in own.values()]
     code = "".join(map(code_of, [HEADERS / own[library]] if library in own else paths))
-    return set(re.findall(r"^VXG_API [^;(]*?(\w+)[(;]", code, re.M))
+    maths = [f"vxg_{name}{f}" for name in re.findall(r"\bX\((\w+), ", code) for f in ("", "f")]
+    return set(re.findall(r"^VXG_API [^;(]*?(\w+)[(;]", code, re.M) + maths)
 
 
 def exported_symbols(path):
     """Without the private ones, and those of the toolchain and the version script."""
     names = re.findall(r" ([^\s@]+)(?:@\S*)?$", output_of("nm", "-D", "--defined-only", path), re.M)
+    names = [re.sub(r"^_ZGV.N\d+v+_", "", name) for name in names]  # the forms for vectors
     return {name for name in names if not re.match(r"vxg_private_|VOXGRAFT_\d|_[^Z]", name)}

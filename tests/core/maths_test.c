@@ -13,11 +13,11 @@ enum { VALUES = 1003 };
         T in_vectors[VALUES];                                                                      \
         _Pragma("omp simd") for (int i = 0; i < VALUES; i++)                                       \
         {                                                                                          \
-            const T x = (T)(i + 1) / (T)(VALUES + 1);                                              \
+            const T x = (T)arguments[i];                                                           \
             in_vectors[i] = call;                                                                  \
         }                                                                                          \
         for (volatile int i = 0; i < VALUES; i = i + 1) {                                          \
-            const T x = (T)(i + 1) / (T)(VALUES + 1), alone = call;                                \
+            const T x = (T)arguments[i], alone = call;                                             \
             ck_assert_msg(alone == in_vectors[i], "%s differs at %g", #call, x);                   \
             ck_assert_msg(fabsl(alone - exact) <= 4 * epsilon * fabsl(exact), "%s at %g", #call,   \
                           x);                                                                      \
@@ -30,7 +30,7 @@ enum { VALUES = 1003 };
     COMPARE(float, FLT_EPSILON, name(x, 0.75F), name##l(x, 0.75))                                  \
     COMPARE(double, DBL_EPSILON, name(x, 0.75), name##l(x, 0.75))
 
-VXG_VECTORIZED static void compare_all(void)
+VXG_VECTORIZED static void compare_all(const double *arguments)
 {
     VXG_MATHS_OF_ONE(COMPARE_OF_ONE);
     VXG_MATHS_OF_TWO(COMPARE_OF_TWO);
@@ -38,7 +38,10 @@ VXG_VECTORIZED static void compare_all(void)
 
 START_TEST(functions_are_accurate_and_alike_at_every_width)
 {
-    compare_all();
+    double arguments[VALUES];
+    for (int i = 0; i < VALUES; i++)
+        arguments[i] = (i + 1.0) / (VALUES + 1);
+    compare_all(arguments);
 }
 END_TEST
 

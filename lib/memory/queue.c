@@ -1,4 +1,4 @@
-#include "memory/lane.h"
+#include "memory/queue.h"
 
 #include "core/error.h"
 #include "core/lock.h"
@@ -6,17 +6,17 @@
 
 #include <string.h>
 
-void lane_open(lane *self, vxg_context *context)
+void queue_open(queue *self, vxg_context *context)
 {
-    *self = (lane){.context = context_ref(context)};
+    *self = (queue){.context = context_ref(context)};
     lock_take(&context->lock);
-    self->id = ++context->last_lane_id;
-    self->next = context->lanes;
-    context->lanes = self;
+    self->id = ++context->last_queue_id;
+    self->next = context->queues;
+    context->queues = self;
     lock_release(&context->lock);
 }
 
-static void close_stream(lane *self)
+static void close_stream(queue *self)
 {
     device *owner = self->context->device;
     if (self->stream)
@@ -24,31 +24,31 @@ static void close_stream(lane *self)
     self->stream = NULL;
 }
 
-void lane_close(lane *self)
+void queue_close(queue *self)
 {
     vxg_context *context = self->context;
     text_memo_free(&self->kernel_texts);
     for (int i = 0; i < TRACKS; i++) {
-        lane_switch(self, i);
-        lane_wait(self);
+        queue_switch(self, i);
+        queue_wait(self);
         close_stream(self);
     }
     if (self->upload_stream)
         context->device->functions->close_stream(context->device, self->upload_stream);
 
     lock_take(&context->lock);
-    lane **link = &context->lanes;
+    queue **link = &context->queues;
     while (*link != self)
         link = &(*link)->next;
     *link = self->next;
-    bool unused = context->freed && !context->lanes;
+    bool unused = context->freed && !context->queues;
     lock_release(&context->lock);
     if (unused)
         pool_trim(context);
     context_unref(context);
 }
 
-vxg_status lane_adopt_stream(lane *self, void *handle)
+vxg_status queue_adopt_stream(queue *self, void *handle)
 {
     device *owner = self->context->device;
     device_stream *adopted = NULL;
@@ -59,7 +59,7 @@ vxg_status lane_adopt_stream(lane *self, void *handle)
     return VXG_OK;
 }
 
-void lane_begin(lane *self)
+void queue_begin(queue *self)
 {
     context_release_postponed(self->context);
     self->round++;
@@ -68,7 +68,7 @@ void lane_begin(lane *self)
     self->counters[VXG_PEAK_HOST_BYTES] = self->context->counters[VXG_HOST_BYTES];
 }
 
-void lane_end(lane *self)
+void queue_end(queue *self)
 {
     if (self->has_allocated)
         pool_age(self);
@@ -77,13 +77,13 @@ void lane_end(lane *self)
     self->counters[VXG_HOST_BYTES] = self->context->counters[VXG_HOST_BYTES];
 }
 
-void lane_count(lane *self, vxg_counter counter, int64_t amount)
+void queue_count(queue *self, vxg_counter counter, int64_t amount)
 {
     self->counters[counter] += amount;
     atomic_fetch_add_explicit(&self->context->counters[counter], amount, memory_order_relaxed);
 }
 
-vxg_status lane_queue(lane *self)
+vxg_status queue_prepare(queue *self)
 {
     device *owner = self->context->device;
     if (!self->stream) {
@@ -96,14 +96,14 @@ vxg_status lane_queue(lane *self)
     return self->fence ? VXG_OK : VXG_ERROR_MEMORY;
 }
 
-vxg_status lane_wait(lane *self)
+vxg_status queue_wait(queue *self)
 {
     vxg_status status = fence_close(self->fence);
     fence_set(&self->fence, NULL);
     return status;
 }
 
-void lane_switch(lane *self, int to)
+void queue_switch(queue *self, int to)
 {
     self->parked[self->track] = (track){self->stream, self->fence};
     self->stream = self->parked[to].stream;
@@ -111,25 +111,25 @@ void lane_switch(lane *self, int to)
     self->track = to;
 }
 
-vxg_status lane_gather(lane *self)
+vxg_status queue_gather(queue *self)
 {
     saved_error failure;
     failure.status = VXG_OK;
     for (int i = TRACKS - 1; i >= 0; i--) {
-        lane_switch(self, i);
-        error_save(&failure, lane_wait(self));
+        queue_switch(self, i);
+        error_save(&failure, queue_wait(self));
     }
     return error_restore(&failure);
 }
 
-vxg_status lane_run_short(lane *self, side where, vxg_status status)
+vxg_status queue_run_short(queue *self, side where, vxg_status status)
 {
     self->is_short = true;
     self->short_side = where;
     return status;
 }
 
-vxg_status lane_open_upload_stream(lane *self)
+vxg_status queue_open_upload_stream(queue *self)
 {
     device *owner = self->context->device;
     if (!self->upload_stream) {
@@ -140,10 +140,10 @@ vxg_status lane_open_upload_stream(lane *self)
     return VXG_OK;
 }
 
-vxg_status lane_upload_now(lane *self, void *to, const void *from, size_t bytes, bool locked)
+vxg_status queue_upload_now(queue *self, void *to, const void *from, size_t bytes, bool locked)
 {
     device *owner = self->context->device;
-    TRY(lane_open_upload_stream(self));
+    TRY(queue_open_upload_stream(self));
     saved_error failure;
     failure.status = VXG_OK;
     error_save(&failure,
