@@ -16,12 +16,13 @@
 #endif
 
 /* X(name, SLEEF's bound on the error in tenths of a unit in the last place) */
+/* clang-format off */
 #define VXG_MATHS_OF_ONE(X)                                                                        \
-    X(exp, 10)                                                                                     \
-    X(exp2, 10)                                                                                    \
-    X(expm1, 10) X(log, 10) X(log2, 10) X(log10, 10) X(log1p, 10) X(sin, 10) X(cos, 10) X(tan, 10) \
-        X(asin, 10) X(acos, 10) X(atan, 10) X(tanh, 35) X(cbrt, 10) X(erf, 10) X(erfc, 15)
+    X(exp, 10) X(exp2, 10) X(expm1, 10) X(log, 10) X(log2, 10) X(log10, 10) X(log1p, 10)           \
+    X(sin, 10) X(cos, 10) X(tan, 10) X(asin, 10) X(acos, 10) X(atan, 10) X(tanh, 35) X(cbrt, 10)   \
+    X(erf, 10) X(erfc, 15)
 #define VXG_MATHS_OF_TWO(X) X(pow, 10) X(atan2, 10) X(hypot, 05)
+/* clang-format on */
 
 #define VXG_MATHS_DECLARE_OF_ONE(name, error)                                                      \
     VXG_MATHS_API double vxg_##name(double);                                                       \
