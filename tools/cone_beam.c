@@ -18,7 +18,7 @@ static struct {
     const char *input, *weights, *mask;
     int threads;
     int64_t memory, device_memory;
-    bool low_memory, by_number, no_line_integrals, verbose, ignored;
+    bool low_memory, no_line_integrals, verbose, ignored;
     struct {
         const char *parameter, *value;
     } settings[MOST_SETTINGS];
@@ -86,7 +86,8 @@ static int parse_back_projector(const option *self, const char *value)
     {"-p, --path", "FOLDER", "where the projections are", TEXT(folder)}, \
     {"-r, --regexp", "REGEXP", "which files there: one stack, or one for each view", \
      TEXT(expression)}, \
-    {"--nsort", NULL, "sort their names by number", parse_flag, &chosen.by_number}, \
+    {"--nsort", NULL, "changes nothing: names are always sorted by number", parse_flag, \
+     &chosen.ignored}, \
     {"--newspacing", "MM,...", "replace the projections' spacing", TEXT(new_spacing)}, \
     {"--neworigin", "MM,...", "replace their origin", TEXT(new_origin)}, \
     {"--i0", "COUNT", "the count in air; default 65535", TEXT(i0)}, \
@@ -189,8 +190,8 @@ static void set_for_stack(vxg_filter *filter, const char *parameter, const char 
 /* As in RTK, u16 pixels are counts. */
 static vxg_filter *add_projections(vxg_pipeline *pipeline)
 {
-    vxg_filter *stack =
-        add_projection_files(pipeline, chosen.folder, chosen.expression, chosen.by_number);
+    vxg_filter *stack = add_projection_files(pipeline, chosen.folder, chosen.expression,
+                                             !chosen.new_spacing || !chosen.new_origin);
     const vxg_info *info = stack ? vxg_output_info(stack, 0) : NULL;
     if (!info)
         return NULL;

@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
+#include <math.h>
 #include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +17,7 @@ static struct {
     regex_t expression;
     struct dirent **entries;
     int count;
+    bool keeps_grids;
 } found;
 
 static const char *path_of(int file)
@@ -46,6 +48,34 @@ static vxg_status generate_input_requested_region(vxg_job *job)
     return vxg_job_take_whole_axis(job, 1);
 }
 
+/* The stack has one grid, the first file's. A hundredth of a pixel allows for rounding. */
+static bool has_same_pixels(const vxg_info *own, const vxg_info *all)
+{
+    for (int axis = 0; axis < 2; axis++) {
+        double drift = fabs(own->origin[axis] - all->origin[axis]) +
+                       fabs(own->spacing[axis] - all->spacing[axis]) * (double)all->size[axis];
+        if (drift > 0.01 * all->spacing[axis])
+            return false;
+    }
+    return true;
+}
+
+static vxg_status check_file(int number, const vxg_info *own, const vxg_info *all)
+{
+    const char *first = found.entries[0]->d_name;
+    if (own->type != all->type || own->components != all->components ||
+        own->size[0] != all->size[0] || own->size[1] != all->size[1] ||
+        own->size[2] != all->size[2] / found.count || own->dimension > 3)
+        return vxg_fail(VXG_ERROR_MISMATCH, "%s differs from %s in size or type", path_of(number),
+                        first);
+    if (found.keeps_grids && !has_same_pixels(own, all))
+        return vxg_fail(VXG_ERROR_MISMATCH,
+                        "%s differs from %s in spacing or origin: give --newspacing and "
+                        "--neworigin, and put a detector's movements into the geometry",
+                        path_of(number), first);
+    return VXG_OK;
+}
+
 /* Reads `count` views of the stack from `view` on, which lie in one file. */
 static vxg_status read_views(const vxg_view *stack, int64_t view, int64_t count)
 {
@@ -56,16 +86,12 @@ static vxg_status read_views(const vxg_view *stack, int64_t view, int64_t count)
     if (!file)
         return vxg_last_status();
     const vxg_info *own = vxg_file_info(file);
-    bool fits = own->type == all->type && own->components == all->components &&
-                own->size[0] == all->size[0] && own->size[1] == all->size[1] &&
-                own->size[2] == in_a_file && own->dimension <= 3;
     char *to = (char *)stack->write + (size_t)vxg_offset(stack, (int64_t[VXG_AXES]){0, 0, view}) *
                                           vxg_type_size(all->type);
-    vxg_status status = !fits ? vxg_fail(VXG_ERROR_MISMATCH, "%s differs from %s in size or type",
-                                         path_of(number), found.entries[0]->d_name)
-                        : own->dimension == 3
-                            ? vxg_file_read(file, view % in_a_file, count, to)
-                            : vxg_file_read(file, 0, own->size[own->dimension - 1], to);
+    vxg_status status = check_file(number, own, all);
+    if (status == VXG_OK)
+        status = own->dimension == 3 ? vxg_file_read(file, view % in_a_file, count, to)
+                                     : vxg_file_read(file, 0, own->size[own->dimension - 1], to);
     vxg_file_close(file);
     return status;
 }
@@ -102,15 +128,16 @@ static int matches(const struct dirent *entry)
 }
 
 vxg_filter *add_projection_files(vxg_pipeline *pipeline, const char *folder, const char *expression,
-                                 bool by_number)
+                                 bool keeps_grids)
 {
+    found.keeps_grids = keeps_grids;
     found.folder = folder;
     if (regcomp(&found.expression, expression, REG_EXTENDED | REG_NOSUB) != 0) {
         vxg_fail(VXG_ERROR_ARGUMENT, "'%s' is no regular expression: write .* for any text",
                  expression);
         return NULL;
     }
-    found.count = scandir(folder, &found.entries, matches, by_number ? versionsort : alphasort);
+    found.count = scandir(folder, &found.entries, matches, versionsort);
     if (found.count < 0)
         vxg_fail(VXG_ERROR_IO, "cannot list %s: %s", folder, strerror(errno));
     else if (found.count == 0)

@@ -4,10 +4,11 @@
 
 #include <voxgraft/pipeline.h>
 
-/* A source that stacks them in the order of their names, in which `by_number` compares runs of
- * digits as numbers. NULL, with a message, if none matches. For one use in a process. */
+/* A source that stacks them in the order of their names, comparing runs of digits as numbers. With
+ * `keeps_grids`, their pixels must lie in the same places. NULL, with a message, if none matches.
+ * For one use in a process. */
 vxg_filter *add_projection_files(vxg_pipeline *pipeline, const char *folder, const char *expression,
-                                 bool by_number);
+                                 bool keeps_grids);
 void forget_projection_files(void);
 
 #endif

@@ -11,17 +11,17 @@ static vxg_filter *add_weights(vxg_job *job, vxg_pipeline *inner, const char *na
 {
     vxg_filter *filter = vxg_add(inner, name, input);
     vxg_job_forward(job, "geometry", filter, "geometry");
+    vxg_job_forward(job, "angular_gap_threshold", filter, "angular_gap_threshold");
     return filter;
 }
 
 /* Returns the last filter. */
 static vxg_filter *add_filtering(vxg_job *job, vxg_pipeline *inner, vxg_filter *stack)
 {
-    bool is_parallel = vxg_geometry_projection(geometry_of(job), 0)->source_to_detector == 0;
-    if (vxg_job_integer(job, "displaced_detector") && !is_parallel)
+    if (vxg_job_integer(job, "displaced_detector"))
         stack = add_weights(job, inner, "displaced_detector", stack);
     stack = add_weights(job, inner, "parker_short_scan", stack);
-    vxg_job_forward(job, "angular_gap_threshold", stack, "angular_gap_threshold");
+    vxg_job_forward(job, "displaced_detector", stack, "displaced_detector");
     stack = vxg_add(inner, "fft_ramp", add_weights(job, inner, "fdk_weight_projection", stack));
     for (const vxg_parameter *one = PARAMETERS(RAMP_PARAMETERS); one->name; one++)
         vxg_job_forward(job, one->name, stack, one->name);
@@ -84,8 +84,7 @@ const vxg_filter_type fdk_filter = {
     .outputs = 1,
     .flags = VXG_MIXED_TYPES | VXG_MIXED_GRIDS,
     .parameters = PARAMETERS(GEOMETRY, OUTPUT_GRID, RAMP_PARAMETERS, ANGULAR_GAP_THRESHOLD,
-                             {"displaced_detector", VXG_BOOLEAN, .initial = "1",
-                              .help = "Weights a scan whose detector is shifted sideways."}),
+                             DISPLACED_DETECTOR),
     .generate_output_information = generate_output_information,
     .example = "geometry=orbit:views=9 size=19,18,17 displaced_detector=0",
     .generate_input_requested_region = generate_input_requested_region,

@@ -1,5 +1,6 @@
 /* Keeps the voxels whose centres fall between the detector's outer pixel centres in every view. For
  * a full orbit they form RTK's cylinder with two conical caps. */
+#include "cone_beam/half_fan.h"
 #include "cone_beam/rays.h"
 
 #include "kernels/cone_beam/field_of_view.cu.h"
@@ -8,9 +9,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The state says whether the detector's wider side counts for both. */
 static vxg_status generate_output_information(vxg_job *job)
 {
-    return check_stack(job, vxg_job_input_info(job, 1));
+    const vxg_info *stack = vxg_job_input_info(job, 1);
+    bool *is_half_fan = vxg_job_state(job);
+    if (check_stack(job, stack) != VXG_OK)
+        return vxg_last_status();
+    if (vxg_job_count(job, "displaced_detector")) {
+        *is_half_fan = vxg_job_integer(job, "displaced_detector");
+        return VXG_OK;
+    }
+    coverage covered;
+    vxg_status status = find_coverage(geometry_of(job), DEFAULT_GAP_THRESHOLD, &covered);
+    free(covered.views);
+    *is_half_fan =
+        covered.is_full_turn && stack->size[2] > 1 && is_displaced(geometry_of(job), stack);
+    return status;
 }
 
 /* Only the stack's grid matters. */
@@ -54,7 +69,7 @@ static void find_range(vxg_job *job, const vxg_projection *view, int axis, doubl
                               radius * (1 - cos(angle))};
         range[end] = flat_index(view, to_index[axis], edge);
     }
-    if (vxg_job_integer(job, "displaced_detector")) {
+    if (*(const bool *)vxg_job_state(job)) {
         double centre = flat_index(view, to_index[axis], (double[3]){0});
         double half = fmax(centre - range[0], range[1] - centre);
         range[0] = centre - half;
@@ -185,13 +200,15 @@ const vxg_filter_type field_of_view_filter = {
     .parameters = PARAMETERS(
         GEOMETRY,
         {"mask", VXG_BOOLEAN, .initial = "0", .help = "Gives the other voxels inside_value."},
-        {"displaced_detector", VXG_BOOLEAN, .initial = "0",
-         .help = "For half-fan scans: the detector's wider side counts for both sides."},
+        {"displaced_detector", VXG_BOOLEAN, VXG_OPTIONAL,
+         .help = "Whether the detector's wider side counts for both sides; by default it does in a "
+                 "half-fan scan over a full turn."},
         {"inside_value", VXG_REAL, .initial = "1", .help = "For a mask."},
         {"outside_value", VXG_REAL, .initial = "0", .help = "For the voxels that are not seen."}),
     .generate_output_information = generate_output_information,
     .generate_input_requested_region = generate_input_requested_region,
     .generate_data = generate_data,
     .gpu_generate_data = gpu_generate_data,
+    .state_size = sizeof(bool),
     .example = "geometry=orbit:views=7 in1=@stack , constant size=16,12,7 origin=-7 name=stack",
 };

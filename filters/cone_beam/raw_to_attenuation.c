@@ -43,9 +43,14 @@ typedef struct converting {
 
 static converting converting_for(vxg_job *job)
 {
-    converting work = {.out = vxg_job_output(job, 0, VXG_F32),
-                       .given = {(float)vxg_job_real(job, "i0"), (float)vxg_job_real(job, "i_dark"),
-                                 (float)vxg_job_real(job, "least_count")}};
+    converting work = {
+        .out = vxg_job_output(job, 0, VXG_F32),
+        .given = {(float)vxg_job_real(job, "i0"), (float)vxg_job_real(job, "i_dark"), 1, INFINITY}};
+    /* Floats may be fractions of the flat field, which a least count of 1 would wipe out. */
+    if (vxg_job_count(job, "least_count"))
+        work.given.least = (float)vxg_job_real(job, "least_count");
+    else if (!vxg_type_is_integer(vxg_job_input_info(job, COUNTS)->type))
+        work.given.least_share = 1.0F / 65535;
     for (int input = COUNTS; input <= DARK; input++)
         if (vxg_job_input_info(job, input))
             work.inputs[input] = vxg_job_input(job, input, VXG_ANY_TYPE);
@@ -65,7 +70,7 @@ static void convert_row(void *data, int64_t row, void *scratch)
         vxg_load(inputs[DARK], in_view, width, VXG_F32, dark);
     for (int64_t i = 0; i < width; i++)
         values[i] = attenuation(values[i], inputs[FLAT] ? flat[i] : self->given.flat,
-                                inputs[DARK] ? dark[i] : self->given.dark, self->given.least);
+                                inputs[DARK] ? dark[i] : self->given.dark, &self->given);
 }
 
 static vxg_status generate_data(vxg_job *job)
@@ -109,8 +114,9 @@ const vxg_filter_type raw_to_attenuation_filter = {
     .parameters = PARAMETERS(
         {"i0", VXG_REAL, 0, "65535", "(-inf, inf)", .help = "The count in air, without in1."},
         {"i_dark", VXG_REAL, 0, "0", "(-inf, inf)", .help = "The count in darkness, without in2."},
-        {"least_count", VXG_REAL, 0, "1", "(0, inf)",
-         .help = "A pixel counts as at least this far above the dark field."}),
+        {"least_count", VXG_REAL, VXG_OPTIONAL, .range = "(0, inf)",
+         .help = "A pixel counts as at least this far above the dark field; by default 1, and for "
+                 "floats at most 1/65535 of the flat field."}),
     .generate_output_information = generate_output_information,
     .generate_input_requested_region = generate_input_requested_region,
     .generate_data = generate_data,

@@ -21,9 +21,20 @@ detector detector_of(vxg_job *job, const vxg_view *stack)
     return panel;
 }
 
-static pose pose_of(const vxg_projection *view, double to_index[3][4])
+/* No point within a voxel of the grid is farther than this from the isocentre. */
+static double radius_of(const vxg_info *grid)
+{
+    double radius = hypot(hypot(grid->origin[0], grid->origin[1]), grid->origin[2]);
+    for (int axis = 0; axis < 3; axis++)
+        radius += grid->spacing[axis] * (double)(grid->size[axis] + 1);
+    return radius;
+}
+
+static pose pose_of(const vxg_projection *view, double to_index[3][4], double radius)
 {
     double distance = view->source_to_isocenter, length = view->source_to_detector, rotation[3][3];
+    if (length == 0) /* parallel rays have no ends */
+        distance = copysign(fmax(fabs(distance), radius), distance);
     pose result = {.source = {view->source_offset[0], view->source_offset[1], distance},
                    .detector = {view->projection_offset[0], view->projection_offset[1],
                                 length == 0 ? -distance : distance - length}};
@@ -45,10 +56,11 @@ const vxg_view *poses_of(vxg_job *job, const vxg_view *stack, const vxg_info *gr
         vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
         return NULL;
     }
-    double to_index[3][4];
+    double to_index[3][4], radius = radius_of(grid);
     point_to_index(grid, 3, to_index);
     for (int64_t view = 0; view < count; view++)
-        poses[view] = pose_of(vxg_geometry_projection(geometry_of(job), first + view), to_index);
+        poses[view] =
+            pose_of(vxg_geometry_projection(geometry_of(job), first + view), to_index, radius);
     int64_t doubles = count * (int64_t)(sizeof *poses / sizeof(double));
     const vxg_view *table = vxg_job_table(job, VXG_F64, doubles, VXG_F64, poses);
     free(poses);

@@ -6,11 +6,37 @@
  * fuses with what feeds it, only the sources hold on to buffers. */
 static const vxg_filter_type relay_step = {SOLVER_STEP("relay", 1), .expression = "a"};
 
+/* Some programs describe a scan by an imaginary detector at the isocentre. Our rays end there. */
+static vxg_status check_volume_before_detector(vxg_job *job)
+{
+    const vxg_info *volume = vxg_job_output_info(job, 0);
+    double to_point[3][4], matrix[3][4];
+    index_to_point(volume, 3, to_point);
+    for (int64_t i = 0; i < vxg_geometry_count(geometry_of(job)); i++) {
+        const vxg_projection *view = vxg_geometry_projection(geometry_of(job), i);
+        vxg_projection_matrix(view, matrix);
+        double depth = -matrix[2][3];
+        for (int row = 0; row < 3; row++) {
+            double centre = to_point[row][3];
+            for (int axis = 0; axis < 3; axis++)
+                centre += to_point[row][axis] * (double)(volume->size[axis] - 1) / 2;
+            depth -= matrix[2][row] * centre;
+        }
+        if (view->source_to_detector != 0 && depth / view->source_to_detector > 1 - 1e-9)
+            return vxg_fail(VXG_ERROR_ARGUMENT,
+                            "the volume's centre is not before the detector, where rays end: "
+                            "enlarge sdd, and the stack's spacing and offsets in proportion");
+    }
+    return VXG_OK;
+}
+
 vxg_status describe_reconstruction(vxg_job *job)
 {
     vxg_set_name(vxg_add_type(vxg_job_pipeline(job), &relay_step, NULL), relay_step.name);
-    vxg_status status = check_stack(job, vxg_job_input_info(job, 0));
-    return status == VXG_OK ? choose_volume_grid(job, 1) : status;
+    if (check_stack(job, vxg_job_input_info(job, 0)) != VXG_OK ||
+        choose_volume_grid(job, 1) != VXG_OK)
+        return vxg_last_status();
+    return check_volume_before_detector(job);
 }
 
 vxg_info stack_grid(vxg_job *job)

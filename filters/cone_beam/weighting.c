@@ -3,81 +3,116 @@
 #include "kernels/cone_beam/view_weights.cu.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
+    MOST_IN_PLANE_DEGREES = 20,
     ROWS_IN_A_THREAD = 16,
     ROWS_IN_A_TASK = 256,
     DOUBLES_IN_A_VIEW = sizeof(weighted_view) / sizeof(double)
 };
 
-vxg_status check_rows_along_u(const vxg_info *stack)
+/* The ramp filter runs along the rows, and must run along the orbit. */
+static vxg_status check_rows(const vxg_object *geometry, const vxg_info *stack)
 {
     if (fabs(stack->direction[0][1]) > 1e-6 || fabs(stack->direction[1][0]) > 1e-6)
         return vxg_fail(VXG_ERROR_MISMATCH,
                         "the stack's direction is turned, but its rows must run "
-                        "along u: use permute_axes, or the in-plane angle");
+                        "along u: use permute_axes or resample");
+    for (int64_t i = 0; i < stack->size[2]; i++) {
+        double turn = remainder(vxg_geometry_projection(geometry, i)->in_plane_angle, 180);
+        if (fabs(turn) > MOST_IN_PLANE_DEGREES)
+            return vxg_fail(VXG_ERROR_UNSUPPORTED,
+                            "the in-plane angle turns the rows %g degrees from the orbit, and FDK "
+                            "allows %d: resample the stack upright, or use sart",
+                            fabs(turn), MOST_IN_PLANE_DEGREES);
+    }
     return VXG_OK;
 }
 
-vxg_status weights_begin(vxg_job *job, int64_t kind)
+/* FDK is right only where all views see the volume. */
+static vxg_status check_heights(const vxg_object *geometry, const vxg_info *stack)
+{
+    double low = -INFINITY, high = INFINITY, step = stack->direction[1][1] * stack->spacing[1];
+    for (int64_t i = 0; i < stack->size[2]; i++) {
+        const vxg_projection *view = vxg_geometry_projection(geometry, i);
+        double rotation[3][3], ends[2], source = view->source_offset[1];
+        vxg_projection_rotation(view, rotation);
+        for (int end = 0; end < 2; end++) {
+            double row = end ? (double)stack->size[1] : -1;
+            double y = stack->origin[1] + step * row + view->projection_offset[1];
+            if (view->source_to_detector != 0)
+                y = source + (y - source) * view->source_to_isocenter / view->source_to_detector;
+            ends[end] = y * rotation[1][1];
+        }
+        low = fmax(low, fmin(ends[0], ends[1]));
+        high = fmin(high, fmax(ends[0], ends[1]));
+    }
+    if (low <= high)
+        return VXG_OK;
+    return vxg_fail(VXG_ERROR_UNSUPPORTED, "no part of the axis is in every view, as in a helical "
+                                           "scan: use sart or conjugate_gradient");
+}
+
+weighted_view weighted_view_of(const vxg_projection *view)
+{
+    /* A half turn about either axis, or a negative distance, mirrors u as the source sees it. */
+    double sense = view->source_to_isocenter * cos(view->in_plane_angle * M_PI / 180) *
+                   cos(view->out_of_plane_angle * M_PI / 180);
+    return (weighted_view){.distance = view->source_to_isocenter,
+                           .length = view->source_to_detector,
+                           .projection_x = view->projection_offset[0],
+                           .source_x = view->source_offset[0],
+                           .handedness = sense < 0 ? -1 : 1,
+                           .factor = 1,
+                           .v_shift = view->projection_offset[1] - view->source_offset[1]};
+}
+
+vxg_status weights_begin(vxg_job *job, int kind)
 {
     const vxg_info *stack = vxg_job_input_info(job, 0);
     const vxg_object *geometry = geometry_of(job);
     weights *self = vxg_job_state(job);
-    if (check_stack(job, stack) != VXG_OK || check_rows_along_u(stack) != VXG_OK)
+    if (check_stack(job, stack) != VXG_OK || check_rows(geometry, stack) != VXG_OK ||
+        check_heights(geometry, stack) != VXG_OK)
         return vxg_last_status();
     if (vxg_geometry_detector_radius(geometry) != 0)
         return vxg_fail(VXG_ERROR_UNSUPPORTED,
                         "FDK's weights are for flat detectors, and the "
                         "geometry's is cylindrical: use sart or conjugate_gradient");
-    free(self->views);
-    *self =
-        (weights){.all.kind = kind, .views = calloc((size_t)stack->size[2], sizeof *self->views)};
+    weights_free(self);
+    *self = (weights){.kind = kind, .views = calloc((size_t)stack->size[2], sizeof *self->views)};
     if (!self->views)
         return vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
+    if (find_coverage(geometry, vxg_job_real(job, "angular_gap_threshold"), &self->covered) !=
+        VXG_OK)
+        return vxg_last_status();
+    self->all.step = self->covered.step;
+    self->all.holes = self->covered.holes;
     for (int64_t i = 0; i < stack->size[2]; i++) {
-        const vxg_projection *view = vxg_geometry_projection(geometry, i);
-        self->views[i] =
-            (weighted_view){.distance = view->source_to_isocenter,
-                            .length = view->source_to_detector,
-                            .projection_x = view->projection_offset[0],
-                            .source_x = view->source_offset[0],
-                            .v_shift = view->projection_offset[1] - view->source_offset[1]};
+        self->views[i] = weighted_view_of(vxg_geometry_projection(geometry, i));
+        self->views[i].beta = self->covered.views[i].angle;
     }
     return VXG_OK;
 }
 
 void weights_free(void *state)
 {
-    free(((weights *)state)->views);
-}
-
-static int by_angle(const void *first, const void *second)
-{
-    const angle_gap *a = first, *b = second;
-    return a->angle != b->angle ? (a->angle > b->angle) - (a->angle < b->angle)
-                                : (a->view > b->view) - (a->view < b->view);
-}
-
-void find_gaps(angle_gap *angles, int64_t count, double period)
-{
-    qsort(angles, (size_t)count, sizeof *angles, by_angle);
-    for (int64_t i = 0; i < count; i++) {
-        angle_gap *next = &angles[(i + 1) % count];
-        angles[i].after = next->before =
-            next->angle - angles[i].angle + (i + 1 == count ? period : 0);
-    }
+    weights *self = state;
+    free(self->views);
+    free(self->covered.views);
 }
 
 vxg_status weights_request(vxg_job *job)
 {
-    vxg_region piece = *vxg_job_region(job);
-    piece.index[0] -= ((const weights *)vxg_job_state(job))->all.shift;
-    return vxg_job_request(job, 0, &piece);
+    /* Padding is made from the row's end. */
+    int64_t width = vxg_job_input_info(job, 0)->size[0];
+    if (vxg_job_output_info(job, 0)->size[0] != width)
+        vxg_job_take_whole_axis(job, 0);
+    return vxg_job_request_around(job, 0, NULL);
 }
 
 typedef struct work {
+    int kind;
     weighting all;
     const weighted_view *views;
     const vxg_view *in, *out;
@@ -99,12 +134,11 @@ static bool prepare(vxg_job *job, work *self)
     const vxg_region *piece = &self->out->region;
     weighting *all = &self->all;
     *all = state->all;
-    all->kind = state->is_needless ? NO_WEIGHTS : all->kind;
+    self->kind = state->is_needless ? NO_WEIGHTS : state->kind;
     all->u_step = grid->direction[0][0] * grid->spacing[0];
     all->v_step = grid->direction[1][1] * grid->spacing[1];
     all->u_first = grid->origin[0] + all->u_step * (double)piece->index[0];
     all->v_first = grid->origin[1] + all->v_step * (double)piece->index[1];
-    all->shift += self->in->region.index[0] - piece->index[0];
     all->input_width = self->in->region.size[0];
     all->output_width = piece->size[0];
     all->height = piece->size[1];
@@ -119,24 +153,23 @@ VXG_VECTORIZED static void weight_rows(void *data, int64_t task, void *scratch)
     const weighting *all = &self->all;
     int64_t runs = parts(all->height, ROWS_IN_A_TASK), slice = task / runs,
             top = task % runs * ROWS_IN_A_TASK;
-    int64_t first = clamped(all->shift, 0, all->output_width);
-    int64_t end = clamped(all->shift + all->input_width, first, all->output_width);
+    int64_t first = all->shift, end = first + all->input_width;
     const weighted_view *view = &self->views[slice];
     column_weight *columns = scratch;
-    for (int64_t column = first; column < end; column++)
-        columns[column] = weight_of_column(all, view, column);
+    for (int64_t column = 0; column < all->output_width; column++)
+        columns[column] = weight_of_column(self->kind, all, view, column);
 
     for (int64_t y = top; y < smaller(top + ROWS_IN_A_TASK, all->height); y++) {
         int64_t row = slice * all->height + y;
         float *values = (float *)self->out->write + row * all->output_width,
               v = height_of_row(all, view, y);
-        if (end - first < all->output_width)
-            memset(values, 0, (size_t)all->output_width * sizeof *values);
-        if (end > first)
-            vxg_load(self->in, row * all->input_width + first - all->shift, end - first, VXG_F32,
-                     values + first);
+        vxg_load(self->in, row * all->input_width, all->input_width, VXG_F32, values + first);
+        float *padding = first > 0 ? values : values + end;
+        float last = all->extension > 0 ? values[first > 0 ? first : end - 1] : 0;
+        for (int64_t column = 0; column < all->output_width - all->input_width; column++)
+            padding[column] = last;
 #pragma omp simd
-        for (int64_t column = first; column < end; column++)
+        for (int64_t column = 0; column < all->output_width; column++)
             values[column] = weighted(values[column], columns[column], v);
     }
 }
@@ -158,6 +191,7 @@ vxg_status weights_on_device(vxg_job *job)
         return vxg_job_status(job);
     vxg_kernel *kernel = vxg_job_kernel(job, view_weights_cu, "weight_views");
     vxg_define(kernel, "ROWS", ROWS_IN_A_THREAD);
+    vxg_define(kernel, "KIND", self.kind);
     vxg_pass_input(kernel, self.in);
     vxg_pass_view(kernel, self.out);
     vxg_pass_view(kernel, vxg_job_table(job, VXG_F64, self.all.views * DOUBLES_IN_A_VIEW, VXG_F64,

@@ -16,5 +16,5 @@ __global__ void convert(const Counts &counts, const Flat &flats, const Dark &dar
 #pragma unroll
     for (int i = 0; i < VIEWS; i++)
         if (first + i * pixels < samples)
-            out[first + i * pixels] = attenuation(values[i], flat, dark, given.least);
+            out[first + i * pixels] = attenuation(values[i], flat, dark, &given);
 }

@@ -1,4 +1,5 @@
-// A thread weights ROWS pixels of one column.
+// A thread weights ROWS pixels of one column. With KIND fixed, no weighting pays for the
+// registers of another.
 #include "view_weights.h"
 
 template <class Input>
@@ -10,15 +11,16 @@ __global__ void weight_views(const Input &in, float *out, const double *views, c
     if (slice >= all.views)
         return;
     const weighted_view view = ((const weighted_view *)views)[slice];
-    const int64_t from = column - all.shift;
-    const bool is_padding = from < 0 || from >= all.input_width;
+    const int64_t from = min(max(column - all.shift, (int64_t)0), all.input_width - 1);
+    const bool is_zero =
+        from != column - all.shift && (KIND != OPPOSITE_WEIGHTS || all.extension == 0);
     float values[ROWS];
 #pragma unroll
     for (int i = 0; i < ROWS; i++) {
         const int64_t row = slice * all.height + min(top + i, all.height - 1);
-        values[i] = is_padding ? 0.0f : (float)in.load(row * all.input_width + from);
+        values[i] = is_zero ? 0.0f : (float)in.load(row * all.input_width + from);
     }
-    const column_weight weight = weight_of_column(&all, &view, column);
+    const column_weight weight = weight_of_column(KIND, &all, &view, column);
 #pragma unroll
     for (int i = 0; i < ROWS; i++)
         if (top + i < all.height)

@@ -74,7 +74,7 @@ START_TEST(counts_come_from_a_file_for_each_view)
     make_scan();
     voxgraft(0, "run read scan.mha ! expression '1000 * exp(-a / 20) + 9' output_pixel_type=u16 "
                 "name=raw ! write raw.mha , @raw ! write view%%d.npy");
-    voxgraft(0, "fdk -p . -r 'view.*npy' --nsort --newspacing 2,2 --neworigin -14,-12,0 --i0 1009 "
+    voxgraft(0, "fdk -p . -r 'view.*npy' --newspacing 2,2 --neworigin -14,-12,0 --i0 1009 "
                 "--idark 9 " SCAN " --size 9,7,8 --spacing 2");
     assert_got("read raw.mha ! raw_to_attenuation i0=1009 i_dark=9 ! fdk " ORBIT " " GRID);
     assert_holds(voxgraft(1, "fdk -p . -r 'view1.*npy' " SCAN), "3 views, but the geometry has 12");
@@ -84,6 +84,19 @@ START_TEST(counts_come_from_a_file_for_each_view)
     voxgraft(0, "run constant size=15,13,1 ! write view11.npy");
     assert_holds(voxgraft(1, "fdk -p . -r 'view.*npy' --neworigin -7,-6,0 " SCAN),
                  "differs from view0.npy");
+}
+END_TEST
+
+START_TEST(files_with_different_grids_are_refused)
+{
+    make_scan();
+    voxgraft(0, "run read scan.mha ! write p%%d.mha");
+    voxgraft(0, "run read p7.mha ! change_information output_origin=-11,-12,0 ! write p7.mha");
+    assert_holds(voxgraft(1, "fdk -p . -r ^p " SCAN),
+                 "p7.mha differs from p0.mha in spacing or origin");
+    voxgraft(0,
+             "fdk -p . -r ^p --newspacing 2 --neworigin -14,-12 " SCAN " --size 9,7,8 --spacing 2");
+    assert_got("read scan.mha ! fdk " ORBIT " " GRID);
 }
 END_TEST
 
@@ -112,5 +125,6 @@ TESTS(cone_beam_commands)
     ADD(fdk_takes_its_flags);
     ADD_LOOP(lowmem_reads_a_few_views_at_a_time, 2);
     ADD(counts_come_from_a_file_for_each_view);
+    ADD(files_with_different_grids_are_refused);
     ADD(the_solvers_and_the_projector_take_their_flags);
 }

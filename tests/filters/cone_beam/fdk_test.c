@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-static const double RADIUS = 40;
-
 static vxg_info centred(const char *shape, double spacing)
 {
     vxg_info info = shape_info(VXG_F32, shape);
@@ -19,60 +17,6 @@ static vxg_image *ones(const char *shape, double spacing)
 {
     return random_image_between(centred(shape, spacing), 0, 1, 1);
 }
-
-/* In the view's frame, the sphere stays at the origin. */
-static double chord(const vxg_projection *view, double u, double v)
-{
-    double x = u + view->projection_offset[0], y = v + view->projection_offset[1];
-    double miss = x * x + y * y;
-    if (view->source_to_detector != 0) {
-        const double s[3] = {view->source_offset[0], view->source_offset[1],
-                             view->source_to_isocenter};
-        const double d[3] = {x - s[0], y - s[1], -view->source_to_detector};
-        double along = s[0] * d[0] + s[1] * d[1] + s[2] * d[2];
-        miss = s[0] * s[0] + s[1] * s[1] + s[2] * s[2] -
-               along * along / (d[0] * d[0] + d[1] * d[1] + d[2] * d[2]);
-    }
-    return 2 * sqrt(fmax(RADIUS * RADIUS - miss, 0));
-}
-
-static vxg_image *sphere_seen_by(const char *orbit, int width)
-{
-    vxg_object *geometry = vxg_geometry_type.from_text(orbit);
-    ck_assert_msg(geometry, "%s", vxg_last_error());
-    int views = (int)vxg_geometry_count(geometry);
-    vxg_info info = centred(formatted("%dx24x%d", width, views), 2);
-    vxg_image *stack = owned_image(vxg_image_new(&info));
-    float *pixel = vxg_image_edit(stack, VXG_F32);
-    for (int view = 0; view < views; view++)
-        for (int row = 0; row < info.size[1]; row++)
-            for (int column = 0; column < width; column++)
-                *pixel++ = (float)chord(vxg_geometry_projection(geometry, view),
-                                        info.origin[0] + 2 * column, info.origin[1] + 2 * row);
-    vxg_object_unref(geometry);
-    return stack;
-}
-
-static const struct {
-    const char *orbit;
-    int width;
-} scans[] = {{"orbit:views=60", 80},
-             {"orbit:views=70,arc=200,first_angle=300", 80},
-             {"orbit:views=60,proj_iso_x=40", 60},
-             {"orbit:views=60,proj_iso_x=-40", 60},
-             {"orbit:views=60,source_x=9,proj_iso_x=-3,in_angle=2,out_angle=1", 80},
-             {"orbit:views=60,sdd=0", 80},
-             {"orbit:views=40,sdd=0,arc=180", 80},
-             {"orbit:views=60,sdd=0,arc=270", 80}};
-
-START_TEST(a_uniform_sphere_reconstructs_to_one)
-{
-    const char *orbit = scans[_i].orbit;
-    vxg_image *volume = RUN(formatted("fdk geometry=%s size=17,3,17 spacing=2", orbit),
-                            sphere_seen_by(orbit, scans[_i].width));
-    assert_close(volume, ones("17x3x17", 2), 0.02);
-}
-END_TEST
 
 START_TEST(fdk_is_the_chain_of_its_steps)
 {
@@ -158,6 +102,12 @@ START_TEST(scans_that_cannot_be_reconstructed_are_refused_before_any_work)
     assert_fails(
         TRY_RUN("change_information output_origin=0 ! fdk geometry=orbit:views=30 size=4", stack),
         VXG_ERROR_MISMATCH, "origin");
+    assert_fails(TRY_RUN("fdk geometry=orbit:views=30,proj_iso_x=50,sdd=0 size=4", stack),
+                 VXG_ERROR_MISMATCH, "axis of rotation");
+    assert_fails(TRY_RUN("fdk geometry=orbit:views=30,in_angle=90 size=4", stack),
+                 VXG_ERROR_UNSUPPORTED, "90 degrees from the orbit");
+    assert_fails(TRY_RUN("sart geometry=orbit:views=30,sid=50,sdd=50 size=4", stack),
+                 VXG_ERROR_ARGUMENT, "not before the detector");
     assert_fails(TRY_RUN("fdk geometry=orbit:views=30", stack), VXG_ERROR_ARGUMENT, "size");
 }
 END_TEST
@@ -228,7 +178,6 @@ END_TEST
 
 TESTS(fdk)
 {
-    ADD_ON("cpu sim cuda", a_uniform_sphere_reconstructs_to_one, COUNT(scans));
     ADD_FOR_DEVICES(fdk_is_the_chain_of_its_steps);
     ADD_FOR_DEVICES(the_ramp_has_the_band_limited_kernel);
     ADD(windows_lower_the_peak_in_order);

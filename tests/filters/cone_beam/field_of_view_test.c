@@ -12,8 +12,10 @@ START_TEST(a_full_orbit_sees_a_cylinder_with_caps)
     } scans[] = {{"", 100 * sin(atan(50.0 / 200))},
                  {",sid=-100,sdd=-200", 100 * sin(atan(50.0 / 200))},
                  {",rad_cyl=200", 100 * sin(50.0 / 200)},
-                 {",proj_iso_x=30", 100 * sin(atan(20.0 / 200))},
-                 {",proj_iso_x=30 displaced_detector=1", 100 * sin(atan(80.0 / 200))}};
+                 {",proj_iso_x=30", 100 * sin(atan(80.0 / 200))},
+                 {",proj_iso_x=4", 100 * sin(atan(46.0 / 200))},
+                 {",proj_iso_x=30 displaced_detector=0", 100 * sin(atan(20.0 / 200))},
+                 {",proj_iso_x=4 displaced_detector=1", 100 * sin(atan(54.0 / 200))}};
     for (int i = 0; i < COUNT(scans); i++) {
         vxg_image *mask = RUN(formatted(
             "constant size=101,41,180 origin=-50,-20,0 name=stack , "

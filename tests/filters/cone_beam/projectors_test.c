@@ -19,6 +19,7 @@ START_TEST(the_phantom_has_known_chords)
     double whole = 2 * 138 - 0.98 * 132.48;
     assert_values_close(RUN(formatted("%s,source_y=0", ray)), 1e-4, whole);
     assert_values_close(RUN(formatted("%s,sdd=0", ray)), 1e-4, whole);
+    assert_values_close(RUN(formatted("%s,sdd=0,sid=1", ray)), 1e-4, whole);
     assert_values_close(RUN(formatted("%s,sdd=1000", ray)), 1e-4, whole / 2);
     assert_values(RUN(formatted("%s,proj_iso_y=200", ray)), 0);
     assert_values_close(RUN("project_shepp_logan scale=100 geometry=orbit:views=1,first_angle=90",
@@ -34,6 +35,7 @@ START_TEST(a_volume_ends_at_its_outer_centres)
     assert_values_close(RUN(formatted("%sviews=4", ray), ones), 1e-5, 24, 8, 24, 8);
     assert_values_close(RUN(formatted("%sviews=1,out_angle=90", ray), ones), 1e-5, 15);
     assert_values_close(RUN(formatted("%sviews=1,first_angle=45", ray), ones), 1e-5, 8 * sqrt(2));
+    assert_values_close(RUN(formatted("%sviews=2,sdd=0,sid=1", ray), ones), 1e-5, 24, 24);
     /* The source and the detector lie inside. */
     assert_values_close(RUN(formatted("%sviews=1,sid=3,sdd=10", ray), ones), 1e-5, 10);
     assert_values_close(RUN(formatted("%sviews=1,sid=0.5,sdd=1", ray), ones), 1e-5, 1);

@@ -16,6 +16,14 @@ START_TEST(follows_the_law_of_attenuation)
 }
 END_TEST
 
+START_TEST(fractions_of_the_flat_field_are_not_raised_to_one_count)
+{
+    vxg_image *fractions = IMAGE(VXG_F32, "4x1", 1, 0.5, 0.001, 0);
+    assert_values_close(RUN("raw_to_attenuation i0=1", fractions), 1e-5, 0, log(2), log(1000),
+                        log(65535));
+}
+END_TEST
+
 START_TEST(refuses_fields_that_do_not_fit)
 {
     vxg_image *counts = IMAGE(VXG_U16, "2x1x2", 1, 2, 3, 4);
@@ -28,5 +36,6 @@ END_TEST
 TESTS(raw_to_attenuation)
 {
     ADD_FOR_DEVICES(follows_the_law_of_attenuation);
+    ADD_FOR_DEVICES(fractions_of_the_flat_field_are_not_raised_to_one_count);
     ADD(refuses_fields_that_do_not_fit);
 }
