@@ -26,9 +26,41 @@ geometry_of_0_1_is_its_orbit() {
     grep -E '"maximum": [1-9]' found
 }
 
+# Usage: holds_the_ramp FILE [FILTER...]. compare also checks the grid, which some formats lack.
+holds_the_ramp() {
+    file=$1 && shift
+    "$VOXGRAFT" run constant size=3,2,2 spacing=0.5,2,4 origin=-1,8,3 \
+        ! expression 'index[0] + 10 * index[1] + 100 * index[2]' output_pixel_type=u16 name=wanted , \
+        read "$stored/images-0.1/$file" "$@" ! compare in1=@wanted | grep -F '"maximum_absolute": 0,'
+}
+
+is_built_with() {
+    grep -q "^#define HAVE_$1 1" "$(dirname "$VOXGRAFT")/config.h"
+}
+
+images_of_0_1_open() {
+    for file in a.mha b.mhd c.nrrd d.nhdr g.vtk k.mha; do
+        holds_the_ramp $file
+    done
+    holds_the_ramp i.npy ! change_information output_spacing=0.5,2,4 output_origin=-1,8,3
+}
+
+nifti_tiff_and_png_of_0_1_open() {
+    holds_the_ramp e.nii
+    holds_the_ramp f.nii.gz
+    holds_the_ramp h.tif ! change_information output_origin=-1,8,3
+    holds_the_ramp j%d.png ! change_information output_spacing=0.5,2,4 output_origin=-1,8,3
+}
+
+run_test images_of_0_1_open
+if is_built_with NIFTI && is_built_with TIFF && is_built_with PNG; then
+    run_test nifti_tiff_and_png_of_0_1_open
+else
+    skip_test nifti_tiff_and_png_of_0_1_open "built without one of their libraries"
+fi
 run_test pipeline_of_0_1_runs
 run_test expressions_of_0_1_hold
-if grep -q '^#define HAVE_EXPAT 1' "$(dirname "$VOXGRAFT")/config.h"; then
+if is_built_with EXPAT; then
     run_test geometry_of_0_1_is_its_orbit
 else
     skip_test geometry_of_0_1_is_its_orbit "built without expat"

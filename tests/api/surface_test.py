@@ -10,10 +10,10 @@ import surface  # noqa: E402
 
 LISTING = Path(__file__).with_name("surface.txt")
 PREFACE = (
-    "# What every later release keeps: see docs/compatibility.md. `make record-api` adds lines.\n"
+    "# What programs may rely on: see docs/compatibility.md. `make record-api` adds lines.\n"
 )
 GONE = "no longer true, which breaks users (see docs/compatibility.md)"
-NEW = "not listed; to promise it for ever, run `make record-api`"
+NEW = "not listed; to promise it, run `make record-api`"
 
 
 def read_listing():
