@@ -418,14 +418,16 @@ void decode(const char *path, size_t file_bytes, char *samples, size_t bytes)
 
 // ---- The C interface ----
 
+// Set while the module loads. A fork could leave the guard of a function's static locked.
+const locale_t c_locale = [] {
+    gdcm::Trace::WarningOff();
+    gdcm::Trace::ErrorOff();
+    return newlocale(LC_ALL_MASK, "C", nullptr);
+}();
+
 // Keeps GDCM silent and in the C locale, and its exceptions inside.
 template <typename Work> bool guarded(char *message, Work work)
 {
-    static const locale_t c_locale = [] {
-        gdcm::Trace::WarningOff();
-        gdcm::Trace::ErrorOff();
-        return newlocale(LC_ALL_MASK, "C", nullptr);
-    }();
     const locale_t previous = uselocale(c_locale);
     bool succeeded = false;
     try {
