@@ -94,7 +94,8 @@ def assemble(package: Path, library: Path) -> None:
     if (library.parent / DICOM_MODULE).exists():
         shutil.copyfile(library.parent / DICOM_MODULE, binaries / DICOM_MODULE)
     compiler = [*shlex.split(os.environ.get("CC", "cc")), "-shared", "-fPIC", "-O2"]
-    run(*compiler, f"-I{PROJECT}/lib", HERE / "capsules.c", "-o", "capsules.so", folder=binaries)
+    headers = f"-I{PROJECT}/lib", f"-I{PROJECT}/lib/include"
+    run(*compiler, *headers, *sorted(HERE.glob("*.c")), "-o", "native.so", folder=binaries)
     if shutil.which("strip"):
         run("strip", "--strip-debug", *binaries.iterdir(), folder=binaries)
     stubs = subprocess.check_output([sys.executable, "-B", "-c", PRINT_STUBS, package])

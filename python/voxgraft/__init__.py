@@ -13,6 +13,8 @@ import typing as _typing
 from . import _functions, _library
 from . import errors as errors
 from . import filters as filters
+from ._conversion import asimage as asimage
+from ._conversion import writable as writable
 from ._device import Device as Device
 from ._device import device as device
 from ._device import set_device as set_device
@@ -21,8 +23,6 @@ from ._geometry import Projection as Projection
 from ._graph import Measured as Measured
 from ._image import Image as Image
 from ._image import ImageLike as ImageLike
-from ._image import asimage as asimage
-from ._image import writable as writable
 from ._kernel import Kernel as Kernel
 from ._pipeline import Filter as Filter
 from ._pipeline import Pipeline as Pipeline

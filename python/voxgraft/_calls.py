@@ -3,55 +3,70 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 from typing import Any
 
-from . import _image
+from . import _conversion, _image
 from . import _library as c
 from ._descriptors import OBJECT, Descriptor, find_descriptor
 from ._device import Device, counter_number, device
-from ._graph import (
-    Setting,
-    bundle,
-    configure,
-    measurements_of,
-    new_pipeline,
-    retained_output,
-    settings_of,
-)
+from ._graph import Setting, configure, measurements_of, retained_output, settings_of
+from ._interrupts import PipelineHandle
+from ._reading import UnreadFile
+from ._voxels import Voxels, compute_to_save_memory
+from .errors import OutOfMemoryError
 
 MOST_WAITING = 64  # filters behind one lazy image
 
 
-@dataclass
 class Call:
-    descriptor: Descriptor
-    inputs: list[_image.Image | None]
-    settings: dict[str, Setting]
-    device: Device
+    def __init__(
+        self,
+        descriptor: Descriptor,
+        inputs: list[_image.Image | None],
+        settings: dict[str, Setting],
+    ) -> None:
+        self.descriptor, self.settings, self.device = descriptor, settings, device_for(inputs)
+        self.inputs = [None if image is None else image._unclaimed() for image in inputs]
+        self.images = [image for image in self.inputs if image is not None]
+        self.file: UnreadFile | None = None
+        before = [image._voxels.call for image in self.images]
+        # Expressions fuse with what reads them, so storing them costs more than repeating them.
+        self.is_cheap: bool = descriptor.is_expression and all(
+            one.is_cheap for one in before if one
+        )
+
+    @property
+    def is_read(self) -> bool:
+        return self.descriptor.name == "read"
 
     def can_wait(self) -> bool:
-        """Not if it has effects, or reads what may change: a file, or someone else's array."""
-        images = [image for image in self.inputs if image is not None]
+        """Not if it has effects, or reads what may change unnoticed, as someone else's array."""
         names_a_file = any(
             one.kind == OBJECT and isinstance(self.settings.get(name), str)
             for name, one in self.descriptor.parameters.items()
         )
         is_pure = self.descriptor.outputs == 1 and not self.descriptor.measures
-        is_shared = any(image._sharing.outside for image in images)
-        return bool(images) and is_pure and not names_a_file and not is_shared
+        is_shared = any(image._voxels.outside for image in self.images)
+        return bool(self.images or self.is_read) and is_pure and not (names_a_file or is_shared)
+
+    def compute(self, lazy: Voxels) -> c.Handle:
+        return Run(self).outputs(lazy)[0]
 
 
 class Run:
     """A pipeline for one call, and for the lazy images before it."""
 
     def __init__(self, last: Call) -> None:
-        self.call, self.pipeline = last, new_pipeline(last.device)
-        self.filters: dict[int, tuple[_image.Image, int]] = {}
-        self.sources: list[c.Handle] = []
+        self.call, self.pipeline = last, PipelineHandle(last.device)
+        self.sources: dict[tuple[Voxels, bytes], int] = {}
+        self.steps: dict[Voxels, tuple[Call, int]] = {}  # the lazy images
+        self.taken: list[c.Handle] = []  # voxels that have an image already
         self.last = self._add(last)
 
     def _add(self, one: Call) -> int:
+        if one.file:
+            one.file.check()
         feeds = [None if image is None else self._feed(image) for image in one.inputs]
         added: int = c.add(self.pipeline, one.descriptor.name, None)
         for number, feed in enumerate(feeds):
@@ -61,28 +76,84 @@ class Run:
         return added
 
     def _feed(self, image: _image.Image) -> int:
-        if id(image) not in self.filters:
-            contents = image._contents
-            if isinstance(contents, Call) and contents.device is self.call.device:
-                self.filters[id(image)] = image, self._add(contents)
-            else:
-                self.sources.append(image._current())
-                self.filters[id(image)] = image, c.add_image(self.pipeline, self.sources[-1])
-        return self.filters[id(image)][1]
+        voxels, call = image._voxels, image._voxels.call
+        if call and (call.device is self.call.device or call.is_read):
+            if voxels not in self.steps:
+                self.steps[voxels] = call, self._add(call)
+            return self.steps[voxels][1]
+        key = voxels, bytes(image._info)
+        if key not in self.sources:
+            self.taken.append(image._current())
+            self.sources[key] = c.add_image(self.pipeline, self.taken[-1])
+        return self.sources[key]
+
+    def is_long(self) -> bool:
+        return len(self.steps) + len(self.sources) >= MOST_WAITING
 
     def has_computed(self) -> bool:
+        """As it has after finding the grid, for a filter that measures its input first."""
         return bool(c.pipeline_count(self.pipeline, counter_number("filters_run")))
 
-    def outputs(self) -> list[c.Handle]:
-        c.update(self.last)
+    def outputs(self, lazy: Voxels | None = None) -> list[c.Handle]:
+        compute_to_save_memory({lazy, *self.steps})
+        kept = self._update(self._worth_keeping())
         count = self.call.descriptor.outputs
-        return [self._own(retained_output(self.last, which)) for which in range(count)]
+        results = [self._own(retained_output(self.last, which)) for which in range(count)]
+        for voxels, (call, step) in self.steps.items():
+            voxels.was_evaluated = True
+            if voxels in kept:
+                voxels.offer(call, self._own(retained_output(step, 0)))
+        return results
+
+    def _worth_keeping(self) -> set[Voxels]:
+        """The lazy images that a loop would compute again and again: those that are needed a second
+        time, and those that are measured while the program holds them."""
+        new = [call for voxels, (call, _) in self.steps.items() if not voxels.was_evaluated]
+        read = {image._voxels for call in [self.call, *new] for image in call.images}
+        measures = self.call.descriptor.measures
+        kept = {
+            voxels
+            for voxels, (call, _) in self.steps.items()
+            if voxels in read
+            and (voxels.was_evaluated or (measures and voxels.is_claimed and not call.is_cheap))
+        }
+        fits = kept and self.call.device._has_room(sum(voxels.bytes for voxels in kept))
+        return kept if fits else set()
+
+    def _update(self, kept: set[Voxels]) -> set[Voxels]:
+        """Returns what could be kept."""
+        if kept:
+            self._keep(kept, True)
+            with suppress(OutOfMemoryError):
+                self.pipeline.update(self.last)
+                return kept
+            self._keep(kept, False)
+        self.pipeline.update(self.last)
+        return set()
+
+    def _keep(self, kept: set[Voxels], keep: bool) -> None:
+        for voxels in kept:
+            c.keep(self.steps[voxels][1], keep)
 
     def _own(self, result: c.Handle) -> c.Handle:
         """A filter may graft its input, whose later changes must not reach the result."""
-        if any(c.image_overlaps(result, source) for source in self.sources):
-            return _image.Image._of(result, self.call.device).copy()._computed()
+        if any(c.image_overlaps(result, other) for other in self.taken):
+            result = copy_of(result, self.call.device)
+        self.taken.append(result)
         return result
+
+    def results(self) -> Any:
+        outputs = [_image.Image._of(handle, self.call.device) for handle in self.outputs()]
+        return _image.bundle(outputs, measurements_of(self.last, self.call.descriptor))
+
+
+def copy_of(voxels: c.Handle, place: Device) -> c.Handle:
+    """Made on that device, whichever is the default."""
+    copying = Call(
+        find_descriptor("multiply"), [_image.Image._of(voxels, place)], {"constant": "1"}
+    )
+    copying.device = place
+    return Run(copying).outputs()[0]
 
 
 def device_for(images: Iterable[_image.Image | None]) -> Device:
@@ -91,25 +162,19 @@ def device_for(images: Iterable[_image.Image | None]) -> Device:
     return next((place for place in places if place.kind != "cpu"), None) or device()
 
 
-def _as_images(inputs: Sequence[Any]) -> list[_image.Image | None]:
-    model = next((one._info for one in inputs if isinstance(one, _image.Image)), None)
-    return [
-        None if one is None else _image.wrap_like(one, model) if model else _image.asimage(one)
-        for one in inputs
-    ]
-
-
 def call(name: str, inputs: Sequence[Any], parameters: Mapping[str, object]) -> Any:
-    descriptor, images = find_descriptor(name), _as_images(inputs)
-    wanted = Call(descriptor, images, settings_of(descriptor, parameters), device_for(images))
+    descriptor = find_descriptor(name)
+    wanted = Call(descriptor, _conversion.as_inputs(inputs), settings_of(descriptor, parameters))
     run = Run(wanted)
-    if wanted.can_wait() and len(run.filters) < MOST_WAITING:
-        info = c.output_info(run.last, 0).contents  # finds mistakes now
-        if not run.has_computed():  # as it has for a filter that measures its input first
-            lazy = _image.Image(wanted, info, wanted.device)
-            for image in images:
-                if image is not None:
-                    image._sharing.lazy_readers[id(lazy)] = lazy
-            return lazy
-    outputs = [_image.Image._of(handle, wanted.device) for handle in run.outputs()]
-    return bundle(outputs, measurements_of(run.last, descriptor))
+    if not wanted.can_wait() or run.is_long():
+        return run.results()
+    info = run.pipeline.output_info(run.last)  # finds mistakes now
+    size = c.info_bytes(info)
+    # A file may change, and work that was done would be lost. But what waits can run in pieces.
+    if (wanted.is_read or run.has_computed()) and wanted.device._has_room(size, wanted.is_read):
+        with suppress(OutOfMemoryError):
+            return run.results()
+    if wanted.is_read:
+        wanted.file = UnreadFile(wanted.settings)
+        wanted.settings = wanted.file.settings
+    return _image.Image(Voxels(wanted, size), info, wanted.device)

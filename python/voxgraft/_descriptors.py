@@ -19,6 +19,7 @@ MOST_NAMED_INPUTS = 4
 
 STUB_START = '''"""A function for each filter."""
 
+from collections.abc import Sequence
 from os import PathLike
 from typing import Any, Literal, overload
 
@@ -26,7 +27,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from ._geometry import Geometry
 from ._graph import Measured
-from ._image import Image, ImageLike
+from ._image import Image, ImageLike, Results
 from ._pipeline import Filter
 from ._transform import Transform
 '''
@@ -98,10 +99,15 @@ class Descriptor:
     parameters: dict[str, Parameter]
     measurements: tuple[str, ...]
     makes_table: bool
+    is_expression: bool
 
     @property
     def measures(self) -> bool:
         return bool(self.measurements) or self.makes_table
+
+    @property
+    def takes_many(self) -> bool:
+        return self.most_inputs > MOST_NAMED_INPUTS
 
     @property
     def unnamed_parameter(self) -> str | None:
@@ -109,18 +115,22 @@ class Descriptor:
         return next(iter(self.parameters), None) if self.inputs == self.most_inputs else None
 
     def _result(self) -> str:
+        if self.outputs == 1 and self.measures:
+            return "Results"
         numbers = "dict[str, Any]" if self.makes_table else "dict[str, float]"
         parts = ["Image"] * self.outputs + [numbers] * self.measures
         return f"tuple[{', '.join(parts)}]" if len(parts) > 1 else (parts or ["None"])[0]
 
     def signature(self, in_pipeline: bool = False) -> Signature:
         first = Annotation("Filter" if in_pipeline else "ImageLike")
+        if self.takes_many:
+            first = Annotation(f"{first} | Sequence[{first}]")
         other = Annotation("Filter | ImageLike" if in_pipeline else "ImageLike")
         slots = [
             Slot(f"in{i}", Slot.POSITIONAL_OR_KEYWORD, annotation=other if i else first)
             for i in range(self.inputs)
         ]
-        if self.most_inputs > MOST_NAMED_INPUTS:
+        if self.takes_many:
             slots.append(Slot("inputs", Slot.VAR_POSITIONAL, annotation=other))
         else:
             optional = Annotation(f"{other} | None")
@@ -184,6 +194,9 @@ def read_descriptor(entry: c.FilterType) -> Descriptor:
         parameters={one.name: one for one in parameters},
         measurements=tuple(map(_text, takewhile(bool, entry.measurements or ()))),
         makes_table=bool(entry.flags & MAKES_TABLE),
+        is_expression=not any(
+            [entry.generate_data, entry.gpu_generate_data, entry.generate_pipeline]
+        ),
     )
 
 

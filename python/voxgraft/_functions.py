@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ._calls import call
+from ._conversion import is_list_of_images
 from ._descriptors import Descriptor, all_descriptors, python_name
 from ._pipeline import Filter
 
@@ -14,6 +15,8 @@ def _function_for(descriptor: Descriptor) -> Callable[..., Any]:
     name, most, unnamed = descriptor.name, descriptor.most_inputs, descriptor.unnamed_parameter
 
     def function(*arguments: Any, **parameters: Any) -> Any:
+        if descriptor.takes_many and len(arguments) == 1 and is_list_of_images(arguments[0]):
+            arguments = tuple(arguments[0])
         inputs, rest = list(arguments[:most]), arguments[most:]
         if len(rest) == 1 and unnamed and python_name(unnamed) not in parameters:
             parameters[python_name(unnamed)] = rest[0]

@@ -14,7 +14,6 @@ import numpy as np
 
 from . import _library as c
 from ._descriptors import PIXEL_TYPE, TEXT, Descriptor
-from ._device import Device
 from ._geometry import Geometry
 from ._transform import Transform
 
@@ -31,10 +30,6 @@ class Measured:
 
 
 Setting = Union[str, Transform, Geometry, Measured]
-
-
-def new_pipeline(place: Device) -> c.Handle:
-    return c.Handle(c.pipeline_new(place._context), c.pipeline_free)
 
 
 def _spell_type(value: Any) -> str:
@@ -101,9 +96,3 @@ def measurements_of(filter: int, descriptor: Descriptor) -> dict[str, Any]:
         for column in takewhile(lambda one: one.name, c.columns(filter)):
             values[column.name.decode()] = _copy_of(column)
     return values
-
-
-def bundle(outputs: list[Any], measurements: dict[str, Any]) -> Any:
-    """What a filter returns: nothing, its one result, or a tuple."""
-    parts = outputs + [measurements] * bool(measurements)
-    return tuple(parts) if len(parts) > 1 else parts[0] if parts else None

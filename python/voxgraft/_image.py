@@ -1,9 +1,8 @@
-"""Images, and the conversion of other libraries' arrays."""
+"""Images, and what filters return."""
 
 from __future__ import annotations
 
 import tempfile
-import threading
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, Union
@@ -11,12 +10,14 @@ from typing import Any, Protocol, Union
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _calls, _vtk
+from . import _calls, _conversion
 from . import _library as c
 from ._device import Device, device
 from ._operators import Operand
-from ._sharing import Exporter, Sharing, Writable
-from ._tensors import Export, import_array
+from ._owners import Owner
+from ._sharing import Exporter, Writable
+from ._tensors import Export
+from ._voxels import Voxels
 from .errors import ArgumentError, MismatchError, UnsupportedError
 
 
@@ -29,30 +30,41 @@ class CudaArray(Protocol):
     def __cuda_array_interface__(self) -> Any: ...
 
 
-class VtkImage(Protocol):
-    def GetPointData(self) -> Any: ...
+class ImageWithGrid(Protocol):
+    """Of VTK or SimpleITK."""
+
+    def GetSpacing(self) -> Any: ...
 
 
-ImageLike = Union["Image", ArrayLike, DLPackArray, CudaArray, VtkImage]
+ImageLike = Union["Image", ArrayLike, DLPackArray, CudaArray, ImageWithGrid]
 
 
 class Image(Operand, Exporter):
     """Voxels on a grid. Filters and `asimage` make them. Arrays made from one are read-only."""
 
-    def __init__(
-        self,
-        contents: c.Handle | _calls.Call,
-        info: c.Info,
-        place: Device,
-        sharing: Sharing | None = None,
-    ) -> None:
-        self._contents, self._info = contents, c.Info.from_buffer_copy(info)
-        self._device, self._sharing = place, sharing or Sharing()
-        self._lent, self._lock = {}, threading.RLock()
+    def __init__(self, voxels: Voxels, info: c.Info, place: Device, claims: bool = True) -> None:
+        self._voxels, self._info, self._device = voxels, c.Info.from_buffer_copy(info), place
+        self._claim = voxels.claim() if claims else None
+        self._view: tuple[c.Handle, c.Handle] | None = None  # a handle, and the same on our grid
+        self._lent = {}
 
     @staticmethod
-    def _of(handle: c.Handle, place: Device, sharing: Sharing | None = None) -> Image:
-        return Image(handle, c.image_info(handle).contents, place, sharing)
+    def _of(handle: c.Handle, place: Device, owner: Owner | None = None) -> Image:
+        info = c.image_info(handle).contents
+        return Image(Voxels(handle, c.info_bytes(info), owner), info, place)
+
+    def _unclaimed(self) -> Image:
+        """The same, for a lazy image to hold."""
+        twin = Image(self._voxels, self._info, self._device, claims=False)
+        twin._view = self._view
+        return twin
+
+    def _on_grid(self, info: c.Info) -> Image:
+        handle = self._voxels.computed()
+        view = c.Handle(c.image_with_info(handle, info), c.image_unref)
+        image = Image(self._voxels, c.image_info(view).contents, self._device)
+        image._view = handle, view
+        return image
 
     @property
     def device(self) -> Device:
@@ -65,7 +77,9 @@ class Image(Operand, Exporter):
 
     def to(self, name: str | Device) -> Image:
         """The same voxels, to be used on another device. They move when they are needed there."""
-        return Image(self._computed(), self._info, device(name), self._sharing)
+        moved = self._on_grid(self._info)
+        moved._device = device(name)
+        return moved
 
     def copy(self) -> Image:
         """An image with voxels of its own."""
@@ -77,31 +91,45 @@ class Image(Operand, Exporter):
 
     def modified(self) -> None:
         """Tells the owner of wrapped voxels that they have changed, if it is a vtkImageData."""
-        if self._sharing.tell_owner:
-            self._sharing.tell_owner()
+        if self._voxels.tell_owner:
+            self._voxels.tell_owner()
 
     def _computed(self) -> c.Handle:
-        with self._lock:
-            if isinstance(self._contents, _calls.Call):
-                self._contents = _calls.Run(self._contents).outputs()[0]
-            return self._contents
+        handle = self._voxels.computed()
+        if self._view is None:
+            return handle
+        if self._view[0] is not handle:
+            self._view = handle, c.Handle(c.image_with_info(handle, self._info), c.image_unref)
+        return self._view[1]
 
     def _current(self) -> c.Handle:
         """The handle, with all that the owner may have written."""
-        handle = self._computed()
-        if self._sharing.owner_side:
-            c.image_modified(handle)
-        return handle
+        voxels = self._voxels
+        if voxels.owner:
+            voxels.contents = voxels.owner.refresh()
+        elif voxels.shows is not None:
+            voxels.shows._current()
+        return self._computed()
+
+    def _leave_pipeline(self) -> None:
+        """Gives the result of an update voxels of its own."""
+        voxels = self._voxels
+        with voxels.lock():
+            if voxels.is_a_pipelines:
+                self._current()
+                voxels.contents = _calls.copy_of(voxels.computed(), self._device)
+                voxels.is_a_pipelines, voxels.shows = False, None
 
     def _prepare_to_change(self) -> None:
-        if self._sharing.why_not_writable:
-            raise ArgumentError(self._sharing.why_not_writable)
+        if self._voxels.owner and (reason := self._voxels.owner.why_not_writable()):
+            raise ArgumentError(reason)
         self._computed()
-        for reader in list(self._sharing.lazy_readers.values()):
-            reader.compute()
+        self._leave_pipeline()
+        for reader in self._voxels.readers:
+            reader.computed()
 
     def _publish_change(self) -> None:
-        if side := self._sharing.outside:
+        if side := self._voxels.outside:
             c.image_read_device(self._computed(), side._context, 0)
         self.modified()
 
@@ -113,17 +141,20 @@ class Image(Operand, Exporter):
         return result
 
     def _wrap(self, array: Any, like: c.Info) -> Image:
-        return wrap_like(array, like)
+        return _conversion.wrap_like(array, like)
 
     def _exported_image(self) -> Image:
         return self
 
     def _export(self, side: Device) -> Export:
+        if self._voxels.shows is not None:  # the array must outlast the next update
+            self._leave_pipeline()
         return Export(self._current(), side, writable=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         grid = {"spacing": self.spacing, "origin": self.origin, "direction": self.direction}
-        return partial(asimage, vector=self.components > 1, **grid), (np.array(self),)  # type: ignore[arg-type]
+        wrap = partial(_conversion.asimage, vector=self.components > 1, **grid)  # type: ignore[arg-type]
+        return wrap, (np.array(self),)
 
     def __repr__(self) -> str:
         size = " x ".join(map(str, self.size))
@@ -141,70 +172,20 @@ class Image(Operand, Exporter):
             return path.read_bytes()
 
 
-def _filled(name: str, values: ArrayLike, shape: tuple[int, ...]) -> Any:
-    flat, count = np.asarray(values, float).ravel(), int(np.prod(shape))
-    if flat.size != count and (flat.size != 1 or len(shape) > 1):
-        raise ArgumentError(f"{name} has {flat.size} values, and must have {count}")
-    if name != "origin" and not flat.any():
-        raise ArgumentError(f"{name} cannot be all 0")
-    return np.resize(flat, shape)
+class Results(Image, tuple[Image, dict[str, Any]]):  # type: ignore[misc]
+    """What a filter with several results returns. It is a tuple, and also its first image."""
+
+    def __init__(self, parts: tuple[Any, ...]) -> None:
+        vars(self).update(vars(parts[0]))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Results, (tuple(self),)
+
+    def __repr__(self) -> str:
+        return repr(tuple(self))
 
 
-def _with_grid(image: Image, grid: dict[str, ArrayLike]) -> Image:
-    info, axes = c.Info.from_buffer_copy(image._info), image.dimension
-    for name, values in grid.items():
-        shape = (axes, axes) if name == "direction" else (axes,)
-        stored = np.ctypeslib.as_array(getattr(info, name))
-        stored[tuple(map(slice, shape))] = _filled(name, values, shape)
-    view = c.Handle(c.image_with_info(image._computed(), info), c.image_unref)
-    return Image._of(view, image.device, image._sharing)
-
-
-def asimage(
-    array: ImageLike,
-    *,
-    vector: bool = False,
-    spacing: ArrayLike | None = None,
-    origin: ArrayLike | None = None,
-    direction: ArrayLike | None = None,
-) -> Image:
-    """Wraps an array or a vtkImageData, or gives an image another grid, without a copy.
-
-    The array's last axis is x, or with `vector` the components. Geometry is given x first.
-    An array that is not contiguous in C's order is copied, and the image is then read-only.
-    """
-    given = {"spacing": spacing, "origin": origin, "direction": direction}
-    grid = {name: values for name, values in given.items() if values is not None}
-    if isinstance(array, Writable):
-        array = array.image
-    if isinstance(array, Image):
-        image = array
-    elif _vtk.is_vtk_image(array):
-        image = asimage(_vtk.voxels_of(array), vector=True)
-        image._sharing.tell_owner = partial(_vtk.tell_modified, array)
-        grid = {**_vtk.geometry_of(array), **grid}
-    else:
-        found = import_array(array, vector)
-        owner_side = found.device if found.is_wrapped else None
-        sharing = Sharing(owner_side, why_not_writable=found.why_not_writable)
-        image = Image._of(found.handle, found.device, sharing)
-    return _with_grid(image, grid) if grid else image
-
-
-def wrap_like(array: ImageLike, like: c.Info) -> Image:
-    """A bare array beside an image has no grid, so it takes the image's."""
-    if isinstance(array, (Image, Writable)) or _vtk.is_vtk_image(array):
-        return asimage(array)
-    axes = like.dimension
-    image = asimage(array, vector=len(np.shape(array)) == axes + 1)  # type: ignore[arg-type]
-    if image.size != tuple(like.size[:axes]):
-        return image
-    direction = np.array(like.direction)[:axes, :axes]
-    return asimage(
-        image, spacing=like.spacing[:axes], origin=like.origin[:axes], direction=direction
-    )
-
-
-def writable(array: ImageLike) -> Writable:
-    """Marks an array or an image as one that a `Kernel` writes."""
-    return asimage(array).writable()
+def bundle(outputs: list[Image], measurements: dict[str, Any]) -> Any:
+    """What a filter returns: nothing, its one result, or a tuple."""
+    parts = (*outputs, *[measurements] * bool(measurements))
+    return Results(parts) if len(parts) > 1 else parts[0] if parts else None

@@ -11,8 +11,9 @@ import numpy as np
 
 from . import _library as c
 from ._calls import device_for
-from ._graph import new_pipeline
-from ._image import Image, asimage
+from ._conversion import asimage
+from ._image import Image
+from ._interrupts import PipelineHandle
 from ._sharing import Writable
 from .errors import ArgumentError, UnsupportedError
 
@@ -115,7 +116,7 @@ def _run_hook(hook: Callable[[int], int], images: list[Image], inputs: list[Imag
     descriptor.flags, descriptor.gpu_generate_data = ANY_INPUTS, c.Hook(guarded)
     for image in images:
         image._current()
-    pipeline = new_pipeline(place)
+    pipeline = PipelineHandle(place)
     sink = c.add_type(pipeline, descriptor, None)
     try:
         for number, image in enumerate(inputs):

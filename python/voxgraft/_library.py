@@ -18,7 +18,9 @@ from ctypes import (
     c_uint,
     c_uint64,
     c_void_p,
+    cast,
 )
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -115,11 +117,21 @@ def encode(text: str | os.PathLike[str]) -> bytes:
     return encoded
 
 
+@cache
+def _is_text(kind: type) -> bool:
+    return issubclass(kind, (str, os.PathLike))
+
+
 def _encoded(values: tuple[object, ...]) -> list[object]:
-    return [encode(one) if isinstance(one, (str, os.PathLike)) else one for one in values]
+    return [encode(one) if _is_text(type(one)) else one for one in values]
 
 
 _library = CDLL(str(FOLDER / "libvoxgraft.so.0"))
+native = CDLL(str(FOLDER / "native.so"))  # the package's own C files
+
+
+def address_of(name: str) -> c_void_p:
+    return cast(_library["vxg_" + name], c_void_p)
 
 
 def _plain(name: str, result: Any, *arguments: Any) -> Callable[..., Any]:
@@ -132,7 +144,7 @@ _last_error = _plain("last_error", c_char_p)
 _last_status = _plain("last_status", c_int)
 
 
-def _failure() -> Error:
+def failure() -> Error:
     return _BY_STATUS.get(_last_status(), Error)(_last_error().decode(errors="replace"))
 
 
@@ -141,7 +153,7 @@ def _status(name: str, *arguments: Any) -> Callable[..., None]:
 
     def checked(*values: object) -> None:
         if function(*_encoded(values)):
-            raise _failure()
+            raise failure()
 
     return checked
 
@@ -152,7 +164,7 @@ def _pointer(name: str, *arguments: Any, result: Any = c_void_p) -> Callable[...
     def checked(*values: object) -> Any:
         if pointer := function(*_encoded(values)):
             return pointer
-        raise _failure()
+        raise failure()
 
     return checked
 
@@ -188,6 +200,8 @@ context_set = _status("context_set", _P, c_int, c_int64)
 context_trim = _plain("context_trim", None, _P)
 context_count = _plain("context_count", c_int64, _P, c_int)
 
+info_bytes = _plain("info_bytes", c_size_t, _INFO)
+
 image_ref = _pointer("image_ref", _P)
 image_unref = _plain("image_unref", None, _P)
 image_info = _pointer("image_info", _P, result=_INFO)
@@ -216,12 +230,14 @@ add_type = _pointer("add_type", _P, _TYPE, _P)
 add_image = _pointer("add_image", _P, _P)
 set_image = _status("set_image", _P, _P)
 connect = _status("connect", _P, c_int, _P, c_int)
+remove = _status("remove", _P)
 parse = _status("parse", _P, _TEXT)
 find = _pointer("find", _P, _TEXT)
 set_text = _status("set_text", _P, _TEXT, _TEXT)
 set_object = _status("set_object", _P, _TEXT, _P)
 set_measured = _status("set_measured", _P, _TEXT, _P, _TEXT)
 update = _status("update", _P)
+update_region = _status("update_region", _P, POINTER(c_int64), POINTER(c_int64))
 update_all = _status("update_all", _P, c_int, _P)
 cancel = _plain("cancel", None, _P)
 output_info = _pointer("output_info", _P, c_int, result=_INFO)

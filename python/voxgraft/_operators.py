@@ -30,9 +30,9 @@ def _arithmetic(name: str, reflected: bool = False) -> Callable[[Self, object], 
     def operator(self: Self, given: object) -> Self:
         other = self._operand(given)
         dtype = _common_type(self, other)
-        own = self.astype(dtype)
+        own = self._with_type(dtype)
         if isinstance(other, Operand):
-            pair = [own, other.astype(dtype)]
+            pair = [own, other._with_type(dtype)]
             return self._apply(name, pair[::-1] if reflected else pair)
         if reflected and name == "subtract":
             return self._apply("invert_intensity", [own], maximum=other)
@@ -126,10 +126,11 @@ class Operand(ABC):
         return matrix
 
     def astype(self: Self, dtype: object) -> Self:
-        """The filter `cast`, unless the type is the same."""
-        if isinstance(dtype, np.dtype) and dtype == self.dtype:
-            return self
+        """The filter `cast`."""
         return self._apply("cast", [self], output_pixel_type=dtype)
+
+    def _with_type(self: Self, dtype: np.dtype[Any]) -> Self:
+        return self if dtype == self.dtype else self.astype(dtype)
 
     def __abs__(self: Self) -> Self:
         return self._apply("abs", [self])

@@ -1,11 +1,8 @@
-"""Who else can see an image's voxels, and the three protocols that lend them."""
+"""The three protocols that lend an image's voxels."""
 
 from __future__ import annotations
 
-import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ._device import Device, device, device_of_dlpack
@@ -15,44 +12,26 @@ if TYPE_CHECKING:
     from ._image import Image
 
 
-@dataclass
-class Sharing:
-    """Common to all views of the same voxels."""
-
-    owner_side: Device | None = None  # of someone else's array
-    export_sides: list[Device] = field(default_factory=list)  # of the writable exports
-    why_not_writable: str | None = None
-    tell_owner: Callable[[], None] | None = None
-    lazy_readers: weakref.WeakValueDictionary[int, Image] = field(
-        default_factory=weakref.WeakValueDictionary
-    )
-
-    @property
-    def outside(self) -> Device | None:
-        """Where others may write the voxels at any time."""
-        return next(iter(self.export_sides), self.owner_side)
-
-
 class WritableExport(Export):
     def __init__(self, image: Image, side: Device) -> None:
         image._prepare_to_change()
         super().__init__(image._current(), side, writable=True)
-        image._sharing.export_sides.append(side)
-        self.ending = (image._sharing, side)
+        image._voxels.export_sides.append(side)
+        self.ending = (image._voxels, side)
 
     def __del__(self) -> None:
         if hasattr(self, "ending"):
-            sharing, side = self.ending
+            voxels, side = self.ending
             del self.handle  # brings wrapped memory up to date
-            sharing.export_sides.remove(side)
-            if sharing.tell_owner:
-                sharing.tell_owner()
+            voxels.export_sides.remove(side)
+            if voxels.tell_owner:
+                voxels.tell_owner()
 
 
 class Exporter(ABC):
     """Speaks NumPy's array interface, CUDA's, and DLPack."""
 
-    _lent: dict[str, Export]  # the consumer of an interface retains this object alone
+    _lent: dict[int, Export]  # by address: the consumer of an interface retains this object alone
 
     @abstractmethod
     def _exported_image(self) -> Image: ...
@@ -61,7 +40,8 @@ class Exporter(ABC):
     def _export(self, side: Device) -> Export: ...
 
     def _interface(self, side: Device) -> dict[str, Any]:
-        export = self._lent[side.name] = self._export(side)
+        export = self._export(side)
+        self._lent[export.managed.tensor.data] = export
         return export.interface(self._exported_image().dtype)
 
     @property
@@ -90,9 +70,10 @@ class Exporter(ABC):
         image = self._exported_image()
         side = device_of_dlpack(*dl_device) if dl_device else image.device
         versioned = max_version is not None and max_version[0] >= 1
-        if copy is False and side is not image.device:
+        if copy is False and side.name != image.device.name:
             raise BufferError(f"the image is on {image.device.name}, not on {side.name}")
-        if not (versioned or copy) and image._sharing.why_not_writable:
+        owner = image._voxels.owner
+        if not (versioned or copy) and owner and owner.why_read_only:
             raise BufferError("DLPack before version 1 cannot say that memory is read-only")
         export = WritableExport(image.copy(), side) if copy else self._export(side)
         return export.capsule(versioned, is_copy=bool(copy))

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import ctypes as ct
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from . import _library as c
-from ._device import Device, card_holding, device, device_of_dlpack
-from .errors import ArgumentError, MismatchError, UnsupportedError
+from ._device import Device, device_of_dlpack
+from .errors import ArgumentError, Error, MismatchError, UnsupportedError
 
 VERSIONED, UNVERSIONED = b"dltensor_versioned", b"dltensor"
 CODES = {"i": 0, "u": 1, "f": 2, "b": 6}
@@ -59,7 +59,6 @@ _release = _python_api("Py_DecRef", None, ct.py_object)
 _new_capsule = _python_api("PyCapsule_New", ct.py_object, ct.c_void_p, ct.c_char_p, ct.c_void_p)
 _is_capsule = _python_api("PyCapsule_IsValid", ct.c_int, ct.py_object, ct.c_char_p)
 _open_capsule = _python_api("PyCapsule_GetPointer", ct.c_void_p, ct.py_object, ct.c_char_p)
-_destructors = ct.CDLL(str(c.FOLDER / "capsules.so"))
 _retain((VERSIONED, UNVERSIONED))  # capsules point into them, and may outlive this module
 
 
@@ -67,7 +66,7 @@ def _manage(managed: Versioned | Unversioned, owner: object) -> object:
     """Keeps the tensor and its owner alive until the deleter is called. Returns what holds both."""
     manager = (managed, owner)
     is_versioned = isinstance(managed, Versioned)
-    deleter = _destructors.release_versioned if is_versioned else _destructors.release_unversioned
+    deleter = c.native.release_versioned if is_versioned else c.native.release_unversioned
     managed.manager, managed.deleter = id(manager), ct.cast(deleter, ct.c_void_p)
     _retain(manager)
     return manager
@@ -77,46 +76,78 @@ def _manage(managed: Versioned | Unversioned, owner: object) -> object:
 
 
 @dataclass
-class Imported:
-    handle: c.Handle
-    device: Device
-    why_not_writable: str | None
-    is_wrapped: bool  # and not copied
+class Offer:
+    """An array as its library has described it, and the stream in which its voxels are ready."""
+
+    managed: Versioned
+    keeper: object  # of the memory
+    stream: int | None
+    tells_read_only: bool = True
+
+    @property
+    def device(self) -> Device:
+        return device_of_dlpack(self.managed.tensor.device_type, self.managed.tensor.device_id)
+
+    @property
+    def address(self) -> int:
+        return int((self.managed.tensor.data or 0) + self.managed.tensor.byte_offset)
+
+    @property
+    def is_copy(self) -> bool:
+        return bool(self.managed.flags & IS_COPIED)
+
+    @property
+    def form(self) -> tuple[object, ...]:
+        one = self.managed.tensor
+        return one.shape[: one.ndim], one.code, one.bits, one.device_type, one.device_id
+
+    @property
+    def layout(self) -> tuple[object, ...]:
+        one = self.managed.tensor
+        return self.address, one.strides[: one.ndim] if one.strides else None
+
+    def after_all_streams(self) -> Offer:
+        return replace(self, stream=self.stream and ALL_STREAMS)
+
+    def accept(self, vector: bool) -> tuple[c.Handle, str | None]:
+        """Waits for the stream. Returns the image, and why it cannot be written, if so."""
+        managed = Versioned.from_buffer_copy(self.managed)
+        start = (self.device._context, ct.addressof(managed))
+        manager, why_read_only = _manage(managed, self), None
+        try:
+            try:
+                pointer = c.image_from_dlpack(*start, VECTOR * vector | WRITABLE, self.stream)
+            except ArgumentError as refusal:
+                why_read_only = str(refusal)
+                pointer = c.image_from_dlpack(*start, VECTOR * vector, self.stream)
+        except Error:
+            _release(manager)
+            raise
+        return c.Handle(pointer, c.image_unref), why_read_only
+
+    def is_wrapped_by(self, image: c.Handle) -> bool:
+        """And not copied, as one with gaps is."""
+        return bool(c.image_read_device(image, self.device._context, 0) == self.address)
 
 
-def import_array(array: Any, vector: bool) -> Imported:
-    if hasattr(array, "__dlpack__") and not isinstance(array, np.ndarray):
-        return _import_dlpack(array, vector)
-    if interface := getattr(array, "__cuda_array_interface__", None):
-        card = card_holding(int(interface["data"][0]))
-        return _import(_describe(interface, card), array, vector, ALL_STREAMS)
-    given = np.asarray(array)
-    is_usable = given.flags.c_contiguous and given.flags.aligned and given.dtype.isnative
-    packed = given if is_usable else given.astype(given.dtype.newbyteorder("="), order="C")
-    imported = _import(_describe(packed.__array_interface__, device("cpu")), packed, vector, None)
-    if not is_usable:
-        imported.is_wrapped = False
-        imported.why_not_writable = (
-            "the array cannot be written: it is not contiguous in C's order, aligned and native"
-        )
-    return imported
-
-
-def _import_dlpack(array: Any, vector: bool) -> Imported:
+def offer_by_dlpack(array: Any) -> Offer:
     is_cuda = device_of_dlpack(*array.__dlpack_device__()).kind == "cuda"
-    stream = LEGACY_STREAM if is_cuda else None
+    stream = LEGACY_STREAM if is_cuda else None  # which the library's own streams follow
     try:
         capsule = array.__dlpack__(stream=stream, max_version=(1, 0))
     except TypeError:
         capsule = array.__dlpack__(stream=stream)
-    # The capsule stays unconsumed, so it is the owner.
+    # The capsule stays unconsumed, so it keeps the memory.
     if _is_capsule(capsule, VERSIONED):
-        managed = Versioned.from_buffer_copy(
-            Versioned.from_address(_open_capsule(capsule, VERSIONED))
-        )
-    else:
-        managed = Versioned(1, tensor=Tensor.from_address(_open_capsule(capsule, UNVERSIONED)))
-    return _import(managed, capsule, vector, stream)
+        return Offer(Versioned.from_address(_open_capsule(capsule, VERSIONED)), capsule, stream)
+    managed = Versioned(1, tensor=Tensor.from_address(_open_capsule(capsule, UNVERSIONED)))
+    return Offer(managed, capsule, stream, tells_read_only=False)
+
+
+def offer_by_interface(
+    interface: Mapping[str, Any], place: Device, keeper: object, stream: int | None
+) -> Offer:
+    return Offer(_describe(interface, place), keeper, stream)
 
 
 def _describe(interface: Mapping[str, Any], place: Device) -> Versioned:
@@ -133,25 +164,6 @@ def _describe(interface: Mapping[str, Any], place: Device) -> Versioned:
     if strides:
         tensor.strides = lengths(*(step // dtype.itemsize for step in strides))
     return Versioned(1, flags=READ_ONLY * is_read_only, tensor=tensor)
-
-
-def _import(managed: Versioned, owner: object, vector: bool, stream: int | None) -> Imported:
-    place = device_of_dlpack(managed.tensor.device_type, managed.tensor.device_id)
-    manager, why_not_writable = _manage(managed, owner), None
-    start = (place._context, ct.addressof(managed))
-    try:
-        try:
-            pointer = c.image_from_dlpack(*start, VECTOR * vector | WRITABLE, stream)
-        except ArgumentError as refusal:
-            why_not_writable = str(refusal)
-            pointer = c.image_from_dlpack(*start, VECTOR * vector, stream)
-    except Exception:
-        _release(manager)
-        raise
-    handle = c.Handle(pointer, c.image_unref)
-    first = managed.tensor.data + managed.tensor.byte_offset
-    is_wrapped = not why_not_writable or c.image_read_device(handle, place._context, 0) == first
-    return Imported(handle, place, why_not_writable, is_wrapped)
 
 
 # ---- Out ----
@@ -180,4 +192,4 @@ class Export:
         managed = Versioned(1, flags=flags, tensor=tensor) if versioned else Unversioned(tensor)
         _manage(managed, self)
         name = VERSIONED if versioned else UNVERSIONED
-        return _new_capsule(ct.addressof(managed), name, _destructors.destroy_capsule)
+        return _new_capsule(ct.addressof(managed), name, c.native.destroy_capsule)

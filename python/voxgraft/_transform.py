@@ -8,7 +8,7 @@ from ctypes import Array, c_double
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _image
+from . import _conversion, _image
 from . import _library as c
 from .errors import ArgumentError
 
@@ -60,7 +60,7 @@ class Transform:
     @staticmethod
     def displacement_field(field: _image.ImageLike) -> Transform:
         """p -> p + field(p). It copies the field, which has a component for each axis."""
-        own = _image.asimage(field, vector=True).copy()
+        own = _conversion.asimage(field, vector=True).copy()
         return Transform(c.transform_displacement_field(own._computed()))
 
     @staticmethod

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import voxgraft
-from helpers import need, no_transfers, ramp, same
+from helpers import check_forked_workers, need, no_transfers, raises, ramp, same
 
 DEVICES = ["cuda"]
 
@@ -14,6 +14,11 @@ SLOW_FILL = """extern "C" __global__ void fill(float *x, float value) {
     for (long long start = clock64(); clock64() - start < 100000000;) {}
     x[threadIdx.x] = value;
 }"""
+
+
+def test_a_forked_worker_takes_the_cpu_or_names_the_fork():
+    check_forked_workers("auto")
+    check_forked_workers("cuda")
 
 
 def test_cupy_runs_the_kernel_example():
@@ -87,3 +92,81 @@ def test_pycuda_keeps_its_context():
         del picture, result
         context.pop()
     driver.Context.pop()  # make_context has pushed too
+
+
+def test_an_update_follows_pytorchs_current_stream():
+    torch = need("torch")
+    for frame in [
+        torch.zeros(64, 64, device="cuda"),
+        torch.zeros(64, 64, 2, device="cuda")[..., 0],
+    ]:
+        out, kept = torch.zeros(64, 64, device="cuda"), torch.zeros(64, 64, device="cuda")
+        image = voxgraft.asimage(frame)
+        step = voxgraft.add(voxgraft.Pipeline().source(frame), constant=1).bind(out)
+        torch.cuda.synchronize()
+        with torch.cuda.stream(torch.cuda.Stream()):
+            for value in range(1, 13):  # the last ones run as a graph
+                torch.cuda._sleep(20_000_000)
+                kept.copy_(out)
+                frame.fill_(value)
+                step.update()
+                assert (out == value + 1).all() and (kept == (value if value > 1 else 0)).all()
+                torch.cuda._sleep(20_000_000)
+                frame.fill_(-value)
+                assert (np.asarray(image) == -value).all()
+
+
+def test_an_update_follows_cupys_current_stream():
+    cupy = need("cupy")
+    fill, frame = cupy.RawKernel(SLOW_FILL, "fill"), cupy.zeros(64, np.float32)
+    bare = SimpleNamespace(__cuda_array_interface__=frame.__cuda_array_interface__)
+    for given in (frame, bare):
+        step = voxgraft.square(voxgraft.Pipeline().source(given))
+        with cupy.cuda.Stream(non_blocking=True):
+            for value in (2, 3):
+                fill((1,), (64,), (frame, np.float32(value)))
+                same(step.update(), np.full(64, value**2, np.float32))
+
+
+def test_memory_is_not_reused_while_pytorch_reads_it():
+    torch = need("torch")
+    ones, kept = torch.ones(64, 64, device="cuda"), torch.zeros(64, 64, device="cuda")
+    torch.cuda.synchronize()
+    for value in (2, 3, 4):
+        result = torch.from_dlpack(voxgraft.add(ones, constant=value))
+        with torch.cuda.stream(torch.cuda.Stream()):
+            torch.cuda._sleep(100_000_000)
+            kept.copy_(result)
+        del result
+        voxgraft.add(ones, constant=-9)
+        torch.cuda.synchronize()
+        assert (kept == value + 1).all()
+
+
+def test_dropping_things_spoils_no_capture():
+    torch = need("torch")
+    ones = torch.ones(32, 32, device="cuda")
+    step = voxgraft.square(voxgraft.Pipeline().source(ones))
+    for _ in range(12):  # until it has a graph of its own
+        step.update()
+    things = {
+        "a result": torch.from_dlpack(voxgraft.square(ones)),
+        "a writable result": torch.from_dlpack(voxgraft.square(ones).writable()),
+        "a wrapped tensor": torch.from_dlpack(voxgraft.asimage(ones + 1)),
+        "a pipeline": step,
+    }
+    del step
+    for name in list(things):
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            doubled = ones * 2
+            del things[name]
+            result = doubled + 1
+        graph.replay()
+        assert (result == 3).all(), name
+
+
+def test_an_array_of_jax_is_only_read():
+    ones = need("jax.numpy").ones(4, np.float32)
+    raises(ValueError, "read-only", (voxgraft.Pipeline().source(ones) * 2).bind, ones + 0)
+    same(voxgraft.add(ones, ones), np.full(4, 2, np.float32))

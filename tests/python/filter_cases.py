@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import voxgraft
-from helpers import counting, raises, ramp, same
+from helpers import counting, limited, raises, ramp, same
 
 DEVICES = ["cpu"]
 
@@ -202,13 +202,8 @@ def test_a_limit_cuts_a_job_into_pieces():
     whole = np.array(voxgraft.flip(volume, flip_axes=(0, 0, 1)))
     voxgraft.write(volume, "volume.mha")
     pipeline = voxgraft.Pipeline("read volume.mha ! flip flip_axes=0,0,1 ! write flipped.mha")
-    device = voxgraft.device()
-    device.trim()
-    device.set_limits(memory=device.count("host_bytes") + (1 << 18))
-    try:
+    with limited(1 << 18):
         pipeline.update()
-        raises(MemoryError, "out of host memory", voxgraft.read, "volume.mha")
-    finally:
-        device.set_limits(memory=0)
+        raises(MemoryError, "out of host memory", voxgraft.read("volume.mha").compute)
     assert "pieces" in pipeline.explain()
     same(voxgraft.read("flipped.mha"), whole)

@@ -33,6 +33,7 @@ def verdict(test, device):
 
 def main():
     sys.path.append(str(HERE.parents[1] / "docs/examples"))
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # or JAX fills the card
     count = 0
     for module in sys.argv[1:] or sorted(path.stem for path in HERE.glob("*_cases.py")):
         cases = vars(importlib.import_module(module))

@@ -4,24 +4,9 @@ import weakref
 
 import numpy as np
 import voxgraft
-from helpers import counting, no_transfers, raises, ramp, same
+from helpers import Foreign, Unversioned, counting, no_transfers, raises, ramp, same
 
 DEVICES = ["cpu", "sim", "cuda"]
-
-
-class Unversioned:
-    """A producer and consumer from before DLPack 1."""
-
-    def __init__(self, array):
-        self.array, self.__dlpack_device__ = array, array.__dlpack_device__
-
-    def __dlpack__(self, stream=None):
-        return self.array.__dlpack__(stream=stream)
-
-
-class Foreign(Unversioned):
-    def __dlpack__(self, **options):
-        return self.array.__dlpack__(**options)
 
 
 def test_any_layout_gives_the_right_result():
