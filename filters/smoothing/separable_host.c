@@ -12,6 +12,7 @@ typedef struct work {
     separable_pass pass; /* its fourth axis is not filtered */
     const double *taps[3];
     separable_arithmetic sums;
+    const vxg_job *job;
     tiling columns;
     int64_t slices_at_once, ring_slices;
     size_t voxel, pitch, line_bytes, row_bytes, pointer_bytes; /* the parts of a thread's scratch */
@@ -112,8 +113,13 @@ static void filter_column(void *data, int64_t task, void *scratch)
     int64_t radius = all->pass.radius[2], z = self.box.index[2], end = z + self.box.size[2];
     for (int64_t next = in_input(&all->pass, 2, z - radius), count; z < end; z += count) {
         count = smaller(all->slices_at_once, end - z);
-        for (; next <= in_input(&all->pass, 2, z + count - 1 + radius); next++)
+        for (; next <= in_input(&all->pass, 2, z + count - 1 + radius); next++) {
+            if (vxg_job_is_cancelled(all->job))
+                return;
             filter_slice(&self, next);
+        }
+        if (vxg_job_is_cancelled(all->job))
+            return;
         store_slices(&self, z, count);
     }
 }
@@ -121,6 +127,7 @@ static void filter_column(void *data, int64_t task, void *scratch)
 static vxg_status run_pass(vxg_job *job, work *self)
 {
     const int64_t *radius = self->pass.radius, *input_size = self->pass.input_size;
+    self->job = job;
     self->voxel = (size_t)self->pass.components * vxg_type_size(self->sums.real);
     int64_t bytes = clamped(FIRST_CACHE_BYTES / (2 * larger(radius[1], radius[2]) + 1), 1024, 4096);
     int64_t rows = larger(ROWS_IN_A_COLUMN, (radius[2] ? 8 : 16) * radius[1]);

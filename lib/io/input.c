@@ -1,5 +1,6 @@
 #include "io/input.h"
 
+#include "core/cancellation.h"
 #include "core/error.h"
 #include "core/region.h"
 #include "io/path.h"
@@ -14,7 +15,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { BUFFER_BYTES = 1 << 16, LARGEST_CALL = 1 << 30, ZLIB_OR_GZIP = MAX_WBITS + 32 };
+enum { BUFFER_BYTES = 1 << 16, LARGEST_CALL = 1 << 22, ZLIB_OR_GZIP = MAX_WBITS + 32 };
 
 struct input {
     int descriptor;
@@ -133,6 +134,7 @@ static vxg_status fetch_inflated(input *from, void *bytes, size_t count, size_t 
 /* Gets at least one byte, or none at the end. */
 static vxg_status fetch(input *from, void *bytes, size_t count, size_t *got)
 {
+    TRY(cancellation_check());
     count = count < LARGEST_CALL ? count : LARGEST_CALL;
     TRY((from->inflating ? fetch_inflated : fetch_plain)(from, bytes, count, got));
     from->fetched += (int64_t)*got;

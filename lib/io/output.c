@@ -1,5 +1,6 @@
 #include "io/output.h"
 
+#include "core/cancellation.h"
 #include "core/error.h"
 #include "io/path.h"
 
@@ -15,7 +16,7 @@
 #include <zlib.h>
 
 /* The level is ITK's: higher ones take several times as long, and gain little on images. */
-enum { BUFFER_BYTES = 1 << 18, LARGEST_CALL = 1 << 30, DEFLATE_LEVEL = 2, GZIP_FLAG = 16 };
+enum { BUFFER_BYTES = 1 << 18, LARGEST_CALL = 1 << 22, DEFLATE_LEVEL = 2, GZIP_FLAG = 16 };
 enum { AT_CURSOR = -1 };
 
 struct output {
@@ -352,6 +353,7 @@ vxg_status output_commit_with_header(output *voxels, const output_header *header
 vxg_status output_write_at(output *to, int64_t offset, const void *bytes, size_t count)
 {
     for (size_t done = 0; done < count;) {
+        TRY(cancellation_check());
         const char *rest = (const char *)bytes + done;
         size_t step = count - done < LARGEST_CALL ? count - done : LARGEST_CALL;
         ssize_t written = offset == AT_CURSOR
@@ -420,6 +422,7 @@ vxg_status output_write(output *to, const void *bytes, size_t count)
         return write_plain(to, bytes, count);
     for (size_t done = 0, step = 0; done < count; done += step) {
         step = count - done < LARGEST_CALL ? count - done : LARGEST_CALL;
+        TRY(cancellation_check());
         TRY(write_deflated(to, (const unsigned char *)bytes + done, step, Z_NO_FLUSH));
     }
     return VXG_OK;

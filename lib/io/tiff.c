@@ -1,6 +1,7 @@
 /* TIFF and BigTIFF, through libtiff: one page or a stack of them, with ImageJ's calibration. */
 #include "io/format.h"
 
+#include "core/cancellation.h"
 #include "core/error.h"
 #include "core/info.h"
 #include "core/number.h"
@@ -195,9 +196,11 @@ static vxg_status read_tiff(vxg_file *file, int64_t first, int64_t count, void *
         return read_slice(file->state, 0, first, count, voxels);
     int64_t slices = info->dimension == 4 ? info->size[2] : 1;
     size_t bytes = file_slice_bytes(file) / (size_t)slices;
-    for (int64_t i = 0; i < count * slices; i++)
+    for (int64_t i = 0; i < count * slices; i++) {
+        TRY(cancellation_check());
         TRY(read_slice(file->state, first * slices + i, 0, info->size[1],
                        (char *)voxels + (size_t)i * bytes));
+    }
     return VXG_OK;
 }
 

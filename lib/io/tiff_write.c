@@ -1,5 +1,6 @@
 #include "io/tiff_write.h"
 
+#include "core/cancellation.h"
 #include "core/error.h"
 #include "core/info.h"
 #include "core/number.h"
@@ -150,6 +151,7 @@ typedef struct encoder {
 static vxg_status encode_row(void *state, output *to, const write_request *request, int64_t row,
                              const void *voxels)
 {
+    TRY(cancellation_check());
     encoder *self = state;
     const vxg_info *info = &request->info;
     int64_t height = info->size[1], bytes = row_bytes(info), most_rows = strip_rows(info);

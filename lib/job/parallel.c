@@ -37,6 +37,11 @@ vxg_status vxg_job_progress(vxg_job *job, double fraction)
     return vxg_job_status(job);
 }
 
+bool vxg_job_is_cancelled(const vxg_job *job)
+{
+    return job && job->filter->pipeline->top->cancelled;
+}
+
 int vxg_job_threads(const vxg_job *job)
 {
     return job ? job->queue->context->threads : 1;

@@ -1,4 +1,5 @@
 /* Runs one group of filters, by its core's hook or by the engine's own for expressions. */
+#include "core/cancellation.h"
 #include "job/checking.h"
 #include "job/cu.h"
 #include "job/job.h"
@@ -64,7 +65,9 @@ static vxg_status run_job(vxg_pipeline *planner, vxg_filter *root, inspection *w
     job.inspection = watch;
     if (job.filter->slab.count == 0 || job.filter->slab.is_first)
         files_forget(job.filter); /* of the last update, or an attempt that ran short of memory */
+    const atomic_bool *outer = cancellation_watch(&planner->top->cancelled);
     vxg_status status = hook_of(&job)(&job);
+    cancellation_watch(outer);
     if (has_reached_outside(&job))
         recording_spoil(job.queue->recording);
     cu_end(&job);

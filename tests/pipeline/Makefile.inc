@@ -7,6 +7,7 @@ tests_pipeline_suite_SOURCES = \
 	tests/api/growth_test.c \
 	tests/expression/language_test.c \
 	tests/interop/dlpack_test.c \
+	tests/job/cancellation_test.c \
 	tests/job/composite_test.c \
 	tests/job/host_test.c \
 	tests/job/lending_test.c \

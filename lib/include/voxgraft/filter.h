@@ -126,6 +126,8 @@ VXG_API uint64_t vxg_job_texture(vxg_job *job, const vxg_view *view, vxg_border 
 typedef void vxg_task(void *data, int64_t task, void *scratch);
 VXG_API vxg_status vxg_job_parallel(vxg_job *job, int64_t count, size_t scratch_size,
                                     vxg_task *task, void *data);
+/* The one call on the job that a task may make. A long task should return when it is true. */
+VXG_API bool vxg_job_is_cancelled(const vxg_job *job);
 /* How many threads share those tasks. It may decide how work is cut up, but never a result. */
 VXG_API int vxg_job_threads(const vxg_job *job);
 /* For long loops. Returns VXG_ERROR_CANCELLED when the hook should stop. */
