@@ -199,7 +199,7 @@ END_TEST
 
 TESTS(fdk_weights)
 {
-    ADD_ON("cpu sim cuda", complete_data_give_the_phantom, COUNT(complete));
+    ADD_ON("cpu cuda", complete_data_give_the_phantom, COUNT(complete));
     ADD_ON("cpu cuda", irregular_scans_give_the_phantom, IRREGULARITIES);
     ADD_ON("cpu sim cuda", an_arc_short_of_the_fan_is_right_within_it, 2);
     ADD_ON("cpu sim cuda", a_half_fan_scan_with_a_hole_stays_bounded, 3);
