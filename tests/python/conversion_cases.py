@@ -17,7 +17,7 @@ def test_a_result_with_measurements_is_a_pair_and_an_image():
     wanted = np.diag(np.uint32([1, 2, 3]))
     assert isinstance(both, tuple) and len(both) == 2 and both[1] == counts == {"object_count": 3}
     assert both.spacing == (2, 2) and repr(both) == repr((labels, counts))
-    for image in [both, labels, np.from_dlpack(both), pickle.loads(pickle.dumps(both))]:
+    for image in [both, labels, np.from_dlpack(Foreign(both)), pickle.loads(pickle.dumps(both))]:
         same(image, wanted)
     same(both == 2, np.uint8(wanted == 2))
     same(labels < both, np.zeros((3, 3), np.uint8))
