@@ -122,6 +122,7 @@ static vxg_status generate_output_information(vxg_job *job)
     vxg_info *info = vxg_job_output_info(job, 0);
     *info = *vxg_file_info(self->file);
     replace_geometry(job, info);
+    vxg_file_suspend(self->file);
     return vxg_job_status(job);
 }
 
@@ -179,8 +180,12 @@ static vxg_status generate_data(vxg_job *job)
     int last = output->info->dimension - 1;
     int64_t first = output->region.index[last], count = output->region.size[last];
     int64_t slice_samples = vxg_info_samples(output->info) / output->info->size[last];
-    if (output->samples == count * slice_samples)
-        return read_slabs(job, self->file, output);
+    if (output->samples == count * slice_samples) {
+        vxg_status status = read_slabs(job, self->file, output);
+        if (count == output->info->size[last]) /* so that one update can read thousands of files */
+            vxg_file_suspend(self->file);
+        return status;
+    }
 
     const vxg_view *slice = vxg_job_scratch(job, output->type, slice_samples);
     vxg_status status = vxg_job_status(job);
@@ -198,6 +203,11 @@ static vxg_status generate_data(vxg_job *job)
 static void free_state(void *state)
 {
     vxg_file_close(((reader *)state)->file);
+}
+
+static void end_update(void *state)
+{
+    vxg_file_suspend(((reader *)state)->file);
 }
 
 static bool is_outdated(void *state)
@@ -218,5 +228,6 @@ const vxg_filter_type read_filter = {
     .state_size = sizeof(reader),
     .free_state = free_state,
     .is_outdated = is_outdated,
+    .end_update = end_update,
     .example = "path=image.mha",
 };

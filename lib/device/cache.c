@@ -101,17 +101,17 @@ bool cache_store(const cache_entry *entry, const text *content)
 {
     if (!entry->path[0])
         return false;
-    char draft[sizeof entry->path + sizeof ".XXXXXX"];
-    snprintf(draft, sizeof draft, "%s.XXXXXX", entry->path);
-    make_folders_above(draft);
-    int file = mkostemp(draft, O_CLOEXEC);
+    char temporary[sizeof entry->path + sizeof ".XXXXXX"];
+    snprintf(temporary, sizeof temporary, "%s.XXXXXX", entry->path);
+    make_folders_above(temporary);
+    int file = mkostemp(temporary, O_CLOEXEC);
     if (file < 0)
         return false;
     hash sum = seal(entry, content);
     bool stored = file_write_all(file, text_string(content), content->length) &&
                   file_write_all(file, &sum, sizeof sum);
-    stored = close(file) == 0 && stored && rename(draft, entry->path) == 0;
+    stored = close(file) == 0 && stored && rename(temporary, entry->path) == 0;
     if (!stored)
-        unlink(draft);
+        unlink(temporary);
     return stored;
 }

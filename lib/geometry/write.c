@@ -2,7 +2,7 @@
 #include "core/error.h"
 #include "core/number.h"
 #include "geometry/fields.h"
-#include "io/output.h"
+#include "io/commit.h"
 
 static double field_of(const vxg_object *geometry, int64_t view, int field)
 {
@@ -67,5 +67,5 @@ vxg_status vxg_geometry_write(const char *path, const vxg_object *geometry)
         return error_null(__func__, path ? "geometry" : "path");
     if (!vxg_object_data(geometry, &vxg_geometry_type))
         return vxg_last_status();
-    return output_replace(path, fill, geometry);
+    return commit_one_file(path, fill, geometry);
 }

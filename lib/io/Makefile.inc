@@ -2,20 +2,27 @@ lib_libengine_la_CPPFLAGS += $(FORMAT_CFLAGS)
 lib_libengine_la_LIBADD = $(FORMAT_LIBS)
 lib_libengine_la_SOURCES += \
 	lib/io/bookmarks.c lib/io/bookmarks.h \
+	lib/io/commit.c lib/io/commit.h \
+	lib/io/data_files.c lib/io/data_files.h \
 	lib/io/fields.c lib/io/fields.h \
 	lib/io/file.c \
 	lib/io/format.h lib/io/formats.c \
 	lib/io/grid.c lib/io/grid.h \
 	lib/io/input.c lib/io/input.h \
+	lib/io/locks.c lib/io/locks.h \
 	lib/io/metaimage.c \
 	lib/io/npy.c \
 	lib/io/nrrd.c \
 	lib/io/output.c lib/io/output.h \
 	lib/io/path.c lib/io/path.h \
+	lib/io/pattern.c lib/io/pattern.h \
+	lib/io/permissions.c lib/io/permissions.h \
+	lib/io/placing.c lib/io/placing.h \
 	lib/io/raw.c \
 	lib/io/rows.c lib/io/rows.h \
 	lib/io/samples.c lib/io/samples.h \
 	lib/io/series.c \
+	lib/io/series_writer.c \
 	lib/io/single_file.c \
 	lib/io/stored.c lib/io/stored.h \
 	lib/io/transaction.c lib/io/transaction.h \

@@ -4,6 +4,7 @@
 #include "core/compatibility.h"
 #include "core/error.h"
 #include "core/info.h"
+#include "io/pattern.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -84,10 +85,28 @@ vxg_status file_require_same_layout(const vxg_info *expected, const vxg_info *fo
 
 /* ---- Reading ---- */
 
+/* A file that has the name counts first, so "25%dose.mha" is a pattern only as a last resort. */
+static vxg_status interpret_name(vxg_file *file, bool *is_series)
+{
+    if (is_pattern(file->path)) {
+        *is_series = !path_exists(file->path);
+        return VXG_OK;
+    }
+    char *plain = path_printf("%s", file->path);
+    if (!plain)
+        return VXG_ERROR_MEMORY;
+    pattern_unescape(plain);
+    *is_series = could_be_pattern(file->path) && !path_exists(plain);
+    free(*is_series ? plain : file->path);
+    file->path = *is_series ? file->path : plain;
+    return VXG_OK;
+}
+
 static vxg_status choose_format(vxg_file *file)
 {
     const vxg_file_options *options = &file->options;
-    bool is_series = path_is_pattern(file->path) && !path_exists(file->path);
+    bool is_series = false;
+    TRY(interpret_name(file, &is_series));
     if (options->numbers && !is_series)
         return vxg_fail(VXG_ERROR_ARGUMENT, "numbers are for a series, such as slice%%03d.png");
     if (options->series && !path_is_folder(file->path))
@@ -112,6 +131,19 @@ static vxg_status open_with_format(vxg_file *file)
     return status;
 }
 
+/* A header is replaced before its data file. So if it is still there, the two belong together. */
+static vxg_status check_header_stays(const vxg_file *file, int header_stamps)
+{
+    for (int i = 0; i < header_stamps; i++) {
+        const file_stamp *stamp = &file->stamps.items[i];
+        struct stat now;
+        if (stat(stamp->path, &now) != 0 || now.st_ino != stamp->seen.st_ino ||
+            !same_time(now.st_mtim, stamp->seen.st_mtim))
+            return vxg_fail(VXG_ERROR_IO, "the file has changed while its header was read");
+    }
+    return VXG_OK;
+}
+
 static vxg_status read_header(vxg_file *file, const vxg_file_options *options)
 {
     if (options)
@@ -119,12 +151,42 @@ static vxg_status read_header(vxg_file *file, const vxg_file_options *options)
     file->options = options ? *options : VXG_FILE_OPTIONS();
     file->info.struct_size = sizeof file->info;
     TRY(choose_format(file));
+    file->version = path_version(file->path);
     TRY(open_with_format(file));
     if (info_accept(&file->info, &file->info) != VXG_OK)
         return vxg_fail(VXG_ERROR_IO, "%s", vxg_last_error());
+    if (file->stored.paths.count == 0)
+        return VXG_OK;
+    int header_stamps = file->stamps.count;
     for (int part = 0; part < file->stored.paths.count; part++)
         TRY(file_watch(file, file->stored.paths.items[part]));
-    return file->stored.paths.count ? stored_prepare(&file->stored, &file->info) : VXG_OK;
+    TRY(stored_prepare(&file->stored, &file->info));
+    return check_header_stays(file, header_stamps);
+}
+
+static vxg_file *file_new(const char *path)
+{
+    vxg_file *file = calloc(1, sizeof *file);
+    if (file && (file->path = strdup(path)))
+        return file;
+    free(file);
+    error_no_memory();
+    return NULL;
+}
+
+vxg_status file_list_data(const file_format *format, const char *header, path_list *paths)
+{
+    vxg_file *file = file_new(header);
+    if (!file)
+        return VXG_ERROR_MEMORY;
+    file->format = format;
+    vxg_status status = open_with_format(file);
+    if (status == VXG_OK) {
+        *paths = file->stored.paths;
+        file->stored.paths = (path_list){0};
+    }
+    vxg_file_close(file);
+    return status == VXG_ERROR_MEMORY ? status : VXG_OK;
 }
 
 vxg_file *vxg_file_open(const char *path)
@@ -138,12 +200,9 @@ vxg_file *vxg_file_open_with(const char *path, const vxg_file_options *options)
         error_null("vxg_file_open", "path");
         return error_no_handle();
     }
-    vxg_file *file = calloc(1, sizeof *file);
-    if (!file || !(file->path = strdup(path))) {
-        free(file);
-        error_no_memory();
+    vxg_file *file = file_new(path);
+    if (!file)
         return error_no_handle();
-    }
     if (read_header(file, options) == VXG_OK)
         return file;
     blame_file(path);
@@ -165,6 +224,18 @@ void vxg_file_close(vxg_file *file)
     free(file->stamps.items);
     free(file->path);
     free(file);
+}
+
+void vxg_file_suspend(vxg_file *file)
+{
+    if (!file)
+        return;
+    if (file->format->suspend)
+        file->format->suspend(file->state);
+    stored_suspend(&file->stored);
+    output_free(file->decoded_rows);
+    file->decoded_rows = NULL;
+    file->pieces_read = 0;
 }
 
 const vxg_info *vxg_file_info(const vxg_file *file)
@@ -203,10 +274,21 @@ vxg_status require_one_slice(const char *format, const vxg_info *info, int64_t l
     return VXG_OK;
 }
 
+vxg_status layout_make(const write_request *request, file_layout *layout)
+{
+    *layout = (file_layout){.big_endian = HOST_IS_BIG_ENDIAN};
+    return format_for_writing(request->path)->lay_out(request, layout);
+}
+
+void layout_free(file_layout *layout)
+{
+    free(layout->header_path);
+    free(layout->data_path);
+}
+
 vxg_status layout_detach(file_layout *layout, const char *path, const char *extension)
 {
-    layout->header_names_data = true;
+    layout->data_extension = extension;
     layout->header_path = path_printf("%s", path);
-    layout->data_path = path_with_extension(path, extension);
-    return layout->header_path && layout->data_path ? VXG_OK : VXG_ERROR_MEMORY;
+    return layout->header_path ? VXG_OK : VXG_ERROR_MEMORY;
 }

@@ -12,6 +12,7 @@ typedef struct write_request {
     const char *path;
     vxg_info info;
     bool compress;
+    const char *temporary; /* for one of numbered files: where its voxels wait; else NULL */
 } write_request;
 
 /* A library that takes an image's rows one by one, and writes the whole file. */
@@ -23,14 +24,19 @@ typedef struct row_encoder {
     void (*close)(void *state);
 } row_encoder;
 
+/* `data_name` is what the header should call its data file, or NULL, and `data_bytes` is the size
+ * of the voxels as they are stored. */
+typedef vxg_status header_writer(output *to, const write_request *request, const char *data_name,
+                                 int64_t data_bytes);
+
 /* How an image is written: by an encoder, or as a header and then the voxels in one run. */
 typedef struct file_layout {
     const row_encoder *encoder;
-    /* It gets the write_request, and no `data_name` if the voxels follow in the same file. */
-    output_header_filler *write_header;
-    char *header_path, *data_path; /* new strings, if these are two files */
-    bool header_names_data;
-    const char *rival;        /* the extension of headers that call their data file the same */
+    header_writer *write_header;
+    /* If header and voxels are two files: the first, and the second or else the extension of a
+     * name that is chosen at the commit. The paths are new strings. */
+    char *header_path, *data_path;
+    const char *data_extension;
     bool header_counts_bytes; /* so it is written again at the end, at the same length */
     output_packing packing;
     bool big_endian; /* it starts as the host's */
@@ -48,6 +54,8 @@ typedef struct file_format {
     /* The format's own state starts zeroed; `close` frees what it points to. */
     size_t state_size;
     void (*close)(void *state);
+    /* Closes what it holds open, so that `read` opens it again. NULL if that is nothing. */
+    void (*suspend)(void *state);
 
     /* Refuses what the format cannot hold. NULL if it holds everything. */
     vxg_status (*check_write)(const write_request *request);
@@ -59,6 +67,7 @@ typedef struct file_stamp file_stamp;
 struct vxg_file {
     const file_format *format;
     char *path;
+    hash version;             /* of the file at `path`, when its header was read */
     vxg_file_options options; /* what they point to lasts only while the file is being opened */
     vxg_info info;
     stored_voxels stored;
@@ -75,7 +84,13 @@ size_t file_slice_bytes(const vxg_file *file);
 /* Fails unless type, components and sizes agree. */
 vxg_status file_require_same_layout(const vxg_info *expected, const vxg_info *found);
 
-/* Has the header name a data file, which differs from it in the extension. */
+/* The data files that a header names, whatever state they are in. None if it cannot be read. */
+vxg_status file_list_data(const file_format *format, const char *header, path_list *paths);
+
+/* Call layout_free even if this fails. */
+vxg_status layout_make(const write_request *request, file_layout *layout);
+void layout_free(file_layout *layout);
+/* Has the header name a data file with this extension. */
 vxg_status layout_detach(file_layout *layout, const char *path, const char *extension);
 vxg_status require_one_slice(const char *format, const vxg_info *info, int64_t longest_side);
 

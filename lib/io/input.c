@@ -30,10 +30,15 @@ struct input {
     unsigned char buffer[BUFFER_BYTES], compressed[BUFFER_BYTES];
 };
 
+/* Without O_NONBLOCK, opening a pipe would wait for a writer. */
+static int open_descriptor(const char *path)
+{
+    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
 input *input_open(const char *path)
 {
-    /* Without O_NONBLOCK, opening a pipe would wait for a writer. */
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int descriptor = open_descriptor(path);
     struct stat facts;
     input *from = NULL;
     if (descriptor < 0 || fstat(descriptor, &facts) != 0)
@@ -57,9 +62,27 @@ void input_close(input *from)
         return;
     if (from->inflating)
         inflateEnd(&from->stream);
-    close(from->descriptor);
+    input_suspend(from);
     text_free(&from->line);
     free(from);
+}
+
+void input_suspend(input *from)
+{
+    if (from->descriptor >= 0)
+        close(from->descriptor);
+    from->descriptor = -1;
+}
+
+bool input_is_suspended(const input *from)
+{
+    return from->descriptor < 0;
+}
+
+vxg_status input_resume(input *from, const char *path)
+{
+    from->descriptor = open_descriptor(path);
+    return from->descriptor < 0 ? system_failure("cannot open", path) : VXG_OK;
 }
 
 int64_t input_file_size(const input *from)

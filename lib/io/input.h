@@ -13,6 +13,10 @@ input *input_open(const char *path);
 /* Up to `count` bytes from the start of a file. */
 vxg_status input_file_start(const char *path, void *bytes, size_t count, size_t *got);
 void input_close(input *from);
+/* Closes the descriptor and keeps the position. The caller must resume with the same file. */
+void input_suspend(input *from);
+bool input_is_suspended(const input *from);
+vxg_status input_resume(input *from, const char *path);
 int64_t input_file_size(const input *from);
 /* In the file, or in the inflated stream once there is one. */
 int64_t input_position(const input *from);

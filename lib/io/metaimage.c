@@ -181,10 +181,9 @@ static vxg_status read_header(vxg_file *file, input *from)
 
 /* ---- Writing ---- */
 
-static vxg_status write_header(output *to, const void *data, const char *data_name,
+static vxg_status write_header(output *to, const write_request *request, const char *data_name,
                                int64_t data_bytes)
 {
-    const write_request *request = data;
     const vxg_info *info = &request->info;
     int n = info->dimension;
     text header = {0};
@@ -217,7 +216,6 @@ static vxg_status lay_out(const write_request *request, file_layout *layout)
     layout->packing = request->compress ? OUTPUT_ZLIB : OUTPUT_PLAIN;
     if (!ends_with(request->path, ".mhd"))
         return VXG_OK;
-    layout->rival = ".nhdr";
     return layout_detach(layout, request->path, request->compress ? ".zraw" : ".raw");
 }
 

@@ -8,11 +8,13 @@
 #include "io/grid.h"
 #include "io/words.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <nifti2_io.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { EXTENSION_FLAG_BYTES = 4 };
 
@@ -76,10 +78,27 @@ static char *member_of_pair(const char *path, const char *extension, bool is_gzi
     return member;
 }
 
+static bool names_header(const char *path)
+{
+    return ends_with(path, ".hdr") || ends_with(path, ".hdr.gz");
+}
+
+/* Where a link leads, if that is the same member of a pair. Otherwise the path itself. */
+static char *follow_member(const char *path)
+{
+    if (!path_is_link(path))
+        return path_printf("%s", path);
+    char *real = path_resolve(path);
+    if (!real || ends_with(real, path + strlen(path) - (ends_with(path, ".gz") ? 7 : 4)))
+        return real;
+    free(real);
+    return path_printf("%s", path);
+}
+
 /* ---- Reading ---- */
 
 /* Either member of a pair may be compressed without the other. */
-static char *find_member(const char *path, const char *extension)
+static char *find_member_beside(const char *path, const char *extension)
 {
     bool is_gzip = ends_with(path, ".gz");
     char *other = member_of_pair(path, extension, !is_gzip);
@@ -87,6 +106,19 @@ static char *find_member(const char *path, const char *extension)
     bool takes_other = same && !path_exists(same) && path_exists(other);
     free(takes_other ? same : other);
     return takes_other ? other : same;
+}
+
+/* If only one member has a link, the other is beside the file that it leads to. */
+static char *find_member(const char *path, const char *extension)
+{
+    char *member = find_member_beside(path, extension);
+    if (!member || path_exists(member))
+        return member;
+    free(member);
+    char *real = follow_member(path);
+    member = real ? find_member_beside(real, extension) : NULL;
+    free(real);
+    return member;
 }
 
 static vxg_status sniff_gzip(const char *path, bool *is_gzip)
@@ -134,10 +166,9 @@ static vxg_status read_fields(input *from, bool *is_swapped, nifti_2_header *hea
     return VXG_OK;
 }
 
-static vxg_status load_header(vxg_file *file, const char *path, nifti_2_header *header)
+static vxg_status load_header(stored_voxels *stored, const char *path, nifti_2_header *header)
 {
     bool is_gzip = false, is_swapped = false;
-    TRY(file_watch(file, path));
     TRY(sniff_gzip(path, &is_gzip));
     input *from = input_open(path);
     if (!from)
@@ -147,9 +178,17 @@ static vxg_status load_header(vxg_file *file, const char *path, nifti_2_header *
         status = read_fields(from, &is_swapped, header);
     int64_t least = is_single_file(path) ? input_position(from) + EXTENSION_FLAG_BYTES : 0;
     input_close(from);
-    file->stored.skipped_bytes = max_i64(header->vox_offset, least);
-    file->stored.big_endian = is_swapped != HOST_IS_BIG_ENDIAN;
+    stored->skipped_bytes = max_i64(header->vox_offset, least);
+    stored->big_endian = is_swapped != HOST_IS_BIG_ENDIAN;
     return status;
+}
+
+/* A slice elsewhere needs its third axis to keep its place. */
+static bool lies_at_z_0(const nifti_2_header *header)
+{
+    if (header->sform_code > 0)
+        return header->srow_z[0] == 0 && header->srow_z[1] == 0 && header->srow_z[3] == 0;
+    return header->qform_code <= 0 || header->qoffset_z == 0;
 }
 
 static vxg_status read_sizes(vxg_file *file, const nifti_2_header *header)
@@ -166,7 +205,8 @@ static vxg_status read_sizes(vxg_file *file, const nifti_2_header *header)
         info->size[axis] = header->dim[axis + 1];
     bool is_vector = rank >= 5 && header->dim[5] > 1;
     /* As in ITK: a vector image's rank says nothing, and a fourth axis of one voxel is none. */
-    while (info->dimension > (is_vector ? 2 : 3) && info->size[info->dimension - 1] == 1)
+    int least = is_vector && lies_at_z_0(header) ? 2 : 3;
+    while (info->dimension > least && info->size[info->dimension - 1] == 1)
         info->dimension--;
     if (is_vector && info->components > 1)
         return vxg_fail(VXG_ERROR_IO, "vectors of colours or complex numbers are no pixel type");
@@ -283,7 +323,9 @@ static vxg_status open_nifti(vxg_file *file)
     bool is_single = is_single_file(file->path), is_gzip = false;
     char *path = is_single ? path_printf("%s", file->path) : find_member(file->path, "hdr");
     nifti_2_header header = {0};
-    vxg_status status = path ? load_header(file, path, &header) : VXG_ERROR_MEMORY;
+    vxg_status status = path ? file_watch(file, path) : vxg_last_status();
+    if (status == VXG_OK)
+        status = load_header(&file->stored, path, &header);
     free(path);
     TRY(status);
     TRY(read_type(file, &header));
@@ -333,6 +375,50 @@ static vxg_status check_nifti(const write_request *request)
     return VXG_OK;
 }
 
+/* An error below this part of a voxel is rounding. */
+static const double NEGLIGIBLE = 0.1;
+
+static double column_product(const vxg_info *info, int a, int b)
+{
+    double sum = 0;
+    for (int row = 0; row < VXG_AXES; row++)
+        sum += info->direction[row][a] * info->direction[row][b];
+    return sum;
+}
+
+static double finest_spacing(const vxg_info *info)
+{
+    double finest = info->spacing[0];
+    for (int axis = 1; axis < info->dimension && axis < 3; axis++)
+        finest = fmin(finest, info->spacing[axis]);
+    return finest;
+}
+
+static bool is_sheared(const vxg_info *info)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        double length = (double)(info->size[axis] - 1) * info->spacing[axis];
+        for (int other = 0; other < 3; other++)
+            if (other != axis && fabs(column_product(info, axis, other)) * length >
+                                     NEGLIGIBLE * finest_spacing(info))
+                return true;
+    }
+    return false;
+}
+
+/* Version 1 has 15 bits for a size, and float32 for the grid. */
+static bool fits_version_1(const vxg_info *info)
+{
+    bool fits = info->components <= INT16_MAX;
+    for (int axis = 0; axis < info->dimension; axis++) {
+        double origin = info->origin[axis], spacing = info->spacing[axis];
+        double voxel = axis < 3 ? finest_spacing(info) : spacing;
+        fits &= info->size[axis] <= INT16_MAX && spacing >= FLT_MIN && spacing <= FLT_MAX &&
+                fabs(origin) <= FLT_MAX && fabs((float)origin - origin) <= NEGLIGIBLE * voxel;
+    }
+    return fits;
+}
+
 static void describe_geometry(vxg_info info, nifti_2_header *header)
 {
     grid_mirror(&info, true, true);
@@ -355,7 +441,9 @@ static void describe_geometry(vxg_info info, nifti_2_header *header)
     header->qoffset_y = info.origin[1];
     header->qoffset_z = info.origin[2];
     header->toffset = info.origin[3];
-    header->qform_code = header->sform_code = NIFTI_XFORM_SCANNER_ANAT;
+    header->sform_code = NIFTI_XFORM_SCANNER_ANAT;
+    /* A qform cannot be sheared, and ITK would take it without a word. */
+    header->qform_code = is_sheared(&info) ? NIFTI_XFORM_UNKNOWN : NIFTI_XFORM_SCANNER_ANAT;
     header->xyzt_units = NIFTI_UNITS_MM | NIFTI_UNITS_SEC;
 }
 
@@ -364,7 +452,8 @@ static nifti_2_header describe(const vxg_info *info)
     nifti_2_header header = {.sizeof_hdr = sizeof header, .scl_slope = 1};
     for (int axis = 0; axis < 7; axis++) {
         header.dim[axis + 1] = axis < VXG_AXES ? info->size[axis] : 1;
-        header.pixdim[axis + 1] = axis < VXG_AXES ? info->spacing[axis] : 1;
+        header.pixdim[axis + 1] =
+            axis < VXG_AXES ? info->spacing[axis] * sqrt(column_product(info, axis, axis)) : 1;
     }
     header.dim[0] = info->components > 1 ? 5 : info->dimension;
     header.dim[5] = info->components;
@@ -383,18 +472,15 @@ static output_packing packing_of(const char *path)
     return ends_with(path, ".gz") ? OUTPUT_GZIP : OUTPUT_PLAIN;
 }
 
-/* Version 1, which every program reads, unless a size needs more than its 15 bits. */
-static vxg_status write_header(output *to, const void *data, const char *data_name,
+/* Version 1, which every program reads, unless the image needs version 2. */
+static vxg_status write_header(output *to, const write_request *request, const char *data_name,
                                int64_t data_bytes)
 {
     (void)data_name, (void)data_bytes;
-    const write_request *request = data;
     nifti_2_header header = describe(&request->info);
-    bool is_single = is_single_file(request->path), fits_version_1 = true;
-    for (int axis = 1; axis < 8; axis++)
-        fits_version_1 &= header.dim[axis] <= INT16_MAX;
+    bool is_single = is_single_file(request->path);
     TRY(output_pack(to, packing_of(request->path)));
-    if (fits_version_1) {
+    if (fits_version_1(&request->info)) {
         nifti_1_header old = {.sizeof_hdr = sizeof old, .regular = 'r'};
         COPY_FIELDS(&old, &header);
         old.vox_offset = is_single ? sizeof old + EXTENSION_FLAG_BYTES : 0;
@@ -409,6 +495,80 @@ static vxg_status write_header(output *to, const void *data, const char *data_na
     return output_write(to, (char[EXTENSION_FLAG_BYTES]){0}, EXTENSION_FLAG_BYTES);
 }
 
+/* ---- Pairs. The format fixes their names, so a file that is in the way is an error. ---- */
+
+static const char *other_extension(const char *path)
+{
+    return names_header(path) ? "img" : "hdr";
+}
+
+/* Gives the other member as readers will find it, whether they come by a link or not. */
+static vxg_status choose_other_member(const char *path, const char *real, char **other)
+{
+    bool is_gzip = ends_with(path, ".gz"), is_same = true;
+    char *near = member_of_pair(path, other_extension(path), is_gzip);
+    char *far = member_of_pair(real, other_extension(path), is_gzip);
+    vxg_status status = near && far ? VXG_OK : VXG_ERROR_MEMORY;
+    bool is_near = status == VXG_OK && path_exists(near);
+    if (is_near && path_exists(far))
+        status = path_compare_places(near, far, &is_same);
+    if (status == VXG_OK && !is_same)
+        status = vxg_fail(VXG_ERROR_IO,
+                          "it is a link, and belongs with both '%s' and '%s': one pair would break",
+                          near, far);
+    *other = is_near ? near : far;
+    free(is_near ? far : near);
+    return status;
+}
+
+/* An empty header is the guard that a commit puts there. */
+static vxg_status check_is_header(const char *path, bool *is_header)
+{
+    struct stat facts;
+    *is_header = stat(path, &facts) == 0 && facts.st_size == 0;
+    if (*is_header || !path_is_regular(path))
+        return VXG_OK;
+    vxg_status status = load_header(&(stored_voxels){0}, path, &(nifti_2_header){0});
+    *is_header = status == VXG_OK;
+    return status == VXG_ERROR_MEMORY ? status : VXG_OK;
+}
+
+static vxg_status refuse_stranger(const char *path)
+{
+    return vxg_fail(VXG_ERROR_IO,
+                    "'%s' is in the way, and is no part of an earlier pair of this name: remove "
+                    "it, choose another name, or write .nii",
+                    path);
+}
+
+/* Readers pair a lone a.img.gz with a.hdr, and a lone a.img with a.hdr.gz. */
+static vxg_status check_other_packing(const char *real)
+{
+    char *header = member_of_pair(real, "hdr", !ends_with(real, ".gz"));
+    char *data = member_of_pair(real, "img", !ends_with(real, ".gz"));
+    vxg_status status = header && data ? VXG_OK : VXG_ERROR_MEMORY;
+    if (status == VXG_OK && path_exists(header) != path_exists(data))
+        status = refuse_stranger(path_exists(header) ? header : data);
+    free(data);
+    free(header);
+    return status;
+}
+
+static vxg_status lay_out_pair(const char *path, const char *real, file_layout *layout)
+{
+    char **named = names_header(path) ? &layout->header_path : &layout->data_path;
+    char **other = names_header(path) ? &layout->data_path : &layout->header_path;
+    if (!(*named = path_printf("%s", path)))
+        return VXG_ERROR_MEMORY;
+    TRY(choose_other_member(path, real, other));
+    TRY(check_other_packing(real));
+    if (!path_exists(*other))
+        return VXG_OK;
+    bool is_header = false;
+    TRY(check_is_header(layout->header_path, &is_header));
+    return is_header ? VXG_OK : refuse_stranger(*other);
+}
+
 static vxg_status lay_out(const write_request *request, file_layout *layout)
 {
     layout->write_header = write_header;
@@ -416,9 +576,10 @@ static vxg_status lay_out(const write_request *request, file_layout *layout)
     layout->is_planar = true;
     if (is_single_file(request->path))
         return VXG_OK;
-    layout->header_path = member_of_pair(request->path, "hdr", layout->packing);
-    layout->data_path = member_of_pair(request->path, "img", layout->packing);
-    return layout->header_path && layout->data_path ? VXG_OK : VXG_ERROR_MEMORY;
+    char *real = follow_member(request->path);
+    vxg_status status = real ? lay_out_pair(request->path, real, layout) : vxg_last_status();
+    free(real);
+    return status;
 }
 
 const file_format nifti_format = {

@@ -160,11 +160,10 @@ static vxg_status check_npy(const write_request *request)
                              : VXG_OK;
 }
 
-static vxg_status write_header(output *to, const void *data, const char *data_name,
+static vxg_status write_header(output *to, const write_request *request, const char *data_name,
                                int64_t data_bytes)
 {
     (void)data_name, (void)data_bytes;
-    const write_request *request = data;
     const vxg_info *info = &request->info;
     const char *order = vxg_type_size(info->type) == 1 ? "|" : HOST_IS_BIG_ENDIAN ? ">" : "<";
     text header = {0};

@@ -332,11 +332,10 @@ static void add_vector(text *to, int length, const double *vector)
     text_add(to, ")");
 }
 
-static vxg_status write_header(output *to, const void *data, const char *data_name,
+static vxg_status write_header(output *to, const write_request *request, const char *data_name,
                                int64_t data_bytes)
 {
     (void)data_bytes;
-    const write_request *request = data;
     const vxg_info *info = &request->info;
     int n = info->dimension;
     bool is_vector = info->components > 1;
@@ -373,7 +372,6 @@ static vxg_status lay_out(const write_request *request, file_layout *layout)
     layout->packing = request->compress ? OUTPUT_GZIP : OUTPUT_PLAIN;
     if (!ends_with(request->path, ".nhdr"))
         return VXG_OK;
-    layout->rival = ".mhd";
     return layout_detach(layout, request->path, request->compress ? ".raw.gz" : ".raw");
 }
 

@@ -21,11 +21,10 @@ enum { AT_CURSOR = -1 };
 
 struct output {
     char *path;
-    char *target; /* the path with its links followed */
-    char *draft;  /* the unfinished file's name, once it has one */
+    char *target;    /* the path with its links followed */
+    char *temporary; /* its own file's name, once that has one */
     int descriptor;
-    bool replaces, is_special; /* a device or a pipe is written directly */
-    bool is_joined;            /* the draft is another process's */
+    bool is_nameless, is_direct, is_joined;
     int64_t size;
     output_packing packing;
     z_stream stream;
@@ -37,33 +36,70 @@ static vxg_status write_failure(const output *to)
     return system_failure("cannot write", to->path);
 }
 
-vxg_status output_check(const char *path)
+static bool is_direct(const char *target)
 {
-    struct stat facts;
-    if (stat(path, &facts) == 0) {
-        errno = EISDIR;
-        bool is_writable = !S_ISDIR(facts.st_mode) && access(path, W_OK) == 0;
-        return is_writable ? VXG_OK : system_failure("cannot write", path);
-    }
-    if (errno != ENOENT)
-        return system_failure("cannot write", path);
-    char *folder = path_folder(path);
+    return strncmp(target, "/proc/", 6) == 0 || (path_exists(target) && !path_is_regular(target));
+}
+
+bool output_is_direct(const char *path)
+{
+    char *target = path_resolve(path);
+    bool is = target && is_direct(target);
+    free(target);
+    return is;
+}
+
+/* A file is replaced by a rename, which needs the right to write in its folder. */
+static vxg_status check_target(const char *path, const char *target, bool may_be_direct)
+{
+    if (is_direct(target))
+        return may_be_direct ? VXG_OK
+                             : vxg_fail(VXG_ERROR_IO,
+                                        "'%s' is a device or a pipe, which cannot be one of an "
+                                        "image's several files: choose a format with one file",
+                                        path);
+    char *folder = path_folder(target);
     if (!folder)
         return VXG_ERROR_MEMORY;
-    vxg_status status = access(folder, W_OK) == 0 ? VXG_OK : system_failure("cannot write", path);
+    vxg_status status =
+        access(folder, W_OK) == 0 ? VXG_OK : system_failure("cannot write in the folder of", path);
     free(folder);
     return status;
 }
 
-/* ---- Drafts ---- */
+static vxg_status check(const char *path, bool may_be_direct)
+{
+    if (path_is_folder(path))
+        errno = EISDIR;
+    else if (access(path, W_OK) == 0 || errno == ENOENT)
+        errno = 0;
+    if (errno)
+        return system_failure("cannot write", path);
+    char *target = path_resolve(path);
+    vxg_status status = target ? check_target(path, target, may_be_direct) : vxg_last_status();
+    free(target);
+    return status;
+}
+
+vxg_status output_check(const char *path)
+{
+    return check(path, true);
+}
+
+vxg_status output_check_regular(const char *path)
+{
+    return check(path, false);
+}
+
+/* ---- Temporary files ---- */
 
 /* A name beside `path` that no file has. */
-static char *draft_name(const char *path)
+static char *temporary_name(const char *path)
 {
     static atomic_uint counter;
     for (;;) {
-        char *name = path_printf("%.*s.voxgraft-%ld-%u.tmp", (int)(path_name(path) - path), path,
-                                 (long)getpid(), counter++);
+        char *name = path_printf("%.*s" TEMPORARY_PREFIX "%ld-%u.tmp",
+                                 (int)(path_name(path) - path), path, (long)getpid(), counter++);
         if (!name || !path_exists(name))
             return name;
         free(name);
@@ -71,13 +107,13 @@ static char *draft_name(const char *path)
 }
 
 /* A file without a name leaves nothing behind when the process is killed. */
-static int open_nameless(const char *target)
+static int open_nameless(const char *target, mode_t mode)
 {
     int descriptor = -1;
 #ifdef O_TMPFILE
     char *folder = path_folder(target);
     if (folder && path_exists("/proc/self/fd"))
-        descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+        descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
     free(folder);
 #endif
     return descriptor;
@@ -93,46 +129,38 @@ static vxg_status allocate(const char *path, output **to)
     return (*to)->path ? VXG_OK : error_no_memory();
 }
 
-/* Takes `target` over. NULL passes on the failure that gave it. */
-static vxg_status create_draft(output *to, char *target)
+static vxg_status create_temporary(output *to, bool is_private)
 {
-    to->target = target;
-    if (!target)
-        return write_failure(to);
-    to->descriptor = open_nameless(target);
-    if (to->descriptor >= 0)
+    mode_t mode = is_private ? S_IRUSR | S_IWUSR : DEFFILEMODE;
+    to->descriptor = open_nameless(to->target, mode);
+    to->is_nameless = to->descriptor >= 0;
+    if (to->is_nameless)
         return VXG_OK;
-    char *draft = draft_name(target);
-    if (draft)
-        to->descriptor = open(draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    char *name = temporary_name(to->target);
+    if (name)
+        to->descriptor = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (to->descriptor < 0) {
         vxg_status status = write_failure(to);
-        free(draft);
+        free(name);
         return status;
     }
-    to->draft = draft;
+    to->temporary = name;
     return VXG_OK;
-}
-
-static char *target_of(const output *to)
-{
-    return to->replaces ? realpath(to->path, NULL) : strdup(to->path);
 }
 
 static vxg_status begin(output *to)
 {
     TRY(output_check(to->path));
-    struct stat earlier;
-    to->replaces = stat(to->path, &earlier) == 0;
-    to->is_special = to->replaces && !S_ISREG(earlier.st_mode);
-    if (to->is_special) {
-        to->descriptor = open(to->path, O_WRONLY | O_CLOEXEC);
-        return to->descriptor < 0 ? write_failure(to) : VXG_OK;
-    }
-    TRY(create_draft(to, target_of(to)));
-    if (to->replaces)
-        fchmod(to->descriptor, earlier.st_mode & 0777); /* some file systems have no modes */
-    return VXG_OK;
+    if (!(to->target = path_resolve(to->path)))
+        return vxg_last_status();
+    to->is_direct = is_direct(to->target);
+    /* One that replaces a file is private until the commit gives it that file's permissions. */
+    if (!to->is_direct)
+        return create_temporary(to, path_exists(to->target));
+    /* /dev/stderr may lead to a log, which keeps what it has. */
+    to->descriptor =
+        open(to->path, O_WRONLY | O_CLOEXEC | (path_is_regular(to->path) ? O_APPEND : 0));
+    return to->descriptor < 0 ? write_failure(to) : VXG_OK;
 }
 
 vxg_status output_open(const char *path, output **to)
@@ -144,17 +172,25 @@ vxg_status output_open(const char *path, output **to)
 vxg_status output_open_scratch(const char *path, output **to)
 {
     TRY(allocate(path, to));
-    return create_draft(*to, strdup(path));
+    (*to)->target = output_is_direct(path) ? path_printf("%s", path) : path_resolve(path);
+    return (*to)->target ? create_temporary(*to, true) : vxg_last_status();
 }
 
-vxg_status output_join(const char *path, const char *draft, output **to)
+vxg_status output_open_named(const char *path, const char *temporary, output **to)
+{
+    TRY(allocate(path, to));
+    (*to)->descriptor = open(temporary, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE);
+    return (*to)->descriptor < 0 ? write_failure(*to) : VXG_OK;
+}
+
+vxg_status output_join(const char *path, const char *temporary, output **to)
 {
     TRY(allocate(path, to));
     struct stat facts;
     (*to)->is_joined = true;
-    (*to)->descriptor = open(draft, O_WRONLY | O_CLOEXEC);
+    (*to)->descriptor = open(temporary, O_WRONLY | O_CLOEXEC);
     if ((*to)->descriptor < 0 || fstat((*to)->descriptor, &facts) != 0)
-        return system_failure("cannot open the shared draft", draft);
+        return system_failure("cannot open the shared temporary file", temporary);
     (*to)->size = facts.st_size;
     return VXG_OK;
 }
@@ -167,26 +203,27 @@ void output_free(output *to)
         deflateEnd(&to->stream);
     if (to->descriptor >= 0)
         close(to->descriptor);
-    if (to->draft)
-        unlink(to->draft);
-    free(to->draft);
+    if (to->temporary)
+        unlink(to->temporary);
+    free(to->temporary);
     free(to->target);
     free(to->path);
     free(to);
 }
 
-static vxg_status name_draft(output *to)
+static vxg_status give_name(output *to)
 {
-    if (to->draft || to->is_special || to->is_joined)
+    if (!to->is_nameless)
         return VXG_OK;
-    char self[40], *draft = draft_name(to->target);
+    char self[40], *name = temporary_name(to->target);
     snprintf(self, sizeof self, "/proc/self/fd/%d", to->descriptor);
-    if (!draft || linkat(AT_FDCWD, self, AT_FDCWD, draft, AT_SYMLINK_FOLLOW) != 0) {
+    if (!name || linkat(AT_FDCWD, self, AT_FDCWD, name, AT_SYMLINK_FOLLOW) != 0) {
         vxg_status status = write_failure(to);
-        free(draft);
+        free(name);
         return status;
     }
-    to->draft = draft;
+    to->temporary = name;
+    to->is_nameless = false;
     return VXG_OK;
 }
 
@@ -195,157 +232,37 @@ static vxg_status flush(output *to)
     return fdatasync(to->descriptor) == 0 || errno == EINVAL ? VXG_OK : write_failure(to);
 }
 
-vxg_status output_share(output *to, int64_t size, const char **draft)
+vxg_status output_share(output *to, int64_t size, const char **temporary)
 {
     if (to->is_joined)
-        return vxg_fail(VXG_ERROR_ARGUMENT, "only the writer that made a draft can share it");
+        return vxg_fail(VXG_ERROR_ARGUMENT,
+                        "only the writer that made a temporary file can share it");
     TRY(output_resize(to, size));
     TRY(flush(to)); /* so that other machines see the header and the size */
-    TRY(name_draft(to));
-    *draft = to->draft;
+    TRY(give_name(to));
+    *temporary = to->temporary;
     return VXG_OK;
 }
 
-static vxg_status finish_draft(output *to)
+vxg_status output_finish(output *to)
 {
     TRY(output_pack(to, OUTPUT_PLAIN));
-    /* The earlier image gives way only to one that has reached the disk. */
-    if (to->is_joined || (to->replaces && !to->is_special))
+    if (to->descriptor < 0 || to->is_nameless) /* closing the latter would remove it */
+        return VXG_OK;
+    if (to->is_joined)
         TRY(flush(to));
-    TRY(name_draft(to));
     int result = close(to->descriptor);
     to->descriptor = -1;
     return result == 0 ? VXG_OK : write_failure(to);
 }
 
-/* From now on, freeing leaves the draft's file alone. */
-static void disown_draft(output *to)
+vxg_status output_take_file(output *from, char **temporary)
 {
-    free(to->draft);
-    to->draft = NULL;
-}
-
-static vxg_status publish(output *to)
-{
-    if (to->draft && rename(to->draft, to->target) != 0)
-        return write_failure(to);
-    disown_draft(to);
+    TRY(give_name(from));
+    TRY(output_finish(from));
+    *temporary = from->temporary;
+    from->temporary = NULL;
     return VXG_OK;
-}
-
-vxg_status output_redirect(output *to, const char *path)
-{
-    TRY(output_check(path));
-    free(to->path);
-    free(to->target);
-    to->replaces = path_exists(path);
-    to->path = strdup(path);
-    to->target = to->path ? target_of(to) : NULL;
-    return to->target ? VXG_OK : system_failure("cannot write", path);
-}
-
-vxg_status output_commit(output *to)
-{
-    TRY(finish_draft(to));
-    return publish(to);
-}
-
-vxg_status output_replace(const char *path, output_filler *fill, const void *data)
-{
-    output *to = NULL;
-    vxg_status status = output_open(path, &to);
-    if (status == VXG_OK)
-        status = fill(to, data);
-    if (status == VXG_OK)
-        status = output_commit(to);
-    output_free(to);
-    return status;
-}
-
-/* ---- Pairs ---- */
-
-typedef struct pair_drafts {
-    output *data, *header, *bridge;
-    char *spare; /* a second name for one of the data files */
-} pair_drafts;
-
-static vxg_status draft_header(const output_header *header, const char *data_name,
-                               int64_t data_bytes, output **to)
-{
-    TRY(output_open(header->path, to));
-    TRY(header->fill(*to, header->data, data_name, data_bytes));
-    return finish_draft(*to);
-}
-
-static vxg_status draft_final_header(const output_header *header, pair_drafts *drafts)
-{
-    /* Readers drop the blanks before a value, and would then open another file. */
-    const char *name = path_name(drafts->data->path);
-    char *spelling = path_printf("%s%s", strspn(name, " \t") ? "./" : "", name);
-    if (!spelling)
-        return VXG_ERROR_MEMORY;
-    vxg_status status = draft_header(header, spelling, drafts->data->size, &drafts->header);
-    free(spelling);
-    return status;
-}
-
-/* Two renames cannot happen at once. So a bridging header, which names the data's draft, comes
- * first: at every moment the header and the file that it names belong together. */
-static vxg_status publish_by_bridge(const output_header *header, pair_drafts *drafts)
-{
-    output *voxels = drafts->data;
-    /* The draft's path is absolute, and so serves even where a link leads to another folder. */
-    TRY(draft_header(header, voxels->draft, voxels->size, &drafts->bridge));
-    TRY(publish(drafts->bridge));
-    /* The new image is in place. Should tidying fail, it keeps the draft as its data file. */
-    if (rename(drafts->spare, voxels->target) != 0 || publish(drafts->header) != VXG_OK)
-        disown_draft(voxels);
-    return VXG_OK;
-}
-
-/* Where no bridge can be built, the earlier data are put back if the header fails. */
-static vxg_status publish_in_turn(pair_drafts *drafts)
-{
-    output *voxels = drafts->data;
-    if (drafts->spare && rename(voxels->target, drafts->spare) != 0)
-        return write_failure(voxels);
-    vxg_status status = publish(voxels);
-    if (status == VXG_OK)
-        status = publish(drafts->header);
-    if (status != VXG_OK && drafts->spare && rename(drafts->spare, voxels->target) != 0) {
-        status = error_prefix("the earlier data are now in '%s'", drafts->spare);
-        free(drafts->spare);
-        drafts->spare = NULL;
-    }
-    return status;
-}
-
-static vxg_status replace_pair(const output_header *header, pair_drafts *drafts)
-{
-    output *voxels = drafts->data;
-    TRY(finish_draft(voxels));
-    TRY(draft_final_header(header, drafts));
-    if (voxels->replaces && !voxels->is_special) {
-        drafts->spare = draft_name(voxels->target);
-        if (!drafts->spare)
-            return VXG_ERROR_MEMORY;
-        if (header->names_data && !drafts->header->is_special &&
-            link(voxels->draft, drafts->spare) == 0)
-            return publish_by_bridge(header, drafts);
-    }
-    return publish_in_turn(drafts);
-}
-
-vxg_status output_commit_with_header(output *voxels, const output_header *header)
-{
-    pair_drafts drafts = {.data = voxels};
-    vxg_status status = replace_pair(header, &drafts);
-    output_free(drafts.bridge);
-    output_free(drafts.header);
-    if (drafts.spare)
-        unlink(drafts.spare);
-    free(drafts.spare);
-    return status;
 }
 
 /* ---- Bytes ---- */
@@ -439,7 +356,7 @@ vxg_status output_take_text(output *to, text *header)
 
 bool output_can_seek(const output *to)
 {
-    return !to->is_special;
+    return !to->is_direct;
 }
 
 int64_t output_size(const output *to)

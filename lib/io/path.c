@@ -5,7 +5,7 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <inttypes.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_DIGITS = 18 };
+enum { MOST_LINKS = 40 };
 
 vxg_status path_list_take(path_list *list, char *path)
 {
@@ -111,10 +111,67 @@ hash path_version(const char *path)
     return version;
 }
 
+vxg_status path_require_version(const char *path, hash version)
+{
+    return hash_equal(path_version(path), version)
+               ? VXG_OK
+               : vxg_fail(VXG_ERROR_IO, "the file has changed since its header was read");
+}
+
 bool path_is_folder(const char *path)
 {
     struct stat facts;
     return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+bool path_is_regular(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
+}
+
+bool path_is_link(const char *path)
+{
+    struct stat facts;
+    return lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode);
+}
+
+static char *in_real_folder(const char *path)
+{
+    char real[PATH_MAX], *folder = path_folder(path), *joined = NULL;
+    if (folder && realpath(folder, real))
+        joined = path_printf("%s/%s", real[1] ? real : "", path_name(path));
+    else if (folder)
+        system_failure("cannot find the folder of", path);
+    free(folder);
+    return joined;
+}
+
+char *path_resolve(const char *path)
+{
+    char *at = in_real_folder(path);
+    for (int links = 0; at && links < MOST_LINKS && strncmp(at, "/proc/", 6) != 0; links++) {
+        char content[PATH_MAX];
+        ssize_t length = readlink(at, content, sizeof content);
+        if (length <= 0)
+            break;
+        char *next = path_printf("%.*s%.*s", *content == '/' ? 0 : folder_length(at), at,
+                                 (int)length, content);
+        free(at);
+        at = next ? in_real_folder(next) : NULL;
+        free(next);
+    }
+    return at;
+}
+
+vxg_status path_compare_places(const char *a, const char *b, bool *is_same)
+{
+    char *first = path_resolve(a), *second = first ? path_resolve(b) : NULL;
+    vxg_status status = second ? VXG_OK : vxg_last_status();
+    *is_same = second && strcmp(first, second) == 0;
+    free(second);
+    free(first);
+    return status;
 }
 
 void path_remove(const char *path)
@@ -145,7 +202,7 @@ static void find_in_any_case(char *path)
     closedir(listing);
 }
 
-char *path_beside(const char *header, const char *name)
+static char *find_beside(const char *header, const char *name)
 {
     int folder = name[0] == '/' ? 0 : folder_length(header), length = (int)strlen(name);
     bool quoted = length > 2 && name[0] == '"' && name[length - 1] == '"';
@@ -163,63 +220,16 @@ char *path_beside(const char *header, const char *name)
     return path;
 }
 
-typedef struct number_place {
-    const char *start, *end;
-    int width;
-    bool zeros;
-} number_place;
-
-/* A pattern is text from outside, so printf never sees it. */
-static bool find_place(const char *pattern, number_place *place)
+char *path_beside(const char *header, const char *name)
 {
-    place->start = strchr(path_name(pattern), '%');
-    if (!place->start)
-        return false;
-    const char *at = place->start + 1;
-    place->zeros = *at == '0' || *at == '.';
-    at += *at == '.';
-    for (place->width = 0; *at >= '0' && *at <= '9' && place->width < 10; at++)
-        place->width = 10 * place->width + (*at - '0');
-    place->end = at + 1;
-    /* "my%20data.mha" is a downloaded file's name, not a call for 20 columns. */
-    bool is_escape = !place->zeros && place->width >= 10;
-    return *at && strchr("diu", *at) && !strchr(at, '%') && !is_escape;
-}
-
-bool path_is_pattern(const char *pattern)
-{
-    number_place place;
-    return find_place(pattern, &place);
-}
-
-char *path_numbered(const char *pattern, int64_t value)
-{
-    number_place place;
-    if (!find_place(pattern, &place)) {
-        vxg_fail(VXG_ERROR_IO, "the pattern \"%s\" needs one number's place, such as %%03d",
-                 pattern);
-        return NULL;
-    }
-    return path_printf(place.zeros ? "%.*s%0*" PRId64 "%s" : "%.*s%*" PRId64 "%s",
-                       (int)(place.start - pattern), pattern, place.width, value, place.end);
-}
-
-int64_t path_number_in(const char *pattern, const char *name)
-{
-    number_place place;
-    if (!find_place(pattern, &place))
-        return -1;
-    size_t before = (size_t)(place.start - pattern), after = strlen(place.end);
-    size_t length = strlen(name);
-    if (length <= before + after || length - before - after > MOST_DIGITS ||
-        strncmp(name, pattern, before) != 0 || strcmp(name + length - after, place.end) != 0)
-        return -1;
-    char digits[MOST_DIGITS + 1] = "", expected[128];
-    memcpy(digits, name + before, length - before - after);
-    int64_t value = strtoll(digits, NULL, 10);
-    snprintf(expected, sizeof expected, place.zeros ? "%0*" PRId64 : "%*" PRId64, place.width,
-             value);
-    return value >= 0 && strcmp(digits, expected) == 0 ? value : -1;
+    char *path = find_beside(header, name);
+    if (!path || path_exists(path) || !path_is_link(header))
+        return path;
+    free(path);
+    char *real = path_resolve(header);
+    path = real ? find_beside(real, name) : NULL;
+    free(real);
+    return path;
 }
 
 vxg_status system_failure(const char *action, const char *path)

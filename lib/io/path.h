@@ -7,6 +7,9 @@
 
 enum { MOST_FILES = 1 << 20 };
 
+/* What has such a name is never part of an image, and may be removed after a kill. */
+#define TEMPORARY_PREFIX ".voxgraft-"
+
 /* Owns its strings. */
 typedef LIST(char *) path_list;
 
@@ -24,20 +27,24 @@ char *path_folder(const char *path);
 char *path_with_extension(const char *path, const char *extension);
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);
+bool path_is_regular(const char *path);
+bool path_is_link(const char *path);
+/* The absolute path with all links followed, also where no file is there yet. A link in /proc
+ * stands for an open file, and is not followed. */
+char *path_resolve(const char *path);
+/* Whether the two lead to one name in one folder. Hard links do not. */
+vxg_status path_compare_places(const char *a, const char *b, bool *is_same);
 /* Differs once the file has been replaced or written to. Zero if there is none. */
 hash path_version(const char *path);
+/* Fails if the file is no longer the one whose header was read. */
+vxg_status path_require_version(const char *path, hash version);
 /* Removes a file, or a folder with its files, as far as it can. It leaves no message. */
 void path_remove(const char *path);
 
 /* The file that a header means by `name`. A header from Windows may have backslashes, another
- * letter case, or the folder in which the two files once lay. */
+ * letter case, or the folder in which the two files once lay. If the header is a link and the
+ * file is not beside that, it may be beside the header itself. */
 char *path_beside(const char *header, const char *name);
-
-/* Whether the file's name has exactly one number's place, such as %d or %03d. */
-bool path_is_pattern(const char *pattern);
-char *path_numbered(const char *pattern, int64_t value);
-/* The number for which the pattern gives this name, or -1. */
-int64_t path_number_in(const char *pattern, const char *name);
 
 /* Fails with "`action` 'path': " and the words for errno. */
 vxg_status system_failure(const char *action, const char *path);

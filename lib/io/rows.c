@@ -43,6 +43,8 @@ vxg_status rows_read(vxg_file *file, row_decoder *decode, int64_t first, int64_t
                      void *voxels)
 {
     row_target rows = {first, first + count, file_slice_bytes(file), voxels, NULL};
+    if (!file->decoded_rows)
+        TRY(path_require_version(file->path, file->version));
     if (count < file->info.size[1] && ++file->pieces_read == 2)
         try_decoding_to_file(file, decode, rows);
     if (!file->decoded_rows)

@@ -5,6 +5,7 @@
 #include "core/info.h"
 #include "core/number.h"
 #include "core/region.h"
+#include "io/pattern.h"
 #include "io/words.h"
 
 #include <inttypes.h>
@@ -27,7 +28,7 @@ vxg_status stored_add_file(stored_voxels *stored, const char *path)
 
 bool stored_names_pattern(const char *header, const char *name)
 {
-    char *path = path_is_pattern(name) ? path_beside(header, name) : NULL;
+    char *path = could_be_pattern(name) ? path_beside(header, name) : NULL;
     bool is_pattern = path && !path_exists(path);
     free(path);
     return is_pattern;
@@ -44,7 +45,7 @@ vxg_status stored_add_pattern(stored_voxels *stored, const char *header, const c
                         first, last, step, MOST_FILES);
     bool found = true; /* the first missing file is reported later, and ends the search now */
     for (int64_t i = 0; i < count; i++) {
-        char *name = path_numbered(pattern, first + i * step);
+        char *name = pattern_numbered(pattern, first + i * step);
         char *path = name && found ? path_beside(header, name) : name;
         if (path != name)
             free(name);
@@ -216,6 +217,12 @@ static void close_stream(stored_voxels *stored)
     stored->stream = NULL;
 }
 
+static vxg_status check_version(const stored_voxels *stored)
+{
+    return path_require_version(stored->paths.items[stored->part],
+                                stored->versions.items[stored->part]);
+}
+
 static vxg_status open_stream(stored_voxels *stored, int64_t part)
 {
     close_stream(stored);
@@ -224,8 +231,7 @@ static vxg_status open_stream(stored_voxels *stored, int64_t part)
     stored->stream = input_open(stored->paths.items[part]);
     if (!stored->stream)
         return vxg_last_status();
-    if (!hash_equal(path_version(stored->paths.items[part]), stored->versions.items[part]))
-        return vxg_fail(VXG_ERROR_IO, "the file has changed since its header was read");
+    TRY(check_version(stored));
     TRY(skip_to_stream(stored, stored->stream));
     TRY(enter_stream(stored, stored->stream));
     return bookmarks_add(&stored->bookmarks, stored->stream, 0);
@@ -253,6 +259,10 @@ static vxg_status read_within_part(stored_voxels *stored, int64_t first, int64_t
     int64_t part = first / stored->part_samples, start = first % stored->part_samples;
     if (!stored->stream || stored->part != part)
         TRY(open_stream(stored, part));
+    if (input_is_suspended(stored->stream)) {
+        TRY(input_resume(stored->stream, stored->paths.items[part]));
+        TRY(check_version(stored));
+    }
     bool sets_bookmarks = stored->encoding != STORED_RAW && count < stored->part_samples;
     TRY(bookmarks_approach(&stored->bookmarks, stored->stream, &stored->next_sample, start));
     TRY(advance(stored, start, NULL, sets_bookmarks));
@@ -330,6 +340,14 @@ vxg_status stored_read_slices(stored_voxels *stored, const vxg_info *info, int64
                : error_no_memory();
     free(blocks);
     return status;
+}
+
+void stored_suspend(stored_voxels *stored)
+{
+    if (stored->bookmarks.count > 1) /* they spare the next piece a pass through the stream */
+        input_suspend(stored->stream);
+    else
+        close_stream(stored);
 }
 
 void stored_free(stored_voxels *stored)

@@ -50,6 +50,8 @@ vxg_status stored_read_slices(stored_voxels *stored, const vxg_info *info, int64
                               int64_t count, void *voxels);
 /* Consecutive samples, in the file's order and type. */
 vxg_status stored_read(stored_voxels *stored, int64_t first, int64_t count, void *samples);
+/* Closes the file until the next read. */
+void stored_suspend(stored_voxels *stored);
 void stored_free(stored_voxels *stored);
 
 #endif

@@ -147,12 +147,22 @@ static vxg_status describe_run_of_pages(vxg_file *file)
     return stored_add_file(&file->stored, file->path);
 }
 
+static vxg_status open_handle(const vxg_file *file)
+{
+    tiff_state *self = file->state;
+    int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    /* Not mapped: a file that shrinks would kill the process. */
+    TRY(tiff_open(&self->handle, descriptor, file->path, "rm"));
+    vxg_status status = path_require_version(file->path, file->version);
+    if (status != VXG_OK)
+        tiff_close(&self->handle);
+    return status;
+}
+
 static vxg_status read_header(vxg_file *file, input *from)
 {
     tiff_state *self = file->state;
-    int descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
-    /* Not mapped: a file that shrinks would kill the process. */
-    TRY(tiff_open(&self->handle, descriptor, file->path, "rm"));
+    TRY(open_handle(file));
     TRY(list_pages(self, input_file_size(from)));
     tiff_page first;
     TRY(tiff_page_describe(&self->handle, &first));
@@ -192,6 +202,8 @@ static vxg_status read_tiff(vxg_file *file, int64_t first, int64_t count, void *
     const vxg_info *info = &file->info;
     if (file->stored.paths.count)
         return stored_read_slices(&file->stored, info, first, count, voxels);
+    if (!((const tiff_state *)file->state)->handle.tiff)
+        TRY(open_handle(file));
     if (info->dimension == 2)
         return read_slice(file->state, 0, first, count, voxels);
     int64_t slices = info->dimension == 4 ? info->size[2] : 1;
@@ -202,6 +214,11 @@ static vxg_status read_tiff(vxg_file *file, int64_t first, int64_t count, void *
                        (char *)voxels + (size_t)i * bytes));
     }
     return VXG_OK;
+}
+
+static void suspend_tiff(void *state)
+{
+    tiff_close(&((tiff_state *)state)->handle);
 }
 
 static void close_tiff(void *state)
@@ -216,6 +233,7 @@ const file_format tiff_format = {
     .read = read_tiff,
     .state_size = sizeof(tiff_state),
     .close = close_tiff,
+    .suspend = suspend_tiff,
     .check_write = tiff_check_write,
     .lay_out = tiff_lay_out,
 };

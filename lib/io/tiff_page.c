@@ -67,6 +67,7 @@ void tiff_close(tiff_handle *handle)
 {
     if (handle->tiff)
         TIFFClose(handle->tiff);
+    handle->tiff = NULL;
 }
 
 /* ---- Describing ---- */

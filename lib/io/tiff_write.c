@@ -131,7 +131,7 @@ static vxg_status write_directories(output *to, const write_request *request, in
 }
 
 /* The first pass finds where the pixels will start. */
-static vxg_status write_header(output *to, const void *request, const char *data_name,
+static vxg_status write_header(output *to, const write_request *request, const char *data_name,
                                int64_t data_bytes)
 {
     (void)data_name, (void)data_bytes;

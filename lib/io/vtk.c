@@ -7,6 +7,7 @@
 #include "io/words.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static const type_names TYPES[] = {
     {VXG_U8, "unsigned_char", "vtktypeuint8"},
@@ -97,7 +98,8 @@ static vxg_status read_grid(vxg_file *file, input *from, char **line)
     if ((double)count != (double)info->size[0] * (double)info->size[1] * (double)info->size[2])
         return vxg_fail(VXG_ERROR_IO, "DIMENSIONS gives %s values, but the data are %" PRId64,
                         info_format_size(3, info->size).text, count);
-    if (info->size[2] == 1 && info->direction[2][0] == 0 && info->direction[2][1] == 0)
+    if (info->size[2] == 1 && info->direction[2][0] == 0 && info->direction[2][1] == 0 &&
+        info->origin[2] == 0) /* a slice elsewhere keeps its place */
         info->dimension = 2;
     grid_turn_negative_axes(info);
     return VXG_OK;
@@ -171,6 +173,19 @@ static vxg_status read_header(vxg_file *file, input *from)
 
 /* ---- Writing ---- */
 
+/* Whether dropping the direction would move a voxel by more than rounding in a header does. */
+static bool is_turned(const vxg_info *info)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        double length = (double)(info->size[axis] - 1) * info->spacing[axis];
+        for (int row = 0; row < VXG_AXES; row++)
+            if (row != axis &&
+                fabs(info->direction[row][axis]) * length > 0.01 * info->spacing[row])
+                return true;
+    }
+    return false;
+}
+
 static vxg_status check_vtk(const write_request *request)
 {
     const vxg_info *info = &request->info;
@@ -179,14 +194,18 @@ static vxg_status check_vtk(const write_request *request)
     if (info->size[3] > 1)
         return vxg_fail(VXG_ERROR_MISMATCH, "VTK holds up to 3 dimensions, not %s",
                         info_format(info).text);
+    if (is_turned(info))
+        return vxg_fail(VXG_ERROR_MISMATCH,
+                        "VTK holds no direction, and this image is turned or sheared: write .mha "
+                        "or .nrrd, resample it onto upright axes, or drop the direction with "
+                        "change_information");
     return VXG_OK;
 }
 
-static vxg_status write_header(output *to, const void *data, const char *data_name,
+static vxg_status write_header(output *to, const write_request *request, const char *data_name,
                                int64_t data_bytes)
 {
     (void)data_name, (void)data_bytes;
-    const write_request *request = data;
     const vxg_info *info = &request->info;
     const char *type = name_of_type(TYPES, info->type);
     int64_t samples = vxg_info_samples(info);
@@ -195,7 +214,11 @@ static vxg_status write_header(output *to, const void *data, const char *data_na
                       "DATASET STRUCTURED_POINTS\nDIMENSIONS");
     add_integers(&header, 3, info->size);
     text_add(&header, "\nSPACING");
-    add_reals(&header, 3, info->spacing);
+    for (int axis = 0; axis < 3; axis++) { /* VTK and ITK take a negative one as a reversed axis */
+        double along = info->direction[axis][axis];
+        double step = info->spacing[axis] * (info->size[axis] > 1 ? along : copysign(1, along));
+        add_reals(&header, 1, &step);
+    }
     text_add(&header, "\nORIGIN");
     add_reals(&header, 3, info->origin);
     text_printf(&header, "\nPOINT_DATA %" PRId64 "\n", samples / info->components);

@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/info.h"
 #include "core/region.h"
+#include "io/pattern.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -20,7 +21,7 @@ struct vxg_writer {
     void *state;
     LIST(slice_range) written;
     int64_t slices_written;
-    bool is_shared, is_spent;
+    bool is_shared, is_guest, is_spent;
 };
 
 static vxg_status check_request(vxg_writer *self, const char *path, const vxg_info *info,
@@ -28,9 +29,13 @@ static vxg_status check_request(vxg_writer *self, const char *path, const vxg_in
 {
     if (flags & ~(unsigned)VXG_WRITE_COMPRESSED)
         return vxg_fail(VXG_ERROR_ARGUMENT, "the flags %#x are unknown", flags);
-    self->request = (write_request){.path = path, .compress = flags & VXG_WRITE_COMPRESSED};
+    if (!(self->path = strdup(path)))
+        return error_no_memory();
+    self->request = (write_request){.path = self->path, .compress = flags & VXG_WRITE_COMPRESSED};
     TRY(info_accept(&self->request.info, info));
-    bool is_series = self->request.info.dimension > 2 && path_is_pattern(path);
+    bool is_series = self->request.info.dimension > 2 && is_pattern(path);
+    if (!is_pattern(path))
+        pattern_unescape(self->path);
     self->method = is_series ? &series_method : &single_file_method;
     return self->method->check(&self->request);
 }
@@ -40,18 +45,20 @@ vxg_status vxg_file_check_write(const char *path, const vxg_info *info, unsigned
     if (!path)
         return error_null(__func__, "path");
     vxg_writer trial = {0};
-    return check_request(&trial, path, info, flags) == VXG_OK ? VXG_OK : blame_file(path);
+    vxg_status status = check_request(&trial, path, info, flags);
+    free(trial.path);
+    return status == VXG_OK ? VXG_OK : blame_file(path);
 }
 
 static vxg_status start(vxg_writer *self, const char *path, const vxg_info *info, unsigned flags,
                         const char *shared)
 {
-    if (!self || !(self->path = strdup(path)))
+    if (!self)
         return error_no_memory();
-    TRY(check_request(self, self->path, info, flags));
+    TRY(check_request(self, path, info, flags));
     if (!(self->state = calloc(1, self->method->state_size)))
         return error_no_memory();
-    self->is_shared = shared;
+    self->is_shared = self->is_guest = shared;
     return self->method->start(self->state, &self->request, shared);
 }
 
@@ -70,21 +77,22 @@ vxg_writer *vxg_writer_new(const char *path, const vxg_info *info, unsigned flag
     return error_no_handle();
 }
 
+static void close_method(vxg_writer *writer)
+{
+    if (writer->state)
+        writer->method->close(writer->state);
+    free(writer->state);
+    writer->state = NULL;
+}
+
 void vxg_writer_free(vxg_writer *writer)
 {
     if (!writer)
         return;
-    if (writer->state)
-        writer->method->close(writer->state);
-    free(writer->state);
+    close_method(writer);
     free(writer->written.items);
     free(writer->path);
     free(writer);
-}
-
-const char *writer_path(const vxg_writer *writer)
-{
-    return writer->path;
 }
 
 static vxg_status require_usable(const vxg_writer *writer, const char *function)
@@ -97,7 +105,7 @@ static vxg_status require_usable(const vxg_writer *writer, const char *function)
     return VXG_OK;
 }
 
-/* After a failure nobody knows what the draft holds, so it can only be abandoned. */
+/* After a failure nobody knows what the temporary file holds, so it can only be abandoned. */
 static vxg_status note_outcome(vxg_writer *writer, vxg_status status)
 {
     writer->is_spent |= status != VXG_OK;
@@ -106,12 +114,12 @@ static vxg_status note_outcome(vxg_writer *writer, vxg_status status)
 
 const char *vxg_writer_share(vxg_writer *writer)
 {
-    const char *draft = NULL;
+    const char *temporary = NULL;
     if (require_usable(writer, __func__) != VXG_OK ||
-        note_outcome(writer, writer->method->share(writer->state, &draft)) != VXG_OK)
+        note_outcome(writer, writer->method->share(writer->state, &temporary)) != VXG_OK)
         return NULL;
     writer->is_shared = true;
-    return draft;
+    return temporary;
 }
 
 static vxg_status note_slices(vxg_writer *writer, slice_range fresh)
@@ -151,15 +159,49 @@ vxg_status vxg_writer_write(vxg_writer *writer, int64_t first, int64_t count, co
                                        : error_null(__func__, "voxels"));
 }
 
-vxg_status vxg_writer_commit(vxg_writer *writer)
+vxg_status writer_finish(vxg_writer *writer, const char *function)
 {
-    TRY(require_usable(writer, __func__));
+    TRY(require_usable(writer, function));
     int64_t slices = slice_count(&writer->request.info);
     if (!writer->is_shared && writer->slices_written < slices)
         return vxg_fail(VXG_ERROR_ARGUMENT, "'%s' has only %" PRId64 " of its %" PRId64 " slices",
                         writer->path, writer->slices_written, slices);
     writer->is_spent = true;
-    return note_outcome(writer, writer->method->commit(writer->state));
+    return writer->method->finish ? note_outcome(writer, writer->method->finish(writer->state))
+                                  : VXG_OK;
+}
+
+vxg_status writer_add_locks(vxg_writer *writer, folder_locks *locks)
+{
+    return writer->is_guest ? VXG_OK
+                            : note_outcome(writer, writer->method->add_locks(writer->state, locks));
+}
+
+vxg_status writer_place(vxg_writer *writer, placement *into)
+{
+    return writer->is_guest ? VXG_OK
+                            : note_outcome(writer, writer->method->place(writer->state, into));
+}
+
+static vxg_status commit_alone(vxg_writer *writer, folder_locks *locks, placement *files)
+{
+    TRY(writer_finish(writer, "vxg_writer_commit"));
+    TRY(writer_add_locks(writer, locks));
+    locks_acquire(locks);
+    TRY(writer_place(writer, files));
+    return commit_run(&files->files);
+}
+
+vxg_status vxg_writer_commit(vxg_writer *writer)
+{
+    folder_locks locks = {0};
+    placement files = {0};
+    vxg_status status = commit_alone(writer, &locks, &files);
+    placement_free(&files);
+    locks_release(&locks);
+    if (writer && writer->is_spent)
+        close_method(writer);
+    return status;
 }
 
 vxg_status vxg_file_write(const char *path, const vxg_info *info, const void *voxels,

@@ -2,23 +2,31 @@
 #ifndef IO_WRITER_H
 #define IO_WRITER_H
 
-#include "io/format.h"
+#include "io/locks.h"
+#include "io/placing.h"
 
 typedef struct write_method {
     vxg_status (*check)(const write_request *request);
-    /* The state starts zeroed. `shared` is another writer's draft to join, or NULL. */
+    /* The state starts zeroed. `shared` is another writer's temporary file to join, or NULL. */
     size_t state_size;
     vxg_status (*start)(void *state, const write_request *request, const char *shared);
-    vxg_status (*share)(void *state, const char **draft);
+    vxg_status (*share)(void *state, const char **temporary);
     /* The slices are in range, and new. */
     vxg_status (*write)(void *state, int64_t first, int64_t count, const void *voxels);
-    vxg_status (*commit)(void *state);
+    /* Completes the temporary files. NULL if `write` leaves nothing to do. */
+    vxg_status (*finish)(void *state);
+    /* The writer that made those files then calls these two, and holds the locks for the second. */
+    vxg_status (*add_locks)(void *state, folder_locks *locks);
+    vxg_status (*place)(void *state, placement *into);
     void (*close)(void *state);
 } write_method;
 
 extern const write_method single_file_method, series_method;
 
-const char *writer_path(const vxg_writer *writer);
+/* The steps of vxg_writer_commit, for a transaction to take for several writers. */
+vxg_status writer_finish(vxg_writer *writer, const char *function);
+vxg_status writer_add_locks(vxg_writer *writer, folder_locks *locks);
+vxg_status writer_place(vxg_writer *writer, placement *into);
 
 static inline int64_t slice_count(const vxg_info *info)
 {

@@ -13,6 +13,8 @@ static const char *const texts[] = {
     "read in.mha name=a ! median ! subtract in1=@a ! write out.nrrd compress=1 , @a ! flip 1,0,1",
     "read in.mha ! binary_threshold 100 ! connected_component",
     "read in.mha ! resample output_spacing=0.8 interpolator=bspline ! write out.vtk , read in.mha",
+    "read in.mha ! crop 0,0,4 ! add 1 name=a ! write out.mhd , @a ! write out%d.nhdr , @a",
+    "read in.mha ! flip 1,0,1 name=a ! preview out.npy size=4 , @a",
     "read in.mha ! change_information output_origin=-4,-3,0 ! fdk geometry=orbit:views=6 size=4",
 };
 
@@ -30,14 +32,14 @@ static vxg_pipeline *build(vxg_context *context, const char *text)
     return NULL;
 }
 
-static void assert_no_draft_is_left(void)
+static void assert_no_temporary_file_is_left(void)
 {
     DIR *folder = opendir(".");
     ck_assert_ptr_nonnull(folder);
     for (const struct dirent *entry; (entry = readdir(folder));) {
         const char *name = entry->d_name;
         ck_assert_msg(!strcmp(name, ".") || !strcmp(name, "..") || !strcmp(name, "in.mha") ||
-                          (!strncmp(name, "out.", 4) && !strchr(name + 4, '.')),
+                          (!strncmp(name, "out", 3) && strchr(name, '.') == strrchr(name, '.')),
                       "%s was left", name);
     }
     closedir(folder);
@@ -99,7 +101,7 @@ static void fail_each_in_turn(const char *chain, saboteur *sabotage)
                       (int)(heap_bytes() - before));
         ck_assert_int_eq(vxg_context_count(context, VXG_DEVICE_BYTES), 0);
         require_images(read_file("out.mha"), wanted, -1, formatted("failure %d", number));
-        assert_no_draft_is_left();
+        assert_no_temporary_file_is_left();
         failures += has_failed;
         quiet = has_failed ? 0 : quiet + 1;
     }

@@ -9,12 +9,14 @@ tests_io_suite_SOURCES = \
 	tests/io/fixture.c tests/io/fixture.h \
 	tests/io/headers_test.c \
 	tests/io/nifti_test.c \
+	tests/io/permissions_test.c \
 	tests/io/pictures_test.c \
 	tests/io/pieces_test.c \
 	tests/io/replacing_test.c \
 	tests/io/round_trip_test.c \
 	tests/io/series_test.c \
-	tests/io/transform_test.c
+	tests/io/transform_test.c \
+	tests/io/two_files_test.c
 
 TESTS += tests/io/simpleitk_test.py
 EXTRA_DIST += tests/io/simpleitk_test.py

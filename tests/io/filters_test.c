@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static vxg_context *context;
@@ -130,6 +131,8 @@ static const struct {
 } OUTPUTS[] = {
     {"write a.mha", "a.mha"},
     {"preview a.mha", "a.mha"},
+    {"write a.mhd", "a.raw"},
+    {"write a%d.mha", "a2.mha"},
 };
 
 START_TEST(an_output_that_was_moved_or_changed_is_written_again)
@@ -144,7 +147,7 @@ START_TEST(an_output_that_was_moved_or_changed_is_written_again)
     ck_assert(rename(file, "moved") == 0);
     assert_ok(vxg_update(sink));
     ck_assert_mem_eq(get_file(file).at, first.at, first.count);
-    put_text(file, "other");
+    put_file(file, test_memory(first.count), first.count);
     assert_ok(vxg_update(sink));
     ck_assert_mem_eq(get_file(file).at, first.at, first.count);
 }
@@ -169,6 +172,48 @@ START_TEST(the_caller_may_commit_the_files_of_an_update)
     ck_assert_mem_eq(load("a.mhd").voxels, "bc", 2);
     ck_assert_str_eq(get_file("notes.txt").at, "text");
     ck_assert_int_eq(count_files(""), 4);
+}
+
+START_TEST(two_writes_to_one_file_are_refused)
+{
+    build("constant 1 size=2,2 ! write a.mha , constant 2 size=2,2 ! write ./a.mha");
+    assert_fails(vxg_update_all(pipeline, 0, NULL), VXG_ERROR_ARGUMENT, "written twice");
+    ck_assert_int_eq(count_files(""), 0);
+}
+
+/* Each descriptor is the lowest that is free, so a further open file shows. */
+static int lowest_free_descriptor(void)
+{
+    int descriptor = dup(STDIN_FILENO);
+    close(descriptor);
+    return descriptor;
+}
+
+START_TEST(a_pipeline_holds_no_file_open_between_updates)
+{
+    const char *name = _i ? "a.tif" : "a.mha";
+    save(name, flat_picture(2), 0);
+    vxg_filter *read = build(formatted("read %s", name));
+    int usual = lowest_free_descriptor();
+    ck_assert(vxg_output_info(read, 0));
+    ck_assert_int_eq(lowest_free_descriptor(), usual);
+    assert_ok(vxg_update_region(read, (int64_t[]){0, 0, 1}, (int64_t[]){1, 1, 1}));
+    ck_assert_int_eq(lowest_free_descriptor(), usual);
+    assert_ok(vxg_update(read));
+    ck_assert_int_eq(lowest_free_descriptor(), usual);
+    assert_same_voxels(output_of(read), flat_picture(2));
+}
+
+START_TEST(an_update_reads_more_files_than_may_be_open)
+{
+    save("a.mha", flat_picture(1), 0);
+    build(repeated("read a.mha , ", 100, "read a.mha"));
+    struct rlimit usual;
+    ck_assert(getrlimit(RLIMIT_NOFILE, &usual) == 0);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){50, usual.rlim_max});
+    vxg_status status = vxg_update_all(pipeline, 0, NULL);
+    setrlimit(RLIMIT_NOFILE, &usual);
+    assert_ok(status);
 }
 
 /* Among these limits are some at which the attempt in one piece writes, and then runs short. */
@@ -343,6 +388,9 @@ TESTS(filters)
     ADD(a_failed_update_replaces_no_preview);
     ADD_LOOP(an_output_that_was_moved_or_changed_is_written_again, COUNT(OUTPUTS));
     ADD(the_caller_may_commit_the_files_of_an_update);
+    ADD(two_writes_to_one_file_are_refused);
+    ADD_LOOP(a_pipeline_holds_no_file_open_between_updates, 1 + HAVE_TIFF);
+    ADD(an_update_reads_more_files_than_may_be_open);
     ADD(numbered_files_are_read_as_they_were_under_any_limit);
     ADD(a_large_write_can_be_cancelled);
     ADD_LOOP(two_detached_headers_keep_their_own_voxels, 2);

@@ -35,6 +35,21 @@ picture make_picture(vxg_type type, int dimension, int64_t components)
     return made;
 }
 
+picture upright(picture image)
+{
+    for (int row = 0; row < image.info.dimension; row++)
+        for (int column = 0; column < image.info.dimension; column++)
+            image.info.direction[row][column] = row != column ? 0 : row % 2 ? 1 : -1;
+    return image;
+}
+
+picture flat_picture(int value)
+{
+    vxg_info info = VXG_INFO(.type = VXG_U8, .dimension = 3, .size = {value, 2, FLAT_SLICES});
+    return (picture){info,
+                     memset(test_memory(vxg_info_bytes(&info)), value, vxg_info_bytes(&info))};
+}
+
 picture load_with(const char *name, const vxg_file_options *options)
 {
     vxg_file *file = vxg_file_open_with(test_path(name), options);
@@ -79,6 +94,11 @@ void save(const char *name, picture image, unsigned flags)
     assert_ok(vxg_file_write(test_path(name), &image.info, image.voxels, flags));
 }
 
+vxg_status try_save(const char *name, picture image)
+{
+    return vxg_file_write(test_path(name), &image.info, image.voxels, 0);
+}
+
 int count_files(const char *folder)
 {
     path_list paths = {0};
@@ -101,6 +121,11 @@ void assert_same_voxels(picture got, picture wanted)
     ck_assert_str_eq(vxg_type_name(got.info.type), vxg_type_name(wanted.info.type));
     ck_assert_int_eq(vxg_info_samples(&got.info), vxg_info_samples(&wanted.info));
     ck_assert_mem_eq(got.voxels, wanted.voxels, vxg_info_bytes(&got.info));
+}
+
+void assert_flat(const char *name, int value)
+{
+    assert_same_voxels(load(name), flat_picture(value));
 }
 
 void assert_same_grid(const vxg_info *got, const vxg_info *wanted, double tolerance)

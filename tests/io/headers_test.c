@@ -101,7 +101,7 @@ static const header_case BAD[] = {
     {"a.mhd", META_GRID "DimSize = 2 2 2\nCompressedData = True\nElementDataFile = members.gz",
      "truncated"},
     {"a.mhd", META_GRID "ElementDataFile = absent.raw\n", "absent.raw"},
-    {"a.mhd", META_GRID "ElementDataFile = %s%n%d.raw 1 2 1\n", "%s%n%d"},
+    {"a.mhd", META_GRID "ElementDataFile = %s%n%d.raw 1 2 1\n", "%s%n1.raw"},
     {"a.mhd", META_GRID "ElementDataFile = slice %02d.raw 1 2 1\n", "slice 02.raw"},
     {"a.mhd", META_GRID "ElementDataFile = slice %02d.raw 1 3 0\n", "steps of 0"},
     {"a.mhd", META_GRID "ElementDataFile = LIST\nslice 01.raw\n", "calls for 2"},

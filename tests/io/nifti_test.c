@@ -29,6 +29,26 @@ START_TEST(chooses_between_the_forms_as_itk_does)
     }
 }
 
+START_TEST(a_sheared_grid_has_no_qform_to_mislead)
+{
+    picture image = upright(make_picture(VXG_U8, 3, 1));
+    image.info.direction[1][2] = _i ? 0.6 : 1e-5;
+    image.info.direction[2][2] = _i ? 0.8 : 1;
+    save("a.nii", image, 0);
+    ck_assert_mem_eq(get_file("a.nii").at + FORM_CODES, ((int16_t[]){!_i, 1}), 4);
+    picture got = load("a.nii");
+    assert_same_grid(&got.info, &image.info, 1e-6);
+}
+
+START_TEST(a_grid_that_float32_would_move_takes_version_2)
+{
+    picture image = make_picture(VXG_U8, 4, 1);
+    image.info.origin[_i ? 3 : 0] = 1700000001.5;
+    save("a.nii", image, 0);
+    picture got = load("a.nii");
+    assert_same_grid(&got.info, &image.info, 1e-9);
+}
+
 START_TEST(the_qform_alone_holds_a_mirrored_grid)
 {
     picture image = make_picture(VXG_U8, 3, 1);
@@ -97,6 +117,8 @@ START_TEST(writes_version_2_for_a_long_axis)
 
 TESTS(nifti)
 {
+    ADD_IF(HAVE_NIFTI, a_sheared_grid_has_no_qform_to_mislead, 2);
+    ADD_IF(HAVE_NIFTI, a_grid_that_float32_would_move_takes_version_2, 2);
     ADD_IF(HAVE_NIFTI, chooses_between_the_forms_as_itk_does, 1);
     ADD_IF(HAVE_NIFTI, the_qform_alone_holds_a_mirrored_grid, 1);
     ADD_IF(HAVE_NIFTI, keeps_shear, 1);

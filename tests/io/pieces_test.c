@@ -111,17 +111,17 @@ START_TEST(pieces_in_any_order_give_the_same_file)
     }
 }
 
-START_TEST(several_writers_fill_one_draft)
+START_TEST(several_writers_fill_one_file)
 {
     const variant *kind = &VARIANTS[_i];
     picture image = picture_for(kind);
     bytes whole = expected_file(kind, image);
     int files = count_files("");
     vxg_writer *owner = new_writer(kind, image, NULL);
-    const char *draft = vxg_writer_share(owner);
-    ck_assert_msg(draft, "%s", vxg_last_error());
+    const char *temporary = vxg_writer_share(owner);
+    ck_assert_msg(temporary, "%s", vxg_last_error());
     for (int first = 5; first > 1; first -= 2) {
-        vxg_writer *guest = new_writer(kind, image, draft);
+        vxg_writer *guest = new_writer(kind, image, temporary);
         assert_ok(write_slices(guest, image, first, 2));
         assert_ok(vxg_writer_commit(guest));
         vxg_writer_free(guest);
@@ -134,7 +134,7 @@ START_TEST(several_writers_fill_one_draft)
     ck_assert_int_eq(count_files(""), files);
 }
 
-START_TEST(an_abandoned_draft_leaves_nothing)
+START_TEST(an_abandoned_writer_leaves_nothing)
 {
     const variant *kind = &VARIANTS[_i];
     picture image = picture_for(kind);
@@ -176,7 +176,7 @@ START_TEST(refuses_slices_that_are_missing_repeated_or_outside)
     assert_fails(write_slices(writer, image, 6, 2), VXG_ERROR_ARGUMENT, "7 slices");
     vxg_writer_free(writer);
     ck_assert(!vxg_writer_new(test_path("a.mha"), &image.info, 0, test_path("absent")));
-    assert_fails(vxg_last_status(), VXG_ERROR_IO, "shared draft");
+    assert_fails(vxg_last_status(), VXG_ERROR_IO, "shared temporary file");
     ck_assert_int_eq(count_files(""), 0);
 }
 
@@ -245,8 +245,8 @@ START_TEST(overlapping_and_reversed_pieces_read_a_stream_a_few_times)
 TESTS(pieces)
 {
     ADD_LOOP(pieces_in_any_order_give_the_same_file, COUNT(VARIANTS));
-    ADD_LOOP(several_writers_fill_one_draft, COUNT(VARIANTS));
-    ADD_LOOP(an_abandoned_draft_leaves_nothing, COUNT(VARIANTS));
+    ADD_LOOP(several_writers_fill_one_file, COUNT(VARIANTS));
+    ADD_LOOP(an_abandoned_writer_leaves_nothing, COUNT(VARIANTS));
     ADD_LOOP(a_kill_between_pieces_leaves_the_earlier_image, COUNT(VARIANTS));
     ADD(refuses_slices_that_are_missing_repeated_or_outside);
     ADD_LOOP(an_image_can_be_read_while_it_is_replaced, COUNT(VARIANTS));

@@ -2,11 +2,12 @@
 #include "io/fixture.h"
 
 #include "core/info.h"
+#include "io/path.h"
 
 #include <locale.h>
 #include <string.h>
 
-enum { SPACING = 1, ORIGIN = 2, DIRECTION = 4, GRID = 7 };
+enum { SPACING = 1, ORIGIN = 2, DIRECTION = 4, GRID = 7, UPRIGHT_ONLY = 8 };
 
 typedef struct format_case {
     const char *name;
@@ -25,12 +26,12 @@ static const format_case FORMATS[] = {
     {"a.mha", NULL, 0, GRID, 4, 0, 0},
     {"a.MHA", NULL, VXG_WRITE_COMPRESSED, GRID, 4, 0, 0},
     {"a b.mhd", "a b.raw", 0, GRID, 4, 0, 0},
-    {"100%s%n.mhd", "100%s%n.zraw", VXG_WRITE_COMPRESSED, GRID, 4, 0, 0},
+    {"100%s%n.mhd", "100_s_n.zraw", VXG_WRITE_COMPRESSED, GRID, 4, 0, 0},
     {"a.nrrd", NULL, 0, GRID, 4, 0, 0},
     {"a.nrrd", NULL, VXG_WRITE_COMPRESSED, GRID, 4, 0, 0},
     {"a b.nhdr", "a b.raw", 0, GRID, 4, 0, 0},
     {"a.nhdr", "a.raw.gz", VXG_WRITE_COMPRESSED, GRID, 4, 0, 0},
-    {"a.vtk", NULL, 0, SPACING | ORIGIN, 3, 0, 0},
+    {"a.vtk", NULL, 0, GRID | UPRIGHT_ONLY, 3, 0, 0},
     {"a.npy", NULL, 0, 0, 4, 0, 0},
 #if HAVE_NIFTI
     {"a.nii", NULL, 0, GRID, 4, 0, 0},
@@ -46,6 +47,11 @@ static const format_case FORMATS[] = {
     {"a.btf", NULL, VXG_WRITE_COMPRESSED, SPACING, 3, UP_TO_32_BITS, BIT(1) | BIT(3)},
 #endif
 };
+
+static picture suit(const format_case *format, picture image)
+{
+    return format->geometry & UPRIGHT_ONLY ? upright(image) : image;
+}
 
 static void check_round_trip(const format_case *format, picture image)
 {
@@ -69,7 +75,7 @@ START_TEST(keeps_an_image_or_refuses_it)
             for (int components = 1; components <= 3; components++) {
                 if (!test_is_full() && (type + dimension + components) % 4 != 0)
                     continue;
-                picture image = make_picture(type, dimension, components);
+                picture image = suit(format, make_picture(type, dimension, components));
                 bool fits = dimension <= format->dimensions &&
                             (!format->types || format->types & BIT(type)) &&
                             (!format->components || format->components & BIT(components));
@@ -83,7 +89,7 @@ START_TEST(keeps_an_image_or_refuses_it)
 
 static picture picture_for(const format_case *format)
 {
-    return make_picture(VXG_U16, format->dimensions < 3 ? 2 : 3, 1);
+    return suit(format, make_picture(VXG_U16, format->dimensions < 3 ? 2 : 3, 1));
 }
 
 START_TEST(refuses_a_cut_off_file_when_opening)
@@ -129,6 +135,55 @@ START_TEST(ignores_a_locale_with_decimal_commas)
     }
 }
 
+START_TEST(vtk_refuses_a_direction_that_it_would_drop)
+{
+    picture image = make_picture(VXG_U8, 2 + _i, 1);
+    assert_fails(try_save("a.vtk", image), VXG_ERROR_MISMATCH, "resample");
+    image = upright(image);
+    image.info.direction[0][1] = 0.1;
+    assert_fails(try_save("a.vtk", image), VXG_ERROR_MISMATCH, "sheared");
+    image.info.direction[0][1] = 1e-6;
+    assert_ok(try_save("a.vtk", image));
+}
+
+static int count_open_files(void)
+{
+    path_list open = {0};
+    assert_ok(path_list_folder(&open, "/proc/self/fd"));
+    int count = open.count;
+    path_list_free(&open);
+    return count;
+}
+
+START_TEST(a_suspended_file_is_closed_and_goes_on_unless_replaced)
+{
+    const format_case *format = &FORMATS[_i];
+    picture image = picture_for(format);
+    int last = image.info.dimension - 1;
+    image.info.size[0] = 1 << 14; /* long enough for bookmarks */
+    image.info.size[last] = 12;
+    image.voxels = test_memory(vxg_info_bytes(&image.info));
+    for (int64_t i = 0, count = vxg_info_samples(&image.info); i < count; i++)
+        ((uint16_t *)image.voxels)[i] = (uint16_t)(i / 1001);
+    save(format->name, image, format->flags);
+
+    int usual = count_open_files();
+    size_t slice = vxg_info_bytes(&image.info) / 12;
+    char *got = test_memory(slice);
+    vxg_file *file = vxg_file_open(test_path(format->name));
+    for (int first = 8; first >= 0; first -= 4) {
+        for (int index = first; index < first + 2; index++) {
+            assert_ok(vxg_file_read(file, index, 1, got));
+            ck_assert(memcmp(got, (char *)image.voxels + (size_t)index * slice, slice) == 0);
+        }
+        vxg_file_suspend(file);
+        ck_assert_int_eq(count_open_files(), usual);
+    }
+    save(format->name, image, format->flags);
+    assert_fails(vxg_file_read(file, 0, 1, got), VXG_ERROR_IO, "has changed");
+    vxg_file_close(file);
+}
+
 START_TEST(reports_wrong_calls)
 {
     picture image = make_picture(VXG_U8, 3, 1);
@@ -167,6 +222,8 @@ TESTS(round_trip)
     ADD_LOOP(refuses_a_cut_off_file_when_opening, COUNT(FORMATS));
     ADD_LOOP(notices_a_rewrite_at_once, COUNT(FORMATS));
     ADD_WITH_COMMAS(ignores_a_locale_with_decimal_commas);
+    ADD_LOOP(vtk_refuses_a_direction_that_it_would_drop, 2);
+    ADD_LOOP(a_suspended_file_is_closed_and_goes_on_unless_replaced, COUNT(FORMATS));
     ADD(reports_wrong_calls);
     ADD(goes_by_content_before_the_name);
 }

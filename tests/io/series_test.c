@@ -14,12 +14,71 @@ START_TEST(keeps_the_grid_through_a_file_per_slice)
     assert_same_grid(&got.info, &image.info, 1e-12);
 }
 
-START_TEST(an_escaped_blank_is_no_pattern)
+/* One slice lies at z = 0, where these formats cannot tell it from a flat image. */
+START_TEST(vtk_and_nifti_slices_keep_their_places)
 {
-    picture image = make_picture(VXG_I16, 3, 1);
-    save("my%20data.mha", image, 0);
+    const char *name = _i ? "s%d.nii" : "s%d.vtk";
+    picture image = upright(make_picture(VXG_F32, 3, 3));
+    for (int flat = 0; flat < 3; flat++) {
+        image.info.origin[2] = flat * image.info.spacing[2];
+        save(name, image, 0);
+        picture got = load(name);
+        assert_same_voxels(got, image);
+        assert_same_grid(&got.info, &image.info, 1e-6);
+    }
+}
+
+static const struct {
+    const char *typed, *file; /* the last, if there are several */
+    int count;
+} PERCENT_SIGNS[] = {
+    {"my%20data.mha", "my%20data.mha", 1},
+    {"ct_25%dose.mha", "ct_25%dose.mha", 1},
+    {"5%increase.mha", "5%increase.mha", 1},
+    {"t1%2dweighted.mha", "t1%2dweighted.mha", 1},
+    {"100%.mha", "100%.mha", 1},
+    {"ct_25%%dose.mha", "ct_25%dose.mha", 1},
+    {"a%%03d.mha", "a%03d.mha", 1},
+    {"25%dose_%02d.mha", "25%dose_02.mha", FLAT_SLICES},
+    {"25%%_%d_5%%.mha", "25%_2_5%.mha", FLAT_SLICES},
+    {"%%%d.mha", "%2.mha", FLAT_SLICES},
+    {"t%01dms.mha", "t2ms.mha", FLAT_SLICES},
+};
+
+START_TEST(a_percent_sign_is_read_as_it_is_written)
+{
+    for (int value = 1; value <= 2; value++) {
+        save(PERCENT_SIGNS[_i].typed, flat_picture(value), 0);
+        ck_assert_int_eq(count_files(""), PERCENT_SIGNS[_i].count);
+        ck_assert(access(test_path(PERCENT_SIGNS[_i].file), F_OK) == 0);
+        assert_flat(PERCENT_SIGNS[_i].typed, value);
+    }
+}
+
+START_TEST(a_file_with_the_very_name_comes_first)
+{
+    save("t%01dms.mha", flat_picture(1), 0);
+    assert_flat("t%dms.mha", 1);
+    save("t%dms.mha", flat_picture(2), 0);
+    assert_flat("t%dms.mha", 2);
+
+    save("a%%%%b.mha", flat_picture(1), 0);
+    save("a%%b.mha", flat_picture(2), 0);
+    assert_flat("a%%%%b.mha", 2);
+
+    save("s%%d.mha", flat_picture(1), 0);
+    assert_fails(try_save("s%d.mha", flat_picture(2)), VXG_ERROR_IO, "very name");
+}
+
+START_TEST(a_longer_series_that_appears_meanwhile_is_not_mixed_in)
+{
+    picture image = flat_picture(1);
+    vxg_writer *writer = vxg_writer_new(test_path("s%d.mha"), &image.info, 0, NULL);
+    assert_ok(vxg_writer_write(writer, 0, FLAT_SLICES, image.voxels));
+    put_text("s7.mha", "of another run");
+    assert_fails(vxg_writer_commit(writer), VXG_ERROR_IO, "number 7");
+    vxg_writer_free(writer);
     ck_assert_int_eq(count_files(""), 1);
-    assert_same_voxels(load("my%20data.mha"), image);
 }
 
 START_TEST(a_data_file_may_start_with_a_blank)
@@ -75,6 +134,17 @@ START_TEST(notices_a_rewritten_or_added_slice)
     vxg_file_close(file);
 }
 
+START_TEST(a_reader_never_mixes_two_series)
+{
+    picture image = flat_picture(1);
+    save("s%d.mha", image, 0);
+    vxg_file *file = vxg_file_open(test_path("s%d.mha"));
+    assert_ok(vxg_file_read(file, 0, 1, image.voxels));
+    save("s%d.mha", image, 0);
+    assert_fails(vxg_file_read(file, 1, 1, image.voxels), VXG_ERROR_IO, "has changed");
+    vxg_file_close(file);
+}
+
 START_TEST(reads_raw_files_by_the_given_layout)
 {
     vxg_info layout = VXG_INFO(.type = VXG_U16, .dimension = 2, .size = {1, 2});
@@ -98,10 +168,14 @@ START_TEST(reads_raw_files_by_the_given_layout)
 TESTS(series)
 {
     ADD_LOOP(keeps_the_grid_through_a_file_per_slice, 2);
-    ADD(an_escaped_blank_is_no_pattern);
+    ADD_LOOP(vtk_and_nifti_slices_keep_their_places, 1 + HAVE_NIFTI);
+    ADD_LOOP(a_percent_sign_is_read_as_it_is_written, COUNT(PERCENT_SIGNS));
+    ADD(a_file_with_the_very_name_comes_first);
+    ADD(a_longer_series_that_appears_meanwhile_is_not_mixed_in);
     ADD_LOOP(a_data_file_may_start_with_a_blank, 2);
     ADD(orders_by_number_and_takes_a_range);
     ADD(refuses_gaps_and_strangers);
     ADD_LOOP(notices_a_rewritten_or_added_slice, 2);
+    ADD(a_reader_never_mixes_two_series);
     ADD(reads_raw_files_by_the_given_layout);
 }

@@ -28,7 +28,7 @@ FORMATS = {
     "nii": EVERYTHING,
     "nii.gz": EVERYTHING,
     "hdr": EVERYTHING,
-    "vtk": (TYPES, (2, 3), (1, 2, 3, 5), ("Spacing", "Origin")),
+    "vtk": (TYPES, (2, 3), (1, 2, 3, 5), GRID),
     "png": (["u1", "u2"], (2,), (1, 3, 4), ("Spacing",)),
     "jpg": (["u1"], (2,), (1, 3), ("Spacing",)),
     "tif": (TYPES[:7], (2, 3), (1, 3, 4, 5), ("Spacing",)),
@@ -93,6 +93,8 @@ def cases(extension):
             if extension == "jpg" and count == 3:  # decoders differ where the hue changes
                 grey = make_image(pixel_type, dimension, 1) // 2
                 image = sitk.Compose(grey, grey + 40, grey + 80)
+            if extension == "vtk":  # it holds reversed axes, but no turned ones
+                image.SetDirection(np.diag([-1.0, 1, -1][:dimension]).ravel())
             yield f"{pixel_type}-{dimension}d-{count}", image, compress
 
 
@@ -116,6 +118,29 @@ def we_read_itks(folder, extension):
     convert(*jobs)
     for source, target in jobs:
         compare(target, sitk.ReadImage(source), tolerance=2 * (extension == "jpg"))
+
+
+def itk_finds_a_tilted_scan_or_refuses_it(folder, extension):
+    image = sitk.Image(6, 50, 4, sitk.sitkInt16)
+    image.SetDirection([1, 0, 0, 0, 1, 0.28, 0, 0, 0.96])
+    sitk.WriteImage(image, folder / "in.mha")
+    path = folder / f"tilted.{extension}"
+    convert((folder / "in.mha", path))
+    convert((path, folder / "back.mha"))
+    compare(folder / "back.mha", image)
+    try:
+        compare(path, image)
+    except RuntimeError as refusal:
+        assert "orthonormal" in str(refusal), refusal
+
+
+def itk_opens_a_header_with_an_awkward_name(folder, extension):
+    image = make_image("i2", 3, 1)
+    sitk.WriteImage(image, folder / "in.mha")
+    paths = [folder / f"{name}.{extension}" for name in ("25%dose", "LIST", " blank")]
+    convert(*((folder / "in.mha", path) for path in paths))
+    for path in paths:
+        compare(path, image)
 
 
 def numpy_agrees(folder, order):
@@ -150,6 +175,8 @@ def main():
     sitk.ProcessObject.SetGlobalWarningDisplay(False)
     tests = [
         *itertools.product([itk_reads_ours, we_read_itks], FORMATS),
+        *itertools.product([itk_finds_a_tilted_scan_or_refuses_it], ["nii", "hdr", "nrrd"]),
+        *itertools.product([itk_opens_a_header_with_an_awkward_name], ["mhd", "nhdr"]),
         *itertools.product([numpy_agrees], "CF"),
         *itertools.product([we_read_itks_dicom], ["", "JPEG", "JPEG2000"]),
     ]

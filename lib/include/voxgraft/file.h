@@ -1,6 +1,7 @@
 /* Image files. The filters `read` and `write` are built on these functions.
  *
- * A path names a file, a folder of DICOM files, or a numbered series such as "slice%03d.png". */
+ * A path names a file, a folder of DICOM files, or a numbered series such as "slice%03d.png".
+ * In a file's name, %% is a percent sign. */
 #ifndef VOXGRAFT_FILE_H
 #define VOXGRAFT_FILE_H
 
@@ -33,6 +34,8 @@ VXG_API void vxg_file_close(vxg_file *file);
 VXG_API const vxg_info *vxg_file_info(const vxg_file *file);
 /* Reads `count` consecutive slices along the last axis into packed host memory. */
 VXG_API vxg_status vxg_file_read(vxg_file *file, int64_t first, int64_t count, void *voxels);
+/* Holds no descriptor until the next vxg_file_read, which opens the file again. */
+VXG_API void vxg_file_suspend(vxg_file *file);
 /* Whether the file, or one that its header names, was rewritten or removed since it was opened. */
 VXG_API bool vxg_file_changed(const vxg_file *file);
 

@@ -340,6 +340,11 @@ static vxg_status read_dicom(vxg_file *file, int64_t first, int64_t count, void 
     return VXG_OK;
 }
 
+static void suspend_dicom(void *state)
+{
+    isolated_stop(&((dicom_state *)state)->decoder);
+}
+
 static void close_dicom(void *state)
 {
     dicom_state *self = state;
@@ -356,4 +361,5 @@ const file_format dicom_format = {
     .read = read_dicom,
     .state_size = sizeof(dicom_state),
     .close = close_dicom,
+    .suspend = suspend_dicom,
 };
