@@ -3,6 +3,7 @@
 #include "ranks.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -158,4 +159,12 @@ int execute(const command *self, int count, char **words)
     if (operands && !self->operands)
         return complain(EXIT_USAGE, "%s takes no arguments, but got '%s'", self->name, words[0]);
     return self->is_shared || is_first_rank() ? self->run(operands, words) : EXIT_SUCCESS;
+}
+
+vxg_status flush_output(void)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return VXG_OK;
+    clearerr(stdout);
+    return vxg_fail(VXG_ERROR_IO, "cannot write to standard output: %s", strerror(errno));
 }

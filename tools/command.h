@@ -70,5 +70,7 @@ int complain(int exit_status, const char *format, ...) __attribute__((format(pri
  * typed, where a bad argument is wrong usage. */
 int report_failure(void);
 int report_refusal(void);
+/* Fails, once, if anything that was printed has not reached standard output. */
+vxg_status flush_output(void);
 
 #endif

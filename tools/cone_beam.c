@@ -296,6 +296,14 @@ static vxg_status build(const runs *job, const char *name, bool makes_stack)
     return set_limits(job->context, input, filter);
 }
 
+static vxg_status explain(const runs *job, vxg_transaction *files)
+{
+    (void)files;
+    if (chosen.verbose)
+        fputs(vxg_explain(job->pipeline), stdout);
+    return VXG_OK;
+}
+
 static int run_filter(const char *name)
 {
     bool makes_stack = strcmp(name, "forward_projection") == 0;
@@ -303,15 +311,13 @@ static int run_filter(const char *name)
         (makes_stack ? !chosen.input : !chosen.folder || !chosen.expression))
         return complain(EXIT_USAGE, "%s, -g and -o are required", makes_stack ? "-i" : "-p, -r");
 
-    runs job = {.context = ranks_new_context(chosen.hardware), .count = 1};
+    runs job = {.context = ranks_new_context(chosen.hardware), .count = 1, .report = explain};
     int status = EXIT_SUCCESS;
     if (!job.context || set_if_chosen(job.context, VXG_OPTION_THREADS, chosen.threads) != VXG_OK ||
         !(job.pipeline = vxg_pipeline_new(job.context)) || build(&job, name, makes_stack) != VXG_OK)
         status = report_refusal();
     else if (runs_perform(&job) != VXG_OK)
         status = report_failure();
-    else if (chosen.verbose)
-        fputs(vxg_explain(job.pipeline), stdout);
     free(job.costs);
     vxg_pipeline_free(job.pipeline);
     vxg_context_free(job.context);

@@ -2,10 +2,11 @@
 #include "command.h"
 #include "ranks.h"
 
-#include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 const command *const commands[] = {&run_command,
                                    &info_command,
@@ -40,13 +41,23 @@ static int dispatch(int argc, char **argv)
     return EXIT_USAGE;
 }
 
+/* An image's file would otherwise get the number of a closed stream, and what is printed there.
+ * The stand-in fails as the closed one does. */
+static void occupy_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main(int argc, char **argv)
 {
+    occupy_closed_streams();
     /* A limit on file sizes then fails a write, which cleans up, instead of killing us. */
     signal(SIGXFSZ, SIG_IGN);
     ranks_start(&argc, &argv);
     int status = dispatch(argc, argv);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        status = complain(EXIT_FAILURE, "cannot write to standard output: %s", strerror(errno));
+    if (flush_output() != VXG_OK)
+        status = report_failure();
     return ranks_end(status);
 }

@@ -26,12 +26,16 @@ static struct {
     sigset_t endings;
 } job;
 
+/* A signal waits for it, so that no commit is left half done. */
+static pthread_mutex_t committing = PTHREAD_MUTEX_INITIALIZER;
+
 /* mpirun kills a rank within a second of warning it, and another rank may be dead already. So this
  * does not wait for the update to be cancelled. */
 static void *await_ending(void *unused)
 {
     if (sigwait(&job.endings, &(int){0}) != 0)
         return unused;
+    pthread_mutex_lock(&committing);
     vxg_mpi_remove_drafts();
     _exit(EXIT_FAILURE);
 }
@@ -135,6 +139,16 @@ vxg_status ranks_update(vxg_pipeline *pipeline)
                       vxg_pipeline_count(pipeline, VXG_PEAK_HOST_BYTES)};
     MPI_Gather(&own, sizeof own, MPI_BYTE, job.shares, sizeof own, MPI_BYTE, 0, MPI_COMM_WORLD);
     return VXG_OK;
+}
+
+vxg_status ranks_commit(vxg_transaction *files)
+{
+    if (meet(EXIT_SUCCESS) != VXG_OK)
+        return vxg_last_status();
+    pthread_mutex_lock(&committing);
+    vxg_status status = vxg_transaction_commit(files);
+    pthread_mutex_unlock(&committing);
+    return status;
 }
 
 void ranks_print(FILE *to)

@@ -37,6 +37,11 @@ vxg_status ranks_update(vxg_pipeline *pipeline)
     return vxg_update_all(pipeline, 0, NULL);
 }
 
+vxg_status ranks_commit(vxg_transaction *files)
+{
+    return vxg_transaction_commit(files);
+}
+
 void ranks_print(FILE *to)
 {
     (void)to;

@@ -22,6 +22,8 @@ vxg_context *ranks_new_context(const char *device);
 vxg_status ranks_share_text(char **text);
 /* Updates all sinks. */
 vxg_status ranks_update(vxg_pipeline *pipeline);
+/* Commits the files, unless another rank has failed. */
+vxg_status ranks_commit(vxg_transaction *files);
 /* The further members of the JSON object of --stats. */
 void ranks_print(FILE *to);
 

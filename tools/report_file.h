@@ -1,18 +1,21 @@
-/* The files of --table and --stats. Like images, they replace an earlier one only when complete. */
+/* The files of --table and --stats. They take their places together with the run's images. */
 #ifndef TOOLS_REPORT_FILE_H
 #define TOOLS_REPORT_FILE_H
+
+#include <voxgraft/file.h>
 
 #include <stdio.h>
 
 typedef struct report_file {
-    FILE *stream;
+    FILE *stream; /* to memory, or standard output */
     const char *path;
-    char *target, *draft; /* NULL for a device, a pipe or standard output */
+    char *bytes;
+    size_t count;
 } report_file;
 
-/* All three complain, and give an exit status. A path of NULL passes the check. */
-int report_file_check(const char *path);
-int report_file_open(report_file *self, const char *path);
-int report_file_close(report_file *self);
+/* Fails if the file cannot be written. A path of NULL passes. */
+vxg_status report_file_check(const char *path);
+vxg_status report_file_open(report_file *self, const char *path);
+vxg_status report_file_close(report_file *self, vxg_transaction *files);
 
 #endif

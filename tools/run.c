@@ -94,20 +94,20 @@ static int build(runs *job, int count, char **words)
     return EXIT_SUCCESS;
 }
 
-static int print_measurements(vxg_filter *filter)
+static vxg_status print_measurements(vxg_filter *filter)
 {
     const char *const *names = vxg_filter_type_of(filter)->measurements;
     if (!names || !*names)
-        return EXIT_SUCCESS;
+        return VXG_OK;
     for (int i = 0; names[i]; i++) {
         double value = 0;
         if (vxg_measurement(filter, names[i], &value) != VXG_OK)
-            return report_failure();
+            return vxg_last_status();
         printf("%s\"%s\": ", i ? ", " : "{", names[i]);
         print_json_number(stdout, value);
     }
     puts("}");
-    return EXIT_SUCCESS;
+    return VXG_OK;
 }
 
 static bool makes_table(const vxg_filter *filter)
@@ -124,48 +124,42 @@ static vxg_filter *saved_table(const runs *job)
     return last;
 }
 
-static int print_table(const runs *job, vxg_filter *filter)
+static vxg_status print_table(const runs *job, vxg_filter *filter, vxg_transaction *files)
 {
     const vxg_column *columns = vxg_columns(filter);
     if (!columns)
-        return report_failure();
+        return vxg_last_status();
     if (filter != saved_table(job)) {
         print_table_as_json(stdout, columns);
-        return EXIT_SUCCESS;
+        return VXG_OK;
     }
     report_file file;
-    if (report_file_open(&file, chosen.table) != EXIT_SUCCESS)
-        return EXIT_FAILURE;
+    if (report_file_open(&file, chosen.table) != VXG_OK)
+        return vxg_last_status();
     table_printer_for(chosen.table)(file.stream, columns);
-    return report_file_close(&file);
+    return report_file_close(&file, files);
 }
 
-static int write_stats(const runs *job, const char *path)
+static vxg_status write_stats(const runs *job, vxg_transaction *files)
 {
     report_file file;
-    if (report_file_open(&file, path) != EXIT_SUCCESS)
-        return EXIT_FAILURE;
+    if (report_file_open(&file, chosen.stats) != VXG_OK)
+        return vxg_last_status();
     runs_print(job, file.stream);
-    return report_file_close(&file);
+    return report_file_close(&file, files);
 }
 
-static int report(const runs *job)
+static vxg_status report(const runs *job, vxg_transaction *files)
 {
-    if (!is_first_rank())
-        return EXIT_SUCCESS;
-    if (chosen.explain) {
-        const char *plan = vxg_explain(job->pipeline);
-        if (!plan)
-            return report_failure();
+    if (chosen.explain)
         printf("device %s: %s\n%s", vxg_context_device(job->context),
-               vxg_context_description(job->context), plan);
-    }
+               vxg_context_description(job->context), vxg_explain(job->pipeline));
     vxg_filter *filter = NULL;
     for (int i = 0; (filter = vxg_filter_at(job->pipeline, i)); i++)
-        if (print_measurements(filter) != EXIT_SUCCESS ||
-            (makes_table(filter) && print_table(job, filter) != EXIT_SUCCESS))
-            return EXIT_FAILURE;
-    return chosen.stats ? write_stats(job, chosen.stats) : EXIT_SUCCESS;
+        if (print_measurements(filter) != VXG_OK ||
+            (makes_table(filter) && print_table(job, filter, files) != VXG_OK))
+            return vxg_last_status();
+    return chosen.stats ? write_stats(job, files) : VXG_OK;
 }
 
 static int run(int count, char **words)
@@ -179,17 +173,17 @@ static int run(int count, char **words)
 
     runs job = {.count = chosen.repeat ? chosen.repeat : 1,
                 .read_first = chosen.repeat || chosen.from_host,
-                .from_host = chosen.from_host};
+                .from_host = chosen.from_host,
+                .report = report};
     int status = build(&job, count, words);
     if (status == EXIT_SUCCESS && chosen.table && !saved_table(&job))
         status =
             complain(EXIT_USAGE, "--table needs a filter that makes a table, such as histogram");
     if (status == EXIT_SUCCESS && is_first_rank() &&
-        (report_file_check(chosen.table) != EXIT_SUCCESS ||
-         report_file_check(chosen.stats) != EXIT_SUCCESS))
-        status = EXIT_FAILURE;
-    if (status == EXIT_SUCCESS)
-        status = runs_perform(&job) == VXG_OK ? report(&job) : report_failure();
+        (report_file_check(chosen.table) != VXG_OK || report_file_check(chosen.stats) != VXG_OK))
+        status = report_failure();
+    if (status == EXIT_SUCCESS && runs_perform(&job) != VXG_OK)
+        status = report_failure();
     free(job.costs);
     vxg_pipeline_free(job.pipeline);
     vxg_context_free(job.context);

@@ -1,5 +1,6 @@
 #include "runs.h"
 
+#include "command.h"
 #include "ranks.h"
 #include "watch.h"
 
@@ -94,6 +95,24 @@ static vxg_status timed_update(const runs *self, run_cost *cost)
     return status;
 }
 
+static vxg_status run_once(runs *self, int run, vxg_transaction *files)
+{
+    if (!files || vxg_set_transaction(self->pipeline, files) != VXG_OK ||
+        for_each_filter(self, make_stale) != VXG_OK || watch_run(run, self->count) != VXG_OK)
+        return vxg_last_status();
+    return timed_update(self, &self->costs[run]);
+}
+
+static vxg_status report_and_commit(const runs *self, vxg_transaction *files)
+{
+    if (self->report && is_first_rank() && self->report(self, files) != VXG_OK)
+        return vxg_last_status();
+    vxg_status status = flush_output();
+    if (status == VXG_OK)
+        status = watch_status();
+    return status == VXG_OK ? ranks_commit(files) : status;
+}
+
 vxg_status runs_perform(runs *self)
 {
     self->costs = calloc(self->count, sizeof *self->costs);
@@ -101,15 +120,18 @@ vxg_status runs_perform(runs *self)
         return vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
 
     watch_begin(self->pipeline);
+    vxg_transaction *files = NULL;
     vxg_status status = self->read_first ? for_each_filter(self, read_and_keep) : VXG_OK;
     for (int run = 0; run < self->count && status == VXG_OK; run++) {
-        status = for_each_filter(self, make_stale);
-        if (status == VXG_OK)
-            status = watch_run(run, self->count);
-        if (status == VXG_OK)
-            status = timed_update(self, &self->costs[run]);
+        vxg_transaction_free(files);
+        files = vxg_transaction_new();
+        status = run_once(self, run, files);
     }
     watch_end();
+    if (status == VXG_OK)
+        status = report_and_commit(self, files);
+    vxg_set_transaction(self->pipeline, NULL);
+    vxg_transaction_free(files);
     return status;
 }
 

@@ -8,18 +8,22 @@
 
 typedef struct run_cost run_cost;
 
-typedef struct runs {
+typedef struct runs runs;
+struct runs {
     vxg_context *context;
     vxg_pipeline *pipeline;
     int count;
     bool read_first; /* files are read once, before the clock starts */
     bool from_host;  /* each run starts and ends with its images on the host */
+    /* Prints the results and adds files of its own, before any file takes its place. Or NULL. */
+    vxg_status (*report)(const runs *self, vxg_transaction *files);
     run_cost *costs; /* made by runs_perform; free() it */
-} runs;
+};
 
 /* A value of 0 leaves the default, which under MPI is the rank's share of its machine. */
 vxg_status set_if_chosen(vxg_context *context, vxg_option setting, int64_t value);
 
+/* The files of the last run take their places only if all else has worked, printing included. */
 vxg_status runs_perform(runs *self);
 /* The JSON of --stats. */
 void runs_print(const runs *self, FILE *to);

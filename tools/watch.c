@@ -63,6 +63,8 @@ void watch_begin(vxg_pipeline *pipeline)
     cancel_on(SIGINT);
     cancel_on(SIGTERM);
     cancel_on(SIGHUP);
+    /* A reader that has gone then fails the run, which says so and removes its temporary files. */
+    signal(SIGPIPE, SIG_IGN);
 
     bar.start = milliseconds_now();
     bar.runs = 1;
@@ -71,11 +73,16 @@ void watch_begin(vxg_pipeline *pipeline)
         vxg_set_progress(pipeline, draw_progress, NULL);
 }
 
+vxg_status watch_status(void)
+{
+    return interrupted ? vxg_fail(VXG_ERROR_CANCELLED, "cancelled") : VXG_OK;
+}
+
 vxg_status watch_run(int run, int runs)
 {
     bar.run = run;
     bar.runs = runs;
-    return interrupted ? vxg_fail(VXG_ERROR_CANCELLED, "cancelled") : VXG_OK;
+    return watch_status();
 }
 
 void watch_end(void)

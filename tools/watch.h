@@ -7,7 +7,9 @@
 /* Until watch_end, SIGINT, SIGTERM and SIGHUP cancel the pipeline. A second one ends the process.
  */
 void watch_begin(vxg_pipeline *pipeline);
-/* Says which of `runs` comes next, from 0. Fails if a signal has arrived since watch_begin. */
+/* Fails if a signal has arrived since watch_begin. */
+vxg_status watch_status(void);
+/* Says which of `runs` comes next, from 0, and gives that status. */
 vxg_status watch_run(int run, int runs);
 void watch_end(void);
 

@@ -53,9 +53,9 @@ whole_image_filters_and_all_kinds_of_file_work() {
     make_input 9,8,2 thin.mha
     cat >text <<'END'
 read ../in.mha ! mean radius=1 name=a ! total_variation_denoising ! write whole.mhd ,
-@a ! smoothing_recursive_gaussian sigma=6 ! permute_axes order=2,0,1 ! write lines.vtk ,
-@a ! binary_threshold lower_threshold=1 ! connected_component ! write slice%02d.nrrd ,
-@a ! preview picture.mha , @a ! abs ,
+@a ! smoothing_recursive_gaussian sigma=6 ! permute_axes order=2,0,1 ! write lines.mha ,
+@a ! binary_threshold lower_threshold=1 ! connected_component ! write slice%02d.nhdr ,
+@a ! preview picture.mha , @a ! write big_endian.vtk , @a ! abs ,
 read ../thin.mha name=thin ! write fewer_slices_than_ranks.npy , @thin ! normalize
 END
     same_as_alone 3 --device cpu
@@ -95,6 +95,17 @@ a_failure_on_one_rank_is_told_once_and_leaves_nothing() {
     test "$(grep -c '^voxgraft:' errors)" = 1
     grep "^voxgraft: rank 2: .*in5.mha" errors
     test "$(ls -A out) $(cat out/a.mha)" = "a.mha earlier"
+}
+
+a_failure_after_the_update_replaces_nothing() {
+    make_input 16,16,6 in.mha
+    mkdir out
+    echo earlier | tee out/a.mhd out/p.mha >out/b0.mha
+    status=0
+    on_ranks 2 "$VOXGRAFT-mpi" run --device cpu --stats /dev/full read in.mha name=a \
+        ! write out/a.mhd , @a ! write 'out/b%d.mha' , @a ! preview out/p.mha || status=$?
+    test $status = 1
+    test "$(find out -mindepth 1 | wc -l) $(sort -u out/*)" = "3 earlier"
 }
 
 wrong_usage_on_one_rank_ends_the_job() {
@@ -138,6 +149,7 @@ run_test whole_image_filters_and_all_kinds_of_file_work
 run_test a_file_can_replace_its_input
 run_test_on_devices fdk_agrees_with_one_rank
 run_test a_failure_on_one_rank_is_told_once_and_leaves_nothing
+run_test a_failure_after_the_update_replaces_nothing
 run_test wrong_usage_on_one_rank_ends_the_job
 run_test a_killed_rank_leaves_nothing
 run_test library_survives_failures_and_changes

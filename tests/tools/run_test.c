@@ -1,7 +1,9 @@
 #include "support/images.h"
 #include "tools/program.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
@@ -12,7 +14,9 @@
 #include <unistd.h>
 
 /* Goes on for hours. */
-#define ENDLESS "run --device cpu --repeat 1000000 draw_shepp_logan size=96,96,96 ! write out.mha"
+#define ENDLESS                                                                                    \
+    "run --device cpu --repeat 1000000 constant size=2,2,2 ! write s%d.mha , "                     \
+    "draw_shepp_logan size=96,96,96 ! write out.mha"
 
 static void write_inputs(void)
 {
@@ -63,7 +67,7 @@ START_TEST(prints_and_saves_tables)
     ck_assert_str_eq(read_text("t.json"), json);
     assert_holds(voxgraft(2, "run --table t.xls %s", chain), ".csv or .json");
     assert_holds(voxgraft(2, "run --table t.csv read a.mha"), "makes a table");
-    assert_holds(voxgraft(1, "run --table no/t.csv %s", chain), "cannot write no/t.csv");
+    assert_holds(voxgraft(1, "run --table no/t.csv %s", chain), "no/t.csv");
 }
 END_TEST
 
@@ -81,8 +85,52 @@ START_TEST(a_table_that_cannot_be_written_costs_nothing)
         program_start("run --device cpu --table t.csv read a.mha ! histogram bins=50000");
     ck_assert(setrlimit(RLIMIT_FSIZE, &usual) == 0);
     ck_assert_int_eq(program_wait(program), 1);
-    assert_holds(read_text("err"), "cannot write t.csv");
+    assert_holds(read_text("err"), "cannot write 't.csv'");
     ck_assert_str_eq(read_text("t.csv"), "earlier");
+}
+END_TEST
+
+/* Each fails after the update, which has made a.mha, p.mha and a table. */
+static const char *const late_failures[][2] = {
+    {">/dev/full", "standard output"},
+    {">&-", "standard output"},
+    {"--stats /dev/full", "/dev/full"},
+    {"--stats t.csv", "written twice"},
+};
+
+START_TEST(a_run_that_fails_late_replaces_nothing)
+{
+    write_inputs();
+    put_text("t.csv", "earlier");
+    put_text("p.mha", "earlier");
+    assert_holds(voxgraft(1,
+                          "run --device cpu --table t.csv read a.mha name=a ! add 1 ! write a.mha "
+                          ", @a ! preview p.mha , @a ! histogram , @a ! statistics %s",
+                          late_failures[_i][0]),
+                 late_failures[_i][1]);
+    ck_assert_str_eq(read_text("t.csv"), "earlier");
+    ck_assert_str_eq(read_text("p.mha"), "earlier");
+    assert_holds(voxgraft(0, "info --json a.mha"), "\"minimum\": 1,");
+}
+END_TEST
+
+START_TEST(a_reader_that_has_gone_fails_the_run_cleanly)
+{
+    int ends[2];
+    ck_assert(pipe(ends) == 0 && dup2(ends[1], 9) == 9 && close(ends[0]) == 0);
+    assert_holds(voxgraft(1, "run --device cpu --explain constant size=2,2,2 ! write s%%d.mha >&9"),
+                 strerror(EPIPE));
+    ck_assert(chdir(test_path("")) == 0 && system("test \"$(ls -A | xargs)\" = 'err out'") == 0);
+}
+END_TEST
+
+START_TEST(a_report_to_a_descriptor_keeps_what_its_file_has)
+{
+    put_text("log", "earlier\n");
+    voxgraft(0, "run --device cpu --stats /dev/fd/3 constant size=2,2 3>>log");
+    assert_holds(read_text("log"), "earlier\n{\"runs\"");
+    voxgraft(0, "simulatedgeometry -n 2 -o /dev/stdout >>log");
+    assert_holds(read_text("log"), "}\n<?xml");
 }
 END_TEST
 
@@ -161,7 +209,7 @@ END_TEST
 START_TEST(may_write_over_its_input)
 {
     write_inputs();
-    voxgraft(0, "run --device cpu read a.mha ! shift_scale 1 ! write a.mha");
+    voxgraft(0, "run --device cpu --repeat %d read a.mha ! shift_scale 1 ! write a.mha", 1 + _i);
     assert_holds(voxgraft(0, "info --json a.mha"), "\"minimum\": 2, \"maximum\": 5}");
 }
 END_TEST
@@ -259,18 +307,23 @@ START_TEST(a_refusal_has_its_status_and_cause)
 }
 END_TEST
 
-START_TEST(a_signal_cancels_and_leaves_a_whole_file)
+/* The temporary folder of numbered files shows that the run has begun. */
+START_TEST(a_signal_cancels_and_leaves_the_earlier_file)
 {
+    put_text("out.mha", "earlier");
     pid_t program = program_start(ENDLESS);
-    const char *result = test_path("out.mha");
-    while (access(result, F_OK) != 0) {
+    const char *temporary = test_path(".voxgraft-*");
+    glob_t found;
+    while (glob(temporary, 0, NULL, &found) != 0) {
         ck_assert_msg(waitpid(program, NULL, WNOHANG) == 0, "%s", read_text("err"));
-        usleep(1000);
+        usleep(100);
     }
+    globfree(&found);
     kill(program, _i ? SIGTERM : SIGINT);
     ck_assert_int_eq(program_wait(program), 1);
     assert_holds(read_text("err"), "cancelled");
-    assert_holds(voxgraft(0, "info out.mha"), "96 96 96");
+    ck_assert_str_eq(read_text("out.mha"), "earlier");
+    ck_assert_int_eq(glob(temporary, 0, NULL, &found), GLOB_NOMATCH);
 }
 END_TEST
 
@@ -279,7 +332,7 @@ START_TEST(shows_progress_on_a_terminal)
     int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
     ck_assert(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
     char arguments[256], shown[256] = "";
-    snprintf(arguments, sizeof arguments, ENDLESS " 2>%s", ptsname(terminal));
+    snprintf(arguments, sizeof arguments, "%s 2>%s", ENDLESS, ptsname(terminal));
     pid_t program = program_start(arguments);
     ssize_t length = read(terminal, shown, sizeof shown - 1);
     kill(program, SIGINT);
@@ -300,13 +353,16 @@ TESTS(run)
     ADD(a_refused_dimension_comes_with_those_that_fit);
     ADD(prints_and_saves_tables);
     ADD(a_table_that_cannot_be_written_costs_nothing);
+    ADD_LOOP(a_run_that_fails_late_replaces_nothing, COUNT(late_failures));
+    ADD(a_reader_that_has_gone_fails_the_run_cleanly);
+    ADD(a_report_to_a_descriptor_keeps_what_its_file_has);
     ADD(a_value_may_start_like_an_option);
-    ADD(may_write_over_its_input);
+    ADD_LOOP(may_write_over_its_input, 2);
     ADD_FOR_DEVICES(limits_show_in_the_plan_and_the_statistics);
     ADD_ON("sim cuda", fusion_can_be_turned_off, 1);
     ADD_FOR_DEVICES(explains_on_the_default_device);
     ADD(takes_a_pipeline_from_a_file);
     ADD_LOOP(a_refusal_has_its_status_and_cause, COUNT(refusals));
-    ADD_LOOP(a_signal_cancels_and_leaves_a_whole_file, 2);
+    ADD_LOOP(a_signal_cancels_and_leaves_the_earlier_file, 2);
     ADD(shows_progress_on_a_terminal);
 }
