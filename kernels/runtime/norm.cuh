@@ -13,7 +13,7 @@ template <class T> __device__ __noinline__ T vxg_norm_out_of_range(T x, T y, T z
 
 template <class T> VXG_INLINE T vxg_norm(T x, T y, T z)
 {
-    const T squares = x * x + y * y + z * z, least = (T)VXG_NORM_LEAST(sizeof(T) == 4);
+    const T squares = VXG_SQUARES(x, y, z), least = (T)VXG_NORM_LEAST(sizeof(T) == 4);
 #ifndef VXG_SIM
     if constexpr (sizeof(T) == 4) {
         // These are the steps of sqrtf, whose own test of the range would repeat ours.

@@ -4,20 +4,9 @@
 #include "core/type.h"
 #include "expression/arithmetic.h"
 
-#include <voxgraft/sampler.h>
-
-#include <math.h>
-
-#include "kernels/runtime/norm.h"
-
 static term apply(parser *self, opcode code, term left, term right)
 {
     return term_apply(self, code, 2, (term[]){left, right});
-}
-
-static term constant(parser *self, double value)
-{
-    return term_of(self, arithmetic_real(self->program, value));
 }
 
 static term element(parser *self, term vector, int which)
@@ -33,40 +22,17 @@ static term sum(parser *self, term vector)
     return total;
 }
 
-static term sum_of_squares(parser *self, term vector)
-{
-    term total = constant(self, 0);
-    for (int i = 0; i < vector.count; i++) {
-        term one = element(self, vector, i);
-        total = term_apply(self, OP_FMA, 3, (term[]){one, one, total});
-    }
-    return total;
-}
-
-/* What vxg_norm does, for more elements than a step has operands. */
-static term long_norm(parser *self, term vector)
-{
-    term squares = sum_of_squares(self, vector), scale = constant(self, 1);
-    if (parser_failed(self))
-        return squares;
-    bool is_f32 = self->program->steps.items[term_get(self, squares, 0)].is.type == VXG_F32;
-    double up = VXG_NORM_RESCALE(is_f32);
-    term overflows = apply(self, OP_EQUAL, squares, constant(self, INFINITY));
-    term vanishes = apply(self, OP_LESS, squares, constant(self, VXG_NORM_LEAST(is_f32)));
-    scale = term_apply(self, OP_SELECT, 3, (term[]){overflows, constant(self, 1 / up), scale});
-    scale = term_apply(self, OP_SELECT, 3, (term[]){vanishes, constant(self, up), scale});
-    squares = sum_of_squares(self, apply(self, OP_MULTIPLY, vector, scale));
-    return apply(self, OP_DIVIDE, term_apply(self, OP_SQRT, 1, &squares), scale);
-}
-
+/* A step has three operands, so a longer vector takes several. */
 static term norm(parser *self, term vector)
 {
-    if (vector.count > 3)
-        return long_norm(self, vector);
-    term elements[3];
-    for (int i = 0; i < 3; i++)
-        elements[i] = i < vector.count ? element(self, vector, i) : constant(self, 0);
-    return term_apply(self, OP_NORM, 3, elements);
+    term zero = term_of(self, arithmetic_real(self->program, 0));
+    term length = element(self, vector, 0);
+    for (int i = 1; i < vector.count || i == 1; i += 2) {
+        term operands[3] = {length, i < vector.count ? element(self, vector, i) : zero,
+                            i + 1 < vector.count ? element(self, vector, i + 1) : zero};
+        length = term_apply(self, OP_NORM, 3, operands);
+    }
+    return length;
 }
 
 static term convert(parser *self, term value, vxg_type type, int (*how)(program *, int, vxg_type))

@@ -8,7 +8,6 @@
 
 #include "kernels/runtime/norm.h"
 
-/* Beside a vector's square root, scaling every value costs less than a branch would. */
 #define vxg_norm(x, y, z)                                                                          \
     _Generic(x, float : vxg_scaled_norm_float, double : vxg_scaled_norm_double)(x, y, z)
 
@@ -66,9 +65,35 @@ DEFINE_OPERATIONS(run_u64, uint64_t, uint64_t, INTEGER_OPERATIONS)
 DEFINE_OPERATIONS(run_f32, float, float, REAL_OPERATIONS)
 DEFINE_OPERATIONS(run_f64, double, double, REAL_OPERATIONS)
 
+/* Whether no vector of a strip needs scaling. If so, it computes their norms the quick way. */
+#define DEFINE_PLAIN_NORMS(name, T)                                                                \
+    VXG_VECTORIZED static bool name(T *norms, const T *xs, const T *ys, const T *zs,               \
+                                    int64_t count)                                                 \
+    {                                                                                              \
+        int needs_scaling = 0;                                                                     \
+        _Pragma("omp simd reduction(| : needs_scaling)") for (int64_t i = 0; i < count; i++)       \
+        {                                                                                          \
+            const T x = xs[i], y = ys[i], z = zs[i], squares = VXG_SQUARES(x, y, z);               \
+            const int vanishes = squares < (T)VXG_NORM_LEAST(sizeof(T) == 4);                      \
+            needs_scaling |=                                                                       \
+                (squares == INFINITY) | (vanishes & ((x != 0) | (y != 0) | (z != 0)));             \
+        }                                                                                          \
+        if (needs_scaling)                                                                         \
+            return false;                                                                          \
+        _Pragma("omp simd") for (int64_t i = 0; i < count; i++) norms[i] =                         \
+            sqrt(VXG_SQUARES(xs[i], ys[i], zs[i]));                                                \
+        return true;                                                                               \
+    }
+
+DEFINE_PLAIN_NORMS(plain_norms_f32, float)
+DEFINE_PLAIN_NORMS(plain_norms_f64, double)
+
 void operation_run(opcode code, vxg_type type, vxg_type operand_type, void *result, const void *x,
                    const void *y, const void *z, int64_t count)
 {
+    if (code == OP_NORM && (type == VXG_F32 ? plain_norms_f32(result, x, y, z, count)
+                                            : plain_norms_f64(result, x, y, z, count)))
+        return;
     if (code == OP_CONVERT)
         convert_samples(type, result, operand_type, x, count);
     else if (operand_type == VXG_I32)

@@ -171,12 +171,11 @@ START_TEST(a_norm_neither_overflows_nor_vanishes)
     static const int exponents[2][6] = {{0, -149, -80, -52, 62, 123},
                                         {0, -1074, -600, -452, 510, 1019}};
     vxg_type type = VXG_F32 + _i;
-    const char *text =
-        "[norm(a), norm([3, 4] * a), norm([2, 3, 6] * a), norm([1, 3, 4, 5, 7] * a)]";
+    const char *text = "[norm(a), norm([3, 4] * a), norm([2, 3, 6] * a), norm([2, 3, 6, 24] * a)]";
     for (int i = 0; i < 6; i++) {
         double unit = ldexp(1, exponents[_i][i]);
         assert_values(evaluated(text, type, IMAGE(type, "2", -unit, 0), NULL), unit, 5 * unit,
-                      7 * unit, 10 * unit, 0, 0, 0, 0);
+                      7 * unit, 25 * unit, 0, 0, 0, 0);
     }
     assert_values(evaluated(text, type, IMAGE(type, "2", -INFINITY, NAN), NULL), INFINITY, INFINITY,
                   INFINITY, INFINITY, NAN, NAN, NAN, NAN);
