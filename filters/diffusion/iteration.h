@@ -16,13 +16,13 @@ typedef struct iteration {
     bool is_volume;
     const vxg_view *from, *to; /* the arithmetic has the type of `to` */
 
-    /* For the anisotropic schemes. See decay_for. */
-    double weight, largest_real;
-    const vxg_view *decay, *partial_sums;
+    /* For the anisotropic schemes. */
+    conductance_rule rule;
+    const vxg_view *conductance, *partial_sums;
 } iteration;
 
 typedef struct diffusion_processor {
-    /* Sets `decay` from the whole image in `from`, with the same bits on every run. It takes
+    /* Sets `conductance` from the whole image in `from`, with the same bits on every run. It takes
      * `partial_sums` from the job the first time. */
     void (*find_decay)(iteration *self);
     void (*take_step)(const iteration *self);

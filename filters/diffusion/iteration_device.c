@@ -53,14 +53,15 @@ static void find_decay(iteration *self)
     vxg_kernel *kernel = vxg_job_kernel(self->job, diffusion_cu, "sum_squared_gradients");
     vxg_pass_view(kernel, self->from);
     vxg_pass_view(kernel, self->partial_sums);
+    vxg_pass_view(kernel, self->conductance);
+    vxg_pass_integer(kernel, self->rule.turn);
     launch(kernel, self, UNCHANGED);
 
     kernel = vxg_job_kernel(self->job, diffusion_decay_cu, "find_decay");
     vxg_pass_view(kernel, self->partial_sums);
     vxg_pass_integer(kernel, blocks);
-    vxg_pass_real(kernel, self->weight);
-    vxg_pass_real(kernel, self->largest_real);
-    vxg_pass_view(kernel, self->decay);
+    vxg_pass_struct(kernel, &self->rule, sizeof self->rule);
+    vxg_pass_view(kernel, self->conductance);
     vxg_launch(kernel, (int64_t[3]){1}, (int[3]){512}, 0);
 }
 
@@ -69,7 +70,7 @@ static void take_step(const iteration *self)
     vxg_kernel *kernel = vxg_job_kernel(self->job, diffusion_cu, "take_step");
     vxg_pass_view(kernel, self->from);
     vxg_pass_view(kernel, self->to);
-    vxg_pass_view(kernel, self->decay);
+    vxg_pass_view(kernel, self->conductance);
     launch(kernel, self, self->scheme);
 }
 

@@ -49,6 +49,8 @@ static void sum_squared_gradients(void *data, int64_t task, void *scratch)
 
 static void find_decay(iteration *self)
 {
+    if (measuring_scale(self->conductance->read, self->rule.turn) == 0)
+        return;
     int64_t tasks = parts(self->from->samples, VOXELS_IN_A_TASK);
     if (!self->partial_sums)
         self->partial_sums = vxg_job_scratch(self->job, VXG_F64, tasks);
@@ -58,7 +60,7 @@ static void find_decay(iteration *self)
     double squares = 0;
     for (int64_t task = 0; task < tasks; task++)
         squares += ((const double *)self->partial_sums->read)[task];
-    *(double *)self->decay->write = decay_for(squares, self->weight, self->largest_real);
+    settle_conductance(self->conductance->write, &self->rule, squares);
 }
 
 static void take_step(const iteration *self)

@@ -63,9 +63,9 @@ typedef struct rows {
     coefficients by;
 } rows;
 
-static rows rows_of(const iteration *self, const window_row *row, double decay)
+static rows rows_of(const iteration *self, const window_row *row, conductance flow)
 {
-    rows made = {.by = coefficients_for(&self->step, decay)};
+    rows made = {.by = coefficients_for(&self->step, flow)};
     for (int i = 0; i < SLICE; i++)
         made.at[i] = row->inputs[self->is_volume ? i : i % 3];
     return made;
@@ -89,7 +89,7 @@ VXG_INLINE real stepped_at(const rows *from, int64_t x, diffusion_scheme scheme,
 VXG_INLINE real squared_gradient_at(const rows *from, int64_t x)
 {
     real around[3 * SLICE];
-    return squared_gradient(gather(from, x, around), SLICE, from->by);
+    return counted_gradient(gather(from, x, around), SLICE, from->by);
 }
 
 VXG_INLINE void step_by(diffusion_scheme scheme, bool is_volume, const rows *from, real *to,
@@ -110,7 +110,9 @@ VXG_VECTORIZED static void step_row(const void *data, const window_row *row)
 {
     const iteration *self = data;
     const rows from =
-        rows_of(self, row, self->scheme > CURVATURE_FLOW ? *(const double *)self->decay->read : 1);
+        rows_of(self, row,
+                self->scheme > CURVATURE_FLOW ? *(const conductance *)self->conductance->read
+                                              : plain_conductance(1));
     real *to = (real *)self->to->write + row->offset;
     if (self->scheme == GRADIENT_DIFFUSION)
         step_by(GRADIENT_DIFFUSION, self->is_volume, &from, to, row->length);
@@ -125,7 +127,8 @@ VXG_VECTORIZED static void step_row(const void *data, const window_row *row)
 /* A fixed number of lanes gives the same bits with every instruction set. */
 VXG_VECTORIZED static double sum_squared_gradients(const iteration *self, const window_row *row)
 {
-    const rows from = rows_of(self, row, 1);
+    const double scale = measuring_scale(self->conductance->read, self->rule.turn);
+    const rows from = rows_of(self, row, plain_conductance(scale));
     real lanes[LANES] = {0};
     int64_t x = 0;
     for (; x + LANES <= row->length; x += LANES)

@@ -140,10 +140,12 @@ template <class T> struct column {
 };
 
 template <class T>
-__global__ void take_step(const T *__restrict__ in, real *__restrict__ out, const double *decay,
+__global__ void take_step(const T *__restrict__ in, real *__restrict__ out, const double *found,
                           const window &box, const diffusion_step &step, int march)
 {
-    const coefficients by = coefficients_for(&step, SCHEME > CURVATURE_FLOW ? *decay : 1);
+    const conductance flow =
+        SCHEME > CURVATURE_FLOW ? *(const conductance *)found : plain_conductance(1);
+    const coefficients by = coefficients_for(&step, flow);
     column<T>(in, box, march).traverse(march, [&](const real *u, offset at, bool is_inside) {
         const real value = stepped((diffusion_scheme)SCHEME, u, NEXT_SLICE, by);
         if (is_inside)
@@ -152,13 +154,17 @@ __global__ void take_step(const T *__restrict__ in, real *__restrict__ out, cons
 }
 
 template <class T>
-__global__ void sum_squared_gradients(const T *__restrict__ in, double *sums, const window &box,
-                                      const diffusion_step &step, int march)
+__global__ void sum_squared_gradients(const T *__restrict__ in, double *sums, const double *found,
+                                      int turn, const window &box, const diffusion_step &step,
+                                      int march)
 {
-    const coefficients by = coefficients_for(&step, 1);
+    const double scale = measuring_scale((const conductance *)found, turn);
+    if (scale == 0)
+        return;
+    const coefficients by = coefficients_for(&step, plain_conductance(scale));
     real own = 0;
     column<T>(in, box, march).traverse(march, [&](const real *u, offset, bool is_inside) {
-        const real squares = squared_gradient(u, NEXT_SLICE, by);
+        const real squares = counted_gradient(u, NEXT_SLICE, by);
         own += is_inside ? squares : 0;
     });
     const double sum = block_sum(own);

@@ -7,14 +7,16 @@
 enum { NEXT_ROW = 3 };
 
 typedef struct coefficients {
-    real x, y, z; /* 1 / spacing */
+    real x, y, z; /* scale / spacing */
     real time, decay;
 } coefficients;
 
-VXG_INLINE coefficients coefficients_for(const diffusion_step *step, double decay)
+VXG_INLINE coefficients coefficients_for(const diffusion_step *step, conductance flow)
 {
-    const coefficients made = {(real)step->rate[0], (real)step->rate[1], (real)step->rate[2],
-                               decay == 0 ? 0 : (real)step->time, (real)decay};
+    const coefficients made = {
+        (real)(step->rate[0] * flow.scale), (real)(step->rate[1] * flow.scale),
+        (real)(step->rate[2] * flow.scale),
+        flow.decay == 0 ? 0 : (real)(step->time * flow.inverse_scale), (real)flow.decay};
     return made;
 }
 
@@ -28,6 +30,13 @@ VXG_INLINE real squared_gradient(const real *u, int z, coefficients by)
     const real gx = central(u, 1) * (by.x / 2), gy = central(u, NEXT_ROW) * (by.y / 2);
     const real gz = central(u, z) * (by.z / 2), in_plane = fma(gy, gy, gx * gx);
     return z ? fma(gz, gz, in_plane) : in_plane;
+}
+
+/* The same, but 0 beside a NaN or an infinity, which must not spoil the mean for all voxels. */
+VXG_INLINE real counted_gradient(const real *u, int z, coefficients by)
+{
+    const real rises = central(u, 1) + central(u, NEXT_ROW) + (z ? central(u, z) : 0);
+    return fabs(rises) < INFINITY ? squared_gradient(u, z, by) : 0;
 }
 
 /* ---- Curvature flow: the second derivatives along the level surface ---- */
@@ -58,7 +67,9 @@ VXG_INLINE real curvature_speed(const real *u, int z, coefficients by)
     const real in_plane = fma(gy, with_gy, gx * with_gx), squares = squared_gradient(u, z, by);
     const real sum = z ? fma(gz, gz * (xx + yy), in_plane) : in_plane;
     const real speed = quotient(sum, squares);
-    return squares < (real)1e-9 ? 0 : speed;
+    /* A gradient within round-off of 0 has no direction. ITK's limit for that is the most. */
+    const real round_off = fma(u[0] * (by.x * by.x * (real)1e-13), u[0], (real)1e-290);
+    return (squares < (real)1e-9) & (squares < round_off) ? 0 : speed;
 }
 
 /* ---- Anisotropic diffusion: the fluxes through the voxel's faces ---- */

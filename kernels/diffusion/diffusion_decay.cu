@@ -2,8 +2,8 @@
 #include "../common/block_sum.cuh"
 #include "diffusion_step.h"
 
-__global__ void find_decay(const double *sums, int64_t count, double weight, double largest_real,
-                           double *decay)
+__global__ void find_decay(const double *sums, int64_t count, const conductance_rule &rule,
+                           double *found)
 {
     double sum = 0;
 #pragma unroll 8
@@ -11,5 +11,5 @@ __global__ void find_decay(const double *sums, int64_t count, double weight, dou
         sum += sums[i];
     sum = block_sum(sum);
     if (threadIdx.x == 0)
-        *decay = decay_for(sum, weight, largest_real);
+        settle_conductance((conductance *)found, &rule, sum);
 }

@@ -163,25 +163,68 @@ START_TEST(leaves_alone_what_cannot_flow)
 }
 END_TEST
 
-START_TEST(a_nan_spreads_by_a_voxel_or_spoils_the_mean_gradient)
+START_TEST(a_nan_or_an_infinity_spreads_by_a_voxel)
 {
-    vxg_image *image = IMAGE(VXG_F32, "1x1x7", 1, 2, 3, 4, 5, 6, NAN);
-    assert_values(RUN("curvature_flow number_of_iterations=2", image), 1, 2, 3, 4, NAN, NAN, NAN);
-    assert_values(RUN("gradient_anisotropic_diffusion number_of_iterations=1", image), NAN, NAN,
-                  NAN, NAN, NAN, NAN, NAN);
-    assert_values(
-        RUN("curvature_anisotropic_diffusion", IMAGE(VXG_F32, "1x1x4", 1, 2, 3, INFINITY)), NAN,
-        NAN, NAN, NAN);
+    for (int i = 0; i < 2; i++) {
+        vxg_image *image = IMAGE(VXG_F32, "1x1x7", 1, 2, 4, 4, 5, 6, i ? INFINITY : NAN);
+        vxg_image *got = RUN(formatted("%s number_of_iterations=2", filters[_i]), image);
+        ck_assert(isfinite(sample_at(got, 3)) && isnan(sample_at(got, 5)));
+        ck_assert(_i == 0 || sample_at(got, 0) > 1.01);
+    }
 }
 END_TEST
 
-/* With every face conducting fully, each voxel moves by time_step times the difference. */
-START_TEST(takes_an_unstable_step_as_given)
+static double measured(vxg_image *image, const char *name)
 {
-    assert_values_close(RUN("gradient_anisotropic_diffusion time_step=2 conductance_parameter=1e6 "
-                            "number_of_iterations=2",
-                            IMAGE(VXG_F32, "1x1x2", 0, 1)),
-                        1e-5, -4, 5);
+    return updated_measurement(build_pipeline("cpu", "statistics", image, NULL), name);
+}
+
+static void check_smoothed(const char *text, vxg_image *noise)
+{
+    vxg_image *got = RUN(text, noise);
+    ck_assert_msg(measured(got, "minimum") > -10 && measured(got, "maximum") < 110 &&
+                      measured(got, "sigma") < 0.9 * measured(noise, "sigma"),
+                  "%s gives %g to %g", text, measured(got, "minimum"), measured(got, "maximum"));
+}
+
+START_TEST(the_default_step_is_stable_on_any_grid)
+{
+    static const char *const spacings[] = {"0.2", "0.0002", "0.0001,0.0001,0.0005", "1,1,0.05"};
+    for (int i = 0; i < COUNT(spacings); i++)
+        check_smoothed(formatted("change_information %s ! %s number_of_iterations=30", spacings[i],
+                                 filters[_i]),
+                       uneven_noise(VXG_F32, "9x8x7"));
+}
+END_TEST
+
+/* The bounds for a spacing of 1, with every face conducting fully. A flat axis does not count. */
+START_TEST(a_step_is_refused_only_beyond_the_bound)
+{
+    static const struct {
+        const char *shape;
+        double bounds[COUNT(filters)];
+    } grids[] = {{"9x8x7", {0.25, 1.0 / 6, 0.068041}}, {"19x1x18", {0.5, 0.25, 0.125}}};
+    for (int i = 0; i < COUNT(grids); i++) {
+        vxg_image *noise = random_image_between(shape_info(VXG_F32, grids[i].shape), 5, 0, 100);
+        const char *text = formatted("%s number_of_iterations=99 %s", filters[_i],
+                                     _i ? "conductance_parameter=1e3" : "");
+        check_smoothed(formatted("%s time_step=%.9f", text, grids[i].bounds[_i]), noise);
+        assert_fails(TRY_RUN(formatted("%s time_step=%f", text, 1.01 * grids[i].bounds[_i]), noise),
+                     VXG_ERROR_ARGUMENT, "is unstable");
+    }
+}
+END_TEST
+
+START_TEST(the_scale_of_the_values_does_not_matter)
+{
+    vxg_image *noise = uneven_noise(VXG_F32, "9x8x7"), *wanted = RUN(filters[_i], noise);
+    static const double scales[] = {1e-30, 1e-8, 1e15, 1e30};
+    for (int i = 0; i < COUNT(scales); i++) {
+        vxg_image *far = RUN_ON("cpu", formatted("multiply constant=%g", scales[i]), noise);
+        assert_close(
+            RUN_ON("cpu", formatted("divide constant=%g", scales[i]), RUN(filters[_i], far)),
+            wanted, 1e-2);
+    }
 }
 END_TEST
 
@@ -191,6 +234,8 @@ TESTS(diffusion)
     ADD_ON("cpu cuda", curvature_flow_lifts_a_paraboloid, 1);
     ADD_FOR_DEVICES(curvature_flow_computes_pieces);
     ADD_ON("cpu sim cuda", leaves_alone_what_cannot_flow, COUNT(filters));
-    ADD_FOR_DEVICES(a_nan_spreads_by_a_voxel_or_spoils_the_mean_gradient);
-    ADD_FOR_DEVICES(takes_an_unstable_step_as_given);
+    ADD_ON("cpu sim cuda", a_nan_or_an_infinity_spreads_by_a_voxel, COUNT(filters));
+    ADD_LOOP(the_default_step_is_stable_on_any_grid, COUNT(filters));
+    ADD_LOOP(a_step_is_refused_only_beyond_the_bound, COUNT(filters));
+    ADD_ON("cpu sim cuda", the_scale_of_the_values_does_not_matter, COUNT(filters));
 }
