@@ -6,6 +6,12 @@
 
 #include <math.h>
 
+/* These have more bits than f64 holds. */
+static inline bool is_wide_integer(vxg_type type)
+{
+    return type == VXG_I64 || type == VXG_U64;
+}
+
 /* An infinity stands for an end of an integer type's range. */
 static inline bool is_in_range(double value, vxg_type type)
 {

@@ -1,23 +1,28 @@
-/* Canny's edges as ITK finds them. After smoothing, an edge lies where the second derivative along
- * the gradient falls through zero, and is as strong as the gradient is long. The differences ignore
- * the spacing. A NaN spreads by the smoothing, and no edge lies where it reaches. */
+/* Canny's edges as ITK finds them, but at any scale of values. After smoothing, an edge lies where
+ * the second derivative along the gradient falls through zero, and is as strong as the gradient is
+ * long. The differences ignore the spacing. A NaN spreads by the smoothing, and no edge lies where
+ * it reaches. */
 #include "hooks.h"
 #include "labels/connectivity.h"
 #include "vectors.h"
 
 #include "kernels/edges/canny.cu.h"
 
+#include <string.h>
 #include <tgmath.h>
 
 #define FOR_EACH_AXIS(axis, count)                                                                 \
     _Pragma("GCC unroll 4") for (int axis = 0; axis < (count); axis++)
 
 #define real float
+#define real_bits uint32_t
 #define TYPED(name) name##_float
 #include "kernels/edges/canny.h"
 #undef real
+#undef real_bits
 #undef TYPED
 #define real double
+#define real_bits uint64_t
 #define TYPED(name) name##_double
 #include "kernels/edges/canny.h"
 
@@ -133,6 +138,7 @@ static vxg_kernel *begin(vxg_job *job, const char *name, const grading *self)
 {
     vxg_kernel *kernel = vxg_job_kernel(job, canny_cu, name);
     vxg_define_type(kernel, "real", self->smooth->type);
+    vxg_define_type(kernel, "real_bits", self->smooth->type == VXG_F32 ? VXG_U32 : VXG_U64);
     vxg_define_type(kernel, "coordinate",
                     self->smooth->samples > INT32_MAX / 2 ? VXG_I64 : VXG_I32);
     vxg_define(kernel, "AXES", self->smooth->info->dimension);

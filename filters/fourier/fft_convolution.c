@@ -70,7 +70,8 @@ static bool prepare(convolver *self)
         return false;
     self->scale = (kernel_scale){(double)(grid->size[0] * grid->size[1] * grid->size[2]),
                                  vxg_job_scratch(self->job, self->work->type, 1),
-                                 vxg_job_integer(self->job, "normalize")};
+                                 vxg_job_integer(self->job, "normalize"),
+                                 vxg_job_scratch(self->job, self->work->type, 1)};
     if (self->scale.normalizes)
         self->on->sum_kernel(self->job, self->kernel, self->scale.sum);
     padded_grid of_kernel = kernel_grid(self);
@@ -91,9 +92,7 @@ static void apply_kernel(convolver *self, combination how)
 static vxg_status store_work(const convolver *self)
 {
     const padded_grid *grid = &self->grid;
-    padded_result result = {.pitch = grid->pitch,
-                            .slice = grid->pitch * grid->size[1],
-                            .nudge = vxg_type_is_integer(self->out->type) ? 0x1p-20 : 0};
+    padded_result result = {.pitch = grid->pitch, .slice = grid->pitch * grid->size[1]};
     const int64_t strides[3] = {1, result.pitch, result.slice};
     int64_t before[VXG_AXES];
     taps_before(self->job, before);
@@ -123,20 +122,35 @@ static vxg_status convolve(vxg_job *job)
     return store_work(&self);
 }
 
-const vxg_filter_type fft_convolution_filter = {
-    .struct_size = sizeof(vxg_filter_type),
+#define FOURIER_FILTER                                                                             \
+    .struct_size = sizeof(vxg_filter_type), .inputs = 2, .outputs = 1,                             \
+    .dimensions = VXG_BIT(1) | VXG_BIT(2) | VXG_BIT(3),                                            \
+    .generate_output_information = convolved_information
+
+static const vxg_filter_type convolution_step = {
+    FOURIER_FILTER,
     .name = "fft_convolution",
-    .help = "Convolves with the kernel image in1, in a time that hardly depends on its size. "
-            "Integers are truncated and saturate.",
-    .inputs = 2,
-    .outputs = 1,
-    .dimensions = VXG_BIT(1) | VXG_BIT(2) | VXG_BIT(3),
+    .help = "Convolves with a kernel that has been checked.",
     .flags = VXG_MIXED_TYPES | VXG_MIXED_GRIDS | VXG_FUSES,
     .parameters = PARAMETERS(CONVOLUTION_PARAMETERS),
-    .generate_output_information = convolved_information,
     .generate_input_requested_region = request_under_kernel,
     .generate_data = convolve,
     .gpu_generate_data = convolve,
+};
+
+static vxg_status build_convolution(vxg_job *job)
+{
+    return graft_convolving_step(job, &convolution_step);
+}
+
+const vxg_filter_type fft_convolution_filter = {
+    FOURIER_FILTER,
+    .name = "fft_convolution",
+    .help = "Convolves with the kernel image in1, in a time that hardly depends on its size. "
+            "Integers are rounded to nearest and saturate.",
+    .flags = VXG_MIXED_TYPES | VXG_MIXED_GRIDS,
+    .parameters = PARAMETERS(CONVOLUTION_PARAMETERS),
+    .generate_pipeline = build_convolution,
     .tolerance = 1e-5,
 };
 
@@ -193,21 +207,34 @@ static vxg_status deconvolve(vxg_job *job)
     return store_work(&self);
 }
 
-const vxg_filter_type richardson_lucy_deconvolution_filter = {
-    .struct_size = sizeof(vxg_filter_type),
+#define DECONVOLUTION_PARAMETERS                                                                   \
+    PARAMETERS({"number_of_iterations", VXG_INTEGER, 0, "1", "[0, 4294967295]",                    \
+                .help = "More of them give more detail, and more noise."},                         \
+               CONVOLUTION_PARAMETERS)
+
+static const vxg_filter_type deconvolution_step = {
+    FOURIER_FILTER,
     .name = "richardson_lucy_deconvolution",
-    .help = "Undoes a blur by the kernel image in1, for images without negative values. Integers "
-            "are truncated and saturate.",
-    .inputs = 2,
-    .outputs = 1,
-    .dimensions = VXG_BIT(1) | VXG_BIT(2) | VXG_BIT(3),
+    .help = "Undoes a blur by a kernel that has been checked.",
     .flags = VXG_MIXED_TYPES | VXG_MIXED_GRIDS | VXG_FUSES,
-    .parameters = PARAMETERS({"number_of_iterations", VXG_INTEGER, 0, "1", "[0, 4294967295]",
-                              .help = "More of them give more detail, and more noise."},
-                             CONVOLUTION_PARAMETERS),
-    .generate_output_information = convolved_information,
+    .parameters = DECONVOLUTION_PARAMETERS,
     .generate_data = deconvolve,
     .gpu_generate_data = deconvolve,
+};
+
+static vxg_status build_deconvolution(vxg_job *job)
+{
+    return graft_convolving_step(job, &deconvolution_step);
+}
+
+const vxg_filter_type richardson_lucy_deconvolution_filter = {
+    FOURIER_FILTER,
+    .name = "richardson_lucy_deconvolution",
+    .help = "Undoes a blur by the kernel image in1, for images without negative values. Integers "
+            "are rounded to nearest and saturate.",
+    .flags = VXG_MIXED_TYPES | VXG_MIXED_GRIDS,
+    .parameters = DECONVOLUTION_PARAMETERS,
+    .generate_pipeline = build_deconvolution,
     .example = "number_of_iterations=2",
     .tolerance = 1e-4,
 };

@@ -14,6 +14,7 @@ typedef struct kernel_scale {
     double points;       /* of a transform */
     const vxg_view *sum; /* of the kernel, if `normalizes` */
     bool normalizes;
+    const vxg_view *mean; /* of the last convolution's result: the first value of its spectrum */
 } kernel_scale;
 
 typedef struct padded_processor {

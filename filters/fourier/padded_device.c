@@ -31,6 +31,7 @@ static void combine(vxg_job *job, combination how, const vxg_view *work, const v
     vxg_pass_real(kernel, scale->points);
     vxg_pass_view(kernel, scale->sum);
     vxg_pass_integer(kernel, scale->normalizes);
+    vxg_pass_view(kernel, scale->mean);
     vxg_launch_over(kernel, work->samples / 2);
 }
 

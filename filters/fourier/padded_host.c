@@ -1,4 +1,5 @@
 #include "padded.h"
+#include "smoothing/weighted_sum.h"
 
 #include <string.h>
 
@@ -75,7 +76,7 @@ VXG_VECTORIZED static void combine_stretch(const pass *self, int64_t number, dou
     else if (self->how == CORRELATE)
         combine_pairs(CORRELATE, self->factor, work, other, count);
     else if (self->how == TAKE_RATIO)
-        combine_pairs(TAKE_RATIO, 1, work, other, count);
+        combine_pairs(TAKE_RATIO, self->factor, work, other, count);
     else
         combine_pairs(CORRECT, 1, work, other, count);
     vxg_store(self->array, first, count, VXG_F64, work);
@@ -86,23 +87,27 @@ VXG_VECTORIZED static void combine_stretch(const pass *self, int64_t number, dou
 static void combine(vxg_job *job, combination how, const vxg_view *work, const vxg_view *other,
                     const kernel_scale *scale)
 {
-    double sum = 1;
+    double sum = 1, mean = 0;
     if (scale->normalizes)
         vxg_load(scale->sum, 0, 1, VXG_F64, &sum);
-    run_pass(job, &(pass){combine_stretch, parts(work->samples, PADDED_STRETCH), work, other,
-                          .how = how, .factor = spectrum_factor(scale->points, sum)});
+    if (how == TAKE_RATIO)
+        vxg_load(scale->mean, 0, 1, VXG_F64, &mean);
+    run_pass(job,
+             &(pass){combine_stretch, parts(work->samples, PADDED_STRETCH), work, other, .how = how,
+                     .factor = how == TAKE_RATIO ? least_divisor(mean)
+                                                 : spectrum_factor(scale->points, sum)});
+    if (how == CONVOLVE)
+        vxg_store(scale->mean, 0, 1, work->type, work->read);
 }
 
-VXG_VECTORIZED static void crop_stretch(const pass *self, int64_t number, double *values)
+static void crop_stretch(const pass *self, int64_t number, double *values)
 {
     const padded_result *result = self->result;
     const stretch at = stretch_number(number, result->size[0], result->size[1]);
     int64_t count = at.end - at.first;
     vxg_load(self->array, result->offset + at.z * result->slice + at.y * result->pitch + at.first,
              count, VXG_F64, values);
-#pragma omp simd
-    for (int64_t i = 0; i < count; i++)
-        values[i] += copysign(result->nudge, values[i]);
+    finish_sums(VXG_F64, values, count, vxg_type_is_integer(self->other->type) ? ROUND : KEEP, 1);
     vxg_store(self->other, (at.z * result->size[1] + at.y) * result->size[0] + at.first, count,
               VXG_F64, values);
 }

@@ -1,6 +1,6 @@
 /* Every voxel that is not 0 is object, even a NaN, and voxels that touch join whatever their
- * values. Labels count from 1 in the memory order of the components' first voxels. Components
- * beyond the 4294967295th share that label; `object_count` counts them all. */
+ * values. Labels count from 1 in the memory order of the components' first voxels. */
+#include "labels/capacity.h"
 #include "labels/connectivity.h"
 
 static vxg_status choose_expression(vxg_job *job)
@@ -31,7 +31,9 @@ static vxg_status generate_pipeline(vxg_job *job)
         vxg_connect(mask, 1, vxg_job_source(job, 1), 0);
     vxg_filter *labels = vxg_add_type(inner, &numbered_components, mask);
     vxg_job_forward(job, "fully_connected", labels, "fully_connected");
-    return vxg_graft(job, 0, labels, 0);
+    /* A checkerboard has the most components. */
+    int64_t most = parts(vxg_info_samples(vxg_job_input_info(job, 0)), 2);
+    return graft_labels(job, labels, "object_count", (double)most);
 }
 
 const vxg_filter_type connected_component_filter = {

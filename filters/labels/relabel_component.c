@@ -1,10 +1,13 @@
-/* Labels of equal size keep their order, and 0 stays the background. New labels beyond the pixel
- * type's highest value, which only negative labels make possible, become that value.
+/* Labels of equal size keep their order, and 0 stays the background. Only negative labels can make
+ * more new ones than the pixel type holds.
  *
  * A table for as many labels as voxels would dwarf a large image. So for a large image of 32 or 64
  * bits the filter waits for a bound on their number. Its memory grows only if that bound is above
  * 2.7 million and above all earlier ones. */
+#include "labels/capacity.h"
 #include "labels/relabel.h"
+
+#include <math.h>
 
 enum { MOST_LABELS_UNCOUNTED = 1 << 18, RESERVED_SLOT_BITS = 22, FEWEST_SLOT_BITS = 5 };
 
@@ -75,7 +78,6 @@ static vxg_status make_table(vxg_job *job, relabelling *self)
 
     bool is_signed = vxg_type_lowest(info->type) < 0;
     table->bias = (uint64_t)is_signed << (type_bits - 1);
-    table->highest_label = UINT64_MAX >> (64 - type_bits + is_signed);
     table->minimum_size = (uint64_t)vxg_job_integer(job, "minimum_object_size");
     table->is_sorted_by_size = (int)vxg_job_integer(job, "sort_by_object_size");
     return VXG_OK;
@@ -95,20 +97,38 @@ static vxg_status relabel(vxg_job *job)
     return vxg_job_on_device(job) ? relabel_on_device(job, &self) : relabel_on_host(job, &self);
 }
 
-const vxg_filter_type relabel_component_filter = {
-    .struct_size = sizeof(vxg_filter_type),
-    .name = "relabel_component",
-    .help = "Numbers the labels anew from 1, the largest object first, and drops small ones.",
-    .inputs = 1,
-    .outputs = 1,
-    .types = VXG_INTEGER_TYPES,
-    .parameters = PARAMETERS({"minimum_object_size", VXG_INTEGER, 0, "0", "[0, inf)",
-                              .help = "Labels of fewer voxels become 0."},
-                             {"sort_by_object_size", VXG_BOOLEAN, .initial = "1",
-                              .help = "Without it, the labels keep their order."}),
-    .measurements = (const char *const[]){"number_of_objects", "original_number_of_objects", NULL},
+#define RELABELLING                                                                                \
+    .struct_size = sizeof(vxg_filter_type), .name = "relabel_component",                           \
+    .help = "Numbers the labels anew from 1, the largest object first, and drops small ones.",     \
+    .inputs = 1, .outputs = 1, .types = VXG_INTEGER_TYPES,                                         \
+    .parameters = PARAMETERS({"minimum_object_size", VXG_INTEGER, 0, "0", "[0, inf)",              \
+                              .help = "Labels of fewer voxels become 0."},                         \
+                             {"sort_by_object_size", VXG_BOOLEAN, .initial = "1",                  \
+                              .help = "Without it, the labels keep their order."}),                \
+    .measurements = MEASUREMENTS
+
+static const char *const MEASUREMENTS[] = {"number_of_objects", "original_number_of_objects", NULL};
+
+static const vxg_filter_type relabel_step = {
+    RELABELLING,
     .generate_data = relabel,
     .gpu_generate_data = relabel,
     .state_size = sizeof(int),
+};
+
+static vxg_status generate_pipeline(vxg_job *job)
+{
+    const vxg_info *info = vxg_job_input_info(job, 0);
+    vxg_filter *labels = vxg_add_type(vxg_job_pipeline(job), &relabel_step, vxg_job_source(job, 0));
+    vxg_job_forward(job, "minimum_object_size", labels, "minimum_object_size");
+    vxg_job_forward(job, "sort_by_object_size", labels, "sort_by_object_size");
+    double most = fmin((double)vxg_info_samples(info),
+                       vxg_type_highest(info->type) - vxg_type_lowest(info->type));
+    return graft_labels(job, labels, "number_of_objects", most);
+}
+
+const vxg_filter_type relabel_component_filter = {
+    RELABELLING,
+    .generate_pipeline = generate_pipeline,
     .example = "minimum_object_size=2",
 };

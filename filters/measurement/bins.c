@@ -277,8 +277,9 @@ static vxg_filter *add_values(vxg_job *job, const binned_input *of)
     vxg_connect(masked, 1, vxg_job_source(job, of->mask), 0);
     vxg_set_integer(masked, "output_pixel_type",
                     real_type_for(vxg_job_input_info(job, of->input)->type));
-    vxg_set_real(masked, "value", isnan(of->mask_value) ? 0 : of->mask_value);
-    vxg_set_integer(masked, "selects", !isnan(of->mask_value));
+    if (of->has_mask_value)
+        vxg_job_forward(job, "mask_value", masked, "value");
+    vxg_set_integer(masked, "selects", of->has_mask_value);
     return masked;
 }
 

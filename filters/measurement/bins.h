@@ -13,11 +13,11 @@ typedef double edge;
 
 #define MOST_BINS "1048576"
 
-/* Only finite values count. With a mask, only those where it has `mask_value`, or, if that is NaN,
- * where it is not 0. */
+/* Only finite values count. With a mask, only those where it is not 0, or with `has_mask_value`
+ * where it has the filter's `mask_value`. */
 typedef struct binned_input {
     int input, mask; /* -1 for no mask */
-    double mask_value;
+    bool has_mask_value;
     int rule;
     int64_t bins;
     double minimum, maximum; /* NaN for the image's own */

@@ -46,7 +46,6 @@ static vxg_status generate_pipeline(vxg_job *job)
 {
     const vxg_info *mask = vxg_job_input_info(job, 1);
     binned_input values = {.mask = mask ? 1 : -1,
-                           .mask_value = NAN,
                            .rule = EVEN_BINS,
                            .bins = vxg_job_integer(job, "bins"),
                            .minimum = end_of_range(job, "minimum"),

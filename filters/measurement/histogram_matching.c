@@ -1,8 +1,9 @@
 /* Maps values piecewise linearly, so that landmarks of in0's histogram meet those of the reference
  * in1 (Nyul, Udupa and Zhang, 2000). Only finite values count. A NaN stays, and an integer result
- * is truncated. */
+ * is rounded to nearest. */
 #include "hooks.h"
 #include "measurement/bins.h"
+#include "smoothing/weighted_sum.h"
 
 enum {
     FIELDS = sizeof(segment) / sizeof(double),
@@ -104,6 +105,7 @@ static void map_samples(void *data, int64_t task, void *segments)
         int64_t count = smaller(LOADED_AT_ONCE, end - first);
         vxg_load(self->in, first, count, VXG_F64, values);
         match(segments, segment_count, values, count);
+        finish_sums(VXG_F64, values, count, vxg_type_is_integer(self->out->type) ? ROUND : KEEP, 1);
         vxg_store(self->out, first, count, VXG_F64, values);
     }
 }

@@ -77,7 +77,7 @@ static vxg_status generate_pipeline(vxg_job *job)
     vxg_type type = vxg_job_input_info(job, 0)->type;
     bool has_mask = vxg_job_input_info(job, 1), is_byte = vxg_type_size(type) == 1;
     binned_input values = {.mask = has_mask ? 1 : -1,
-                           .mask_value = vxg_job_real(job, "mask_value"),
+                           .has_mask_value = vxg_job_count(job, "mask_value") > 0,
                            .rule = OTSU_BINS,
                            .bins = vxg_job_integer(job, "number_of_histogram_bins"),
                            .minimum = is_byte ? vxg_type_lowest(type) - 0.5 : NAN,
@@ -109,11 +109,11 @@ const vxg_filter_type otsu_threshold_filter = {
         {"number_of_histogram_bins", VXG_INTEGER, 0, "128", "[2, " MOST_BINS "]",
          .help = "The number of bins. ITK's C++ default is 256."},
         {"mask_output", VXG_BOOLEAN, .initial = "1", .help = "Gives 0 where the mask is 0."},
-        {"mask_value", VXG_INTEGER, .initial = "255",
-         .help = "Only voxels where the mask has this value enter the histogram."},
+        {"mask_value", VXG_INTEGER, VXG_OPTIONAL,
+         .help = "Only voxels where the mask has this value enter the histogram; by default any "
+                 "but 0. ITK's default is 255."},
         {"return_bin_midpoint", VXG_BOOLEAN, .initial = "0",
          .help = "Puts the threshold in the middle of its bin rather than at the upper edge."}),
     .measurements = MEASUREMENTS,
     .generate_pipeline = generate_pipeline,
-    .example = "mask_value=1",
 };

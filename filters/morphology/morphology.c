@@ -27,7 +27,8 @@
 
 typedef enum operation { DILATION, EROSION } operation;
 
-/* Gives the widest. A box or a cross that is longer than the image does nothing more. */
+/* Gives the widest. A box or a cross that is longer than the image does nothing more. The element
+ * is flat along an axis of one voxel, so that a slice is treated as a picture. */
 static int64_t get_radius(vxg_job *job, int64_t *radius)
 {
     const vxg_info *info = vxg_job_input_info(job, 0);
@@ -36,6 +37,7 @@ static int64_t get_radius(vxg_job *job, int64_t *radius)
     for (int axis = 0; axis < VXG_AXES; axis++) {
         bool is_straight = shape == BOX || shape == CROSS;
         radius[axis] = is_straight ? smaller(given[axis], info->size[axis]) : given[axis];
+        radius[axis] = info->size[axis] > 1 ? radius[axis] : 0;
         widest = larger(widest, given[axis]);
     }
     return widest;

@@ -1,6 +1,6 @@
 /* Shows labels as colours over a grey image. As in ITK, the result has the image's pixel type, full
  * intensity is that type's highest value, and integers are truncated. */
-#include "family.h"
+#include "pixel_values.h"
 
 #include "kernels/overlay/label_overlay.cu.h"
 
@@ -72,6 +72,7 @@ static vxg_status prepare(vxg_job *job, tinting *self)
     bool is_signed = vxg_type_lowest(self->labels->type) < 0;
     vxg_job_samples(job, "background_value", is_signed ? VXG_I64 : VXG_U64, 1,
                     &self->how.background);
+    self->how.has_background = is_held(vxg_job_real(job, "background_value"), self->labels->type);
     return make_tints(job, self);
 }
 

@@ -130,7 +130,7 @@ static vxg_status squared_difference_formula(vxg_job *job)
 #define EXACTLY "distance = u64(max(a, b)) - u64(min(a, b));"
 #define IN_REALS "output(rint(square(a - constant)))"
     bool has_constant = vxg_job_count(job, "constant") > 0;
-    if (has_wide_integers(job))
+    if (is_wide_integer(vxg_job_input_info(job, 0)->type))
         return combine(job, SATURATES,
                        has_constant ? EXACTLY "b == constant ? " SQUARE_OF_DISTANCE " : " IN_REALS
                                     : EXACTLY SQUARE_OF_DISTANCE);

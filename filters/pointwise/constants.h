@@ -48,9 +48,4 @@ static inline bool suits_f32(double factor)
     "(distance > (output_lowest < 0 ? 3037000499 : 4294967295) ? output_highest"                   \
     "                                                          : output(square(distance)))"
 
-static inline bool has_wide_integers(const vxg_job *job)
-{
-    return has_integers(job) && vxg_type_size(vxg_job_input_info(job, 0)->type) == 8;
-}
-
 #endif

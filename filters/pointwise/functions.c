@@ -23,9 +23,9 @@ const vxg_filter_type sqrt_filter = {
 
 static vxg_status choose_square(vxg_job *job)
 {
-    return vxg_job_set_expression(job, has_wide_integers(job)
-                                           ? "distance = u64(abs(a));" SQUARE_OF_DISTANCE
-                                           : "square(real(a))");
+    bool is_wide = is_wide_integer(vxg_job_input_info(job, 0)->type);
+    return vxg_job_set_expression(job, is_wide ? "distance = u64(abs(a));" SQUARE_OF_DISTANCE
+                                               : "square(real(a))");
 }
 
 const vxg_filter_type square_filter = {

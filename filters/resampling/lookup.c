@@ -1,4 +1,5 @@
 #include "lookup.h"
+#include "pixel_values.h"
 
 #include "kernels/resampling/resampling.cu.h"
 
@@ -14,7 +15,7 @@ static const lookup *settings_of(vxg_job *job)
     return vxg_object_data(vxg_job_object(job, "settings"), &settings_type);
 }
 
-/* Only f32 is interpolated in f32. Integers are truncated afterwards, which shows any error. */
+/* Only f32 is interpolated in f32. */
 static vxg_type real_type(vxg_type input, vxg_type output)
 {
     return input == VXG_F32 && output == VXG_F32 ? VXG_F32 : VXG_F64;
@@ -210,6 +211,13 @@ vxg_status lookup_graft(vxg_job *job, const lookup *settings, vxg_filter *field)
 
     bool is_spline = settings->interpolator == BSPLINE;
     vxg_filter *original = vxg_job_source(job, 0);
+    vxg_type from = vxg_job_input_info(job, 0)->type, to = settings->output.type;
+    /* A change of type in the lookup goes through f64, which would merge labels of 64 bits. */
+    if (settings->interpolator == NEAREST_NEIGHBOR && from != to && is_wide_integer(from) &&
+        is_wide_integer(to)) {
+        original = vxg_add(vxg_job_pipeline(job), "clamp", original);
+        vxg_set_integer(original, "output_pixel_type", to);
+    }
     vxg_filter *image = is_spline ? add_prefilters(job, original, settings->output.type) : original;
     vxg_filter *step = vxg_add_type(vxg_job_pipeline(job), &lookup_step, image);
     vxg_set_object(step, "settings", object);

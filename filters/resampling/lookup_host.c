@@ -1,4 +1,5 @@
 /* The host's way through the output: bricks of strips, and the stages of each strip. */
+#include "smoothing/weighted_sum.h"
 #include "strip.h"
 #include "tiling.h"
 
@@ -89,8 +90,10 @@ static void interpolate(strip *self, const lookup_work *work, const vxg_view *in
         if (components > 1)
             FOR_SIZE(bytes, interleave, self, c, components);
     }
-    vxg_store(work->out, offset + first, self->end * components - first, type,
-              (const char *)self->results + first * bytes);
+    char *results = (char *)self->results + first * bytes;
+    if (vxg_type_is_integer(work->out->type))
+        finish_sums(type, results, self->end * components - first, ROUND, 1);
+    vxg_store(work->out, offset + first, self->end * components - first, type, results);
 }
 
 INLINED void copy_nearest(const strip *self, const lookup_work *work, int64_t offset, int64_t bytes)

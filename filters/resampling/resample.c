@@ -1,5 +1,6 @@
-/* An image on another grid, or moved. Results saturate, and integers are then truncated. */
+/* An image on another grid, or moved. Results saturate, and integers are rounded to nearest. */
 #include "lookup.h"
+#include "pixel_values.h"
 #include "transform.h"
 
 #include <inttypes.h>
@@ -12,8 +13,9 @@
     }
 #define OUTPUT_SIZE(name)                                                                          \
     {                                                                                              \
-        name, VXG_INTEGER, VXG_PER_AXIS | VXG_OPTIONAL, .range = "[1, 1073741824]",                \
-                                                        .help = "The output's size, in voxels."    \
+        name, VXG_INTEGER, VXG_PER_AXIS | VXG_OPTIONAL,                                            \
+            .range = "[1, 1073741824]",                                                            \
+            .help = "The output's size, in voxels; by default what covers the grid's extent."      \
     }
 
 static vxg_status check_axes(const char *what, const vxg_info *info)
@@ -26,6 +28,37 @@ static vxg_status check_axes(const char *what, const vxg_info *info)
     return VXG_OK;
 }
 
+/* Gives a new spacing or direction the voxels whose centres lie in the box around `grid`. */
+static vxg_status cover_extent(vxg_job *job, const vxg_info *grid, vxg_info *out)
+{
+    affine_map turn = affine_identity();
+    if (vxg_job_count(job, "output_direction")) {
+        affine_map old_axes = affine_direction(grid), new_axes = affine_direction(out);
+        new_axes = affine_inverse(&new_axes);
+        turn = affine_compose(&new_axes, &old_axes);
+    }
+    double first[VXG_AXES] = {0}; /* in new voxels, from the old origin */
+    for (int axis = 0; axis < out->dimension; axis++) {
+        double extent = 0;
+        for (int old = 0; old < out->dimension; old++) {
+            double step = turn.matrix[axis][old] * grid->spacing[old] / out->spacing[axis];
+            extent += fabs(step) * (double)grid->size[old];
+            first[axis] += step * (step < 0 ? (double)grid->size[old] - 0.5 : -0.5);
+        }
+        if (extent > LONGEST_AXIS)
+            return vxg_fail(
+                VXG_ERROR_UNSUPPORTED,
+                "output_spacing=%g needs %g voxels along axis %d, and the limit is 2^30",
+                out->spacing[axis], extent, axis);
+        /* A centre on the far border is outside, whichever way round-off takes it. */
+        out->size[axis] = larger((int64_t)ceil(extent - 0.5 - 1e-6), 1);
+        first[axis] += extent < 1 - 1e-6 ? extent / 2 : 0.5;
+    }
+    if (!vxg_job_count(job, "output_origin"))
+        move_origin(out, first);
+    return VXG_OK;
+}
+
 /* The grid is that of a reference image or else of input 0, except where parameters change it. */
 static vxg_status begin_lookup(vxg_job *job, int reference, const char *size, const char *outside,
                                lookup *settings)
@@ -34,10 +67,14 @@ static vxg_status begin_lookup(vxg_job *job, int reference, const char *size, co
     const vxg_info *grid = given ? given : in;
     vxg_info *out = vxg_job_output_info(job, 0);
     memcpy(out->size, grid->size, sizeof out->size);
+    bool covers = !vxg_job_count(job, size) &&
+                  (vxg_job_count(job, "output_spacing") || vxg_job_count(job, "output_direction"));
     if (vxg_job_count(job, size))
         vxg_job_integers(job, size, out->dimension, out->size);
     if (require_same_dimension(job, reference) != VXG_OK ||
-        set_output_geometry(job, grid) != VXG_OK || check_axes("in0", in) != VXG_OK ||
+        set_output_geometry(job, grid) != VXG_OK ||
+        (covers && cover_extent(job, grid, out) != VXG_OK) ||
+        check_fill_value(job, outside, out->type) != VXG_OK || check_axes("in0", in) != VXG_OK ||
         check_axes("the output", out) != VXG_OK)
         return vxg_last_status();
     *settings = (lookup){*out, affine_identity(), affine_identity(),

@@ -1,6 +1,7 @@
 /* Tomasi and Manduchi's filter: a mean weighted by a Gaussian of the distance and a Gaussian of the
  * difference in value. As in ITK, the first ends at 2.5 sigma, and the second is a staircase that
  * ends at 4 sigma. What is summed is the difference from the centre, so flat areas stay exact. */
+#include "weighted_sum.h"
 #include "window.h"
 
 #include "kernels/smoothing/bilateral.cu.h"
@@ -145,6 +146,8 @@ DEFINE_ADD_TAP(add_tap_f64, double)
             }                                                                                      \
         }                                                                                          \
         EACH sums[i] = centre[i] + sums[i] / weights[i];                                           \
+        finish_sums(self->real, sums, length, vxg_type_is_integer(self->out->type) ? ROUND : KEEP, \
+                    1);                                                                            \
         vxg_store(self->out, row->offset, length, self->real, sums);                               \
     }
 
@@ -188,7 +191,8 @@ static void free_state(void *state)
 const vxg_filter_type bilateral_filter = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "bilateral",
-    .help = "Smooths among voxels of like value, which keeps edges. Integers are truncated.",
+    .help =
+        "Smooths among voxels of like value, which keeps edges. Integers are rounded to nearest.",
     .inputs = 1,
     .outputs = 1,
     .flags = VXG_VECTORS | VXG_FUSES,

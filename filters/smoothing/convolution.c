@@ -20,7 +20,8 @@ typedef struct pass {
     const vxg_view *in, *kernel, *to;
     const vxg_view *earlier; /* the sums of the parts before this one, if `continues` */
     const vxg_view *kernel_sum;
-    bool continues, divides;
+    bool continues;
+    int finish;
     window box;
     kernel_part part;
     double taps[MOST_TAPS]; /* on the host */
@@ -68,13 +69,12 @@ static vxg_status convolve(vxg_job *job, kernel_summing *sum_kernel, pass_functi
     window whole = window_between(self.in, out, self.part.kernel_size, before,
                                   (int)vxg_job_integer(job, "boundary_condition"));
     int64_t passes = count[0] * count[1] * count[2] * count[3];
-    /* A rounding error in a weighted mean of integers would cost a whole level. */
-    bool needs_f64 = normalizes && vxg_type_is_integer(out->type);
-    self.real = needs_f64 ? VXG_F64 : vxg_stencil_type(self.in->type, out->type);
+    int finish = (normalizes ? DIVIDE : KEEP) | (vxg_type_is_integer(out->type) ? ROUND : KEEP);
+    self.real = vxg_stencil_type(self.in->type, out->type);
     self.kernel_sum = vxg_job_scratch(job, self.real, 1);
     if (normalizes)
         sum_kernel(job, self.kernel, self.kernel_sum);
-    picture flat = {whole, size[0], self.real, normalizes ? DIVIDE : KEEP};
+    picture flat = {whole, size[0], self.real, finish};
     if (run_pass == pass_on_device && passes == count[0] && picture_suits(&flat))
         return convolve_picture(&self, &flat, out);
 
@@ -87,7 +87,7 @@ static vxg_status convolve(vxg_job *job, kernel_summing *sum_kernel, pass_functi
             self.box.size[axis] = smaller(size[axis], whole.size[axis] - first);
         }
         self.continues = number > 0;
-        self.divides = normalizes && number == passes - 1;
+        self.finish = number == passes - 1 ? finish : KEEP;
         self.to = number == passes - 1 ? out : self.earlier;
         run_pass(&self);
     }
@@ -121,11 +121,10 @@ static void convolve_row(const void *data, const window_row *row)
         sums = row->lines[1];
         weighted_sum(self->real, sums, both, (double[]){1, 1}, 2, row->length);
     }
-    if (self->divides) {
-        double divisor = 1;
+    double divisor = 1;
+    if (self->finish & DIVIDE)
         vxg_load(self->kernel_sum, 0, 1, VXG_F64, &divisor);
-        finish_sums(self->real, sums, row->length, DIVIDE, divisor);
-    }
+    finish_sums(self->real, sums, row->length, self->finish, divisor);
     vxg_store(self->to, row->offset, row->length, self->real, sums);
 }
 
@@ -169,7 +168,7 @@ static void pass_on_device(pass *self)
     vxg_define(kernel, "STORED_AT_ONCE", width % 4 == 0 ? 4 : 1);
     vxg_define(kernel, "PADS_WITH_ZERO", self->box.boundary == ZERO_PAD);
     vxg_define(kernel, "CONTINUES", self->continues);
-    vxg_define(kernel, "DIVIDES", self->divides);
+    vxg_define(kernel, "FINISH", self->finish);
     vxg_pass_input(kernel, self->in);
     vxg_pass_input(kernel, self->kernel);
     vxg_pass_output(kernel, self->to);
@@ -187,16 +186,27 @@ static vxg_status gpu_generate_data(vxg_job *job)
     return convolve(job, sum_kernel_on_device, pass_on_device);
 }
 
-const vxg_filter_type convolution_filter = {
-    .struct_size = sizeof(vxg_filter_type),
-    .name = "convolution",
-    .help = "Convolves with the kernel image in1. Integers are truncated and saturate.",
-    .inputs = 2,
-    .outputs = 1,
+#define CONVOLUTION                                                                                \
+    .struct_size = sizeof(vxg_filter_type), .name = "convolution",                                 \
+    .help = "Convolves with the kernel image in1. Integers are rounded to nearest and saturate.",  \
+    .inputs = 2, .outputs = 1, .parameters = PARAMETERS(CONVOLUTION_PARAMETERS),                   \
+    .generate_output_information = convolved_information
+
+static const vxg_filter_type convolution_step = {
+    CONVOLUTION,
     .flags = VXG_VECTORS | VXG_MIXED_TYPES | VXG_MIXED_GRIDS | VXG_FUSES | VXG_REPEATABLE,
-    .parameters = PARAMETERS(CONVOLUTION_PARAMETERS),
-    .generate_output_information = convolved_information,
     .generate_input_requested_region = request_under_kernel,
     .generate_data = generate_data,
     .gpu_generate_data = gpu_generate_data,
+};
+
+static vxg_status generate_pipeline(vxg_job *job)
+{
+    return graft_convolving_step(job, &convolution_step);
+}
+
+const vxg_filter_type convolution_filter = {
+    CONVOLUTION,
+    .flags = VXG_VECTORS | VXG_MIXED_TYPES | VXG_MIXED_GRIDS,
+    .generate_pipeline = generate_pipeline,
 };

@@ -3,7 +3,9 @@
 #include "kernels/smoothing/convolution.h"
 #include "kernels/smoothing/convolution_sum.cu.h"
 
+#include <float.h>
 #include <inttypes.h>
+#include <math.h>
 
 enum { SAME, VALID };
 
@@ -58,6 +60,51 @@ vxg_status request_under_kernel(vxg_job *job)
         }
     }
     return vxg_job_request(job, 0, &region);
+}
+
+/* Taps such as 0.1, 0.2 and -0.3 miss 0 by their round-off. Where they cancel, their number times
+ * their deviation bounds the sum of their magnitudes. */
+static vxg_status check_kernel_sum(vxg_job *job)
+{
+    bool is_pending = vxg_job_is_pending(job, "sum");
+    if (vxg_job_is_pending(job, "sigma") || is_pending)
+        return VXG_OK;
+    double sum = vxg_job_real(job, "sum"),
+           taps = (double)vxg_info_samples(vxg_job_input_info(job, 0));
+    if (sum == 0 || fabs(sum) < FLT_EPSILON * taps * vxg_job_real(job, "sigma"))
+        return vxg_fail(VXG_ERROR_ARGUMENT,
+                        "normalize=1 cannot divide by the sum of the kernel, in1, which is 0");
+    return VXG_OK;
+}
+
+static const vxg_filter_type checked_kernel = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "checked_kernel",
+    .help = "Passes a kernel on, unless its measured sum is 0.",
+    .inputs = 1,
+    .outputs = 1,
+    .parameters =
+        PARAMETERS({"sum", VXG_REAL, .initial = "1"}, {"sigma", VXG_REAL, .initial = "0"}),
+    .generate_output_information = check_kernel_sum,
+    /* A measurement that no expression reads would be fetched, and so waited for. */
+    .expression = "sum == 0 ? 0 : a",
+};
+
+vxg_status graft_convolving_step(vxg_job *job, const vxg_filter_type *type)
+{
+    vxg_pipeline *inner = vxg_job_pipeline(job);
+    vxg_filter *kernel = vxg_job_source(job, 1);
+    if (vxg_job_integer(job, "normalize")) {
+        vxg_filter *taps = vxg_add(inner, "statistics", kernel);
+        kernel = vxg_add_type(inner, &checked_kernel, kernel);
+        vxg_set_measured(kernel, "sum", taps, "sum");
+        vxg_set_measured(kernel, "sigma", taps, "sigma");
+    }
+    vxg_filter *step = vxg_add_type(inner, type, vxg_job_source(job, 0));
+    vxg_connect(step, 1, kernel, 0);
+    for (const vxg_parameter *given = type->parameters; given->name; given++)
+        vxg_job_forward(job, given->name, step, given->name);
+    return vxg_graft(job, 0, step, 0);
 }
 
 void sum_kernel_on_host(vxg_job *job, const vxg_view *kernel, const vxg_view *sum)

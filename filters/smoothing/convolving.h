@@ -6,7 +6,8 @@
 #include "window.h"
 
 #define CONVOLUTION_PARAMETERS                                                                     \
-    {"normalize", VXG_BOOLEAN, .initial = "0", .help = "Divides the kernel by its sum."},          \
+    {"normalize", VXG_BOOLEAN, .initial = "0",                                                     \
+     .help = "Divides the kernel by its sum, which must not be 0."},                               \
         {"boundary_condition",                                                                     \
          VXG_CHOICE,                                                                               \
          0,                                                                                        \
@@ -21,6 +22,10 @@
 /* The two hooks for the geometry. */
 vxg_status convolved_information(vxg_job *job);
 vxg_status request_under_kernel(vxg_job *job);
+
+/* For generate_pipeline: runs a step that has the filter's own inputs and parameters. With
+ * `normalize`, a kernel that sums to 0 fails the update. */
+vxg_status graft_convolving_step(vxg_job *job, const vxg_filter_type *type);
 
 /* How far a voxel's first tap lies in the input before its own index in the output. */
 void taps_before(vxg_job *job, int64_t before[VXG_AXES]);

@@ -30,30 +30,53 @@ static void bessel_taps(double t, int64_t last, double *taps)
         taps[j] *= taps[j - 1];
 }
 
-static vxg_status make_taps(gaussian *self, int axis, double t, double error, int64_t widest)
+/* Leaves the normalised taps from the centre to the radius that it returns. */
+static int64_t cut_taps(double *taps, int64_t last, double error)
 {
-    int64_t last = smaller(larger(widest, 1), 40 + (int64_t)(10 * sqrt(t)));
-    if (last > WIDEST_RADIUS)
-        return vxg_fail(VXG_ERROR_ARGUMENT,
-                        "variance and maximum_kernel_width ask for a radius "
-                        "above the limit of %d",
-                        WIDEST_RADIUS);
-    double *storage = realloc(self->taps[axis], (size_t)(2 * last + 1) * sizeof *storage);
-    if (!storage)
-        return vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
-    self->taps[axis] = storage;
-    double *centre = storage + last;
-    bessel_taps(t, last, centre);
-
-    int64_t radius = t > 0;
-    double sum = centre[0] + 2 * centre[1];
-    while (sum < 1 - error && radius < last && centre[radius + 1] > 0)
-        sum += 2 * centre[++radius];
+    int64_t radius = 1;
+    double sum = taps[0] + 2 * taps[1];
+    while (sum < 1 - error && radius < last && taps[radius + 1] > 0)
+        sum += 2 * taps[++radius];
     for (int64_t j = 0; j <= radius; j++)
-        centre[-j] = centre[j] /= sum;
+        taps[j] /= sum;
+    return radius;
+}
+
+/* Taps that lie beyond the image from every voxel meet the edge voxel, and join the outer ones. */
+static vxg_status keep_taps(gaussian *self, int axis, double *half, int64_t radius, int64_t size)
+{
+    for (; radius > size - 1; radius--)
+        half[radius - 1] += half[radius];
+    if (radius > WIDEST_RADIUS)
+        return vxg_fail(VXG_ERROR_ARGUMENT,
+                        "the variance asks for a radius above the limit of %d voxels: use "
+                        "smoothing_recursive_gaussian",
+                        WIDEST_RADIUS);
+    double *taps = realloc(self->taps[axis], (size_t)(2 * radius + 1) * sizeof *taps);
+    if (!taps)
+        return vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
+    for (int64_t j = 0; j <= radius; j++)
+        taps[radius - j] = taps[radius + j] = half[j];
+    self->filter.taps[axis] = self->taps[axis] = taps;
     self->filter.radius[axis] = radius;
-    self->filter.taps[axis] = centre - radius;
     return VXG_OK;
+}
+
+static vxg_status make_taps(vxg_job *job, int axis, double t, double error)
+{
+    int64_t size = vxg_job_input_info(job, 0)->size[axis], last = 40 + (int64_t)(10 * sqrt(t));
+    if (t == 0 || size == 1)
+        return VXG_OK;
+    if (vxg_job_count(job, "maximum_kernel_width"))
+        last = smaller(last, vxg_job_integer(job, "maximum_kernel_width"));
+    double *half = calloc((size_t)last + 1, sizeof *half);
+    if (!half)
+        return vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
+    bessel_taps(t, last, half);
+    vxg_status status =
+        keep_taps(vxg_job_state(job), axis, half, cut_taps(half, last, error), size);
+    free(half);
+    return status;
 }
 
 static vxg_status generate_output_information(vxg_job *job)
@@ -65,12 +88,12 @@ static vxg_status generate_output_information(vxg_job *job)
     double variance[VXG_AXES] = {0}, error[VXG_AXES] = {0};
     vxg_job_reals(job, "variance", info->dimension, variance);
     vxg_job_reals(job, "maximum_error", info->dimension, error);
-    self->filter = (separable){.rounds = true};
+    self->filter = (separable){0};
     vxg_status status = vxg_job_status(job);
     for (int axis = 0; status == VXG_OK && axis < info->dimension; axis++) {
         double step = vxg_job_integer(job, "use_image_spacing") ? info->spacing[axis] : 1;
-        status = make_taps(self, axis, fmin(variance[axis] / step / step, widest_variance),
-                           error[axis], vxg_job_integer(job, "maximum_kernel_width"));
+        status =
+            make_taps(job, axis, fmin(variance[axis] / step / step, widest_variance), error[axis]);
     }
     return status;
 }
@@ -91,8 +114,8 @@ const vxg_filter_type discrete_gaussian_filter = {
     .parameters =
         PARAMETERS({"variance", VXG_REAL, VXG_PER_AXIS, "1", "[0, inf)",
                     .help = "The square of sigma. ITK's C++ default is 0."},
-                   {"maximum_kernel_width", VXG_INTEGER, 0, "32", "[1, inf)",
-                    .help = "The largest radius, in voxels, as in ITK."},
+                   {"maximum_kernel_width", VXG_INTEGER, VXG_OPTIONAL, .range = "[1, inf)",
+                    .help = "The largest radius, in voxels; by default none. ITK's default is 32."},
                    {"maximum_error", VXG_REAL, VXG_PER_AXIS, "0.01", "(0, 1)",
                     .help = "The share of the Gaussian's weight that the taps may leave out."},
                    USE_IMAGE_SPACING),

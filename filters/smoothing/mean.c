@@ -1,5 +1,5 @@
 /* The mean over a box, with the edge voxel repeated beyond the border. The taps are a power of two,
- * so that floats do not overflow, and integers sum exactly up to 2^53, as in ITK. One division
+ * so that floats do not overflow, and integers sum exactly up to 2^53, as in ITK. One factor
  * follows. */
 #include "separable.h"
 
@@ -55,7 +55,7 @@ static void free_state(void *state)
 const vxg_filter_type mean_filter = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "mean",
-    .help = "The mean over a box around each voxel. Integers are truncated.",
+    .help = "The mean over a box around each voxel. Integers are rounded to nearest.",
     .inputs = 1,
     .outputs = 1,
     .flags = VXG_VECTORS | VXG_FUSES | VXG_REPEATABLE,

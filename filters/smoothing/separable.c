@@ -8,12 +8,10 @@ vxg_status separable_request(vxg_job *job)
 separable_arithmetic separable_arithmetic_for(const separable *filter, vxg_type in, vxg_type out)
 {
     vxg_type real = filter->needs_f64 ? VXG_F64 : vxg_stencil_type(in, out);
-    bool is_integer = vxg_type_is_integer(out);
+    int rounding = vxg_type_is_integer(out) ? ROUND : KEEP;
     if (filter->divisor == 0)
-        return (separable_arithmetic){real, filter->rounds && is_integer ? ROUND : KEEP, 0};
-    /* Multiplying is quicker, but may land just below a whole quotient. */
-    return is_integer ? (separable_arithmetic){real, DIVIDE, filter->divisor}
-                      : (separable_arithmetic){real, MULTIPLY, 1 / filter->divisor};
+        return (separable_arithmetic){real, rounding, 0};
+    return (separable_arithmetic){real, MULTIPLY | rounding, 1 / filter->divisor};
 }
 
 separable_pass separable_whole_pass(const separable *filter, const vxg_view *in,

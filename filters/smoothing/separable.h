@@ -1,5 +1,6 @@
 /* Convolution with one list of taps for each axis, with the edge voxel repeated beyond the border.
- * For filters with VXG_FUSES. Components are filtered one by one.
+ * For filters with VXG_FUSES. Components are filtered one by one, and an integer result is rounded
+ * to nearest.
  *
  * The passes go x, y, z, t. Each starts with the first tap's product and adds the others by fused
  * multiply-adds, in order, so both processors and any division into pieces give the same bits. */
@@ -13,7 +14,6 @@
 typedef struct separable {
     int64_t radius[VXG_AXES];
     const double *taps[VXG_AXES]; /* 2 * radius + 1 each; with radius 0, unused */
-    bool rounds;                  /* an integer result, to nearest; else it is truncated */
     double divisor;               /* of the sums, unless it is 0 */
     bool needs_f64;               /* to sum in, even where a stencil would use f32 */
 } separable;

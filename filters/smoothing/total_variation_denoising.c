@@ -1,6 +1,6 @@
 /* RTK's TotalVariationDenoisingBPDQ. Approaches the y that minimises |y - f|^2 / 2 plus gamma times
  * the sum of |grad y|, by projected gradient steps on a dual field g, of which y = f - div g.
- * Computes in f32. As in RTK, the first step goes the wrong way, so one iteration sharpens. */
+ * Computes in f32. */
 #include "family.h"
 
 #include "kernels/smoothing/total_variation.cu.h"
@@ -16,24 +16,37 @@ static int64_t iterations_of(vxg_job *job)
     return vxg_job_integer(job, "number_of_iterations");
 }
 
+/* RTK's first step goes the wrong way, and is too long by 1 / spacing. The later ones undo it by
+ * about the square of their number. It is kept, for RTK's results, only where they succeed. */
+static double step_at(vxg_job *job, int64_t iteration, double finest)
+{
+    double count = (double)iterations_of(job);
+    bool is_as_in_rtk = iteration == 0 && count > 1 && finest * count * count >= 4;
+    return is_as_in_rtk ? -finest : finest * finest;
+}
+
 static dual_grid grid_for(vxg_job *job, int64_t iteration)
 {
     const vxg_info *info = vxg_job_input_info(job, 0);
     int64_t is_processed[VXG_AXES] = {0};
     vxg_job_integers(job, "dimensions_processed", info->dimension, is_processed);
-    dual_grid grid = {.voxels = 1, .gamma = (float)vxg_job_real(job, "gamma")};
-    double finest = info->spacing[0], share = 0.9;
+    double finest = info->spacing[0], share = 0.9, gamma = vxg_job_real(job, "gamma");
     for (int axis = 0; axis < VXG_AXES; axis++) {
+        finest = is_processed[axis] ? fmin(finest, info->spacing[axis]) : finest;
+        share /= is_processed[axis] ? 2 : 1;
+    }
+    /* The field's vectors are about as long as gamma. In this unit their squares fit f32. */
+    double unit = gamma > 0x1p32 ? 0x1p64 : gamma > 0 && gamma < 0x1p-32 ? 0x1p-64 : 1;
+    double step = share * step_at(job, iteration, finest);
+    dual_grid grid = {.voxels = 1, .gamma = (float)(gamma / unit)};
+    for (int axis = 0; axis < VXG_AXES; axis++) {
+        double rate = is_processed[axis] ? 1 / info->spacing[axis] : 0;
         grid.size[axis] = info->size[axis];
         grid.stride[axis] = grid.voxels;
         grid.voxels *= info->size[axis];
-        if (is_processed[axis]) {
-            grid.rate[axis] = (float)(1 / info->spacing[axis]);
-            finest = fmin(finest, info->spacing[axis]);
-            share /= 2;
-        }
+        grid.rate[axis] = (float)(rate * unit);
+        grid.step[axis] = (float)(step * rate / unit);
     }
-    grid.step = (float)(share * finest * (iteration == 0 ? -1 : finest));
     return grid;
 }
 
@@ -131,8 +144,7 @@ static void update_field(void *data, int64_t task, void *scratch)
             int64_t beyond = grid->size[axis] - 1 - at.index[axis];
             if (beyond > 0)
                 subtract_differences(self->dual + axis * grid->voxels + at.offset,
-                                     values + grid->stride[axis], values,
-                                     grid->step * grid->rate[axis],
+                                     values + grid->stride[axis], values, grid->step[axis],
                                      axis == 0 ? smaller(at.count, beyond) : at.count);
         }
         shrink(self, &at, scratch);
@@ -230,7 +242,7 @@ const vxg_filter_type total_variation_denoising_filter = {
     .parameters = PARAMETERS(
         {"gamma", VXG_REAL, 0, "1", "[0, inf)", .help = "The weight of the total variation."},
         {"number_of_iterations", VXG_INTEGER, 0, "1", "[1, inf)",
-         .help = "Use 5 or more: as in RTK, a single one sharpens."},
+         .help = "More of them come closer to the minimum; 5 to 10 are usual."},
         {"dimensions_processed", VXG_BOOLEAN, VXG_PER_AXIS, "1",
          .help = "The axes along which to smooth."}),
     .generate_data = generate_data,

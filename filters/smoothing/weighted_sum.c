@@ -51,6 +51,10 @@ void weighted_sum(vxg_type real, void *sums, const void *const *rows, const doub
             EACH sum[i] = FINISHED(sum[i], ROUND, operand);                                        \
         } else if (how == MULTIPLY) {                                                              \
             EACH sum[i] = FINISHED(sum[i], MULTIPLY, operand);                                     \
+        } else if (how == (MULTIPLY | ROUND)) {                                                    \
+            EACH sum[i] = FINISHED(sum[i], MULTIPLY | ROUND, operand);                             \
+        } else if (how == (DIVIDE | ROUND)) {                                                      \
+            EACH sum[i] = FINISHED(sum[i], DIVIDE | ROUND, operand);                               \
         } else if (how == DIVIDE) {                                                                \
             EACH sum[i] = FINISHED(sum[i], DIVIDE, operand);                                       \
         }                                                                                          \

@@ -54,12 +54,13 @@ __global__ void crop(const real *__restrict__ array, const Output &out, const pa
 #pragma unroll
         for (int i = 0, x = start; i < ROUND; i++, x += 32)
             if (x < count)
-                out.store(to + x, values[i] + copysign((real)result.nudge, values[i]));
+                out.store(to + x, vxg_traits<typename Output::type>::is_integer ? rint(values[i])
+                                                                                : values[i]);
     }
 }
 
 __global__ void combine(real *__restrict__ work, real *__restrict__ other, int64_t count, int how,
-                        real points, const real *kernel_sum, bool normalizes)
+                        real points, const real *kernel_sum, bool normalizes, real *mean)
 {
     const int64_t offset = 2 * vxg_thread();
     if (offset >= count)
@@ -67,8 +68,11 @@ __global__ void combine(real *__restrict__ work, real *__restrict__ other, int64
     real own[2], others[2];
     vxg_read<2, true>(work + offset, own);
     vxg_read<2, true>(other + offset, others);
-    combine_pair((combination)how, spectrum_factor(points, normalizes ? *kernel_sum : 1), own,
-                 others);
+    const real factor = how == TAKE_RATIO ? least_divisor(*mean)
+                                          : spectrum_factor(points, normalizes ? *kernel_sum : 1);
+    combine_pair((combination)how, factor, own, others);
+    if (how == CONVOLVE && offset == 0)
+        *mean = own[0];
     vxg_write<2, true>(work + offset, own);
     if (how == CORRECT)
         vxg_write<2, true>(other + offset, others);

@@ -65,21 +65,26 @@ VXG_INLINE stretch copied_part(const padded_grid *grid, stretch at)
 /* A box of the array that becomes the piece of output. */
 typedef struct padded_result {
     int64_t size[3], offset, pitch, slice;
-    /* Added to each magnitude, so that round-off does not truncate an integer to the one below. */
-    double nudge;
 } padded_result;
 
 typedef enum combination {
     CONVOLVE,   /* the spectrum `work` times `other`, times the factor */
     CORRELATE,  /* the same with the conjugate of `other` */
-    TAKE_RATIO, /* `other` over `work`, or 0 where that is below ITK's threshold */
+    TAKE_RATIO, /* `other` over `work`, or 0 where that is below the factor */
     CORRECT     /* both become their product */
 } combination;
 
-/* What scales the kernel's spectrum. A kernel that sums to 0 cannot be normalised. */
+/* What scales the kernel's spectrum. */
 VXG_INLINE real spectrum_factor(real points, real kernel_sum)
 {
-    return kernel_sum == 0 ? NAN : 1 / points / kernel_sum;
+    return 1 / points / kernel_sum;
+}
+
+/* A blurred value below this counts as 0. ITK's 1e-5 would blank an image in small units, so it
+ * shrinks with the mean. */
+VXG_INLINE real least_divisor(real mean)
+{
+    return (real)1e-5 * (mean > 0 && mean < 1 ? mean : 1);
 }
 
 /* For two samples, or one complex number. */
@@ -96,6 +101,6 @@ VXG_INLINE void combine_pair(combination how, real factor, real *work, real *oth
         if (how == CORRECT)
             work[i] = other[i] = other[i] * work[i];
         else
-            work[i] = work[i] < (real)1e-5 ? 0 : other[i] / work[i];
+            work[i] = work[i] < factor ? 0 : other[i] / work[i];
     }
 }

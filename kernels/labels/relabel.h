@@ -25,7 +25,7 @@ typedef struct label_table {
     int64_t slot_count; /* 2 to the power `slot_bits`, and never all taken */
     int slot_bits, is_sorted_by_size;
     uint64_t bias; /* makes the lowest label of the type 0 */
-    uint64_t minimum_size, highest_label;
+    uint64_t minimum_size;
     int64_t *lists[2]; /* the passes go to and fro between them */
     label_census *census;
 } label_table;
@@ -115,9 +115,7 @@ VXG_INLINE int64_t sorting_blocks(int64_t length)
 
 VXG_INLINE void renumber(const label_table *table, const int64_t *sorted, int64_t entry)
 {
-    const uint64_t label = (uint64_t)entry + 1;
-    table->slots[sorted[entry]].number =
-        label < table->highest_label ? label : table->highest_label;
+    table->slots[sorted[entry]].number = (uint64_t)entry + 1;
 }
 
 #endif

@@ -48,12 +48,13 @@ __global__ void join_landmarks(histogram source, histogram reference, int points
         ((segment *)segments)[vxg_thread()] = segment_at(&source, &reference, points, vxg_thread());
 }
 
-VXG_INLINE double matched(const segment *segments, int count, double value)
+template <class Pixel> VXG_INLINE double matched(const segment *segments, int count, double value)
 {
     int found = 1;
     for (int left = count - 1; left > 1; left -= left / 2)
         found = narrowed(segments, found, left, value);
-    return on_segment(segments, found, value);
+    value = on_segment(segments, found, value);
+    return vxg_traits<Pixel>::is_integer ? rint(value) : value;
 }
 
 // A block takes several packets a thread, which pays for fetching the segments.
@@ -73,9 +74,10 @@ __global__ void match(const Input &in, int64_t count, const Segments &given, int
         in.template load<WIDTH>(first, values);
 #pragma unroll
         for (int i = 0; i < WIDTH; i++)
-            values[i] = matched(segments, segment_count, values[i]);
+            values[i] = matched<typename Output::type>(segments, segment_count, values[i]);
         out.template store<WIDTH>(first, values);
     }
     for (; rounds > 0 && first < count; first++)
-        out.store(first, matched(segments, segment_count, (double)in.load(first)));
+        out.store(first,
+                  matched<typename Output::type>(segments, segment_count, (double)in.load(first)));
 }

@@ -3,13 +3,14 @@ typedef struct overlay {
     uint64_t background;
     double transparency;
     int64_t colours;
+    bool has_background; /* whether a label can have that value */
 } overlay;
 
 /* `tints` has the red, green and blue of each colour, already multiplied by the opacity. */
 VXG_INLINE void tint_voxel(const overlay *how, const double *tints, double grey, uint64_t label,
                            double *rgb)
 {
-    if (label == how->background) {
+    if (label == how->background && how->has_background) {
         rgb[0] = rgb[1] = rgb[2] = grey;
         return;
     }

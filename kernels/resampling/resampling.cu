@@ -54,6 +54,11 @@ VXG_INLINE real linear_value(const T *image, coordinate offset, int which, const
     }
 }
 
+template <class Out, class T> VXG_INLINE Out to_pixel(T value)
+{
+    return vxg_convert<Out>(vxg_traits<Out>::is_integer ? rint(value) : value);
+}
+
 // A mean of small integers is one of them, or lies between them, and so needs no saturation.
 template <class Out, class T>
 VXG_INLINE void interpolate_linearly(const T *image, coordinate offset, const neighbours *pairs,
@@ -61,7 +66,8 @@ VXG_INLINE void interpolate_linearly(const T *image, coordinate offset, const ne
 {
     for (int c = 0; c < COMPONENTS; c++) {
         const real value = linear_value<DIMENSION - 1, IS_PACKED>(image, offset, c, pairs);
-        voxel[c] = KEEPS_TYPE && sizeof(T) <= 2 ? (Out)(int)value : vxg_convert<Out>(value);
+        voxel[c] =
+            KEEPS_TYPE && sizeof(T) <= 2 ? (Out)__double2int_rn(value) : to_pixel<Out>(value);
     }
 }
 
@@ -117,8 +123,7 @@ VXG_INLINE void copy_nearest(const T *image, const lookup_axis *axes, const plac
     for (int axis = 0; axis < DIMENSION; axis++)
         offset += clamped_offset(nearest_index(at[axis]), &axes[axis]);
     for (int c = 0; c < COMPONENTS; c++)
-        voxel[c] =
-            KEEPS_TYPE ? (Out)image[offset + c] : vxg_convert<Out>((double)image[offset + c]);
+        voxel[c] = KEEPS_TYPE ? (Out)image[offset + c] : to_pixel<Out>((double)image[offset + c]);
 }
 
 template <class T, class Out>
@@ -142,7 +147,7 @@ VXG_INLINE void interpolate(const T *image, const lookup_axis *axes, const doubl
         for (int axis = 0; axis < DIMENSION; axis++)
             taps[axis] = spline_taps_of(position[axis], at[axis], &axes[axis]);
         for (int c = 0; c < COMPONENTS; c++)
-            voxel[c] = vxg_convert<Out>(spline_value<DIMENSION - 1>(image, c, taps));
+            voxel[c] = to_pixel<Out>(spline_value<DIMENSION - 1>(image, c, taps));
     }
 }
 

@@ -63,8 +63,10 @@ __global__ void bilateral(const Input &in, const Output &out, const real *domain
         }
     }
 #pragma unroll
-    for (int i = 0; i < RUN; i++)
+    for (int i = 0; i < RUN; i++) {
+        const real mean = centres[i] + sums[i] / weights[i];
         if (own[1] + i < height)
             out.store((slice * height + own[1] + i) * width + sample,
-                      centres[i] + sums[i] / weights[i]);
+                      vxg_traits<typename Output::type>::is_integer ? rint(mean) : mean);
+    }
 }

@@ -3,6 +3,7 @@
 // once, while the next one is on its way, and adds to the sums of TAPS_Z slices in registers.
 #include "../common/window.h"
 #include "convolution.h"
+#include "finish.h"
 
 constexpr int LANES = TILE_X / 4, THREADS = LANES * TILE_Y / ROWS;
 constexpr int LINE = (4 + (TAPS_X - 1) * COMPONENTS + 3) / 4 * 4;
@@ -91,13 +92,13 @@ VXG_INLINE void store_row(const Output &out, const real *earlier, real divisor, 
 #pragma unroll
         for (int k = 0; k < STORED_AT_ONCE; k++) {
             results[k] = CONTINUES ? results[k] + sums[first + k] : sums[first + k];
-            results[k] = DIVIDES ? results[k] / divisor : results[k];
+            results[k] = FINISHED(results[k], FINISH, divisor);
         }
         out.template store<STORED_AT_ONCE>(offset + first, results);
     }
 }
 
-// With CONTINUES, adds the `earlier` parts' sums. With DIVIDES, divides by the kernel's sum.
+// With CONTINUES, adds the `earlier` parts' sums. What FINISH divides by is the kernel's sum.
 template <class Input, class Kernel, class Output>
 __global__ void convolve(const Input &in, const Kernel &kernel, const Output &out,
                          const real *earlier, const real *kernel_sum, const window &box,
@@ -122,7 +123,7 @@ __global__ void convolve(const Input &in, const Kernel &kernel, const Output &ou
     for (int i = threadIdx.x; i < TAPS; i += THREADS)
         taps[i] = (real)kernel.load(
             tap_offset(&part, i % TAPS_X, i / TAPS_X / TAPS_Z, TAPS_Z - 1 - i / TAPS_X % TAPS_Z));
-    const real divisor = DIVIDES ? *kernel_sum : 1;
+    const real divisor = FINISH & DIVIDE ? *kernel_sum : 1;
     const coordinate source_volume = (coordinate)window_source(&box, 3, volume);
     const auto slice_at = [&](coordinate step) -> coordinate {
         const coordinate z = (coordinate)window_source(&box, 2, front + step);

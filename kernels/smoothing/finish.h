@@ -2,12 +2,12 @@
 #ifndef KERNELS_FINISH_H
 #define KERNELS_FINISH_H
 
-enum { KEEP, ROUND, MULTIPLY, DIVIDE };
+/* ROUND may be added to either of the other two. */
+enum { KEEP = 0, ROUND = 1, MULTIPLY = 2, DIVIDE = 4 };
 
+#define SCALED_SUM(sum, how, operand)                                                              \
+    ((how)&MULTIPLY ? (sum) * (operand) : (how)&DIVIDE ? (sum) / (operand) : (sum))
 #define FINISHED(sum, how, operand)                                                                \
-    ((how) == ROUND      ? rint(sum)                                                               \
-     : (how) == MULTIPLY ? (sum) * (operand)                                                       \
-     : (how) == DIVIDE   ? (sum) / (operand)                                                       \
-                         : (sum))
+    ((how)&ROUND ? rint(SCALED_SUM(sum, how, operand)) : SCALED_SUM(sum, how, operand))
 
 #endif

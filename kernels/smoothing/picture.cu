@@ -157,5 +157,5 @@ __global__ void convolve_picture(const Input &in, const Kernel &kernel, const Ou
     __shared__ __align__(16) kernel_taps taps;
     for (int i = threadIdx.x; i < TAPS_X * TAPS_Y; i += THREADS)
         taps.flipped[i] = (real)kernel.load(TAPS_X * TAPS_Y - 1 - i);
-    march_down(in, out, taps, FINISH == DIVIDE ? *kernel_sum : 1, box, rows_in_a_block);
+    march_down(in, out, taps, FINISH & DIVIDE ? *kernel_sum : 1, box, rows_in_a_block);
 }

@@ -109,7 +109,7 @@ VXG_INLINE estimate<WIDTH, HAS_FIELD> step_in_plane(const Image &image, const fl
         const unsigned faces = is_last && (axis > 0 || WIDTH == 1)
                                    ? at.on_first_faces
                                    : at.on_first_faces & ~(1u << axis);
-        const float step = grid.step * grid.rate[axis];
+        const float step = grid.step[axis];
         if (axis == 0) {
             const estimate<1, HAS_FIELD> next(
                 image, dual, grid, at.first.along_x(IS_PADDED && is_last ? 0 : WIDTH - is_last),
@@ -168,7 +168,7 @@ __global__ void iterate(const Image &image, const float *__restrict__ dual,
                 next = estimate<WIDTH, !IS_FIRST>(image, dual, grid, at.first, at.on_first_faces);
 #pragma unroll
             for (int i = 0; i < WIDTH; i++)
-                own.field[2 % AXES][i] -= grid.step * grid.rate[2] * (next.value[i] - own.value[i]);
+                own.field[2 % AXES][i] -= grid.step[2] * (next.value[i] - own.value[i]);
         }
         store_shrunk(target, grid, own.field);
         own = next;

@@ -4,8 +4,10 @@
  * may be padded, and the strides and `voxels` include that. */
 typedef struct dual_grid {
     int64_t size[4], stride[4], voxels;
-    float rate[4]; /* 1 / spacing, or 0 for an axis that is left out */
-    float step, gamma;
+    /* The factors of the field's and of the image's differences, or 0 for an axis that is left out.
+     */
+    float rate[4], step[4];
+    float gamma; /* in the field's unit */
 } dual_grid;
 
 /* What scales a vector with this squared length down to the length gamma, if it is longer. */

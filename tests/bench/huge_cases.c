@@ -70,7 +70,7 @@ static double box_mean(voxel where)
     double sum = 0;
     for (int i = 0; i < 27; i++)
         sum += in_box(where, i);
-    return floor(sum / 27);
+    return rint(sum / 27);
 }
 
 static double long_mean(voxel where)
@@ -78,7 +78,7 @@ static double long_mean(voxel where)
     double sum = 0;
     for (int z = -40; z <= 40; z++)
         sum += along(where, 2, z);
-    return floor(sum / 81);
+    return rint(sum / 81);
 }
 
 static double gaussian_along_z(voxel where)
@@ -151,7 +151,7 @@ static double mean_along_z(voxel where)
 
 static double a_quarter_along_z(voxel where)
 {
-    return floor(0.75 * same(where) + 0.25 * along(where, 2, 1));
+    return rint(0.75 * same(where) + 0.25 * along(where, 2, 1));
 }
 
 /* ---- Whole images ---- */
@@ -288,7 +288,7 @@ const huge_case huge_cases[] = {
     {"resampling/resample", "@in ! resample output_origin=0,0,0.25", a_quarter_along_z,
      .tolerance = 0},
     {"resampling/resample_f32", "@in ! cast f32 ! resample output_origin=0,0,0.25",
-     a_quarter_along_z, .tolerance = 0.75},
+     a_quarter_along_z, .tolerance = 0.5},
     {"measurement/statistics", "@in ! statistics", total, .numbers = "sum"},
     {"measurement/histogram", "@in ! histogram bins=256 minimum=0 maximum=256", count_of_value,
      .numbers = "count"},

@@ -55,6 +55,7 @@ static const struct {
     {MEASURED "mean radius=@s.maximum", true},
     {"statistics name=s , constant size=2 origin=@s.minimum", true},
     {"normalize", false},
+    {"convolution in1=@in0 normalize=1", false},
 };
 
 START_TEST(only_what_shapes_the_plan_goes_through_the_host)

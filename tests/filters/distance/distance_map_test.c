@@ -149,6 +149,16 @@ START_TEST(equals_the_distance_to_the_nearest_contour_voxel)
 }
 END_TEST
 
+START_TEST(refuses_millimetres_on_a_sheared_grid)
+{
+    vxg_image *in =
+        RUN("change_information output_direction=1,0.6,0,0.8", IMAGE(VXG_U8, "2x1", 1, 0));
+    assert_values(RUN("signed_maurer_distance_map", in), 0, 1);
+    assert_fails(TRY_RUN("signed_maurer_distance_map use_image_spacing=1", in),
+                 VXG_ERROR_UNSUPPORTED, "sheared");
+}
+END_TEST
+
 TESTS(distance_map)
 {
     ADD_FOR_DEVICES(gives_known_answers);
@@ -157,4 +167,5 @@ TESTS(distance_map)
     ADD(refuses_a_spacing_whose_squares_overflow);
     ADD_ON("cpu sim cuda", equals_the_distance_to_the_nearest_contour_voxel,
            COUNT(SHAPES) * (test_is_full() ? 5 : 1));
+    ADD(refuses_millimetres_on_a_sheared_grid);
 }

@@ -45,9 +45,26 @@ START_TEST(finds_nothing_in_a_constant_image_or_beside_nan)
 }
 END_TEST
 
+START_TEST(finds_the_same_edges_at_any_scale)
+{
+    vxg_image *in = random_image(shape_info(VXG_F32, "19x17"), 1);
+    vxg_image *wanted = RUN_ON("cpu", CANNY "lower_threshold=128 upper_threshold=512", in);
+    ck_assert_double_gt(
+        updated_measurement(build_pipeline("cpu", "statistics", wanted, NULL), "sum"), 30);
+    for (int exponent = -100; exponent <= 100; exponent += 40) {
+        double scale = ldexp(1, exponent);
+        assert_same(RUN(formatted(CANNY "lower_threshold=%.17g upper_threshold=%.17g", 128 * scale,
+                                  512 * scale),
+                        RUN_ON("cpu", formatted("multiply constant=%.17g", scale), in)),
+                    wanted);
+    }
+}
+END_TEST
+
 TESTS(canny)
 {
     ADD_FOR_DEVICES(marks_one_side_of_a_step);
     ADD_FOR_DEVICES(follows_weak_edges_only_from_strong_ones);
     ADD(finds_nothing_in_a_constant_image_or_beside_nan);
+    ADD_FOR_DEVICES(finds_the_same_edges_at_any_scale);
 }

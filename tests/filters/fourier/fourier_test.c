@@ -51,7 +51,8 @@ END_TEST
 START_TEST(round_off_costs_no_integer_a_level)
 {
     vxg_image *in = random_image_between(shape_info(VXG_I16, "37x11"), 1, -9000, 9000);
-    vxg_image *kernel = random_image_between(shape_info(VXG_I16, "3x4"), 2, 0, 3);
+    /* An odd sum leaves no result halfway between two levels. */
+    vxg_image *kernel = IMAGE(VXG_I16, "3x2", 1, 3, 0, 2, 2, 1);
     for (int normalizes = 0; normalizes < 2; normalizes++)
         assert_same(
             RUN(formatted("fft_convolution in1=@in1 normalize=%d", normalizes), in, kernel),
@@ -59,13 +60,13 @@ START_TEST(round_off_costs_no_integer_a_level)
 }
 END_TEST
 
-START_TEST(a_nan_or_normalizing_a_sum_of_zero_spoils_everything)
+START_TEST(a_sum_of_zero_is_refused_and_a_nan_spoils_everything)
 {
     const char *name = _i ? "richardson_lucy_deconvolution" : "fft_convolution";
     vxg_image *difference = IMAGE(VXG_F32, "2", 1, -1);
-    assert_values(
-        RUN(formatted("%s in1=@in1 normalize=1", name), IMAGE(VXG_F32, "3", 1, 2, 4), difference),
-        NAN, NAN, NAN);
+    assert_fails(TRY_RUN(formatted("%s in1=@in1 normalize=1", name), IMAGE(VXG_F32, "3", 1, 2, 4),
+                         difference),
+                 VXG_ERROR_ARGUMENT, "sum of the kernel");
     assert_values(
         RUN(formatted("%s in1=@in1", name), IMAGE(VXG_F32, "4", NAN, 2, 4, 1), difference), NAN,
         NAN, NAN, NAN);
@@ -90,12 +91,16 @@ START_TEST(deconvolves_as_defined)
 }
 END_TEST
 
-START_TEST(deconvolution_restores_a_point)
+START_TEST(deconvolution_restores_a_point_in_any_unit)
 {
     vxg_image *blurred = IMAGE(VXG_F32, "7", 0, 0, 10, 20, 50, 0, 0);
     assert_values_close(RUN("richardson_lucy_deconvolution 60 in1=@in1 normalize=1", blurred,
                             IMAGE(VXG_F32, "3", 1, 2, 5)),
                         0.01, 0, 0, 0, 80, 0, 0, 0);
+    assert_values_close(RUN("richardson_lucy_deconvolution 60 in1=@in1 normalize=1",
+                            RUN_ON("cpu", "multiply constant=1e-9", blurred),
+                            IMAGE(VXG_F32, "3", 1, 2, 5)),
+                        1e-11, 0, 0, 0, 80e-9, 0, 0, 0);
 }
 END_TEST
 
@@ -115,8 +120,8 @@ TESTS(fourier)
     ADD_ON("cpu sim cuda", convolves_pieces_at_each_border, COUNT(borders));
     ADD_FOR_DEVICES(keeps_only_valid_voxels_on_request);
     ADD_ON("cpu cuda", round_off_costs_no_integer_a_level, 1);
-    ADD_ON("cpu sim cuda", a_nan_or_normalizing_a_sum_of_zero_spoils_everything, 2);
+    ADD_ON("cpu sim cuda", a_sum_of_zero_is_refused_and_a_nan_spoils_everything, 2);
     ADD_FOR_DEVICES(deconvolves_as_defined);
-    ADD_FOR_DEVICES(deconvolution_restores_a_point);
+    ADD_FOR_DEVICES(deconvolution_restores_a_point_in_any_unit);
     ADD_FOR_DEVICES(deconvolution_leaves_alone_what_it_cannot_improve);
 }

@@ -20,18 +20,20 @@ START_TEST(orders_by_size_and_then_by_label)
 }
 END_TEST
 
-START_TEST(saturates_when_the_type_holds_too_few_labels)
+START_TEST(refuses_more_labels_than_the_type_holds)
 {
-    enum { LABELS = 40000 };
-    static int16_t labels[LABELS], wanted[LABELS];
-    for (int i = 0; i < LABELS; i++) {
-        labels[i] = (int16_t)(i - 20000 + (i >= 20000));
-        wanted[i] = (int16_t)(i < INT16_MAX ? i + 1 : INT16_MAX);
+    int8_t labels[128], wanted[128];
+    for (int i = 0; i < 128; i++) {
+        labels[i] = (int8_t)(i - 128);
+        wanted[i] = (int8_t)((i + 1) % 128);
     }
-    vxg_filter *built =
-        BUILD("relabel_component", image_of_samples(shape_info(VXG_I16, "40000"), labels));
+    vxg_image *in = image_of_samples(shape_info(VXG_I8, "128"), labels);
+    vxg_filter *built = BUILD("relabel_component", in);
+    assert_fails(vxg_update(built), VXG_ERROR_UNSUPPORTED, "128 labels, and i8 numbers only 127");
+    ((int8_t *)vxg_image_edit(in, VXG_I8))[127] = 0;
     require_samples(updated_output(built), wanted, sizeof wanted, HERE);
-    ck_assert_double_eq(updated_measurement(built, "number_of_objects"), LABELS);
+    ck_assert_double_eq(updated_measurement(built, "number_of_objects"), 127);
+    ck_assert_int_eq(vxg_pipeline_count(pipeline_of(built), VXG_FILTERS_RUN), 0);
 }
 END_TEST
 
@@ -101,7 +103,7 @@ END_TEST
 TESTS(relabel)
 {
     ADD_FOR_DEVICES(orders_by_size_and_then_by_label);
-    ADD_FOR_DEVICES(saturates_when_the_type_holds_too_few_labels);
+    ADD_FOR_DEVICES(refuses_more_labels_than_the_type_holds);
     ADD_FOR_DEVICES(orders_labels_of_any_value);
     ADD_ON("sim cuda", allocates_nothing_for_more_labels, 1);
 }

@@ -102,9 +102,17 @@ START_TEST(otsu_takes_a_constant_image_and_any_mask)
 
     vxg_image *in = IMAGE(VXG_F32, "4", 0, 10, 1000, 1000);
     const char *text = "otsu_threshold in1=@in1 outside_value=2";
-    assert_values(RUN(text, in, IMAGE(VXG_U8, "4", 255, 255, 1, 0)), 1, 2, 2, 0);
+    assert_values(RUN(text, in, IMAGE(VXG_U8, "4", 1, 1, 0, 0)), 1, 2, 0, 0);
+    assert_values(RUN(text, in, IMAGE(VXG_U8, "4", 255, 255, 1, 0)), 1, 1, 2, 0);
+    const char *chosen = formatted("%s mask_value=255", text);
+    assert_values(RUN(chosen, in, IMAGE(VXG_U8, "4", 255, 255, 1, 0)), 1, 2, 2, 0);
+    const int64_t label = (INT64_C(1) << 60) + 1;
+    assert_values(
+        RUN_ON("cpu", formatted("%s mask_value=1152921504606846977", text), in,
+               image_of_samples(shape_info(VXG_I64, "4"), (int64_t[]){label, label, label - 1, 0})),
+        1, 2, 2, 0);
     assert_values(RUN(text, in, IMAGE(VXG_U8, "4", 255, 255, 255, 255)), 1, 1, 2, 2);
-    last = BUILD(text, in, IMAGE(VXG_U8, "4", 1, 0, 1, 1));
+    last = BUILD(chosen, in, IMAGE(VXG_U8, "4", 1, 0, 1, 1));
     assert_values(updated_output(last), 2, 0, 2, 2);
     ck_assert(isnan(updated_measurement(last, "threshold")));
 }
@@ -134,6 +142,15 @@ START_TEST(matching_joins_the_landmarks_and_skips_odd_values)
 }
 END_TEST
 
+START_TEST(matching_rounds_integers)
+{
+    vxg_image *in = random_image_between(shape_info(VXG_U8, "99"), 1, 0, 200);
+    vxg_image *reference = random_image_between(shape_info(VXG_F32, "99"), 2, 10.6, 10.9);
+    assert_same(RUN("histogram_matching in1=@in1", in, reference),
+                random_image_between(*vxg_image_info(in), 1, 11, 11));
+}
+END_TEST
+
 TESTS(histogram)
 {
     ADD_FOR_DEVICES(counts_finite_values_between_the_edges);
@@ -147,4 +164,5 @@ TESTS(histogram)
     ADD_FOR_DEVICES(otsu_takes_a_constant_image_and_any_mask);
     ADD_FOR_DEVICES(matching_undoes_a_linear_change);
     ADD_FOR_DEVICES(matching_joins_the_landmarks_and_skips_odd_values);
+    ADD_FOR_DEVICES(matching_rounds_integers);
 }

@@ -185,6 +185,14 @@ START_TEST(refuses_what_it_cannot_tabulate)
 }
 END_TEST
 
+START_TEST(a_sheared_voxel_is_smaller_than_its_spacings_say)
+{
+    const char *text = "constant 1 size=10,20,3 spacing=1,1,5 direction=1,0,0,0,0.8,0,0,-0.6,1 "
+                       "output_pixel_type=u8 ! label_statistics";
+    assert_values_close(updated_column(BUILD(text), "volume"), 1e-9, 2400);
+}
+END_TEST
+
 TESTS(label_statistics)
 {
     ADD_FOR_DEVICES(gives_known_answers_on_a_turned_grid);
@@ -197,4 +205,5 @@ TESTS(label_statistics)
     ADD_ON("cuda", counts_beyond_32_bits, 1);
     ADD(bytes_need_little_scratch);
     ADD(refuses_what_it_cannot_tabulate);
+    ADD(a_sheared_voxel_is_smaller_than_its_spacings_say);
 }

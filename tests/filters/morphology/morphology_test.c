@@ -159,6 +159,22 @@ START_TEST(refuses_what_makes_no_sense)
 }
 END_TEST
 
+START_TEST(a_volume_of_one_slice_is_treated_as_a_picture)
+{
+    static const char *const texts[] = {
+        "binary_morphological_closing kernel_radius=2", "grayscale_morphological_opening",
+        "binary_erode boundary_to_foreground=0", "binary_dilate boundary_to_foreground=1"};
+    vxg_image *picture = RUN("expression 'a > 0.2' output_pixel_type=u8",
+                             random_image_between(shape_info(VXG_F32, "19x17"), 1, 0, 1));
+    vxg_image *inverse = RUN("not", picture);
+    for (int i = 0; i < 2 * COUNT(texts); i++) {
+        vxg_image *in = i % 2 ? inverse : picture;
+        assert_same(RUN(formatted("join_series ! %s", texts[i / 2]), in),
+                    RUN(formatted("%s ! join_series", texts[i / 2]), in));
+    }
+}
+END_TEST
+
 TESTS(morphology)
 {
     ADD(elements_have_the_sizes_of_itks);
@@ -171,4 +187,5 @@ TESTS(morphology)
     ADD(binary_filters_tell_64_bit_labels_apart);
     ADD_ON("sim cuda", a_binary_dilation_is_one_launch, 1);
     ADD(refuses_what_makes_no_sense);
+    ADD(a_volume_of_one_slice_is_treated_as_a_picture);
 }

@@ -40,10 +40,18 @@ START_TEST(refuses_real_labels_and_parts_of_colours)
 }
 END_TEST
 
+START_TEST(a_background_that_no_label_has_leaves_none_grey)
+{
+    vxg_image *zero = IMAGE(VXG_U8, "1", 0);
+    assert_values(RUN("label_overlay in1=@in0 opacity=1 background_value=-1", zero), 255, 0, 0);
+}
+END_TEST
+
 TESTS(label_overlay)
 {
     ADD_FOR_DEVICES(blends_the_colour_of_each_label);
     ADD(scales_colours_to_the_type_and_takes_negative_labels);
     ADD(lets_nan_through);
     ADD(refuses_real_labels_and_parts_of_colours);
+    ADD(a_background_that_no_label_has_leaves_none_grey);
 }

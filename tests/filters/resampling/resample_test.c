@@ -24,11 +24,11 @@ START_TEST(interpolates_up_to_half_a_voxel_outside)
                   15, 20, 30, 40, 40, 40);
 }
 
-START_TEST(saturates_and_then_truncates)
+START_TEST(saturates_and_rounds)
 {
     vxg_image *in = IMAGE(VXG_I16, "3", -7, 0, 301);
     const char *text = "resample size=6 output_spacing=0.5 output_pixel_type=i8";
-    assert_values(RUN(text, in), -7, -3, 0, 127, 127, 0);
+    assert_values(RUN(text, in), -7, -4, 0, 127, 127, 0);
     assert_values(
         RUN(formatted("%s interpolator=nearest_neighbor use_nearest_neighbor_extrapolator=1", text),
             in),
@@ -42,6 +42,9 @@ START_TEST(keeps_64_bit_labels_exact)
                        "default_pixel_value=-9007199254740993",
                        in),
                    int64_t, INT64_MAX - 2, -9007199254740993);
+    assert_samples(
+        RUN_ON("cpu", "resample interpolator=nearest_neighbor output_pixel_type=u64", in), uint64_t,
+        INT64_MAX - 2);
 }
 
 START_TEST(copies_onto_the_same_grid)
@@ -166,10 +169,45 @@ START_TEST(refuses_what_does_not_fit)
     assert_fails(TRY_RUN("warp in1=@in1", in, volume), VXG_ERROR_MISMATCH, "dimension");
 }
 
+START_TEST(a_flat_image_stays_flat_up_to_its_borders)
+{
+    vxg_image *in =
+        RUN_ON("cpu", "constant 100 size=7,6,5 spacing=1.5,1.5,4 output_pixel_type=i16");
+    static const char *const spacings[] = {"1", "0.7", "3", "1.13,9,50"};
+    for (int i = 0; i < COUNT(spacings); i++) {
+        vxg_image *got = RUN(
+            formatted("resample output_spacing=%s interpolator=%s", spacings[i], interpolators[_i]),
+            in);
+        assert_same(got, random_image_between(*vxg_image_info(got), 1, 100, 100));
+    }
+}
+END_TEST
+
+START_TEST(an_unset_size_covers_the_extent)
+{
+    vxg_image *in = RUN("change_information 2,3 output_origin=10,20", IMAGE(VXG_F32, "2x1", 1, 5));
+    vxg_image *got = RUN("resample output_spacing=1,3", in);
+    assert_values(got, 1, 2, 4, 5);
+    assert_info(got, origin, 9.5, 20);
+    got = RUN("resample output_spacing=1,3 output_origin=10,20", in);
+    assert_values(got, 1, 3, 5, 0);
+    got = RUN("resample output_spacing=3,1 output_direction=0,-1,1,0", in);
+    assert_values(got, 5, 4, 2, 1);
+    assert_info(got, origin, 12.5, 20);
+    assert_values(RUN("warp in1=@in1 output_spacing=1,3", in, IMAGE(VXG_F32, "1x1:2", 0, 0)), 1, 2,
+                  4, 5);
+    assert_values(RUN("resample output_spacing=1,3 in1=@in1", in, RUN("region_of_interest 1", in)),
+                  1, 2);
+    assert_fails(TRY_RUN("resample output_spacing=1e-300", in), VXG_ERROR_UNSUPPORTED, "2^30");
+    assert_fails(TRY_RUN("cast u8 ! resample default_pixel_value=-1000", in), VXG_ERROR_ARGUMENT,
+                 "outside the range of u8");
+}
+END_TEST
+
 TESTS(resample)
 {
     ADD_FOR_DEVICES(interpolates_up_to_half_a_voxel_outside);
-    ADD_FOR_DEVICES(saturates_and_then_truncates);
+    ADD_FOR_DEVICES(saturates_and_rounds);
     ADD_FOR_DEVICES(keeps_64_bit_labels_exact);
     ADD_FOR_DEVICES(copies_onto_the_same_grid);
     ADD_FOR_DEVICES(passes_a_spline_through_the_samples);
@@ -180,4 +218,6 @@ TESTS(resample)
     ADD_FOR_DEVICES(displaces_by_a_field);
     ADD_FOR_DEVICES(warps_as_a_translation_does);
     ADD(refuses_what_does_not_fit);
+    ADD_ON("cpu sim cuda", a_flat_image_stays_flat_up_to_its_borders, COUNT(interpolators));
+    ADD(an_unset_size_covers_the_extent);
 }

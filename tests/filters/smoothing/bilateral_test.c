@@ -86,6 +86,13 @@ START_TEST(a_wide_window_is_cancelled_early)
 }
 END_TEST
 
+START_TEST(a_dark_speck_darkens_no_integer_around_it)
+{
+    vxg_image *in = IMAGE(VXG_U8, "7", 100, 100, 100, 99, 100, 100, 100);
+    assert_values(RUN("bilateral", in), 100, 100, 100, 100, 100, 100, 100);
+}
+END_TEST
+
 TESTS(bilateral)
 {
     ADD_FOR_DEVICES(keeps_an_edge_and_flat_areas);
@@ -93,4 +100,5 @@ TESTS(bilateral)
     ADD_ON("cpu sim cuda", equals_its_definition, COUNT(shapes));
     ADD(refuses_bad_sigmas);
     ADD(a_wide_window_is_cancelled_early);
+    ADD_FOR_DEVICES(a_dark_speck_darkens_no_integer_around_it);
 }

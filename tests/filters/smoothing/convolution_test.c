@@ -19,11 +19,13 @@ START_TEST(flips_the_kernel_about_its_middle_tap)
 }
 END_TEST
 
-START_TEST(truncates_and_saturates_integers)
+START_TEST(rounds_and_saturates_integers)
 {
     vxg_image *in = IMAGE(VXG_U8, "5", 100, 100, 100, 2, 0), *kernel = IMAGE(VXG_U8, "3", 1, 1, 1);
     assert_values(RUN("convolution in1=@in1", in, kernel), 255, 255, 202, 102, 2);
-    assert_values(RUN("convolution in1=@in1 normalize=1", in, kernel), 100, 100, 67, 34, 0);
+    assert_values(RUN("convolution in1=@in1 normalize=1", in, kernel), 100, 100, 67, 34, 1);
+    assert_values(RUN("convolution in1=@in1", in, IMAGE(VXG_F32, "3", 0.333, 0.333, 0.333)), 100,
+                  100, 67, 34, 1);
 }
 END_TEST
 
@@ -93,13 +95,28 @@ START_TEST(refuses_kernels_that_do_not_fit)
 }
 END_TEST
 
+START_TEST(refuses_to_normalize_by_a_sum_of_zero)
+{
+    vxg_image *in = IMAGE(VXG_F32, "3", 1, 2, 4), *kernel = IMAGE(VXG_F32, "3", 1, 0, -1);
+    vxg_filter *built = BUILD("convolution in1=@in1 normalize=1", in, kernel);
+    assert_fails(vxg_update(built), VXG_ERROR_ARGUMENT, "convolution: normalize=1 cannot divide");
+    float *taps = vxg_image_edit(kernel, VXG_F32);
+    taps[0] = 0.1F, taps[1] = 0.2F, taps[2] = -0.3F;
+    assert_fails(vxg_update(built), VXG_ERROR_ARGUMENT, "sum of the kernel");
+    taps = vxg_image_edit(kernel, VXG_F32);
+    taps[0] = taps[2] = 0, taps[1] = 0x1p-70F;
+    assert_same(updated_output(built), in);
+}
+END_TEST
+
 TESTS(convolution)
 {
     ADD_FOR_DEVICES(flips_the_kernel_about_its_middle_tap);
-    ADD_FOR_DEVICES(truncates_and_saturates_integers);
+    ADD_FOR_DEVICES(rounds_and_saturates_integers);
     ADD_FOR_DEVICES(keeps_a_constant_integer_image_when_normalizing);
     ADD_FOR_DEVICES(spreads_a_nan_no_further_than_the_kernel);
     ADD_ON("cpu sim cuda", equals_the_definition, COUNT(shapes));
     ADD_ON("cpu sim cuda", computes_pieces_at_each_border, COUNT(borders));
     ADD(refuses_kernels_that_do_not_fit);
+    ADD_FOR_DEVICES(refuses_to_normalize_by_a_sum_of_zero);
 }

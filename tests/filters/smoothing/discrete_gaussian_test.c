@@ -135,8 +135,31 @@ START_TEST(refuses_parameters_out_of_range)
     assert_fails(TRY_RUN("discrete_gaussian variance=inf", in), VXG_ERROR_ARGUMENT, "variance");
     assert_fails(TRY_RUN("discrete_gaussian maximum_error=1", in), VXG_ERROR_ARGUMENT,
                  "maximum_error");
-    assert_fails(TRY_RUN("discrete_gaussian variance=1e300 maximum_kernel_width=999999999", in),
-                 VXG_ERROR_ARGUMENT, "above the limit");
+    assert_fails(TRY_RUN("discrete_gaussian variance=1e10", impulse("70000")), VXG_ERROR_ARGUMENT,
+                 "above the limit");
+}
+END_TEST
+
+START_TEST(the_default_width_cuts_no_wide_gaussian_short)
+{
+    const char *text = "change_information 0.05 ! discrete_gaussian variance=4"
+                       " ! expression 'a * square((index - 500) * spacing)' ! statistics";
+    ck_assert_double_eq_tol(sqrt(updated_measurement(BUILD(text, impulse("1001")), "sum")), 2,
+                            0.08);
+}
+END_TEST
+
+START_TEST(taps_beyond_the_image_meet_its_edges)
+{
+    vxg_image *in = random_image(shape_info(VXG_F64, "5x2x1"), 1);
+    assert_close(RUN("discrete_gaussian variance=30", in),
+                 RUN("zero_flux_neumann_pad 20 pad_upper_bound=20 ! discrete_gaussian variance=30"
+                     " ! crop 20 upper_boundary_crop_size=20",
+                     in),
+                 1e-10);
+    assert_values_close(
+        RUN("change_information 1e-7 ! discrete_gaussian", IMAGE(VXG_F32, "3", 2, 9, 4)), 1e-4, 3,
+        3, 3);
 }
 END_TEST
 
@@ -152,4 +175,6 @@ TESTS(discrete_gaussian)
     ADD_ON("sim cuda", a_device_gives_the_bits_of_the_cpu, COUNT(cases));
     ADD_ON("cpu sim cuda", a_region_has_the_bits_of_the_whole, 2);
     ADD(refuses_parameters_out_of_range);
+    ADD(the_default_width_cuts_no_wide_gaussian_short);
+    ADD(taps_beyond_the_image_meet_its_edges);
 }

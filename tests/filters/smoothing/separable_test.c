@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-START_TEST(mean_truncates_toward_zero)
+START_TEST(mean_rounds_to_nearest)
 {
-    assert_values(RUN("mean", IMAGE(VXG_I8, "5", 1, 1, 0, -4, -4)), 1, 0, -1, -2, -4);
+    assert_values(RUN("mean", IMAGE(VXG_I8, "5", 1, 1, 0, -4, -4)), 1, 1, -1, -3, -4);
 }
 END_TEST
 
@@ -50,7 +50,7 @@ START_TEST(mean_is_the_sum_over_the_count)
     const char *text = formatted("mean radius=%s", boxes[_i].radius);
     vxg_image *got = RUN(text, in);
     const char *division =
-        formatted("expression '%s(a / %d)'", vxg_type_is_integer(boxes[_i].type) ? "trunc" : "",
+        formatted("expression '%s(a / %d)'", vxg_type_is_integer(boxes[_i].type) ? "rint" : "",
                   (int)vxg_info_samples(&box));
     assert_close(got, RUN_ON("cpu", division, sums), 1e-3);
     assert_same(got, RUN_ON("cpu", text, in));
@@ -78,7 +78,7 @@ END_TEST
 
 TESTS(separable)
 {
-    ADD_FOR_DEVICES(mean_truncates_toward_zero);
+    ADD_FOR_DEVICES(mean_rounds_to_nearest);
     ADD_ON("cpu sim cuda", mean_keeps_a_constant_image, 4);
     ADD_FOR_DEVICES(mean_neither_overflows_nor_spreads_a_nan);
     ADD_FOR_DEVICES(mean_takes_any_radius);

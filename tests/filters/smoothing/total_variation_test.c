@@ -72,10 +72,40 @@ START_TEST(takes_one_kernel_an_iteration)
 }
 END_TEST
 
+START_TEST(smooths_at_any_spacing_and_in_any_number_of_iterations)
+{
+    vxg_image *noise = random_image_between(shape_info(VXG_F32, "9x8x7"), 1, 0, 1);
+    static const double spacings[] = {5, 1, 0.25, 0.05, 0.0002};
+    for (int i = 0; i < COUNT(spacings); i++) {
+        for (int count = 1; count <= 10; count++) {
+            const char *text = formatted("change_information %g ! total_variation_denoising "
+                                         "number_of_iterations=%d ! statistics",
+                                         spacings[i], count);
+            ck_assert_double_lt(updated_measurement(BUILD(text, noise), "sigma"),
+                                0.22); /* of 0.29 */
+        }
+    }
+}
+END_TEST
+
+START_TEST(scales_with_gamma)
+{
+    vxg_image *noise = random_image_between(uneven("9x8x7"), 1, 0, 1);
+    const char *text = "total_variation_denoising number_of_iterations=3 gamma=";
+    for (int exponent = -100; exponent <= 100; exponent += 200) {
+        const char *scaled = formatted("multiply constant=%.17g", ldexp(1, exponent));
+        assert_same(RUN(formatted("%s%.17g", text, ldexp(1, exponent - 4)), RUN(scaled, noise)),
+                    RUN(formatted("%s0.0625 ! %s", text, scaled), noise));
+    }
+}
+END_TEST
+
 TESTS(total_variation)
 {
     ADD_FOR_DEVICES(the_divergence_is_the_negative_adjoint_of_the_gradient);
     ADD_FOR_DEVICES(follows_the_recurrence);
     ADD_FOR_DEVICES(converges_to_the_known_minimum);
     ADD_ON("sim cuda", takes_one_kernel_an_iteration, 1);
+    ADD(smooths_at_any_spacing_and_in_any_number_of_iterations);
+    ADD(scales_with_gamma);
 }
