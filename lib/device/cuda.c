@@ -171,6 +171,7 @@ static vxg_status cuda_launch(device *self, device_stream *stream, device_kernel
                         launch->argument_bytes, launch->shared_bytes);
     if (launch->argument_bytes)
         memcpy(arguments, launch->arguments, launch->argument_bytes);
+    TRY(cuda_pace(self, stream, 1));
     void *parameters[] = {arguments};
     const unsigned *blocks = launch->blocks, *threads = launch->threads;
     CUresult result =
@@ -179,7 +180,7 @@ static vxg_status cuda_launch(device *self, device_stream *stream, device_kernel
                                                  threads[2], (unsigned)launch->shared_bytes,
                                                  handle_of(stream), parameters, NULL));
     if (result == CUDA_SUCCESS)
-        return cuda_pace(self, stream);
+        return VXG_OK;
     char action[192];
     snprintf(action, sizeof action,
              "launch %ux%ux%u blocks of %ux%ux%u threads with %zu bytes of shared memory",

@@ -55,7 +55,7 @@ vxg_status cuda_run_fft(device *self, device_stream *stream, device_fft *plan, v
 /* cuda_graph.c */
 vxg_status cuda_make_graph(device *self, int count, const device_call *calls, device_graph **graph);
 void cuda_free_graph(device *self, device_graph *graph);
-vxg_status cuda_run_graph(device *self, device_stream *stream, device_graph *graph);
+vxg_status cuda_run_graph(device *self, device_stream *stream, device_graph *graph, int count);
 
 /* cuda_graphics.c */
 vxg_status cuda_register_opengl(device *self, unsigned name, device_graphics **registered);
@@ -75,8 +75,8 @@ void cuda_close_stream(device *self, device_stream *stream);
 vxg_status cuda_wait(device *self, device_stream *stream);
 /* Where the calling thread queues the stream's next work. */
 CUstream handle_of(device_stream *stream);
-/* Follows each launch, to keep to MOST_QUEUED_LAUNCHES. */
-vxg_status cuda_pace(device *self, device_stream *stream);
+/* Comes before launches, to keep to MOST_QUEUED_LAUNCHES. */
+vxg_status cuda_pace(device *self, device_stream *stream, int launches);
 /* Makes later work in `next` wait for all that `previous` holds. Needs a current context. */
 CUresult cuda_order_streams(CUstream previous, CUstream next);
 

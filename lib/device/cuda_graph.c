@@ -1,4 +1,5 @@
 /* A CUDA graph is queued in less time than one launch takes. */
+#include "core/error.h"
 #include "device/cuda_device.h"
 
 #include <string.h>
@@ -51,8 +52,9 @@ void cuda_free_graph(device *self, device_graph *graph)
     GIVE_BACK(self, cuda_driver.cuGraphExecDestroy((CUgraphExec)graph));
 }
 
-vxg_status cuda_run_graph(device *self, device_stream *stream, device_graph *graph)
+vxg_status cuda_run_graph(device *self, device_stream *stream, device_graph *graph, int count)
 {
+    TRY(cuda_pace(self, stream, count));
     return cuda_status(
         ON_CARD(self, cuda_driver.cuGraphLaunch((CUgraphExec)graph, handle_of(stream))),
         "launch a graph");

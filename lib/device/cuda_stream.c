@@ -99,11 +99,12 @@ static CUresult end_batch(device_stream *stream)
     return cuda_driver.cuEventRecord(paced->batch_end, handle_of(stream));
 }
 
-vxg_status cuda_pace(device *self, device_stream *stream)
+vxg_status cuda_pace(device *self, device_stream *stream, int launches)
 {
-    if (++((cuda_stream *)stream)->launches % (MOST_QUEUED_LAUNCHES / 2) != 0)
-        return VXG_OK;
-    return cuda_status(ON_CARD(self, end_batch(stream)), "finish its work");
+    cuda_stream *paced = (cuda_stream *)stream;
+    bool is_full = paced->launches >= MOST_QUEUED_LAUNCHES / 2;
+    paced->launches = (is_full ? 0 : paced->launches) + launches;
+    return is_full ? cuda_status(ON_CARD(self, end_batch(stream)), "finish its work") : VXG_OK;
 }
 
 /* The driver spins here, unless the program has told its context to sleep. The waiting thread does

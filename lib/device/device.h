@@ -104,7 +104,7 @@ typedef struct device_functions {
     vxg_status (*make_graph)(device *self, int count, const device_call *calls,
                              device_graph **graph);
     void (*free_graph)(device *self, device_graph *graph);
-    vxg_status (*run_graph)(device *self, device_stream *stream, device_graph *graph);
+    vxg_status (*run_graph)(device *self, device_stream *stream, device_graph *graph, int count);
 
     /* A plan serves one stream at a time. Its data are aligned as complex numbers. */
     vxg_status (*plan_fft)(device *self, const fft_shape *shape, device_fft **plan);

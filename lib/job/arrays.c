@@ -5,21 +5,22 @@
 #include "core/type.h"
 #include "job/checking.h"
 #include "job/job.h"
+#include "memory/recording.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* A table that grows a little with a slider keeps its block. */
-enum { TABLE_ROUNDING = 4096 };
+/* Tables share blocks that double in size, so one that grows a little with a slider keeps its
+ * block, and a loop that hands a few numbers to each launch needs few. */
+enum { FIRST_TABLE_BLOCK = 4096, LARGEST_SHARED_BLOCK = 1 << 20, TABLE_ALIGNMENT = 64 };
 
-static vxg_status open_array(vxg_job *job, lease *lent, vxg_type type, int64_t count, int64_t room)
+static vxg_status open_array(vxg_job *job, lease *lent, vxg_type type, int64_t count)
 {
-    vxg_info info = VXG_INFO(.type = type, .dimension = 1, .size = {room});
+    vxg_info info = VXG_INFO(.type = type, .dimension = 1, .size = {count});
     TRY(info_accept(&info, &info));
     lent->image = image_new_result(&info, false);
     if (!lent->image)
         return VXG_ERROR_MEMORY;
-    lent->image->info.size[0] = count;
     lease_describe(lent, &lent->image->info, &(vxg_region){.size = {count, 1, 1, 1}});
     TRY(image_acquire(lent->image, job->queue, job->side, TO_WRITE, &lent->memory));
     lent->view.read = lent->view.write = lent->memory;
@@ -27,30 +28,68 @@ static vxg_status open_array(vxg_job *job, lease *lent, vxg_type type, int64_t c
     return VXG_OK;
 }
 
-static lease *new_array(vxg_job *job, const char *function, vxg_type type, int64_t count,
-                        int64_t rounding)
+static lease *new_lease(vxg_job *job, const char *function, int64_t count)
 {
     if (!job_allows(job, function, COMPUTING))
         return NULL;
-    if (count < 1 || count > INT64_MAX - rounding) {
+    if (count < 1) {
         job_check(job, vxg_fail(VXG_ERROR_ARGUMENT, "%s: the count is %" PRId64, function, count));
         return NULL;
     }
-    lease *lent = lease_new(job, OTHER_VIEW, 0);
-    int64_t room = divide_up(count, rounding) * rounding;
-    return lent && job_check(job, open_array(job, lent, type, count, room)) ? lent : NULL;
+    return lease_new(job, OTHER_VIEW, 0);
+}
+
+static lease *new_array(vxg_job *job, const char *function, vxg_type type, int64_t count)
+{
+    lease *lent = new_lease(job, function, count);
+    return lent && job_check(job, open_array(job, lent, type, count)) ? lent : NULL;
 }
 
 const vxg_view *vxg_job_scratch(vxg_job *job, vxg_type type, int64_t count)
 {
-    lease *lent = new_array(job, __func__, type, count, 1);
+    lease *lent = new_array(job, __func__, type, count);
     return lent && checking_lend(job, lent, LOAN_OF_SCRATCH) ? &lent->view : NULL;
+}
+
+/* A recording keeps the block, so that replaying needs no upload. */
+static vxg_status open_table_block(vxg_job *job, int64_t least)
+{
+    int64_t last = job->tables.image ? (int64_t)vxg_info_bytes(&job->tables.image->info) : 0;
+    int64_t bytes = max_i64(divide_up(least, FIRST_TABLE_BLOCK) * FIRST_TABLE_BLOCK,
+                            min_i64(2 * last, LARGEST_SHARED_BLOCK));
+    vxg_info info = VXG_INFO(.type = VXG_U8, .dimension = 1, .size = {bytes});
+    TRY(info_accept(&info, &info));
+    lease *held = lease_new(job, IMAGE_ONLY, 0);
+    if (!held || !(held->image = image_new_result(&info, false)))
+        return VXG_ERROR_MEMORY;
+    if (job->queue->recording)
+        buffer_make_lasting(held->image->buffer);
+    TRY(image_acquire(held->image, job->queue, job->side, TO_WRITE, &held->memory));
+    recording_add_table(job->queue->recording, held->image, held->memory);
+    job->tables.image = held->image;
+    job->tables.memory = held->memory;
+    job->tables.used = 0;
+    return VXG_OK;
+}
+
+static vxg_status open_table(vxg_job *job, lease *lent, vxg_type type, int64_t count)
+{
+    vxg_info info = VXG_INFO(.type = type, .dimension = 1, .size = {count});
+    TRY(info_accept(&info, &info));
+    int64_t bytes = divide_up((int64_t)vxg_info_bytes(&info), TABLE_ALIGNMENT) * TABLE_ALIGNMENT;
+    if (!job->tables.image ||
+        job->tables.used + (size_t)bytes > vxg_info_bytes(&job->tables.image->info))
+        TRY(open_table_block(job, bytes));
+    if (!(lent->image = image_new_view(job->tables.image, &info, job->tables.used)))
+        return VXG_ERROR_MEMORY;
+    lease_describe(lent, &lent->image->info, &(vxg_region){.size = {count, 1, 1, 1}});
+    lent->view.read = lent->memory = job->tables.memory + job->tables.used;
+    job->tables.used += (size_t)bytes;
+    return VXG_OK;
 }
 
 static vxg_status fill_table(vxg_job *job, lease *lent, vxg_type values_type, const void *values)
 {
-    lent->view.write = NULL;
-    lent->is_writable = false;
     if (!values || !type_is_valid(values_type))
         return vxg_fail(VXG_ERROR_ARGUMENT, "vxg_job_table: the values or their type are missing");
     size_t bytes = vxg_info_bytes(lent->view.info);
@@ -64,15 +103,18 @@ static vxg_status fill_table(vxg_job *job, lease *lent, vxg_type values_type, co
     vxg_status status =
         owner->functions->upload(owner, job->queue->stream, lent->memory, converted, bytes, false);
     free(converted);
+    recording_add_upload(job->queue->recording);
     return fence_check(job->queue->fence, status);
 }
 
 const vxg_view *vxg_job_table(vxg_job *job, vxg_type type, int64_t count, vxg_type values_type,
                               const void *values)
 {
-    int64_t rounding = type_is_valid(type) ? TABLE_ROUNDING / (int64_t)vxg_type_size(type) : 1;
-    lease *lent = new_array(job, __func__, type, count, rounding);
-    return lent && job_check(job, fill_table(job, lent, values_type, values)) ? &lent->view : NULL;
+    lease *lent = new_lease(job, __func__, count);
+    return lent && job_check(job, open_table(job, lent, type, count)) &&
+                   job_check(job, fill_table(job, lent, values_type, values))
+               ? &lent->view
+               : NULL;
 }
 
 const vxg_view *vxg_job_measurements(vxg_job *job)
@@ -80,24 +122,24 @@ const vxg_view *vxg_job_measurements(vxg_job *job)
     if (!job_allows(job, __func__, COMPUTING))
         return NULL;
     for (const lease *lent = job->leases; lent; lent = lent->next)
-        if (lent->image && lent->image == job->filter->measured)
+        if (lent->image && lent->image == job->filter->cache.measured)
             return &lent->view;
-    lease *lent = new_array(job, __func__, VXG_F64, filter_measurement_count(job->filter), 1);
+    lease *lent = new_array(job, __func__, VXG_F64, filter_measurement_count(job->filter));
     if (!lent)
         return NULL;
-    image_set(&job->filter->measured, lent->image);
+    image_set(&job->filter->cache.measured, lent->image);
     return checking_lend(job, lent, LOAN_TO_FILL) ? &lent->view : NULL;
 }
 
 const vxg_view *vxg_job_column(vxg_job *job, const char *name, vxg_type type, int64_t rows)
 {
-    lease *lent = new_array(job, __func__, type, rows ? rows : 1, 1);
+    lease *lent = new_array(job, __func__, type, rows ? rows : 1);
     if (!lent)
         return NULL;
     lent->view.samples = rows;
     vxg_status status =
         makes_table(job->filter)
-            ? table_add(&job->filter->table, name, lent->image, rows)
+            ? table_add(&job->filter->cache.table, name, lent->image, rows)
             : vxg_fail(VXG_ERROR_ARGUMENT, "%s needs the flag VXG_MAKES_TABLE", __func__);
     return job_check(job, status) && checking_lend(job, lent, rows ? LOAN_TO_FILL : LOAN_OF_SCRATCH)
                ? &lent->view

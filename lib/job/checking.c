@@ -100,9 +100,9 @@ static void name_loan(loan *self, const lease *lent)
         snprintf(self->name, sizeof self->name, "in%d", lent->which);
     else if (lent->role == OUTPUT_VIEW)
         snprintf(self->name, sizeof self->name, "output %d", lent->which);
-    else if (self->kind == LOAN_TO_FILL && lent->image != lent->job->filter->measured)
+    else if (self->kind == LOAN_TO_FILL && lent->image != lent->job->filter->cache.measured)
         snprintf(self->name, sizeof self->name, "column %d",
-                 lent->job->filter->table.columns.count - 1);
+                 lent->job->filter->cache.table.columns.count - 1);
     else
         snprintf(self->name, sizeof self->name, "its %s",
                  self->kind == LOAN_TO_FILL ? "measurements" : "scratch");
@@ -112,7 +112,7 @@ static vxg_status lend(vxg_job *job, const lease *lent, loan_kind kind)
 {
     inspection *known = job->inspection;
     const vxg_image *image =
-        lent->role == OUTPUT_VIEW ? job->root->outputs[lent->which].result : lent->image;
+        lent->role == OUTPUT_VIEW ? job->root->outputs[lent->which].result->image : lent->image;
     TRY(LIST_ADD(known->loans, (loan){.kind = kind,
                                       .info = image->info,
                                       .region = lent->view.region,

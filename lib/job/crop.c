@@ -59,16 +59,16 @@ static vxg_status crop_on_device(vxg_job *job, const cropping *self)
     return status;
 }
 
-static vxg_status copy_box(vxg_job *job, const outlet *from, const vxg_region *region,
+static vxg_status copy_box(vxg_job *job, const held_image *from, const vxg_region *region,
                            vxg_image *piece)
 {
     void *source = NULL, *target = NULL;
-    TRY(image_acquire(from->result, job->queue, job->side, TO_READ, &source));
+    TRY(image_acquire(from->image, job->queue, job->side, TO_READ, &source));
     TRY(image_acquire(piece, job->queue, job->side, TO_WRITE, &target));
-    int64_t components = from->info.components;
-    cropping self = {.sample_size = vxg_type_size(from->info.type), .to = target};
+    int64_t components = from->image->info.components;
+    cropping self = {.sample_size = vxg_type_size(from->image->info.type), .to = target};
     self.from = (const char *)source +
-                (size_t)region_offset(&from->region, region) * info_voxel_bytes(&from->info);
+                (size_t)region_offset(&from->region, region) * info_voxel_bytes(&from->image->info);
     for (int64_t axis = 0, stride = 1; axis < VXG_AXES; axis++) {
         self.piece.size[axis] = region->size[axis] * (axis ? 1 : components);
         self.piece.strides[axis] = stride;
@@ -81,17 +81,17 @@ static vxg_status copy_box(vxg_job *job, const outlet *from, const vxg_region *r
     return vxg_job_parallel(job, divide_up(self.rows, self.rows_per_task), 0, crop_rows, &self);
 }
 
-static vxg_status crop(vxg_job *job, const outlet *from, const vxg_region *region,
-                       vxg_image **piece)
+static vxg_status crop(vxg_job *job, const vxg_info *whole, const held_image *from,
+                       const vxg_region *region, vxg_image **piece)
 {
     if (region_equal(&from->region, region)) {
-        *piece = vxg_image_ref(from->result);
+        *piece = vxg_image_ref(from->image);
         return VXG_OK;
     }
-    vxg_info info = info_of_region(&from->info, region);
+    vxg_info info = info_of_region(whole, region);
     bool is_run = region_is_run(&from->region, region);
     size_t offset = (size_t)region_offset(&from->region, region) * info_voxel_bytes(&info);
-    *piece = is_run ? image_new_view(from->result, &info, offset) : image_new_result(&info, true);
+    *piece = is_run ? image_new_view(from->image, &info, offset) : image_new_result(&info, true);
     if (!*piece)
         return VXG_ERROR_MEMORY;
     vxg_status status = is_run ? VXG_OK : copy_box(job, from, region, *piece);
@@ -101,56 +101,55 @@ static vxg_status crop(vxg_job *job, const outlet *from, const vxg_region *regio
 }
 
 /* Whether the voxels lie on the other side, in a buffer that must not come over as a whole. */
-static bool is_out_of_reach(const vxg_job *job, const outlet *from)
+static bool is_out_of_reach(const vxg_job *job, const node_output *from)
 {
     const vxg_context *context = job->queue->context;
-    buffer *whole = from->result->buffer;
+    const vxg_image *held = from->result->image;
     if (!job->queue->is_streaming || !context->device ||
-        (!from->actual.filter->is_stored &&
-         buffer_bytes(whole) == vxg_info_bytes(&from->result->info)))
+        (!from->window && buffer_bytes(held->buffer) == vxg_info_bytes(&held->info)))
         return false;
-    bool is_on_device = buffer_is_valid_on(whole, context);
+    bool is_on_device = buffer_is_valid_on(held->buffer, context);
     return job->side == ON_DEVICE ? !is_on_device
-                                  : is_on_device && !buffer_is_valid_on(whole, NULL);
+                                  : is_on_device && !buffer_is_valid_on(held->buffer, NULL);
 }
 
 /* A window on all that is stored serves the later pieces too. One on a part is kept only for the
  * margin that it shares with the next. */
-static vxg_status bring_over(vxg_job *job, outlet *from, const vxg_region *region,
+static vxg_status bring_over(vxg_job *job, node_output *from, const vxg_region *region,
                              vxg_image **piece)
 {
-    vxg_image *last = from->window.image;
-    if (last && vxg_info_bytes(&last->info) == vxg_info_bytes(&from->result->info))
-        return crop(job, &(outlet){.info = from->info, .result = last, .region = from->region},
-                    region, piece);
-    bool keeps = from->actual.filter->is_stored &&
-                 (job->queue->overlaps || region_equal(&from->region, region));
+    const vxg_info *whole = &from->outlet->info;
+    const held_image *held = from->result;
+    vxg_image *last = from->window ? from->window->image : NULL;
+    if (last && vxg_info_bytes(&last->info) == vxg_info_bytes(&held->image->info))
+        return crop(job, whole, &(held_image){.image = last, .region = held->region}, region,
+                    piece);
+    bool keeps = job->queue->overlaps || region_equal(&held->region, region);
     vxg_image *there = NULL;
     side here = job->side;
     job->side = other_side(here);
-    vxg_status status = crop(job, from, region, &there);
+    vxg_status status = crop(job, whole, held, region, &there);
     job->side = here;
     if (status == VXG_OK)
-        status = window_bring(keeps ? &from->window : NULL, there, job->queue, here, piece);
+        status = window_bring(keeps ? from->window : NULL, there, job->queue, here, piece);
     vxg_image_unref(there);
     return status;
 }
 
-vxg_status job_crop(vxg_job *job, outlet *from, const vxg_region *region, vxg_image **piece)
+vxg_status job_crop(vxg_job *job, node_output *from, const vxg_region *region, vxg_image **piece)
 {
     return is_out_of_reach(job, from) ? bring_over(job, from, region, piece)
-                                      : crop(job, from, region, piece);
+                                      : crop(job, &from->outlet->info, from->result, region, piece);
 }
 
-vxg_status job_crop_result(vxg_pipeline *planner, outlet_link from, const vxg_region *region,
+vxg_status job_crop_result(update *current, node_output *from, const vxg_region *region,
                            vxg_image **piece)
 {
     vxg_job job;
-    job_begin(&job, from.filter, COMPUTING);
-    job.planner = planner;
+    job_begin(&job, from->node->filter, from->node, COMPUTING);
+    job.update = current;
     vxg_context *context = job.queue->context;
-    if (context_uses_device(context) &&
-        buffer_is_valid_on(outlet_at(from)->result->buffer, context))
+    if (context_uses_device(context) && buffer_is_valid_on(from->result->image->buffer, context))
         job.side = ON_DEVICE;
-    return job_end(&job, job_crop(&job, outlet_at(from), region, piece));
+    return job_end(&job, job_crop(&job, from, region, piece));
 }

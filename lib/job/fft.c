@@ -61,29 +61,29 @@ static vxg_status check_views(const fft_shape *shape, const vxg_view *from, cons
     return VXG_OK;
 }
 
-static vxg_status plan_on_host(device *unused, const void *shape, void **plan)
+static vxg_status plan_on_host(device *unused, const void *shape, void **prepared)
 {
     (void)unused;
-    return host_fft_new(shape, (host_fft **)plan);
+    return host_fft_new(shape, (host_fft **)prepared);
 }
 
-static void free_on_host(device *unused, void *plan)
+static void free_on_host(device *unused, void *prepared)
 {
     (void)unused;
-    host_fft_free(plan);
+    host_fft_free(prepared);
 }
 
-static vxg_status plan_on_device(device *owner, const void *shape, void **plan)
+static vxg_status plan_on_device(device *owner, const void *shape, void **prepared)
 {
-    return owner->functions->plan_fft(owner, shape, (device_fft **)plan);
+    return owner->functions->plan_fft(owner, shape, (device_fft **)prepared);
 }
 
-static void free_on_device(device *owner, void *plan)
+static void free_on_device(device *owner, void *prepared)
 {
-    owner->functions->free_fft(owner, plan);
+    owner->functions->free_fft(owner, prepared);
 }
 
-static vxg_status take_plan(vxg_job *job, const fft_shape *shape, block **plan)
+static vxg_status take_plan(vxg_job *job, const fft_shape *shape, block **prepared)
 {
     bool on_host = job->side == ON_HOST;
     recipe wanted = {.side = job->side,
@@ -94,7 +94,7 @@ static vxg_status take_plan(vxg_job *job, const fft_shape *shape, block **plan)
                         shape->batch, shape->size[0], shape->size[1], shape->size[2]};
     hash_add_string(&wanted.key, "fft");
     hash_add(&wanted.key, traits, sizeof traits);
-    return pool_take_object(job->queue, &wanted, plan);
+    return pool_take_object(job->queue, &wanted, prepared);
 }
 
 static vxg_status copy_on_device(queue *used, void *to, const void *from, size_t bytes)
@@ -121,18 +121,18 @@ static vxg_status run_on_device(queue *used, const fft_shape *shape, void *from,
                                 block *borrowed[BORROWED_COUNT])
 {
     device *owner = used->context->device;
-    device_fft *plan = borrowed[PLAN]->memory;
+    device_fft *prepared = borrowed[PLAN]->memory;
     void *result = to;
     TRY(align(used, shape, FFT_FROM, &from, &borrowed[FROM_DETOUR]));
     if (shape->in_place)
         result = from;
     else
         TRY(align(used, shape, FFT_TO, &result, &borrowed[TO_DETOUR]));
-    if (plan->work_bytes)
-        TRY(pool_take(used, ON_DEVICE, plan->work_bytes, &borrowed[WORK_AREA]));
+    if (prepared->work_bytes)
+        TRY(pool_take(used, ON_DEVICE, prepared->work_bytes, &borrowed[WORK_AREA]));
     void *work = borrowed[WORK_AREA] ? borrowed[WORK_AREA]->memory : NULL;
     TRY(fence_check(used->fence,
-                    owner->functions->run_fft(owner, used->stream, plan, from, result, work)));
+                    owner->functions->run_fft(owner, used->stream, prepared, from, result, work)));
     queue_count(used, VXG_LAUNCHES, 1);
     return result == to ? VXG_OK : copy_on_device(used, to, result, fft_bytes(shape, FFT_TO));
 }

@@ -1,6 +1,7 @@
 /* Filters made of filters. */
 #include "core/region.h"
 #include "job/job.h"
+#include "pipeline/reuse.h"
 
 vxg_pipeline *vxg_job_pipeline(vxg_job *job)
 {
@@ -21,12 +22,12 @@ vxg_pipeline *vxg_job_pipeline(vxg_job *job)
 static vxg_filter *find_source(vxg_job *job, vxg_pipeline *inner, int input)
 {
     for (int i = 0; i < inner->filters.count; i++)
-        if (inner->filters.items[i]->stands_for == input)
+        if (inner->filters.items[i]->source.stands_for == input)
             return inner->filters.items[i];
     vxg_filter *source = job->phase == BUILDING ? vxg_add_type(inner, &inner_source_type, NULL)
                                                 : vxg_add_image(inner, NULL);
     if (source)
-        source->stands_for = input;
+        source->source.stands_for = input;
     else
         job_check(job, vxg_last_status());
     return source;
@@ -44,8 +45,10 @@ vxg_filter *vxg_job_source(vxg_job *job, int input)
                            : vxg_image_ref(vxg_job_input_image(job, input));
     bool is_set = job_check(job, piece ? vxg_set_image(source, piece) : vxg_last_status());
     vxg_image_unref(piece);
-    if (is_set && input == 0 && job->filter->slab.count > 0)
-        source->slab_of = job->filter->inputs;
+    if (is_set && input == 0 && job->node && job->node->slab.count > 0) {
+        source->source.whole = job->filter->input_infos[0];
+        source->source.region = job->node->inputs->requested;
+    }
     return is_set ? source : NULL;
 }
 
@@ -75,15 +78,14 @@ vxg_status vxg_graft(vxg_job *job, int output, vxg_filter *inner, int inner_outp
     return vxg_job_status(job);
 }
 
-vxg_status job_build_composite(vxg_filter *composite)
+static vxg_status build(vxg_filter *composite)
 {
     for (int output = 0; output < composite->type->outputs; output++)
         composite->outputs[output].graft.filter = NULL;
-    pipeline_destroy(composite->inner);
     composite->inner = pipeline_new_inner(composite);
     if (!composite->inner)
         return VXG_ERROR_MEMORY;
-    TRY(job_run_hook(composite, composite->type->generate_pipeline, BUILDING));
+    TRY(job_run_hook(composite, NULL, composite->type->generate_pipeline, BUILDING));
     TRY(error_restore(&composite->inner->sticky_error));
     for (int output = 0; output < composite->type->outputs; output++)
         if (!composite->outputs[output].graft.filter)
@@ -92,15 +94,35 @@ vxg_status job_build_composite(vxg_filter *composite)
     return VXG_OK;
 }
 
+/* If the hook builds the same graph as before, the old filters stay, with what they hold, and only
+ * take the new parameters. Private state might point to the new ones, so it rules that out. */
+vxg_status job_build_composite(vxg_filter *composite)
+{
+    vxg_pipeline *old = composite->inner;
+    vxg_status status = build(composite);
+    if (status == VXG_OK && old && !composite->state && reuse_fits(old, composite->inner)) {
+        vxg_pipeline *fresh = composite->inner;
+        for (outlet *output = composite->outputs;
+             output < composite->outputs + composite->type->outputs; output++)
+            output->graft.filter = reuse_counterpart(old, output->graft.filter);
+        status = reuse_take_parameters(old, fresh);
+        composite->inner = old;
+        old = fresh;
+    }
+    pipeline_destroy(old);
+    return status;
+}
+
 void job_release_inner(vxg_pipeline *inner)
 {
     for (int i = 0; inner && i < inner->filters.count; i++) {
         vxg_filter *filter = inner->filters.items[i];
         /* An image that the hook made for itself stays for its next run. */
-        if (filter->image && (filter->stands_for >= 0 || buffer_is_result(filter->image->buffer)))
+        if (filter->source.image &&
+            (filter->source.stands_for >= 0 || buffer_is_result(filter->source.image->buffer)))
             filter_set_image(filter, NULL);
-        filter_drop_results(filter);
-        filter_drop_shown(filter);
+        cache_drop_results(filter);
+        cache_drop_shown(filter);
         job_release_inner(filter->inner);
     }
 }

@@ -3,15 +3,19 @@
 
 #include "core/region.h"
 #include "job/checking.h"
-#include "pipeline/files.h"
+#include "plan/files.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-void job_begin(vxg_job *job, vxg_filter *filter, job_phase phase)
+/* Each takes some tens of kilobytes of the thread's stack. */
+enum { MOST_NESTED_HOOKS = 32 };
+
+void job_begin(vxg_job *job, vxg_filter *filter, node *planned, job_phase phase)
 {
-    job->filter = job->root = filter;
-    job->planner = NULL;
+    job->filter = filter;
+    job->node = job->root = planned;
+    job->update = NULL;
     job->queue = queue_of(filter);
     job->phase = phase;
     job->side = ON_HOST;
@@ -20,12 +24,14 @@ void job_begin(vxg_job *job, vxg_filter *filter, job_phase phase)
     job->stage[1] = 1;
     atomic_init(&job->overran, false);
     job->leases = NULL;
+    job->tables.image = NULL;
     job->cu.runtime = job->cu.stream = NULL;
     job->failure.status = VXG_OK;
     kernel_init(&job->kernel, job);
     checking_begin(job);
-    if (filter->type->outputs > 0)
-        job->region = filter->outputs->region;
+    job->depth = job->outer ? job->outer->depth + 1 : 0;
+    if (planned && planned->output_count > 0)
+        job->region = planned->outputs->region;
     else if (filter->input_infos[0])
         job->region = region_whole(filter->input_infos[0]);
     else
@@ -54,11 +60,19 @@ vxg_status job_end(vxg_job *job, vxg_status status)
     return error_restore(&job->failure);
 }
 
-vxg_status job_run_hook(vxg_filter *filter, vxg_hook *hook, job_phase phase)
+vxg_status job_call(vxg_job *job, vxg_hook *hook)
+{
+    if (job->depth < MOST_NESTED_HOOKS)
+        return hook(job);
+    return vxg_fail(VXG_ERROR_ARGUMENT, "hooks are nested %d deep: does a filter run itself?",
+                    MOST_NESTED_HOOKS);
+}
+
+vxg_status job_run_hook(vxg_filter *filter, node *planned, vxg_hook *hook, job_phase phase)
 {
     vxg_job job;
-    job_begin(&job, filter, phase);
-    return job_end(&job, hook(&job));
+    job_begin(&job, filter, planned, phase);
+    return job_end(&job, job_call(&job, hook));
 }
 
 bool job_check(vxg_job *job, vxg_status status)
@@ -123,8 +137,8 @@ vxg_status vxg_job_set_expression(vxg_job *job, const char *expression)
     if (!copy)
         return error_save(&job->failure,
                           expression ? error_no_memory() : error_null(__func__, "the expression"));
-    free(job->filter->own_expression);
-    job->filter->own_expression = copy;
+    free(job->filter->expression.own);
+    job->filter->expression.own = copy;
     return VXG_OK;
 }
 
@@ -142,18 +156,18 @@ vxg_status vxg_job_take_slabs(vxg_job *job)
         return error_save(
             &job->failure,
             vxg_fail(VXG_ERROR_ARGUMENT, "%s is not for a filter that measures", __func__));
-    job->filter->takes_slabs = true;
+    job->node->takes_slabs = true;
     return VXG_OK;
 }
 
 vxg_slab vxg_job_slab(const vxg_job *job)
 {
-    if (!vxg_job_input_info(job, 0))
+    if (!vxg_job_input_info(job, 0) || !job->node)
         return (vxg_slab){0};
-    const vxg_region *whole = &job->filter->inputs->requested;
+    const vxg_region *whole = &job->node->inputs->requested;
     int last = job->filter->input_infos[0]->dimension - 1;
-    return job->filter->slab.count > 0
-               ? job->filter->slab
+    return job->node->slab.count > 0
+               ? job->node->slab
                : (vxg_slab){whole->index[last], whole->size[last], true, true};
 }
 
@@ -189,12 +203,11 @@ vxg_status vxg_job_take_whole_axis(vxg_job *job, int axis)
         return vxg_job_status(job);
     if (axis < 0 || axis >= VXG_AXES)
         return error_save(&job->failure, vxg_fail(VXG_ERROR_ARGUMENT, "there is no axis %d", axis));
-    for (int output = 0; output < job->filter->type->outputs; output++) {
-        outlet *widened = &job->filter->outputs[output];
+    FOR_EACH_OUTPUT (widened, job->node) {
         widened->region.index[axis] = 0;
-        widened->region.size[axis] = widened->info.size[axis];
+        widened->region.size[axis] = widened->outlet->info.size[axis];
     }
-    job->region = job->filter->outputs->region;
+    job->region = job->node->outputs->region;
     return VXG_OK;
 }
 
@@ -205,7 +218,7 @@ vxg_status vxg_job_request(vxg_job *job, int input, const vxg_region *region)
     if (!region)
         return error_save(&job->failure, error_null(__func__, "the region"));
     vxg_region whole = region_whole(job->filter->input_infos[input]);
-    job->filter->inputs[input].requested = region_clamp(region, &whole);
+    job->node->inputs[input].requested = region_clamp(region, &whole);
     return VXG_OK;
 }
 
@@ -223,20 +236,21 @@ vxg_status vxg_job_request_around(vxg_job *job, int input, const int64_t *radius
     return vxg_job_request(job, input, &widened);
 }
 
-static vxg_status open_writer(vxg_filter *filter)
+static vxg_status open_writer(const node *writing)
 {
+    vxg_filter *filter = writing->filter;
     written_file *file = &filter->file;
     if (!file->path)
         return vxg_fail(VXG_ERROR_ARGUMENT, "vxg_job_writer needs vxg_job_will_write first");
     if (!file->writer)
         file->writer =
-            vxg_writer_new(file->path, filter->input_infos[0], file->flags, file->temporary);
+            vxg_writer_new(file->path, filter->input_infos[0], file->flags, writing->shared_file);
     return file->writer ? VXG_OK : vxg_last_status();
 }
 
 vxg_writer *vxg_job_writer(vxg_job *job)
 {
-    return job_allows(job, __func__, COMPUTING) && job_check(job, open_writer(job->filter))
+    return job_allows(job, __func__, COMPUTING) && job_check(job, open_writer(job->node))
                ? job->filter->file.writer
                : NULL;
 }

@@ -4,7 +4,7 @@
 
 #include "expression/interpreter.h"
 #include "job/launch.h"
-#include "pipeline/graph.h"
+#include "plan/update.h"
 
 typedef enum job_phase {
     INFORMING = 1 << 0,
@@ -39,8 +39,9 @@ typedef struct lease {
 
 struct vxg_job {
     vxg_filter *filter; /* whose hook runs */
-    vxg_filter *root;   /* whose outputs get the result: the last filter that is fused after it */
-    vxg_pipeline *planner;
+    node *node;         /* that filter's; NULL while there is no plan */
+    node *root;         /* whose outputs get the result: the last filter that is fused after it */
+    update *update;     /* of a data hook */
     queue *queue;
     job_phase phase;
     side side;
@@ -49,6 +50,11 @@ struct vxg_job {
     atomic_bool overran; /* vxg_load or vxg_store was asked for what a view lacks */
     vxg_region region;
     lease *leases;
+    struct {
+        vxg_image *image; /* that the last tables lie in, and its lease holds */
+        char *memory;
+        size_t used;
+    } tables;
     vxg_kernel kernel;
     struct {
         const struct vxg_cu_runtime *runtime; /* NULL until vxg_cu_begin */
@@ -56,14 +62,17 @@ struct vxg_job {
     } cu;
     saved_error failure;
     struct inspection *inspection; /* NULL unless the checking mode watches this job */
+    int depth;                     /* of such jobs */
     vxg_job *outer;                /* the job that was running on this thread when this one began */
 };
 
 /* job.c */
-void job_begin(vxg_job *job, vxg_filter *filter, job_phase phase);
+void job_begin(vxg_job *job, vxg_filter *filter, node *planned, job_phase phase);
 /* Gives back what the job lent, and returns its first failure, or else `status`. */
 vxg_status job_end(vxg_job *job, vxg_status status);
-vxg_status job_run_hook(vxg_filter *filter, vxg_hook *hook, job_phase phase);
+vxg_status job_run_hook(vxg_filter *filter, node *planned, vxg_hook *hook, job_phase phase);
+/* Calls the hook, unless hooks are nested too deeply. */
+vxg_status job_call(vxg_job *job, vxg_hook *hook);
 /* Keeps a failure as the job's, and returns whether there was none. */
 bool job_check(vxg_job *job, vxg_status status);
 /* Whether the job exists, has not failed, and is in one of the `phases`. */
@@ -72,24 +81,24 @@ bool job_has_input(vxg_job *job, int input);
 bool job_has_output(vxg_job *job, int output);
 
 /* step.c */
-vxg_status job_run_step(vxg_pipeline *planner, vxg_filter *root, bool *in_place);
+vxg_status job_run_step(update *current, node *root, bool *in_place);
 
 /* views.c */
 lease *lease_new(vxg_job *job, lease_role role, int which);
 void lease_describe(lease *lent, const vxg_info *info, const vxg_region *region);
 /* The requested region of a filter's input, as an image that the job holds. */
-vxg_image *job_input_piece(vxg_job *job, const vxg_filter *reader, int input);
+vxg_image *job_input_piece(vxg_job *job, const node_input *input);
 /* Gives an output of the root its result: new, or over the voxels of `reused`. */
 vxg_status job_make_result(vxg_job *job, int output, const vxg_image *reused);
 /* Whether `readers` readers in this step are all that still need the input's voxels. */
-bool input_is_spare(const inlet *input, int readers);
+bool input_is_spare(const node_input *input, int readers);
 /* Whether the hook may use views' memory directly. Fails the job if not. */
 bool job_is_unfused(vxg_job *job, const char *function);
 
 /* crop.c: a region of what an outlet holds, as a new reference. It copies only if it must. */
-vxg_status job_crop(vxg_job *job, outlet *from, const vxg_region *region, vxg_image **piece);
+vxg_status job_crop(vxg_job *job, node_output *from, const vxg_region *region, vxg_image **piece);
 /* The same outside a hook, wherever the voxels are. */
-vxg_status job_crop_result(vxg_pipeline *planner, outlet_link from, const vxg_region *region,
+vxg_status job_crop_result(update *current, node_output *from, const vxg_region *region,
                            vxg_image **piece);
 
 /* inner.c */

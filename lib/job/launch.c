@@ -284,6 +284,7 @@ static vxg_status launch(vxg_kernel *kernel, const int64_t blocks[3], const int 
         queue_count(used, VXG_COMPILATIONS, 1);
     }
     TRY(queue_prepare(used));
+    TRY(queue_flush(used));
     TRY(owner->functions->launch(owner, used->stream, compiled, &call));
     queue_count(used, VXG_LAUNCHES, 1);
     recording_add_launch(used->recording, compiled, &call);

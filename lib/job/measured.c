@@ -6,20 +6,20 @@
 /* What fits into a launch's arguments. */
 enum { MOST_GIVEN = 400 };
 
-vxg_filter *group_member(const vxg_filter *root, int which)
+vxg_filter *group_member(const node *root, int which)
 {
-    vxg_filter *member = root->group.first;
+    const node *member = root->group.first;
     while (which-- > 0)
         member = member->next_member;
-    return member;
+    return member->filter;
 }
 
-static const parameter_value *value_of(const vxg_filter *root, const instruction *is)
+static const parameter_value *value_of(const node *root, const instruction *is)
 {
     return &group_member(root, is->source)->values[is->parameter];
 }
 
-void measured_mark(const vxg_filter *root, program *run)
+void measured_mark(const node *root, program *run)
 {
     step *steps = run->steps.items;
     bool is_exact = true, has_any = false;
@@ -42,17 +42,17 @@ void measured_mark(const vxg_filter *root, program *run)
     }
 }
 
-vxg_status measured_fetch(const vxg_filter *root, const program *run)
+vxg_status measured_fetch(const node *root, const program *run)
 {
-    for (vxg_filter *member = root->group.first; member && !run->is_measured;
+    for (const node *member = root->group.first; member && !run->is_measured;
          member = member->next_member)
-        for (int position = 0; position < member->parameter_count; position++)
-            TRY(parameter_fetch(member, position));
+        for (int position = 0; position < member->filter->parameter_count; position++)
+            TRY(parameter_fetch(member->filter, position));
     return VXG_OK;
 }
 
-static vxg_status gather(vxg_job *job, const vxg_filter *root, const invocation *call,
-                         sample *given, size_t *count)
+static vxg_status gather(vxg_job *job, const node *root, const invocation *call, sample *given,
+                         size_t *count)
 {
     for (int which = 0; which < call->program->steps.count; which++) {
         const step *one = &call->program->steps.items[which];
@@ -70,7 +70,7 @@ static vxg_status gather(vxg_job *job, const vxg_filter *root, const invocation 
     return VXG_OK;
 }
 
-vxg_status measured_compute(vxg_job *job, const vxg_filter *root, invocation *call)
+vxg_status measured_compute(vxg_job *job, const node *root, invocation *call)
 {
     if (!call->program->is_measured)
         return VXG_OK;

@@ -2,7 +2,6 @@
 #include "core/region.h"
 #include "core/threads.h"
 #include "job/job.h"
-#include "pipeline/progress.h"
 
 enum { SCRATCH_ROUNDING = 4096 };
 
@@ -17,8 +16,7 @@ typedef struct parallel_work {
 
 static vxg_status report_in_stage(const vxg_job *job, double fraction)
 {
-    return report_progress(job->planner,
-                           job->stage[0] + fraction * (job->stage[1] - job->stage[0]));
+    return report_progress(job->update, job->stage[0] + fraction * (job->stage[1] - job->stage[0]));
 }
 
 vxg_status vxg_job_stage(vxg_job *job, double from, double to)
@@ -50,10 +48,10 @@ int vxg_job_threads(const vxg_job *job)
 static bool run_task(void *data, int64_t task, int worker)
 {
     const parallel_work *work = data;
-    vxg_pipeline *planner = work->job->planner;
-    if (worker == 0 && planner->progress)
+    const vxg_pipeline *pipeline = work->job->update->pipeline;
+    if (worker == 0 && pipeline->progress)
         report_in_stage(work->job, (double)task / (double)work->count);
-    if (planner->top->cancelled)
+    if (pipeline->top->cancelled)
         return false;
     work->task(work->data, task,
                work->scratch ? work->scratch + (size_t)worker * work->scratch_size : NULL);
@@ -81,7 +79,7 @@ static vxg_status run_all(parallel_work *work)
     threads_run(workers, work->count, run_task, work);
     if (scratch)
         pool_give(used->context, scratch);
-    return report_progress(work->job->planner, 0);
+    return report_progress(work->job->update, 0);
 }
 
 vxg_status vxg_job_parallel(vxg_job *job, int64_t count, size_t scratch_size, vxg_task *task,

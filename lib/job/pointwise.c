@@ -35,18 +35,18 @@ static int64_t items_in_a_thread(const program *run)
 /* A cast to the type that an earlier filter's result has already is a graft. */
 static vxg_status graft_unchanged(vxg_job *job, bool *grafted)
 {
-    vxg_filter *root = job->root;
+    node *root = job->root;
     const program *run = NULL;
     if (root->group.members != 1 || root->input_count != 1 || root->outputs->destination)
         return VXG_OK;
     TRY(group_program(job, root, &run));
     if (!root->group.per_sample || run->steps.count != 2 || run->steps.items->is.code != OP_LOAD)
         return VXG_OK;
-    const outlet *input = outlet_at(producer_of(root->inputs));
-    *grafted = !producer_of(root->inputs).filter->image &&
-               buffer_is_result(input->result->buffer) &&
+    const node_output *from = root->inputs->from;
+    const held_image *input = from->result;
+    *grafted = !from->node->filter->source.image && buffer_is_result(input->image->buffer) &&
                region_equal(&input->region, &root->outputs->region);
-    return *grafted ? job_make_result(job, 0, input->result) : VXG_OK;
+    return *grafted ? job_make_result(job, 0, input->image) : VXG_OK;
 }
 
 vxg_status run_pointwise(vxg_job *job)

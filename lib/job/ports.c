@@ -7,8 +7,7 @@
 
 /* A group's images are numbered in the order in which its members' inputs first name them. */
 typedef struct leaf {
-    const vxg_filter *reader;
-    int input;
+    const node_input *input;
     int readers;
 } leaf;
 
@@ -17,57 +16,45 @@ typedef struct leaves {
     leaf items[VXG_MAX_INPUTS];
 } leaves;
 
-static bool is_same_outlet(outlet_link a, outlet_link b)
+static bool is_inside(const node *root, const node_output *producer)
 {
-    return a.filter == b.filter && a.output == b.output;
+    return producer->node->runs && producer->node->root == root;
 }
 
-static outlet_link producer_of_leaf(const leaf *one)
+static bool is_leaf_input(const node *member, const node_input *input)
 {
-    return producer_of(&one->reader->inputs[one->input]);
+    return is_read_from_memory(member, input) &&
+           !(input == member->inputs && member->filter->expression.traits.is_stencil);
 }
 
-static bool is_inside(const vxg_filter *root, outlet_link producer)
-{
-    return producer.filter->runs && producer.filter->root == root;
-}
-
-static bool is_read_from_memory(const vxg_filter *member, int input)
-{
-    const inlet *read = &member->inputs[input];
-    return read->from.filter && !(input == 0 && member->traits.is_stencil) &&
-           !is_inside(member->root, producer_of(read));
-}
-
-static int find_leaf(const leaves *list, outlet_link producer)
+static int find_leaf(const leaves *list, const node_output *producer)
 {
     int which = 0;
-    while (which < list->count && !is_same_outlet(producer_of_leaf(&list->items[which]), producer))
+    while (which < list->count && list->items[which].input->from != producer)
         which++;
     return which;
 }
 
-static void list_leaves(const vxg_filter *root, leaves *list)
+static void list_leaves(const node *root, leaves *list)
 {
     list->count = 0;
-    for (const vxg_filter *member = root->group.first; member; member = member->next_member) {
-        for (int input = 0; input < member->input_count; input++) {
-            if (!is_read_from_memory(member, input))
+    for (const node *member = root->group.first; member; member = member->next_member) {
+        FOR_EACH_INPUT (input, member) {
+            if (!is_leaf_input(member, input))
                 continue;
-            int which = find_leaf(list, producer_of(&member->inputs[input]));
+            int which = find_leaf(list, input->from);
             if (which == list->count)
-                list->items[list->count++] = (leaf){member, input, 0};
+                list->items[list->count++] = (leaf){input, 0};
             list->items[which].readers++;
         }
     }
 }
 
 /* -1 for a core with hooks, which is not among the members. */
-static int member_number(const vxg_filter *root, const vxg_filter *wanted)
+static int member_number(const node *root, const node *wanted)
 {
     int which = 0;
-    for (const vxg_filter *member = root->group.first; member;
-         member = member->next_member, which++)
+    for (const node *member = root->group.first; member; member = member->next_member, which++)
         if (member == wanted)
             return which;
     return -1;
@@ -76,7 +63,7 @@ static int member_number(const vxg_filter *root, const vxg_filter *wanted)
 /* ---- Building the program ---- */
 
 typedef struct builder {
-    const vxg_filter *root, *member;
+    const node *root, *member;
     const leaves *leaves;
     program *program;
     int *results; /* `width` steps for each member */
@@ -86,14 +73,14 @@ typedef struct builder {
 static int input_step(void *data, int input, int component)
 {
     const builder *self = data;
-    outlet_link producer = producer_of(&self->member->inputs[input]);
-    instruction fetch = {.code = OP_GIVEN, .type = outlet_at(producer)->info.type};
+    const node_output *producer = self->member->inputs[input].from;
+    instruction fetch = {.code = OP_GIVEN, .type = producer->outlet->info.type};
     if (!is_inside(self->root, producer)) {
         fetch.code = OP_LOAD;
         fetch.source = find_leaf(self->leaves, producer);
         fetch.element = component;
-    } else if (producer.filter->formula.text) {
-        size_t member = (size_t)member_number(self->root, producer.filter);
+    } else if (has_formula(producer->node->filter)) {
+        size_t member = (size_t)member_number(self->root, producer->node);
         return self->results[member * self->width + (size_t)component];
     }
     return program_add(self->program, fetch);
@@ -113,16 +100,17 @@ static vxg_status lower_members(builder *self)
     program *built = self->program;
     for (int i = 0; i < self->leaves->count; i++) {
         item_layout layout;
-        TRY(layout_of(whole, &outlet_at(producer_of_leaf(&self->leaves->items[i]))->info, &layout));
+        TRY(layout_of(whole, &self->leaves->items[i].input->from->outlet->info, &layout));
         TRY(LIST_ADD(built->images, layout));
     }
-    TRY(layout_of(whole, &self->root->outputs->info, &built->result));
+    TRY(layout_of(whole, &self->root->filter->outputs->info, &built->result));
 
     formula_use use = {built, 0, whole->per_sample, input_step, self};
     int *results = self->results;
     for (self->member = whole->first; self->member; self->member = self->member->next_member) {
         results = self->results + (size_t)use.number * self->width;
-        TRY(formula_lower(&self->member->formula, &self->member->traits, &use, results));
+        const filter_expression *own = &self->member->filter->expression;
+        TRY(formula_lower(&own->formula, &own->traits, &use, results));
         use.number++;
     }
     for (int i = 0; i < built->result.components; i++)
@@ -132,49 +120,50 @@ static vxg_status lower_members(builder *self)
     return VXG_OK;
 }
 
-static hash key_of(const vxg_filter *root, const leaves *list)
+static hash key_of(const node *root, const leaves *list)
 {
     hash key = {0};
-    for (const vxg_filter *member = root->group.first; member; member = member->next_member) {
-        hash_add(&key, &member->form, sizeof member->form);
-        for (int position = 0; position < member->parameter_count; position++)
-            if (member->values[position].source && root->side == ON_DEVICE)
-                hash_add_string(&key, member->type->parameters[position].name);
-        for (int input = 0; input < member->input_count; input++) {
-            if (!member->inputs[input].from.filter)
+    for (const node *member = root->group.first; member; member = member->next_member) {
+        const vxg_filter *filter = member->filter;
+        hash_add(&key, &filter->expression.form, sizeof filter->expression.form);
+        for (int position = 0; position < filter->parameter_count; position++)
+            if (filter->values[position].source && root->side == ON_DEVICE)
+                hash_add_string(&key, filter->type->parameters[position].name);
+        FOR_EACH_INPUT (input, member) {
+            if (!input->from)
                 continue;
-            outlet_link producer = producer_of(&member->inputs[input]);
-            int wire = is_inside(root, producer) ? -2 - member_number(root, producer.filter)
-                                                 : find_leaf(list, producer);
+            int wire = is_inside(root, input->from) ? -2 - member_number(root, input->from->node)
+                                                    : find_leaf(list, input->from);
             hash_add_integer(&key, (uint64_t)wire);
         }
     }
     return key;
 }
 
-static vxg_status find_program(vxg_job *job, vxg_filter *root, const leaves *list)
+static vxg_status find_program(vxg_job *job, node *root, const leaves *list)
 {
+    filter_cache *cache = &root->filter->cache;
     hash key = key_of(root, list);
-    if (hash_equal(key, root->cached.key))
+    if (hash_equal(key, cache->program_key))
         return VXG_OK;
-    program_free(&root->cached.program);
-    root->cached.key = (hash){0};
+    program_free(&cache->program);
+    cache->program_key = (hash){0};
     size_t width = root->group.per_sample ? 1 : (size_t)root->group.widest;
-    builder self = {.root = root, .leaves = list, .program = &root->cached.program, .width = width};
+    builder self = {.root = root, .leaves = list, .program = &cache->program, .width = width};
     self.results = calloc((size_t)root->group.members * width, sizeof *self.results);
     vxg_status status = self.results ? lower_members(&self) : error_no_memory();
     free(self.results);
     TRY(status);
-    root->cached.key = key;
+    cache->program_key = key;
     queue_count(job->queue, VXG_PLANS, 1);
     return VXG_OK;
 }
 
-vxg_status group_program(vxg_job *job, vxg_filter *root, const program **found)
+vxg_status group_program(vxg_job *job, node *root, const program **found)
 {
     leaves list;
     list_leaves(root, &list);
-    *found = &root->cached.program;
+    *found = &root->filter->cache.program;
     return find_program(job, root, &list);
 }
 
@@ -197,17 +186,17 @@ static sample uniform_value(const void *data, const instruction *wanted)
     return value;
 }
 
-vxg_status group_invoke(vxg_job *job, vxg_filter *root, invocation *call)
+vxg_status group_invoke(vxg_job *job, node *root, invocation *call)
 {
     leaves list;
     list_leaves(root, &list);
     TRY(find_program(job, root, &list));
-    TRY(measured_fetch(root, &root->cached.program));
-    TRY(invocation_init(call, &root->cached.program, uniform_value, root));
+    TRY(measured_fetch(root, &root->filter->cache.program));
+    TRY(invocation_init(call, &root->filter->cache.program, uniform_value, root));
     if (job->side == ON_HOST)
         TRY(invocation_prepare(call, region_voxels(&root->outputs->region)));
     for (int i = 0; i < list.count; i++) {
-        vxg_image *piece = job_input_piece(job, list.items[i].reader, list.items[i].input);
+        vxg_image *piece = job_input_piece(job, list.items[i].input);
         if (!piece)
             return vxg_job_status(job);
         TRY(image_acquire(piece, job->queue, job->side, TO_READ, &call->images[i]));
@@ -215,20 +204,20 @@ vxg_status group_invoke(vxg_job *job, vxg_filter *root, invocation *call)
     return measured_compute(job, root, call);
 }
 
-const vxg_image *group_spare_input(vxg_filter *root)
+const vxg_image *group_spare_input(node *root)
 {
-    const vxg_info *result = &root->outputs->info;
+    const vxg_info *result = &root->filter->outputs->info;
     if (root->group.core || (!root->group.per_sample && result->components > 1))
         return NULL;
     leaves list;
     list_leaves(root, &list);
     for (int i = 0; i < list.count; i++) {
-        const inlet *input = &list.items[i].reader->inputs[list.items[i].input];
-        const outlet *read = outlet_at(producer_of(input));
-        if (read->info.components == result->components &&
-            vxg_type_size(read->info.type) == vxg_type_size(result->type) &&
+        const node_input *input = list.items[i].input;
+        const vxg_info *read = &input->from->outlet->info;
+        if (read->components == result->components &&
+            vxg_type_size(read->type) == vxg_type_size(result->type) &&
             input_is_spare(input, list.items[i].readers))
-            return read->result;
+            return input->from->result->image;
     }
     return NULL;
 }

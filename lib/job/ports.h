@@ -5,11 +5,11 @@
 #include "job/job.h"
 
 /* Leaves the images' memory out, so that the caller can still choose to work in place. */
-vxg_status group_program(vxg_job *job, vxg_filter *root, const program **found);
+vxg_status group_program(vxg_job *job, node *root, const program **found);
 /* Fetches the images, on the job's side. */
-vxg_status group_invoke(vxg_job *job, vxg_filter *root, invocation *call);
+vxg_status group_invoke(vxg_job *job, node *root, invocation *call);
 
 /* An input of a pointwise group whose voxels its result may overwrite, or NULL. */
-const vxg_image *group_spare_input(vxg_filter *root);
+const vxg_image *group_spare_input(node *root);
 
 #endif

@@ -87,7 +87,7 @@ static void compute_brick(void *data, int64_t task, void *scratch)
 
 static vxg_status run_on_host(vxg_job *job, const vxg_view *in, const lease *out)
 {
-    stencil_work self = {.in = in, .out = out, .radius = job->filter->traits.radius};
+    stencil_work self = {.in = in, .out = out, .radius = job->filter->expression.traits.radius};
     self.voxel = in->info->components * (int64_t)vxg_type_size(in->type);
     list_rows(&self);
     const int64_t *size = out->view.region.size;

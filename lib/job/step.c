@@ -5,27 +5,26 @@
 #include "job/job.h"
 #include "job/traversal.h"
 #include "memory/recording.h"
-#include "pipeline/files.h"
 
 static vxg_hook *hook_of(const vxg_job *job)
 {
     const vxg_filter *filter = job->filter;
-    if (filter->formula.text)
-        return filter->traits.is_stencil ? run_stencil : run_pointwise;
+    if (has_formula(filter))
+        return filter->expression.traits.is_stencil ? run_stencil : run_pointwise;
     return job->side == ON_DEVICE ? filter->type->gpu_generate_data : filter->type->generate_data;
 }
 
 static vxg_status check_complete(const vxg_job *job)
 {
-    for (int output = 0; output < job->root->type->outputs; output++)
-        if (!job->root->outputs[output].result)
+    for (int output = 0; output < job->root->output_count; output++)
+        if (!job->root->outputs[output].result->image)
             return vxg_fail(VXG_ERROR_ARGUMENT,
                             "its hook left output %d unwritten: it must ask "
                             "for the output's view, or graft onto it",
                             output);
-    if (job->filter->type->measurements && !job->filter->measured)
+    if (job->filter->type->measurements && !job->filter->cache.measured)
         return vxg_fail(VXG_ERROR_ARGUMENT, "its hook never asked for vxg_job_measurements");
-    if (makes_table(job->filter) && job->filter->table.columns.count == 0)
+    if (makes_table(job->filter) && job->filter->cache.table.columns.count == 0)
         return vxg_fail(VXG_ERROR_ARGUMENT, "its hook never asked for vxg_job_column");
     return VXG_OK;
 }
@@ -41,7 +40,7 @@ static void tidy_inner(vxg_filter *filter)
     if (filter->inner->sticky_error.status != VXG_OK) {
         pipeline_destroy(filter->inner);
         filter->inner = NULL;
-        filter->informed = 0;
+        filter->stamps.informed = 0;
     }
 }
 
@@ -54,19 +53,20 @@ static bool has_reached_outside(const vxg_job *job)
     return has;
 }
 
-static vxg_status run_job(vxg_pipeline *planner, vxg_filter *root, inspection *watch,
-                          bool *in_place)
+static vxg_status run_job(update *current, node *root, inspection *watch, bool *in_place)
 {
+    TRY(queue_flush(current->queue));
     vxg_job job;
-    job_begin(&job, root->group.core ? root->group.core : root, COMPUTING);
+    node *core = core_or_root(root);
+    job_begin(&job, core->filter, core, COMPUTING);
     job.root = root;
-    job.planner = planner;
+    job.update = current;
     job.side = root->side;
     job.inspection = watch;
-    if (job.filter->slab.count == 0 || job.filter->slab.is_first)
-        files_forget(job.filter); /* of the last update, or an attempt that ran short of memory */
-    const atomic_bool *outer = cancellation_watch(&planner->top->cancelled);
-    vxg_status status = hook_of(&job)(&job);
+    if (core->slab.count == 0 || core->slab.is_first)
+        filter_forget_files(job.filter); /* of the last update, or of an attempt that ran short */
+    const atomic_bool *outer = cancellation_watch(&current->pipeline->top->cancelled);
+    vxg_status status = job_call(&job, hook_of(&job));
     cancellation_watch(outer);
     if (has_reached_outside(&job))
         recording_spoil(job.queue->recording);
@@ -79,17 +79,16 @@ static vxg_status run_job(vxg_pipeline *planner, vxg_filter *root, inspection *w
     return status;
 }
 
-vxg_status job_run_step(vxg_pipeline *planner, vxg_filter *root, bool *in_place)
+vxg_status job_run_step(update *current, node *root, bool *in_place)
 {
-    if (!queue_of(root)->context->checks)
-        return run_job(planner, root, NULL, in_place);
+    if (!current->queue->context->checks)
+        return run_job(current, root, NULL, in_place);
     inspection watch = {0};
-    vxg_status status = run_job(planner, root, &watch, in_place);
+    vxg_status status = run_job(current, root, &watch, in_place);
     if (status == VXG_OK && inspection_repeats(&watch)) {
-        filter_drop_results(root);
-        if (root->group.core)
-            filter_drop_results(root->group.core);
-        status = run_job(planner, root, &watch, in_place);
+        node_drop_results(root);
+        node_drop_results(core_or_root(root));
+        status = run_job(current, root, &watch, in_place);
     }
     inspection_free(&watch);
     return status;

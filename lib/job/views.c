@@ -33,7 +33,7 @@ static lease *find_lease(const vxg_job *job, lease_role role, int which)
 
 static bool uses_ports(const vxg_job *job)
 {
-    return job->filter->formula.text || (job->filter->type->flags & VXG_FUSES);
+    return has_formula(job->filter) || (job->filter->type->flags & VXG_FUSES);
 }
 
 bool job_is_unfused(vxg_job *job, const char *function)
@@ -61,38 +61,37 @@ void lease_describe(lease *lent, const vxg_info *info, const vxg_region *region)
 
 /* ---- Inputs ---- */
 
-vxg_image *job_input_piece(vxg_job *job, const vxg_filter *reader, int input)
+vxg_image *job_input_piece(vxg_job *job, const node_input *input)
 {
-    const inlet *read = &reader->inputs[input];
-    lease *held = lease_new(job, IMAGE_ONLY, input);
+    lease *held = lease_new(job, IMAGE_ONLY, 0);
     if (!held)
         return NULL;
-    job_check(job, job_crop(job, outlet_at(producer_of(read)), &read->requested, &held->image));
+    job_check(job, job_crop(job, input->from, &input->requested, &held->image));
     return held->image;
 }
 
-bool input_is_spare(const inlet *input, int readers)
+bool input_is_spare(const node_input *input, int readers)
 {
-    const outlet *read = outlet_at(producer_of(input));
-    return read->readers == readers && read->is_transient && !read->is_held &&
-           region_equal(&read->region, &input->requested) && image_is_spare(read->result);
+    const held_image *read = input->from->result;
+    return input->from->readers == readers && read->is_transient && !input->from->is_held &&
+           region_equal(&read->region, &input->requested) && image_is_spare(read->image);
 }
 
 static bool is_overwritten(vxg_job *job, int input)
 {
-    return !outlet_at(producer_of(&job->filter->inputs[input]))->result &&
-           !job->filter->inputs[input].is_fused &&
+    const node_input *read = &job->node->inputs[input];
+    return !read->from->result->image && !read->is_fused &&
            !job_check(job, vxg_fail(VXG_ERROR_ARGUMENT,
                                     "in%d was given to vxg_job_in_place: use that view", input));
 }
 
 static vxg_status open_input(vxg_job *job, lease *lent)
 {
-    const inlet *read = &job->filter->inputs[lent->which];
+    const node_input *read = &job->node->inputs[lent->which];
     lease_describe(lent, job->filter->input_infos[lent->which], &read->requested);
     if (read->is_fused)
-        return group_invoke(job, producer_of(read).filter, &lent->fused);
-    TRY(job_crop(job, outlet_at(producer_of(read)), &read->requested, &lent->image));
+        return group_invoke(job, read->from->node, &lent->fused);
+    TRY(job_crop(job, read->from, &read->requested, &lent->image));
     TRY(image_acquire(lent->image, job->queue, job->side, TO_READ, &lent->memory));
     lent->view.read = uses_ports(job) ? NULL : lent->memory;
     checking_lend(job, lent, LOAN_TO_READ);
@@ -116,7 +115,7 @@ vxg_image *vxg_job_input_image(vxg_job *job, int input)
     if (!job_allows(job, __func__, COMPUTING) || !job_is_unfused(job, __func__) ||
         !job_has_input(job, input) || is_overwritten(job, input))
         return NULL;
-    return job_input_piece(job, job->filter, input);
+    return job_input_piece(job, &job->node->inputs[input]);
 }
 
 const vxg_view *vxg_job_view(vxg_job *job, vxg_image *image, vxg_type type)
@@ -162,25 +161,27 @@ const vxg_view *vxg_job_edit(vxg_job *job, vxg_image *image)
 
 vxg_status job_make_result(vxg_job *job, int output, const vxg_image *reused)
 {
-    outlet *made = &job->root->outputs[output];
-    if (made->result)
+    const node_output *made = &job->root->outputs[output];
+    held_image *result = made->result;
+    if (result->image)
         return vxg_fail(VXG_ERROR_ARGUMENT, "output %d has its voxels already", output);
-    vxg_info info = info_of_region(&made->info, &made->region);
-    made->result = reused ? image_new_view(reused, &info, 0) : image_new_result(&info, true);
+    vxg_info info = info_of_region(&made->outlet->info, &made->region);
+    result->image = reused ? image_new_view(reused, &info, 0) : image_new_result(&info, true);
+    result->region = made->region;
     /* A source in a hook's inner pipeline may run in a loop, and its result ends with the hook. */
-    if (made->result && !reused && job->root->input_count == 0 && !job->planner->owner)
-        buffer_make_lasting(made->result->buffer);
-    return made->result ? VXG_OK : VXG_ERROR_MEMORY;
+    if (result->image && !reused && job->root->input_count == 0 && !is_nested(job->update))
+        buffer_make_lasting(result->image->buffer);
+    return result->image ? VXG_OK : VXG_ERROR_MEMORY;
 }
 
 /* `spare` is an input's image whose voxels the output takes over, or NULL. */
 static vxg_status give_memory(vxg_job *job, lease *lent, const vxg_image *spare)
 {
-    const outlet *made = &job->root->outputs[lent->which];
+    const node_output *made = &job->root->outputs[lent->which];
     const vxg_image *bound = made->destination;
     TRY(job_make_result(job, lent->which, bound ? bound : spare));
     if (!bound)
-        return image_acquire(made->result, job->queue, job->side, spare ? TO_EDIT : TO_WRITE,
+        return image_acquire(made->result->image, job->queue, job->side, spare ? TO_EDIT : TO_WRITE,
                              &lent->memory);
     void *memory = NULL;
     TRY(buffer_acquire_home(bound->buffer, job->queue, vxg_info_bytes(&bound->info), &memory));
@@ -192,8 +193,8 @@ static lease *new_output(vxg_job *job, int output)
 {
     lease *lent = lease_new(job, OUTPUT_VIEW, output);
     if (lent) {
-        const outlet *own = &job->filter->outputs[output];
-        lease_describe(lent, &own->info, &own->region);
+        const node_output *own = &job->node->outputs[output];
+        lease_describe(lent, &own->outlet->info, &own->region);
         lent->is_writable = true;
     }
     return lent;
@@ -201,12 +202,12 @@ static lease *new_output(vxg_job *job, int output)
 
 static bool is_later_slab(const vxg_job *job)
 {
-    return job->filter->slab.count > 0 && !job->filter->slab.is_first;
+    return job->node && job->node->slab.count > 0 && !job->node->slab.is_first;
 }
 
 static vxg_status reopen_output(vxg_job *job, lease *lent)
 {
-    vxg_image *so_far = job->filter->outputs[lent->which].result;
+    vxg_image *so_far = job->node->outputs[lent->which].result->image;
     TRY(image_acquire(so_far, job->queue, job->side, TO_EDIT, &lent->memory));
     lent->view.read = lent->view.write = lent->memory;
     checking_lend(job, lent, LOAN_TO_EDIT);
@@ -217,7 +218,7 @@ static vxg_status open_output(vxg_job *job, lease *lent)
 {
     if (is_later_slab(job))
         return reopen_output(job, lent);
-    vxg_filter *root = job->root;
+    node *root = job->root;
     bool has_program = root->group.first != NULL;
     const vxg_image *spare =
         has_program && !root->outputs->destination ? group_spare_input(root) : NULL;
@@ -260,7 +261,7 @@ static vxg_status copy_input(vxg_job *job, int input, lease *to)
 
 static vxg_status open_in_place(vxg_job *job, int input, lease *lent)
 {
-    const inlet *read = &job->filter->inputs[input];
+    const node_input *read = &job->node->inputs[input];
     const vxg_info *info = job->filter->input_infos[input];
     if (info->type != lent->view.type ||
         region_voxels(&read->requested) * info->components != lent->view.samples)
@@ -271,9 +272,8 @@ static vxg_status open_in_place(vxg_job *job, int input, lease *lent)
     if (job->root->outputs[lent->which].destination || !input_is_spare(read, 1)) {
         TRY(copy_input(job, input, lent));
     } else {
-        outlet *taken = outlet_at(producer_of(read));
-        TRY(give_memory(job, lent, taken->result));
-        image_set(&taken->result, NULL);
+        TRY(give_memory(job, lent, read->from->result->image));
+        image_set(&read->from->result->image, NULL);
         job->in_place = true;
     }
     lent->view.read = lent->view.write = lent->memory;
@@ -297,8 +297,8 @@ static vxg_status graft_image(vxg_job *job, int output, const vxg_image *image)
 {
     if (!image)
         return error_null("vxg_graft_image", "the image");
-    const outlet *made = &job->filter->outputs[output];
-    vxg_info piece = info_of_region(&made->info, &made->region);
+    const node_output *made = &job->node->outputs[output];
+    vxg_info piece = info_of_region(&made->outlet->info, &made->region);
     if (image->info.type != piece.type || vxg_info_bytes(&image->info) != vxg_info_bytes(&piece))
         return vxg_fail(VXG_ERROR_MISMATCH, "output %d is %s, but what is grafted onto it is %s",
                         output, info_format(&piece).text, info_format(&image->info).text);

@@ -168,6 +168,15 @@ bool buffer_is_valid_on(buffer *self, const vxg_context *context)
     return valid;
 }
 
+const void *buffer_address_on(buffer *self, const vxg_context *context)
+{
+    lock_take(&self->lock);
+    const copy *one = copy_find(self, context);
+    const void *memory = copy_is_valid(one) ? one->block->memory : NULL;
+    lock_release(&self->lock);
+    return memory;
+}
+
 bool buffer_has_memory_on(buffer *self, const vxg_context *context)
 {
     lock_take(&self->lock);
@@ -472,6 +481,7 @@ vxg_status buffer_copy_into(buffer *to, side destination, void *target, buffer *
         threads_copy(user->context->threads, target, source, bytes);
         return VXG_OK;
     }
+    TRY(queue_flush(user));
     if (!from_host && destination == ON_DEVICE)
         return fence_check(user->fence,
                            owner->functions->copy(owner, user->stream, target, source, bytes));

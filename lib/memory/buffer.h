@@ -46,6 +46,8 @@ uint64_t buffer_stamp(const buffer *self);
 uint64_t buffer_contents(const buffer *self);
 /* With a null context, asks about the host. */
 bool buffer_is_valid_on(buffer *self, const vxg_context *context);
+/* The memory of a valid copy on that device, or NULL. It does not count as a use. */
+const void *buffer_address_on(buffer *self, const vxg_context *context);
 /* Whether that copy has memory, be it stale or not. */
 bool buffer_has_memory_on(buffer *self, const vxg_context *context);
 /* Whether that copy has GUARD_BYTES on either side. */

@@ -105,6 +105,7 @@ vxg_status copy_transfer(buffer *host_side, queue *user, side destination, void 
     device *owner = user->context->device;
     bool locked = buffer_is_locked(host_side, user->context), up = destination == ON_DEVICE;
     TRY(queue_prepare(user));
+    TRY(queue_flush(user));
     if (locked)
         block_note_use(host_side->host.block, user->fence, !up);
     vxg_status status = (up ? owner->functions->upload : owner->functions->download)(

@@ -15,6 +15,7 @@ struct fence {
     device_stream *stream;
     saved_error failure;
     int64_t operations;
+    launch_batch *_Atomic deferred;
 };
 
 fence *fence_new(device *owner, device_stream *stream)
@@ -29,6 +30,7 @@ fence *fence_new(device *owner, device_stream *stream)
     atomic_init(&self->failed, false);
     pthread_mutex_init(&self->lock, NULL);
     self->operations = 0;
+    atomic_init(&self->deferred, NULL);
     self->device = owner;
     self->stream = stream;
     self->failure.status = VXG_OK;
@@ -59,12 +61,42 @@ bool fence_has_failed(const fence *self)
     return self && self->failed;
 }
 
+vxg_status fence_defer(fence *self, launch_batch *deferred, int count, const device_call *calls,
+                       hash contents)
+{
+    lock_take(&self->lock);
+    vxg_status status = batch_add(deferred, count, calls, contents);
+    self->deferred = deferred;
+    lock_release(&self->lock);
+    return status;
+}
+
+static void launch_deferred(fence *self)
+{
+    if (self->deferred && error_save(&self->failure, batch_launch(self->deferred, self->device,
+                                                                  self->stream)) != VXG_OK)
+        self->failed = true;
+    self->deferred = NULL;
+}
+
+vxg_status fence_flush(fence *self)
+{
+    if (!self || !self->deferred)
+        return VXG_OK;
+    lock_take(&self->lock);
+    launch_deferred(self);
+    vxg_status status = error_restore(&self->failure);
+    lock_release(&self->lock);
+    return status;
+}
+
 static vxg_status drain(fence *self, bool closing)
 {
     if (!fence_is_open(self))
         return VXG_OK;
     lock_take(&self->lock);
     if (self->open) {
+        launch_deferred(self);
         vxg_status waited = self->device->functions->wait(self->device, self->stream);
         if (error_save(&self->failure, waited) != VXG_OK)
             self->failed = true;

@@ -4,7 +4,7 @@
 #ifndef MEMORY_FENCE_H
 #define MEMORY_FENCE_H
 
-#include "device/device.h"
+#include "memory/batch.h"
 
 typedef struct fence fence;
 
@@ -12,9 +12,15 @@ fence *fence_new(device *owner, device_stream *stream);
 /* Replaces the reference in `slot`. Either may be NULL. */
 void fence_set(fence **slot, fence *value);
 
+/* Adds launches to a batch, which counts as queued: any wait for the fence launches it first. */
+vxg_status fence_defer(fence *self, launch_batch *deferred, int count, const device_call *calls,
+                       hash contents);
+
 /* All of these accept NULL, which stands for no work. */
 bool fence_is_open(const fence *self);
 bool fence_has_failed(const fence *self);
+/* Launches what was deferred. Other work may go to the stream only after this. */
+vxg_status fence_flush(fence *self);
 /* Waits for what has been queued so far. Any thread may. */
 vxg_status fence_wait(fence *self);
 /* The stream's owner waits, and queues nothing more under this fence. */

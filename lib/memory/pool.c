@@ -113,25 +113,43 @@ static bool fits(const block *idle, const queue *taker, const recipe *wanted)
            (idle->purpose == wanted->purpose || idle->queue_id != taker->id);
 }
 
+/* The stream's order protects a device block that this queue's own work still uses. */
+static bool is_ready(const block *idle, const queue *taker)
+{
+    return !fence_is_open(idle->user) || (idle->user == taker->fence && idle->side == ON_DEVICE);
+}
+
+enum { UNSUITED = -1, BEST_SUITED = 2 };
+
+/* A block is best used as it was before: a new frame so takes the place of the last one. */
+static int suitability(const block *idle, const queue *taker, bool is_lasting)
+{
+    bool has_served = idle->queue_id == taker->id && idle->passing_in == taker->round;
+    if (is_lasting)
+        return has_served ? UNSUITED : idle->passing_in < 0 ? BEST_SUITED : 0;
+    return has_served ? BEST_SUITED : idle->passing_in >= 0;
+}
+
+/* Of equal blocks, the host takes the last that was given back, which may be in a cache. A device
+ * takes the lowest, so that the same work gets the same addresses, and can be replayed. */
 static block *take_idle(queue *taker, const recipe *wanted)
 {
     vxg_context *context = taker->context;
     lock_take(&context->lock);
     block **best = NULL;
+    int highest = UNSUITED;
     for (block **link = &context->idle; *link; link = &(*link)->next) {
         const block *idle = *link;
-        /* The stream's order protects a device block that this queue's queued work still uses. */
-        bool ready =
-            !fence_is_open(idle->user) || (idle->user == taker->fence && idle->side == ON_DEVICE);
-        if (!fits(idle, taker, wanted) || !ready || !is_available(idle, taker))
+        if (!fits(idle, taker, wanted) || !is_ready(idle, taker) || !is_available(idle, taker))
             continue;
-        bool has_served = idle->queue_id == taker->id && idle->passing_in == taker->round;
-        if (has_served != wanted->is_lasting) {
+        int suits = suitability(idle, taker, wanted->is_lasting);
+        if (suits > highest || (best && suits == highest && wanted->side == ON_DEVICE &&
+                                (uintptr_t)idle->memory < (uintptr_t)(*best)->memory)) {
             best = link;
-            break;
+            highest = suits;
         }
-        if (!best && !wanted->is_lasting)
-            best = link;
+        if (highest == BEST_SUITED && wanted->side == ON_HOST)
+            break;
     }
     block *found = best ? *best : NULL;
     if (found)
@@ -248,8 +266,10 @@ vxg_status pool_take(queue *taker, side where, size_t bytes, block **taken)
 vxg_status pool_take_object(queue *taker, const recipe *wanted, block **taken)
 {
     side where = wanted->side;
-    if (where == ON_DEVICE)
+    if (where == ON_DEVICE) {
         TRY(queue_prepare(taker));
+        TRY(queue_flush(taker));
+    }
     device *owner = taker->context->device;
     block *found = take_idle(taker, wanted);
     vxg_status waited = found ? block_wait_for_others(found, taker->context) : VXG_OK;
@@ -280,7 +300,7 @@ block *pool_take_again(queue *taker, const void *memory, size_t bytes)
     while (*link && ((*link)->memory != memory || (*link)->side != ON_DEVICE))
         link = &(*link)->next;
     block *found = *link;
-    bool is_free = found && found->queue_id == taker->id && !fence_is_open(found->user) &&
+    bool is_free = found && found->queue_id == taker->id && is_ready(found, taker) &&
                    fits(found, taker, &(recipe){.side = ON_DEVICE, .bytes = bytes});
     if (is_free)
         *link = found->next;
@@ -292,6 +312,8 @@ block *pool_take_again(queue *taker, const void *memory, size_t bytes)
         return NULL;
     }
     fence_set(&found->user, taker->fence);
+    if (found->passing_in >= 0)
+        found->passing_in = taker->round;
     found->age = 0;
     found->next = NULL;
     return found;

@@ -2,7 +2,7 @@
 
 #include "core/error.h"
 #include "core/lock.h"
-#include "memory/pool.h"
+#include "memory/recording.h"
 
 #include <string.h>
 
@@ -33,6 +33,7 @@ void queue_close(queue *self)
         queue_wait(self);
         close_stream(self);
     }
+    batch_free(&self->batch, context->device);
     if (self->upload_stream)
         context->device->functions->close_stream(context->device, self->upload_stream);
 
@@ -56,6 +57,7 @@ vxg_status queue_adopt_stream(queue *self, void *handle)
         TRY(owner->functions->open_stream(owner, true, handle, &adopted));
     close_stream(self);
     self->stream = adopted;
+    self->is_adopted = adopted != NULL;
     return VXG_OK;
 }
 
@@ -63,6 +65,7 @@ void queue_begin(queue *self)
 {
     context_release_postponed(self->context);
     self->round++;
+    self->has_caught_up = false;
     memset(self->counters, 0, sizeof self->counters);
     self->counters[VXG_PEAK_DEVICE_BYTES] = self->context->counters[VXG_DEVICE_BYTES];
     self->counters[VXG_PEAK_HOST_BYTES] = self->context->counters[VXG_HOST_BYTES];
@@ -96,8 +99,24 @@ vxg_status queue_prepare(queue *self)
     return self->fence ? VXG_OK : VXG_ERROR_MEMORY;
 }
 
+vxg_status queue_flush(queue *self)
+{
+    return fence_flush(self->fence);
+}
+
+vxg_status queue_catch_up(queue *self)
+{
+    if (!self->is_adopted || self->has_caught_up || !context_uses_device(self->context))
+        return VXG_OK;
+    TRY(queue_prepare(self));
+    TRY(fence_wait(self->fence));
+    self->has_caught_up = true;
+    return VXG_OK;
+}
+
 vxg_status queue_wait(queue *self)
 {
+    recording_spoil(self->recording);
     vxg_status status = fence_close(self->fence);
     fence_set(&self->fence, NULL);
     return status;
@@ -143,6 +162,7 @@ vxg_status queue_open_upload_stream(queue *self)
 vxg_status queue_upload_now(queue *self, void *to, const void *from, size_t bytes, bool locked)
 {
     device *owner = self->context->device;
+    TRY(queue_catch_up(self));
     TRY(queue_open_upload_stream(self));
     saved_error failure;
     failure.status = VXG_OK;

@@ -26,8 +26,12 @@ typedef struct queue {
     int64_t round;      /* how many updates have begun */
     bool has_allocated; /* since queue_end */
     text_memo kernel_texts;
+    launch_batch batch;
     struct recording *recording; /* NULL unless its work is being recorded */
     struct queue *next;
+
+    bool is_adopted;    /* its stream is the caller's */
+    bool has_caught_up; /* with the work that the caller queued there before this update */
 
     bool is_streaming, overlaps;
     int track; /* whose stream and fence are the ones above */
@@ -49,7 +53,11 @@ void queue_count(queue *self, vxg_counter counter, int64_t amount);
 
 /* Readies the stream and the fence for more work. */
 vxg_status queue_prepare(queue *self);
+/* Launches the batch. Whatever uses the stream directly calls this first. */
+vxg_status queue_flush(queue *self);
 vxg_status queue_wait(queue *self);
+/* Before work in our other streams: waits for what the caller has queued in an adopted one. */
+vxg_status queue_catch_up(queue *self);
 /* Later work goes to that track. Track 0 is the queue's own stream. */
 void queue_switch(queue *self, int to);
 /* Waits for all tracks, and returns to track 0. */

@@ -5,25 +5,48 @@
 #include <stdlib.h>
 
 /* Beyond this, the kernels take longer than preparing them does. */
-enum { MOST_LAUNCHES = 64 };
-/* Making one costs as much as many updates save. */
-enum { REPEATS_FOR_A_GRAPH = 8 };
+enum { MOST_LAUNCHES = 128 };
 
-void recording_clear(recording *self, device *owner)
+static void clear(recording *self)
 {
-    if (self->graph)
-        owner->functions->free_graph(owner, self->graph);
-    self->graph = NULL;
-    self->calls.count = self->blocks.count = self->uploads = self->repeats = 0;
+    for (int i = 0; i < self->tables.count; i++)
+        vxg_image_unref(self->tables.items[i]);
+    self->calls.count = self->blocks.count = self->tables.count = 0;
     text_clear(&self->arguments);
+    self->contents = (hash){0};
     self->is_spoiled = false;
 }
 
-void recording_free(recording *self, device *owner)
+vxg_status recording_begin(recording *self, queue *recorded)
 {
-    recording_clear(self, owner);
+    TRY(queue_flush(recorded));
+    clear(self);
+    TRY(queue_prepare(recorded));
+    self->operations = fence_operations(recorded->fence);
+    recorded->recording = self;
+    return VXG_OK;
+}
+
+bool recording_end(recording *self, queue *recorded)
+{
+    recorded->recording = NULL;
+    if (self->is_spoiled || fence_operations(recorded->fence) != self->operations)
+        return false;
+    const char *arguments = self->arguments.characters;
+    for (device_call *call = self->calls.items; call < self->calls.items + self->calls.count;
+         call++) {
+        call->launch.arguments = arguments;
+        arguments += call->launch.argument_bytes;
+    }
+    return true;
+}
+
+void recording_free(recording *self)
+{
+    clear(self);
     free(self->calls.items);
     free(self->blocks.items);
+    free((void *)self->tables.items);
     text_free(&self->arguments);
 }
 
@@ -38,6 +61,11 @@ void recording_add_launch(recording *self, device_kernel *kernel, const device_l
     if (!self || self->is_spoiled)
         return;
     text_add_bytes(&self->arguments, call->arguments, call->argument_bytes);
+    hash_add_integer(&self->contents, (uintptr_t)kernel);
+    hash_add(&self->contents, call->blocks, sizeof call->blocks);
+    hash_add(&self->contents, call->threads, sizeof call->threads);
+    hash_add_integer(&self->contents, call->shared_bytes);
+    hash_add(&self->contents, call->arguments, call->argument_bytes);
     self->is_spoiled = self->arguments.failed || self->calls.count == MOST_LAUNCHES ||
                        LIST_ADD(self->calls, (device_call){kernel, *call}) != VXG_OK;
 }
@@ -45,7 +73,7 @@ void recording_add_launch(recording *self, device_kernel *kernel, const device_l
 void recording_add_upload(recording *self)
 {
     if (self)
-        self->uploads++;
+        self->operations++;
 }
 
 void recording_add_block(recording *self, const block *taken)
@@ -60,6 +88,17 @@ void recording_add_block(recording *self, const block *taken)
     self->is_spoiled = taken->side != ON_DEVICE || taken->release ||
                        LIST_ADD(self->blocks, (recorded_block){.memory = taken->memory,
                                                                .bytes = taken->bytes}) != VXG_OK;
+}
+
+void recording_add_table(recording *self, vxg_image *table, const void *memory)
+{
+    if (!self)
+        return;
+    recording_forget_block(self, memory);
+    if (LIST_ADD(self->tables, table) == VXG_OK)
+        vxg_image_ref(table);
+    else
+        self->is_spoiled = true;
 }
 
 recorded_block *recording_find_block(const recording *self, const void *memory)
@@ -99,29 +138,11 @@ void recording_give_blocks(recording *self, queue *taker)
     }
 }
 
-/* Without a graph, the launches only take longer. */
-static void prepare(recording *self, device *owner)
+vxg_status recording_replay(const recording *self, queue *user)
 {
-    const char *arguments = self->arguments.characters;
-    for (int i = 0; i < self->calls.count; i++) {
-        self->calls.items[i].launch.arguments = arguments;
-        arguments += self->calls.items[i].launch.argument_bytes;
-    }
-    if (++self->repeats == REPEATS_FOR_A_GRAPH && owner->functions->make_graph)
-        owner->functions->make_graph(owner, self->calls.count, self->calls.items, &self->graph);
-}
-
-vxg_status recording_launch(recording *self, queue *user)
-{
-    device *owner = user->context->device;
-    if (self->repeats < REPEATS_FOR_A_GRAPH)
-        prepare(self, owner);
-    if (self->graph)
-        TRY(owner->functions->run_graph(owner, user->stream, self->graph));
-    for (int i = 0; !self->graph && i < self->calls.count; i++) {
-        const device_call *one = &self->calls.items[i];
-        TRY(owner->functions->launch(owner, user->stream, one->kernel, &one->launch));
-    }
+    TRY(queue_prepare(user));
+    TRY(fence_defer(user->fence, &user->batch, self->calls.count, self->calls.items,
+                    self->contents));
     queue_count(user, VXG_LAUNCHES, self->calls.count);
     return VXG_OK;
 }

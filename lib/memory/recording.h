@@ -4,7 +4,7 @@
 
 #include "core/list.h"
 #include "core/text.h"
-#include "memory/pool.h"
+#include "memory/image.h"
 
 typedef struct recorded_block {
     void *memory;
@@ -16,22 +16,27 @@ typedef struct recorded_block {
 /* Starts zeroed. */
 typedef struct recording {
     LIST(device_call) calls;
-    LIST(recorded_block) blocks;
     text arguments; /* of the calls, one after another */
-    int uploads;    /* of images, in the queue's own stream */
-    int repeats;
-    device_graph *graph; /* of the calls, once they have been repeated often */
-    bool is_spoiled;     /* something happened that launching again would not repeat */
+    hash contents;  /* of the calls */
+    LIST(recorded_block) blocks;
+    LIST(vxg_image *) tables; /* which keep their values for the launches */
+    int64_t operations;       /* that the queue will have counted if it only launches and uploads */
+    bool is_spoiled;          /* something happened that launching again would not repeat */
 } recording;
 
-void recording_clear(recording *self, device *owner);
-void recording_free(recording *self, device *owner);
+/* Records the queue from now on, in place of what was recorded before. */
+vxg_status recording_begin(recording *self, queue *recorded);
+/* Returns whether launching the calls again would repeat all that has happened. */
+bool recording_end(recording *self, queue *recorded);
+void recording_free(recording *self);
 
-/* These four accept NULL, for a queue that is not being recorded. */
+/* These five accept NULL, for a queue that is not being recorded. */
 void recording_spoil(recording *self);
 void recording_add_launch(recording *self, device_kernel *kernel, const device_launch *call);
+/* An upload that need not be repeated, or that its image sees to. */
 void recording_add_upload(recording *self);
 void recording_add_block(recording *self, const block *taken);
+void recording_add_table(recording *self, vxg_image *table, const void *memory);
 
 recorded_block *recording_find_block(const recording *self, const void *memory);
 /* For the block of an input. Spoils the recording if launches have used it for something else. */
@@ -40,6 +45,8 @@ void recording_forget_block(recording *self, const void *memory);
 /* Whether all the blocks were idle, and are held now. Give them back in either case. */
 bool recording_take_blocks(recording *self, queue *taker);
 void recording_give_blocks(recording *self, queue *taker);
-vxg_status recording_launch(recording *self, queue *user);
+/* Queues the calls again. They wait in the queue's batch, so the recording must last until that is
+ * flushed. */
+vxg_status recording_replay(const recording *self, queue *user);
 
 #endif

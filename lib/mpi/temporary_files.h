@@ -2,7 +2,7 @@
 #ifndef MPI_TEMPORARY_FILES_H
 #define MPI_TEMPORARY_FILES_H
 
-#include "pipeline/team.h"
+#include "plan/team.h"
 
 vxg_status temporary_files_note(team *members, const char *path);
 /* Forgets those that are gone. The others may be waiting in the caller's transaction. */

@@ -24,7 +24,7 @@ static vxg_status refuse_cycle(filter_list *pending, vxg_filter *from, const vxg
             return vxg_fail(VXG_ERROR_ARGUMENT, "feeding it from %s would make a cycle",
                             from->name ? from->name : from->type->name);
         for (int input = 0; input < upstream->input_count; input++)
-            TRY(push_unseen(pending, upstream->inputs[input].from.filter, search));
+            TRY(push_unseen(pending, upstream->inputs[input].filter, search));
         for (int parameter = 0; parameter < upstream->parameter_count; parameter++)
             TRY(push_unseen(pending, upstream->values[parameter].follows, search));
     }
@@ -67,7 +67,7 @@ static vxg_status connect(vxg_filter *filter, int input, vxg_filter *from, int o
     TRY(check_may_feed(from, filter));
     TRY(check_output_number(from, output));
 
-    outlet_link *link = &filter->inputs[input].from;
+    outlet_link *link = &filter->inputs[input];
     if (link->filter == from && link->output == output)
         return VXG_OK;
     if (link->filter)
@@ -91,8 +91,8 @@ vxg_status vxg_connect(vxg_filter *filter, int input, vxg_filter *from, int outp
 void filter_disconnect(vxg_filter *filter)
 {
     for (int input = 0; input < filter->input_count; input++)
-        if (filter->inputs[input].from.filter)
-            outlet_at(filter->inputs[input].from)->connections--;
+        if (filter->inputs[input].filter)
+            outlet_at(filter->inputs[input])->connections--;
     for (int parameter = 0; parameter < filter->parameter_count; parameter++)
         if (filter->values[parameter].follows)
             filter->values[parameter].follows->followers--;

@@ -1,6 +1,6 @@
 /* The life of one filter, and of what it holds. */
 #include "pipeline/building.h"
-#include "pipeline/files.h"
+#include "pipeline/graph.h"
 #include "pipeline/parameters.h"
 #include "pipeline/registry.h"
 
@@ -15,7 +15,7 @@ vxg_filter *filter_new(vxg_pipeline *pipeline, const vxg_filter_type *type)
     }
     filter->pipeline = pipeline;
     filter->type = type;
-    filter->stands_for = -1;
+    filter->source.stands_for = -1;
     filter_reconfigured(filter);
 
     size_t inputs = (size_t)type->inputs + (size_t)type->optional_inputs;
@@ -38,15 +38,13 @@ void filter_free(vxg_filter *filter)
     pipeline_destroy(filter->inner);
     if (filter->outputs) {
         filter_set_image(filter, NULL);
-        filter_drop_results(filter);
-        filter_drop_shown(filter);
+        cache_free(filter);
         for (int output = 0; output < filter->type->outputs; output++)
             vxg_image_unref(filter->outputs[output].bound);
     }
     parameters_free(filter);
-    program_free(&filter->cached.program);
-    free(filter->own_expression);
-    files_forget(filter);
+    free(filter->expression.own);
+    filter_forget_files(filter);
     free(filter->file.path);
     free(filter->state);
     free(filter->outputs);
@@ -56,39 +54,38 @@ void filter_free(vxg_filter *filter)
     free(filter);
 }
 
+void filter_parameter_changed(vxg_filter *filter)
+{
+    filter->stamps.configured = filter->stamps.changed = stamp_now();
+}
+
 void filter_reconfigured(vxg_filter *filter)
 {
-    filter->configured = filter->changed = stamp_now();
+    filter_parameter_changed(filter);
+    filter->stamps.forced = filter->stamps.changed;
+}
+
+void filter_forget_files(vxg_filter *filter)
+{
+    vxg_writer_free(filter->file.writer);
+    vxg_transaction_free(filter->file.transaction);
+    filter->file.writer = NULL;
+    filter->file.transaction = NULL;
 }
 
 void filter_set_image(vxg_filter *source, vxg_image *image)
 {
-    source->slab_of = NULL;
-    if (source->image == image)
+    source->source.whole = NULL;
+    if (source->source.image == image)
         return;
     if (image)
         buffer_add_source(image->buffer);
-    if (source->image)
-        buffer_drop_source(source->image->buffer, queue_of(source)->context);
-    image_set(&source->image, image);
-    filter_drop_results(source);
-    filter_drop_shown(source);
-    source->changed = stamp_now();
-}
-
-void filter_drop_results(vxg_filter *filter)
-{
-    for (int output = 0; output < filter->type->outputs; output++)
-        image_set(&filter->outputs[output].result, NULL);
-    image_set(&filter->measured, NULL);
-    table_clear(&filter->table);
-    filter->computed_version = 0;
-}
-
-void filter_drop_shown(vxg_filter *filter)
-{
-    for (int output = 0; output < filter->type->outputs; output++)
-        image_set(&filter->outputs[output].shown, NULL);
+    if (source->source.image)
+        buffer_drop_source(source->source.image->buffer, queue_of(source)->context);
+    image_set(&source->source.image, image);
+    cache_drop_results(source);
+    cache_drop_shown(source);
+    source->stamps.changed = stamp_now();
 }
 
 int filter_measurement_count(const vxg_filter *filter)
@@ -135,6 +132,6 @@ const vxg_filter_type *vxg_filter_type_of(const vxg_filter *filter)
 vxg_status vxg_modified(vxg_filter *filter)
 {
     TRY(check_changeable(__func__, filter));
-    filter->changed = stamp_now();
+    filter->stamps.changed = filter->stamps.forced = stamp_now();
     return VXG_OK;
 }

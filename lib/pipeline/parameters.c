@@ -54,7 +54,7 @@ vxg_status parameter_store(vxg_filter *filter, int position, int count, const nu
     for (int i = 0; i < count; i++)
         value->numbers[i] = values[i];
     filter->value_counts[position] = count;
-    filter_reconfigured(filter);
+    filter_parameter_changed(filter);
     return VXG_OK;
 }
 
@@ -98,7 +98,7 @@ static vxg_status set_object(vxg_filter *filter, int position, vxg_object *objec
         vxg_object_unref(value->object);
         value->object = vxg_object_ref(object);
         filter->value_counts[position] = 1;
-        filter_reconfigured(filter);
+        filter_parameter_changed(filter);
     }
     return VXG_OK;
 }
@@ -136,7 +136,7 @@ static vxg_status set_from_text(vxg_filter *filter, int position, const char *sp
     free(value->text);
     value->text = copy;
     filter->value_counts[position] = 1;
-    filter_reconfigured(filter);
+    filter_parameter_changed(filter);
     return VXG_OK;
 }
 
@@ -240,7 +240,7 @@ static vxg_status set_measured(vxg_filter *filter, int position, vxg_filter *fro
     TRY(measurement_find(from, name, &measurement));
     parameter_value *value = &filter->values[position];
     if (value->follows != from || value->measurement != from->type->measurements[measurement])
-        filter_reconfigured(filter);
+        filter_parameter_changed(filter);
     follow(value, from, from->type->measurements[measurement]);
     return VXG_OK;
 }
@@ -286,4 +286,25 @@ vxg_status parameter_copy(vxg_filter *to, const char *name, const vxg_filter *fr
     for (int i = 0; status == VXG_OK && i < count; i++)
         status = LIST_ADD(values, value->numbers[i]);
     return filter_remember(to, set_numbers(to, target, &values, status));
+}
+
+vxg_status parameter_take(vxg_filter *to, const vxg_filter *from, int position)
+{
+    const parameter_value *given = &from->values[position];
+    parameter_value *value = &to->values[position];
+    if (given->object)
+        return set_object(to, position, given->object);
+    if (given->text)
+        return set_from_text(to, position, given->text);
+    if (from->value_counts[position] > 0)
+        return parameter_store(to, position, from->value_counts[position], given->numbers);
+    if (to->value_counts[position] > 0) {
+        vxg_object_unref(value->object);
+        free(value->text);
+        value->object = NULL;
+        value->text = NULL;
+        to->value_counts[position] = 0;
+        filter_parameter_changed(to);
+    }
+    return VXG_OK;
 }

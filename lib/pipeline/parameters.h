@@ -16,6 +16,8 @@ vxg_status parameter_store(vxg_filter *filter, int position, int count, const nu
 
 /* Brings a value that follows a measurement to the host now, if it is pending. */
 vxg_status parameter_fetch(vxg_filter *filter, int position);
+/* Gives a parameter the value that it has in another filter of the same type, or unsets it. */
+vxg_status parameter_take(vxg_filter *to, const vxg_filter *from, int position);
 /* Sets the parameter `name` of `to` as one of `from` is, unless that is unset. */
 vxg_status parameter_copy(vxg_filter *to, const char *name, const vxg_filter *from, int position);
 

@@ -2,7 +2,6 @@
 #include "pipeline/building.h"
 #include "pipeline/graph.h"
 #include "pipeline/registry.h"
-#include "pipeline/replay.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -59,7 +58,7 @@ void pipeline_truncate(vxg_pipeline *pipeline, int filter_count)
 void pipeline_settle(vxg_pipeline *pipeline)
 {
     if (pipeline->state == STARTED)
-        error_save(&pipeline->outcome, pipeline->update.finish(pipeline));
+        error_save(&pipeline->outcome, pipeline->finish(pipeline));
 }
 
 void pipeline_destroy(vxg_pipeline *pipeline)
@@ -68,16 +67,10 @@ void pipeline_destroy(vxg_pipeline *pipeline)
         return;
     pipeline_settle(pipeline);
     pipeline_truncate(pipeline, 0);
-    replay_free(pipeline);
     if (!pipeline->owner)
         queue_close(&pipeline->queue);
     free(pipeline->filters.items);
-    free(pipeline->update.visited.items);
-    free(pipeline->update.targets.items);
-    free(pipeline->update.requests.items);
-    free((void *)pipeline->update.followers.items);
     text_free(&pipeline->explanation);
-    text_free(&pipeline->step_name);
     free(pipeline);
 }
 
@@ -101,6 +94,21 @@ void vxg_pipeline_clear_error(vxg_pipeline *pipeline)
 {
     if (pipeline)
         pipeline->sticky_error.status = VXG_OK;
+}
+
+void vxg_cancel(vxg_pipeline *pipeline)
+{
+    if (pipeline)
+        pipeline->top->cancelled = true;
+}
+
+vxg_status vxg_set_progress(vxg_pipeline *pipeline, vxg_progress *progress, void *user)
+{
+    if (!pipeline)
+        return error_null(__func__, "the pipeline");
+    pipeline->progress = progress;
+    pipeline->progress_user = user;
+    return VXG_OK;
 }
 
 static vxg_status check_idle(const char *function, const vxg_pipeline *pipeline)

@@ -56,9 +56,9 @@ bool is_purpose_of_composite(const vxg_filter *inner)
 vxg_status measurement_read(vxg_filter *measurer, const char *name, double *value)
 {
     void *values = NULL;
-    if (!measurer->measured)
+    if (!measurer->cache.measured)
         return vxg_fail(VXG_ERROR_ARGUMENT, "%s has not been measured: update the filter", name);
-    TRY(image_acquire(measurer->measured, queue_of(measurer), ON_HOST, TO_READ, &values));
+    TRY(image_acquire(measurer->cache.measured, queue_of(measurer), ON_HOST, TO_READ, &values));
     *value = ((const double *)values)[measurement_position(measurer, name)];
     return VXG_OK;
 }
@@ -71,7 +71,7 @@ vxg_status vxg_measurement(vxg_filter *filter, const char *name, double *value)
     vxg_filter *measurer = NULL;
     TRY(measurement_find(filter, name, &position));
     pipeline_settle(filter->pipeline);
-    if (filter->has_failed)
+    if (filter->cache.has_failed)
         return filter_blame(filter, vxg_fail(VXG_ERROR_ARGUMENT, "its last update failed"));
     TRY(filter_blame(filter, measurer_of(filter, name, &measurer)));
     return filter_blame(filter, measurement_read(measurer, name, value));
@@ -86,10 +86,10 @@ vxg_image *vxg_output(vxg_filter *filter, int output)
     if (check_output_number(filter, output) != VXG_OK)
         return error_no_handle();
     pipeline_settle(filter->pipeline);
-    if (filter->outputs[output].shown)
-        return filter->outputs[output].shown;
-    if (filter->image)
-        return filter->image;
+    if (filter->outputs[output].cache.shown)
+        return filter->outputs[output].cache.shown;
+    if (filter->source.image)
+        return filter->source.image;
     filter_blame(filter, vxg_fail(VXG_ERROR_ARGUMENT, "it has no result: update it, or keep it "
                                                       "with vxg_keep and update what follows"));
     return error_no_handle();
@@ -109,9 +109,9 @@ static void forget_results_in(vxg_pipeline *pipeline, const vxg_image *image)
         vxg_filter *filter = pipeline->filters.items[i];
         forget_results_in(filter->inner, image);
         for (int which = 0; which < filter->type->outputs; which++) {
-            outlet *output = &filter->outputs[which];
-            if (output->result && image_overlaps(output->result, image))
-                image_set(&output->result, NULL);
+            output_cache *output = &filter->outputs[which].cache;
+            if (output->result.image && image_overlaps(output->result.image, image))
+                image_set(&output->result.image, NULL);
             if (output->shown == image)
                 image_set(&output->shown, NULL);
         }
@@ -143,5 +143,5 @@ vxg_status vxg_bind_output(vxg_filter *filter, int output, vxg_image *image)
 
 const char *vxg_filter_device(const vxg_filter *filter)
 {
-    return filter ? filter->device : NULL;
+    return filter ? filter->cache.device : NULL;
 }

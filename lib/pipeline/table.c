@@ -63,9 +63,9 @@ static vxg_status find_table(vxg_filter *filter, result_table **found)
     if (!makes_table(filter))
         return vxg_fail(VXG_ERROR_ARGUMENT, "it makes no table");
     pipeline_settle(filter->pipeline);
-    if (filter->has_failed)
+    if (filter->cache.has_failed)
         return vxg_fail(VXG_ERROR_ARGUMENT, "its last update failed");
-    *found = &maker_of_table(filter)->table;
+    *found = &maker_of_table(filter)->cache.table;
     if ((*found)->columns.count == 0)
         return vxg_fail(VXG_ERROR_ARGUMENT, "it has no table yet: update it");
     return VXG_OK;
@@ -80,7 +80,7 @@ static vxg_status fetch(result_table *self, int position)
 
 static vxg_status fetch_all(vxg_filter *filter, const vxg_column **columns)
 {
-    result_table *made = &filter->table;
+    result_table *made = &filter->cache.table;
     TRY(find_table(filter, &made));
     for (int position = 0; position < made->columns.count; position++)
         TRY(fetch(made, position));
@@ -99,7 +99,7 @@ const vxg_column *vxg_columns(vxg_filter *filter)
 static vxg_status fetch_one(vxg_filter *filter, const char *name, vxg_type type,
                             const vxg_column **column)
 {
-    result_table *made = &filter->table;
+    result_table *made = &filter->cache.table;
     TRY(find_table(filter, &made));
     if (!(*column = find(made->columns.items, name))) {
         suggestion best = {.wanted = name};

@@ -9,18 +9,32 @@
 enum { MOST_MEMBERS = 32, MOST_WEIGHT = 1024, MOST_ARGUMENTS = 64, MOST_COMPONENTS = 16 };
 enum { MOST_FUSED_INPUTS = 4 };
 
-static group group_of_one(vxg_filter *filter)
+static group group_of_one(node *one)
 {
-    if (!filter->formula.text)
-        return (group){.core = filter};
-    const formula_traits *traits = &filter->traits;
-    return (group){.first = filter,
-                   .core = traits->is_stencil ? filter : NULL,
+    if (!has_formula(one->filter))
+        return (group){.core = one};
+    const formula_traits *traits = &one->filter->expression.traits;
+    return (group){.first = one,
+                   .core = traits->is_stencil ? one : NULL,
                    .per_sample = traits->per_sample,
                    .members = 1,
                    .weight = traits->weight,
                    .arguments = traits->arguments,
                    .widest = traits->components};
+}
+
+void start_group(node *one, bool keeps_shared)
+{
+    one->root = one;
+    one->next_member = NULL;
+    one->group = group_of_one(one);
+    FOR_EACH_OUTPUT (output, one)
+        output->has_reading_group = output->has_idle_reader = false;
+    FOR_EACH_INPUT (input, one) {
+        input->is_fused = false;
+        if (input->from && keeps_shared && !one->runs && is_leaf(one->filter))
+            input->from->has_idle_reader = true;
+    }
 }
 
 static bool is_small(const group *one)
@@ -32,35 +46,28 @@ static bool is_small(const group *one)
 
 /* A result that served two readers keeps its own step when only one of them runs again. A new
  * threshold would otherwise change the groups, and cost a compilation. */
-static bool must_exist(const outlet *output)
+static bool must_exist(const node_output *output)
 {
     return output->is_held || output->has_idle_reader;
 }
 
-static void note_idle_reader(const vxg_filter *reader)
+/* The root of the pointwise group that alone reads the node's result, or NULL. */
+static node *sole_reading_group(const node *one)
 {
-    for (int input = 0; input < reader->input_count; input++)
-        if (reader->inputs[input].from.filter)
-            outlet_at(producer_of(&reader->inputs[input]))->has_idle_reader = true;
-}
-
-/* The root of the pointwise group that alone reads the filter's result, or NULL. */
-static vxg_filter *sole_reading_group(const vxg_filter *filter)
-{
-    const outlet *output = filter->outputs;
-    if (filter->type->outputs != 1 || must_exist(output) || output->readers == 0)
+    const node_output *output = one->outputs;
+    if (one->output_count != 1 || must_exist(output) || output->readers == 0)
         return NULL;
-    vxg_filter *root = output->reading_group;
-    bool fits = root && is_pointwise(root) && root->side == filter->side &&
+    node *root = output->reading_group;
+    bool fits = root && is_pointwise(root->filter) && root->side == one->side &&
                 region_equal(&root->outputs->region, &output->region);
     return fits ? root : NULL;
 }
 
-static void join_expression(vxg_filter *filter, vxg_filter *root)
+static void join_expression(node *one, node *root)
 {
     group joined = root->group;
-    const group *own = &filter->group;
-    joined.first = filter;
+    const group *own = &one->group;
+    joined.first = one;
     joined.core = own->core ? own->core : joined.core;
     joined.per_sample &= own->per_sample;
     joined.members++;
@@ -69,58 +76,61 @@ static void join_expression(vxg_filter *filter, vxg_filter *root)
     joined.widest = max_i64(joined.widest, own->widest);
     if (!is_small(&joined))
         return;
-    filter->next_member = root->group.first;
-    filter->root = root;
+    one->next_member = root->group.first;
+    one->root = root;
     root->group = joined;
 }
 
 /* Hooks load and store single samples, so they cannot serve a program that needs whole vectors. */
-static bool meets_hook_at(const group *one, const outlet *border)
+static bool meets_hook_at(const group *one, const node_output *border)
 {
-    return is_small(one) && (one->per_sample || border->info.components == 1);
+    return is_small(one) && (one->per_sample || border->outlet->info.components == 1);
 }
 
-static bool can_be_core(const vxg_filter *filter)
+static bool can_be_core(const node *one)
 {
-    return filter->formula.text ? filter->traits.is_stencil : filter->type->flags & VXG_FUSES;
+    const vxg_filter *filter = one->filter;
+    return has_formula(filter) ? filter->expression.traits.is_stencil
+                               : filter->type->flags & VXG_FUSES;
 }
 
-static void join_as_core(vxg_filter *filter)
+static void join_as_core(node *one)
 {
-    vxg_filter *root = sole_reading_group(filter);
+    node *root = sole_reading_group(one);
     if (!root || root->group.core)
         return;
-    if (filter->formula.text) {
-        join_expression(filter, root);
-    } else if (meets_hook_at(&root->group, filter->outputs)) {
-        root->group.core = filter;
-        filter->root = root;
+    if (has_formula(one->filter)) {
+        join_expression(one, root);
+    } else if (meets_hook_at(&root->group, one->outputs)) {
+        root->group.core = one;
+        one->root = root;
     }
 }
 
-static void absorb_inputs(vxg_filter *core)
+/* A filter caches one program, so a step cannot hold both it and its twin. */
+static void absorb_inputs(node *core)
 {
-    int count = core->formula.text ? 1 : (int)min_i64(core->input_count, MOST_FUSED_INPUTS);
-    for (int which = 0; which < count; which++) {
-        inlet *input = &core->inputs[which];
-        if (!input->from.filter)
+    int count = has_formula(core->filter) ? 1 : (int)min_i64(core->input_count, MOST_FUSED_INPUTS);
+    for (int which = 0; which < min_i64(count, core->input_count); which++) {
+        node_input *input = &core->inputs[which];
+        if (!input->from)
             continue;
-        vxg_filter *root = producer_of(input).filter;
-        const outlet *output = outlet_at(producer_of(input));
-        input->is_fused = root->runs && is_pointwise(root) && root->root == root &&
-                          !root->group.core && root->side == core->side && !must_exist(output) &&
-                          output->readers == 1 && meets_hook_at(&root->group, output);
+        node *root = input->from->node;
+        input->is_fused = root->runs && is_pointwise(root->filter) && root->root == root &&
+                          root == root->first && !root->group.core && root->side == core->side &&
+                          !must_exist(input->from) && input->from->readers == 1 &&
+                          meets_hook_at(&root->group, input->from);
         root->group.is_absorbed |= input->is_fused;
     }
 }
 
 /* Readers are met before what they read. */
-static void note_reader(const vxg_filter *reader)
+static void note_reader(const node *reader)
 {
-    for (int input = 0; input < reader->input_count; input++) {
-        if (!reader->inputs[input].from.filter)
+    FOR_EACH_INPUT (input, reader) {
+        node_output *read = input->from;
+        if (!read)
             continue;
-        outlet *read = outlet_at(producer_of(&reader->inputs[input]));
         if (!read->has_reading_group)
             read->reading_group = reader->root;
         else if (read->reading_group != reader->root)
@@ -129,36 +139,19 @@ static void note_reader(const vxg_filter *reader)
     }
 }
 
-void form_groups(vxg_pipeline *planner)
+void fuse_groups(const node_list *running)
 {
-    vxg_filter **filters = planner->update.visited.items;
-    int count = planner->update.visited.count;
-    for (int i = 0; i < count; i++) {
-        vxg_filter *filter = filters[i];
-        filter->root = filter;
-        filter->next_member = NULL;
-        filter->group = group_of_one(filter);
-        for (int output = 0; output < filter->type->outputs; output++)
-            filter->outputs[output].has_reading_group = filter->outputs[output].has_idle_reader =
-                false;
-        if (!filter->runs && is_leaf(filter) && !planner->top->queue.is_streaming &&
-            !planner->owner)
-            note_idle_reader(filter);
-    }
-    if (!planner->top->queue.context->fusion)
-        return;
-    for (int i = count - 1; i >= 0; i--) {
-        if (!filters[i]->runs)
-            continue;
-        vxg_filter *root = is_pointwise(filters[i]) ? sole_reading_group(filters[i]) : NULL;
+    node *const *nodes = running->items;
+    for (int i = running->count - 1; i >= 0; i--) {
+        node *root = is_pointwise(nodes[i]->filter) ? sole_reading_group(nodes[i]) : NULL;
         if (root)
-            join_expression(filters[i], root);
-        note_reader(filters[i]);
+            join_expression(nodes[i], root);
+        note_reader(nodes[i]);
     }
-    for (int i = count - 1; i >= 0; i--)
-        if (filters[i]->runs && can_be_core(filters[i]))
-            join_as_core(filters[i]);
-    for (int i = 0; i < count; i++)
-        if (filters[i]->runs && can_be_core(filters[i]))
-            absorb_inputs(filters[i]);
+    for (int i = running->count - 1; i >= 0; i--)
+        if (can_be_core(nodes[i]))
+            join_as_core(nodes[i]);
+    for (int i = 0; i < running->count; i++)
+        if (can_be_core(nodes[i]))
+            absorb_inputs(nodes[i]);
 }

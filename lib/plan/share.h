@@ -3,7 +3,7 @@
 #define PLAN_SHARE_H
 
 #include "core/region.h"
-#include "pipeline/team.h"
+#include "plan/team.h"
 
 /* The first slice of a member's share. Lower ranks get the odd slices. */
 static inline int64_t share_start(const team *members, int rank, int64_t slices)

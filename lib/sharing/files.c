@@ -1,49 +1,48 @@
 #include "sharing/files.h"
 
-#include "pipeline/team.h"
+#include "plan/team.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static vxg_status open_temporary(team *members, vxg_filter *writer)
+static vxg_status open_temporary(shared_file *self, const team *members, const vxg_filter *writer)
 {
-    written_file *file = &writer->file;
-    if (!(file->temporary = calloc(PATH_MAX, 1)))
+    if (!(self->temporary = calloc(PATH_MAX, 1)))
         return error_no_memory();
     if (members->rank == 0) {
-        file->owner = vxg_writer_new(file->path, writer->input_infos[0], file->flags, NULL);
-        const char *temporary = file->owner ? vxg_writer_share(file->owner) : NULL;
+        self->owner =
+            vxg_writer_new(writer->file.path, writer->input_infos[0], writer->file.flags, NULL);
+        const char *temporary = self->owner ? vxg_writer_share(self->owner) : NULL;
         if (!temporary)
             return vxg_last_status();
-        snprintf(file->temporary, PATH_MAX, "%s", temporary);
+        snprintf(self->temporary, PATH_MAX, "%s", temporary);
     }
     return VXG_OK;
 }
 
-vxg_status shared_file_open(team *members, vxg_filter *writer)
+vxg_status shared_file_open(shared_file *self, team *members, node *writer)
 {
-    TRY(filter_blame(writer, open_temporary(members, writer)));
-    TRY(members->merge(members, writer->file.temporary, PATH_MAX));
-    return members->note_temporary(members, writer->file.temporary);
+    TRY(filter_blame(writer->filter, open_temporary(self, members, writer->filter)));
+    TRY(members->merge(members, self->temporary, PATH_MAX));
+    writer->shared_file = self->temporary;
+    return members->note_temporary(members, self->temporary);
 }
 
-vxg_status shared_file_flush(vxg_filter *writer)
+vxg_status shared_file_flush(const node *writer)
 {
-    vxg_writer *guest = writer->file.writer;
-    return guest ? filter_blame(writer, vxg_writer_commit(guest)) : VXG_OK;
+    vxg_writer *guest = writer->filter->file.writer;
+    return guest ? filter_blame(writer->filter, vxg_writer_commit(guest)) : VXG_OK;
 }
 
-void shared_file_close(vxg_filter *writer, vxg_status status)
+void shared_file_close(shared_file *self, node *writer, vxg_status status)
 {
-    written_file *file = &writer->file;
-    if (!file->temporary)
+    if (!self->temporary)
         return;
     if (status != VXG_OK)
-        filter_drop_results(writer);
-    vxg_writer_free(file->writer);
-    free(file->temporary);
-    file->writer = file->owner;
-    file->owner = NULL;
-    file->temporary = NULL;
+        cache_drop_results(writer->filter);
+    vxg_writer_free(writer->filter->file.writer);
+    writer->filter->file.writer = self->owner;
+    writer->shared_file = NULL;
+    free(self->temporary);
 }

@@ -3,13 +3,19 @@
 #ifndef SHARING_FILES_H
 #define SHARING_FILES_H
 
-#include "pipeline/graph.h"
+#include "plan/update.h"
+
+/* Starts zeroed. */
+typedef struct shared_file {
+    char *temporary;
+    vxg_writer *owner; /* of the first member */
+} shared_file;
 
 /* All members call this together. */
-vxg_status shared_file_open(team *members, vxg_filter *writer);
+vxg_status shared_file_open(shared_file *self, team *members, node *writer);
 /* These two do nothing for other filters. The first ends this member's share. */
-vxg_status shared_file_flush(vxg_filter *writer);
+vxg_status shared_file_flush(const node *writer);
 /* With the team's outcome. On the first member, the whole file then awaits the update's end. */
-void shared_file_close(vxg_filter *writer, vxg_status status);
+void shared_file_close(shared_file *self, node *writer, vxg_status status);
 
 #endif

@@ -5,13 +5,13 @@
 #ifndef SHARING_GATHERING_H
 #define SHARING_GATHERING_H
 
-#include "pipeline/graph.h"
+#include "plan/update.h"
 
-/* Takes the present plan, which it spoils. Gives each visited filter's vote, upstream first. */
+/* Takes the present plan, which it spoils. Gives each node's vote, upstream first. */
 enum { VOTE_RUNS = 1 << 0, VOTE_GATHER = 1 << 1, VOTE_NO_ROOM = 1 << 2 };
-vxg_status cast_votes(vxg_pipeline *planner, uint8_t *votes);
+vxg_status cast_votes(update *current, uint8_t *votes);
 
 /* Gives every member the filter's whole results, which stay until the end of the update. */
-vxg_status gather_results(vxg_pipeline *planner, vxg_filter *filter, double share);
+vxg_status gather_results(update *current, node *gathered, double share);
 
 #endif

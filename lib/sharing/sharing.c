@@ -1,6 +1,6 @@
 #include "sharing/sharing.h"
 
-#include "plan/plan.h"
+#include "passes/demand.h"
 #include "plan/share.h"
 #include "sharing/files.h"
 #include "sharing/gathering.h"
@@ -18,74 +18,65 @@ static bool has_effect(const vxg_filter *filter)
 }
 
 /* A file is written by shares, and any other effect is the first member's. */
-static void assign_effect(const team *members, vxg_filter *filter)
+static void assign_effect(const team *members, node *one)
 {
-    if (filter->file.path) {
-        const vxg_info *image = filter->input_infos[0];
-        filter->file.share = own_share(members, image, image->dimension - 1);
-        filter->is_left_to_others = region_voxels(&filter->file.share) == 0;
+    if (one->filter->file.path) {
+        const vxg_info *image = one->filter->input_infos[0];
+        one->share = own_share(members, image, image->dimension - 1);
+        one->is_left_to_others = region_voxels(&one->share) == 0;
     } else {
-        filter->is_left_to_others = members->rank > 0;
+        one->is_left_to_others = members->rank > 0;
     }
 }
 
-static vxg_status take_vote(vxg_pipeline *planner, uint8_t *votes)
+/* One entry for each node. */
+typedef struct shared_run {
+    uint8_t *votes;
+    shared_file *files;
+} shared_run;
+
+static vxg_status take_vote(update *current, uint8_t *votes)
 {
-    update *current = &planner->update;
-    TRY(make_plan(planner));
-    TRY(cast_votes(planner, votes));
-    return current->team->merge(current->team, votes, (size_t)current->visited.count);
+    TRY(make_plan(current));
+    TRY(cast_votes(current, votes));
+    return current->team->merge(current->team, votes, (size_t)current->plan.nodes.count);
 }
 
 /* Files are opened first, so that one that cannot be written costs no work. */
-static vxg_status do_own_share(vxg_pipeline *planner, uint8_t *votes, double share)
+static vxg_status do_own_share(update *current, const shared_run *run, double share)
 {
-    const update *current = &planner->update;
-    vxg_filter **filters = current->visited.items;
-    for (int i = 0; i < current->visited.count; i++)
-        if (has_effect(filters[i]))
-            assign_effect(current->team, filters[i]);
-    TRY(take_vote(planner, votes));
-    for (int i = 0; i < current->visited.count; i++) {
-        if (!filters[i]->file.path || !(votes[i] & VOTE_RUNS))
+    FOR_EACH_NODE (one, current->plan.nodes)
+        if (has_effect(one->filter))
+            assign_effect(current->team, one);
+    TRY(take_vote(current, run->votes));
+    FOR_EACH_NODE (one, current->plan.nodes) {
+        if (!one->filter->file.path || !(run->votes[one->number] & VOTE_RUNS))
             continue;
-        filter_drop_results(filters[i]);
-        TRY(shared_file_open(current->team, filters[i]));
+        cache_drop_results(one->filter);
+        TRY(shared_file_open(&run->files[one->number], current->team, one));
     }
-    for (int i = 0; i < current->visited.count; i++)
-        if ((votes[i] & VOTE_GATHER) && !(votes[i] & VOTE_NO_ROOM))
-            TRY(gather_results(planner, filters[i], share * SHARE_OF_A_GATHERING));
-    TRY(make_plan(planner));
-    return run_whole_or_streamed(planner, share);
-}
-
-static vxg_status flush_files(vxg_pipeline *planner)
-{
-    for (int i = 0; i < planner->update.visited.count; i++)
-        TRY(shared_file_flush(planner->update.visited.items[i]));
+    FOR_EACH_NODE (one, current->plan.nodes)
+        if ((run->votes[one->number] & (VOTE_GATHER | VOTE_NO_ROOM)) == VOTE_GATHER)
+            TRY(gather_results(current, one, share * SHARE_OF_A_GATHERING));
+    TRY(make_plan(current));
+    TRY(run_whole_or_streamed(current, share));
+    TRY(queue_wait(current->queue));
+    FOR_EACH_NODE (one, current->plan.nodes)
+        TRY(shared_file_flush(one));
     return VXG_OK;
 }
 
-static void tidy(vxg_filter *filter, vxg_status status)
+vxg_status run_shared(update *current, double share)
 {
-    shared_file_close(filter, status);
-    filter->file.share = (vxg_region){{0}, {0}};
-    filter->is_left_to_others = false;
-}
-
-vxg_status run_shared(vxg_pipeline *planner, double share)
-{
-    const update *current = &planner->update;
-    team *members = current->team;
-    uint8_t *votes = calloc((size_t)current->visited.count + 1, 1);
-    vxg_status status = votes ? do_own_share(planner, votes, share) : error_no_memory();
-    free(votes);
-    if (status == VXG_OK)
-        status = queue_wait(&planner->queue);
-    if (status == VXG_OK)
-        status = flush_files(planner);
-    status = members->agree(members, status);
-    for (int i = 0; i < current->visited.count; i++)
-        tidy(current->visited.items[i], status);
+    size_t count = (size_t)current->plan.nodes.count + 1;
+    shared_run run = {calloc(count, sizeof *run.votes), calloc(count, sizeof *run.files)};
+    vxg_status status =
+        run.votes && run.files ? do_own_share(current, &run, share) : error_no_memory();
+    status = current->team->agree(current->team, status);
+    if (run.files)
+        FOR_EACH_NODE (one, current->plan.nodes)
+            shared_file_close(&run.files[one->number], one, status);
+    free(run.votes);
+    free(run.files);
     return status;
 }

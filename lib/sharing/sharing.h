@@ -6,9 +6,9 @@
 #ifndef SHARING_SHARING_H
 #define SHARING_SHARING_H
 
-#include "pipeline/graph.h"
+#include "plan/update.h"
 
 /* Plans and runs the update's measurer, or else its requests. */
-vxg_status run_shared(vxg_pipeline *planner, double share);
+vxg_status run_shared(update *current, double share);
 
 #endif

@@ -1,290 +1,306 @@
-/* An output holds one box at a time. Where two readers want boxes far apart, as around a flip, one
- * of them is computed ahead, in a pass of its own. So is a filter that takes slabs. */
+/* A filter that takes slabs goes through its input in passes of its own, so it is computed ahead.
+ */
 #include "streaming/pass.h"
 
 #include "core/region.h"
-#include "plan/demand.h"
-#include "plan/fusion.h"
-#include "plan/steps.h"
+#include "passes/demand.h"
+#include "passes/steps.h"
 #include "streaming/stage.h"
 
 #include <stdlib.h>
 
-vxg_status parcels_add_outputs(parcel_list *list, vxg_filter *filter, const vxg_region *region)
+vxg_status tiles_add_outputs(tile_list *list, node *of, const vxg_region *region)
 {
-    for (int output = 0; output < filter->type->outputs; output++)
-        TRY(LIST_ADD(*list, (parcel){.of = {filter, output}, .region = *region}));
-    return filter->type->outputs ? VXG_OK : LIST_ADD(*list, (parcel){.of = {filter, -1}});
+    int twin = 0;
+    for (const node *one = of->first; one != of; one = one->twin)
+        twin++;
+    for (int output = 0; output < of->output_count; output++)
+        TRY(LIST_ADD(*list, (tile){of->first, twin, output, .region = *region}));
+    return of->output_count ? VXG_OK : LIST_ADD(*list, (tile){of->first, .output = -1});
 }
 
-void parcels_unpack(parcel_list *list)
+void tiles_unpack(tile_list *list)
 {
     for (int i = 0; i < list->count; i++) {
-        parcel *one = &list->items[i];
+        tile *one = &list->items[i];
         if (!one->image)
             continue;
-        outlet *output = outlet_at(one->of);
-        image_set(&output->result, one->image);
-        image_set(&one->image, NULL);
-        output->region = one->region;
-        output->is_transient = true;
+        const node *holder = one->of;
+        for (int twin = 0; twin < one->twin; twin++)
+            holder = holder->twin;
+        held_image *result = holder->outputs[one->output].result;
+        vxg_image_unref(result->image);
+        *result = (held_image){one->image, one->region, .is_transient = true};
+        one->image = NULL;
     }
 }
 
-void parcels_free(parcel_list *list)
+void tiles_free(tile_list *list)
 {
     for (int i = 0; i < list->count; i++)
         vxg_image_unref(list->items[i].image);
     free(list->items);
-    *list = (parcel_list){0};
+    *list = (tile_list){0};
 }
 
-void pass_forget(const streamer *self)
+void pass_forget(const streamer *run)
 {
-    demand_reset(self->planner);
-    for (int i = 0; i < self->planner->update.visited.count; i++) {
-        vxg_filter *filter = self->planner->update.visited.items[i];
-        if (!filter->is_stored)
-            filter_drop_results(filter);
-        for (int output = 0; output < filter->type->outputs; output++)
-            filter->outputs[output].is_held = filter->is_stored;
+    demand_reset(run->update);
+    FOR_EACH_NODE (one, run->update->plan.nodes) {
+        if (!is_stored(run, one))
+            cache_drop_results(one->filter);
+        FOR_EACH_OUTPUT (output, one)
+            output->is_held = is_stored(run, one);
     }
 }
 
 /* ---- Planning ---- */
 
-static bool would_stretch_an_input(const vxg_filter *reader)
+/* Whether the box around both would be larger than the two together. */
+static bool lie_far_apart(const vxg_region *wanted, const vxg_region *requested)
 {
-    for (const inlet *input = reader->inputs; input < reader->inputs + reader->input_count;
-         input++) {
-        const outlet *read = input->from.filter ? outlet_at(producer_of(input)) : NULL;
-        if (!read || !read->is_wanted || read->actual.filter->is_stored)
-            continue;
-        vxg_region both = region_around(&read->wanted, &input->requested);
-        if (region_voxels(&both) - region_voxels(&read->wanted) > region_voxels(&input->requested))
-            return true;
+    vxg_region both = region_around(wanted, requested);
+    return region_voxels(&both) - region_voxels(wanted) > region_voxels(requested);
+}
+
+/* Reads from the producer, or from the first of its twins, whose box is near enough. */
+static vxg_status demand_input(const streamer *run, node_input *input)
+{
+    node *producer = input->from->node;
+    ptrdiff_t output = input->from - producer->outputs;
+    while (!is_stored(run, producer) && input->from->is_wanted &&
+           lie_far_apart(&input->from->wanted, &input->requested)) {
+        if (producer->twin)
+            producer = producer->twin;
+        else
+            TRY(plan_add_twin(producer, &producer));
+        input->from = &producer->outputs[output];
     }
-    return false;
+    demand_output(input->from, &input->requested);
+    input->from->readers++;
+    return VXG_OK;
 }
 
 /* A piece may ask for a token voxel that the whole has no use for, and that nothing stores. */
-static void keep_within_extents(vxg_filter *reader)
+static void keep_within_extents(const streamer *run, node *reader)
 {
-    for (inlet *input = reader->inputs; input < reader->inputs + reader->input_count; input++)
-        if (input->from.filter)
+    FOR_EACH_INPUT (input, reader)
+        if (input->from)
             input->requested =
-                region_clamp(&input->requested, &outlet_at(producer_of(input))->extent);
+                region_clamp(&input->requested, &output_state(run, input->from)->extent);
 }
 
-static void note_read(streamer *self, vxg_filter *stored)
+static void note_read(streamer *run, streamed_node *stored)
 {
-    if (!stored->is_goal)
+    if (!stored->is_terminal)
         return;
-    self->latest_read = (int)max_i64(self->latest_read, stored->made_in);
-    stored->last_read_in = (int)max_i64(stored->last_read_in, self->stage);
+    run->latest_read = (int)max_i64(run->latest_read, stored->made_in);
+    stored->last_read_in = (int)max_i64(stored->last_read_in, run->stage);
 }
 
-static bool reads_all_of_a_larger_input(const vxg_filter *filter)
+static bool reads_all_of_a_larger_input(const streamer *run, const node *one)
 {
-    const inlet *input = filter->inputs;
-    return input->from.filter && !filter->takes_slabs &&
-           region_equal(&input->requested, &outlet_at(producer_of(input))->extent) &&
-           region_voxels(&input->requested) >= region_voxels(&filter->outputs->extent);
+    const node_input *input = one->inputs;
+    return one->input_count > 0 && input->from && !one->takes_slabs &&
+           region_equal(&input->requested, &output_state(run, input->from)->extent) &&
+           region_voxels(&input->requested) >=
+               region_voxels(&output_state(run, one->outputs)->extent);
 }
 
 /* What one thin piece needs all of is computed once, and stored. So is a filter that would go
  * through its whole input for each piece, if it can be cut in a better way. */
-static vxg_status consider_storing(vxg_filter *filter)
+static vxg_status consider_storing(streamer *run, node *one)
 {
-    bool stores = region_equal(&filter->outputs->region, &filter->outputs->extent);
-    if (!stores && reads_all_of_a_larger_input(filter)) {
-        goal alone = {.filter = filter, .extent = filter->outputs->extent, .axis = UNCUT};
-        TRY(goal_choose_axis(&alone, false));
-        TRY(demand_regions(filter));
+    const vxg_region *extent = &output_state(run, one->outputs)->extent;
+    bool stores = region_equal(&one->outputs->region, extent);
+    if (!stores && reads_all_of_a_larger_input(run, one)) {
+        terminal alone = {.node = one, .extent = *extent, .axis = UNCUT};
+        TRY(terminal_choose_axis(run, &alone, false));
+        TRY(demand_regions(run->update, one));
         stores = alone.narrows;
     }
-    filter->is_goal = filter->is_stored = stores;
+    node_state(run, one)->is_terminal = stores;
+    set_stored(run, one, stores);
     return VXG_OK;
 }
 
-static void note_reader(vxg_filter *reader)
+static void demand_tiles(const streamer *run, const tile *tiles, int count)
 {
-    for (const inlet *input = reader->inputs; input < reader->inputs + reader->input_count; input++)
-        if (input->from.filter && !producer_of(input).filter->is_stored)
-            producer_of(input).filter->stored_for = reader;
-}
-
-static void demand_wishes(const streamer *self, const parcel *wishes, int count)
-{
-    pass_forget(self);
-    for (const parcel *wish = wishes; wish < wishes + count; wish++) {
-        wish->of.filter->is_needed = true;
-        if (wish->of.output >= 0) {
-            demand_output(wish->of, &wish->region);
-            outlet_at(wish->of)->is_held = true;
+    pass_forget(run);
+    for (const tile *one = tiles; one < tiles + count; one++) {
+        one->of->is_needed = true;
+        if (one->output >= 0) {
+            demand_output(&one->of->outputs[one->output], &one->region);
+            one->of->outputs[one->output].is_held = true;
         }
     }
 }
 
-/* Lists the outputs that must be computed ahead, unless `ahead` is NULL. */
-static vxg_status plan(streamer *self, const parcel *wishes, int count, parcel_list *ahead)
+static vxg_status plan_node(streamer *run, node *one, tile_list *ahead)
 {
-    demand_wishes(self, wishes, count);
-    for (int i = self->planner->update.visited.count - 1; i >= 0; i--) {
-        vxg_filter *filter = self->planner->update.visited.items[i];
-        if (filter->is_needed && filter->is_stored)
-            note_read(self, filter);
-        if (!filter->is_needed || filter->is_stored)
-            continue;
-        TRY(demand_regions(filter));
-        if (self->probed && filter != self->probed)
-            TRY(consider_storing(filter));
-        if (filter->is_stored)
-            continue;
-        note_reader(filter);
-        keep_within_extents(filter);
-        filter->runs = !filter->takes_slabs && !would_stretch_an_input(filter);
-        if (filter->runs)
-            demand_inputs(filter, false);
-        else if (ahead)
-            TRY(parcels_add_outputs(ahead, filter, &filter->outputs->region));
+    if (is_stored(run, one)) {
+        note_read(run, node_state(run, one));
+        return VXG_OK;
     }
+    TRY(demand_regions(run->update, one));
+    if (run->probed && one->first != run->probed)
+        TRY(consider_storing(run, one));
+    if (is_stored(run, one))
+        return VXG_OK;
+    keep_within_extents(run, one);
+    one->runs = !one->takes_slabs;
+    FOR_EACH_INPUT (input, one) {
+        if (input->from && !is_stored(run, input->from->node))
+            node_state(run, input->from->node)->stored_for = one->first;
+        if (input->from && one->runs)
+            TRY(demand_input(run, input));
+    }
+    if (one->runs || !ahead)
+        return VXG_OK;
+    return tiles_add_outputs(ahead, one, one->output_count ? &one->outputs->region : NULL);
+}
+
+/* Lists the outputs that must be computed ahead, unless `ahead` is NULL. */
+static vxg_status plan_pass(streamer *run, const tile *tiles, int count, tile_list *ahead)
+{
+    demand_tiles(run, tiles, count);
+    const node_list *nodes = &run->update->plan.nodes;
+    for (int i = nodes->count - 1; i >= 0; i--)
+        for (node *one = nodes->items[i]; one; one = one->twin)
+            if (one->is_needed)
+                TRY(plan_node(run, one, ahead));
     return VXG_OK;
 }
 
-/* The goal of feeding a filter that takes slabs, for the regions that are wished of it. */
-static vxg_status plan_feeding(streamer *self, const parcel *wishes, goal *feeding)
+/* Feeding a filter that takes slabs, for the tiles that are wanted of it. */
+static vxg_status plan_feeding(streamer *run, const tile *tiles, terminal *feeding)
 {
-    vxg_filter *filter = wishes->of.filter;
-    demand_wishes(self, wishes, filter->type->outputs);
-    TRY(demand_regions(filter));
-    keep_within_extents(filter);
-    *feeding = goal_of_feeding(filter);
+    demand_tiles(run, tiles, tiles->of->output_count);
+    TRY(demand_regions(run->update, tiles->of));
+    keep_within_extents(run, tiles->of);
+    *feeding = terminal_of_feeding(tiles->of);
     return VXG_OK;
 }
 
-/* ---- Rehearsing ---- */
+/* ---- Estimating ---- */
 
-static vxg_status rehearse_feeding(streamer *self, const parcel *wishes, footprint *cost)
+static vxg_status estimate_feeding(streamer *run, const tile *tiles, footprint *cost)
 {
-    goal feeding;
-    TRY(plan_feeding(self, wishes, &feeding));
-    vxg_filter *filter = feeding.filter;
+    terminal feeding;
+    TRY(plan_feeding(run, tiles, &feeding));
+    node *fed = feeding.node;
     double held[SIDES] = {0};
-    for (const outlet *made = filter->outputs; made < filter->outputs + filter->type->outputs;
-         made++)
-        held[filter->side] += region_bytes(made, &made->region);
+    FOR_EACH_OUTPUT (made, fed)
+        held[fed->side] += region_bytes(made, &made->region);
     footprint slab = {0};
-    filter->is_stored = true;
-    vxg_status status = stage_rehearse(self, &(stage){&feeding, 1}, 1, &slab);
-    filter->is_stored = false;
-    slab.total[filter->side] += held[filter->side];
-    slab.fullest[filter->side] = filter;
+    set_stored(run, fed, true);
+    vxg_status status = stage_estimate(run, &(stage){&feeding, 1}, 1, &slab);
+    set_stored(run, fed, false);
+    slab.total[fed->side] += held[fed->side];
+    slab.fullest[fed->side] = fed;
     slab.is_fed = true;
     footprint_add(cost, &slab, held);
     return status;
 }
 
-static vxg_status rehearse_ahead(streamer *self, const parcel_list *ahead, footprint *cost,
+static vxg_status estimate_ahead(streamer *run, const tile_list *ahead, footprint *cost,
                                  double held[SIDES])
 {
     for (int i = 0; i < ahead->count; i++) {
-        parcel *wish = &ahead->items[i];
-        vxg_filter *filter = wish->of.filter, *probed = self->probed;
-        if (wish->of.output == 0 && !filter->is_stored) {
+        const tile *one = &ahead->items[i];
+        if (one->output == 0 && !is_stored(run, one->of)) {
             footprint own = {0};
-            self->probed = probed ? filter : NULL;
-            vxg_status status = filter->takes_slabs
-                                    ? rehearse_feeding(self, wish, &own)
-                                    : pass_rehearse(self, wish, filter->type->outputs, &own);
-            self->probed = probed;
+            node *probed = run->probed;
+            run->probed = probed ? one->of : NULL;
+            vxg_status status = estimate_feeding(run, one, &own);
+            run->probed = probed;
             TRY(status);
             footprint_add(cost, &own, held);
         }
-        held[filter->side] += region_bytes(outlet_at(wish->of), &wish->region);
+        if (one->output >= 0)
+            held[one->of->side] += region_bytes(&one->of->outputs[one->output], &one->region);
     }
     return VXG_OK;
 }
 
-vxg_status pass_rehearse(streamer *self, parcel *wishes, int count, footprint *cost)
+vxg_status pass_estimate(streamer *run, tile *tiles, int count, footprint *cost)
 {
-    parcel_list ahead = {0};
+    tile_list ahead = {0};
     double held[SIDES] = {0};
-    vxg_status status = plan(self, wishes, count, &ahead);
+    vxg_status status = plan_pass(run, tiles, count, &ahead);
+    if (status == VXG_OK)
+        status = make_steps(run->update);
     if (status == VXG_OK) {
-        footprint own = footprint_of_plan(self->planner);
-        status = rehearse_ahead(self, &ahead, cost, held);
+        footprint own = footprint_of_plan(&run->update->plan, run);
+        status = estimate_ahead(run, &ahead, cost, held);
         footprint_add(cost, &own, held);
     }
-    parcels_free(&ahead);
+    tiles_free(&ahead);
     return status;
 }
 
 /* ---- Running ---- */
 
-vxg_status pass_run(streamer *self, span progress)
+vxg_status pass_run(streamer *run, span progress)
 {
-    update *current = &self->planner->update;
+    update *current = run->update;
     current->step_start = progress.from;
+    current->failed = NULL;
     double left = 1 - progress.from;
-    vxg_status status =
-        run_steps(self->planner, left > 0 ? (progress.to - progress.from) / left : 0);
-    for (int i = current->visited.count - 1; status != VXG_OK && i >= 0; i--) {
-        vxg_filter *filter = current->visited.items[i];
-        if (leads_a_step(filter) && filter->computed_version != filter->version)
-            self->culprit = heart_of_step(filter);
-    }
+    TRY(make_steps(current));
+    vxg_status status = run_steps(current, left > 0 ? (progress.to - progress.from) / left : 0);
+    if (current->failed)
+        run->culprit = current->failed;
     return status;
 }
 
-static void collect(parcel *wishes, int count)
+static void collect(const streamer *run, tile *tiles, int count)
 {
-    for (parcel *wish = wishes; wish < wishes + count; wish++) {
-        if (wish->of.output >= 0 && !wish->of.filter->is_stored) {
-            image_set(&wish->image, outlet_at(wish->of)->result);
-            wish->region = outlet_at(wish->of)->region;
+    for (tile *one = tiles; one < tiles + count; one++) {
+        if (one->output >= 0 && !is_stored(run, one->of)) {
+            const held_image *result = one->of->outputs[one->output].result;
+            image_set(&one->image, result->image);
+            one->region = result->region;
         }
     }
 }
 
-static vxg_status feed(streamer *self, parcel *wishes, span progress)
+static vxg_status feed(streamer *run, tile *tiles, span progress)
 {
-    goal feeding;
-    TRY(plan_feeding(self, wishes, &feeding));
-    feeding.filter->is_stored = true;
-    vxg_status status = stage_run(self, &(stage){&feeding, 1}, progress);
-    feeding.filter->is_stored = false;
+    terminal feeding;
+    TRY(plan_feeding(run, tiles, &feeding));
+    set_stored(run, feeding.node, true);
+    vxg_status status = stage_run(run, &(stage){&feeding, 1}, progress);
+    set_stored(run, feeding.node, false);
     if (status == VXG_OK)
-        collect(wishes, feeding.filter->type->outputs);
+        collect(run, tiles, feeding.node->output_count);
     return status;
 }
 
-static vxg_status compute_ahead(streamer *self, const parcel_list *ahead, span progress)
+static vxg_status compute_ahead(streamer *run, const tile_list *ahead, span progress)
 {
-    for (int i = 0; i < ahead->count; i += ahead->items[i].of.filter->type->outputs) {
-        parcel *wishes = &ahead->items[i];
-        int outputs = wishes->of.filter->type->outputs;
-        span part = span_part(progress, i, i + outputs, ahead->count);
-        TRY(wishes->of.filter->takes_slabs ? feed(self, wishes, part)
-                                           : pass_compute(self, wishes, outputs, part));
+    for (int i = 0; i < ahead->count; i += ahead->items[i].of->output_count) {
+        tile *tiles = &ahead->items[i];
+        TRY(feed(run, tiles, span_part(progress, i, i + tiles->of->output_count, ahead->count)));
     }
     return VXG_OK;
 }
 
-vxg_status pass_compute(streamer *self, parcel *wishes, int count, span progress)
+vxg_status pass_compute(streamer *run, tile *tiles, int count, span progress)
 {
-    parcel_list ahead = {0};
-    vxg_status status = plan(self, wishes, count, &ahead);
+    tile_list ahead = {0};
+    vxg_status status = plan_pass(run, tiles, count, &ahead);
     if (status == VXG_OK && ahead.count > 0) {
-        status = compute_ahead(self, &ahead, span_part(progress, 0, 3, 4));
+        status = compute_ahead(run, &ahead, span_part(progress, 0, 3, 4));
         progress = span_part(progress, 3, 4, 4);
         if (status == VXG_OK)
-            status = plan(self, wishes, count, NULL);
-        parcels_unpack(&ahead);
+            status = plan_pass(run, tiles, count, NULL);
+        if (status == VXG_OK)
+            tiles_unpack(&ahead);
     }
-    parcels_free(&ahead);
+    tiles_free(&ahead);
     TRY(status);
-    TRY(pass_run(self, progress));
-    collect(wishes, count);
+    TRY(pass_run(run, progress));
+    collect(run, tiles, count);
     return VXG_OK;
 }

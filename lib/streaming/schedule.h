@@ -8,11 +8,11 @@
 
 /* Starts zeroed. */
 typedef struct schedule {
-    LIST(goal) goals; /* in the order of their stages */
+    LIST(terminal) terminals; /* in the order of their stages */
     LIST(stage) stages;
 } schedule;
 
-/* From the planner's plan in one piece. Fails if even the thinnest pieces do not fit. */
+/* From the update's plan in one piece. Fails if even the thinnest pieces do not fit. */
 vxg_status schedule_make(streamer *run, schedule *self);
 vxg_status schedule_run(streamer *run, const schedule *self, span progress);
 void schedule_free(schedule *self);

@@ -13,7 +13,7 @@ static const double ROOMY_SHARE = 0.9, TIGHT_SHARE = 0.75;
 typedef struct piece {
     int64_t from, to; /* among the stage's slices */
     int track;
-    parcel_list parcels;
+    tile_list tiles;
 } piece;
 
 typedef struct walk {
@@ -33,44 +33,44 @@ int64_t stage_length(const stage *self)
 {
     int64_t length = 1;
     for (int i = 0; i < self->count; i++)
-        length = max_i64(length, goal_slices(&self->goals[i]));
+        length = max_i64(length, terminal_slices(&self->terminals[i]));
     return length;
 }
 
-/* A goal's slice that keeps pace with one of the stage's. */
-static int64_t slice_at(const stage *self, const goal *one, int64_t slice)
+/* A terminal's slice that keeps pace with one of the stage's. */
+static int64_t slice_at(const stage *self, const terminal *one, int64_t slice)
 {
-    int64_t length = stage_length(self), slices = goal_slices(one);
+    int64_t length = stage_length(self), slices = terminal_slices(one);
     if (slice == length || slices == length)
         return min_i64(slice, slices);
     return min_i64((int64_t)((double)slice * (double)slices / (double)length), slices - 1);
 }
 
-static vxg_status list_wishes(const stage *self, piece *part)
+static vxg_status list_tiles(const stage *self, piece *part)
 {
-    for (const goal *one = self->goals; one < self->goals + self->count; one++) {
+    for (const terminal *one = self->terminals; one < self->terminals + self->count; one++) {
         int64_t first = slice_at(self, one, part->from), end = slice_at(self, one, part->to);
         if (first < end)
-            TRY(goal_wish(one, first, end - first, &part->parcels));
+            TRY(terminal_list_tiles(one, first, end - first, &part->tiles));
     }
     return VXG_OK;
 }
 
 /* ---- Choosing the pieces ---- */
 
-static vxg_status rehearse_piece(streamer *run, const stage *self, piece *part, footprint *cost)
+static vxg_status estimate_piece(streamer *run, const stage *self, piece *part, footprint *cost)
 {
-    TRY(list_wishes(self, part));
-    TRY(pass_rehearse(run, part->parcels.items, part->parcels.count, cost));
-    for (const goal *one = self->goals; one < self->goals + self->count; one++) {
+    TRY(list_tiles(self, part));
+    TRY(pass_estimate(run, part->tiles.items, part->tiles.count, cost));
+    for (const terminal *one = self->terminals; one < self->terminals + self->count; one++) {
         int64_t first = slice_at(self, one, part->from), end = slice_at(self, one, part->to);
         if (first < end)
-            goal_rehearse(one, first, end - first, cost);
+            terminal_estimate(run, one, first, end - first, cost);
     }
     return VXG_OK;
 }
 
-vxg_status stage_rehearse(streamer *run, const stage *self, int64_t thickness, footprint *cost)
+vxg_status stage_estimate(streamer *run, const stage *self, int64_t thickness, footprint *cost)
 {
     int64_t last = stage_length(self) - thickness;
     const int64_t starts[] = {0, last, last / 2};
@@ -79,8 +79,8 @@ vxg_status stage_rehearse(streamer *run, const stage *self, int64_t thickness, f
     for (int i = 0; i < samples; i++) {
         piece part = {.from = starts[i], .to = starts[i] + thickness};
         footprint own = {0}, before = *cost;
-        vxg_status status = rehearse_piece(run, self, &part, &own);
-        parcels_free(&part.parcels);
+        vxg_status status = estimate_piece(run, self, &part, &own);
+        tiles_free(&part.tiles);
         TRY(status);
         footprint_add(cost, &own, (double[SIDES]){0});
         for (side where = ON_HOST; where <= ON_DEVICE; where++)
@@ -110,7 +110,7 @@ static vxg_status find_thickest(const walk *self, const double room[SIDES], int 
     *best = (cut){0};
     for (int64_t most = self->end - self->first; best->thickness < most;) {
         cut tried = {.thickness = most - (most - best->thickness) / 2};
-        TRY(stage_rehearse(self->run, self->stage, tried.thickness, &tried.cost));
+        TRY(stage_estimate(self->run, self->stage, tried.thickness, &tried.cost));
         if (cut_fits(&tried.cost, room, tracks))
             *best = tried;
         else
@@ -134,7 +134,7 @@ static vxg_status thin_to_ample(const walk *self, cut *chosen)
 {
     while (chosen->thickness > 1 && bytes_of(chosen) > AMPLE_BYTES) {
         cut half = {.thickness = chosen->thickness / 2};
-        TRY(stage_rehearse(self->run, self->stage, half.thickness, &half.cost));
+        TRY(stage_estimate(self->run, self->stage, half.thickness, &half.cost));
         if (work_for_a_slice(&half) > 1.1 * work_for_a_slice(chosen))
             break;
         *chosen = half;
@@ -178,12 +178,12 @@ static bool choose_thinner_pieces(walk *self)
 
 static void explain(const walk *self)
 {
-    text *line = &self->run->planner->explanation;
-    const goal *longest = self->stage->goals;
-    for (const goal *one = longest; one < self->stage->goals + self->stage->count; one++) {
-        text_add(line, one == self->stage->goals ? "for " : " and ");
-        text_add(line, one->filter->type->name);
-        longest = goal_slices(one) > goal_slices(longest) ? one : longest;
+    text *line = &self->run->update->pipeline->explanation;
+    const terminal *longest = self->stage->terminals;
+    for (const terminal *one = longest; one < self->stage->terminals + self->stage->count; one++) {
+        text_add(line, one == self->stage->terminals ? "for " : " and ");
+        text_add(line, one->node->filter->type->name);
+        longest = terminal_slices(one) > terminal_slices(longest) ? one : longest;
     }
     int64_t pieces = divide_up(self->end - self->first, self->thickness);
     text_printf(line, ", %" PRId64 " piece%s of %" PRId64 " along axis %d%s; the first:\n", pieces,
@@ -195,7 +195,7 @@ static void explain(const walk *self)
 static span turn_to(const walk *self, const piece *part)
 {
     queue_switch(self->queue, part->track);
-    self->run->planner->update.is_quiet = self->was_quiet || part->from != self->first;
+    self->run->update->is_quiet = self->was_quiet || part->from != self->first;
     return span_part(self->progress, (double)(part->from - self->first),
                      (double)(part->to - self->first), (double)(self->end - self->first));
 }
@@ -204,8 +204,8 @@ static vxg_status compute(const walk *self, piece *part)
 {
     span progress = turn_to(self, part);
     TRY(queue_wait(self->queue));
-    TRY(list_wishes(self->stage, part));
-    return pass_compute(self->run, part->parcels.items, part->parcels.count, progress);
+    TRY(list_tiles(self->stage, part));
+    return pass_compute(self->run, part->tiles.items, part->tiles.count, progress);
 }
 
 static vxg_status hand_over(const walk *self, piece *part)
@@ -213,13 +213,13 @@ static vxg_status hand_over(const walk *self, piece *part)
     span progress = turn_to(self, part);
     const stage *all = self->stage;
     pass_forget(self->run);
-    for (int i = 0; all->count > 1 && i < part->parcels.count; i++)
-        outlet_at(part->parcels.items[i].of)->is_held = true;
-    parcels_unpack(&part->parcels);
-    for (goal *one = all->goals; one < all->goals + all->count; one++) {
+    for (int i = 0; all->count > 1 && i < part->tiles.count; i++)
+        part->tiles.items[i].of->outputs[part->tiles.items[i].output].is_held = true;
+    tiles_unpack(&part->tiles);
+    for (terminal *one = all->terminals; one < all->terminals + all->count; one++) {
         int64_t first = slice_at(all, one, part->from), end = slice_at(all, one, part->to);
         if (first < end)
-            TRY(goal_take(self->run, one, first, end - first, progress));
+            TRY(terminal_take(self->run, one, first, end - first, progress));
     }
     pass_forget(self->run);
     return VXG_OK;
@@ -231,8 +231,8 @@ static vxg_status deliver(walk *self, piece *part)
     vxg_status status = hand_over(self, part);
     self->done = status == VXG_OK ? part->to : self->first;
     for (int i = 0; status != VXG_OK && i < self->stage->count; i++)
-        goal_stop_feeding(&self->stage->goals[i]);
-    parcels_free(&part->parcels);
+        terminal_stop_feeding(&self->stage->terminals[i]);
+    tiles_free(&part->tiles);
     part->from = part->to;
     /* Pieces whose needs differ would pile up idle blocks. */
     double idle = 2 * self->tracks * self->cost.total[ON_HOST] + AMPLE_BYTES / 8;
@@ -259,11 +259,10 @@ static vxg_status walk_on(walk *self, piece *waiting, piece *next)
     return VXG_OK;
 }
 
-static void close_windows(const update *current)
+static void close_windows(const streamer *run)
 {
-    for (int i = 0; i < current->visited.count; i++)
-        for (int output = 0; output < current->visited.items[i]->type->outputs; output++)
-            window_close(&current->visited.items[i]->outputs[output].window);
+    for (int i = 0; i < run->update->plan.output_count; i++)
+        window_close(&run->outputs[i].window);
 }
 
 /* A failure of queued work outweighs a shortage, which would be tried again. */
@@ -274,9 +273,9 @@ static vxg_status settle(const walk *self, vxg_status status)
     error_save(&failure, status);
     vxg_status waited = queue_gather(self->queue);
     pass_forget(self->run);
-    close_windows(&self->run->planner->update);
+    close_windows(self->run);
     self->queue->overlaps = false;
-    self->run->planner->update.is_quiet = self->was_quiet;
+    self->run->update->is_quiet = self->was_quiet;
     if (waited == VXG_OK)
         return error_restore(&failure);
     self->queue->is_short = false;
@@ -289,17 +288,18 @@ static vxg_status try_pieces(walk *self)
     self->queue->is_short = false;
     self->queue->overlaps = self->tracks > 1;
     vxg_status status = walk_on(self, &waiting, &next);
-    parcels_free(&waiting.parcels);
-    parcels_free(&next.parcels);
+    tiles_free(&waiting.tiles);
+    tiles_free(&next.tiles);
     return settle(self, status);
 }
 
 static vxg_status run_pieces(walk *self)
 {
-    text *explanation = &self->run->planner->explanation;
+    text *explanation = &self->run->update->pipeline->explanation;
     size_t explained = explanation->length;
     for (int i = 0; i < self->stage->count; i++)
-        TRY(goal_open(&self->stage->goals[i]));
+        TRY(terminal_open(self->run, &self->stage->terminals[i]));
+    TRY(queue_catch_up(self->queue));
     TRY(queue_wait(self->queue)); /* the other tracks know nothing of what is queued here */
     TRY(choose_pieces(self));
     for (;;) {
@@ -317,21 +317,21 @@ vxg_status stage_run(streamer *run, const stage *self, span progress)
 {
     walk all = {.run = run,
                 .stage = self,
-                .queue = &run->planner->queue,
+                .queue = run->update->queue,
                 .progress = progress,
                 .end = stage_length(self),
-                .was_quiet = run->planner->update.is_quiet};
-    if (self->goals->axis == UNCUT) {
-        text_printf(&run->planner->explanation, "for %s, whole:\n",
-                    self->goals->filter->type->name);
-        return settle(&all, goal_run_uncut(run, self->goals, progress));
+                .was_quiet = run->update->is_quiet};
+    if (self->terminals->axis == UNCUT) {
+        text_printf(&run->update->pipeline->explanation, "for %s, whole:\n",
+                    self->terminals->node->filter->type->name);
+        return settle(&all, terminal_run_uncut(run, self->terminals, progress));
     }
     vxg_status status = run_pieces(&all);
-    for (goal *one = self->goals; one < self->goals + self->count; one++) {
+    for (terminal *one = self->terminals; one < self->terminals + self->count; one++) {
         if (status == VXG_OK)
-            goal_complete(one);
+            terminal_complete(run, one);
         else
-            goal_abandon(one);
+            terminal_abandon(run, one);
     }
     return status;
 }

@@ -1,19 +1,18 @@
 #include "streaming/streaming.h"
 
-#include "plan/plan.h"
-#include "plan/steps.h"
+#include "passes/demand.h"
+#include "passes/steps.h"
 #include "streaming/schedule.h"
 
-static void clear_marks(const update *current)
+#include <stdlib.h>
+
+static void clear_marks(const streamer *self)
 {
-    for (int i = 0; i < current->visited.count; i++) {
-        vxg_filter *filter = current->visited.items[i];
-        filter->is_stored = false;
-        for (outlet *made = filter->outputs; made < filter->outputs + filter->type->outputs;
-             made++) {
-            made->receiver = NULL;
-            if (made->asked_pass == current->pass)
-                made->pinned_pass = current->pass;
+    FOR_EACH_NODE (one, self->update->plan.nodes) {
+        set_stored(self, one, false);
+        FOR_EACH_OUTPUT (output, one) {
+            output->receiver = NULL;
+            output->is_pinned |= output->is_asked_for;
         }
     }
 }
@@ -22,16 +21,16 @@ static void clear_marks(const update *current)
 static vxg_status attempt(streamer *self, span progress)
 {
     schedule stages = {0};
-    self->planner->queue.is_short = false;
+    self->update->queue->is_short = false;
     self->culprit = NULL;
-    clear_marks(&self->planner->update);
-    vxg_status status = make_plan(self->planner);
+    clear_marks(self);
+    vxg_status status = make_plan(self->update);
     if (status == VXG_OK)
         status = schedule_make(self, &stages);
     if (status == VXG_OK)
         status = schedule_run(self, &stages, progress);
     schedule_free(&stages);
-    clear_marks(&self->planner->update);
+    clear_marks(self);
     return status;
 }
 
@@ -40,39 +39,38 @@ static vxg_status attempt(streamer *self, span progress)
 /* Lets go of what is there only to save work. */
 static void become_frugal(streamer *self, side where)
 {
-    const update *current = &self->planner->update;
-    const vxg_context *context = where == ON_DEVICE ? self->planner->queue.context : NULL;
+    const vxg_context *context = where == ON_DEVICE ? self->update->queue->context : NULL;
     self->is_frugal = true;
-    for (int i = 0; i < current->visited.count; i++) {
-        const vxg_filter *filter = current->visited.items[i];
-        if (filter->image) {
-            buffer_drop_source(filter->image->buffer, context);
-            buffer_add_source(filter->image->buffer);
+    FOR_EACH_NODE (one, self->update->plan.nodes) {
+        const vxg_image *source = one->filter->source.image;
+        if (source) {
+            buffer_drop_source(source->buffer, context);
+            buffer_add_source(source->buffer);
             continue;
         }
-        for (outlet *made = filter->outputs; made < filter->outputs + filter->type->outputs; made++)
-            if (made->result && !made->shown && made->asked_pass != current->pass &&
-                buffer_has_memory_on(made->result->buffer, context))
-                image_set(&made->result, NULL);
+        FOR_EACH_OUTPUT (made, one)
+            if (made->result->image && !made->outlet->cache.shown && !made->is_asked_for &&
+                buffer_has_memory_on(made->result->image->buffer, context))
+                image_set(&made->result->image, NULL);
     }
 }
 
 static bool fall_back(const streamer *self)
 {
-    vxg_filter *culprit = self->culprit;
-    uint64_t pass = self->planner->update.pass;
-    if (!self->planner->queue.context->falls_back || !culprit || culprit->host_pass == pass ||
-        !(culprit->formula.text || culprit->type->generate_data))
+    node *culprit = self->culprit;
+    if (!self->update->queue->context->falls_back || !culprit || culprit->stays_on_host ||
+        !can_run_on(culprit->filter, ON_HOST))
         return false;
-    culprit->host_pass = pass;
-    text_printf(&self->planner->explanation, "on the host, because of %s\n", vxg_last_error());
+    culprit->stays_on_host = true;
+    text_printf(&self->update->pipeline->explanation, "on the host, because of %s\n",
+                vxg_last_error());
     return true;
 }
 
 /* If that fails too, it is the first shortage that counts. */
 static vxg_status attempt_either_way(streamer *self, span progress)
 {
-    queue *used = &self->planner->queue;
+    queue *used = self->update->queue;
     saved_error first;
     first.status = VXG_OK;
     vxg_status status = error_save(&first, attempt(self, progress));
@@ -86,44 +84,55 @@ static vxg_status attempt_either_way(streamer *self, span progress)
                                      : status;
 }
 
-static vxg_status stream(vxg_pipeline *planner, span progress)
+static vxg_status try_remedies(streamer *self, span progress)
 {
-    streamer self = {.planner = planner, .home = ON_HOST};
-    queue *used = &planner->queue;
+    queue *used = self->update->queue;
     saved_error on_host;
     on_host.status = VXG_OK;
     for (;;) {
-        vxg_status status = attempt_either_way(&self, progress);
+        vxg_status status = attempt_either_way(self, progress);
         if (!is_shortage(used, status))
             return status;
-        if (!self.is_frugal) {
-            become_frugal(&self, used->short_side);
-        } else if (self.home == ON_DEVICE) {
+        if (!self->is_frugal) {
+            become_frugal(self, used->short_side);
+        } else if (self->home == ON_DEVICE) {
             return error_restore(&on_host);
         } else if (used->short_side == ON_HOST && used->context->device) {
             error_save(&on_host, status);
-            self.home = ON_DEVICE;
-        } else if (used->short_side == ON_HOST || !fall_back(&self)) {
+            self->home = ON_DEVICE;
+        } else if (used->short_side == ON_HOST || !fall_back(self)) {
             return status;
         }
     }
 }
 
-vxg_status run_whole_or_streamed(vxg_pipeline *planner, double share)
+static vxg_status stream(update *current, span progress)
 {
-    update *current = &planner->update;
-    queue *used = &planner->queue;
+    streamer self = {.update = current,
+                     .nodes = calloc((size_t)current->plan.nodes.count + 1, sizeof *self.nodes),
+                     .outputs =
+                         calloc((size_t)current->plan.output_count + 1, sizeof *self.outputs),
+                     .home = ON_HOST};
+    current->queue->is_streaming = true;
+    vxg_status status =
+        self.nodes && self.outputs ? try_remedies(&self, progress) : error_no_memory();
+    current->queue->is_streaming = false;
+    current->step_start = progress.to;
+    free(self.nodes);
+    free(self.outputs);
+    return status;
+}
+
+vxg_status run_whole_or_streamed(update *current, double share)
+{
+    queue *used = current->queue;
     span progress = {current->step_start, current->step_start + share * (1 - current->step_start)};
-    if (plan_fits(planner)) {
+    if (plan_fits(current)) {
         used->is_short = false;
-        vxg_status status = run_steps(planner, share);
+        vxg_status status = run_steps(current, share);
         if (!is_shortage(used, status))
             return status;
         TRY(queue_wait(used));
     }
-    used->is_streaming = true;
-    vxg_status status = stream(planner, progress);
-    used->is_streaming = false;
-    current->step_start = progress.to;
-    return status;
+    return stream(current, progress);
 }

@@ -2,16 +2,16 @@
 
 #include "core/region.h"
 #include "job/job.h"
-#include "pipeline/files.h"
+#include "passes/following.h"
+#include "passes/validation.h"
 #include "pipeline/results.h"
-#include "plan/following.h"
-#include "plan/validation.h"
+#include "plan/files.h"
 #include "update/update.h"
 
 enum { LONGEST_CHAIN = 2000 };
 
 typedef struct survey {
-    vxg_pipeline *planner;
+    update *update;
     uint64_t pass;
     int depth;
 } survey;
@@ -20,42 +20,42 @@ static vxg_status visit(survey *self, vxg_filter *filter);
 
 static void depend_on(vxg_filter *filter, uint64_t stamp)
 {
-    if (stamp > filter->version)
-        filter->version = stamp;
+    if (stamp > filter->stamps.version)
+        filter->stamps.version = stamp;
 }
 
 static void depend_on_output(vxg_filter *filter, outlet_link link)
 {
     const vxg_filter *producer = outlet_at(link)->actual.filter;
-    depend_on(filter, link.filter->version);
-    depend_on(filter, producer->edited);
+    depend_on(filter, link.filter->stamps.version);
+    depend_on(filter, producer->cache.edited);
 }
 
 static vxg_status follow_measurement(survey *self, vxg_filter *filter, int position)
 {
     const parameter_value *value = &filter->values[position];
-    if (!self->planner)
+    if (!self->update)
         return filter_blame(filter, vxg_fail(VXG_ERROR_UNSUPPORTED,
                                              "nothing is measured while a composite is built"));
     TRY(visit(self, value->follows));
     vxg_filter *measurer = NULL;
     TRY(filter_blame(filter, measurer_of(value->follows, value->measurement, &measurer)));
-    TRY(update_measure(self->planner, measurer));
-    depend_on(filter, value->follows->version);
-    depend_on(filter, measurer->version);
-    return following_take(self->planner, filter, position, measurer);
+    TRY(update_measure(self->update, measurer));
+    depend_on(filter, value->follows->stamps.version);
+    depend_on(filter, measurer->stamps.version);
+    return following_take(self->update, filter, position, measurer);
 }
 
 static bool needs_information(vxg_filter *filter)
 {
-    if ((filter->informed && filter->type->is_outdated &&
+    if ((filter->stamps.informed && filter->type->is_outdated &&
          filter->type->is_outdated(filter->state)) ||
         files_have_changed(filter))
         filter_reconfigured(filter);
-    bool is_stale = filter->configured > filter->informed;
+    bool is_stale = filter->stamps.configured > filter->stamps.informed;
     for (int input = 0; input < filter->input_count; input++)
-        if (filter->inputs[input].from.filter)
-            is_stale |= outlet_at(filter->inputs[input].from)->info_stamp > filter->informed;
+        if (filter->inputs[input].filter)
+            is_stale |= outlet_at(filter->inputs[input])->info_stamp > filter->stamps.informed;
     return is_stale;
 }
 
@@ -73,9 +73,8 @@ static void forward(vxg_filter *filter, int output, outlet_link to)
 static vxg_status visit_inner(survey *self, vxg_filter *composite)
 {
     vxg_pipeline *inner = composite->inner;
-    inner->changed = composite->changed > composite->pipeline->changed
-                         ? composite->changed
-                         : composite->pipeline->changed;
+    uint64_t outer = composite->pipeline->forced;
+    inner->forced = composite->stamps.forced > outer ? composite->stamps.forced : outer;
     for (int output = 0; output < composite->type->outputs; output++) {
         outlet_link graft = composite->outputs[output].graft;
         TRY(visit(self, graft.filter));
@@ -89,17 +88,16 @@ static vxg_status visit_inner(survey *self, vxg_filter *composite)
 
 static vxg_status visit_image_source(vxg_filter *source)
 {
-    if (!source->image)
+    if (!source->source.image)
         return filter_blame(source, vxg_fail(VXG_ERROR_ARGUMENT, "the source has no image yet"));
     outlet *output = source->outputs;
-    const inlet *slab = source->slab_of;
-    outlet_set_info(output, slab ? &outlet_at(slab->from)->info : &source->image->info);
-    TRY(filter_blame(source, buffer_notice_exports(source->image->buffer)));
-    depend_on(source, buffer_stamp(source->image->buffer));
-    image_set(&output->result, source->image);
-    output->region = slab ? slab->requested : region_whole(&output->info);
-    output->result_stamp = buffer_stamp(source->image->buffer);
-    source->computed_version = source->version;
+    const filter_source *given = &source->source;
+    outlet_set_info(output, given->whole ? given->whole : &given->image->info);
+    TRY(filter_blame(source, buffer_notice_exports(given->image->buffer)));
+    depend_on(source, buffer_stamp(given->image->buffer));
+    vxg_region region = given->whole ? given->region : region_whole(&output->info);
+    cache_put_result(source, 0, given->image, &region, false);
+    source->cache.computed_version = source->stamps.version;
     return VXG_OK;
 }
 
@@ -110,15 +108,16 @@ static vxg_status notice_edits(vxg_filter *filter)
         outlet *output = &filter->outputs[which];
         output->actual = (outlet_link){filter, which};
         output->is_shared = output->connections > 1;
-        if (output->result && filter->type != &image_source_type)
-            TRY(filter_blame(filter, buffer_notice_exports(output->result->buffer)));
-        if (!output->result || buffer_stamp(output->result->buffer) == output->result_stamp)
+        const vxg_image *result = output->cache.result.image;
+        if (result && filter->type != &image_source_type)
+            TRY(filter_blame(filter, buffer_notice_exports(result->buffer)));
+        if (!result || buffer_stamp(result->buffer) == output->cache.result_stamp)
             continue;
-        output->result_stamp = buffer_stamp(output->result->buffer);
-        if (buffer_is_result(output->result->buffer))
-            filter->edited = output->result_stamp;
+        output->cache.result_stamp = buffer_stamp(result->buffer);
+        if (buffer_is_result(result->buffer))
+            filter->cache.edited = output->cache.result_stamp;
         else
-            image_set(&output->result, NULL);
+            image_set(&output->cache.result.image, NULL);
     }
     return VXG_OK;
 }
@@ -126,19 +125,19 @@ static vxg_status notice_edits(vxg_filter *filter)
 static vxg_status inform(survey *self, vxg_filter *filter)
 {
     if (filter->type == &inner_source_type) {
-        forward(filter, 0, filter->pipeline->owner->inputs[filter->stands_for].from);
+        forward(filter, 0, filter->pipeline->owner->inputs[filter->source.stands_for]);
         return VXG_OK;
     }
     if (filter->type != &image_source_type && needs_information(filter)) {
-        filter->informed = 0;
+        filter->stamps.informed = 0;
         TRY(filter_blame(filter, compute_information(filter)));
-        filter->informed = stamp_now();
+        filter->stamps.informed = stamp_now();
     }
     /* What it computed on a card is out of reach after a fork. */
-    if (filter->side == ON_DEVICE && context_is_inherited(queue_of(filter)->context))
-        filter->changed = stamp_now();
-    depend_on(filter, filter->changed);
-    depend_on(filter, filter->pipeline->changed);
+    if (filter->cache.ran_on_device && context_is_inherited(queue_of(filter)->context))
+        filter->stamps.changed = stamp_now();
+    depend_on(filter, filter->stamps.changed);
+    depend_on(filter, filter->pipeline->forced);
     if (is_composite(filter))
         return visit_inner(self, filter);
     if (filter->type == &image_source_type)
@@ -146,27 +145,30 @@ static vxg_status inform(survey *self, vxg_filter *filter)
     return notice_edits(filter);
 }
 
-static void pin_outputs(const survey *self, vxg_filter *filter)
+static vxg_status add_to_plan(update *current, vxg_filter *filter)
 {
-    for (int which = 0; which < filter->type->outputs; which++) {
-        const outlet *output = &filter->outputs[which];
-        if (filter->keep || output->bound || filter->target_pass == self->pass)
-            outlet_at(output->actual)->pinned_pass = outlet_at(output->actual)->asked_pass =
-                self->pass;
+    node *added = NULL;
+    TRY(plan_add(&current->plan, filter, &added));
+    filter->place = added->number;
+    added->is_target = filter->targeted == current->pass;
+    FOR_EACH_OUTPUT (output, added) {
+        node_output *actual = plan_find_output(&current->plan, output->outlet->actual);
+        actual->is_asked_for |= is_asked_for(added) || output->outlet->bound;
+        actual->is_pinned |= actual->is_asked_for || filter->keep;
     }
+    return VXG_OK;
 }
 
 static vxg_status visit(survey *self, vxg_filter *filter)
 {
-    if (filter->visited_pass == self->pass)
+    if (filter->visited == self->pass)
         return VXG_OK;
     if (++self->depth > LONGEST_CHAIN)
         return vxg_fail(VXG_ERROR_ARGUMENT, "a chain has over %d filters", LONGEST_CHAIN);
-    filter->visited_pass = self->pass;
-    filter->version = 0;
-    filter->has_run = false;
+    filter->visited = self->pass;
+    filter->stamps.version = 0;
     for (int input = 0; input < filter->input_count; input++) {
-        outlet_link from = filter->inputs[input].from;
+        outlet_link from = filter->inputs[input];
         if (from.filter) {
             TRY(visit(self, from.filter));
             depend_on_output(filter, from);
@@ -177,15 +179,12 @@ static vxg_status visit(survey *self, vxg_filter *filter)
             TRY(follow_measurement(self, filter, position));
     TRY(inform(self, filter));
     self->depth--;
-    if (!self->planner)
-        return VXG_OK;
-    pin_outputs(self, filter);
-    return LIST_ADD(self->planner->update.visited, filter);
+    return self->update ? add_to_plan(self->update, filter) : VXG_OK;
 }
 
-vxg_status inform_upstream(vxg_pipeline *planner, uint64_t pass, vxg_filter *filter)
+vxg_status inform_upstream(update *current, vxg_filter *filter)
 {
-    survey self = {planner, pass, 0};
+    survey self = {current, current ? current->pass : stamp_now(), 0};
     return visit(&self, filter);
 }
 
@@ -195,30 +194,30 @@ static uint64_t sweep(vxg_filter *filter, uint64_t pass, int depth)
     if (!filter || depth > LONGEST_CHAIN)
         return 0;
     if (filter->searched == pass)
-        return filter->version;
+        return filter->stamps.version;
     filter->searched = pass;
-    filter->version = 0;
+    filter->stamps.version = 0;
     for (int input = 0; input < filter->input_count; input++)
-        depend_on(filter, sweep(filter->inputs[input].from.filter, pass, depth + 1));
+        depend_on(filter, sweep(filter->inputs[input].filter, pass, depth + 1));
     for (int position = 0; position < filter->parameter_count; position++)
         depend_on(filter, sweep(filter->values[position].follows, pass, depth + 1));
     const vxg_filter *owner = filter->pipeline->owner;
     if (filter->type == &inner_source_type)
-        depend_on(filter, owner->inputs[filter->stands_for].from.filter->version);
+        depend_on(filter, owner->inputs[filter->source.stands_for].filter->stamps.version);
     else
-        depend_on(filter, filter->changed);
-    if (filter->image)
-        depend_on(filter, buffer_stamp(filter->image->buffer));
+        depend_on(filter, filter->stamps.changed);
+    if (filter->source.image)
+        depend_on(filter, buffer_stamp(filter->source.image->buffer));
     if (owner && is_composite(owner))
-        depend_on(filter, owner->changed);
+        depend_on(filter, owner->stamps.forced);
 
-    if (filter->version > filter->computed_version)
-        filter_drop_results(filter);
-    if (filter->version > filter->shown_version)
-        filter_drop_shown(filter);
+    if (filter->stamps.version > filter->cache.computed_version)
+        cache_drop_results(filter);
+    if (filter->stamps.version > filter->cache.shown_version)
+        cache_drop_shown(filter);
     for (int i = 0; is_composite(filter) && filter->inner && i < filter->inner->filters.count; i++)
         sweep(filter->inner->filters.items[i], pass, depth + 1);
-    return filter->version;
+    return filter->stamps.version;
 }
 
 void drop_outdated_upstream(uint64_t pass, vxg_filter *filter)

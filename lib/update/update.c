@@ -2,14 +2,15 @@
 
 #include "core/info.h"
 #include "core/region.h"
+#include "passes/demand.h"
+#include "passes/following.h"
+#include "passes/requests.h"
+#include "passes/steps.h"
 #include "pipeline/building.h"
-#include "pipeline/files.h"
+#include "pipeline/recorded_step.h"
 #include "pipeline/results.h"
-#include "pipeline/team.h"
-#include "plan/following.h"
-#include "plan/plan.h"
-#include "plan/requests.h"
-#include "plan/steps.h"
+#include "plan/files.h"
+#include "plan/team.h"
 #include "sharing/sharing.h"
 #include "streaming/streaming.h"
 #include "update/information.h"
@@ -17,21 +18,21 @@
 #include <inttypes.h>
 
 /* An inner pipeline runs whole: the piece that it works on is its owner's. */
-static vxg_status plan_and_run(vxg_pipeline *planner, vxg_filter *measurer, double share)
+static vxg_status plan_and_run(update *current, node *measurer, double share)
 {
-    planner->update.measurer = measurer;
-    if (planner->update.team)
-        return run_shared(planner, share);
-    TRY(make_plan(planner));
-    return planner->owner ? run_steps(planner, share) : run_whole_or_streamed(planner, share);
+    current->measurer = measurer;
+    if (current->team)
+        return run_shared(current, share);
+    TRY(make_plan(current));
+    return is_nested(current) ? run_steps(current, share) : run_whole_or_streamed(current, share);
 }
 
-vxg_status update_measure(vxg_pipeline *planner, vxg_filter *measurer)
+vxg_status update_measure(update *current, vxg_filter *measurer)
 {
     /* Another member of a team may still need this one's help. */
-    if (measurer->computed_version == measurer->version && !planner->update.team)
+    if (is_up_to_date(measurer) && !current->team)
         return VXG_OK;
-    return plan_and_run(planner, measurer, 0.5);
+    return plan_and_run(current, plan_find(&current->plan, measurer), 0.5);
 }
 
 static bool is_being_built(const vxg_pipeline *pipeline)
@@ -48,97 +49,89 @@ static vxg_status begin(vxg_pipeline *pipeline)
                                             "do so in generate_data");
     pipeline_settle(pipeline);
     TRY(error_restore(&pipeline->sticky_error));
-    update *current = &pipeline->update;
-    current->pass = stamp_now();
-    current->visited.count = current->targets.count = current->requests.count = 0;
-    current->has_region = false;
-    current->progress = current->step_start = current->step_share = 0;
+    if (!(pipeline->update = update_new(pipeline)))
+        return VXG_ERROR_MEMORY;
     pipeline->state = UPDATING;
     pipeline->cancelled = false;
     return VXG_OK;
 }
 
 /* A hook on the host may have grafted voxels that the device was still to write. */
-static bool has_lost_result(const vxg_filter *filter)
+static bool has_lost_result(const node *one)
 {
-    for (int output = 0; output < filter->type->outputs; output++)
-        if (filter->outputs[output].result &&
-            buffer_is_lost(filter->outputs[output].result->buffer))
+    FOR_EACH_OUTPUT (output, one)
+        if (output->result->image && buffer_is_lost(output->result->image->buffer))
             return true;
     return false;
 }
 
 /* After a failure, what was queued on the device may or may not have been done. */
-static void discard_doubtful(vxg_pipeline *pipeline)
+static void discard_doubtful(update *current)
 {
-    const update *current = &pipeline->update;
-    for (int i = 0; i < current->visited.count; i++) {
-        vxg_filter *filter = current->visited.items[i];
-        if (filter->computed_version != filter->version ||
-            (filter->has_run && (filter->side == ON_DEVICE || has_lost_result(filter))))
-            filter_drop_results(filter);
-        if (filter->has_run || filter->shown_version != filter->version)
-            filter_drop_shown(filter);
+    FOR_EACH_NODE (one, current->plan.nodes) {
+        vxg_filter *filter = one->filter;
+        if (!is_up_to_date(filter) ||
+            (one->has_run && (filter->cache.ran_on_device || has_lost_result(one))))
+            cache_drop_results(filter);
+        if (one->has_run || filter->cache.shown_version != filter->stamps.version)
+            cache_drop_shown(filter);
+        if (filter->cache.recorded)
+            filter->cache.recorded->key = (hash){0}; /* its tables may not have arrived */
     }
     for (int i = 0; i < current->targets.count; i++) {
-        filter_drop_shown(current->targets.items[i]);
-        current->targets.items[i]->has_failed = true;
+        cache_drop_shown(current->targets.items[i]);
+        current->targets.items[i]->cache.has_failed = true;
     }
-    requests_abandon(pipeline);
+    requests_abandon(current);
 }
 
-static void release_transients(const update *current)
-{
-    for (int i = 0; i < current->visited.count; i++) {
-        vxg_filter *filter = current->visited.items[i];
-        for (int output = 0; output < filter->type->outputs; output++)
-            if (filter->outputs[output].is_transient)
-                image_set(&filter->outputs[output].result, NULL);
-    }
-}
-
-static void call_end_hooks(const update *current)
-{
-    for (int i = 0; i < current->visited.count; i++) {
-        const vxg_filter *filter = current->visited.items[i];
-        if (filter->type->end_update)
-            filter->type->end_update(filter->state);
-    }
-}
-
+/* Of those that were asked for. Others come to the host if they are read. */
 static vxg_status fetch_measurements(const update *current)
 {
-    for (int i = 0; i < current->visited.count; i++) {
-        vxg_filter *filter = current->visited.items[i];
+    FOR_EACH_NODE (one, current->plan.nodes) {
+        vxg_image *measured = one->filter->cache.measured;
         void *values = NULL;
-        if (filter->has_run && filter->measured)
-            TRY(image_acquire(filter->measured, queue_of(filter), ON_HOST, TO_READ, &values));
+        if (one->has_run && measured && one->is_needed)
+            TRY(image_acquire(measured, current->queue, ON_HOST, TO_READ, &values));
     }
     return VXG_OK;
+}
+
+static void tidy(const node *one, vxg_status status)
+{
+    if (status == VXG_OK)
+        one->filter->cache.has_failed = false;
+    FOR_EACH_OUTPUT (output, one)
+        if (output->result->is_transient)
+            image_set(&output->result->image, NULL);
 }
 
 /* An inner pipeline leaves its work queued: the stream keeps the order. */
 static vxg_status finish(vxg_pipeline *pipeline, vxg_status status)
 {
+    update *current = pipeline->update;
     saved_error failure;
     failure.status = VXG_OK;
     if (status == VXG_OK)
-        status = following_check(pipeline);
+        status = following_check(current);
     if (status == VXG_OK)
-        status = requests_deliver(pipeline, true);
-    if (status == VXG_OK && !pipeline->owner)
-        status = fetch_measurements(&pipeline->update);
+        status = requests_deliver(current, true);
+    if (status == VXG_OK && !is_nested(current))
+        status = fetch_measurements(current);
     error_save(&failure, status);
-    if (!pipeline->owner)
-        error_save(&failure, queue_wait(&pipeline->queue));
-    call_end_hooks(&pipeline->update);
-    error_save(&failure, files_end(pipeline, error_restore(&failure)));
+    if (!is_nested(current))
+        error_save(&failure, queue_wait(current->queue));
+    FOR_EACH_NODE (one, current->plan.nodes)
+        if (one->filter->type->end_update)
+            one->filter->type->end_update(one->filter->state);
+    error_save(&failure, files_end(current, error_restore(&failure)));
     if (failure.status != VXG_OK)
-        discard_doubtful(pipeline);
-    for (int i = 0; failure.status == VXG_OK && i < pipeline->update.visited.count; i++)
-        pipeline->update.visited.items[i]->has_failed = false;
-    following_end(pipeline);
-    release_transients(&pipeline->update);
+        discard_doubtful(current);
+    following_end(current);
+    FOR_EACH_NODE (one, current->plan.nodes)
+        tidy(one, failure.status);
+    update_free(current);
+    pipeline->update = NULL;
     if (!pipeline->owner)
         queue_end(&pipeline->queue);
     pipeline->state = IDLE;
@@ -159,9 +152,9 @@ static vxg_status add_target(vxg_pipeline *pipeline, vxg_filter *filter)
         return error_null("updating", "a filter");
     if (filter->pipeline != pipeline)
         return vxg_fail(VXG_ERROR_ARGUMENT, "%s belongs to another pipeline", filter->type->name);
-    filter->target_pass = pipeline->update.pass;
-    filter->has_failed = false;
-    return LIST_ADD(pipeline->update.targets, filter);
+    filter->targeted = pipeline->update->pass;
+    filter->cache.has_failed = false;
+    return LIST_ADD(pipeline->update->targets, filter);
 }
 
 static vxg_status choose_targets(vxg_pipeline *pipeline, int count, vxg_filter *const *filters)
@@ -191,31 +184,33 @@ static vxg_status choose_region(vxg_filter *target, const int64_t *index, const 
         region.index[axis] = index[axis];
         region.size[axis] = size[axis];
     }
-    target->pipeline->update.region = region;
-    target->pipeline->update.has_region = true;
+    target->pipeline->update->region = region;
+    target->pipeline->update->has_region = true;
     return VXG_OK;
 }
 
 static vxg_status run_passes(vxg_pipeline *pipeline, const int64_t *index, const int64_t *size)
 {
-    update *current = &pipeline->update;
+    update *current = pipeline->update;
     for (int i = 0; i < current->targets.count; i++)
         drop_outdated_upstream(current->pass, current->targets.items[i]);
     for (int i = 0; i < current->targets.count; i++)
-        TRY(inform_upstream(pipeline, current->pass, current->targets.items[i]));
+        TRY(inform_upstream(current, current->targets.items[i]));
     if (index) {
         vxg_filter *target = current->targets.items[0];
         TRY(filter_blame(target, choose_region(target, index, size)));
     }
-    TRY(plan_and_run(pipeline, NULL, 1));
-    TRY(requests_show(pipeline));
-    return requests_deliver(pipeline, false);
+    TRY(plan_and_run(current, NULL, 1));
+    TRY(requests_show(current));
+    TRY(requests_deliver(current, false));
+    return queue_flush(current->queue);
 }
 
-static vxg_status start(vxg_pipeline *pipeline, int count, vxg_filter *const *filters,
-                        const int64_t *index, const int64_t *size)
+static vxg_status start(vxg_pipeline *pipeline, team *members, int count,
+                        vxg_filter *const *filters, const int64_t *index, const int64_t *size)
 {
     TRY(begin(pipeline));
+    pipeline->update->team = members;
     pipeline->outcome.status = VXG_OK;
     if (!pipeline->owner) {
         queue_begin(&pipeline->queue);
@@ -227,13 +222,13 @@ static vxg_status start(vxg_pipeline *pipeline, int count, vxg_filter *const *fi
     if (status != VXG_OK)
         return error_save(&pipeline->outcome, finish(pipeline, status));
     pipeline->state = STARTED;
-    pipeline->update.finish = finish_and_report;
+    pipeline->finish = finish_and_report;
     return VXG_OK;
 }
 
 vxg_status vxg_start(vxg_pipeline *pipeline, int count, vxg_filter *const *filters)
 {
-    return pipeline ? start(pipeline, count, filters, NULL, NULL)
+    return pipeline ? start(pipeline, NULL, count, filters, NULL, NULL)
                     : error_null(__func__, "the pipeline");
 }
 
@@ -250,7 +245,7 @@ vxg_status vxg_update_all(vxg_pipeline *pipeline, int count, vxg_filter *const *
 {
     if (!pipeline)
         return error_null(__func__, "the pipeline");
-    TRY(start(pipeline, count, filters, NULL, NULL));
+    TRY(start(pipeline, NULL, count, filters, NULL, NULL));
     return vxg_wait(pipeline);
 }
 
@@ -261,11 +256,8 @@ vxg_status vxg_private_update_in_team(vxg_pipeline *pipeline, team *members, int
         return error_null("vxg_mpi_update", "the pipeline");
     if (pipeline->owner || pipeline->state == UPDATING)
         return vxg_fail(VXG_ERROR_ARGUMENT, "ranks cannot share an update inside another");
-    pipeline_settle(pipeline);
-    pipeline->update.team = members;
-    vxg_status status = vxg_update_all(pipeline, count, filters);
-    pipeline->update.team = NULL;
-    return status;
+    TRY(start(pipeline, members, count, filters, NULL, NULL));
+    return vxg_wait(pipeline);
 }
 
 vxg_status vxg_update(vxg_filter *filter)
@@ -278,7 +270,7 @@ vxg_status vxg_update_region(vxg_filter *filter, const int64_t *index, const int
 {
     if (!filter || !index || !size)
         return error_null(__func__, filter ? "the region" : "the filter");
-    TRY(start(filter->pipeline, 1, &filter, index, size));
+    TRY(start(filter->pipeline, NULL, 1, &filter, index, size));
     return vxg_wait(filter->pipeline);
 }
 
@@ -287,10 +279,10 @@ static vxg_status inform_alone(vxg_filter *filter)
     vxg_pipeline *pipeline = filter->pipeline;
     if (is_being_built(pipeline)) {
         TRY(error_restore(&pipeline->sticky_error));
-        return inform_upstream(NULL, stamp_now(), filter);
+        return inform_upstream(NULL, filter);
     }
     TRY(begin(pipeline));
-    return finish(pipeline, inform_upstream(pipeline, pipeline->update.pass, filter));
+    return finish(pipeline, inform_upstream(pipeline->update, filter));
 }
 
 const vxg_info *vxg_output_info(vxg_filter *filter, int output)

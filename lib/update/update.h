@@ -2,9 +2,9 @@
 #ifndef UPDATE_UPDATE_H
 #define UPDATE_UPDATE_H
 
-#include "pipeline/graph.h"
+#include "plan/update.h"
 
 /* During the information pass: brings the measurements of a visited filter up to date. */
-vxg_status update_measure(vxg_pipeline *planner, vxg_filter *measurer);
+vxg_status update_measure(update *current, vxg_filter *measurer);
 
 #endif

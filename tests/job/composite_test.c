@@ -169,6 +169,68 @@ START_TEST(a_loop_may_end_on_a_measurement)
 }
 END_TEST
 
+static vxg_status build_kept_median(vxg_job *job)
+{
+    vxg_filter *median = vxg_add(vxg_job_pipeline(job), "median", vxg_job_source(job, 0));
+    vxg_filter *last = vxg_add(vxg_job_pipeline(job),
+                               vxg_job_real(job, "shift") < 0 ? "abs" : "shift_scale", median);
+    vxg_keep(median, true);
+    if (vxg_job_real(job, "shift") > 0)
+        vxg_job_forward(job, "shift", last, "shift");
+    return vxg_graft(job, 0, last, 0);
+}
+
+START_TEST(a_new_parameter_spares_the_inner_results_before_it)
+{
+    static const vxg_parameter shift[] = {{"shift", VXG_REAL, .initial = "1"}, {0}};
+    vxg_filter *first =
+        BUILD("shift_scale", IMAGE(VXG_F32, "3", 1, -9, 2), IMAGE(VXG_F32, "3", 5, 5, 5));
+    vxg_filter *toy =
+        append(first, TOY(.parameters = shift, .generate_pipeline = build_kept_median));
+    assert_values(updated_output(toy), 2, 2, 3);
+    const double shifts[] = {4, 0, 2};
+    for (int i = 0; i < COUNT(shifts); i++) {
+        vxg_set_real(toy, "shift", shifts[i]);
+        assert_values(updated_output(toy), 1 + shifts[i], 1 + shifts[i], 2 + shifts[i]);
+        ck_assert_int_eq(counted(first, VXG_FILTERS_RUN), 1);
+    }
+    vxg_connect(toy, 0, named(first, "in1"), 0);
+    assert_values(updated_output(toy), 7, 7, 7);
+    vxg_set_real(toy, "shift", -1);
+    assert_values(updated_output(toy), 5, 5, 5);
+}
+END_TEST
+
+static vxg_status run_itself(vxg_job *job);
+static vxg_status describe_itself(vxg_job *job);
+
+static vxg_filter *add_itself(vxg_job *job, vxg_filter_type type)
+{
+    return vxg_add_type(vxg_job_pipeline(job), memcpy(test_memory(sizeof type), &type, sizeof type),
+                        vxg_job_source(job, 0));
+}
+
+static vxg_status run_itself(vxg_job *job)
+{
+    return vxg_graft(job, 0, add_itself(job, TOY(.generate_data = run_itself)), 0);
+}
+
+static vxg_status describe_itself(vxg_job *job)
+{
+    return vxg_output_info(add_itself(job, TOY(.generate_pipeline = describe_itself)), 0)
+               ? VXG_OK
+               : vxg_last_status();
+}
+
+START_TEST(a_filter_that_runs_itself_is_an_error)
+{
+    vxg_filter *toy =
+        append(BUILD("shift_scale", IMAGE(VXG_F32, "1", 1)),
+               _i ? TOY(.generate_data = run_itself) : TOY(.generate_pipeline = describe_itself));
+    assert_fails(vxg_update(toy), VXG_ERROR_ARGUMENT, "does a filter run itself");
+}
+END_TEST
+
 TESTS(composite)
 {
     ADD_FOR_DEVICES(a_nested_composite_equals_its_parts_and_forwards_parameters);
@@ -180,4 +242,6 @@ TESTS(composite)
     ADD_FOR_DEVICES(a_private_step_knows_its_side_and_is_not_named);
     ADD_FOR_DEVICES(a_loop_stays_on_the_device_in_fixed_memory);
     ADD_FOR_DEVICES(a_loop_may_end_on_a_measurement);
+    ADD_FOR_DEVICES(a_new_parameter_spares_the_inner_results_before_it);
+    ADD_LOOP(a_filter_that_runs_itself_is_an_error, 2);
 }

@@ -190,6 +190,28 @@ START_TEST(state_lasts_from_update_to_update)
 }
 END_TEST
 
+static vxg_status hand_out_many_tables(vxg_job *job)
+{
+    enum { TABLES = 20000 };
+    const vxg_view *first = NULL, *last = NULL;
+    for (int i = 0; i < TABLES; i++) {
+        last = vxg_job_table(job, VXG_F32, 3, VXG_F64, (double[]){i, 1, 2});
+        first = i ? first : last;
+    }
+    ck_assert(*(const float *)first->read == 0 && *(const float *)last->read == TABLES - 1);
+    return vxg_job_in_place(job, 0, 0, VXG_F32) ? VXG_OK : vxg_job_status(job);
+}
+
+START_TEST(small_tables_share_their_memory)
+{
+    vxg_filter *first = BUILD("shift_scale", IMAGE(VXG_F32, "1", 1));
+    vxg_filter *toy = append(first, TOY(.generate_data = hand_out_many_tables));
+    assert_ok(vxg_update(toy));
+    ck_assert_int_le(allocations(first), 16);
+    ck_assert_int_le(bytes_held(), 4 << 20);
+}
+END_TEST
+
 TESTS(lending)
 {
     ADD_ON("cpu sim cuda", a_view_is_exactly_the_requested_region, 2);
@@ -197,4 +219,5 @@ TESTS(lending)
     ADD(each_task_runs_once_with_scratch_of_its_own);
     ADD(parameters_arrive_exactly);
     ADD(state_lasts_from_update_to_update);
+    ADD(small_tables_share_their_memory);
 }

@@ -76,8 +76,8 @@ static void settle(const loop *self, double amount)
 START_TEST(new_voxels_need_no_hook)
 {
     loop self = open_loop(VXG_REPEATABLE, add_argument);
-    step_calls_hook(&self, 1, 13);
-    ck_assert(step_calls_hook(&self, 2, 15));
+    ck_assert(step_calls_hook(&self, 1, 13));
+    ck_assert(!step_calls_hook(&self, 2, 15));
     const char *explained = formatted("%s", vxg_explain(pipeline_of(self.first)));
     ck_assert(!step_calls_hook(&self, 3, 17));
     ck_assert_str_eq(vxg_explain(pipeline_of(self.first)), explained);
@@ -97,11 +97,44 @@ START_TEST(new_voxels_need_no_hook)
 }
 END_TEST
 
-START_TEST(a_hook_that_promises_nothing_or_uploads_is_always_called)
+START_TEST(a_hook_that_promises_nothing_is_always_called)
 {
-    loop self = _i ? open_loop(VXG_REPEATABLE, add_table) : open_loop(0, add_argument);
+    loop self = open_loop(0, add_argument);
     for (int frame = 0; frame < 5; frame++)
         ck_assert(step_calls_hook(&self, (float)frame, 2 * frame + 11));
+}
+END_TEST
+
+START_TEST(a_table_stays_for_its_replay)
+{
+    loop self = open_loop(VXG_REPEATABLE, add_table);
+    for (int amount = 1; amount < 4; amount++) {
+        vxg_set_real(self.toy, "amount", amount);
+        ck_assert(step_calls_hook(&self, 0, 10 + amount));
+        ck_assert_int_eq(allocations(self.first) > 0, amount == 1);
+        ck_assert(!step_calls_hook(&self, 1, 12 + amount));
+    }
+}
+END_TEST
+
+START_TEST(a_changed_parameter_calls_no_other_hook)
+{
+    loop self = open_loop(VXG_REPEATABLE, add_argument);
+    settle(&self, 1);
+    for (int shift = 0; shift < 4; shift++) {
+        vxg_set_real(self.last, "shift", shift);
+        ck_assert(!step_calls_hook(&self, 3, 7 + shift));
+    }
+}
+END_TEST
+
+START_TEST(a_measured_parameter_calls_no_hook)
+{
+    loop self = open_loop(VXG_REPEATABLE, add_argument);
+    vxg_set_measured(self.last, "shift", vxg_add(pipeline_of(self.first), "statistics", self.toy),
+                     "sum");
+    for (int frame = 0; frame < 12; frame++)
+        ck_assert_int_eq(step_calls_hook(&self, (float)frame, 3 * (2 * frame + 1)), frame == 0);
 }
 END_TEST
 
@@ -202,7 +235,10 @@ END_TEST
 TESTS(replay)
 {
     ADD_ON("sim cuda", new_voxels_need_no_hook, 1);
-    ADD_ON("sim cuda", a_hook_that_promises_nothing_or_uploads_is_always_called, 2);
+    ADD_ON("sim cuda", a_hook_that_promises_nothing_is_always_called, 1);
+    ADD_ON("sim cuda", a_table_stays_for_its_replay, 1);
+    ADD_ON("sim cuda", a_changed_parameter_calls_no_other_hook, 1);
+    ADD_ON("sim cuda", a_measured_parameter_calls_no_hook, 1);
     ADD_ON("sim cuda", any_other_change_is_heeded, 1);
     ADD_ON("sim cuda", a_bound_output_is_filled, 2);
     ADD_ON("sim cuda", a_late_upload_is_not_overwritten, 1);

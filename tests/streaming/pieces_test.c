@@ -341,6 +341,24 @@ START_TEST(any_call_to_the_device_may_fail_between_pieces)
 }
 END_TEST
 
+START_TEST(branches_around_flips_cost_linear_time)
+{
+    enum { LEVELS = 30, SLICES = 32 };
+    const char *text = "shift_scale name=a0";
+    for (int i = 0; i < LEVELS; i++)
+        text =
+            formatted("%s ! flip 0,0,1 ! " REGRID " ! maximum in1=@a%d name=a%d", text, i, i + 1);
+    vxg_image *source = random_image(shape_info(VXG_F32, "32x32x32"), 1),
+              *wanted = whole_result(text, source);
+    set_limit(160 << 10);
+    vxg_filter *last = BUILD(text, source);
+    bind_new_image(last, wanted);
+    assert_same(updated_output(last), wanted);
+    ck_assert(explains(last, "pieces"));
+    ck_assert_int_le(counted(last, VXG_FILTERS_RUN), SLICES * 2 * (3 * LEVELS + 1));
+}
+END_TEST
+
 TESTS(pieces)
 {
     ADD_ON("cpu sim cuda", files_stream_within_the_limit, COUNT(streams));
@@ -358,4 +376,5 @@ TESTS(pieces)
     ADD_ON("cpu sim cuda", back_projection_streams_over_views_and_slabs, 4);
     ADD_FOR_DEVICES(a_cancelled_run_leaves_no_file_and_can_be_repeated);
     ADD_ON("sim", any_call_to_the_device_may_fail_between_pieces, 2);
+    ADD_FOR_DEVICES(branches_around_flips_cost_linear_time);
 }

@@ -15,14 +15,15 @@ lib/memory     lib/core lib/device
 lib/io         lib/core
 lib/geometry   lib/core lib/io
 lib/interop    lib/core lib/memory
-lib/pipeline   lib/core lib/memory lib/expression lib/io/transaction.h
+lib/pipeline   lib/core lib/memory lib/expression
 lib/text       lib/core lib/pipeline
-lib/mpi        lib/core lib/pipeline
-lib/job        lib/core lib/memory lib/pipeline lib/expression lib/device lib/fft lib/cu kernels
-lib/plan       lib/core lib/memory lib/pipeline lib/job lib/device
-lib/streaming  lib/core lib/memory lib/pipeline lib/job lib/plan
-lib/sharing    lib/core lib/memory lib/pipeline lib/job lib/plan lib/streaming
-lib/update     lib/core lib/memory lib/pipeline lib/job lib/plan lib/streaming lib/sharing
+lib/plan       lib/core lib/memory lib/pipeline lib/io/transaction.h
+lib/mpi        lib/core lib/plan
+lib/job        lib/core lib/memory lib/pipeline lib/plan lib/expression lib/device lib/fft lib/cu kernels
+lib/passes     lib/core lib/memory lib/pipeline lib/plan lib/job lib/device
+lib/streaming  lib/core lib/memory lib/plan lib/job lib/passes
+lib/sharing    lib/core lib/memory lib/plan lib/job lib/passes lib/streaming
+lib/update     lib/core lib/memory lib/pipeline lib/plan lib/job lib/passes lib/streaming lib/sharing
 filters        filters kernels
 python         lib/interop/dlpack_abi.h
 '

@@ -1,21 +1,21 @@
-#include "plan/following.h"
+#include "passes/following.h"
 
+#include "passes/validation.h"
 #include "pipeline/parameters.h"
 #include "pipeline/results.h"
-#include "plan/validation.h"
 
 #include <stdlib.h>
 
 /* The hook that updates an inner pipeline is a step itself, and no check could follow it in time.
  */
-static bool can_stay_on_device(const vxg_pipeline *planner, const vxg_filter *filter, int position,
+static bool can_stay_on_device(const update *current, const vxg_filter *filter, int position,
                                const vxg_filter *measurer)
 {
     const vxg_filter_type *type = filter->type;
     return !type->generate_data && !type->gpu_generate_data && !is_composite(filter) &&
            type->parameters[position].kind == VXG_REAL &&
-           filter->values[position].use != SHAPES_THE_PLAN && measurer->side == ON_DEVICE &&
-           measurer->measured && !planner->owner;
+           filter->values[position].use != SHAPES_THE_PLAN && measurer->cache.ran_on_device &&
+           measurer->cache.measured && !is_nested(current);
 }
 
 static vxg_status make_room_for_one(vxg_filter *filter, int position)
@@ -30,37 +30,38 @@ static vxg_status make_room_for_one(vxg_filter *filter, int position)
     return VXG_OK;
 }
 
-vxg_status following_take(vxg_pipeline *planner, vxg_filter *filter, int position,
-                          vxg_filter *measurer)
+vxg_status following_take(update *current, vxg_filter *filter, int position, vxg_filter *measurer)
 {
     parameter_value *value = &filter->values[position];
-    if (!can_stay_on_device(planner, filter, position, measurer)) {
+    if (!can_stay_on_device(current, filter, position, measurer)) {
         double measured = 0;
         TRY(filter_blame(measurer, measurement_read(measurer, value->measurement, &measured)));
         return filter_blame(filter, parameter_store(filter, position, 1, &(number){measured}));
     }
     TRY(measurement_find(measurer, value->measurement, &value->place));
     TRY(make_room_for_one(filter, position));
-    TRY(LIST_ADD(planner->update.followers, filter));
-    image_set(&value->source, measurer->measured);
+    TRY(LIST_ADD(current->followers, filter));
+    image_set(&value->source, measurer->cache.measured);
     value->is_pending = true;
     return VXG_OK;
 }
 
+/* A value that nothing could refuse stays where it is. */
 static vxg_status check_follower(vxg_filter *filter)
 {
     bool has_own_checks = false;
     for (int position = 0; position < filter->parameter_count; position++) {
-        TRY(parameter_fetch(filter, position));
-        has_own_checks |=
-            filter->values[position].source && filter->values[position].use == CHECKED;
+        const parameter_value *value = &filter->values[position];
+        has_own_checks |= value->source && value->use == CHECKED;
     }
+    for (int position = 0; position < filter->parameter_count; position++)
+        if (has_own_checks || filter->type->parameters[position].range)
+            TRY(parameter_fetch(filter, position));
     return has_own_checks ? compute_information(filter) : VXG_OK;
 }
 
-vxg_status following_check(vxg_pipeline *planner)
+vxg_status following_check(update *current)
 {
-    update *current = &planner->update;
     for (; current->checked_followers < current->followers.count; current->checked_followers++) {
         vxg_filter *filter = current->followers.items[current->checked_followers];
         TRY(filter_blame(filter, check_follower(filter)));
@@ -68,9 +69,8 @@ vxg_status following_check(vxg_pipeline *planner)
     return VXG_OK;
 }
 
-void following_end(vxg_pipeline *planner)
+void following_end(update *current)
 {
-    update *current = &planner->update;
     for (int i = 0; i < current->followers.count; i++) {
         vxg_filter *filter = current->followers.items[i];
         /* It may be left with a value that it would refuse. */

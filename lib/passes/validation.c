@@ -1,4 +1,4 @@
-#include "plan/validation.h"
+#include "passes/validation.h"
 
 #include "core/info.h"
 #include "core/type.h"
@@ -99,7 +99,7 @@ static hash form_of(const vxg_filter *filter)
 {
     const vxg_info *output = &filter->outputs->info;
     hash form = {0};
-    hash_add_string(&form, filter->formula.text);
+    hash_add_string(&form, filter->expression.formula.text);
     hash_add_integer(&form, (uintptr_t)filter->type);
     hash_add(&form, filter->value_counts, (size_t)filter->parameter_count * sizeof(int));
     for (int input = -1; input < filter->input_count; input++) {
@@ -114,7 +114,7 @@ static vxg_status analyse_expression(vxg_filter *filter)
 {
     vxg_info *output = &filter->outputs->info;
     const char *expression =
-        filter->own_expression ? filter->own_expression : filter->type->expression;
+        filter->expression.own ? filter->expression.own : filter->type->expression;
     if (!expression)
         return vxg_fail(VXG_ERROR_ARGUMENT, "it has no expression and no hook that computes");
     for (int input = 0; input < filter->input_count; input++) {
@@ -123,15 +123,16 @@ static vxg_status analyse_expression(vxg_filter *filter)
                      memcmp(info->size, output->size, sizeof info->size) != 0))
             return vxg_fail(VXG_ERROR_MISMATCH, "in%d has another size than the output", input);
     }
-    filter->formula = (formula){expression,          filter->type->parameters, filter->value_counts,
-                                filter->input_count, filter->input_infos,      output};
+    filter->expression.formula =
+        (formula){expression,          filter->type->parameters, filter->value_counts,
+                  filter->input_count, filter->input_infos,      output};
     hash form = form_of(filter);
-    if (!hash_equal(form, filter->form)) {
-        filter->form = (hash){0};
-        TRY(formula_analyse(&filter->formula, &filter->traits));
-        filter->form = form;
+    if (!hash_equal(form, filter->expression.form)) {
+        filter->expression.form = (hash){0};
+        TRY(formula_analyse(&filter->expression.formula, &filter->expression.traits));
+        filter->expression.form = form;
     }
-    output->components = filter->traits.components;
+    output->components = filter->expression.traits.components;
     return info_accept(output, output);
 }
 
@@ -141,7 +142,7 @@ static vxg_status compute_outputs(vxg_filter *filter)
     for (int output = 0; output < type->outputs; output++)
         filter->outputs[output].info = default_output_info(filter);
     if (type->generate_output_information)
-        TRY(job_run_hook(filter, type->generate_output_information, INFORMING));
+        TRY(job_run_hook(filter, NULL, type->generate_output_information, INFORMING));
     if (is_composite(filter))
         return job_build_composite(filter);
     for (int output = 0; output < type->outputs; output++)
@@ -156,7 +157,7 @@ static vxg_status compute_outputs(vxg_filter *filter)
 vxg_status compute_information(vxg_filter *filter)
 {
     for (int input = 0; input < filter->input_count; input++) {
-        outlet_link from = filter->inputs[input].from;
+        outlet_link from = filter->inputs[input];
         filter->input_infos[input] = from.filter ? &outlet_at(from)->info : NULL;
     }
     for (int input = 0; input < filter->input_count || input < filter->type->inputs; input++)

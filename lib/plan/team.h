@@ -1,7 +1,7 @@
 /* Processes that share one update. The engine knows them through these functions alone, which
  * libvoxgraft-mpi supplies. That library is built with the engine, so this is no public API. */
-#ifndef PIPELINE_TEAM_H
-#define PIPELINE_TEAM_H
+#ifndef PLAN_TEAM_H
+#define PLAN_TEAM_H
 
 #include <voxgraft/pipeline.h>
 

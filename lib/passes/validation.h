@@ -1,6 +1,6 @@
 /* What is checked and computed for one filter before any work starts. */
-#ifndef PLAN_VALIDATION_H
-#define PLAN_VALIDATION_H
+#ifndef PASSES_VALIDATION_H
+#define PASSES_VALIDATION_H
 
 #include "pipeline/graph.h"
 

@@ -1,16 +1,15 @@
 /* Parameters that follow measurements. An expression reads one straight from the device's memory,
  * and the host checks it later: before it next uses a result, or at the end of the update. */
-#ifndef PLAN_FOLLOWING_H
-#define PLAN_FOLLOWING_H
+#ifndef PASSES_FOLLOWING_H
+#define PASSES_FOLLOWING_H
 
-#include "pipeline/graph.h"
+#include "plan/update.h"
 
 /* Gives the parameter the measurement, whose work is done or queued. Waits only if it must. */
-vxg_status following_take(vxg_pipeline *planner, vxg_filter *filter, int position,
-                          vxg_filter *measurer);
+vxg_status following_take(update *current, vxg_filter *filter, int position, vxg_filter *measurer);
 /* Brings all of an update's to the host, and has their filters check them. */
-vxg_status following_check(vxg_pipeline *planner);
+vxg_status following_check(update *current);
 /* At the end of an update, whatever its outcome. */
-void following_end(vxg_pipeline *planner);
+void following_end(update *current);
 
 #endif

@@ -1,16 +1,7 @@
-#include "pipeline/files.h"
+#include "plan/files.h"
 
 #include "io/transaction.h"
-#include "pipeline/progress.h"
-#include "pipeline/team.h"
-
-void files_forget(vxg_filter *filter)
-{
-    vxg_writer_free(filter->file.writer);
-    vxg_transaction_free(filter->file.transaction);
-    filter->file.writer = NULL;
-    filter->file.transaction = NULL;
-}
+#include "plan/team.h"
 
 bool files_have_changed(const vxg_filter *filter)
 {
@@ -41,28 +32,27 @@ static vxg_status collect(vxg_filter *filter, vxg_transaction **all)
     return transaction_hand_over(filter->file.transaction, *all);
 }
 
-vxg_status files_end(vxg_pipeline *planner, vxg_status status)
+vxg_status files_end(update *current, vxg_status status)
 {
-    const update *current = &planner->update;
+    vxg_transaction *callers = current->pipeline->transaction;
     vxg_transaction *all = NULL;
-    for (int i = 0; i < current->visited.count; i++) {
-        vxg_filter *filter = current->visited.items[i];
+    FOR_EACH_NODE (one, current->plan.nodes) {
+        vxg_filter *filter = one->filter;
         if (!is_writing(filter))
             continue;
         if (status == VXG_OK)
             status = filter_blame(filter, collect(filter, &all));
         if (status != VXG_OK) {
-            files_forget(filter);
-            filter_drop_results(filter);
+            filter_forget_files(filter);
+            cache_drop_results(filter);
         }
     }
     if (status == VXG_OK && all)
-        status = report_progress(planner, 0); /* the last chance to cancel */
+        status = report_progress(current, 0); /* the last chance to cancel */
     if (current->team)
         status = current->team->agree(current->team, status);
     if (status == VXG_OK && all)
-        status = planner->transaction ? transaction_hand_over(all, planner->transaction)
-                                      : vxg_transaction_commit(all);
+        status = callers ? transaction_hand_over(all, callers) : vxg_transaction_commit(all);
     vxg_transaction_free(all);
     return status;
 }
