@@ -82,3 +82,18 @@ void number_store(number value, vxg_type type, void *sample)
         *(double *)sample = (double)value;
     }
 }
+
+number number_load(vxg_type type, const void *samples, int64_t which)
+{
+    switch (type) {
+#define LOAD_INTEGER(TYPE, T, LOWEST, HIGHEST)                                                     \
+    case TYPE:                                                                                     \
+        return ((const T *)samples)[which];
+        INTEGER_TYPES(LOAD_INTEGER)
+#undef LOAD_INTEGER
+    case VXG_F32:
+        return ((const float *)samples)[which];
+    default:
+        return ((const double *)samples)[which];
+    }
+}

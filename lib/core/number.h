@@ -20,5 +20,6 @@ number_text number_format(number value);
 
 /* Stores it as one sample. Integers are truncated and saturate, and NaN becomes 0. */
 void number_store(number value, vxg_type type, void *sample);
+number number_load(vxg_type type, const void *samples, int64_t which);
 
 #endif

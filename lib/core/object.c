@@ -5,6 +5,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct vxg_object {
     atomic_int references;
@@ -59,4 +60,19 @@ const void *vxg_object_data(const vxg_object *object, const vxg_object_type *typ
         return NULL;
     }
     return object->data;
+}
+
+const vxg_object_type vxg_text_type = {sizeof vxg_text_type, "text", vxg_text_new,
+                                       .free_data = free};
+
+vxg_object *vxg_text_new(const char *text)
+{
+    char *copy = text ? strdup(text) : NULL;
+    if (copy)
+        return vxg_object_new(&vxg_text_type, copy); /* NOLINT(clang-analyzer-unix.Malloc) */
+    if (text)
+        error_no_memory();
+    else
+        error_null(__func__, "the text");
+    return error_no_handle();
 }

@@ -6,6 +6,7 @@
 #include "job/checking.h"
 #include "job/job.h"
 #include "memory/recording.h"
+#include "pipeline/results.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -144,4 +145,25 @@ const vxg_view *vxg_job_column(vxg_job *job, const char *name, vxg_type type, in
     return job_check(job, status) && checking_lend(job, lent, rows ? LOAN_TO_FILL : LOAN_OF_SCRATCH)
                ? &lent->view
                : NULL;
+}
+
+static vxg_status give(vxg_filter *filter, const char *name, vxg_object *object)
+{
+    int position = 0;
+    if (!object && vxg_last_status() != VXG_OK)
+        return vxg_last_status(); /* of the call that was to make it */
+    TRY(object_find(filter, name, NULL, &position));
+    if (!vxg_object_data(object, filter->type->objects[position].type))
+        return error_prefix("%s", filter->type->objects[position].name);
+    vxg_object_unref(filter->cache.objects[position]);
+    filter->cache.objects[position] = vxg_object_ref(object);
+    return VXG_OK;
+}
+
+vxg_status vxg_job_give(vxg_job *job, const char *name, vxg_object *object)
+{
+    if (job_allows(job, __func__, COMPUTING))
+        job_check(job, give(job->filter, name, object));
+    vxg_object_unref(object);
+    return vxg_job_status(job);
 }

@@ -86,6 +86,8 @@ vxg_status job_run_step(update *current, node *root, bool *in_place);
 /* views.c */
 lease *lease_new(vxg_job *job, lease_role role, int which);
 void lease_describe(lease *lent, const vxg_info *info, const vxg_region *region);
+/* Makes a lease, unless it is NULL, a read-only view of a whole image on the job's side. */
+const vxg_view *lease_read_image(lease *lent, vxg_image *image);
 /* The requested region of a filter's input, as an image that the job holds. */
 vxg_image *job_input_piece(vxg_job *job, const node_input *input);
 /* Gives an output of the root its result: new, or over the voxels of `reused`. */

@@ -26,6 +26,10 @@ static vxg_status check_complete(const vxg_job *job)
         return vxg_fail(VXG_ERROR_ARGUMENT, "its hook never asked for vxg_job_measurements");
     if (makes_table(job->filter) && job->filter->cache.table.columns.count == 0)
         return vxg_fail(VXG_ERROR_ARGUMENT, "its hook never asked for vxg_job_column");
+    for (int i = 0; i < filter_object_count(job->filter); i++)
+        if (!job->filter->cache.objects[i])
+            return vxg_fail(VXG_ERROR_ARGUMENT, "its hook never gave %s to vxg_job_give",
+                            job->filter->type->objects[i].name);
     return VXG_OK;
 }
 

@@ -118,6 +118,20 @@ vxg_image *vxg_job_input_image(vxg_job *job, int input)
     return job_input_piece(job, &job->node->inputs[input]);
 }
 
+const vxg_view *lease_read_image(lease *lent, vxg_image *image)
+{
+    if (!lent)
+        return NULL;
+    vxg_job *job = lent->job;
+    image_set(&lent->image, image);
+    vxg_region whole = region_whole(&image->info);
+    lease_describe(lent, &image->info, &whole);
+    if (!job_check(job, image_acquire(image, job->queue, job->side, TO_READ, &lent->memory)))
+        return NULL;
+    lent->view.read = lent->memory;
+    return &lent->view;
+}
+
 const vxg_view *vxg_job_view(vxg_job *job, vxg_image *image, vxg_type type)
 {
     if (!job_allows(job, __func__, COMPUTING) ||
@@ -129,15 +143,7 @@ const vxg_view *vxg_job_view(vxg_job *job, vxg_image *image, vxg_type type)
         return NULL;
     }
     lease *lent = find_lease(job, ANY_IMAGE_VIEW, 0);
-    if (!lent && !(lent = lease_new(job, ANY_IMAGE_VIEW, 0)))
-        return NULL;
-    image_set(&lent->image, image);
-    vxg_region whole = region_whole(&image->info);
-    lease_describe(lent, &image->info, &whole);
-    if (!job_check(job, image_acquire(image, job->queue, job->side, TO_READ, &lent->memory)))
-        return NULL;
-    lent->view.read = lent->memory;
-    return &lent->view;
+    return lease_read_image(lent ? lent : lease_new(job, ANY_IMAGE_VIEW, 0), image);
 }
 
 const vxg_view *vxg_job_edit(vxg_job *job, vxg_image *image)

@@ -15,7 +15,9 @@ static bool can_stay_on_device(const update *current, const vxg_filter *filter, 
     return !type->generate_data && !type->gpu_generate_data && !is_composite(filter) &&
            type->parameters[position].kind == VXG_REAL &&
            filter->values[position].use != SHAPES_THE_PLAN && measurer->cache.ran_on_device &&
-           measurer->cache.measured && !is_nested(current);
+           measurer->cache.measured && !is_nested(current) &&
+           kind_of_result(filter->values[position].follows, filter->values[position].result) ==
+               A_MEASUREMENT;
 }
 
 static vxg_status make_room_for_one(vxg_filter *filter, int position)
@@ -30,15 +32,32 @@ static vxg_status make_room_for_one(vxg_filter *filter, int position)
     return VXG_OK;
 }
 
+static vxg_status take_on_host(vxg_filter *filter, int position, vxg_filter *measurer)
+{
+    const char *name = filter->values[position].result;
+    result_kind kind = kind_of_result(filter->values[position].follows, name);
+    if (kind == AN_OBJECT) {
+        vxg_object *object = NULL;
+        TRY(filter_blame(measurer, object_read(measurer, name, &object)));
+        return filter_blame(filter, parameter_store_object(filter, position, object));
+    }
+    if (kind == A_COLUMN) {
+        const vxg_column *column = NULL;
+        TRY(filter_blame(measurer,
+                         table_find(&measurer->cache.table, name, VXG_ANY_TYPE, &column)));
+        return filter_blame(filter, parameter_store_column(filter, position, column));
+    }
+    double measured = 0;
+    TRY(filter_blame(measurer, measurement_read(measurer, name, &measured)));
+    return filter_blame(filter, parameter_store(filter, position, 1, &(number){measured}));
+}
+
 vxg_status following_take(update *current, vxg_filter *filter, int position, vxg_filter *measurer)
 {
     parameter_value *value = &filter->values[position];
-    if (!can_stay_on_device(current, filter, position, measurer)) {
-        double measured = 0;
-        TRY(filter_blame(measurer, measurement_read(measurer, value->measurement, &measured)));
-        return filter_blame(filter, parameter_store(filter, position, 1, &(number){measured}));
-    }
-    TRY(measurement_find(measurer, value->measurement, &value->place));
+    if (!can_stay_on_device(current, filter, position, measurer))
+        return take_on_host(filter, position, measurer);
+    TRY(measurement_find(measurer, value->result, &value->place));
     TRY(make_room_for_one(filter, position));
     TRY(LIST_ADD(current->followers, filter));
     image_set(&value->source, measurer->cache.measured);

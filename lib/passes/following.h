@@ -5,7 +5,7 @@
 
 #include "plan/update.h"
 
-/* Gives the parameter the measurement, whose work is done or queued. Waits only if it must. */
+/* Gives the parameter the result, whose work is done or queued. Waits only if it must. */
 vxg_status following_take(update *current, vxg_filter *filter, int position, vxg_filter *measurer);
 /* Brings all of an update's to the host, and has their filters check them. */
 vxg_status following_check(update *current);

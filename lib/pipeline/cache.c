@@ -6,6 +6,10 @@ void cache_drop_results(vxg_filter *filter)
     for (int output = 0; output < filter->type->outputs; output++)
         image_set(&filter->outputs[output].cache.result.image, NULL);
     image_set(&filter->cache.measured, NULL);
+    for (int i = 0; filter->cache.objects && i < filter_object_count(filter); i++) {
+        vxg_object_unref(filter->cache.objects[i]);
+        filter->cache.objects[i] = NULL;
+    }
     table_clear(&filter->cache.table);
     filter->cache.computed_version = 0;
 }

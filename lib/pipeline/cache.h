@@ -27,6 +27,7 @@ typedef struct filter_cache {
     uint64_t shown_version;
     uint64_t edited; /* when the caller last edited a result */
     vxg_image *measured;
+    vxg_object **objects; /* one for each of the descriptor's */
     result_table table;
     const char *device; /* where it last ran */
     bool ran_on_device;

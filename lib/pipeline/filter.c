@@ -23,8 +23,10 @@ vxg_filter *filter_new(vxg_pipeline *pipeline, const vxg_filter_type *type)
     filter->input_infos = calloc(inputs + 1, sizeof(const vxg_info *));
     filter->outputs = calloc((size_t)type->outputs + 1, sizeof *filter->outputs);
     filter->state = type->state_size ? calloc(1, type->state_size) : NULL;
+    int objects = filter_object_count(filter);
+    filter->cache.objects = objects ? calloc((size_t)objects, sizeof(vxg_object *)) : NULL;
     bool complete = filter->inputs && filter->input_infos && filter->outputs &&
-                    (filter->state || !type->state_size);
+                    (filter->cache.objects || !objects) && (filter->state || !type->state_size);
     if ((complete ? parameters_init(filter) : error_no_memory()) == VXG_OK)
         return filter;
     filter_free(filter);
@@ -47,6 +49,7 @@ void filter_free(vxg_filter *filter)
     filter_forget_files(filter);
     free(filter->file.path);
     free(filter->state);
+    free((void *)filter->cache.objects);
     free(filter->outputs);
     free((void *)filter->input_infos);
     free(filter->inputs);
@@ -92,6 +95,14 @@ int filter_measurement_count(const vxg_filter *filter)
 {
     int count = 0;
     while (filter->type->measurements && filter->type->measurements[count])
+        count++;
+    return count;
+}
+
+int filter_object_count(const vxg_filter *filter)
+{
+    int count = 0;
+    while (filter->type->objects && filter->type->objects[count].name)
         count++;
     return count;
 }

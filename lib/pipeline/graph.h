@@ -41,8 +41,8 @@ typedef struct parameter_value {
     number *numbers;
     char *text;
     vxg_object *object;
-    vxg_filter *follows; /* the filter whose measurement sets it */
-    const char *measurement;
+    vxg_filter *follows; /* the filter whose result sets it */
+    char *result;        /* the name of that measurement, object or column */
     parameter_use use;
 
     /* During an update, for a measurement that stays on the device. */
@@ -97,7 +97,7 @@ struct vxg_filter {
     int parameter_count;
     parameter_value *values;
     int *value_counts;
-    int followers; /* parameters that follow its measurements */
+    int followers; /* parameters that follow its results */
     void *state;
     bool keep;
     vxg_pipeline *inner; /* of a composite or an iterative filter */
@@ -169,7 +169,7 @@ static inline bool makes_table(const vxg_filter *filter)
 /* Whether it has results besides images. */
 static inline bool measures(const vxg_filter *filter)
 {
-    return filter->type->measurements || makes_table(filter);
+    return filter->type->measurements || filter->type->objects || makes_table(filter);
 }
 
 static inline bool has_formula(const vxg_filter *filter)
@@ -216,6 +216,7 @@ void filter_set_image(vxg_filter *source, vxg_image *image);
 /* Abandons what the filter is writing, and forgets what it wrote before. */
 void filter_forget_files(vxg_filter *filter);
 int filter_measurement_count(const vxg_filter *filter);
+int filter_object_count(const vxg_filter *filter);
 /* Puts the filter's name, and those of the composites around it, before the message. */
 vxg_status filter_blame(const vxg_filter *filter, vxg_status status);
 /* That, and the pipeline remembers it. */

@@ -58,14 +58,16 @@ vxg_status parameter_store(vxg_filter *filter, int position, int count, const nu
     return VXG_OK;
 }
 
-static void follow(parameter_value *value, vxg_filter *from, const char *measurement)
+/* Takes over the name. */
+static void follow(parameter_value *value, vxg_filter *from, char *result)
 {
     if (value->follows)
         value->follows->followers--;
     if (from)
         from->followers++;
     value->follows = from;
-    value->measurement = measurement;
+    free(value->result);
+    value->result = result;
 }
 
 /* Frees the list. */
@@ -78,8 +80,6 @@ static vxg_status set_numbers(vxg_filter *filter, int position, number_list *val
                           parameter->kind == VXG_TEXT ? "text" : "an object");
     if (status == VXG_OK)
         status = parameter_store(filter, position, values->count, values->items);
-    if (status == VXG_OK)
-        follow(&filter->values[position], NULL, NULL);
     free(values->items);
     return status;
 }
@@ -162,6 +162,7 @@ void parameters_free(vxg_filter *filter)
     for (int position = 0; position < filter->parameter_count; position++) {
         free(filter->values[position].numbers);
         free(filter->values[position].text);
+        free(filter->values[position].result);
         vxg_image_unref(filter->values[position].source);
         vxg_object_unref(filter->values[position].object);
     }
@@ -178,18 +179,25 @@ static vxg_status begin_setting(const char *function, vxg_filter *filter, const 
     return filter_remember(filter, parameter_find(filter, name, position));
 }
 
+static vxg_status end_setting(vxg_filter *filter, int position, vxg_status status)
+{
+    if (status == VXG_OK)
+        follow(&filter->values[position], NULL, NULL);
+    return filter_remember(filter, status);
+}
+
 vxg_status vxg_set_text(vxg_filter *filter, const char *parameter, const char *spelling)
 {
     int position = 0;
     TRY(begin_setting(__func__, filter, parameter, &position));
-    return filter_remember(filter, set_from_text(filter, position, spelling));
+    return end_setting(filter, position, set_from_text(filter, position, spelling));
 }
 
 vxg_status vxg_set_object(vxg_filter *filter, const char *parameter, vxg_object *object)
 {
     int position = 0;
     TRY(begin_setting(__func__, filter, parameter, &position));
-    return filter_remember(filter, set_object(filter, position, object));
+    return end_setting(filter, position, set_object(filter, position, object));
 }
 
 /* One of the two arrays is given. */
@@ -206,7 +214,7 @@ static vxg_status set_array(const char *function, vxg_filter *filter, const char
         return filter_remember(filter, error_null(parameter, "the array of values"));
     for (int i = 0; status == VXG_OK && i < count; i++)
         status = LIST_ADD(values, reals ? (number)reals[i] : (number)integers[i]);
-    return filter_remember(filter, set_numbers(filter, position, &values, status));
+    return end_setting(filter, position, set_numbers(filter, position, &values, status));
 }
 
 vxg_status vxg_set_real(vxg_filter *filter, const char *parameter, double value)
@@ -230,18 +238,43 @@ vxg_status vxg_set_integers(vxg_filter *filter, const char *parameter, int count
     return set_array(__func__, filter, parameter, count, NULL, values);
 }
 
+/* Fails unless the parameter can follow the result. Finds the name, if that is NULL. */
+static vxg_status choose_result(const vxg_parameter *parameter, const vxg_filter *from,
+                                const char **name)
+{
+    int found = 0;
+    result_kind kind = *name ? kind_of_result(from, *name) : AN_OBJECT;
+    bool is_number = parameter->kind == VXG_REAL || parameter->kind == VXG_INTEGER;
+    if (kind == A_COLUMN && is_number && makes_table(from))
+        return parameter->flags & (VXG_LIST | VXG_PER_AXIS)
+                   ? VXG_OK
+                   : vxg_fail(VXG_ERROR_ARGUMENT,
+                              "%s is no list, so it cannot follow a column, and %s has no "
+                              "measurement \"%s\"",
+                              parameter->name, from->type->name, *name);
+    if (kind != AN_OBJECT && is_number)
+        return measurement_find(from, *name, &found);
+    if (kind == A_MEASUREMENT)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "%s cannot follow a measurement", parameter->name);
+    TRY(object_find(from, *name,
+                    parameter->kind == VXG_OBJECT ? parameter->object_type : &vxg_text_type,
+                    &found));
+    *name = from->type->objects[found].name;
+    return VXG_OK;
+}
+
 static vxg_status set_measured(vxg_filter *filter, int position, vxg_filter *from, const char *name)
 {
-    const vxg_parameter *parameter = &filter->type->parameters[position];
-    int measurement = 0;
-    if (parameter->kind != VXG_REAL && parameter->kind != VXG_INTEGER)
-        return vxg_fail(VXG_ERROR_ARGUMENT, "%s cannot follow a measurement", parameter->name);
-    TRY(check_may_feed(from, filter));
-    TRY(measurement_find(from, name, &measurement));
     parameter_value *value = &filter->values[position];
-    if (value->follows != from || value->measurement != from->type->measurements[measurement])
-        filter_parameter_changed(filter);
-    follow(value, from, from->type->measurements[measurement]);
+    TRY(check_may_feed(from, filter));
+    TRY(choose_result(&filter->type->parameters[position], from, &name));
+    if (value->follows == from && strcmp(value->result, name) == 0)
+        return VXG_OK;
+    char *copy = strdup(name);
+    if (!copy)
+        return error_no_memory();
+    follow(value, from, copy);
+    filter_parameter_changed(filter);
     return VXG_OK;
 }
 
@@ -251,6 +284,25 @@ vxg_status vxg_set_measured(vxg_filter *filter, const char *parameter, vxg_filte
     int position = 0;
     TRY(begin_setting(__func__, filter, parameter, &position));
     return filter_remember(filter, set_measured(filter, position, from, measurement));
+}
+
+/* ---- Values that follow results ---- */
+
+vxg_status parameter_store_object(vxg_filter *filter, int position, vxg_object *object)
+{
+    if (filter->type->parameters[position].kind == VXG_OBJECT)
+        return set_object(filter, position, object);
+    const char *spelling = vxg_object_data(object, &vxg_text_type);
+    return spelling ? set_from_text(filter, position, spelling) : VXG_ERROR_MISMATCH;
+}
+
+vxg_status parameter_store_column(vxg_filter *filter, int position, const vxg_column *column)
+{
+    number_list values = {0};
+    vxg_status status = VXG_OK;
+    for (int64_t row = 0; status == VXG_OK && row < column->rows; row++)
+        status = LIST_ADD(values, number_load(column->type, column->values, row));
+    return set_numbers(filter, position, &values, status);
 }
 
 /* No stamp moves: the filter's version depends on the measurer's already. */
@@ -285,7 +337,7 @@ vxg_status parameter_copy(vxg_filter *to, const char *name, const vxg_filter *fr
     vxg_status status = VXG_OK;
     for (int i = 0; status == VXG_OK && i < count; i++)
         status = LIST_ADD(values, value->numbers[i]);
-    return filter_remember(to, set_numbers(to, target, &values, status));
+    return end_setting(to, target, set_numbers(to, target, &values, status));
 }
 
 vxg_status parameter_take(vxg_filter *to, const vxg_filter *from, int position)

@@ -11,8 +11,10 @@ void parameters_free(vxg_filter *filter);
 int parameter_position(const vxg_filter_type *type, const char *name);
 /* The error for an unknown name suggests the nearest one. */
 vxg_status parameter_find(const vxg_filter *filter, const char *name, int *position);
-/* Checks and sets numbers, without ending what the parameter follows. */
+/* These check and set a value, without ending what the parameter follows. */
 vxg_status parameter_store(vxg_filter *filter, int position, int count, const number *values);
+vxg_status parameter_store_object(vxg_filter *filter, int position, vxg_object *object);
+vxg_status parameter_store_column(vxg_filter *filter, int position, const vxg_column *column);
 
 /* Brings a value that follows a measurement to the host now, if it is pending. */
 vxg_status parameter_fetch(vxg_filter *filter, int position);

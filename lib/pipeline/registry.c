@@ -25,6 +25,23 @@ static vxg_status check_parameters(const vxg_parameter *table)
     return VXG_OK;
 }
 
+static vxg_status check_objects(const vxg_filter_type *type)
+{
+    for (const vxg_object_output *each = type->objects; each && each->name; each++) {
+        bool is_taken = false;
+        for (const vxg_object_output *earlier = type->objects; earlier < each; earlier++)
+            is_taken |= strcmp(earlier->name, each->name) == 0;
+        for (const char *const *name = type->measurements; name && *name; name++)
+            is_taken |= strcmp(*name, each->name) == 0;
+        if (is_taken || !is_identifier(each->name) || !each->type)
+            return vxg_fail(VXG_ERROR_ARGUMENT,
+                            "the object \"%s\" needs a type, and a name of its own, of letters, "
+                            "digits and _",
+                            each->name);
+    }
+    return VXG_OK;
+}
+
 static vxg_status check_shape(const vxg_filter_type *type)
 {
     TRY(check_flags("it", type->flags, 2 * VXG_REPEATABLE - 1));
@@ -37,9 +54,10 @@ static vxg_status check_shape(const vxg_filter_type *type)
     if (ways > 1 || (ways == 0 && !type->generate_output_information))
         return vxg_fail(VXG_ERROR_ARGUMENT, "it must have exactly one of an expression, data hooks "
                                             "and generate_pipeline");
-    bool has_numbers = type->measurements || (type->flags & VXG_MAKES_TABLE);
-    if (!has_hook && !type->generate_pipeline && (type->outputs != 1 || has_numbers))
+    bool measures = type->measurements || type->objects || (type->flags & VXG_MAKES_TABLE);
+    if (!has_hook && !type->generate_pipeline && (type->outputs != 1 || measures))
         return vxg_fail(VXG_ERROR_ARGUMENT, "an expression makes one output and no measurement");
+    TRY(check_objects(type));
     return check_parameters(type->parameters);
 }
 

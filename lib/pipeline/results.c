@@ -26,18 +26,64 @@ vxg_status measurement_find(const vxg_filter *filter, const char *name, int *pos
                     filter->type->name, name, best.nearest);
 }
 
-static vxg_filter *last_that_measures(const vxg_pipeline *inner, const char *name)
+int object_position(const vxg_filter *filter, const char *name)
 {
-    for (int i = inner ? inner->filters.count - 1 : -1; i >= 0; i--)
-        if (measurement_position(inner->filters.items[i], name) >= 0)
-            return inner->filters.items[i];
+    for (int i = 0; i < filter_object_count(filter); i++)
+        if (strcmp(filter->type->objects[i].name, name) == 0)
+            return i;
+    return -1;
+}
+
+vxg_status object_find(const vxg_filter *filter, const char *name, const vxg_object_type *type,
+                       int *position)
+{
+    const char *what = type ? type->name : "object";
+    suggestion best = {.wanted = name ? name : ""};
+    int found = 0;
+    for (int i = 0; i < filter_object_count(filter); i++) {
+        const vxg_object_output *each = &filter->type->objects[i];
+        if (type && each->type != type)
+            continue;
+        suggestion_consider(&best, each->name);
+        if (!name || strcmp(each->name, name) == 0) {
+            *position = i;
+            found++;
+        }
+    }
+    if (found == 1)
+        return VXG_OK;
+    if (!best.nearest)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "%s gives no %s", filter->type->name, what);
+    if (!name)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "%s gives more than one %s: name one, such as %s",
+                        filter->type->name, what, best.nearest);
+    return vxg_fail(VXG_ERROR_ARGUMENT, "%s gives no %s \"%s\"; the nearest is %s",
+                    filter->type->name, what, name, best.nearest);
+}
+
+result_kind kind_of_result(const vxg_filter *filter, const char *name)
+{
+    return measurement_position(filter, name) >= 0 ? A_MEASUREMENT
+           : object_position(filter, name) >= 0    ? AN_OBJECT
+                                                   : A_COLUMN;
+}
+
+/* The filter inside a composite whose result of that name it passes on, or NULL. */
+static vxg_filter *inner_source_of(const vxg_filter *composite, const char *name)
+{
+    result_kind kind = kind_of_result(composite, name);
+    for (int i = composite->inner ? composite->inner->filters.count - 1 : -1; i >= 0; i--) {
+        vxg_filter *inner = composite->inner->filters.items[i];
+        if (kind == A_COLUMN ? makes_table(inner) : kind_of_result(inner, name) == kind)
+            return inner;
+    }
     return NULL;
 }
 
 vxg_status measurer_of(vxg_filter *filter, const char *name, vxg_filter **measurer)
 {
     while (filter && is_composite(filter))
-        filter = last_that_measures(filter->inner, name);
+        filter = inner_source_of(filter, name);
     *measurer = filter;
     return filter ? VXG_OK : vxg_fail(VXG_ERROR_ARGUMENT, "%s has not been measured", name);
 }
@@ -46,11 +92,14 @@ bool is_purpose_of_composite(const vxg_filter *inner)
 {
     const vxg_filter *composite = inner->pipeline->owner;
     for (int i = 0; i < filter_measurement_count(composite); i++)
-        if (last_that_measures(inner->pipeline, composite->type->measurements[i]) == inner)
+        if (inner_source_of(composite, composite->type->measurements[i]) == inner)
+            return true;
+    for (int i = 0; i < filter_object_count(composite); i++)
+        if (inner_source_of(composite, composite->type->objects[i].name) == inner)
             return true;
     if (makes_table(inner))
         return makes_table(composite);
-    return inner->type->outputs == 0 && !inner->type->measurements;
+    return inner->type->outputs == 0 && !measures(inner);
 }
 
 vxg_status measurement_read(vxg_filter *measurer, const char *name, double *value)
@@ -63,18 +112,50 @@ vxg_status measurement_read(vxg_filter *measurer, const char *name, double *valu
     return VXG_OK;
 }
 
+vxg_status object_read(const vxg_filter *measurer, const char *name, vxg_object **object)
+{
+    *object = measurer->cache.objects[object_position(measurer, name)];
+    return *object ? VXG_OK
+                   : vxg_fail(VXG_ERROR_ARGUMENT, "%s has not been made: update the filter", name);
+}
+
+static vxg_status settled_measurer(vxg_filter *filter, const char *name, vxg_filter **measurer)
+{
+    pipeline_settle(filter->pipeline);
+    if (filter->cache.has_failed)
+        return filter_blame(filter, vxg_fail(VXG_ERROR_ARGUMENT, "its last update failed"));
+    return filter_blame(filter, measurer_of(filter, name, measurer));
+}
+
 vxg_status vxg_measurement(vxg_filter *filter, const char *name, double *value)
 {
     if (!filter || !value)
         return error_null(__func__, filter ? "the place for the value" : "the filter");
     int position = 0;
-    vxg_filter *measurer = NULL;
+    vxg_filter *measurer = filter;
     TRY(measurement_find(filter, name, &position));
-    pipeline_settle(filter->pipeline);
-    if (filter->cache.has_failed)
-        return filter_blame(filter, vxg_fail(VXG_ERROR_ARGUMENT, "its last update failed"));
-    TRY(filter_blame(filter, measurer_of(filter, name, &measurer)));
+    TRY(settled_measurer(filter, name, &measurer));
     return filter_blame(filter, measurement_read(measurer, name, value));
+}
+
+static vxg_status find_output_object(vxg_filter *filter, const char *name, vxg_object **object)
+{
+    int position = 0;
+    vxg_filter *measurer = filter;
+    TRY(object_find(filter, name, NULL, &position));
+    const vxg_object_output *wanted = &filter->type->objects[position];
+    TRY(settled_measurer(filter, wanted->name, &measurer));
+    TRY(filter_blame(filter, object_read(measurer, wanted->name, object)));
+    return vxg_object_data(*object, wanted->type) ? VXG_OK
+                                                  : filter_blame(filter, VXG_ERROR_MISMATCH);
+}
+
+vxg_object *vxg_output_object(vxg_filter *filter, const char *name)
+{
+    vxg_object *object = NULL;
+    vxg_status status =
+        filter ? find_output_object(filter, name, &object) : error_null(__func__, "the filter");
+    return status == VXG_OK ? object : error_no_handle();
 }
 
 vxg_image *vxg_output(vxg_filter *filter, int output)

@@ -36,7 +36,7 @@ static bool filter_fits(const vxg_filter *old, const vxg_filter *fresh)
                 old->outputs[i].bound == fresh->outputs[i].bound;
     for (int i = 0; i < old->parameter_count; i++)
         fits &= is_same_place(old->values[i].follows, fresh->values[i].follows) &&
-                is_same_text(old->values[i].measurement, fresh->values[i].measurement);
+                is_same_text(old->values[i].result, fresh->values[i].result);
     return fits;
 }
 

@@ -96,11 +96,9 @@ const vxg_column *vxg_columns(vxg_filter *filter)
     return status == VXG_OK ? columns : error_no_handle();
 }
 
-static vxg_status fetch_one(vxg_filter *filter, const char *name, vxg_type type,
-                            const vxg_column **column)
+vxg_status table_find(result_table *made, const char *name, vxg_type type,
+                      const vxg_column **column)
 {
-    result_table *made = &filter->cache.table;
-    TRY(find_table(filter, &made));
     if (!(*column = find(made->columns.items, name))) {
         suggestion best = {.wanted = name};
         for (int position = 0; position < made->columns.count; position++)
@@ -112,6 +110,14 @@ static vxg_status fetch_one(vxg_filter *filter, const char *name, vxg_type type,
         return vxg_fail(VXG_ERROR_MISMATCH, "the column %s has the type %s, not %s", name,
                         vxg_type_name((*column)->type), vxg_type_name(type));
     return fetch(made, (int)(*column - made->columns.items));
+}
+
+static vxg_status fetch_one(vxg_filter *filter, const char *name, vxg_type type,
+                            const vxg_column **column)
+{
+    result_table *made = &filter->cache.table;
+    TRY(find_table(filter, &made));
+    return table_find(made, name, type, column);
 }
 
 const vxg_column *vxg_column_find(vxg_filter *filter, const char *name, vxg_type type)

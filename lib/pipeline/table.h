@@ -14,6 +14,9 @@ typedef struct result_table {
 
 /* Retains `values`, and copies the name. */
 vxg_status table_add(result_table *self, const char *name, vxg_image *values, int64_t rows);
+/* Brings a column of a table that has some to the host. */
+vxg_status table_find(result_table *made, const char *name, vxg_type type,
+                      const vxg_column **column);
 void table_clear(result_table *self);
 
 #endif

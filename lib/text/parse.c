@@ -186,7 +186,7 @@ static vxg_status unknown_name(const parser *p, const setting *s, const char *na
     return REFUSE("no filter has the name '%s'; give one name=%s", name, name);
 }
 
-/* `part` is what follows the dot in "@a.1" or "@stats.mean", or NULL. */
+/* `part` is what follows the dot in "@a.1", "@stats.mean" or "@fit.inverse", or NULL. */
 static vxg_status attach(const setting *s, vxg_filter *from, const char *part)
 {
     int input = input_number(s->key), output = part ? small_number(part) : 0;
@@ -195,7 +195,7 @@ static vxg_status attach(const setting *s, vxg_filter *from, const char *part)
                       type_name(s->filter), part, s->value);
     if (input >= 0)
         return vxg_connect(s->filter, input, from, output);
-    if (output >= 0)
+    if (output >= 0 && (part || !vxg_filter_type_of(from)->objects))
         return REFUSE("%s: %s is an image, which only in0, in1 and so on can take; for %s, name a "
                       "measurement, as in @stats.mean",
                       type_name(s->filter), s->value, s->key);

@@ -39,7 +39,7 @@ static vxg_status follow_measurement(survey *self, vxg_filter *filter, int posit
                                              "nothing is measured while a composite is built"));
     TRY(visit(self, value->follows));
     vxg_filter *measurer = NULL;
-    TRY(filter_blame(filter, measurer_of(value->follows, value->measurement, &measurer)));
+    TRY(filter_blame(filter, measurer_of(value->follows, value->result, &measurer)));
     TRY(update_measure(self->update, measurer));
     depend_on(filter, value->follows->stamps.version);
     depend_on(filter, measurer->stamps.version);

@@ -56,13 +56,14 @@ static vxg_status begin(vxg_pipeline *pipeline)
     return VXG_OK;
 }
 
-/* A hook on the host may have grafted voxels that the device was still to write. */
+/* A hook on the host may have grafted voxels that the device was still to write, or put them into
+ * an object. */
 static bool has_lost_result(const node *one)
 {
     FOR_EACH_OUTPUT (output, one)
         if (output->result->image && buffer_is_lost(output->result->image->buffer))
             return true;
-    return false;
+    return one->filter->type->objects != NULL;
 }
 
 /* After a failure, what was queued on the device may or may not have been done. */

@@ -77,6 +77,10 @@ class ProjectionEntry(Structure):
     ]
 
 
+class ObjectOutput(Structure):
+    _fields_ = [("name", c_char_p), ("type", c_void_p)]
+
+
 Hook = CFUNCTYPE(c_int, c_void_p)
 
 
@@ -106,7 +110,8 @@ class FilterType(Structure):
         ("example", c_char_p),
         ("tolerance", c_double),
         ("end_update", c_void_p),
-        ("reserved", c_uint64 * 15),
+        ("objects", POINTER(ObjectOutput)),
+        ("reserved", c_uint64 * 14),
     ]
 
 

@@ -21,6 +21,7 @@ tests_pipeline_suite_SOURCES = \
 	tests/pipeline/following_test.c \
 	tests/pipeline/fusion_test.c \
 	tests/pipeline/model.c tests/pipeline/model.h \
+	tests/pipeline/object_test.c \
 	tests/pipeline/property_test.c \
 	tests/pipeline/table_test.c \
 	tests/pipeline/replay_test.c \

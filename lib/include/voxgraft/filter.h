@@ -90,6 +90,8 @@ VXG_API const vxg_view *vxg_job_measurements(vxg_job *job);
 /* For a filter with VXG_MAKES_TABLE: the next column of its table, to write. All have as many rows.
  */
 VXG_API const vxg_view *vxg_job_column(vxg_job *job, const char *name, vxg_type type, int64_t rows);
+/* Gives one of the descriptor's objects. It takes over the reference, even when it fails. */
+VXG_API vxg_status vxg_job_give(vxg_job *job, const char *name, vxg_object *object);
 
 /* A filter that takes slabs gets the requested region of input 0 in one call or in several, by
  * slices along its last axis in rising order. Other inputs are there in the first call alone. After

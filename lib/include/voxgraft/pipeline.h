@@ -43,7 +43,7 @@ VXG_API vxg_filter *vxg_find(const vxg_pipeline *pipeline, const char *name);
 /* The filters in the order they were added; NULL past the last. */
 VXG_API vxg_filter *vxg_filter_at(const vxg_pipeline *pipeline, int index);
 VXG_API const vxg_filter_type *vxg_filter_type_of(const vxg_filter *filter);
-/* Whether nothing reads the filter's outputs or measurements. */
+/* Whether nothing reads the filter's outputs, or follows its results. */
 VXG_API bool vxg_is_sink(const vxg_filter *filter);
 
 /* ---- Parameters. Setting the value that one already has changes nothing. ---- */
@@ -58,7 +58,9 @@ VXG_API vxg_status vxg_set_reals(vxg_filter *filter, const char *parameter, int 
 VXG_API vxg_status vxg_set_integers(vxg_filter *filter, const char *parameter, int count,
                                     const int64_t *values);
 VXG_API vxg_status vxg_set_object(vxg_filter *filter, const char *parameter, vxg_object *object);
-/* Makes the parameter follow a measurement of another filter, until it is set again. */
+/* Makes the parameter follow a result of another filter, until it is set again: a number follows a
+ * measurement, a list a table's column, and an object one of its type. All but objects can follow
+ * text. `measurement` names the result, and NULL stands for the only object that fits. */
 VXG_API vxg_status vxg_set_measured(vxg_filter *filter, const char *parameter, vxg_filter *from,
                                     const char *measurement);
 /* Makes the filter, and all that depends on it, run again at the next update. */
@@ -102,6 +104,9 @@ VXG_API vxg_status vxg_keep(vxg_filter *filter, bool keep);
 /* Makes updates put an output into `image`, which must have its type and size. NULL unbinds. */
 VXG_API vxg_status vxg_bind_output(vxg_filter *filter, int output, vxg_image *image);
 VXG_API vxg_status vxg_measurement(vxg_filter *filter, const char *name, double *value);
+/* An object that the filter gives; with a null name, its only one. Borrowed until the next update;
+ * vxg_object_ref retains it. */
+VXG_API vxg_object *vxg_output_object(vxg_filter *filter, const char *name);
 
 /* A column of the table that a filter with VXG_MAKES_TABLE makes. Borrowed until the next update.
  */

@@ -35,6 +35,12 @@ typedef struct vxg_parameter {
     VXG_RESERVED(4);
 } vxg_parameter;
 
+/* An object that a filter gives. */
+typedef struct vxg_object_output {
+    const char *name;
+    const vxg_object_type *type;
+} vxg_object_output;
+
 /* Flags of a filter. Without them, inputs must be scalar images of one type on one grid. */
 enum {
     VXG_VECTORS = 1 << 0,     /* inputs may have several components */
@@ -109,7 +115,11 @@ typedef struct vxg_filter_type {
     /* Called when an update that included the filter ends, however it ends: to close files. */
     void (*end_update)(void *state);
 
-    VXG_RESERVED(15);
+    /* What the hooks give by vxg_job_give, or a composite by its last filter that has the name.
+     * Ends with a zeroed entry; NULL for none. */
+    const vxg_object_output *objects;
+
+    VXG_RESERVED(14);
 } vxg_filter_type;
 
 /* Adds a filter for the whole process. What the descriptor points to must last as long. */
