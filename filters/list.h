@@ -132,6 +132,11 @@ FILTER(xor)
 FILTER(median)
 
 /* resampling */
+FILTER(bspline_transform)
+FILTER(compose_transforms)
+FILTER(displacement_field_transform)
+FILTER(invert_transform)
+FILTER(make_transform)
 FILTER(resample)
 FILTER(warp)
 

@@ -9,6 +9,7 @@ EXTRA_DIST += lib/voxgraft.map
 
 pkgconfig_DATA = lib/voxgraft.pc
 pkginclude_HEADERS = \
+	lib/include/voxgraft/affine.h \
 	lib/include/voxgraft/context.h \
 	lib/include/voxgraft/cu.h \
 	lib/include/voxgraft/dlpack.h \
@@ -24,6 +25,7 @@ pkginclude_HEADERS = \
 	lib/include/voxgraft/object.h \
 	lib/include/voxgraft/opengl.h \
 	lib/include/voxgraft/pipeline.h \
+	lib/include/voxgraft/point_map.h \
 	lib/include/voxgraft/registry.h \
 	lib/include/voxgraft/sampler.h \
 	lib/include/voxgraft/status.h \

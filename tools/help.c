@@ -84,6 +84,8 @@ static void print_filter_help(const vxg_filter_type *type)
             printf(" %s", *name);
         putchar('\n');
     }
+    for (const vxg_object_output *each = type->objects; each && each->name; each++)
+        printf("Gives:        %s, a %s\n", each->name, each->type->name);
     if (type->parameters && type->parameters->name)
         puts("\nParameters (the first needs no key):");
     for (const vxg_parameter *each = type->parameters; each && each->name; each++)

@@ -15,16 +15,16 @@ void phrase_add(phrase *to, const char *format, ...)
     va_end(arguments);
 }
 
-static affine_map dual_basis(const vxg_info *grid)
+static vxg_affine dual_basis(const vxg_info *grid)
 {
-    affine_map direction = affine_direction(grid);
-    return affine_inverse(&direction);
+    vxg_affine direction = affine_direction(grid);
+    return vxg_affine_inverse(&direction);
 }
 
 phrase shear_statements(const vxg_info *grid)
 {
     phrase made = {""};
-    affine_map dual = dual_basis(grid);
+    vxg_affine dual = dual_basis(grid);
     for (int axis = 0; is_sheared(grid) && axis < grid->dimension; axis++) {
         phrase_add(&made, "dual%d = ", axis);
         /* A decimal point would depend on the locale. */

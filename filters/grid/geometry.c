@@ -4,97 +4,9 @@
 #include <math.h>
 #include <string.h>
 
-affine_map affine_identity(void)
+vxg_affine affine_direction(const vxg_info *info)
 {
-    return (affine_map){.matrix = {{1}, {0, 1}, {0, 0, 1}, {0, 0, 0, 1}}};
-}
-
-affine_map affine_index_to_point(const vxg_info *info)
-{
-    affine_map map = affine_identity();
-    for (int row = 0; row < info->dimension; row++) {
-        map.offset[row] = info->origin[row];
-        for (int column = 0; column < info->dimension; column++)
-            map.matrix[row][column] = info->direction[row][column] * info->spacing[column];
-    }
-    return map;
-}
-
-static void swap_rows(affine_map *map, int a, int b)
-{
-    for (int column = 0; column < VXG_AXES; column++) {
-        double kept = map->matrix[a][column];
-        map->matrix[a][column] = map->matrix[b][column];
-        map->matrix[b][column] = kept;
-    }
-}
-
-/* Gauss-Jordan elimination with row pivoting. Returns the size of the determinant. */
-static double invert_matrix(affine_map map, affine_map *inverse)
-{
-    double volume = 1;
-    *inverse = affine_identity();
-    for (int step = 0; step < VXG_AXES; step++) {
-        int best = step;
-        for (int row = step + 1; row < VXG_AXES; row++)
-            if (fabs(map.matrix[row][step]) > fabs(map.matrix[best][step]))
-                best = row;
-        swap_rows(&map, step, best);
-        swap_rows(inverse, step, best);
-        double pivot = map.matrix[step][step];
-        if (pivot == 0)
-            return 0;
-        volume *= fabs(pivot);
-        for (int column = 0; column < VXG_AXES; column++) {
-            map.matrix[step][column] /= pivot;
-            inverse->matrix[step][column] /= pivot;
-        }
-        for (int row = 0; row < VXG_AXES; row++) {
-            double factor = row == step ? 0 : map.matrix[row][step];
-            for (int column = 0; column < VXG_AXES; column++) {
-                map.matrix[row][column] -= factor * map.matrix[step][column];
-                inverse->matrix[row][column] -= factor * inverse->matrix[step][column];
-            }
-        }
-    }
-    return volume;
-}
-
-affine_map affine_inverse(const affine_map *map)
-{
-    affine_map inverse;
-    double moved[VXG_AXES];
-    invert_matrix(*map, &inverse);
-    affine_apply(&inverse, map->offset, moved);
-    for (int row = 0; row < VXG_AXES; row++)
-        inverse.offset[row] = -moved[row];
-    return inverse;
-}
-
-affine_map affine_compose(const affine_map *outer, const affine_map *inner)
-{
-    affine_map both = {0};
-    for (int row = 0; row < VXG_AXES; row++)
-        for (int column = 0; column < VXG_AXES; column++)
-            for (int k = 0; k < VXG_AXES; k++)
-                both.matrix[row][column] += outer->matrix[row][k] * inner->matrix[k][column];
-    affine_apply(outer, inner->offset, both.offset);
-    return both;
-}
-
-void affine_apply(const affine_map *map, const double from[VXG_AXES], double to[VXG_AXES])
-{
-    for (int row = 0; row < VXG_AXES; row++) {
-        double sum = 0;
-        for (int column = 0; column < VXG_AXES; column++)
-            sum += map->matrix[row][column] * from[column];
-        to[row] = sum + map->offset[row];
-    }
-}
-
-affine_map affine_direction(const vxg_info *info)
-{
-    affine_map direction = affine_identity();
+    vxg_affine direction = vxg_affine_identity();
     for (int row = 0; row < info->dimension; row++)
         memcpy(direction.matrix[row], info->direction[row],
                (size_t)info->dimension * sizeof(double));
@@ -103,8 +15,8 @@ affine_map affine_direction(const vxg_info *info)
 
 static double direction_volume(const vxg_info *info)
 {
-    affine_map inverse;
-    return invert_matrix(affine_direction(info), &inverse);
+    vxg_affine direction = affine_direction(info);
+    return fabs(vxg_affine_determinant(&direction));
 }
 
 bool direction_is_singular(const vxg_info *info)
@@ -141,8 +53,8 @@ double voxel_volume(const vxg_info *info)
 
 void move_origin(vxg_info *info, const double index[VXG_AXES])
 {
-    affine_map to_point = affine_index_to_point(info);
-    affine_apply(&to_point, index, info->origin);
+    vxg_affine to_point = vxg_affine_index_to_point(info);
+    vxg_affine_apply(&to_point, index, info->origin);
 }
 
 static vxg_status set_output_direction(vxg_job *job, vxg_info *out)

@@ -4,25 +4,14 @@
 
 #include "family.h"
 
+#include <voxgraft/affine.h>
+
 /* Ranges that keep sums of sizes and indices far from overflow. */
 #define ANY_INDEX "[-1e17, 1e17]"
 #define ANY_COUNT "[0, 1e17]"
 #define ANY_SIZE "[1, 1e17]"
 
-/* x -> matrix * x + offset. On the axes that it does not use, it is the identity. */
-typedef struct affine_map {
-    double matrix[VXG_AXES][VXG_AXES], offset[VXG_AXES];
-} affine_map;
-
-affine_map affine_identity(void);
-affine_map affine_index_to_point(const vxg_info *info);
-/* The matrix must be regular, as that of an image's grid is. */
-affine_map affine_inverse(const affine_map *map);
-/* x -> outer(inner(x)) */
-affine_map affine_compose(const affine_map *outer, const affine_map *inner);
-void affine_apply(const affine_map *map, const double from[VXG_AXES], double to[VXG_AXES]);
-
-affine_map affine_direction(const vxg_info *info);
+vxg_affine affine_direction(const vxg_info *info);
 bool direction_is_singular(const vxg_info *info);
 /* The largest cosine between two axes, or error in an axis's squared length. */
 double direction_shear(const vxg_info *info);

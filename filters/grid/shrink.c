@@ -5,11 +5,11 @@
 
 static void find_centre(const vxg_info *info, double centre[VXG_AXES])
 {
-    affine_map to_point = affine_index_to_point(info);
+    vxg_affine to_point = vxg_affine_index_to_point(info);
     double middle[VXG_AXES];
     for (int axis = 0; axis < VXG_AXES; axis++)
         middle[axis] = (double)(info->size[axis] - 1) / 2;
-    affine_apply(&to_point, middle, centre);
+    vxg_affine_apply(&to_point, middle, centre);
 }
 
 static vxg_status generate_output_information(vxg_job *job)
@@ -28,14 +28,14 @@ static vxg_status generate_output_information(vxg_job *job)
     double centre[VXG_AXES], new_centre[VXG_AXES], moved[VXG_AXES], start[VXG_AXES];
     find_centre(in, centre);
     find_centre(out, new_centre);
-    affine_map to_point = affine_index_to_point(in);
+    vxg_affine to_point = vxg_affine_index_to_point(in);
     for (int axis = 0; axis < VXG_AXES; axis++) {
         out->origin[axis] += centre[axis] - new_centre[axis];
         moved[axis] = out->origin[axis] - in->origin[axis];
         to_point.offset[axis] = 0;
     }
-    affine_map to_index = affine_inverse(&to_point);
-    affine_apply(&to_index, moved, start);
+    vxg_affine to_index = vxg_affine_inverse(&to_point);
+    vxg_affine_apply(&to_index, moved, start);
     for (int axis = 0; axis < in->dimension; axis++) {
         int64_t spare = in->size[axis] - 1 - map->step[axis] * (out->size[axis] - 1);
         map->start[axis] =

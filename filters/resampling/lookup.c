@@ -8,7 +8,21 @@
 enum { IMAGE_INPUT, FIELD_INPUT, ORIGINAL_INPUT };
 enum { TILE = 16, RUN = 16 };
 
-static const vxg_object_type settings_type = {sizeof settings_type, "lookup", .free_data = free};
+typedef struct lookup_state {
+    resampling_plan plan;
+    bool has_run, has_moved; /* the map has changed since the last run */
+} lookup_state;
+
+static void free_settings(void *settings)
+{
+    vxg_object_unref(((lookup *)settings)->transform);
+    free(settings);
+}
+
+static const vxg_object_type settings_type = {sizeof settings_type, "lookup",
+                                              .free_data = free_settings};
+static const vxg_parameter takes_settings[] = {
+    {"settings", VXG_OBJECT, .help = "What to look up.", .object_type = &settings_type}, {0}};
 
 static const lookup *settings_of(vxg_job *job)
 {
@@ -21,7 +35,7 @@ static vxg_type real_type(vxg_type input, vxg_type output)
     return input == VXG_F32 && output == VXG_F32 ? VXG_F32 : VXG_F64;
 }
 
-static void write_rows(double rows[3][4], const affine_map *map, bool has_offset)
+static void write_rows(double rows[3][4], const vxg_affine *map, bool has_offset)
 {
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 4; column++)
@@ -30,31 +44,33 @@ static void write_rows(double rows[3][4], const affine_map *map, bool has_offset
                                              : 0;
 }
 
-static affine_map point_to_index(const vxg_info *info)
-{
-    affine_map to_point = affine_index_to_point(info);
-    return affine_inverse(&to_point);
-}
-
 static vxg_status generate_output_information(vxg_job *job)
 {
     const lookup *settings = settings_of(job);
     const vxg_info *field = vxg_job_input_info(job, FIELD_INPUT);
-    resampling_plan *plan = vxg_job_state(job);
+    lookup_state *state = vxg_job_state(job);
+    resampling_plan *plan = &state->plan;
+    state->has_moved = state->has_run;
     *vxg_job_output_info(job, 0) = settings->output;
 
-    affine_map to_point = affine_index_to_point(&settings->output);
-    affine_map to_index = point_to_index(vxg_job_input_info(job, IMAGE_INPUT));
-    affine_map first = affine_compose(&settings->before, &to_point);
-    affine_map second = affine_compose(&to_index, &settings->after);
-    affine_map both = affine_compose(&second, &first);
+    /* The output's point p shows the input at after(q + field(q)), where q = before(p). */
+    vxg_affine before = vxg_affine_identity(), after = before;
+    if (settings->transform && settings->field_rule != ANY_CHAIN) {
+        before = vxg_transform_stages(settings->transform)[0].affine;
+        after = field ? vxg_transform_stages(settings->transform)[1].affine : after;
+    }
+    vxg_affine to_point = vxg_affine_index_to_point(&settings->output);
+    vxg_affine to_index = vxg_affine_point_to_index(vxg_job_input_info(job, IMAGE_INPUT));
+    vxg_affine first = vxg_affine_compose(&before, &to_point);
+    vxg_affine second = vxg_affine_compose(&to_index, &after);
+    vxg_affine both = vxg_affine_compose(&second, &first);
     write_rows(plan->to_input, &both, true);
     if (field) {
-        to_index = point_to_index(field);
-        both = affine_compose(&to_index, &first);
-        write_rows(plan->to_field, &both, true);
-        write_rows(plan->displaced, &second, false);
+        to_index = vxg_affine_point_to_index(field);
+        first = vxg_affine_compose(&to_index, &first);
     }
+    write_rows(plan->to_field, &first, true);
+    write_rows(plan->displaced, &second, !field);
     return VXG_OK;
 }
 
@@ -75,18 +91,33 @@ static void request_box(vxg_job *job, int input, vxg_region box, int64_t margin)
     vxg_job_request(job, input, &box);
 }
 
-/* A field may point anywhere, so the image under it is taken whole. */
+static double voxels_in(const int64_t size[VXG_AXES])
+{
+    return (double)size[0] * (double)size[1] * (double)size[2];
+}
+
+/* An input that is not mentioned is taken whole, as the image under a field must be. */
 static vxg_status generate_input_requested_region(vxg_job *job)
 {
-    const resampling_plan *plan = vxg_job_state(job);
+    const lookup *settings = settings_of(job);
+    const lookup_state *state = vxg_job_state(job);
+    const vxg_info *in = vxg_job_input_info(job, IMAGE_INPUT);
     const vxg_info *field = vxg_job_input_info(job, FIELD_INPUT);
-    const vxg_region *piece = vxg_job_region(job);
-    if (field) {
-        request_box(job, FIELD_INPUT, lookup_reach(plan->to_field, piece, field), 0);
+    vxg_region box = *vxg_job_region(job);
+    bool is_whole = voxels_in(box.size) == voxels_in(settings->output.size);
+    if (field)
+        request_box(job, FIELD_INPUT, lookup_reach(state->plan.to_field, &box, field), 0);
+    /* Finding a chain's reach would bring its images to the host. */
+    if (field || (is_whole && settings->field_rule == ANY_CHAIN))
         return VXG_OK;
-    }
-    vxg_region box = lookup_reach(plan->to_input, piece, vxg_job_input_info(job, IMAGE_INPUT));
-    int64_t margin = settings_of(job)->interpolator == BSPLINE ? 2 : 0;
+    if (settings->field_rule == NO_FIELD)
+        box = lookup_reach(state->plan.to_input, &box, in);
+    else if (vxg_transform_region(settings->transform, &settings->output, in, &box) != VXG_OK)
+        return vxg_last_status();
+    /* All of a B-spline's coefficients serve every later transform too. */
+    int64_t margin = settings->interpolator == BSPLINE ? 2 : 0;
+    if (margin && is_whole && (state->has_moved || 2 * voxels_in(box.size) > voxels_in(in->size)))
+        return VXG_OK;
     request_box(job, IMAGE_INPUT, box, margin);
     if (vxg_job_input_info(job, ORIGINAL_INPUT))
         request_box(job, ORIGINAL_INPUT, box, margin);
@@ -112,7 +143,11 @@ static const vxg_view *input_or_image(vxg_job *job, int input)
 static bool begin(vxg_job *job, lookup_work *work)
 {
     work->settings = settings_of(job);
-    work->plan = *(const resampling_plan *)vxg_job_state(job);
+    lookup_state *state = vxg_job_state(job);
+    *state = (lookup_state){state->plan, .has_run = true};
+    work->plan = state->plan;
+    work->map = vxg_job_point_map(
+        job, work->settings->field_rule == ANY_CHAIN ? work->settings->transform : NULL);
     work->in = input_or_image(job, IMAGE_INPUT);
     work->field = input_or_image(job, FIELD_INPUT);
     work->original = input_or_image(job, ORIGINAL_INPUT);
@@ -165,6 +200,7 @@ static vxg_status gpu_generate_data(vxg_job *job)
     vxg_pass_view(kernel, work.original);
     vxg_pass_view(kernel, work.out);
     vxg_pass_struct(kernel, &work.plan, sizeof work.plan);
+    vxg_pass_struct(kernel, &work.map, sizeof work.map);
     vxg_pass_struct(kernel, &settings->outside, vxg_type_size(work.out->type));
     int64_t rows = dimension == 3 ? parts(size[1], TILE) * parts(size[2], RUN)
                                   : parts(size[1], (int64_t)TILE * RUN);
@@ -179,13 +215,40 @@ static const vxg_filter_type lookup_step = {
     .optional_inputs = 2,
     .outputs = 1,
     .flags = VXG_VECTORS | VXG_MIXED_TYPES | VXG_MIXED_GRIDS | VXG_REPEATABLE,
-    .parameters = PARAMETERS(
-        {"settings", VXG_OBJECT, .help = "What to look up.", .object_type = &settings_type}),
+    .parameters = takes_settings,
     .generate_output_information = generate_output_information,
     .generate_input_requested_region = generate_input_requested_region,
     .generate_data = generate_data,
     .gpu_generate_data = gpu_generate_data,
-    .state_size = sizeof(resampling_plan),
+    .state_size = sizeof(lookup_state),
+};
+
+static vxg_status connect_field(vxg_job *job)
+{
+    const lookup *settings = settings_of(job);
+    vxg_pipeline *inner = vxg_job_pipeline(job);
+    vxg_filter *step = vxg_add_type(inner, &lookup_step, vxg_job_source(job, IMAGE_INPUT));
+    vxg_job_forward(job, "settings", step, "settings");
+    for (int input = FIELD_INPUT; input <= ORIGINAL_INPUT; input++)
+        if (vxg_job_input_info(job, input))
+            vxg_connect(step, input, vxg_job_source(job, input), 0);
+    if (settings->field_rule == FIELD_ENDS)
+        vxg_connect(step, FIELD_INPUT,
+                    vxg_add_image(inner, vxg_transform_stages(settings->transform)->image), 0);
+    return vxg_graft(job, 0, step, 0);
+}
+
+/* A transform's field comes and goes in here, so that the graph around it stays, with its results.
+ */
+static const vxg_filter_type lookup_with_field = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "lookup_with_field",
+    .inputs = 1,
+    .optional_inputs = 2,
+    .outputs = 1,
+    .flags = VXG_VECTORS | VXG_MIXED_TYPES | VXG_MIXED_GRIDS,
+    .parameters = takes_settings,
+    .generate_pipeline = connect_field,
 };
 
 static vxg_filter *add_prefilters(vxg_job *job, vxg_filter *image, vxg_type output)
@@ -196,15 +259,17 @@ static vxg_filter *add_prefilters(vxg_job *job, vxg_filter *image, vxg_type outp
         vxg_set_integer(image, "axis", axis);
         vxg_set_integer(image, "output_pixel_type", real_type(in->type, output));
     }
+    vxg_keep(image, true);
     return image;
 }
 
-vxg_status lookup_graft(vxg_job *job, const lookup *settings, vxg_filter *field)
+vxg_status lookup_graft(vxg_job *job, const lookup *settings)
 {
     lookup *copy = malloc(sizeof *copy);
     if (!copy)
         return vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
     *copy = *settings;
+    vxg_object_ref(copy->transform);
     vxg_object *object = vxg_object_new(&settings_type, copy);
     if (!object)
         return vxg_last_status();
@@ -219,11 +284,11 @@ vxg_status lookup_graft(vxg_job *job, const lookup *settings, vxg_filter *field)
         vxg_set_integer(original, "output_pixel_type", to);
     }
     vxg_filter *image = is_spline ? add_prefilters(job, original, settings->output.type) : original;
-    vxg_filter *step = vxg_add_type(vxg_job_pipeline(job), &lookup_step, image);
+    vxg_filter *step = vxg_add_type(vxg_job_pipeline(job), &lookup_with_field, image);
     vxg_set_object(step, "settings", object);
     vxg_object_unref(object);
-    if (field)
-        vxg_connect(step, FIELD_INPUT, field, 0);
+    if (settings->field_rule == FIELD_CONTINUES)
+        vxg_connect(step, FIELD_INPUT, vxg_job_source(job, 1), 0);
     if (is_spline && settings->extrapolates)
         vxg_connect(step, ORIGINAL_INPUT, original, 0);
     return vxg_graft(job, 0, step, 0);

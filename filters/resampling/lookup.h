@@ -4,19 +4,21 @@
 
 #include "grid/geometry.h"
 
+#include <voxgraft/point_map.h>
+#include <voxgraft/transform.h>
+
 #include "kernels/resampling/resampling_plan.h"
 
-/* The output's point p shows the input at after(q + field(q)), where q = before(p). */
 typedef struct lookup {
     vxg_info output;
-    affine_map before, after;
+    vxg_object *transform; /* NULL for none */
     int interpolator, field_rule;
     bool extrapolates; /* outside the input, takes the nearest voxel rather than `outside` */
     uint64_t outside;  /* the bytes of one output sample */
 } lookup;
 
-/* In generate_pipeline: makes the output from input 0, and from `field` unless that is NULL. */
-vxg_status lookup_graft(vxg_job *job, const lookup *settings, vxg_filter *field);
+/* In generate_pipeline: makes the output from input 0, and for FIELD_CONTINUES from input 1. */
+vxg_status lookup_graft(vxg_job *job, const lookup *settings);
 
 /* ---- Its parts ---- */
 
@@ -27,6 +29,7 @@ typedef struct lookup_work {
     const vxg_view *in, *field, *original, *out;
     vxg_type real; /* in which to interpolate linearly */
     resampling_plan plan;
+    vxg_point_map map;
 } lookup_work;
 
 vxg_status lookup_on_host(vxg_job *job, lookup_work *work);

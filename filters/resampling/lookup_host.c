@@ -165,6 +165,17 @@ static void clip_strip(strip *self, const lookup_work *work, const int64_t index
     self->end = begin < end ? (int)end : 0;
 }
 
+static void follow_chain(strip *self, const lookup_work *work, const int64_t index[3])
+{
+    for (int i = self->begin; i < self->end; i++) {
+        double position[3];
+        map_position(&work->plan, &work->map,
+                     (double[]){self->x[i], (double)index[1], (double)index[2]}, 3, position);
+        for (int axis = 0; axis < work->out->info->dimension; axis++)
+            self->position[axis][i] = position[axis];
+    }
+}
+
 static void resample_strip(strip *self, const lookup_work *work, const int64_t index[VXG_AXES],
                            int count)
 {
@@ -174,7 +185,7 @@ static void resample_strip(strip *self, const lookup_work *work, const int64_t i
     self->end = count;
     if (work->settings->field_rule == NO_FIELD && !work->settings->extrapolates)
         clip_strip(self, work, index);
-    find_positions(self, work, index);
+    (work->settings->field_rule == ANY_CHAIN ? follow_chain : find_positions)(self, work, index);
     strip_locate(self, work->plan.input, work->out->info->dimension, interpolator != LINEAR);
     while (self->begin < self->end && !self->inside[self->begin])
         self->begin++;

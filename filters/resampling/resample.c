@@ -1,7 +1,6 @@
 /* An image on another grid, or moved. Results saturate, and integers are rounded to nearest. */
 #include "lookup.h"
 #include "pixel_values.h"
-#include "transform.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -31,11 +30,11 @@ static vxg_status check_axes(const char *what, const vxg_info *info)
 /* Gives a new spacing or direction the voxels whose centres lie in the box around `grid`. */
 static vxg_status cover_extent(vxg_job *job, const vxg_info *grid, vxg_info *out)
 {
-    affine_map turn = affine_identity();
+    vxg_affine turn = vxg_affine_identity();
     if (vxg_job_count(job, "output_direction")) {
-        affine_map old_axes = affine_direction(grid), new_axes = affine_direction(out);
-        new_axes = affine_inverse(&new_axes);
-        turn = affine_compose(&new_axes, &old_axes);
+        vxg_affine old_axes = affine_direction(grid), new_axes = affine_direction(out);
+        new_axes = vxg_affine_inverse(&new_axes);
+        turn = vxg_affine_compose(&new_axes, &old_axes);
     }
     double first[VXG_AXES] = {0}; /* in new voxels, from the old origin */
     for (int axis = 0; axis < out->dimension; axis++) {
@@ -60,8 +59,7 @@ static vxg_status cover_extent(vxg_job *job, const vxg_info *grid, vxg_info *out
 }
 
 /* The grid is that of a reference image or else of input 0, except where parameters change it. */
-static vxg_status begin_lookup(vxg_job *job, int reference, const char *size, const char *outside,
-                               lookup *settings)
+static vxg_status describe_grid(vxg_job *job, int reference, const char *size, const char *outside)
 {
     const vxg_info *in = vxg_job_input_info(job, 0), *given = vxg_job_input_info(job, reference);
     const vxg_info *grid = given ? given : in;
@@ -74,45 +72,50 @@ static vxg_status begin_lookup(vxg_job *job, int reference, const char *size, co
     if (require_same_dimension(job, reference) != VXG_OK ||
         set_output_geometry(job, grid) != VXG_OK ||
         (covers && cover_extent(job, grid, out) != VXG_OK) ||
-        check_fill_value(job, outside, out->type) != VXG_OK || check_axes("in0", in) != VXG_OK ||
-        check_axes("the output", out) != VXG_OK)
+        check_fill_value(job, outside, out->type) != VXG_OK || check_axes("in0", in) != VXG_OK)
         return vxg_last_status();
-    *settings = (lookup){*out, affine_identity(), affine_identity(),
-                         .interpolator = (int)vxg_job_integer(job, "interpolator")};
-    return vxg_job_samples(job, outside, out->type, 1, &settings->outside);
+    return check_axes("the output", out);
 }
 
-static const transform *transform_of(vxg_job *job)
+static lookup settings_with(vxg_job *job, const char *outside)
 {
-    const vxg_object *object = vxg_job_object(job, "transform");
-    return object ? vxg_object_data(object, &transform_type) : NULL;
+    lookup settings = {*vxg_job_output_info(job, 0),
+                       .interpolator = (int)vxg_job_integer(job, "interpolator")};
+    vxg_job_samples(job, outside, settings.output.type, 1, &settings.outside);
+    return settings;
+}
+
+static bool is_identity(const vxg_transform_stage *stage)
+{
+    bool is = !stage->image;
+    for (int i = 0; i < 9; i++)
+        is &=
+            stage->affine.matrix[i / 3][i % 3] == (i / 3 == i % 3) && !stage->affine.offset[i / 3];
+    return is;
 }
 
 static vxg_status describe_resample(vxg_job *job)
 {
-    const transform *moved = transform_of(job);
-    lookup *settings = vxg_job_state(job);
-    vxg_status status = begin_lookup(job, 1, "size", "default_pixel_value", settings);
-    settings->extrapolates = vxg_job_integer(job, "use_nearest_neighbor_extrapolator");
-    if (status != VXG_OK || !moved || transform_is_identity(moved))
-        return status;
-    if (moved->dimension != settings->output.dimension)
-        return vxg_fail(VXG_ERROR_MISMATCH, "transform has the dimension %d and in0 has %d",
-                        moved->dimension, settings->output.dimension);
-    settings->before = moved->before;
-    settings->after = moved->after;
-    settings->field_rule = moved->field ? FIELD_ENDS : NO_FIELD;
-    return moved->field ? check_axes("the transform's field", vxg_image_info(moved->field))
-                        : VXG_OK;
+    return describe_grid(job, 1, "size", "default_pixel_value");
 }
 
 static vxg_status build_resample(vxg_job *job)
 {
-    const lookup *settings = vxg_job_state(job);
-    if (settings->field_rule == NO_FIELD)
-        return lookup_graft(job, settings, NULL);
-    vxg_filter *field = vxg_add_image(vxg_job_pipeline(job), transform_of(job)->field);
-    return field ? lookup_graft(job, settings, field) : vxg_last_status();
+    lookup settings = settings_with(job, "default_pixel_value");
+    settings.extrapolates = vxg_job_integer(job, "use_nearest_neighbor_extrapolator");
+    vxg_object *transform = vxg_job_object(job, "transform");
+    const vxg_transform_stage *first = transform ? vxg_transform_stages(transform) : NULL;
+    if (!first || is_identity(first))
+        return lookup_graft(job, &settings);
+    if (vxg_transform_dimension(transform) != settings.output.dimension)
+        return vxg_fail(VXG_ERROR_MISMATCH, "transform has the dimension %d and in0 has %d",
+                        vxg_transform_dimension(transform), settings.output.dimension);
+    if (first->image && check_axes("the transform's field", vxg_image_info(first->image)) != VXG_OK)
+        return vxg_last_status();
+    settings.transform = transform;
+    if (first->image)
+        settings.field_rule = first->degree == 1 && !first[1].image ? FIELD_ENDS : ANY_CHAIN;
+    return lookup_graft(job, &settings);
 }
 
 const vxg_filter_type resample_filter = {
@@ -125,9 +128,8 @@ const vxg_filter_type resample_filter = {
     .flags = VXG_VECTORS | VXG_MIXED_TYPES | VXG_MIXED_GRIDS,
     .dimensions = VXG_BIT(1) | VXG_BIT(2) | VXG_BIT(3),
     .parameters = PARAMETERS(
-        {"transform", VXG_OBJECT, VXG_OPTIONAL, .object_type = &transform_type,
-         .help =
-             "A .tfm file that maps the output's points to the input's; by default none moves."},
+        {"transform", VXG_OBJECT, VXG_OPTIONAL, .object_type = &vxg_transform_type,
+         .help = "Maps the output's points to the input's: a .tfm file, or @filter."},
         INTERPOLATOR, OUTPUT_SIZE("size"), OUTPUT_GEOMETRY,
         {"default_pixel_value", VXG_REAL, 0, "0", .help = "The value outside the input."},
         {"use_nearest_neighbor_extrapolator", VXG_BOOLEAN, 0, "0",
@@ -135,27 +137,30 @@ const vxg_filter_type resample_filter = {
         OUTPUT_PIXEL_TYPE),
     .generate_output_information = describe_resample,
     .generate_pipeline = build_resample,
-    .state_size = sizeof(lookup),
     .example = "size=12,11,10 output_spacing=0.7,0.9,1.3\n"
-               "output_spacing=0.7,0.9,1.3 interpolator=bspline",
+               "output_spacing=0.7,0.9,1.3 interpolator=bspline\n"
+               "transform=@t , draw_shepp_logan size=9 scale=5 ! forward_difference_gradient "
+               "! bspline_transform name=t",
     .tolerance = 2e-6,
 };
 
 static vxg_status describe_warp(vxg_job *job)
 {
     const vxg_info *field = vxg_job_input_info(job, 1);
-    lookup *settings = vxg_job_state(job);
-    if (require_same_dimension(job, 1) != VXG_OK || check_field("in1", field) != VXG_OK ||
-        check_axes("in1", field) != VXG_OK ||
-        begin_lookup(job, 2, "output_size", "edge_padding_value", settings) != VXG_OK)
+    if (require_same_dimension(job, 1) != VXG_OK || check_axes("in1", field) != VXG_OK)
         return vxg_last_status();
-    settings->field_rule = FIELD_CONTINUES;
-    return VXG_OK;
+    if (field->components != field->dimension)
+        return vxg_fail(VXG_ERROR_MISMATCH,
+                        "in1 must have a component for each of its %d axes, and has %" PRId64,
+                        field->dimension, field->components);
+    return describe_grid(job, 2, "output_size", "edge_padding_value");
 }
 
 static vxg_status build_warp(vxg_job *job)
 {
-    return lookup_graft(job, vxg_job_state(job), vxg_job_source(job, 1));
+    lookup settings = settings_with(job, "edge_padding_value");
+    settings.field_rule = FIELD_CONTINUES;
+    return lookup_graft(job, &settings);
 }
 
 const vxg_filter_type warp_filter = {
@@ -172,7 +177,6 @@ const vxg_filter_type warp_filter = {
         {"edge_padding_value", VXG_REAL, 0, "0", .help = "The value outside the input."}),
     .generate_output_information = describe_warp,
     .generate_pipeline = build_warp,
-    .state_size = sizeof(lookup),
     .example =
         "in1=@field , draw_shepp_logan size=9 scale=5 ! forward_difference_gradient name=field",
     .tolerance = 2e-6,

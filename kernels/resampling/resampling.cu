@@ -195,7 +195,8 @@ VXG_INLINE bool interpolate_if_between(const T *image, const lookup_axis *axes,
 template <class In, class Field, class Original, class Out, class Bytes>
 __global__ void resample(const In *__restrict__ in, const Field *__restrict__ field,
                          const Original *__restrict__ original, Out *__restrict__ out,
-                         const resampling_plan &plan, const Bytes &outside_bytes)
+                         const resampling_plan &plan, const vxg_point_map &map,
+                         const Bytes &outside_bytes)
 {
     constexpr int MARCH = DIMENSION == 3 ? 2 : 1;
     constexpr int HEIGHT = MARCH == 1 ? TILE * RUN : TILE, STRIDE = MARCH == 1 ? TILE : 1;
@@ -221,7 +222,9 @@ __global__ void resample(const In *__restrict__ in, const Field *__restrict__ fi
 #pragma unroll
         for (int axis = 0; axis < DIMENSION; axis++)
             position[axis] = position_along(plan.to_input[axis], index[0], index[1], index[2]);
-        if constexpr (FIELD != NO_FIELD)
+        if constexpr (FIELD == ANY_CHAIN)
+            map_position(&plan, &map, index, DIMENSION, position);
+        else if constexpr (FIELD != NO_FIELD)
             displace(field, plan, index, position);
         place at[DIMENSION];
 #pragma unroll

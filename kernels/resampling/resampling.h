@@ -44,6 +44,18 @@ VXG_INLINE double position_along(const double row[4], double x, double y, double
     return row[3] + row[1] * y + row[2] * z + row[0] * x;
 }
 
+/* For ANY_CHAIN. */
+VXG_INLINE void map_position(const resampling_plan *plan, const vxg_point_map *map,
+                             const double index[3], int dimension, double *position)
+{
+    double point[3];
+    for (int axis = 0; axis < 3; axis++)
+        point[axis] = position_along(plan->to_field[axis], index[0], index[1], index[2]);
+    vxg_map_point(map, point);
+    for (int axis = 0; axis < dimension; axis++)
+        position[axis] = position_along(plan->displaced[axis], point[0], point[1], point[2]);
+}
+
 VXG_INLINE bool is_inside(place at, const lookup_axis *axis)
 {
     return (unsigned)nearest_index(at) < (unsigned)axis->length;

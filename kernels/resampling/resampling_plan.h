@@ -3,8 +3,8 @@
 #define KERNELS_RESAMPLING_PLAN_H
 
 enum { NEAREST_NEIGHBOR, LINEAR, BSPLINE };
-/* What a displacement field is beyond its edges. */
-enum { NO_FIELD, FIELD_ENDS, FIELD_CONTINUES };
+/* What the one displacement field is beyond its edges. Any other chain goes by a vxg_point_map. */
+enum { NO_FIELD, FIELD_ENDS, FIELD_CONTINUES, ANY_CHAIN };
 enum { LONGEST_AXIS = 1 << 30 };
 
 /* An axis of an image that is read, and the indices that its view holds. */
@@ -15,7 +15,7 @@ typedef struct lookup_axis {
 
 /* A map has a row for each axis: the factors of x, y and z, and then a constant. */
 typedef struct resampling_plan {
-    double to_input[3][4], to_field[3][4]; /* from the output's indices to theirs */
+    double to_input[3][4], to_field[3][4]; /* from the output's indices to theirs, or to points */
     double displaced[3][4];                /* from millimetres to the input's indices */
     lookup_axis input[3], field[3];
     int64_t index[3], size[3]; /* of the piece of output */

@@ -4,11 +4,13 @@
 
 #include "trial.h"
 
-enum { MOST_MEASUREMENTS = 256 };
+enum { MOST_MEASUREMENTS = 256, MOST_LISTS = 3 * VXG_MAX_INPUTS };
 
 typedef struct outcome {
     int image_count, measurement_count;
-    vxg_image *images[VXG_MAX_INPUTS]; /* its outputs and columns, or else the file that it wrote */
+    /* Its outputs, or the file that it wrote, and then its objects and columns as lists. */
+    vxg_image *images[MOST_LISTS];
+    char names[MOST_LISTS][24]; /* of the lists; empty for an image */
     double measurements[MOST_MEASUREMENTS];
 } outcome;
 

@@ -230,7 +230,8 @@ vxg_status rig_open(rig *self, const trial *tried, vxg_context *context, setting
             TRY(vxg_connect(self->filter, input, vxg_find(self->pipeline, name.text), 0));
     }
     if (around == BETWEEN_EXPRESSIONS && tried->filter->outputs == 1 &&
-        !tried->filter->measurements && !(tried->filter->flags & VXG_MAKES_TABLE))
+        !tried->filter->measurements && !tried->filter->objects &&
+        !(tried->filter->flags & VXG_MAKES_TABLE))
         self->last = vxg_add_type(self->pipeline, &neighbours[around], self->filter);
     return set_parameters(self, line);
 }

@@ -4,6 +4,7 @@
 #include "expression/generator.h"
 #include "job/job.h"
 #include "job/mismatch.h"
+#include "kernels/runtime/point_map.cuh.h"
 #include "kernels/runtime/prelude.cuh.h"
 #include "kernels/runtime/sampler.cuh.h"
 
@@ -81,19 +82,25 @@ static void write_entry(text *source, const vxg_kernel *kernel, int threads, con
     text_add(source, ");\n}\n");
 }
 
-static bool mentions_samplers(const char *source)
+static bool mentions(const vxg_kernel *kernel, const char *name)
 {
-    return source && (strstr(source, "vxg_sample") || strstr(source, "vxg_border"));
+    bool does = strstr(kernel->source, name);
+    for (int which = 0; which < kernel->arguments.count; which++) {
+        const char *included = kernel->arguments.items[which].included;
+        does |= included && strstr(included, name);
+    }
+    return does;
 }
 
-static bool uses_samplers(const vxg_kernel *kernel)
+/* These headers take time to compile, so only kernels that use them get them. */
+static void write_headers(text *source, const vxg_kernel *kernel)
 {
-    for (int which = 0; which < kernel->arguments.count; which++) {
-        const argument *one = &kernel->arguments.items[which];
-        if (one->kind == SAMPLER || mentions_samplers(one->included))
-            return true;
-    }
-    return mentions_samplers(kernel->source);
+    bool maps = mentions(kernel, "vxg_point_map") || mentions(kernel, "vxg_map_");
+    bool samples = maps || mentions(kernel, "vxg_sample") || mentions(kernel, "vxg_border");
+    for (int which = 0; which < kernel->arguments.count; which++)
+        samples |= kernel->arguments.items[which].kind == SAMPLER;
+    text_add(source, samples ? sampler_cuh : "");
+    text_add(source, maps ? point_map_cuh : "");
 }
 
 static vxg_status compile(const vxg_kernel *kernel, int threads, bool with_checks,
@@ -104,8 +111,7 @@ static vxg_status compile(const vxg_kernel *kernel, int threads, bool with_check
     /* Profilers show the entry's name. */
     text_printf(&entry, "vxg_%.*s_kernel", (int)identifier_length(kernel->name), kernel->name);
     text_add(&source, prelude_cuh);
-    if (uses_samplers(kernel))
-        text_add(&source, sampler_cuh);
+    write_headers(&source, kernel);
     for (int which = 0; which < kernel->arguments.count; which++)
         if (arguments[which].fused)
             generate_program(&source, arguments[which].fused, which, arguments[which].is_aligned);

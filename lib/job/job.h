@@ -97,6 +97,9 @@ bool input_is_spare(const node_input *input, int readers);
 /* Whether the hook may use views' memory directly. Fails the job if not. */
 bool job_is_unfused(vxg_job *job, const char *function);
 
+/* sampler.c: without checks, so the view need not be a job's. */
+vxg_sampler sampler_over(const vxg_view *view, vxg_border border);
+
 /* crop.c: a region of what an outlet holds, as a new reference. It copies only if it must. */
 vxg_status job_crop(vxg_job *job, node_output *from, const vxg_region *region, vxg_image **piece);
 /* The same outside a hook, wherever the voxels are. */

@@ -10,15 +10,10 @@ static bool can_sample(const vxg_view *view, vxg_border border)
             job_check(job, vxg_fail(VXG_ERROR_ARGUMENT, "an output cannot be sampled")));
 }
 
-vxg_sampler vxg_sampler_of(const vxg_view *view, vxg_border border)
+vxg_sampler sampler_over(const vxg_view *view, vxg_border border)
 {
-    vxg_sampler made = {.dimension = 1, .last = {-1}, .border = VXG_BORDER_ZERO};
-    if (!view || !can_sample(view, border))
-        return made;
-    made.voxels = view->read;
-    made.dimension = view->info->dimension;
-    made.type = view->type;
-    made.border = border;
+    vxg_sampler made = {view->read, .dimension = view->info->dimension, .type = view->type,
+                        .border = border};
     int64_t stride = view->info->components;
     for (int axis = 0; axis < VXG_AXES; axis++) {
         made.size[axis] = view->info->size[axis];
@@ -28,4 +23,11 @@ vxg_sampler vxg_sampler_of(const vxg_view *view, vxg_border border)
         stride *= view->region.size[axis];
     }
     return made;
+}
+
+vxg_sampler vxg_sampler_of(const vxg_view *view, vxg_border border)
+{
+    if (view && can_sample(view, border))
+        return sampler_over(view, border);
+    return (vxg_sampler){.dimension = 1, .last = {-1}, .border = VXG_BORDER_ZERO};
 }

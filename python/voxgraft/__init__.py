@@ -24,6 +24,7 @@ from ._graph import Measured as Measured
 from ._image import Image as Image
 from ._image import ImageLike as ImageLike
 from ._kernel import Kernel as Kernel
+from ._objects import Object as Object
 from ._pipeline import Filter as Filter
 from ._pipeline import Pipeline as Pipeline
 from ._sharing import Writable as Writable

@@ -144,7 +144,8 @@ class Run:
 
     def results(self) -> Any:
         outputs = [_image.Image._of(handle, self.call.device) for handle in self.outputs()]
-        return _image.bundle(outputs, measurements_of(self.last, self.call.descriptor))
+        descriptor = self.call.descriptor
+        return _image.bundle(descriptor, outputs, measurements_of(self.last, descriptor, self._own))
 
 
 def copy_of(voxels: c.Handle, place: Device) -> c.Handle:

@@ -25,9 +25,9 @@ from typing import Any, Literal, overload
 
 from numpy.typing import ArrayLike, DTypeLike
 
-from ._geometry import Geometry
 from ._graph import Measured
 from ._image import Image, ImageLike, Results
+from ._objects import Object
 from ._pipeline import Filter
 from ._transform import Transform
 '''
@@ -77,8 +77,8 @@ class Parameter:
             BOOLEAN: "bool",
             PIXEL_TYPE: "DTypeLike",
             CHOICE: f"Literal{self.range.split('|')}",
-            TEXT: "str | PathLike[str]",
-            OBJECT: "str | PathLike[str] | Transform | Geometry",
+            TEXT: "str | PathLike[str] | Measured | Filter",
+            OBJECT: "str | PathLike[str] | Object | Measured | Filter",
         }[self.kind]
         several = " | ArrayLike" if self.flags & (PER_AXIS | LIST) else ""
         return Annotation(one + several + (" | None" if self.default() is None else ""))
@@ -98,12 +98,19 @@ class Descriptor:
     outputs: int
     parameters: dict[str, Parameter]
     measurements: tuple[str, ...]
+    objects: dict[str, int]  # the address of each one's type
     makes_table: bool
     is_expression: bool
 
     @property
     def measures(self) -> bool:
-        return bool(self.measurements) or self.makes_table
+        return bool(self.measurements or self.objects) or self.makes_table
+
+    @property
+    def only_object(self) -> str | None:
+        """The name of its object, if it has no other result."""
+        has_more = self.outputs or self.measurements or self.makes_table or len(self.objects) > 1
+        return None if has_more else next(iter(self.objects), None)
 
     @property
     def takes_many(self) -> bool:
@@ -117,7 +124,10 @@ class Descriptor:
     def _result(self) -> str:
         if self.outputs == 1 and self.measures:
             return "Results"
-        numbers = "dict[str, Any]" if self.makes_table else "dict[str, float]"
+        if self.only_object:
+            is_transform = self.objects[self.only_object] == c.address_of("transform_type").value
+            return "Transform" if is_transform else "Any"
+        numbers = "dict[str, Any]" if self.makes_table or self.objects else "dict[str, float]"
         parts = ["Image"] * self.outputs + [numbers] * self.measures
         return f"tuple[{', '.join(parts)}]" if len(parts) > 1 else (parts or ["None"])[0]
 
@@ -152,8 +162,10 @@ class Descriptor:
         if self.parameters:
             entries = [one.documentation() for one in self.parameters.values()]
             parts.append("\n".join(["Parameters", "----------", *entries]))
-        if self.measurements:
-            parts.append("Returns a dict of " + ", ".join(self.measurements) + ".")
+        if self.only_object:
+            parts.append(f"Returns the {self.only_object}.")
+        elif self.measurements or self.objects:
+            parts.append(f"Returns a dict of {', '.join([*self.measurements, *self.objects])}.")
         if self.makes_table:
             parts.append("Returns a dict with a NumPy array for each column of its table.")
         return "\n\n".join(parts)
@@ -185,6 +197,7 @@ def read_descriptor(entry: c.FilterType) -> Descriptor:
         )
         for one in takewhile(lambda one: one.name, entry.parameters or ())
     ]
+    objects = takewhile(lambda one: one.name, entry.objects or ())
     return Descriptor(
         name=_text(entry.name),
         help=_text(entry.help),
@@ -193,6 +206,7 @@ def read_descriptor(entry: c.FilterType) -> Descriptor:
         outputs=entry.outputs,
         parameters={one.name: one for one in parameters},
         measurements=tuple(map(_text, takewhile(bool, entry.measurements or ()))),
+        objects={_text(one.name): one.type for one in objects},
         makes_table=bool(entry.flags & MAKES_TABLE),
         is_expression=not any(
             [entry.generate_data, entry.gpu_generate_data, entry.generate_pipeline]

@@ -23,7 +23,7 @@ def _function_for(descriptor: Descriptor) -> Callable[..., Any]:
         elif rest:
             raise TypeError(f"{name} takes at most {most} inputs, and then parameters by name")
         inputs += [parameters.pop(f"in{number}", None) for number in range(len(inputs), most)]
-        for one in inputs:
+        for one in [*inputs, *parameters.values()]:
             if isinstance(one, Filter):
                 return one.pipeline.add(name, *inputs, **parameters)
         return call(name, inputs, parameters)

@@ -8,6 +8,7 @@ from ctypes import sizeof
 from dataclasses import dataclass
 
 from . import _library as c
+from ._objects import Object
 from ._transform import reals
 
 
@@ -32,14 +33,13 @@ def _entry(view: Projection) -> c.ProjectionEntry:
     return c.ProjectionEntry(sizeof(c.ProjectionEntry), **values)
 
 
-class Geometry:
+class Geometry(Object):
     """A value for the parameter `geometry`. The radius is 0 for a flat detector."""
 
     def __init__(self, projections: Iterable[Projection], detector_radius: float = 0) -> None:
         entries = [_entry(view) for view in projections]
         array = (c.ProjectionEntry * len(entries))(*entries)
-        pointer = c.geometry_new(len(entries), array, detector_radius)
-        self._handle = c.Handle(pointer, c.object_unref)
+        super().__init__(c.geometry_new(len(entries), array, detector_radius))
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """As RTK's XML file."""

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import keyword
 import os
-from collections.abc import Mapping
-from ctypes import c_double, memmove
+from collections.abc import Callable, Mapping
+from ctypes import c_double, memmove, string_at
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any, Union
@@ -15,6 +15,7 @@ import numpy as np
 from . import _library as c
 from ._descriptors import PIXEL_TYPE, TEXT, Descriptor
 from ._geometry import Geometry
+from ._objects import Object
 from ._transform import Transform
 
 DTYPES = [np.dtype(f"{name[0]}{int(name[1:]) // 8}") for name in c.TYPE_NAMES]
@@ -22,14 +23,19 @@ DTYPES = [np.dtype(f"{name[0]}{int(name[1:]) // 8}") for name in c.TYPE_NAMES]
 
 @dataclass(frozen=True)
 class Measured:
-    """A measurement for a parameter to follow. Get one from `Filter.measured`."""
+    """A measurement, object or column for a parameter to follow. Get one from `Filter.measured`."""
 
     _pipeline: c.Handle
     _filter: int
-    name: str
+    name: str | None  # None for the only object that fits
 
 
-Setting = Union[str, Transform, Geometry, Measured]
+Setting = Union[str, Object, Measured]
+Owning = Callable[[c.Handle], c.Handle]  # copies an image whose voxels someone else may change
+CLASSES: dict[int | None, type[Object]] = {
+    c.address_of("transform_type").value: Transform,
+    c.address_of("geometry_type").value: Geometry,
+}
 
 
 def _spell_type(value: Any) -> str:
@@ -40,8 +46,10 @@ def _spell_type(value: Any) -> str:
 
 
 def _spell(value: Any, kind: int) -> Setting:
-    if isinstance(value, (Transform, Geometry, Measured)):
+    if isinstance(value, (Object, Measured)):
         return value
+    if hasattr(value, "_as_setting"):
+        return value._as_setting()  # type: ignore[no-any-return]
     if kind == PIXEL_TYPE:
         return _spell_type(value)
     if isinstance(value, (str, os.PathLike)) or (isinstance(value, bytes) and kind == TEXT):
@@ -67,7 +75,7 @@ def settings_of(descriptor: Descriptor, parameters: Mapping[str, object]) -> dic
 
 def configure(filter: int, settings: Mapping[str, Setting]) -> None:
     for name, value in settings.items():
-        if isinstance(value, (Transform, Geometry)):
+        if isinstance(value, Object):
             c.set_object(filter, name, value._handle)
         elif isinstance(value, Measured):
             c.set_measured(filter, name, value._filter, value.name)
@@ -85,13 +93,22 @@ def _copy_of(column: c.Column) -> Any:
     return values
 
 
-def measurements_of(filter: int, descriptor: Descriptor) -> dict[str, Any]:
-    """Its measurements, and the columns of its table."""
+def _object_of(pointer: int, kind: int, own: Owning) -> Object | str:
+    if kind == c.address_of("text_type").value:
+        return os.fsdecode(string_at(c.object_data(pointer, kind)))
+    given = CLASSES.get(kind, Object)._retain(pointer)
+    return given._with_images(own) if isinstance(given, Transform) else given
+
+
+def measurements_of(filter: int, descriptor: Descriptor, own: Owning) -> dict[str, Any]:
+    """Its measurements and objects, and the columns of its table."""
     values: dict[str, Any] = {}
     value = c_double()
     for name in descriptor.measurements:
         c.measurement(filter, name, value)
         values[name] = value.value
+    for name, kind in descriptor.objects.items():
+        values[name] = _object_of(c.output_object(filter, name), kind, own)
     if descriptor.makes_table:
         for column in takewhile(lambda one: one.name, c.columns(filter)):
             values[column.name.decode()] = _copy_of(column)

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from . import _calls, _conversion
 from . import _library as c
+from ._descriptors import Descriptor
 from ._device import Device, device
 from ._operators import Operand
 from ._owners import Owner
@@ -185,7 +186,9 @@ class Results(Image, tuple[Image, dict[str, Any]]):  # type: ignore[misc]
         return repr(tuple(self))
 
 
-def bundle(outputs: list[Image], measurements: dict[str, Any]) -> Any:
+def bundle(descriptor: Descriptor, outputs: list[Image], measurements: dict[str, Any]) -> Any:
     """What a filter returns: nothing, its one result, or a tuple."""
+    if descriptor.only_object:
+        return measurements[descriptor.only_object]
     parts = (*outputs, *[measurements] * bool(measurements))
     return Results(parts) if len(parts) > 1 else parts[0] if parts else None

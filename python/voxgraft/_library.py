@@ -81,6 +81,14 @@ class ObjectOutput(Structure):
     _fields_ = [("name", c_char_p), ("type", c_void_p)]
 
 
+class Affine(Structure):
+    _fields_ = [("matrix", c_double * AXES * AXES), ("offset", c_double * AXES)]
+
+
+class Stage(Structure):
+    _fields_ = [("affine", Affine), ("image", c_void_p), ("degree", c_int)]
+
+
 Hook = CFUNCTYPE(c_int, c_void_p)
 
 
@@ -217,11 +225,29 @@ image_modified = _status("image_modified", _P)
 image_from_dlpack = _pointer("image_from_dlpack", _P, _P, c_uint, _P)
 image_to_dlpack = _pointer("image_to_dlpack", _P, _P, c_uint)
 
+object_ref = _pointer("object_ref", _P)
+object_data = _pointer("object_data", _P, _P)
 object_unref = _plain("object_unref", None, _P)
+transform_new = _pointer("transform_new", _TEXT, c_int, c_int64, _P, c_int64, _P)
+transform_euler = _pointer("transform_euler", c_int, _REALS, _REALS, _REALS)
 transform_affine = _pointer("transform_affine", c_int, _REALS, _REALS, _REALS)
 transform_similarity = _pointer("transform_similarity", c_int, c_double, _REALS, _REALS, _REALS)
 transform_displacement_field = _pointer("transform_displacement_field", _P)
 transform_compose = _pointer("transform_compose", _P, _P)
+transform_bspline = _pointer("transform_bspline", _P)
+transform_chain = _pointer("transform_chain", c_int, _P)
+transform_inverse = _pointer("transform_inverse", _P)
+transform_kind = _plain("transform_kind", c_char_p, _P)
+transform_dimension = _plain("transform_dimension", c_int, _P)
+transform_part = _plain("transform_part", _P, _P, c_int)
+transform_stages = _plain("transform_stages", POINTER(Stage), _P)
+transform_parameters = _plain("transform_parameters", c_int64, _P, _P)
+transform_fixed_parameters = _plain("transform_fixed_parameters", c_int64, _P, _P)
+transform_with_parameters = _pointer("transform_with_parameters", _P, c_int64, _P)
+transform_with_fixed_parameters = _pointer("transform_with_fixed_parameters", _P, c_int64, _P)
+transform_points = _status("transform_points", _P, c_int64, _P, _P)
+transform_jacobian = _status("transform_jacobian", _P, _P, _P)
+transform_parameter_jacobian = _status("transform_parameter_jacobian", _P, _P, _P)
 transform_read = _pointer("transform_read", _TEXT)
 geometry_new = _pointer("geometry_new", c_int64, POINTER(ProjectionEntry), c_double)
 geometry_write = _status("geometry_write", _TEXT, _P)
@@ -250,6 +276,7 @@ output = _pointer("output", _P, c_int)
 keep = _status("keep", _P, c_bool)
 bind_output = _status("bind_output", _P, c_int, _P)
 measurement = _status("measurement", _P, _TEXT, _REALS)
+output_object = _pointer("output_object", _P, _TEXT)
 columns = _pointer("columns", _P, result=POINTER(Column))
 explain = _pointer("explain", _P, result=c_char_p)
 

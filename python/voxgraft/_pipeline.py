@@ -198,8 +198,14 @@ class Filter(Operand):
         self.pipeline._sources[self._pointer] = source
 
     def measured(self, name: str) -> Measured:
-        """A value for a parameter that makes it follow a measurement of this filter."""
+        """A value that makes a parameter follow a measurement, object or column of this filter.
+
+        For its only object that fits, the filter itself is such a value.
+        """
         return Measured(self.pipeline._handle, self._pointer, name)
+
+    def _as_setting(self) -> Measured:
+        return Measured(self.pipeline._handle, self._pointer, None)
 
     def keep(self, keep: bool = True) -> Filter:
         """Keeps the result, so that a change further on does not compute it again."""
@@ -231,7 +237,13 @@ class Filter(Operand):
         """
         self.pipeline._update(self._pointer)
         outputs = [self._result(which) for which in range(self._descriptor.outputs)]
-        return bundle(outputs, measurements_of(self._pointer, self._descriptor))
+        found = measurements_of(self._pointer, self._descriptor, self._own)
+        return bundle(self._descriptor, outputs, found)
+
+    def _own(self, held: c.Handle) -> c.Handle:
+        attached = [*self.pipeline._sources.values(), *self.pipeline._bound.values()]
+        holder = _holder_of(held, attached)
+        return held if holder is None else copy_of(held, holder.device)
 
     def _result(self, which: int) -> Image:
         handle, pipeline = retained_output(self._pointer, which), self.pipeline

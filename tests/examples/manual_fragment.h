@@ -4,6 +4,7 @@
 #include <voxgraft/dlpack.h>
 #include <voxgraft/fft.h>
 #include <voxgraft/filter.h>
+#include <voxgraft/point_map.h>
 #include <voxgraft/opengl.h>
 #include <voxgraft/voxgraft.h>
 

@@ -18,6 +18,12 @@ static void add_seeds(void)
                  "ScaleLogarithmicTransform_double_2_2", "1 1", "0 0")
                  ENTRY("DisplacementFieldTransform_double_2_2", "0 0 4 8", "2 1 0 2 4 1 1 0 0 1"),
              NULL);
+    add_seed("Transform: CompositeTransform_double_2_2\n" ENTRY(
+                 "DisplacementFieldTransform_double_2_2", "0 0 4 8", "2 1 0 2 4 1 1 0 0 1")
+                 ENTRY("BSplineTransform_double_2_2",
+                       "0 0 0 0 0 1 2 0 0 3 4 0 0 0 0 0 0 0 0 0 0 4 3 0 0 2 1 0 0 0 0 0",
+                       "4 4 -5 -5 5 5 1 0 0 1"),
+             NULL);
 }
 
 static void try_input(char *input, size_t size)

@@ -111,8 +111,8 @@ START_TEST(says_what_is_wrong_with_a_file)
         ck_assert_ptr_null(read_text(cases[i][0]));
         assert_fails(vxg_last_status(), VXG_ERROR_IO, cases[i][1]);
     }
-    ck_assert_ptr_null(read_text(ENTRY("BSplineTransform_double_2_2", "", "")));
-    assert_fails(vxg_last_status(), VXG_ERROR_UNSUPPORTED, "\"BSplineTransform_double_2_2\"");
+    ck_assert_ptr_null(read_text(ENTRY("BSplineTransform_double_2_2_5", "", "")));
+    assert_fails(vxg_last_status(), VXG_ERROR_UNSUPPORTED, "\"BSplineTransform_double_2_2_5\"");
     assert_fails(TRY_RUN(formatted("resample %s", test_path("absent.tfm")), IMAGE(VXG_U8, "1", 0)),
                  VXG_ERROR_IO, "absent.tfm");
 }
@@ -149,10 +149,6 @@ START_TEST(refuses_bad_arguments)
     assert_fails(vxg_last_status(), VXG_ERROR_ARGUMENT, "not finite");
     ck_assert_ptr_null(vxg_transform_displacement_field(IMAGE(VXG_F32, "1x1", 0)));
     assert_fails(vxg_last_status(), VXG_ERROR_MISMATCH, "a component for each");
-    vxg_object *field = vxg_transform_displacement_field(IMAGE(VXG_F32, "1x1:2", 0, 0));
-    ck_assert_ptr_null(vxg_transform_compose(field, field));
-    assert_fails(vxg_last_status(), VXG_ERROR_UNSUPPORTED, "only one displacement field");
-    vxg_object_unref(field);
 }
 
 TESTS(transform)

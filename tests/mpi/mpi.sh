@@ -55,6 +55,8 @@ whole_image_filters_and_all_kinds_of_file_work() {
 read ../in.mha ! mean radius=1 name=a ! total_variation_denoising ! write whole.mhd ,
 @a ! smoothing_recursive_gaussian sigma=6 ! permute_axes order=2,0,1 ! write lines.mha ,
 @a ! binary_threshold lower_threshold=1 ! connected_component ! write slice%02d.nhdr ,
+@a ! forward_difference_gradient ! multiply 9 ! bspline_transform name=bend ,
+@a ! resample transform=@bend ! write bent.mha ,
 @a ! preview picture.mha , @a ! write big_endian.vtk , @a ! abs ,
 read ../thin.mha name=thin ! write fewer_slices_than_ranks.npy , @thin ! normalize
 END

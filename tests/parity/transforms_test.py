@@ -8,6 +8,7 @@ from pathlib import Path
 from twins import np, report, sitk, voxgraft
 
 BOTH = ["Translation", "Scale", "ScaleLogarithmic", "Affine", "Euler", "Similarity", "Composite"]
+BOTH += ["BSpline", "Chain"]
 ONLY_3D = ["QuaternionRigid", "Versor", "VersorRigid", "ScaleVersor", "ScaleSkewVersor"]
 
 
@@ -16,6 +17,16 @@ def make_transform(random, name, dimension):
         field = sitk.GetImageFromArray(random.uniform(-1, 1, (9,) * dimension + (dimension,)), True)
         first, last = (make_transform(random, each, dimension) for each in ("Euler", "Affine"))
         return sitk.CompositeTransform([last, sitk.DisplacementFieldTransform(field), first])
+    if name == "Chain":
+        names = "BSpline", "Composite", "Composite"
+        chain = sitk.CompositeTransform([make_transform(random, one, dimension) for one in names])
+        chain.FlattenTransform()
+        return chain
+    if name == "BSpline":
+        grid = sitk.Image((11,) * dimension, sitk.sitkUInt8)
+        transform = sitk.BSplineTransformInitializer(grid, [3] * dimension)
+        transform.SetParameters(random.uniform(-2, 2, transform.GetNumberOfParameters()))
+        return transform
     if name == "ComposeScaleSkewVersor":
         transform = sitk.ComposeScaleSkewVersor3DTransform()
     else:

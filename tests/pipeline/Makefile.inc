@@ -30,4 +30,5 @@ tests_pipeline_suite_SOURCES = \
 	tests/streaming/budget.h \
 	tests/streaming/measuring_test.c \
 	tests/streaming/pieces_test.c \
-	tests/streaming/random_test.c
+	tests/streaming/random_test.c \
+	tests/transform/transform_test.c

@@ -19,6 +19,8 @@ STRUCTS = {
     _library.Column: "vxg_column",
     _library.ProjectionEntry: "vxg_projection",
     _library.ObjectOutput: "vxg_object_output",
+    _library.Affine: "vxg_affine",
+    _library.Stage: "vxg_transform_stage",
     _library.FilterType: "vxg_filter_type",
 }
 NUMBERS = {
@@ -36,6 +38,8 @@ def assert_type(mirror, declaration):
         mirror, declaration = mirror._type_, re.sub(r"\[.*", "", declaration)
     if re.search(r"[*[]", declaration):
         assert mirror in (ct.c_void_p, ct.c_char_p, _library.Hook) or mirror.contents, declaration
+    elif mirror in STRUCTS:
+        assert declaration.split()[0] == STRUCTS[mirror], declaration
     else:
         assert mirror is NUMBERS.get(declaration.split()[0], ct.c_int), declaration
 

@@ -24,6 +24,7 @@ lib/passes     lib/core lib/memory lib/pipeline lib/plan lib/job lib/device
 lib/streaming  lib/core lib/memory lib/plan lib/job lib/passes
 lib/sharing    lib/core lib/memory lib/plan lib/job lib/passes lib/streaming
 lib/update     lib/core lib/memory lib/pipeline lib/plan lib/job lib/passes lib/streaming lib/sharing
+lib/transform  lib/core lib/job
 filters        filters kernels
 python         lib/interop/dlpack_abi.h
 '

@@ -116,6 +116,13 @@ static void print_getter(const char *filter, const char *measurement)
            filter, measurement, measurement);
 }
 
+static void print_object_getter(const char *filter, const char *object)
+{
+    printf("\nstatic inline vxg_object *vxg_%s_get_%s(vxg_filter *filter)\n{\n"
+           "    return vxg_output_object(filter, \"%s\");\n}\n",
+           filter, object, object);
+}
+
 void print_header(void)
 {
     fputs(PREAMBLE, stdout);
@@ -127,6 +134,8 @@ void print_header(void)
             print_setters(type->name, each);
         for (const char *const *each = type->measurements; each && *each; each++)
             print_getter(type->name, *each);
+        for (const vxg_object_output *each = type->objects; each && each->name; each++)
+            print_object_getter(type->name, each->name);
     }
     puts("\n#endif");
 }

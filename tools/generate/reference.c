@@ -48,6 +48,8 @@ static void print_results(const vxg_filter_type *type)
         printf("\n- Measurements:");
     for (const char *const *each = type->measurements; each && *each; each++)
         printf(" `%s`", *each);
+    for (const vxg_object_output *each = type->objects; each && each->name; each++)
+        printf("\n- Gives `%s`, a %s", each->name, each->type->name);
     if (type->flags & VXG_MAKES_TABLE)
         printf("\n- Makes a table");
     if (type->generate_data && !type->gpu_generate_data)

@@ -1,6 +1,7 @@
 #include "support/oblique.h"
 
 #include <math.h>
+#include <string.h>
 
 static const char *const interpolators[] = {"nearest_neighbor", "linear", "bspline"};
 
@@ -144,6 +145,104 @@ START_TEST(displaces_by_a_field)
     vxg_object_unref(shift);
 }
 
+/* A B-spline, a turn and a field, all on grids of their own. */
+static vxg_object *new_chain(void)
+{
+    vxg_info knots = oblique_info(VXG_F64, "6x6x6:3"), grid = oblique_info(VXG_F32, "9x8x7:3");
+    for (int axis = 0; axis < 3; axis++) {
+        knots.spacing[axis] = 40;
+        knots.origin[axis] -= 45;
+        grid.spacing[axis] = 11;
+    }
+    vxg_object *parts[] = {
+        vxg_transform_bspline(random_image_between(knots, 2, -9, 9)),
+        vxg_transform_euler(3, (double[]){0.1, -0.1, 0.2}, NULL, (double[]){0, 90, 90}),
+        vxg_transform_displacement_field(random_image_between(grid, 3, -4, 4))};
+    vxg_object *chain = vxg_transform_chain(COUNT(parts), parts);
+    for (int i = 0; i < COUNT(parts); i++)
+        vxg_object_unref(parts[i]);
+    return chain;
+}
+
+/* Linear interpolation of an image of its own points gives the mapped points. */
+START_TEST(follows_any_chain)
+{
+    vxg_info info = shape_info(VXG_F64, "2x2x2:3");
+    double corners[24], wanted[3];
+    for (int i = 0; i < 24; i++) {
+        info.origin[i % 3] = -500;
+        info.spacing[i % 3] = 1000;
+        corners[i] = (i / 3 >> i % 3 & 1) * 1000 - 500;
+    }
+    vxg_object *chain = new_chain();
+    vxg_image *got =
+        updated_output(resampler("size=7,6,5 output_origin=-20,10,20 output_spacing=17",
+                                 image_of_samples(info, corners), vxg_object_ref(chain)));
+    for (int voxel = 0; voxel < 7 * 6 * 5; voxel++) {
+        int index[3] = {voxel % 7, voxel / 7 % 6, voxel / 42};
+        double point[3] = {17 * index[0] - 20, 17 * index[1] + 10, 17 * index[2] + 20};
+        assert_ok(vxg_transform_points(chain, 1, point, wanted));
+        for (int axis = 0; axis < 3; axis++)
+            ck_assert_double_eq_tol(sample_at(got, 3 * voxel + axis), wanted[axis], 1e-6);
+    }
+    vxg_object_unref(chain);
+}
+
+/* The input alone is larger than the limit. */
+START_TEST(streams_through_a_chain)
+{
+    vxg_image *in = random_image_between(oblique_info(VXG_F32, "64x48x400"), 1, 0, 100);
+    const char *words =
+        _i ? "interpolator=bspline size=64,48,40 use_nearest_neighbor_extrapolator=1"
+           : "size=64,48,40";
+    vxg_image *whole = updated_output(resampler(words, in, new_chain()));
+    whole = image_of_samples(*vxg_image_info(whole), vxg_image_read(whole, VXG_F32));
+    vxg_context *context = vxg_context_new(test_device());
+    bool is_cpu = strcmp(test_device(), "cpu") == 0;
+    vxg_context_set(context, VXG_OPTION_THREADS, 2);
+    vxg_context_set(context, is_cpu ? VXG_OPTION_MEMORY : VXG_OPTION_DEVICE_MEMORY, 4 << 20);
+    vxg_pipeline *pipeline = vxg_pipeline_new(context);
+    vxg_set_name(vxg_add_image(pipeline, in), "in");
+    vxg_parse(pipeline, formatted("@in ! abs ! resample name=last %s", words));
+    vxg_object *chain = new_chain();
+    vxg_set_object(vxg_find(pipeline, "last"), "transform", chain);
+    vxg_object_unref(chain);
+    assert_same(updated_output(vxg_find(pipeline, "last")), whole);
+    ck_assert_ptr_nonnull(strstr(vxg_explain(pipeline), "pieces"));
+    vxg_pipeline_free(pipeline);
+    vxg_context_free(context);
+}
+
+START_TEST(a_new_transform_alone_needs_no_new_coefficients)
+{
+    vxg_image *in = random_image(oblique_info(VXG_F32, "12x11x10"), 1);
+    vxg_object *transforms[] = {vxg_transform_translation(3, (double[]){0, 0, 7}),
+                                vxg_transform_translation(3, (double[]){0, 0, -9}), new_chain(),
+                                NULL, vxg_transform_euler(3, (double[]){0, 0, 0.1}, NULL, NULL)};
+    transforms[3] = vxg_object_ref(vxg_transform_part(transforms[2], 2));
+    vxg_filter *filter = BUILD("resample interpolator=bspline", in);
+    for (int i = 0; i < COUNT(transforms); i++) {
+        assert_ok(vxg_set_object(filter, "transform", transforms[i]));
+        assert_same(updated_output(filter),
+                    updated_output(resampler("interpolator=bspline", in, transforms[i])));
+        ck_assert_int_eq(vxg_pipeline_count(pipeline_of(filter), VXG_FILTERS_RUN), i ? 1 : 4);
+    }
+}
+
+START_TEST(follows_a_transform_that_a_filter_gives)
+{
+    vxg_filter *last =
+        BUILD("multiply 2 ! displacement_field_transform name=field , "
+              "make_transform translation dimension=2 parameters=-1,0 name=shift , "
+              "invert_transform transform=@shift name=back , "
+              "compose_transforms outer=@back.transform inner=@field name=both , "
+              "@in1 ! resample transform=@both",
+              IMAGE(VXG_F32, "2x1:2", 0.25, 0, 0.5, 0), IMAGE(VXG_F32, "4x1", 10, 20, 30, 40));
+    assert_ok(vxg_update(last));
+    ck_assert_int_eq(vxg_pipeline_count(pipeline_of(last), VXG_DOWNLOADS), 0);
+    assert_values(vxg_output(last, 0), 25, 40, 40, 0);
+}
+
 START_TEST(warps_as_a_translation_does)
 {
     vxg_image *in = random_image(oblique_info(VXG_F64, "9x8x7"), 1);
@@ -216,6 +315,10 @@ TESTS(resample)
     ADD_ON("cpu sim cuda", gives_the_same_bits_in_pieces, COUNT(interpolators));
     ADD_FOR_DEVICES(asks_only_for_what_it_reads);
     ADD_FOR_DEVICES(displaces_by_a_field);
+    ADD_FOR_DEVICES(follows_any_chain);
+    ADD_ON("cpu sim cuda", streams_through_a_chain, 2);
+    ADD_FOR_DEVICES(a_new_transform_alone_needs_no_new_coefficients);
+    ADD_FOR_DEVICES(follows_a_transform_that_a_filter_gives);
     ADD_FOR_DEVICES(warps_as_a_translation_does);
     ADD(refuses_what_does_not_fit);
     ADD_ON("cpu sim cuda", a_flat_image_stays_flat_up_to_its_borders, COUNT(interpolators));

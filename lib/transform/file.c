@@ -1,6 +1,7 @@
 /* ITK's text files of transforms. Each transform is three lines of "key: value", and a
  * CompositeTransform is a heading for those after it, of which the last applies first. */
-#include "transform.h"
+#include "core/list.h"
+#include "transform/transform.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -10,10 +11,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_WORD = 400, MOST_TRANSFORMS = 1 << 16 };
+enum { LONGEST_WORD = 400 };
 enum { MOST_VALUES = 64, MOST_VALUES_OF_A_FIELD = 1 << 30 };
 enum { PARAMETERS_LIST, FIXED_LIST, LISTS };
 static const char *const list_keys[LISTS] = {"Parameters", "FixedParameters"};
+
+typedef struct number_list {
+    double *items;
+    int64_t count, capacity;
+} number_list;
 
 typedef struct reader {
     FILE *file;
@@ -24,10 +30,10 @@ typedef struct reader {
 
     const transform_class *kind; /* of the transform being read, or NULL */
     int64_t kind_line;
-    int transforms;
     number_list lists[LISTS];
-    bool has_list[LISTS], is_composite;
-    vxg_object *result;
+    bool has_list[LISTS];
+    const transform_class *composite; /* NULL unless the file has that heading */
+    LIST(vxg_object *) parts;
 } reader;
 
 static bool is_line_end(int character)
@@ -87,12 +93,12 @@ static vxg_status append(number_list *list, double value)
 
 static vxg_status read_list(reader *self, int which)
 {
-    if (!self->kind && !self->is_composite)
+    if (!self->kind && !self->composite)
         return vxg_fail(VXG_ERROR_IO, "%s comes before any Transform", list_keys[which]);
     if (self->has_list[which])
         return vxg_fail(VXG_ERROR_IO, "%s comes twice", list_keys[which]);
     self->has_list[which] = true;
-    bool is_field = which == PARAMETERS_LIST && self->kind && transform_class_is_field(self->kind);
+    bool is_field = which == PARAMETERS_LIST && self->kind && self->kind->family != LINEAR;
     int most = is_field ? MOST_VALUES_OF_A_FIELD : MOST_VALUES;
     vxg_status status = read_word(self);
     while (status == VXG_OK && *self->word) {
@@ -115,14 +121,15 @@ static vxg_status add_transform(reader *self)
     for (int which = 0; which < LISTS; which++)
         if (!self->has_list[which])
             return vxg_fail(VXG_ERROR_IO, "the transform has no line of %s", list_keys[which]);
-    vxg_object *made =
-        transform_of_class(self->kind, &self->lists[PARAMETERS_LIST], &self->lists[FIXED_LIST]);
-    vxg_object *both =
-        made && self->result ? vxg_transform_compose(self->result, made) : vxg_object_ref(made);
-    vxg_object_unref(made);
-    vxg_object_unref(self->result);
-    self->result = both;
-    return both ? VXG_OK : vxg_last_status();
+    static const double nothing[1];
+    const number_list *given = &self->lists[PARAMETERS_LIST], *fixed = &self->lists[FIXED_LIST];
+    vxg_object *made = transform_of_lists(
+        self->kind, (value_list){given->count, given->items ? given->items : nothing},
+        (value_list){fixed->count, fixed->items});
+    vxg_status status = made ? LIST_ADD(self->parts, made) : vxg_last_status();
+    if (status != VXG_OK)
+        vxg_object_unref(made);
+    return status;
 }
 
 static vxg_status finish_transform(reader *self)
@@ -156,26 +163,25 @@ static vxg_status read_class(reader *self)
     int dimension = remove_ending(name, "_2_2") ? 2 : remove_ending(name, "_3_3") ? 3 : 0;
     bool is_named = dimension && (remove_ending(name, "_double") || remove_ending(name, "_float"));
     remove_ending(name, "transform");
-    if (self->result && !self->is_composite)
+    const transform_class *found = is_named ? class_of_itk_name(name, dimension) : NULL;
+    if (self->parts.count > 0 && !self->composite)
         return vxg_fail(VXG_ERROR_IO, "a second transform follows, outside a CompositeTransform");
-    if (is_named && strcmp(name, "composite") == 0) {
-        if (self->is_composite)
-            return vxg_fail(VXG_ERROR_UNSUPPORTED,
-                            "a CompositeTransform cannot hold another: flatten it first");
-        self->is_composite = true;
-        self->result = vxg_transform_translation(dimension, NULL);
-        return self->result ? VXG_OK : vxg_last_status();
-    }
-    if (++self->transforms > MOST_TRANSFORMS)
-        return vxg_fail(VXG_ERROR_IO, "there are over %d transforms", MOST_TRANSFORMS);
-    self->kind = is_named ? transform_class_find(name, dimension) : NULL;
+    if (!found)
+        return vxg_fail(VXG_ERROR_UNSUPPORTED,
+                        "\"%s\" is not among the linear transforms, cubic B-splines and "
+                        "displacement fields, in 2-D or 3-D, that can be read",
+                        self->word);
+    if (self->composite && found->family == COMPOSITE)
+        return vxg_fail(VXG_ERROR_UNSUPPORTED,
+                        "a CompositeTransform cannot hold another: flatten it first");
+    if (self->composite && self->composite->dimension != dimension)
+        return vxg_fail(VXG_ERROR_MISMATCH, "a composite of the dimension %d cannot hold %s",
+                        self->composite->dimension, self->word);
+    if (self->parts.count == MOST_PARTS)
+        return vxg_fail(VXG_ERROR_IO, "there are over %d transforms", MOST_PARTS);
+    *(found->family == COMPOSITE ? &self->composite : &self->kind) = found;
     self->kind_line = self->line;
-    if (self->kind)
-        return VXG_OK;
-    return vxg_fail(VXG_ERROR_UNSUPPORTED,
-                    "\"%s\" is not among the linear transforms and displacement fields, in 2-D or "
-                    "3-D, that can be read",
-                    self->word);
+    return VXG_OK;
 }
 
 static vxg_status read_value(reader *self)
@@ -243,7 +249,25 @@ static vxg_status read_path(reader *self, const char *path)
                         strerror_l(errno, self->c_locale));
     if (status != VXG_OK)
         return blame(path, self->line, status);
-    return self->result ? VXG_OK : vxg_fail(VXG_ERROR_IO, "%s holds no transform", path);
+    return self->parts.count > 0 || self->composite
+               ? VXG_OK
+               : vxg_fail(VXG_ERROR_IO, "%s holds no transform", path);
+}
+
+static vxg_object *whole_of(reader *self)
+{
+    vxg_object **parts = self->parts.items;
+    int count = self->parts.count;
+    if (!self->composite)
+        return vxg_object_ref(*parts);
+    if (count == 0)
+        return vxg_transform_new("identity", self->composite->dimension, 0, NULL, 0, NULL);
+    for (int i = 0; i < count / 2; i++) {
+        vxg_object *kept = parts[i];
+        parts[i] = parts[count - 1 - i];
+        parts[count - 1 - i] = kept;
+    }
+    return vxg_transform_chain(count, parts);
 }
 
 vxg_object *vxg_transform_read(const char *path)
@@ -257,8 +281,11 @@ vxg_object *vxg_transform_read(const char *path)
         freelocale(self.c_locale);
     for (int which = 0; which < LISTS; which++)
         free(self.lists[which].items);
-    if (status == VXG_OK)
-        return self.result;
-    vxg_object_unref(self.result);
-    return NULL;
+    vxg_object *whole = status == VXG_OK ? whole_of(&self) : NULL;
+    if (status == VXG_OK && !whole)
+        blame(path, self.line, vxg_last_status());
+    for (int i = 0; i < self.parts.count; i++)
+        vxg_object_unref(self.parts.items[i]);
+    free((void *)self.parts.items);
+    return whole ? whole : error_no_handle();
 }
