@@ -10,6 +10,9 @@ EXTRA_DIST += lib/voxgraft.map
 pkgconfig_DATA = lib/voxgraft.pc
 pkginclude_HEADERS = \
 	lib/include/voxgraft/affine.h \
+	lib/include/voxgraft/body.h \
+	lib/include/voxgraft/body_host.h \
+	lib/include/voxgraft/body_sampling.h \
 	lib/include/voxgraft/context.h \
 	lib/include/voxgraft/cu.h \
 	lib/include/voxgraft/dlpack.h \
@@ -30,6 +33,7 @@ pkginclude_HEADERS = \
 	lib/include/voxgraft/sampler.h \
 	lib/include/voxgraft/status.h \
 	lib/include/voxgraft/transform.h \
+	lib/include/voxgraft/traversal.h \
 	lib/include/voxgraft/view.h \
 	lib/include/voxgraft/voxgraft.h
 

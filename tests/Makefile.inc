@@ -41,6 +41,7 @@ include tests/mpi/Makefile.inc
 include tests/parity/Makefile.inc
 include tests/pipeline/Makefile.inc
 include tests/interop/Makefile.inc
+include tests/body/Makefile.inc
 include tests/kit/Makefile.inc
 include tests/examples/Makefile.inc
 include tests/porting/Makefile.inc

@@ -7,7 +7,8 @@ template <class Output> __global__ void pointwise(const Output &out, int64_t cou
     const int64_t first = vxg_thread() * WIDTH;
     if (first + WIDTH <= count) {
         out.program.template compute<WIDTH>(first, vxg_nothing_given(), results);
-        write_items(out, first, first + (32 - (int)threadIdx.x % 32) * WIDTH <= count, results);
+        write_items<WIDTH>(out, first, first + (32 - (int)threadIdx.x % 32) * WIDTH <= count,
+                           results);
     } else if constexpr (WIDTH > 1) {
 #pragma unroll 1
         for (int64_t item = first; item < count; item++) {

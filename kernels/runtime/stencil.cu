@@ -98,6 +98,6 @@ __global__ void stencil(const Input &in, const Output &out, const stencil_grid &
         typename Output::result_type results[WIDTH * Output::result_components];
         out.program.template compute<WIDTH>(around.item(), rows[row], results);
         if (around.position[MARCH] < (coordinate)grid.output_size[MARCH])
-            write_items(out, around.item(), is_whole_warp, results);
+            write_items<WIDTH>(out, around.item(), is_whole_warp, results);
     }
 }

@@ -160,6 +160,7 @@ static vxg_status run(battery *self)
     /* The reference is in the checking mode too, so that a stray store harms nothing. */
     TRY(vxg_context_set(self->reference, VXG_OPTION_CHECK, 1));
     TRY(vxg_context_set(self->reference, VXG_OPTION_THREADS, 1));
+    TRY(vxg_context_set(self->reference, VXG_OPTION_FAST_PATHS, 0));
     TRY(vxg_context_set(self->tested, VXG_OPTION_THREADS, THREADS));
     for (const char *letter = self->filter->name; *letter; letter++)
         self->rotation = (self->rotation * 31 + *letter) % 997;
@@ -180,7 +181,8 @@ vxg_status vxg_check_filter(const char *name, const char *device, vxg_check_exte
         return vxg_fail(VXG_ERROR_IO, "cannot make the folder %s", self.folder);
 
     /* A filter without a CPU hook can be held only to itself. */
-    bool has_no_cpu_hook = self.filter->gpu_generate_data && !self.filter->generate_data;
+    bool has_no_cpu_hook =
+        self.filter->gpu_generate_data && !self.filter->generate_data && !self.filter->traversal;
     self.tested = vxg_context_new(device);
     self.reference = self.tested ? vxg_context_new(has_no_cpu_hook ? device : "cpu") : NULL;
     vxg_status status = self.reference ? run(&self) : vxg_last_status();

@@ -77,6 +77,20 @@ static double determinant(const vxg_info *info)
     return sum;
 }
 
+/* By Cramer's rule. */
+void info_point_to_index(const vxg_info *info, double matrix[VXG_AXES][VXG_AXES])
+{
+    const double whole = determinant(info);
+    for (int axis = 0; axis < VXG_AXES; axis++) {
+        vxg_info changed = *info;
+        for (int along = 0; along < VXG_AXES; along++) {
+            for (int row = 0; row < VXG_AXES; row++)
+                changed.direction[row][axis] = row == along;
+            matrix[axis][along] = determinant(&changed) / whole / info->spacing[axis];
+        }
+    }
+}
+
 static vxg_status check_sizes(const vxg_info *info)
 {
     if (info->components < 1)

@@ -13,6 +13,8 @@ bool info_equal(const vxg_info *a, const vxg_info *b);
 vxg_status info_require_same_grid(const vxg_info *a, const vxg_info *b);
 /* The grid of a region alone: no voxel moves in space. */
 vxg_info info_of_region(const vxg_info *whole, const vxg_region *region);
+/* The inverse of the direction times the spacing. */
+void info_point_to_index(const vxg_info *info, double matrix[VXG_AXES][VXG_AXES]);
 size_t info_voxel_bytes(const vxg_info *info);
 
 /* For messages: "512 x 512 x 133", and "i16 512 x 512 x 133" or "3 x f32 640 x 480". */

@@ -22,13 +22,13 @@ static vxg_type promoted(vxg_type type)
     return type < VXG_I32 ? VXG_I32 : type;
 }
 
-static bool is_small_constant(const step *value)
+static bool is_small_constant(const program_step *value)
 {
     return value->is.code == OP_CONSTANT && value->is.type == VXG_I32 &&
            value->is.constant.i32 > -(1 << 24) && value->is.constant.i32 < 1 << 24;
 }
 
-static bool may_be_negative(const step *value)
+static bool may_be_negative(const program_step *value)
 {
     vxg_type type = value->is.type;
     if (value->is.code == OP_CONSTANT)
@@ -42,7 +42,7 @@ static vxg_type common_type(const program *self, vxg_type real, bool needs_real,
     bool varies = false, has_f32 = false, has_f64 = false, has_varying_f64 = false;
     bool has_integer = false, has_u64 = false, has_i64 = false, has_negative = false;
     for (int i = 0; i < count; i++) {
-        const step *operand = &self->steps.items[operands[i]];
+        const program_step *operand = &self->steps.items[operands[i]];
         vxg_type type = promoted(operand->is.type);
         varies |= !operand->is_uniform;
         has_f32 |= type == VXG_F32;
@@ -87,7 +87,7 @@ int arithmetic_as_real(program *self, int value, vxg_type real)
     if (self->status != VXG_OK)
         return NO_STEP;
     int exact = exact_form(self, value);
-    const step *from = &self->steps.items[exact];
+    const program_step *from = &self->steps.items[exact];
     if (real != VXG_F64 || from->is_uniform || !is_wide_integer(from->is.type))
         return arithmetic_cast(self, value, real);
     instruction converted = {.code = OP_CONVERT, .type = real, .operands = {exact}};

@@ -110,7 +110,7 @@ static void measure(const program *tried, formula_traits *traits)
 {
     traits->weight = tried->steps.count;
     for (int number = 0; number < tried->steps.count; number++) {
-        const step *one = &tried->steps.items[number];
+        const program_step *one = &tried->steps.items[number];
         traits->arguments += one->is_uniform && one->slot >= 0 && one->is.code != OP_CONSTANT;
         for (int axis = 0; axis < VXG_AXES; axis++)
             if (abs(one->is.offset[axis]) > traits->radius[axis])

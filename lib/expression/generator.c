@@ -17,7 +17,7 @@ const char *cuda_type_name(vxg_type type)
     return names[type];
 }
 
-bool step_is_argument(const step *one)
+bool step_is_argument(const program_step *one)
 {
     return one->is_uniform && one->slot >= 0 && one->is.code != OP_CONSTANT && !one->is_measured;
 }
@@ -108,14 +108,14 @@ static void generate_compute(text *source, const program *run)
                         cuda_type_name(layout->type), image, count, count, image, count, image);
     }
     for (int number = 0; number < run->steps.count; number++) {
-        const step *one = &run->steps.items[number];
+        const program_step *one = &run->steps.items[number];
         if (one->is_measured && one->slot >= 0)
             text_printf(source, "        const auto v%d = __ldg((const %s *)(measured + %d));\n",
                         number, cuda_type_name(one->is.type), one->slot);
     }
     text_add(source, "#pragma unroll\n        for (int i = 0; i < N; i++) {\n");
     for (int number = 0; number < run->steps.count; number++) {
-        const step *one = &run->steps.items[number];
+        const program_step *one = &run->steps.items[number];
         if (one->is.code == OP_STORE)
             text_printf(source, "            values[i * result_components + %d] = v%d;\n",
                         one->is.element, one->is.operands[0]);
@@ -168,7 +168,7 @@ void generate_program(text *source, const program *run, int number, bool aligned
 
 bool step_is_given(const program *run, int number)
 {
-    const step *steps = run->steps.items;
+    const program_step *steps = run->steps.items;
     if (steps[number].is_measured)
         return steps[number].is.code == OP_PARAMETER;
     for (int user = number + 1; steps[number].is_uniform && user < run->steps.count; user++)
@@ -180,7 +180,7 @@ bool step_is_given(const program *run, int number)
 
 void generate_measured_steps(text *source, const program *run)
 {
-    const step *steps = run->steps.items;
+    const program_step *steps = run->steps.items;
     text_add(source, "struct vxg_known {\n");
     for (int number = 0; number < run->steps.count; number++)
         if (step_is_given(run, number))
@@ -191,7 +191,7 @@ void generate_measured_steps(text *source, const program *run)
     text_add(source,
              "};\n__global__ void measured_steps(const vxg_known &known, uint64_t *to)\n{\n");
     for (int number = 0; number < run->steps.count; number++) {
-        const step *one = &steps[number];
+        const program_step *one = &steps[number];
         const char *type = cuda_type_name(one->is.type);
         if (step_is_given(run, number))
             text_printf(source, "    const %s v%d = vxg_convert<%s>(%sknown.v%d);\n", type, number,

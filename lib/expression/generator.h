@@ -8,7 +8,7 @@
 const char *cuda_type_name(vxg_type type);
 
 /* Whether the step's value is one of the struct's fields. */
-bool step_is_argument(const step *one);
+bool step_is_argument(const program_step *one);
 
 /* Defines the struct `vxg_programN`, as kernels/runtime/prelude.cuh describes it. It has 8 bytes
  * for each of: the result's address, each image's address, the address of the measured values if

@@ -20,7 +20,7 @@ typedef struct action {
 
 static void compute_uniforms(invocation *self, uniform_source *source, const void *data)
 {
-    const step *steps = self->program->steps.items;
+    const program_step *steps = self->program->steps.items;
     for (int number = 0; number < self->program->steps.count; number++) {
         const instruction *is = &steps[number].is;
         int count = operand_count(is->code);
@@ -79,17 +79,18 @@ static void choose_strips(invocation *self)
     self->strip_bytes = bytes + (bytes + CACHE_LINE <= room ? CACHE_LINE : 0);
 }
 
-static char *uniform_strip(const invocation *self, const step *one)
+static char *uniform_strip(const invocation *self, const program_step *one)
 {
     return self->strips + self->strip_bytes * one->slot;
 }
 
 /* An operation with fewer than three operands is given its first in place of the others. */
-static action action_of(const invocation *self, const step *one)
+static action action_of(const invocation *self, const program_step *one)
 {
     action made = {&one->is, .size = (int64_t)vxg_type_size(one->is.type), .slot = one->slot};
     for (int i = 0, count = operand_count(one->is.code); count > 0 && i < 3; i++) {
-        const step *operand = &self->program->steps.items[one->is.operands[i < count ? i : 0]];
+        const program_step *operand =
+            &self->program->steps.items[one->is.operands[i < count ? i : 0]];
         if (i < count)
             made.operand_type = operand->is.type;
         if (operand->is_uniform)
@@ -111,7 +112,7 @@ static vxg_status list_actions(invocation *self)
     if (!self->actions)
         return error_no_memory();
     for (int number = 0; number < run->steps.count; number++) {
-        const step *one = &run->steps.items[number];
+        const program_step *one = &run->steps.items[number];
         if (!one->is_uniform)
             self->actions[self->action_count++] = action_of(self, one);
         else if (one->slot >= 0)

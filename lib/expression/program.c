@@ -21,7 +21,7 @@ static int append(program *self, const instruction *added, bool is_uniform)
     if (self->steps.count == PROGRAM_MOST_STEPS)
         return program_fail(self, vxg_fail(VXG_ERROR_ARGUMENT, "the expression has over %d steps",
                                            PROGRAM_MOST_STEPS));
-    if (LIST_ADD(self->steps, (step){*added, is_uniform, -1, false}) != VXG_OK)
+    if (LIST_ADD(self->steps, (program_step){*added, is_uniform, -1, false}) != VXG_OK)
         return program_fail(self, VXG_ERROR_MEMORY);
     return self->steps.count - 1;
 }
@@ -73,7 +73,7 @@ int program_spread(program *self, int value)
 {
     if (self->status != VXG_OK)
         return NO_STEP;
-    const step *spread = &self->steps.items[value];
+    const program_step *spread = &self->steps.items[value];
     if (!spread->is_uniform)
         return value;
     instruction copy = {
@@ -101,7 +101,7 @@ static void drop_unused(program *self, int *table)
     for (int number = 0; number < self->steps.count; number++) {
         if (table[number] < 0)
             continue;
-        step moved = self->steps.items[number];
+        program_step moved = self->steps.items[number];
         for (int i = 0; i < operand_count(moved.is.code); i++)
             moved.is.operands[i] = table[moved.is.operands[i]];
         table[number] = kept;
@@ -116,14 +116,14 @@ static void assign_slots(program *self, int *last_use, int *spare)
     find_last_uses(self, last_use);
     int spare_count = 0;
     for (int number = 0; number < self->steps.count; number++) {
-        step *current = &self->steps.items[number];
+        program_step *current = &self->steps.items[number];
         if (current->is_uniform)
             continue;
         if (current->is.code != OP_STORE)
             current->slot = spare_count ? spare[--spare_count] : self->registers++;
         for (int i = 0; i < operand_count(current->is.code); i++) {
             int used = current->is.operands[i];
-            step *operand = &self->steps.items[used];
+            program_step *operand = &self->steps.items[used];
             if (operand->is_uniform && operand->slot < 0)
                 operand->slot = self->uniforms++;
             if (!operand->is_uniform && last_use[used] == number) {

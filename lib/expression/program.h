@@ -33,14 +33,14 @@ typedef struct instruction {
 /* The `element` of a CONVERT step that is more than a conversion. */
 enum { SPREADS = 1, STANDS_FOR_INTEGER };
 
-typedef struct step {
+typedef struct program_step {
     instruction is;
     bool is_uniform; /* the same for all items, and so computed once, on the host */
     /* Set by program_finish: the register of a varying step. A uniform one that varying steps use
      * has a number among such; any other has -1. */
     int slot;
     bool is_measured; /* uniform, but computed on the device, from a measurement there */
-} step;
+} program_step;
 
 typedef struct item_layout {
     vxg_type type;
@@ -48,7 +48,7 @@ typedef struct item_layout {
 } item_layout;
 
 typedef struct program {
-    LIST(step) steps;
+    LIST(program_step) steps;
     LIST(item_layout) images;
     item_layout result;
     vxg_status status; /* the first failure; the functions that add steps then give NO_STEP */

@@ -85,7 +85,7 @@ static vxg_status build(vxg_filter *composite)
     composite->inner = pipeline_new_inner(composite);
     if (!composite->inner)
         return VXG_ERROR_MEMORY;
-    TRY(job_run_hook(composite, NULL, composite->type->generate_pipeline, BUILDING));
+    TRY(job_run_hook(composite, NULL, composite->hooks.generate_pipeline, BUILDING));
     TRY(error_restore(&composite->inner->sticky_error));
     for (int output = 0; output < composite->type->outputs; output++)
         if (!composite->outputs[output].graft.filter)

@@ -21,9 +21,10 @@ static const parameter_value *value_of(const node *root, const instruction *is)
 
 void measured_mark(const node *root, program *run)
 {
-    step *steps = run->steps.items;
+    program_step *steps = run->steps.items;
     bool is_exact = true, has_any = false;
-    for (step *one = steps; root->side == ON_DEVICE && one < steps + run->steps.count; one++) {
+    for (program_step *one = steps; root->side == ON_DEVICE && one < steps + run->steps.count;
+         one++) {
         one->is_measured = one->is.code == OP_PARAMETER && value_of(root, &one->is)->source;
         for (int i = 0; one->is_uniform && i < operand_count(one->is.code); i++)
             one->is_measured |= steps[one->is.operands[i]].is_measured;
@@ -55,7 +56,7 @@ static vxg_status gather(vxg_job *job, const node *root, const invocation *call,
                          size_t *count)
 {
     for (int which = 0; which < call->program->steps.count; which++) {
-        const step *one = &call->program->steps.items[which];
+        const program_step *one = &call->program->steps.items[which];
         if (!step_is_given(call->program, which))
             continue;
         given[*count] = call->values[which];

@@ -33,7 +33,7 @@ static lease *find_lease(const vxg_job *job, lease_role role, int which)
 
 static bool uses_ports(const vxg_job *job)
 {
-    return has_formula(job->filter) || (job->filter->type->flags & VXG_FUSES);
+    return has_formula(job->filter) || job->filter->hooks.fuses;
 }
 
 bool job_is_unfused(vxg_job *job, const char *function)

@@ -69,7 +69,7 @@ vxg_context *vxg_context_new(const char *name)
     }
     context->references = 1;
     context->threads = threads_available();
-    context->fusion = true;
+    context->fusion = context->fast_paths = true;
     const char *checks = getenv("VOXGRAFT_CHECK");
     context->checks = checks && *checks && strcmp(checks, "0") != 0;
     pthread_mutex_init(&context->lock, NULL);
@@ -205,6 +205,9 @@ vxg_status vxg_context_set(vxg_context *context, vxg_option option, int64_t valu
         return VXG_OK;
     case VXG_OPTION_FUSION:
         context->fusion = value != 0;
+        return VXG_OK;
+    case VXG_OPTION_FAST_PATHS:
+        context->fast_paths = value != 0;
         return VXG_OK;
     case VXG_OPTION_CHECK:
         context->checks = value != 0;

@@ -29,7 +29,7 @@ struct vxg_context {
     device *device; /* NULL on "cpu" */
     char description[512];
     atomic_int threads;
-    atomic_bool fusion, checks, falls_back;
+    atomic_bool fusion, fast_paths, checks, falls_back;
     /* In bytes: the most that the pool may hold, or 0; and what it could when that was last asked.
      */
     _Atomic int64_t limit[SIDES], capacity[SIDES];

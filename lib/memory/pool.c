@@ -349,6 +349,17 @@ int64_t pool_room(vxg_context *context, side where)
     return max_i64(capacity - held + idle_bytes(context, where), 0);
 }
 
+bool pool_could_hold(vxg_context *context, side where, double bytes)
+{
+    const double fits_any_machine = 1 << 28;
+    int64_t limit = pool_limit(context, where);
+    if (bytes <= fits_any_machine || (limit && bytes > (double)limit))
+        return !limit || bytes <= (double)limit;
+    if (bytes > (double)context->capacity[where])
+        pool_room(context, where);
+    return bytes <= (double)context->capacity[where];
+}
+
 bool pool_has_ample_room(const vxg_context *context, side where, double bytes)
 {
     return bytes <= (double)(context->capacity[where] - context->counters[held_on(where)]);

@@ -60,6 +60,8 @@ int64_t pool_limit(const vxg_context *context, side where);
 /* The bytes that could be taken now, idle ones included: within the limit, and within what the card
  * has free or the host has at all. */
 int64_t pool_room(vxg_context *context, side where);
+/* Whether `bytes` would fit if nothing else were held. The card is asked only about many. */
+bool pool_could_hold(vxg_context *context, side where, double bytes);
 /* Whether there is room for `bytes`. It is quick if there was when the card was last asked. */
 bool pool_has_room(vxg_context *context, side where, double bytes);
 /* The same if that is plain without counting idle blocks, and else false. */

@@ -40,7 +40,7 @@ static bool has_all_that_is_wanted(const node *one)
 bool can_compute_a_piece(const vxg_filter *filter)
 {
     const vxg_filter_type *type = filter->type;
-    bool can = (has_formula(filter) || type->generate_input_requested_region) && !measures(filter);
+    bool can = (has_formula(filter) || filter->hooks.request) && !measures(filter);
     for (int output = 1; output < type->outputs; output++)
         can &= !memcmp(filter->outputs[output].info.size, filter->outputs->info.size,
                        sizeof filter->outputs->info.size);
@@ -79,8 +79,7 @@ vxg_status request_inputs(node *one)
     for (int input = 0; input < filter->input_count; input++)
         if (filter->input_infos[input])
             one->inputs[input].requested = region_whole(filter->input_infos[input]);
-    vxg_hook *hook = has_formula(filter) ? request_for_expression
-                                         : filter->type->generate_input_requested_region;
+    vxg_hook *hook = has_formula(filter) ? request_for_expression : filter->hooks.request;
     vxg_status status = hook ? job_run_hook(filter, one, hook, REQUESTING) : VXG_OK;
     if (region_voxels(&one->share) > 0)
         one->inputs->requested = one->share;

@@ -1,5 +1,6 @@
 #include "passes/following.h"
 
+#include "body/failure.h"
 #include "passes/validation.h"
 #include "pipeline/parameters.h"
 #include "pipeline/results.h"
@@ -81,6 +82,7 @@ static vxg_status check_follower(vxg_filter *filter)
 
 vxg_status following_check(update *current)
 {
+    TRY(failure_check(current->pipeline->top));
     for (; current->checked_followers < current->followers.count; current->checked_followers++) {
         vxg_filter *filter = current->followers.items[current->checked_followers];
         TRY(filter_blame(filter, check_follower(filter)));

@@ -11,7 +11,7 @@ static bool is_repeatable(const node *one)
     const vxg_filter *filter = one->filter;
     bool is = one->side == ON_DEVICE && !filter->inner && !makes_table(filter) &&
               !filter->type->objects && one->slab.count == 0 &&
-              (has_formula(filter) || (filter->type->flags & VXG_REPEATABLE));
+              (has_formula(filter) || filter->hooks.is_repeatable);
     /* A measurement that has come to the host may be among the launch's arguments. */
     for (int position = 0; position < filter->parameter_count; position++)
         is &= !filter->values[position].source || filter->values[position].is_pending;

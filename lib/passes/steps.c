@@ -28,6 +28,8 @@ static void complete(node *member, void *data)
     filter->cache.ran_on_device = member->side == ON_DEVICE;
     filter->cache.computed_version = filter->stamps.version;
     member->first->has_run = true;
+    filter->pipeline->top->failure.is_unchecked |=
+        filter->hooks.fails_late && member->side == ON_DEVICE;
     queue_count(used, VXG_FILTERS_RUN, 1);
     if (filter->file.path)
         queue_count(used, VXG_VOXELS_WRITTEN, region_voxels(&member->inputs->requested));

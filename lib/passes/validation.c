@@ -1,5 +1,6 @@
 #include "passes/validation.h"
 
+#include "body/information.h"
 #include "core/info.h"
 #include "core/type.h"
 #include "job/job.h"
@@ -141,13 +142,17 @@ static vxg_status compute_outputs(vxg_filter *filter)
     const vxg_filter_type *type = filter->type;
     for (int output = 0; output < type->outputs; output++)
         filter->outputs[output].info = default_output_info(filter);
+    if (type->traversal)
+        TRY(body_begin_information(filter));
     if (type->generate_output_information)
         TRY(job_run_hook(filter, NULL, type->generate_output_information, INFORMING));
+    if (type->traversal)
+        TRY(body_end_information(filter));
     if (is_composite(filter))
         return job_build_composite(filter);
     for (int output = 0; output < type->outputs; output++)
         TRY(info_accept(&filter->outputs[output].info, &filter->outputs[output].info));
-    if (!type->generate_data && !type->gpu_generate_data)
+    if (!filter->hooks.generate[ON_HOST] && !filter->hooks.generate[ON_DEVICE])
         TRY(analyse_expression(filter));
     for (int output = 0; output < type->outputs; output++)
         outlet_set_info(&filter->outputs[output], &filter->outputs[output].info);

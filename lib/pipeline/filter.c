@@ -16,6 +16,12 @@ vxg_filter *filter_new(vxg_pipeline *pipeline, const vxg_filter_type *type)
     filter->pipeline = pipeline;
     filter->type = type;
     filter->source.stands_for = -1;
+    filter->hooks = (filter_hooks){
+        .request = type->generate_input_requested_region,
+        .generate = {[ON_HOST] = type->generate_data, [ON_DEVICE] = type->gpu_generate_data},
+        .generate_pipeline = type->generate_pipeline,
+        .fuses = type->flags & VXG_FUSES,
+        .is_repeatable = type->flags & VXG_REPEATABLE};
     filter_reconfigured(filter);
 
     size_t inputs = (size_t)type->inputs + (size_t)type->optional_inputs;
@@ -46,6 +52,8 @@ void filter_free(vxg_filter *filter)
     }
     parameters_free(filter);
     free(filter->expression.own);
+    if (filter->body)
+        filter->free_body(filter->body);
     filter_forget_files(filter);
     free(filter->file.path);
     free(filter->state);
@@ -54,6 +62,7 @@ void filter_free(vxg_filter *filter)
     free((void *)filter->input_infos);
     free(filter->inputs);
     free(filter->name);
+    free(filter->own_type);
     free(filter);
 }
 

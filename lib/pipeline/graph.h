@@ -87,9 +87,24 @@ typedef struct filter_source {
     vxg_region region;
 } filter_source;
 
+/* How a filter computes: as its descriptor says, unless its body or its loop decides. */
+typedef struct filter_hooks {
+    vxg_hook *request, *generate[SIDES], *generate_pipeline;
+    bool fuses, is_repeatable;
+    bool fails_late; /* its kernels may leave a failure in the pipeline's cell */
+} filter_hooks;
+
+/* A descriptor that the library has made for one filter, at the start of a block that this frees.
+ * Two with the same identity serve alike. */
+typedef struct own_type {
+    vxg_filter_type type;
+    hash identity;
+} own_type;
+
 struct vxg_filter {
     vxg_pipeline *pipeline;
     const vxg_filter_type *type;
+    own_type *own_type; /* NULL unless `type` is one */
     char *name;
     int input_count;     /* one more than the last that is connected */
     outlet_link *inputs; /* `filter` is NULL in one that is not */
@@ -107,7 +122,10 @@ struct vxg_filter {
     /* The information pass. */
     filter_stamps stamps;
     const vxg_info **input_infos;
+    filter_hooks hooks;
     filter_expression expression;
+    struct body *body; /* NULL unless it has a traversal */
+    void (*free_body)(struct body *self);
     uint64_t targeted, visited; /* the last pass that did so */
     uint64_t searched;          /* by the last search of the graph */
     int place;                  /* in the order of that pass */
@@ -136,6 +154,10 @@ struct vxg_pipeline {
     queue queue;
     atomic_bool cancelled;
     text explanation;
+    struct {
+        vxg_image *cell; /* see body/failure.h */
+        bool is_unchecked, is_doubtful;
+    } failure;
 };
 
 extern const vxg_filter_type image_source_type, inner_source_type;
@@ -152,7 +174,7 @@ static inline queue *queue_of(const vxg_filter *filter)
 
 static inline bool is_composite(const vxg_filter *filter)
 {
-    return filter->type->generate_pipeline != NULL;
+    return filter->hooks.generate_pipeline != NULL;
 }
 
 /* Whether it computes or holds voxels itself, rather than standing for other filters. */
@@ -184,8 +206,7 @@ static inline bool is_pointwise(const vxg_filter *filter)
 
 static inline bool can_run_on(const vxg_filter *filter, side where)
 {
-    return has_formula(filter) ||
-           (where == ON_DEVICE ? filter->type->gpu_generate_data : filter->type->generate_data);
+    return has_formula(filter) || filter->hooks.generate[where];
 }
 
 /* Whether it lies in a composite, and so is planned with the filters around that. */
@@ -201,6 +222,8 @@ static inline bool is_up_to_date(const vxg_filter *filter)
 
 /* pipeline.c */
 vxg_pipeline *pipeline_new_inner(vxg_filter *owner);
+/* Adds a filter that takes the descriptor over, also if that fails. */
+vxg_filter *pipeline_add_own(vxg_pipeline *pipeline, own_type *type);
 void pipeline_destroy(vxg_pipeline *pipeline);
 /* Finishes an update that was started, if there is one, and keeps its outcome for vxg_wait. */
 void pipeline_settle(vxg_pipeline *pipeline);

@@ -67,6 +67,7 @@ void pipeline_destroy(vxg_pipeline *pipeline)
         return;
     pipeline_settle(pipeline);
     pipeline_truncate(pipeline, 0);
+    vxg_image_unref(pipeline->failure.cell);
     if (!pipeline->owner)
         queue_close(&pipeline->queue);
     free(pipeline->filters.items);
@@ -139,6 +140,16 @@ static vxg_filter *add(vxg_pipeline *pipeline, const vxg_filter_type *type, vxg_
     pipeline_remember(pipeline, vxg_last_status());
     pipeline_truncate(pipeline, count);
     return error_no_handle();
+}
+
+vxg_filter *pipeline_add_own(vxg_pipeline *pipeline, own_type *type)
+{
+    vxg_filter *filter = add(pipeline, &type->type, NULL);
+    if (filter)
+        filter->own_type = type;
+    else
+        free(type);
+    return filter;
 }
 
 static vxg_filter *without_pipeline(const char *function)

@@ -49,11 +49,12 @@ static vxg_status check_shape(const vxg_filter_type *type)
         type->inputs > VXG_MAX_INPUTS - type->optional_inputs || type->outputs > VXG_MAX_INPUTS)
         return vxg_fail(VXG_ERROR_ARGUMENT, "inputs and outputs must each number 0 to %d",
                         VXG_MAX_INPUTS);
-    bool has_hook = type->generate_data || type->gpu_generate_data;
+    bool has_hook = type->generate_data || type->gpu_generate_data || type->traversal;
     int ways = (type->expression != NULL) + has_hook + (type->generate_pipeline != NULL);
     if (ways > 1 || (ways == 0 && !type->generate_output_information))
-        return vxg_fail(VXG_ERROR_ARGUMENT, "it must have exactly one of an expression, data hooks "
-                                            "and generate_pipeline");
+        return vxg_fail(VXG_ERROR_ARGUMENT,
+                        "it must have exactly one of an expression, data hooks or a body, "
+                        "and generate_pipeline");
     bool measures = type->measurements || type->objects || (type->flags & VXG_MAKES_TABLE);
     if (!has_hook && !type->generate_pipeline && (type->outputs != 1 || measures))
         return vxg_fail(VXG_ERROR_ARGUMENT, "an expression makes one output and no measurement");

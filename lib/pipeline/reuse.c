@@ -21,9 +21,16 @@ static bool is_same_text(const char *old, const char *fresh)
     return old && fresh ? strcmp(old, fresh) == 0 : old == fresh;
 }
 
+static bool is_same_type(const vxg_filter *old, const vxg_filter *fresh)
+{
+    return old->own_type && fresh->own_type
+               ? hash_equal(old->own_type->identity, fresh->own_type->identity)
+               : old->type == fresh->type;
+}
+
 static bool filter_fits(const vxg_filter *old, const vxg_filter *fresh)
 {
-    if (old->type != fresh->type || !is_same_text(old->name, fresh->name) ||
+    if (!is_same_type(old, fresh) || !is_same_text(old->name, fresh->name) ||
         old->keep != fresh->keep || old->source.stands_for != fresh->source.stands_for ||
         old->input_count != fresh->input_count)
         return false;

@@ -90,8 +90,7 @@ static bool meets_hook_at(const group *one, const node_output *border)
 static bool can_be_core(const node *one)
 {
     const vxg_filter *filter = one->filter;
-    return has_formula(filter) ? filter->expression.traits.is_stencil
-                               : filter->type->flags & VXG_FUSES;
+    return has_formula(filter) ? filter->expression.traits.is_stencil : filter->hooks.fuses;
 }
 
 static void join_as_core(node *one)

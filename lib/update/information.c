@@ -1,5 +1,6 @@
 #include "update/information.h"
 
+#include "body/information.h"
 #include "core/region.h"
 #include "job/job.h"
 #include "passes/following.h"
@@ -50,7 +51,7 @@ static bool needs_information(vxg_filter *filter)
 {
     if ((filter->stamps.informed && filter->type->is_outdated &&
          filter->type->is_outdated(filter->state)) ||
-        files_have_changed(filter))
+        files_have_changed(filter) || body_is_outdated(filter))
         filter_reconfigured(filter);
     bool is_stale = filter->stamps.configured > filter->stamps.informed;
     for (int input = 0; input < filter->input_count; input++)

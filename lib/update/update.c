@@ -1,5 +1,6 @@
 #include "update/update.h"
 
+#include "body/failure.h"
 #include "core/info.h"
 #include "core/region.h"
 #include "passes/demand.h"
@@ -83,6 +84,7 @@ static void discard_doubtful(update *current)
         cache_drop_shown(current->targets.items[i]);
         current->targets.items[i]->cache.has_failed = true;
     }
+    current->pipeline->top->failure.is_doubtful = true;
     requests_abandon(current);
 }
 
@@ -217,7 +219,9 @@ static vxg_status start(vxg_pipeline *pipeline, team *members, int count,
         queue_begin(&pipeline->queue);
         text_clear(&pipeline->explanation);
     }
-    vxg_status status = choose_targets(pipeline, count, filters);
+    vxg_status status = pipeline->owner ? VXG_OK : failure_reset(pipeline);
+    if (status == VXG_OK)
+        status = choose_targets(pipeline, count, filters);
     if (status == VXG_OK)
         status = run_passes(pipeline, index, size);
     if (status != VXG_OK)

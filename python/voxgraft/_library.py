@@ -119,7 +119,8 @@ class FilterType(Structure):
         ("tolerance", c_double),
         ("end_update", c_void_p),
         ("objects", POINTER(ObjectOutput)),
-        ("reserved", c_uint64 * 14),
+        ("traversal", c_void_p),
+        ("reserved", c_uint64 * 13),
     ]
 
 

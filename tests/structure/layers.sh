@@ -20,11 +20,12 @@ lib/text       lib/core lib/pipeline
 lib/plan       lib/core lib/memory lib/pipeline lib/io/transaction.h
 lib/mpi        lib/core lib/plan
 lib/job        lib/core lib/memory lib/pipeline lib/plan lib/expression lib/device lib/fft lib/cu kernels
-lib/passes     lib/core lib/memory lib/pipeline lib/plan lib/job lib/device
+lib/body       lib/core lib/memory lib/pipeline lib/job lib/expression lib/device kernels
+lib/passes     lib/core lib/memory lib/pipeline lib/plan lib/job lib/body lib/device
 lib/streaming  lib/core lib/memory lib/plan lib/job lib/passes
 lib/sharing    lib/core lib/memory lib/plan lib/job lib/passes lib/streaming
-lib/update     lib/core lib/memory lib/pipeline lib/plan lib/job lib/passes lib/streaming lib/sharing
 lib/transform  lib/core lib/job
+lib/update     lib/core lib/memory lib/pipeline lib/plan lib/job lib/body lib/passes lib/streaming lib/sharing
 filters        filters kernels
 python         lib/interop/dlpack_abi.h
 '

@@ -52,7 +52,7 @@ static void print_results(const vxg_filter_type *type)
         printf("\n- Gives `%s`, a %s", each->name, each->type->name);
     if (type->flags & VXG_MAKES_TABLE)
         printf("\n- Makes a table");
-    if (type->generate_data && !type->gpu_generate_data)
+    if (type->generate_data && !type->gpu_generate_data && !type->traversal)
         printf("\n- Runs on the CPU only");
     putchar('\n');
 }

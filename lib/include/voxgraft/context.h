@@ -27,7 +27,9 @@ typedef enum vxg_option {
     /* 1 runs a filter on the host if it cannot be cut to fit the device; the default for "auto" */
     VXG_OPTION_HOST_FALLBACK,
     /* For tests of failure: the Nth call to "sim" from now fails, once; 0 means none */
-    VXG_OPTION_SIM_FAIL_CALL
+    VXG_OPTION_SIM_FAIL_CALL,
+    /* For tests: 0 runs a filter's body although it has a data hook too; the default is 1 */
+    VXG_OPTION_FAST_PATHS
 } vxg_option;
 
 VXG_API vxg_status vxg_context_set(vxg_context *context, vxg_option option, int64_t value);

@@ -62,6 +62,7 @@ enum {
 
 typedef struct vxg_job vxg_job;
 typedef vxg_status vxg_hook(vxg_job *job);
+typedef struct vxg_traversal vxg_traversal;
 
 typedef struct vxg_filter_type {
     size_t struct_size;
@@ -119,7 +120,11 @@ typedef struct vxg_filter_type {
      * Ends with a zeroed entry; NULL for none. */
     const vxg_object_output *objects;
 
-    VXG_RESERVED(14);
+    /* A fourth way to compute: by a body, for both processors; see <voxgraft/body.h>. A data hook
+     * beside it is a fast path for its processor. */
+    const vxg_traversal *traversal;
+
+    VXG_RESERVED(13);
 } vxg_filter_type;
 
 /* Adds a filter for the whole process. What the descriptor points to must last as long. */

@@ -1,0 +1,22 @@
+// One block merges the slots of totals, in a fixed order, and makes the measurements.
+__global__ void finish(const body_partials &layout, const vxg_parameters &parameters,
+                       const uint64_t *partials, double *measurements)
+{
+    __shared__ double merged[vxg_at_least_one(BODY_TOTALS)];
+    double totals[vxg_at_least_one(BODY_TOTALS)];
+#pragma unroll
+    for (int total = 0; total < BODY_TOTALS; total++)
+        totals[total] = vxg_no_total(total);
+#pragma unroll 4
+    for (int slot = threadIdx.x; slot < layout.slots; slot += BODY_MERGE_THREADS) {
+        const double *own = (const double *)partials + body_slot_offset(&layout, slot, BODY_TOTALS);
+#pragma unroll
+        for (int total = 0; total < BODY_TOTALS; total++)
+            totals[total] = vxg_merge_totals(total, totals[total], own[total]);
+    }
+    vxg_merge_block<BODY_MERGE_THREADS>(totals,
+                                        [&](int total, double value) { merged[total] = value; });
+    __syncthreads();
+    if (threadIdx.x == 0)
+        vxg_call_finish(merged, measurements, parameters);
+}

@@ -1,0 +1,342 @@
+#include "body/host.h"
+
+#include "core/convert.h"
+#include "core/region.h"
+#include "pipeline/results.h"
+
+#include <string.h>
+
+enum { SAMPLES_IN_A_TASK = 1 << 16 };
+
+/* What a body finds if it reads an input that is not connected. */
+static const double NO_VOXELS[VXG_BODY_PITCH];
+
+void *arena_take(arena *self, double bytes)
+{
+    void *taken = self->start ? self->start + (size_t)self->used : NULL;
+    self->used += ceil(bytes / CACHE_LINE) * CACHE_LINE;
+    return taken;
+}
+
+vxg_status host_run_tasks(host_work *work, int64_t count, const arena *counted, vxg_task *task,
+                          void *data)
+{
+    if (counted->used > (double)(SIZE_MAX / 4))
+        return error_no_memory();
+    TRY(vxg_job_parallel(work->run->job, count, (size_t)counted->used, task, data));
+    TRY(checker_report(work->body, work->line, work->fault));
+    return work->failure ? vxg_fail(VXG_ERROR_ARGUMENT, "%s", work->failure) : VXG_OK;
+}
+
+void host_task_begin(host_task *self, const host_work *work, arena *scratch, int64_t length)
+{
+    vxg_body_row *row = &self->row;
+    *row = work->row;
+    self->interleaved =
+        arena_take(scratch, (double)length * work->most_components * sizeof(double));
+    row->failures = arena_take(scratch, VXG_BODY_PITCH * sizeof *row->failures);
+    row->checker = work->checks ? arena_take(scratch, sizeof *row->checker) : NULL;
+    if (row->failures && work->body->source.can_fail)
+        memset((void *)row->failures, 0, VXG_BODY_PITCH * sizeof *row->failures);
+    if (row->checker)
+        checker_init(row->checker, work->body);
+}
+
+void host_task_end(const host_task *self, host_work *work, int count)
+{
+    const vxg_body_checker *checker = self->row.checker;
+    const char *failure = NULL;
+    for (int lane = 0; work->body->source.can_fail && !failure && lane < count; lane++)
+        failure = self->row.failures[lane];
+    if ((!failure && !(checker && checker->line)) || atomic_exchange(&work->has_stopped, true))
+        return;
+    work->failure = failure;
+    if (checker && (work->line = checker->line))
+        memcpy(work->fault, checker->fault, sizeof work->fault);
+}
+
+/* ---- Rows ---- */
+
+/* Three components are common enough to get a loop of their own. */
+#define DEFINE_MOVES(T)                                                                            \
+    static inline void move_##T(T *restrict planes, T *restrict mixed, int64_t count,              \
+                                int components, int64_t step, bool to_planes)                      \
+    {                                                                                              \
+        for (int component = 0; component < components; component++)                               \
+            _Pragma("omp simd") for (int64_t x = 0; x < count; x++)                                \
+            {                                                                                      \
+                if (to_planes)                                                                     \
+                    planes[component * step + x] = mixed[x * components + component];              \
+                else                                                                               \
+                    mixed[x * components + component] = planes[component * step + x];              \
+            }                                                                                      \
+    }                                                                                              \
+    VXG_VECTORIZED static void move_three_##T(T *restrict planes, T *restrict mixed,               \
+                                              int64_t count, int64_t step, bool to_planes)         \
+    {                                                                                              \
+        T *first = planes, *second = first + step, *third = second + step;                         \
+        if (to_planes)                                                                             \
+            _Pragma("omp simd") for (int64_t x = 0; x < count; x++) first[x] = mixed[3 * x],       \
+                                                                    second[x] = mixed[3 * x + 1],  \
+                                                                    third[x] = mixed[3 * x + 2];   \
+        else                                                                                       \
+            _Pragma("omp simd") for (int64_t x = 0; x < count; x++)                                \
+                mixed[3 * x] = first[x],                                                           \
+                          mixed[3 * x + 1] = second[x], mixed[3 * x + 2] = third[x];               \
+    }
+typedef uint32_t __attribute__((may_alias)) word;
+typedef uint64_t __attribute__((may_alias)) long_word;
+DEFINE_MOVES(word)
+DEFINE_MOVES(long_word)
+
+static void move_components(const plane_group *of, void *planes, void *mixed, int64_t count,
+                            int64_t step, bool to_planes)
+{
+    if (of->type == VXG_F32 && of->components == 3)
+        move_three_word(planes, mixed, count, step, to_planes);
+    else if (of->components == 3)
+        move_three_long_word(planes, mixed, count, step, to_planes);
+    else if (of->type == VXG_F32)
+        move_word(planes, mixed, count, of->components, step, to_planes);
+    else
+        move_long_word(planes, mixed, count, of->components, step, to_planes);
+}
+
+static char *element(const plane_group *of, const void *planes, int64_t offset)
+{
+    return (char *)planes + offset * size_of(of);
+}
+
+static void load_run(const plane_group *from, int64_t voxel, int64_t count, void *planes,
+                     int64_t step, void *interleaved)
+{
+    vxg_load(from->view, voxel * from->components, count * from->components, from->type,
+             from->components == 1 ? planes : interleaved);
+    if (from->components > 1)
+        move_components(from, planes, interleaved, count, step, true);
+}
+
+/* The place in the view that stands for an index, or -1 beyond a border of zeros. Past the view,
+ * which holds all that the body may read, the nearest voxel fills up a vector. */
+static int64_t place_in(const host_work *work, const vxg_view *view, int axis, int64_t index)
+{
+    index = vxg_border_index(work->body->traversal.border, index, view->info->size[axis]);
+    return index < 0
+               ? -1
+               : min_i64(max_i64(index - view->region.index[axis], 0), view->region.size[axis] - 1);
+}
+
+/* With a negative `from`, zeros. */
+static void copy_voxel(const plane_group *of, void *planes, int64_t step, int64_t to, int64_t from)
+{
+    for (int64_t plane = 0; plane < of->components * step; plane += step) {
+        if (of->type == VXG_F32)
+            ((word *)planes)[plane + to] = from < 0 ? 0 : ((word *)planes)[plane + from];
+        else
+            ((long_word *)planes)[plane + to] = from < 0 ? 0 : ((long_word *)planes)[plane + from];
+    }
+}
+
+void load_planes(const host_work *work, const plane_group *from, const int64_t *index,
+                 int64_t count, void *planes, int64_t step, void *interleaved)
+{
+    const vxg_region *view = &from->view->region;
+    int64_t row = 0;
+    for (int axis = VXG_AXES - 1; axis > 0 && row >= 0; axis--) {
+        int64_t place = place_in(work, from->view, axis, index[axis]);
+        row = place < 0 ? -1 : (row + place) * view->size[axis - 1];
+    }
+    /* Those from `first` to `end` lie in the view. */
+    int64_t shift = index[0] - view->index[0];
+    int64_t first = row < 0 ? 0 : max_i64(-shift, 0),
+            end = row < 0 ? 0 : min_i64(view->size[0] - shift, count);
+    if (first < end)
+        load_run(from, row + shift + first, end - first, element(from, planes, first), step,
+                 interleaved);
+    for (int64_t x = first ? 0 : end; x < count; x = x + 1 == first ? end : x + 1) {
+        int64_t place = row < 0 ? -1 : place_in(work, from->view, 0, index[0] + x);
+        if (place < 0 || (place - shift >= first && place - shift < end))
+            copy_voxel(from, planes, step, x, place < 0 ? -1 : place - shift);
+        else
+            load_run(from, row + place, 1, element(from, planes, x), step, interleaved);
+    }
+}
+
+void store_planes(const plane_group *to, const int64_t *index, int64_t count, const void *planes,
+                  int64_t step, void *interleaved)
+{
+    if (to->components > 1)
+        move_components(to, (void *)planes, interleaved, count, step, false);
+    vxg_store(to->view, vxg_offset(to->view, index), count * to->components, to->type,
+              to->components == 1 ? planes : interleaved);
+}
+
+/* ---- Setting up ---- */
+
+static vxg_body_function *choose_function(const body *self, bool checks)
+{
+    vxg_body_function *const *forms =
+        self->real == VXG_F32 ? self->source.body->f32 : self->source.body->f64;
+    int form = checks ? VXG_BODY_CHECKED : VXG_BODY_PORTABLE;
+#ifdef __x86_64__
+    bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    bool has_avx512 = __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
+                      __builtin_cpu_supports("avx512bw");
+    if (!checks && has_avx2 && forms[VXG_BODY_AVX2] &&
+        (self->grid.dimension == 2 || self->grid.dimension == 3))
+        form = has_avx512 ? VXG_BODY_AVX512 : VXG_BODY_AVX2;
+#endif
+    return forms[form];
+}
+
+typedef struct conversion {
+    const vxg_view *from, *to;
+} conversion;
+
+static void convert_part(void *data, int64_t task, void *scratch)
+{
+    (void)scratch;
+    const conversion *self = data;
+    int64_t first = task * SAMPLES_IN_A_TASK;
+    vxg_load(self->from, first, min_i64(SAMPLES_IN_A_TASK, self->from->samples - first),
+             self->to->type,
+             (char *)self->to->write + (size_t)first * vxg_type_size(self->to->type));
+}
+
+/* A body looks up reals, so an input of another type is converted first. */
+static vxg_status open_sampled(vxg_job *job, const vxg_view *view, vxg_type real,
+                               vxg_body_image *image)
+{
+    const lease *lent = (const lease *)view;
+    *image = body_image_of(view);
+    image->voxels = lent->memory;
+    if (view->type == real && !lent->fused.program)
+        return VXG_OK;
+    conversion all = {view, vxg_job_scratch(job, real, view->samples)};
+    image->voxels = all.to ? all.to->read : NULL;
+    return vxg_job_parallel(job, divide_up(view->samples, SAMPLES_IN_A_TASK), 0, convert_part,
+                            &all);
+}
+
+static void add_group(host_work *work, bool is_input, int which, vxg_type type)
+{
+    const vxg_view *view = is_input ? work->run->in[which] : work->run->out[which];
+    int components = (int)(view ? view->info : &work->body->outputs[which])->components;
+    *(is_input ? &work->in[work->in_count++] : &work->out[work->out_count++]) =
+        (plane_group){view, which, type, components};
+    work->in_planes += is_input ? components : 0;
+    work->most_components = (int)max_i64(work->most_components, components);
+}
+
+static vxg_status prepare(host_work *work)
+{
+    const body *self = work->body;
+    vxg_job *job = work->run->job;
+    work->checks = job->queue->context->checks;
+    work->function = choose_function(self, work->checks);
+    work->row.grid = body_grid_of(self);
+    work->row.dimension = self->grid.dimension;
+    work->row.images = &work->images;
+    for (int which = 0; which < VXG_BODY_IMAGES; which++) {
+        work->row.in[which] = work->row.integers[which] = NO_VOXELS;
+        work->images.of[which].voxels = NO_VOXELS;
+        work->row.components[which] = self->input_components[which];
+        if (has(self->read, which))
+            add_group(work, true, which, self->real);
+        if (has(self->read_as_integers, which))
+            add_group(work, true, which, VXG_I64);
+        if (has(self->written, which))
+            add_group(work, false, which,
+                      has(self->written_as_integers, which) ? VXG_I64 : self->real);
+        if (has(self->sampled, which))
+            TRY(open_sampled(job, work->run->in[which], self->real, &work->images.of[which]));
+    }
+    return VXG_OK;
+}
+
+vxg_status body_run_on_host(const body_run *run)
+{
+    const body *self = run->body;
+    host_work work = {.run = run, .body = self};
+    vxg_status status =
+        body_bind_values(run->job->filter, &self->source, self->real, work.row.values);
+    if (status == VXG_OK)
+        status = prepare(&work);
+    if (status == VXG_OK)
+        status = self->source.is_line ? host_run_lines(&work) : host_run_bricks(&work);
+    body_free_values(self, &self->source, work.row.values);
+    return status;
+}
+
+/* ---- Merging ---- */
+
+double merge_total(const body *self, int total, const double *values, int64_t count, int64_t step)
+{
+    double none = no_total(self, total), merged = none;
+    for (const double *value = values; value < values + count * step; value += step)
+        merged = none == 0                                        ? merged + *value
+                 : (none > 0 ? *value < merged : *value > merged) ? *value
+                                                                  : merged;
+    return merged;
+}
+
+static vxg_status finish(vxg_filter *filter, double *totals, double *measurements)
+{
+    const body *self = filter->body;
+    for (int i = 0; i < filter_measurement_count(filter); i++)
+        measurements[i] = self->finish.body ? 0 : totals[body_measured_total(self, filter, i)];
+    if (!self->finish.body)
+        return VXG_OK;
+    vxg_body_row row = {0};
+    vxg_status status = body_bind_values(filter, &self->finish, VXG_F64, row.values);
+    for (int i = 0; status == VXG_OK && i < self->finish.count; i++) {
+        const declared *one = &self->finish.parameters[i];
+        int total = body_find_total(self, one->name), position = 0;
+        if (one->kind == A_RESULT && measurement_find(filter, one->name, &position) == VXG_OK)
+            row.values[i].table = measurements + position;
+        else if (total >= 0 && one->kind == DOUBLES)
+            row.values[i].table = totals + total;
+        else if (total >= 0)
+            row.values[i].f64 = totals[total];
+    }
+    if (status == VXG_OK)
+        self->finish.body->f64[0](&row);
+    body_free_values(self, &self->finish, row.values);
+    return status;
+}
+
+static void store_bins(const body_run *run, const vxg_view *bins)
+{
+    const body_partials *layout = &run->body->partials;
+    double values[VXG_BODY_WIDTH];
+    for (int64_t first = 0; first < layout->bins; first += VXG_BODY_WIDTH) {
+        int64_t count = min_i64(VXG_BODY_WIDTH, layout->bins - first);
+        for (int64_t i = 0; i < count; i++) {
+            uint64_t sum = 0;
+            for (int64_t row = 0; row < layout->rows; row++)
+                sum += run->partials[row * layout->row_words + first + i];
+            values[i] = (double)(int64_t)sum / layout->bin_scale;
+        }
+        vxg_store(bins, first, count, VXG_F64, values);
+    }
+}
+
+vxg_status body_merge_on_host(const body_run *run, const vxg_view *bins,
+                              const vxg_view *measurements)
+{
+    const body *self = run->body;
+    if (bins)
+        store_bins(run, bins);
+    double totals[MOST_TOTALS];
+    for (int total = 0; total < self->totals; total++) {
+        double pair[2] = {no_total(self, total)};
+        for (int64_t slot = 0; slot < self->partials.slots; slot++) {
+            memcpy(&pair[1],
+                   run->partials + body_slot_offset(&self->partials, slot, self->totals) + total,
+                   sizeof *pair);
+            pair[0] = merge_total(self, total, pair, 2, 1);
+        }
+        totals[total] = pair[0];
+    }
+    return measurements ? finish(run->job->filter, totals, measurements->write) : VXG_OK;
+}

@@ -1,0 +1,136 @@
+/* The shape of a body's blocks on the device, and with it the layout of its partial results. */
+#include "body/body.h"
+#include "core/region.h"
+
+#include <string.h>
+
+enum {
+    WARP = 32,
+    MOST_TAPS_IN_REGISTERS = 81,
+    MOST_PLANES_IN_REGISTERS = 12,
+    MOST_PACKED_COMPONENTS = 4
+};
+/* A thread holds several copies of the body, and the compiler takes its time over each. */
+enum { LONG_TEXT = 900 };
+/* Enough to fill a card to the end, and few enough for one block to merge. */
+enum { USUAL_SLOTS = 8192, MOST_REPEATS = 64, MOST_BIN_WORDS = 1 << 20, MOST_BIN_ROWS = 256 };
+
+int body_last_axis(const body *self)
+{
+    int axis = self->grid.dimension - 1;
+    while (axis > 0 && self->grid.size[axis] == 1)
+        axis--;
+    return axis;
+}
+
+static bool fits_registers(const body *self)
+{
+    int64_t taps = 1, planes = 0;
+    for (int axis = 0; axis < VXG_AXES; axis++)
+        taps *= self->traversal.radius[axis] > 1 ? MOST_TAPS_IN_REGISTERS + 1
+                                                 : 2 * self->traversal.radius[axis] + 1;
+    for (int input = 0; input < VXG_BODY_IMAGES; input++)
+        planes +=
+            has(self->read | self->read_as_integers, input) ? self->input_components[input] : 0;
+    return taps <= MOST_TAPS_IN_REGISTERS && planes <= MOST_PLANES_IN_REGISTERS;
+}
+
+/* Neighbouring threads that look voxels up do best with neighbouring voxels. */
+static int choose_width(const body *self, const vxg_region *region, int count,
+                        const vxg_region *views)
+{
+    int64_t lengths = region->size[0];
+    bool is_narrow = !fits_registers(self) || self->sampled || self->source.has_bins;
+    for (int i = 0; i < count; i++)
+        lengths |= views[i].size[0] | (region->index[0] - views[i].index[0]);
+    for (int i = 0; i < VXG_BODY_IMAGES; i++)
+        is_narrow |= self->input_components[i] > MOST_PACKED_COMPONENTS ||
+                     (i < self->images && self->outputs[i].components > MOST_PACKED_COMPONENTS);
+    int width = is_narrow ? 1 : self->real == VXG_F64 ? 2 : 4;
+    while (lengths % width != 0)
+        width /= 2;
+    return width;
+}
+
+static bool wastes_threads(int64_t needed, int in_a_block)
+{
+    return divide_up(needed, in_a_block) * in_a_block > needed + needed / 8;
+}
+
+static body_tiling tiling_of_width(const body *self, int64_t length, int width)
+{
+    body_tiling made = {fits_registers(self), width, .march = (int)min_i64(body_last_axis(self), 2),
+                        .repeats = 1, .threads = {BODY_THREADS, 1, 1}};
+    bool is_light = made.in_registers && !self->sampled && !self->source.has_bins &&
+                    self->grid.dimension < VXG_AXES;
+    made.depth = made.march == 0 || !is_light
+                     ? 1
+                     : (width == 1 ? 8 : 4) / (strlen(self->source.body->text) > LONG_TEXT ? 2 : 1);
+    if (made.march > 0)
+        for (made.threads[0] /= 2;
+             made.threads[0] > WARP && wastes_threads(length / width, made.threads[0]);)
+            made.threads[0] /= 2;
+    made.threads[1] = BODY_THREADS / made.threads[0];
+    for (int axis = 0; axis < VXG_AXES; axis++)
+        made.covered[axis] =
+            (axis < 2 ? made.threads[axis] : 1) * (axis == 0            ? width
+                                                   : axis == made.march ? made.depth
+                                                                        : 1);
+    return made;
+}
+
+body_tiling body_tiling_for(const body *self, const vxg_region *region, int count,
+                            const vxg_region *views)
+{
+    return accumulates(self)
+               ? self->tiling
+               : tiling_of_width(self, region->size[0], choose_width(self, region, count, views));
+}
+
+static int64_t count_blocks(const body *self, int axes)
+{
+    int64_t blocks = 1;
+    for (int axis = 0; axis < axes; axis++)
+        blocks *= divide_up(self->grid.size[axis], self->tiling.covered[axis]);
+    return blocks;
+}
+
+/* The largest power of two that leaves the sum of all voxels' weights within 62 bits. */
+static double bin_scale_for(double largest_sum)
+{
+    int exponent = 0;
+    frexp(largest_sum, &exponent);
+    return ldexp(1, (int)min_i64(62 - exponent, 1000));
+}
+
+void body_lay_out_partials(body *self)
+{
+    const vxg_region whole = region_whole(&self->grid);
+    int last = body_last_axis(self);
+    /* A piece of a single row has its margins along x, and so no alignment. */
+    bool is_aligned = last > 0 || self->traversal.radius[0] == 0;
+    self->tiling =
+        tiling_of_width(self, whole.size[0], is_aligned ? choose_width(self, &whole, 0, NULL) : 1);
+    int64_t along_march =
+        divide_up(whole.size[self->tiling.march], self->tiling.covered[self->tiling.march]);
+    int64_t slots = self->source.has_bins ? USUAL_SLOTS / 8 : USUAL_SLOTS;
+    self->tiling.repeats = (int)min_i64(max_i64(count_blocks(self, VXG_AXES) / slots, 1),
+                                        min_i64(along_march, MOST_REPEATS));
+    self->tiling.covered[self->tiling.march] *= self->tiling.repeats;
+
+    body_partials *layout = &self->partials;
+    int64_t chunks = divide_up(whole.size[last], self->tiling.covered[last]);
+    layout->bins = self->source.has_bins ? vxg_info_samples(&self->outputs[self->images]) : 0;
+    int64_t rows = !self->is_split ? 1
+                   : !layout->bins
+                       ? chunks
+                       : min_i64(max_i64(MOST_BIN_WORDS / layout->bins, 1), MOST_BIN_ROWS);
+    layout->chunks_in_a_row = divide_up(chunks, rows);
+    layout->rows = divide_up(chunks, layout->chunks_in_a_row);
+    layout->slots_in_a_chunk = count_blocks(self, last);
+    layout->slots = chunks * layout->slots_in_a_chunk;
+    layout->row_words =
+        layout->bins + layout->chunks_in_a_row * layout->slots_in_a_chunk * self->totals;
+    layout->largest_weight = self->traversal.largest_weight ? self->traversal.largest_weight : 1;
+    layout->bin_scale = bin_scale_for((double)region_voxels(&whole) * layout->largest_weight);
+}

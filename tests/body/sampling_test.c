@@ -1,0 +1,67 @@
+/* Bodies that read an input anywhere. */
+#include "body/bodies.h"
+
+/* The value, whether it lies inside, and the gradient. */
+VXG_BODY(sample_shifted, (const double *shift), {
+    double point[VXG_AXES] = {0};
+    FOR_AXES (axis)
+        point[axis] = POINT(axis) + shift[axis];
+    const vxg_sampled found = SAMPLE(1, point);
+    OUT(0, 0, found.value);
+    OUT(0, 1, found.is_inside);
+    FOR_AXES (axis)
+        OUT(0, 2 + axis, found.gradient[axis]);
+});
+REGISTER(toy_sampling, .inputs = 2, .outputs = 1, .flags = VXG_MIXED_GRIDS | VXG_MIXED_TYPES,
+         .output_type = VXG_F32, PARAMETERS({"shift", VXG_REAL, VXG_PER_AXIS, .initial = "0.3"}),
+         .traversal = VXG_TRAVERSAL(&sample_shifted, .components = 6))
+
+START_TEST(interpolates_with_the_gradient_in_space)
+{
+    /* The image's x runs along y in space, at 2 mm, and its y against x. */
+    const char *text = "@in1 ! change_information output_spacing=2,1 output_origin=1,0 "
+                       "output_direction=0,-1,1,0 name=turned , "
+                       "@in0 ! toy_sampling in1=@turned shift=0.75,1";
+    assert_values(RUN(text, IMAGE(VXG_U8, "2x1", 0, 0), IMAGE(VXG_I16, "2x2", 0, 10, 100, 110)), 30,
+                  1, -100, 5, 0, 0, 5, 0, 0, 5, 0, 0);
+}
+END_TEST
+
+START_TEST(a_voxel_without_weight_does_not_spread)
+{
+    vxg_image *image = IMAGE(VXG_F32, "3", 1, INFINITY, 3);
+    assert_values(RUN("toy_sampling in1=@in0 shift=0 ! vector_index_selection_cast index=0", image),
+                  1, INFINITY, 3);
+}
+END_TEST
+
+VXG_BODY(look_up, (), {
+    const int64_t index[VXG_AXES] = {INPUT_SIZE(1, 0) - 1 - IN_INTEGER(0)};
+    OUT(0, AT(1, index, COMPONENTS(1) - 1));
+});
+REGISTER(toy_table, .inputs = 2, .outputs = 1,
+         .flags = VXG_MIXED_GRIDS | VXG_MIXED_TYPES | VXG_VECTORS, .output_type = VXG_F64,
+         .traversal = VXG_TRAVERSAL(&look_up))
+
+START_TEST(looks_up_the_nearest_voxel_that_there_is)
+{
+    assert_values(RUN("@in1 ! square name=table , @in0 ! toy_table in1=@table",
+                      IMAGE(VXG_I32, "2x2", 0, 2, -9, 2000000000),
+                      IMAGE(VXG_U8, "3:2", 1, 2, 3, 4, 5, 6)),
+                  36, 4, 36, 4);
+}
+END_TEST
+
+START_TEST(passes_the_battery)
+{
+    assert_conforms(_i ? "toy_table" : "toy_sampling");
+}
+END_TEST
+
+TESTS(sampling)
+{
+    ADD_FOR_DEVICES(interpolates_with_the_gradient_in_space);
+    ADD_FOR_DEVICES(a_voxel_without_weight_does_not_spread);
+    ADD_FOR_DEVICES(looks_up_the_nearest_voxel_that_there_is);
+    ADD_ON("cpu sim cuda", passes_the_battery, 2);
+}
