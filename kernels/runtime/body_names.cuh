@@ -20,8 +20,9 @@
 #endif
 #define FOR_NEIGHBOURS(step)                                                                       \
     VXG_FOR_OFFSETS(vxg_dt, 3)                                                                     \
-    VXG_FOR_OFFSETS(vxg_dz, 2) VXG_FOR_OFFSETS(vxg_dy, 1)                                          \
-        VXG_FOR_OFFSETS(vxg_dx, 0) if (const vxg_step step(vxg_dx, vxg_dy, vxg_dz, vxg_dt); true)
+    VXG_FOR_OFFSETS(vxg_dz, 2)                                                                     \
+    VXG_FOR_OFFSETS(vxg_dy, 1)                                                                     \
+    VXG_FOR_OFFSETS(vxg_dx, 0) if (const vxg_step step(vxg_dx, vxg_dy, vxg_dz, vxg_dt); true)
 #define OFFSET(axis) ((axis) == 0 ? vxg_dx : (axis) == 1 ? vxg_dy : (axis) == 2 ? vxg_dz : vxg_dt)
 
 #define SIZE(axis) (vxg_voxel_.launch.grid.size[axis])

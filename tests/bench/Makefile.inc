@@ -1,7 +1,7 @@
 # `make bench BENCH="--device cpu gaussian"` passes options and words on.
 BENCH_RUNS = tests/bench/runs.c tests/bench/runs.h tests/bench/timing.h
 noinst_PROGRAMS += tests/bench/bench tests/bench/shapes
-tests_bench_bench_SOURCES = tests/bench/bench.c $(BENCH_RUNS)
+tests_bench_bench_SOURCES = tests/bench/bench.c tests/bench/bodies.c tests/bench/bodies.h $(BENCH_RUNS)
 tests_bench_bench_LDADD = libvoxgraft.la
 tests_bench_shapes_SOURCES = tests/bench/shapes.c $(BENCH_RUNS)
 tests_bench_shapes_LDADD = libvoxgraft.la

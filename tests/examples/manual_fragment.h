@@ -1,11 +1,12 @@
 /* What the manual's fragments of C take for granted. manual_test.py compiles each after this. */
+#include <voxgraft/body.h>
 #include <voxgraft/builtin.h>
 #include <voxgraft/cu.h>
 #include <voxgraft/dlpack.h>
 #include <voxgraft/fft.h>
 #include <voxgraft/filter.h>
-#include <voxgraft/point_map.h>
 #include <voxgraft/opengl.h>
+#include <voxgraft/point_map.h>
 #include <voxgraft/voxgraft.h>
 
 #include <stdio.h>

@@ -100,7 +100,7 @@ def run_console(text):
 
 
 def compile_c(text):
-    if not re.search(r"^(#include|static) ", text, re.M):
+    if not re.search(r"^(#include |static |VXG_BODY)", text, re.M):
         text = f"int fragment(void)\n{{\n{text}return 0;\n}}\n"
     if "#include" not in text:
         text = f'#include "{HERE}/manual_fragment.h"\n{text}'

@@ -4,8 +4,7 @@
  *     VXG_BODY(sharpen, (real amount), {
  *         OUT(0, IN(0) + amount * (2 * IN(0) - IN(0, -STEP(0)) - IN(0, STEP(0))));
  *     });
- *     static const vxg_filter_type filter = {..., .traversal = VXG_TRAVERSAL(&sharpen, .radius =
- * {1})};
+ *     ... .traversal = VXG_TRAVERSAL(&sharpen, .radius = {1}), in the descriptor
  *
  * Only this header defines names without the prefix vxg. It takes the place of <tgmath.h>. */
 #ifndef VOXGRAFT_BODY_H
@@ -71,7 +70,7 @@ typedef int64_t vxg_step;
 #define INPUT_SIZE(input, axis) (vxg_images->of[input].size[axis])
 /* AT(input, index) and AT(input, index, component): any voxel, or the nearest that there is. */
 #define AT(...) VXG_BODY_LOOK_UP(vxg_body_at, __VA_ARGS__, 0, )
-/* SAMPLE(input, point) and SAMPLE(input, point, component): a vxg_sampled, by linear interpolation.
+/* SAMPLE(input, point) and SAMPLE(input, point, component): a vxg_sampled, interpolated linearly.
  */
 #define SAMPLE(...) VXG_BODY_LOOK_UP(vxg_body_sample, __VA_ARGS__, 0, )
 /* Where a point lies along an axis of an input, in voxels. */

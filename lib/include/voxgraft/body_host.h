@@ -153,11 +153,12 @@ VXG_BODY_INLINE double vxg_body_point(const vxg_body_row *row, int dimension, in
 
 #define VXG_BODY_FOR_NEIGHBOURS(step)                                                              \
     VXG_BODY_FOR_OFFSETS(vxg_dt, 3)                                                                \
-    VXG_BODY_FOR_OFFSETS(vxg_dz, 2) VXG_BODY_FOR_OFFSETS(vxg_dy, 1)                                \
-        VXG_BODY_FOR_OFFSETS(vxg_dx, 0) for (vxg_step step = vxg_dx + vxg_dy * STEP(1) +           \
-                                                             vxg_dz * STEP(2) + vxg_dt * STEP(3),  \
-                                             vxg_once = 1;                                         \
-                                             vxg_once; vxg_once = 0)
+    VXG_BODY_FOR_OFFSETS(vxg_dz, 2)                                                                \
+    VXG_BODY_FOR_OFFSETS(vxg_dy, 1)                                                                \
+    VXG_BODY_FOR_OFFSETS(vxg_dx, 0)                                                                \
+    for (vxg_step step = vxg_dx + vxg_dy * STEP(1) + vxg_dz * STEP(2) + vxg_dt * STEP(3),          \
+         vxg_once = 1;                                                                             \
+         vxg_once; vxg_once = 0)
 #define VXG_BODY_FOR_OFFSETS(offset, axis)                                                         \
     for (int offset = -RADIUS(axis); offset <= RADIUS(axis); offset++)
 
