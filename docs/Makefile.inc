@@ -1,3 +1,4 @@
+EXTRA_DIST += docs/algorithms.md
 EXTRA_DIST += docs/architecture.md
 EXTRA_DIST += docs/compatibility.md
 EXTRA_DIST += docs/cone-beam.md

@@ -10,6 +10,7 @@ EXTRA_DIST += lib/voxgraft.map
 pkgconfig_DATA = lib/voxgraft.pc
 pkginclude_HEADERS = \
 	lib/include/voxgraft/affine.h \
+	lib/include/voxgraft/algorithms.h \
 	lib/include/voxgraft/body.h \
 	lib/include/voxgraft/body_host.h \
 	lib/include/voxgraft/body_sampling.h \
@@ -19,6 +20,7 @@ pkginclude_HEADERS = \
 	lib/include/voxgraft/fft.h \
 	lib/include/voxgraft/file.h \
 	lib/include/voxgraft/filter.h \
+	lib/include/voxgraft/front_host.h \
 	lib/include/voxgraft/geometry.h \
 	lib/include/voxgraft/image.h \
 	lib/include/voxgraft/info.h \

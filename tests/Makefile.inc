@@ -31,6 +31,7 @@ tests_core_suite_SOURCES = tests/core/core_test.c tests/core/fork_test.c tests/c
 	tests/core/ulimit_test.c
 tests_core_suite_SOURCES += tests/core/maths_test.c
 
+include tests/algorithms/Makefile.inc
 include tests/api/Makefile.inc
 include tests/conformance/Makefile.inc
 include tests/device/Makefile.inc

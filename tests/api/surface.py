@@ -15,7 +15,7 @@ PACKAGE = SOURCE / "python/voxgraft"
 PROGRAM = Path(os.environ["VOXGRAFT"])
 BUILD = PROGRAM.parent
 MADE_BY_THE_PACKAGE = {"Device", "Filter", "Image", "Transform", "Writable"}
-PRIVATE_MACROS = ("VXG_MATHS_", "VXG_BODY_")
+PRIVATE_MACROS = ("VXG_MATHS_", "VXG_BODY_", "VXG_RULE_")
 
 
 def output_of(*command):

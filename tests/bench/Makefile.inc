@@ -2,10 +2,12 @@
 BENCH_RUNS = tests/bench/runs.c tests/bench/runs.h tests/bench/timing.h
 noinst_PROGRAMS += tests/bench/bench tests/bench/shapes
 tests_bench_bench_SOURCES = tests/bench/bench.c tests/bench/bodies.c tests/bench/bodies.h $(BENCH_RUNS)
-tests_bench_bench_LDADD = libvoxgraft.la
+tests_bench_bench_LDADD = tests/algorithms/libtoys.la libvoxgraft.la
+noinst_LTLIBRARIES += tests/algorithms/libtoys.la
+tests_algorithms_libtoys_la_SOURCES = tests/algorithms/toys.c tests/algorithms/toys.h
 tests_bench_shapes_SOURCES = tests/bench/shapes.c $(BENCH_RUNS)
 tests_bench_shapes_LDADD = libvoxgraft.la
-EXTRA_DIST += tests/bench/cases.txt tests/bench/shapes.txt
+EXTRA_DIST += tests/bench/algorithms.txt tests/bench/cases.txt tests/bench/shapes.txt
 
 bench: all
 	tests/bench/bench $(srcdir)/tests/bench/cases.txt $(BENCH)
@@ -14,6 +16,9 @@ EXTRA_DIST += tests/bench/beside_simpleitk.py
 bench-simpleitk: all
 	python3 $(srcdir)/tests/bench/beside_simpleitk.py tests/bench/bench \
 		$(srcdir)/tests/bench/cases.txt $(BENCH)
+
+bench-algorithms: all
+	tests/bench/bench $(srcdir)/tests/bench/algorithms.txt --size 256,256,256 $(BENCH)
 
 bench-shapes: all
 	tests/bench/shapes $(srcdir)/tests/bench/shapes.txt $(BENCH)
@@ -38,7 +43,7 @@ chart:
 	python3 $(srcdir)/tests/bench/draw_chart.py $(srcdir)/docs/performance.md > chart.new
 	mv chart.new $(srcdir)/docs/performance.svg
 
-.PHONY: chart bench bench-simpleitk bench-shapes bench-npp
+.PHONY: chart bench bench-algorithms bench-simpleitk bench-shapes bench-npp
 
 noinst_PROGRAMS += tests/bench/latency
 tests_bench_latency_SOURCES = tests/bench/latency.c tests/bench/timing.h

@@ -5,6 +5,7 @@
  *
  * Words select the cases whose names hold them. A case whose name starts with @ is not timed: it
  * makes a source for later ones. */
+#include "../algorithms/toys.h"
 #include "bodies.h"
 #include "runs.h"
 
@@ -185,7 +186,8 @@ int main(int count, char **arguments)
         *(strcmp(*words, "--size") == 0 ? &size : &device) = words[1];
 
     bench self = {.context = vxg_context_new(device)};
-    bool succeeded = self.context && vxg_register(&plain_copy) == VXG_OK && register_bodies();
+    bool succeeded = self.context && vxg_register(&plain_copy) == VXG_OK && register_bodies() &&
+                     register_algorithm_toys() == VXG_OK;
     if (succeeded) {
         if (!size)
             size = is_on_gpu(&self) ? "512,512,512" : "256,256,256";

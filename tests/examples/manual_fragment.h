@@ -1,4 +1,5 @@
 /* What the manual's fragments of C take for granted. manual_test.py compiles each after this. */
+#include <voxgraft/algorithms.h>
 #include <voxgraft/body.h>
 #include <voxgraft/builtin.h>
 #include <voxgraft/cu.h>

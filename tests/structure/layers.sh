@@ -26,6 +26,7 @@ lib/streaming  lib/core lib/memory lib/plan lib/job lib/passes
 lib/sharing    lib/core lib/memory lib/plan lib/job lib/passes lib/streaming
 lib/transform  lib/core lib/job
 lib/update     lib/core lib/memory lib/pipeline lib/plan lib/job lib/body lib/passes lib/streaming lib/sharing
+lib/algorithms lib/core lib/memory lib/job kernels
 filters        filters kernels
 python         lib/interop/dlpack_abi.h
 '
