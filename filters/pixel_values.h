@@ -28,11 +28,21 @@ static inline bool is_held(double value, vxg_type type)
            (!vxg_type_is_integer(type) || (isfinite(value) && value == trunc(value)));
 }
 
-/* In generate_output_information, for a value that voxels are given. A fraction is truncated. */
+/* In generate_output_information, for a value that goes into every component. */
+static inline vxg_status check_for_both_parts(vxg_job *job, const char *parameter)
+{
+    if (vxg_job_output_info(job, 0)->kind != VXG_KIND_COMPLEX ||
+        vxg_job_is_pending(job, parameter) || !(fabs(vxg_job_real(job, parameter)) > 0))
+        return VXG_OK;
+    return vxg_fail(VXG_ERROR_ARGUMENT, "%s must be 0 for a complex image, or both parts get it",
+                    parameter);
+}
+
+/* There too, for a value that voxels are given. A fraction is truncated. */
 static inline vxg_status check_fill_value(vxg_job *job, const char *parameter, vxg_type type)
 {
     if (vxg_job_is_pending(job, parameter) || is_in_range(vxg_job_real(job, parameter), type))
-        return VXG_OK;
+        return check_for_both_parts(job, parameter);
     return vxg_fail(VXG_ERROR_ARGUMENT, "%s=%.15g is outside the range of %s", parameter,
                     vxg_job_real(job, parameter), vxg_type_name(type));
 }
@@ -47,6 +57,25 @@ static inline vxg_status check_label(vxg_job *job, const char *parameter)
     return vxg_fail(VXG_ERROR_ARGUMENT, "%s=%.15g is %s of %s", parameter, value,
                     isfinite(value) && is_in_range(value, type) ? "no value" : "outside the range",
                     vxg_type_name(type));
+}
+
+#define COMPONENT_KIND                                                                             \
+    {                                                                                              \
+        "kind", VXG_CHOICE, VXG_OPTIONAL, .range = "vector|complex|colour|symmetric_tensor",       \
+                                          .help = "What the output's components are."              \
+    }
+
+/* In generate_output_information: applies that parameter to an output with so many components. */
+static inline vxg_status set_component_kind(vxg_job *job, int64_t components)
+{
+    vxg_info *out = vxg_job_output_info(job, 0);
+    out->components = components;
+    if (vxg_job_count(job, "kind"))
+        out->kind = (vxg_component_kind)vxg_job_integer(job, "kind");
+    if (vxg_kind_fits(out->kind, components))
+        return VXG_OK;
+    return vxg_fail(VXG_ERROR_MISMATCH, "kind=%s does not fit %lld component%s",
+                    vxg_kind_name(out->kind), (long long)components, plural(components));
 }
 
 /* Statements for an expression. The voxels between two parameters are those from `low` to `high`,

@@ -128,6 +128,8 @@ static void print_info(const char *path, const vxg_info *info, range values)
     print_list("direction", dimension * dimension, direction);
     print_scalar("minimum", values.minimum);
     print_scalar("maximum", values.maximum);
+    print_key("kind");
+    printf(as_json ? "\"%s\"" : "%s", vxg_kind_name(info->kind));
     puts(as_json ? "}" : "");
 }
 

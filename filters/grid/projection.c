@@ -22,6 +22,8 @@ static vxg_status describe_projection(vxg_job *job, int operation)
 
 static vxg_status describe_maximum(vxg_job *job)
 {
+    if (vxg_job_input_info(job, 0)->kind == VXG_KIND_COMPLEX)
+        return vxg_fail(VXG_ERROR_MISMATCH, "in0 is complex, and must be real: take its abs");
     return describe_projection(job, BLOCK_MAXIMUM);
 }
 

@@ -101,7 +101,7 @@ const vxg_filter_type statistics_filter = {
     .name = "statistics",
     .help = "Measures the extremes, mean, sample variance and sum of all values.",
     .inputs = 1,
-    .flags = VXG_VECTORS,
+    .flags = VXG_VECTORS | VXG_REFUSES_COMPLEX,
     .measurements = MEASUREMENTS,
     .generate_pipeline = generate_pipeline,
     .tolerance = 1e-12,
@@ -113,7 +113,7 @@ const vxg_filter_type minimum_maximum_filter = {
     .name = "minimum_maximum",
     .help = "Measures the lowest and the highest value.",
     .inputs = 1,
-    .flags = VXG_VECTORS,
+    .flags = VXG_VECTORS | VXG_REFUSES_COMPLEX,
     .measurements = (const char *const[]){"minimum", "maximum", NULL},
     .generate_pipeline = generate_pipeline,
 };

@@ -33,6 +33,7 @@ static vxg_status generate_output_information(vxg_job *job)
         return vxg_fail(VXG_ERROR_ARGUMENT, "colormap has %d value%s, but a colour takes 3", count,
                         plural(count));
     vxg_job_output_info(job, 0)->components = 3;
+    vxg_job_output_info(job, 0)->kind = VXG_KIND_COLOUR;
     return VXG_OK;
 }
 

@@ -58,7 +58,7 @@ static bool is_plain_factor(vxg_job *job, overflow how)
                                            .inputs = 1,                                            \
                                            .optional_inputs = 1,                                   \
                                            .outputs = 1,                                           \
-                                           .flags = VXG_VECTORS,                                   \
+                                           .flags = VXG_VECTORS | VXG_COMPLEX_ARITHMETIC,          \
                                            .parameters = CONSTANT,                                 \
                                            .generate_output_information = NAME##_formula,          \
                                            .state_size = sizeof(bool),                             \

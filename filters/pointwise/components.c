@@ -1,5 +1,5 @@
 /* Filters that put the components of vector images together and take them apart. */
-#include "family.h"
+#include "pixel_values.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -16,7 +16,8 @@ static vxg_status list_inputs(vxg_job *job)
                                    input);
     }
     snprintf(list + length, sizeof list - length, "]");
-    return vxg_job_set_expression(job, list);
+    vxg_job_set_expression(job, list);
+    return set_component_kind(job, vxg_job_inputs(job));
 }
 
 const vxg_filter_type compose_filter = {
@@ -26,6 +27,7 @@ const vxg_filter_type compose_filter = {
     .inputs = 1,
     .optional_inputs = VXG_MAX_INPUTS - 1,
     .outputs = 1,
+    .parameters = PARAMETERS(COMPONENT_KIND),
     .generate_output_information = list_inputs,
 };
 

@@ -16,6 +16,10 @@ const vxg_filter_type cast_filter = {
 
 static vxg_status choose_shift_scale(vxg_job *job)
 {
+    if (vxg_job_input_info(job, 0)->kind == VXG_KIND_COMPLEX)
+        return vxg_job_set_expression(
+            job, "z = (f64(a) + shift) * scale; x = clamp([z], output_lowest, output_highest);"
+                 "complex(x[0], x[1])");
     bool is_single =
         vxg_job_input_info(job, 0)->type == VXG_F32 && vxg_job_output_info(job, 0)->type == VXG_F32;
     if (!is_single || (is_settled(job, "scale") && suits_f32(vxg_job_real(job, "scale"))))
@@ -32,7 +36,7 @@ const vxg_filter_type shift_scale_filter = {
     .help = "Computes (value + shift) * scale, saturated to the output's type and truncated.",
     .inputs = 1,
     .outputs = 1,
-    .flags = VXG_VECTORS,
+    .flags = VXG_VECTORS | VXG_COMPLEX_ARITHMETIC,
     .parameters = PARAMETERS({"shift", VXG_REAL, .initial = "0", .help = "Added first."},
                              {"scale", VXG_REAL, .initial = "1", .help = "Multiplies the sum."},
                              OUTPUT_PIXEL_TYPE),
@@ -52,7 +56,7 @@ const vxg_filter_type clamp_filter = {
     .help = "Limits values to two bounds and to the range of the output's type.",
     .inputs = 1,
     .outputs = 1,
-    .flags = VXG_VECTORS,
+    .flags = VXG_VECTORS | VXG_REFUSES_COMPLEX,
     .parameters = PARAMETERS({"lower_bound", VXG_REAL, 0, "-1.7976931348623157e308", ANY_NUMBER,
                               .help = "What lower values become."},
                              {"upper_bound", VXG_REAL, 0, "1.7976931348623157e308", ANY_NUMBER,

@@ -45,7 +45,7 @@ const vxg_filter_type expression_filter = {
     .inputs = 1,
     .optional_inputs = LETTERS - 1,
     .outputs = 1,
-    .flags = VXG_VECTORS | VXG_MIXED_TYPES,
+    .flags = VXG_VECTORS | VXG_COMPLEX_ARITHMETIC | VXG_MIXED_TYPES,
     .parameters = PARAMETERS(
         {"formula", VXG_TEXT, .help = "About a, b, c and so on, which are in0, in1, in2."},
         {"output_pixel_type", VXG_PIXEL_TYPE, VXG_OPTIONAL,

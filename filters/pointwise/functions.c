@@ -4,10 +4,11 @@
 const vxg_filter_type abs_filter = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "abs",
-    .help = "Takes the absolute value. The lowest value of a signed integer type stays.",
+    .help =
+        "Takes the absolute value, or modulus. The lowest value of a signed integer type stays.",
     .inputs = 1,
     .outputs = 1,
-    .flags = VXG_VECTORS,
+    .flags = VXG_VECTORS | VXG_COMPLEX_ARITHMETIC,
     .expression = "abs(a)",
 };
 
@@ -17,7 +18,7 @@ const vxg_filter_type sqrt_filter = {
     .help = "Takes the square root.",
     .inputs = 1,
     .outputs = 1,
-    .flags = VXG_VECTORS,
+    .flags = VXG_VECTORS | VXG_COMPLEX_ARITHMETIC,
     .expression = "sqrt(a)",
 };
 
@@ -34,7 +35,7 @@ const vxg_filter_type square_filter = {
     .help = "Multiplies each value by itself. Integers saturate.",
     .inputs = 1,
     .outputs = 1,
-    .flags = VXG_VECTORS,
+    .flags = VXG_VECTORS | VXG_COMPLEX_ARITHMETIC,
     .generate_output_information = choose_square,
 };
 
@@ -44,7 +45,7 @@ const vxg_filter_type exp_filter = {
     .help = "Raises e to the power of each value.",
     .inputs = 1,
     .outputs = 1,
-    .flags = VXG_VECTORS,
+    .flags = VXG_VECTORS | VXG_COMPLEX_ARITHMETIC,
     .expression = "exp(a)",
     .tolerance = 1e-6,
 };
@@ -55,7 +56,7 @@ const vxg_filter_type log_filter = {
     .help = "Takes the natural logarithm.",
     .inputs = 1,
     .outputs = 1,
-    .flags = VXG_VECTORS,
+    .flags = VXG_VECTORS | VXG_COMPLEX_ARITHMETIC,
     .expression = "log(a)",
     .tolerance = 1e-6,
 };
@@ -66,7 +67,7 @@ const vxg_filter_type not_filter = {
     .help = "Gives 1 where the value is 0, and 0 elsewhere.",
     .inputs = 1,
     .outputs = 1,
-    .flags = VXG_VECTORS,
+    .flags = VXG_VECTORS | VXG_COMPLEX_ARITHMETIC,
     .types = VXG_INTEGER_TYPES,
     .expression = "!a",
 };

@@ -52,7 +52,7 @@ const vxg_filter_type invert_intensity_filter = {
     .help = "Subtracts each value from a maximum. Integers wrap.",
     .inputs = 1,
     .outputs = 1,
-    .flags = VXG_VECTORS,
+    .flags = VXG_VECTORS | VXG_COMPLEX_ARITHMETIC,
     .parameters = PARAMETERS({"maximum", VXG_REAL, 0, "255", FINITE,
                               .help = "What 0 becomes. ITK's C++ default is the type's highest."}),
     .generate_output_information = choose_inversion,
@@ -64,7 +64,7 @@ const vxg_filter_type sigmoid_filter = {
     .help = "Maps values onto a range by the curve 1 / (1 + exp((beta - value) / alpha)).",
     .inputs = 1,
     .outputs = 1,
-    .flags = VXG_VECTORS,
+    .flags = VXG_VECTORS | VXG_REFUSES_COMPLEX,
     .parameters = PARAMETERS(
         {"alpha", VXG_REAL, 0, "1", FINITE, .help = "The width of the rise; negative for a fall."},
         {"beta", VXG_REAL, 0, "0", FINITE, .help = "The value at the middle of the rise."},
@@ -88,7 +88,7 @@ const vxg_filter_type intensity_windowing_filter = {
     .help = "Maps a window of values linearly onto a range, and other values onto its ends.",
     .inputs = 1,
     .outputs = 1,
-    .flags = VXG_VECTORS,
+    .flags = VXG_VECTORS | VXG_REFUSES_COMPLEX,
     .parameters = PARAMETERS(
         {"window_minimum", VXG_REAL, 0, "0", FINITE,
          .help = "What becomes output_minimum. ITK's C++ default is the type's lowest."},
@@ -120,6 +120,7 @@ static vxg_status map_components(vxg_job *job, scalar_mapping *map)
         return vxg_fail(VXG_ERROR_MISMATCH, "in0 has %" PRId64 " components, and may have %d",
                         components, VXG_MAX_INPUTS);
     vxg_filter *composed = vxg_add(inner, "compose", NULL);
+    vxg_set_integer(composed, "kind", vxg_job_input_info(job, 0)->kind);
     for (int index = 0; index < components; index++) {
         vxg_filter *component = vxg_add(inner, "vector_index_selection_cast", source);
         vxg_set_integer(component, "index", index);
@@ -167,7 +168,7 @@ const vxg_filter_type rescale_intensity_filter = {
     .help = "Maps the image's own range of values linearly onto another.",
     .inputs = 1,
     .outputs = 1,
-    .flags = VXG_VECTORS,
+    .flags = VXG_VECTORS | VXG_REFUSES_COMPLEX,
     .parameters = PARAMETERS(OUTPUT_MINIMUM, OUTPUT_MAXIMUM),
     .generate_output_information = check_output_range,
     .generate_pipeline = rescale_components,
@@ -215,7 +216,7 @@ const vxg_filter_type normalize_filter = {
     .help = "Shifts and scales to a mean of 0 and a variance of 1. A constant image is refused.",
     .inputs = 1,
     .outputs = 1,
-    .flags = VXG_VECTORS,
+    .flags = VXG_VECTORS | VXG_REFUSES_COMPLEX,
     .output_type = VXG_F64,
     .generate_pipeline = normalize_components,
     .tolerance = 1e-12,

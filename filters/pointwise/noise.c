@@ -1,5 +1,6 @@
 /* Seeded noise. As in ITK, an integer result is rounded to nearest and saturates. */
 #include "hooks.h"
+#include "pixel_values.h"
 
 #include "kernels/pointwise/noise.cu.h"
 
@@ -85,6 +86,11 @@ static vxg_status add_noise(vxg_job *job, noising *self)
     return vxg_launch_over(kernel, self->out->samples);
 }
 
+static vxg_status check_mean(vxg_job *job)
+{
+    return check_for_both_parts(job, "mean");
+}
+
 static vxg_status add_gaussian_noise(vxg_job *job)
 {
     return add_noise(job, &(noising){.is_shot = false});
@@ -100,6 +106,7 @@ const vxg_filter_type additive_gaussian_noise_filter = {
     .parameters = PARAMETERS(
         {"standard_deviation", VXG_REAL, 0, "1", "[0, inf)", .help = "That of the noise."},
         {"mean", VXG_REAL, 0, "0", "(-inf, inf)", .help = "That of the noise."}, SEED),
+    .generate_output_information = check_mean,
     .generate_input_requested_region = request_the_piece,
     .generate_data = add_gaussian_noise,
     .gpu_generate_data = add_gaussian_noise,
@@ -118,7 +125,7 @@ const vxg_filter_type shot_noise_filter = {
     .help = "Replaces each value by a Poisson count with that mean. Negative values give 0.",
     .inputs = 1,
     .outputs = 1,
-    .flags = VXG_VECTORS | VXG_FUSES,
+    .flags = VXG_VECTORS | VXG_REFUSES_COMPLEX | VXG_FUSES,
     .parameters = PARAMETERS({"scale", VXG_REAL, 0, "1", "(0, inf)",
                               .help = "Counts to a unit of the image; more give less noise."},
                              SEED),

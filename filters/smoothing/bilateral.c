@@ -195,7 +195,7 @@ const vxg_filter_type bilateral_filter = {
         "Smooths among voxels of like value, which keeps edges. Integers are rounded to nearest.",
     .inputs = 1,
     .outputs = 1,
-    .flags = VXG_VECTORS | VXG_FUSES,
+    .flags = VXG_VECTORS | VXG_REFUSES_COMPLEX | VXG_FUSES,
     .parameters =
         PARAMETERS({"domain_sigma", VXG_REAL, VXG_PER_AXIS, "4", "[0, inf)",
                     .help = "The width of the Gaussian of distance, in millimetres."},

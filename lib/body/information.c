@@ -61,10 +61,12 @@ vxg_status body_begin_information(vxg_filter *filter)
             *output = VXG_INFO(.type = output->type, .dimension = 1, .size = {given->bins});
         if (given->output_type != VXG_ANY_TYPE)
             output->type = given->output_type;
-        if (given->components != VXG_AS_INPUT)
-            output->components = given->components == VXG_ONE_PER_AXIS && first
-                                     ? first->dimension
-                                     : max_i64(given->components, 1);
+        if (given->components == VXG_AS_INPUT)
+            continue;
+        output->kind = VXG_KIND_VECTOR;
+        output->components = given->components == VXG_ONE_PER_AXIS && first
+                                 ? first->dimension
+                                 : max_i64(given->components, 1);
     }
     return VXG_OK;
 }

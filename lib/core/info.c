@@ -34,6 +34,31 @@ size_t info_voxel_bytes(const vxg_info *info)
     return (size_t)info->components * vxg_type_size(info->type);
 }
 
+const char *vxg_kind_name(vxg_component_kind kind)
+{
+    static const char *const names[] = {"vector", "complex", "colour", "symmetric_tensor"};
+    return (unsigned)kind <= VXG_KIND_SYMMETRIC_TENSOR ? names[kind] : NULL;
+}
+
+bool vxg_kind_fits(vxg_component_kind kind, int64_t components)
+{
+    switch (kind) {
+    case VXG_KIND_COMPLEX:
+        return components == 2;
+    case VXG_KIND_COLOUR:
+        return components == 3 || components == 4;
+    case VXG_KIND_SYMMETRIC_TENSOR:
+        return components == 3 || components == 6 || components == 10;
+    default:
+        return kind == VXG_KIND_VECTOR;
+    }
+}
+
+bool info_has_complex_floats(const vxg_info *info)
+{
+    return info->kind == VXG_KIND_COMPLEX && !vxg_type_is_integer(info->type);
+}
+
 static void supply_defaults(vxg_info *info)
 {
     int dimension = info->dimension;
@@ -56,6 +81,9 @@ static void supply_defaults(vxg_info *info)
     }
     if (info->components == 0)
         info->components = 1;
+    /* Whoever copies an info and changes its components need not know of kinds. */
+    if (!vxg_kind_fits(info->kind, info->components))
+        info->kind = VXG_KIND_VECTOR;
 }
 
 static double minor_2x2(const double *upper, const double *lower, int a, int b)
@@ -132,6 +160,11 @@ vxg_status info_accept(vxg_info *to, const vxg_info *from)
     if (from->dimension < 1 || from->dimension > VXG_AXES)
         return vxg_fail(VXG_ERROR_ARGUMENT, "dimension %d is not between 1 and %d", from->dimension,
                         VXG_AXES);
+    if (!vxg_kind_name(from->kind))
+        return vxg_fail(VXG_ERROR_UNSUPPORTED,
+                        "%d is no kind of components: it needs a later Voxgraft, or was not "
+                        "initialised",
+                        (int)from->kind);
     memmove(to, from, sizeof *to);
     supply_defaults(to);
     TRY(check_sizes(to));
@@ -147,7 +180,7 @@ bool info_equal(const vxg_info *a, const vxg_info *b)
         for (int column = 0; column < VXG_AXES; column++)
             equal &= a->direction[row][column] == b->direction[row][column];
     }
-    return equal && a->components == b->components;
+    return equal && a->components == b->components && a->kind == b->kind;
 }
 
 /* ITK's tolerance, plus what storing a value as float32 can change. */

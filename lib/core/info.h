@@ -16,6 +16,8 @@ vxg_info info_of_region(const vxg_info *whole, const vxg_region *region);
 /* The inverse of the direction times the spacing. */
 void info_point_to_index(const vxg_info *info, double matrix[VXG_AXES][VXG_AXES]);
 size_t info_voxel_bytes(const vxg_info *info);
+/* Other libraries and most files have no type for complex integers, and get their parts. */
+bool info_has_complex_floats(const vxg_info *info);
 
 /* For messages: "512 x 512 x 133", and "i16 512 x 512 x 133" or "3 x f32 640 x 480". */
 typedef struct info_text {

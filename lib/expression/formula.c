@@ -14,8 +14,8 @@ enum { LONGEST_TEXT = 1 << 14 };
 
 static bool is_about_vectors(const formula *self, word name)
 {
-    static const char *const names[] = {"sum",  "sum_axes",   "per_axis",    "spacing",
-                                        "size", "components", "to_physical", "norm"};
+    static const char *const names[] = {"sum",        "sum_axes",    "per_axis", "spacing", "size",
+                                        "components", "to_physical", "norm",     "complex", "conj"};
     int parameter = find_parameter(self, name);
     if (parameter >= 0)
         return self->parameters[parameter].flags & (VXG_PER_AXIS | VXG_LIST);
@@ -42,7 +42,9 @@ static void scan(const formula *self, formula_traits *traits)
     }
     for (int input = 0; input < self->input_count; input++)
         if (self->inputs[input])
-            traits->per_sample &= self->inputs[input]->components == self->output->components;
+            traits->per_sample &=
+                self->inputs[input]->components == self->output->components &&
+                !(self->takes_complex && self->inputs[input]->kind == VXG_KIND_COMPLEX);
 }
 
 static vxg_type real_type(const formula *self, bool is_stencil)
@@ -138,6 +140,7 @@ vxg_status formula_analyse(const formula *self, formula_traits *traits)
     vxg_status status = program_finish(&attempt.program);
     measure(&attempt.program, traits);
     program_free(&attempt.program);
+    traits->is_complex = result.is_complex;
     traits->components = traits->per_sample ? self->output->components : result.count;
     return status;
 }

@@ -13,11 +13,13 @@ typedef struct formula {
     int input_count;
     const vxg_info *const *inputs; /* NULL where one is not connected */
     const vxg_info *output;
+    bool takes_complex; /* a complex input is one number, and not a vector of its parts */
 } formula;
 
 typedef struct formula_traits {
     bool per_sample; /* treats all components alike, so it need not know where a voxel ends */
     bool is_stencil; /* looks at input 0's neighbours, or at the voxel's index */
+    bool is_complex; /* the result is */
     int radius[VXG_AXES];
     int64_t components; /* of the result */
     int weight;         /* steps, when it goes voxel by voxel */

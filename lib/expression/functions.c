@@ -35,11 +35,21 @@ static term norm(parser *self, term vector)
     return length;
 }
 
+static term conjugate(parser *self, term value)
+{
+    if (!value.is_complex)
+        return value;
+    term minus_one = term_of(self, arithmetic_integer(self->program, -1));
+    term imaginary_part = apply(self, OP_MULTIPLY, element(self, value, 1), minus_one);
+    return complex_of(self, element(self, value, 0), imaginary_part);
+}
+
 static term convert(parser *self, term value, vxg_type type, int (*how)(program *, int, vxg_type))
 {
     term result = term_new(self, value.count);
     for (int i = 0; i < result.count; i++)
         term_set(self, result, i, how(self->program, term_get(self, value, i), type));
+    result.is_complex = value.is_complex && result.count == 2;
     return result;
 }
 
@@ -120,6 +130,10 @@ term parse_call(parser *self, word name)
         return sum(self, arguments[0]);
     if (count == 1 && word_is(name, "norm"))
         return norm(self, arguments[0]);
+    if (count == 2 && word_is(name, "complex"))
+        return complex_of(self, arguments[0], arguments[1]);
+    if (count == 1 && word_is(name, "conj"))
+        return conjugate(self, arguments[0]);
     if (count == 1 && word_is(name, "to_physical"))
         return to_physical(self, arguments[0]);
     /* In this order of operands, a NaN passes through. */

@@ -100,6 +100,8 @@ static term parse_input(parser *self, word name, int input)
         term_set(self, voxel, i,
                  is_neighbour ? arithmetic_as_real(self->program, value, self->real) : value);
     }
+    voxel.is_complex =
+        self->formula->takes_complex && info->kind == VXG_KIND_COMPLEX && voxel.count == 2;
     return voxel;
 }
 

@@ -24,7 +24,7 @@ bool parser_failed(const parser *self)
 term parser_fail(parser *self, const char *format, ...)
 {
     if (parser_failed(self))
-        return (term){0, 1};
+        return (term){.count = 1};
     char problem[256];
     va_list arguments;
     va_start(arguments, format);
@@ -38,7 +38,7 @@ term parser_fail(parser *self, const char *format, ...)
     program_fail(self->program,
                  vxg_fail(VXG_ERROR_ARGUMENT, "%s, %s \"%.*s\" in the expression", problem, where,
                           shown ? shown : LONGEST_QUOTE, self->at - shown));
-    return (term){0, 1};
+    return (term){.count = 1};
 }
 
 char parser_peek(parser *self)
@@ -69,11 +69,11 @@ term term_new(parser *self, int count)
 {
     if (count > MOST_ELEMENTS - self->elements.count)
         return parser_fail(self, "there are too many values: the limit is %d", MOST_ELEMENTS);
-    term made = {self->elements.count, count};
+    term made = {self->elements.count, count, false};
     for (int i = 0; i < count; i++)
         if (LIST_ADD(self->elements, NO_STEP) != VXG_OK)
             program_fail(self->program, VXG_ERROR_MEMORY);
-    return parser_failed(self) ? (term){0, 1} : made;
+    return parser_failed(self) ? (term){.count = 1} : made;
 }
 
 void term_set(parser *self, term vector, int element, int step_number)
@@ -98,6 +98,9 @@ term term_of(parser *self, int step_number)
 
 term term_apply(parser *self, opcode code, int count, const term *operands)
 {
+    for (int i = 0; i < count; i++)
+        if (operands[i].is_complex)
+            return complex_apply(self, code, count, operands);
     int length = 1;
     for (int i = 0; i < count; i++) {
         if (operands[i].count != 1 && length != 1 && operands[i].count != length)
@@ -132,6 +135,8 @@ static term with_integer(parser *self, opcode code, term left, int64_t right)
 
 static term truth(parser *self, term value)
 {
+    if (value.is_complex)
+        return with_integer(self, OP_NOT_EQUAL, value, 0);
     term result = term_new(self, value.count);
     for (int i = 0; i < result.count; i++)
         term_set(self, result, i, arithmetic_truth(self->program, term_get(self, value, i)));
@@ -172,7 +177,7 @@ static term parse_number(parser *self)
 
 static term parse_vector(parser *self)
 {
-    term whole = {0, 0};
+    term whole = {0};
     do {
         term part = parse_expression(self);
         term joined = term_new(self, whole.count + part.count);

@@ -5,9 +5,10 @@
 
 #include "expression/formula.h"
 
-/* A scalar or a vector: a stretch of the parser's `elements`. */
+/* A scalar, a vector or a complex number: a stretch of the parser's `elements`. */
 typedef struct term {
     int first, count;
+    bool is_complex; /* its two elements are the parts of one number */
 } term;
 
 typedef struct word {
@@ -60,6 +61,13 @@ term parse_name(parser *self, word name);
 /* -1 if there is none of that name. */
 int find_input(word name);
 int find_parameter(const formula *of, word name);
+
+/* complex.c */
+term complex_of(parser *self, term real_part, term imaginary_part);
+/* Part 0 or 1, also of a real scalar. */
+term complex_part(parser *self, term value, int which);
+/* As term_apply, where some operand is complex. */
+term complex_apply(parser *self, opcode code, int count, const term *operands);
 
 /* functions.c: what follows the parenthesis after a function's name. */
 term parse_call(parser *self, word name);

@@ -24,14 +24,31 @@ static int32_t device_type_of(const device *owner)
 
 static vxg_status read_type(const dl_tensor *tensor, vxg_type *type)
 {
-    uint8_t code = tensor->code == DL_BOOL ? DL_UINT : tensor->code;
+    size_t parts = tensor->code == DL_COMPLEX ? 2 : 1;
+    uint8_t code = tensor->code == DL_BOOL ? DL_UINT : parts == 2 ? DL_FLOAT : tensor->code;
     for (*type = VXG_U8; *type <= VXG_F64; (*type)++)
-        if (CODES[*type] == code && 8 * vxg_type_size(*type) == tensor->bits && tensor->queues == 1)
+        if (CODES[*type] == code && 8 * parts * vxg_type_size(*type) == tensor->bits &&
+            tensor->lanes == 1)
             return VXG_OK;
     return vxg_fail(VXG_ERROR_MISMATCH,
-                    "the tensor's type (code %d, %d bits, %d queues) is not a pixel type: "
-                    "use integers, or floats of 32 or 64 bits",
-                    tensor->code, tensor->bits, tensor->queues);
+                    "the tensor's type (code %d, %d bits, %d lanes) is not a pixel type: "
+                    "use integers, floats of 32 or 64 bits, or complex numbers of those",
+                    tensor->code, tensor->bits, tensor->lanes);
+}
+
+/* Makes the two parts the fastest axis. */
+static vxg_status split_complex(bool is_vector, strided_layout *layout)
+{
+    if (is_vector && layout->size[0] > 1)
+        return vxg_fail(VXG_ERROR_MISMATCH, "vectors of complex numbers are no pixel type");
+    for (int axis = STRIDED_AXES - 1; axis > 0; axis--) {
+        layout->size[axis] = layout->size[axis - !is_vector];
+        if (__builtin_mul_overflow(layout->stride[axis - !is_vector], 2, &layout->stride[axis]))
+            return vxg_fail(VXG_ERROR_ARGUMENT, "the strides reach beyond any memory");
+    }
+    layout->size[0] = 2;
+    layout->stride[0] = 1;
+    return VXG_OK;
 }
 
 static vxg_status read_shape(const dl_tensor *tensor, bool is_vector, vxg_info *info,
@@ -48,6 +65,11 @@ static vxg_status read_shape(const dl_tensor *tensor, bool is_vector, vxg_info *
             return vxg_fail(VXG_ERROR_MISMATCH, "the array is empty");
     }
     info->dimension = tensor->ndim - is_vector;
+    if (tensor->code == DL_COMPLEX) {
+        TRY(split_complex(is_vector, layout));
+        info->kind = VXG_KIND_COMPLEX;
+        is_vector = true;
+    }
     info->components = is_vector ? layout->size[0] : 1;
     memcpy(info->size, layout->size + is_vector, sizeof info->size);
     return info_accept(info, info);
@@ -161,10 +183,11 @@ static dl_tensor describe(exported *self, void *voxels)
 {
     const vxg_info *info = &self->image->info;
     const device *owner = self->context ? self->context->device : NULL;
+    bool is_complex = info_has_complex_floats(info);
     int count = 0;
     for (int axis = info->dimension - 1; axis >= 0; axis--)
         self->shape[count++] = info->size[axis];
-    if (info->components > 1)
+    if (info->components > 1 && !is_complex)
         self->shape[count++] = info->components;
     int64_t stride = 1;
     for (int axis = count - 1; axis >= 0; stride *= self->shape[axis--])
@@ -174,9 +197,9 @@ static dl_tensor describe(exported *self, void *voxels)
         .device_type = device_type_of(owner),
         .device_id = owner ? owner->ordinal : 0,
         .ndim = count,
-        .code = CODES[info->type],
-        .bits = (uint8_t)(8 * vxg_type_size(info->type)),
-        .queues = 1,
+        .code = is_complex ? DL_COMPLEX : CODES[info->type],
+        .bits = (uint8_t)((is_complex ? 16 : 8) * vxg_type_size(info->type)),
+        .lanes = 1,
         .shape = self->shape,
         .strides = self->strides,
     };

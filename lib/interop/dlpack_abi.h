@@ -6,7 +6,7 @@
 
 enum { DL_MAJOR_VERSION = 1 };
 enum { DL_CPU = 1, DL_CUDA = 2, DL_CUDA_HOST = 3, DL_EXTENSION = 12, DL_CUDA_MANAGED = 13 };
-enum { DL_INT = 0, DL_UINT = 1, DL_FLOAT = 2, DL_BOOL = 6 };
+enum { DL_INT = 0, DL_UINT = 1, DL_FLOAT = 2, DL_COMPLEX = 5, DL_BOOL = 6 };
 enum { DL_READ_ONLY = 1 << 0 };
 
 typedef struct dl_tensor {
@@ -14,7 +14,7 @@ typedef struct dl_tensor {
     int32_t device_type, device_id;
     int32_t ndim;
     uint8_t code, bits;
-    uint16_t queues;
+    uint16_t lanes;
     int64_t *shape;
     int64_t *strides; /* in elements; NULL means packed */
     uint64_t byte_offset;

@@ -40,7 +40,7 @@ typedef struct file_layout {
     bool header_counts_bytes; /* so it is written again at the end, at the same length */
     output_packing packing;
     bool big_endian; /* it starts as the host's */
-    bool is_planar;  /* each component is a whole image of its own */
+    bool is_planar;  /* each component is a whole image, in the order of component_of_plane */
 } file_layout;
 
 typedef struct file_format {

@@ -72,6 +72,7 @@ static void describe(const struct jpeg_decompress_struct *codec, vxg_info *info)
     grid_reset(info, 2);
     info->type = VXG_U8;
     info->components = codec->num_components == 4 ? 3 : codec->num_components;
+    info->kind = info->components > 2 ? VXG_KIND_COLOUR : VXG_KIND_VECTOR;
     info->size[0] = codec->image_width;
     info->size[1] = codec->image_height;
     bool has_unit = codec->density_unit == PER_INCH || codec->density_unit == PER_CENTIMETRE;

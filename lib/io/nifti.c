@@ -30,6 +30,12 @@ static const struct {
     {DT_COMPLEX64, VXG_F32, 2}, {DT_COMPLEX128, VXG_F64, 2}, {0},
 };
 
+static vxg_component_kind kind_of_type(int entry)
+{
+    int components = TYPES[entry].components;
+    return components > 2 ? VXG_KIND_COLOUR : components == 2 ? VXG_KIND_COMPLEX : VXG_KIND_VECTOR;
+}
+
 /* The two versions give their fields the same names. The code below works on version 2. */
 #define COPY_FIELDS(to, from)                                                                      \
     do {                                                                                           \
@@ -44,6 +50,7 @@ static const struct {
         }                                                                                          \
         (to)->datatype = (from)->datatype;                                                         \
         (to)->bitpix = (from)->bitpix;                                                             \
+        (to)->intent_p1 = (from)->intent_p1;                                                       \
         (to)->intent_code = (from)->intent_code;                                                   \
         (to)->scl_slope = (from)->scl_slope;                                                       \
         (to)->scl_inter = (from)->scl_inter;                                                       \
@@ -213,6 +220,8 @@ static vxg_status read_sizes(vxg_file *file, const nifti_2_header *header)
     if (is_vector) {
         info->components = header->dim[5];
         file->stored.plane_axes = VXG_AXES;
+        file->stored.has_lower_triangles = header->intent_code == NIFTI_INTENT_SYMMATRIX;
+        info->kind = file->stored.has_lower_triangles ? VXG_KIND_SYMMETRIC_TENSOR : VXG_KIND_VECTOR;
     }
     return VXG_OK;
 }
@@ -226,9 +235,10 @@ static vxg_status read_type(vxg_file *file, const nifti_2_header *header)
         return vxg_fail(VXG_ERROR_IO, "the datatype %d is no pixel type", header->datatype);
     file->stored.type = file->info.type = TYPES[entry].type;
     file->info.components = TYPES[entry].components;
+    file->info.kind = kind_of_type(entry);
 
     double slope = header->scl_slope, shift = isfinite(header->scl_inter) ? header->scl_inter : 0;
-    bool is_colour = TYPES[entry].components > 2;
+    bool is_colour = file->info.kind == VXG_KIND_COLOUR;
     if (isfinite(slope) && slope != 0 && (slope != 1 || shift != 0) && !is_colour) {
         file->stored.rescaling = (rescaling){slope, shift};
         file->info.type = file->info.type == VXG_F64 ? VXG_F64 : VXG_F32;
@@ -447,6 +457,18 @@ static void describe_geometry(vxg_info info, nifti_2_header *header)
     header->xyzt_units = NIFTI_UNITS_MM | NIFTI_UNITS_SEC;
 }
 
+/* The entry for complex numbers or colours if there is one, and else that for one component. */
+static int type_of_whole_voxel(const vxg_info *info)
+{
+    int found = 0;
+    for (int entry = 0; TYPES[entry].code; entry++)
+        if (TYPES[entry].type == info->type &&
+            (TYPES[entry].components == 1 ||
+             (TYPES[entry].components == info->components && kind_of_type(entry) == info->kind)))
+            found = entry;
+    return found;
+}
+
 static nifti_2_header describe(const vxg_info *info)
 {
     nifti_2_header header = {.sizeof_hdr = sizeof header, .scl_slope = 1};
@@ -455,14 +477,17 @@ static nifti_2_header describe(const vxg_info *info)
         header.pixdim[axis + 1] =
             axis < VXG_AXES ? info->spacing[axis] * sqrt(column_product(info, axis, axis)) : 1;
     }
-    header.dim[0] = info->components > 1 ? 5 : info->dimension;
-    header.dim[5] = info->components;
-    header.intent_code = info->components > 1 ? NIFTI_INTENT_VECTOR : NIFTI_INTENT_NONE;
-    int entry = 0;
-    while (TYPES[entry].type != info->type)
-        entry++;
+    int entry = type_of_whole_voxel(info);
+    bool is_vector = info->components > TYPES[entry].components;
+    header.dim[0] = is_vector ? 5 : info->dimension;
+    header.dim[5] = is_vector ? info->components : 1;
+    header.intent_code = is_vector ? NIFTI_INTENT_VECTOR : NIFTI_INTENT_NONE;
+    if (info->kind == VXG_KIND_SYMMETRIC_TENSOR) {
+        header.intent_code = NIFTI_INTENT_SYMMATRIX;
+        header.intent_p1 = tensor_rows(info);
+    }
     header.datatype = (int16_t)TYPES[entry].code;
-    header.bitpix = (int16_t)(8 * vxg_type_size(info->type));
+    header.bitpix = (int16_t)(8 * TYPES[entry].components * (int)vxg_type_size(info->type));
     describe_geometry(*info, &header);
     return header;
 }
@@ -573,7 +598,7 @@ static vxg_status lay_out(const write_request *request, file_layout *layout)
 {
     layout->write_header = write_header;
     layout->packing = packing_of(request->path);
-    layout->is_planar = true;
+    layout->is_planar = TYPES[type_of_whole_voxel(&request->info)].components == 1;
     if (is_single_file(request->path))
         return VXG_OK;
     char *real = follow_member(request->path);

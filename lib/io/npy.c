@@ -3,6 +3,7 @@
 
 #include "core/convert.h"
 #include "core/error.h"
+#include "core/info.h"
 #include "core/number.h"
 #include "core/region.h"
 #include "io/words.h"
@@ -56,6 +57,7 @@ static vxg_status parse_type(vxg_file *file, const char *value)
     file->info.type = type_named(TYPES, code);
     self->is_complex = code[0] == 'c';
     file->info.components = self->is_complex ? 2 : 1;
+    file->info.kind = self->is_complex ? VXG_KIND_COMPLEX : VXG_KIND_VECTOR;
     if (!file->info.type)
         return vxg_fail(VXG_ERROR_IO,
                         "the dtype %.*s is no pixel type: save integers, float32 or float64",
@@ -166,13 +168,15 @@ static vxg_status write_header(output *to, const write_request *request, const c
     (void)data_name, (void)data_bytes;
     const vxg_info *info = &request->info;
     const char *order = vxg_type_size(info->type) == 1 ? "|" : HOST_IS_BIG_ENDIAN ? ">" : "<";
+    bool is_complex = info_has_complex_floats(info);
+    const char *complex_name = info->type == VXG_F32 ? "c8" : "c16";
     text header = {0};
     text_add_bytes(&header, "\x93NUMPY\1\0\0\0", PREAMBLE_BYTES);
     text_printf(&header, "{'descr': '%s%s', 'fortran_order': False, 'shape': (", order,
-                name_of_type(TYPES, info->type));
+                is_complex ? complex_name : name_of_type(TYPES, info->type));
     for (int axis = info->dimension - 1; axis >= 0; axis--)
         text_printf(&header, "%" PRId64 ", ", info->size[axis]);
-    if (info->components > 1)
+    if (info->components > 1 && !is_complex)
         text_printf(&header, "%" PRId64, info->components);
     text_add(&header, ")}");
     text_printf(&header, "%*s\n", ALIGNMENT - 1 - (int)(header.length % ALIGNMENT), "");

@@ -28,9 +28,24 @@ static const type_names TYPES[] = {
     {0},
 };
 
+/* The first that fits is written. */
+static const struct {
+    const char *name;
+    vxg_component_kind kind;
+    int components;
+} KINDS[] = {{"complex", VXG_KIND_COMPLEX, 2},
+             {"RGB-color", VXG_KIND_COLOUR, 3},
+             {"RGBA-color", VXG_KIND_COLOUR, 4},
+             {"3-color", VXG_KIND_COLOUR, 3},
+             {"4-color", VXG_KIND_COLOUR, 4},
+             {"2D-symmetric-matrix", VXG_KIND_SYMMETRIC_TENSOR, 3},
+             {"3D-symmetric-matrix", VXG_KIND_SYMMETRIC_TENSOR, 6},
+             {0}};
+
 /* The file's axes: the image's, and at most one that holds the components. */
 typedef struct nrrd_axes {
     int count, components_axis;
+    vxg_component_kind kind;
     int space; /* the length of the vectors, or 0 without a space */
     int64_t size[MOST_AXES];
     bool has_step[MOST_AXES];
@@ -155,6 +170,9 @@ static vxg_status read_axes(const field_list *fields, nrrd_axes *axes)
         bool is_known = kind && !is_one_of(kind, "none|???");
         if (is_known ? !is_one_of(kind, "domain|space|time") : has_steps)
             axes->components_axis = axes->has_step[axis] || count == 1 ? -1 : axis;
+        for (int i = 0; is_known && axes->components_axis == axis && KINDS[i].name; i++)
+            if (same_word(kind, KINDS[i].name) && axes->size[axis] == KINDS[i].components)
+                axes->kind = KINDS[i].kind;
     }
     if (axes->components_axis < 0 && count > VXG_AXES)
         return vxg_fail(VXG_ERROR_IO, "the dimension is 5, and no axis holds components");
@@ -243,6 +261,7 @@ static vxg_status read_grid(const field_list *fields, const nrrd_axes *axes, vxg
     grid_reset(info, axes->count - (axes->components_axis >= 0));
     if (axes->components_axis >= 0) {
         info->components = axes->size[axes->components_axis];
+        info->kind = axes->kind;
         file->stored.plane_axes = axes->components_axis;
     }
     TRY(read_plain_axes(fields, axes, info));
@@ -332,6 +351,14 @@ static void add_vector(text *to, int length, const double *vector)
     text_add(to, ")");
 }
 
+static const char *name_of_kind(const vxg_info *info)
+{
+    for (int i = 0; KINDS[i].name; i++)
+        if (KINDS[i].kind == info->kind && KINDS[i].components == info->components)
+            return KINDS[i].name;
+    return "vector";
+}
+
 static vxg_status write_header(output *to, const write_request *request, const char *data_name,
                                int64_t data_bytes)
 {
@@ -355,7 +382,7 @@ static vxg_status write_header(output *to, const write_request *request, const c
             step[row] = info->direction[row][axis] * info->spacing[axis];
         add_vector(&header, n, step);
     }
-    text_printf(&header, "\nkinds:%s", is_vector ? " vector" : "");
+    text_printf(&header, "\nkinds:%s%s", is_vector ? " " : "", is_vector ? name_of_kind(info) : "");
     for (int axis = 0; axis < n; axis++)
         text_add(&header, " domain");
     text_printf(&header,

@@ -74,6 +74,7 @@ static int prepare(png_structp png, png_infop tags, vxg_info *info)
     grid_reset(info, 2);
     info->type = png_get_bit_depth(png, tags) == 16 ? VXG_U16 : VXG_U8;
     info->components = png_get_channels(png, tags);
+    info->kind = info->components > 2 ? VXG_KIND_COLOUR : VXG_KIND_VECTOR;
     info->size[0] = png_get_image_width(png, tags);
     info->size[1] = png_get_image_height(png, tags);
     read_spacing(png, tags, info);

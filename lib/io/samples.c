@@ -41,3 +41,13 @@ void rescale_samples(void *to, vxg_type to_type, const void *from, vxg_type from
                         values, step);
     }
 }
+
+int64_t component_of_plane(const vxg_info *info, int64_t plane)
+{
+    if (info->kind != VXG_KIND_SYMMETRIC_TENSOR)
+        return plane;
+    int64_t row = 0, column = plane;
+    while (column > row)
+        column -= ++row;
+    return column * tensor_rows(info) - column * (column + 1) / 2 + row;
+}

@@ -16,6 +16,13 @@ static inline uint32_t little_endian_u32(const unsigned char *bytes)
     return bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
 
+static inline int tensor_rows(const vxg_info *info)
+{
+    return info->components == 3 ? 2 : info->components == 6 ? 3 : 4;
+}
+
+/* NIfTI lists the lower triangle of a symmetric tensor by rows, and an image the upper one. */
+int64_t component_of_plane(const vxg_info *info, int64_t plane);
 void swap_bytes(void *samples, size_t size, int64_t count);
 /* Results beyond an integer type saturate. The two runs do not overlap. */
 void rescale_samples(void *to, vxg_type to_type, const void *from, vxg_type from_type,

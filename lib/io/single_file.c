@@ -141,7 +141,8 @@ static vxg_status write_slices(void *state, int64_t first, int64_t count, const 
     for (int64_t plane = 0; plane < planes; plane++)
         for (int64_t done = 0; done < bytes; done += BLOCK_BYTES) {
             int64_t samples = min_i64(BLOCK_BYTES, bytes - done) / size;
-            const char *from = (const char *)voxels + done * planes + plane * size;
+            const char *from =
+                (const char *)voxels + done * planes + component_of_plane(info, plane) * size;
             copy_samples((size_t)size, self->block, 1, from, planes, samples);
             if (swaps)
                 swap_bytes(self->block, (size_t)size, samples);

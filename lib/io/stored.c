@@ -311,15 +311,18 @@ static vxg_status read_planes(stored_voxels *stored, const vxg_info *info, int64
 {
     int64_t components = info->components;
     size_t size = vxg_type_size(info->type);
-    if (plane == 1)
+    if (plane == 1 && !stored->has_lower_triangles)
         return read_converted(stored, info->type, first * components, count * components, to, 1,
                               blocks);
     for (int64_t run = 0; count > 0; first += run, count -= run) {
         int64_t within = first % plane, start = (first - within) * components + within;
         run = min_i64(count, plane - within);
-        for (int64_t component = 0; component < components; component++)
-            TRY(read_converted(stored, info->type, start + component * plane, run,
+        for (int64_t which = 0; which < components; which++) {
+            int64_t component =
+                stored->has_lower_triangles ? component_of_plane(info, which) : which;
+            TRY(read_converted(stored, info->type, start + which * plane, run,
                                to + (size_t)component * size, components, blocks));
+        }
         to += (size_t)(run * components) * size;
     }
     return VXG_OK;

@@ -18,6 +18,7 @@ typedef struct stored_voxels {
     vxg_type type; /* if it is not the image's */
     rescaling rescaling;
     int plane_axes;           /* how many of the image's axes run faster than the components */
+    bool has_lower_triangles; /* the components come in the order of component_of_plane */
     int64_t offset;           /* bytes to skip in each file, */
     int64_t skipped_lines;    /* then lines, */
     int64_t skipped_bytes;    /* then bytes after inflating, or STORED_AT_END */

@@ -130,6 +130,7 @@ static void arrange_pages(vxg_file *file, const char *imagej, int64_t pages)
     }
     self->channels = channels;
     info->components *= channels;
+    info->kind = channels > 1 ? VXG_KIND_VECTOR : info->kind;
     if (slices > 1)
         info->size[info->dimension++] = slices;
     if (frames > 1)

@@ -121,6 +121,9 @@ static vxg_status describe_samples(TIFF *tiff, tiff_page *page)
     page->is_planar = planar == PLANARCONFIG_SEPARATE && page->samples > 1;
     page->info.type = sample_type(format, page->bits);
     page->info.components = page->samples;
+    if (page->photometric == PHOTOMETRIC_RGB || page->photometric == PHOTOMETRIC_YCBCR ||
+        page->photometric == PHOTOMETRIC_PALETTE)
+        page->info.kind = VXG_KIND_COLOUR;
     if (!page->info.type)
         return vxg_fail(VXG_ERROR_IO, "samples of %d bits in format %d are no pixel type",
                         page->bits, format);

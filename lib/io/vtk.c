@@ -151,6 +151,7 @@ static vxg_status read_array(vxg_file *file, input *from, char *line)
         file->stored.type = VXG_F32;
         file->stored.rescaling = (rescaling){255, 0.5};
     }
+    info->kind = VXG_KIND_COLOUR;
     return set_type(info, "unsigned_char", words[2]);
 }
 
@@ -222,7 +223,9 @@ static vxg_status write_header(output *to, const write_request *request, const c
     text_add(&header, "\nORIGIN");
     add_reals(&header, 3, info->origin);
     text_printf(&header, "\nPOINT_DATA %" PRId64 "\n", samples / info->components);
-    if (info->components == 3 && !vxg_type_is_integer(info->type))
+    if (info->kind == VXG_KIND_COLOUR && info->type == VXG_U8)
+        text_printf(&header, "COLOR_SCALARS colours %" PRId64 "\n", info->components);
+    else if (info->components == 3 && !vxg_type_is_integer(info->type))
         text_printf(&header, "VECTORS vectors %s\n", type);
     else
         text_printf(&header, "SCALARS scalars %s %" PRId64 "\nLOOKUP_TABLE default\n", type,

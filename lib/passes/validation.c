@@ -56,6 +56,11 @@ static vxg_status check_input(const vxg_filter *filter, int input)
     if (info->components > 1 && !(type->flags & VXG_VECTORS))
         return vxg_fail(VXG_ERROR_MISMATCH, "in%d has %" PRId64 " components, and must have one",
                         input, info->components);
+    if (info->kind == VXG_KIND_COMPLEX && (type->flags & VXG_REFUSES_COMPLEX))
+        return vxg_fail(VXG_ERROR_MISMATCH,
+                        "in%d is complex, and must be real: take its abs, or its parts with "
+                        "change_information kind=vector",
+                        input);
     if (input == 0 && type->types && !(type->types & VXG_BIT(info->type)))
         return refuse_type(type, info->type);
     if (input == 0 && type->dimensions && !(type->dimensions & VXG_BIT(info->dimension)))
@@ -106,7 +111,7 @@ static hash form_of(const vxg_filter *filter)
     for (int input = -1; input < filter->input_count; input++) {
         const vxg_info *info = input < 0 ? output : filter->input_infos[input];
         hash_add_integer(&form, info ? (uint64_t)info->type << 8 | (uint64_t)info->dimension : 0);
-        hash_add_integer(&form, info ? (uint64_t)info->components : 0);
+        hash_add_integer(&form, info ? (uint64_t)info->components << 4 | info->kind : 0);
     }
     return form;
 }
@@ -124,9 +129,13 @@ static vxg_status analyse_expression(vxg_filter *filter)
                      memcmp(info->size, output->size, sizeof info->size) != 0))
             return vxg_fail(VXG_ERROR_MISMATCH, "in%d has another size than the output", input);
     }
-    filter->expression.formula =
-        (formula){expression,          filter->type->parameters, filter->value_counts,
-                  filter->input_count, filter->input_infos,      output};
+    filter->expression.formula = (formula){expression,
+                                           filter->type->parameters,
+                                           filter->value_counts,
+                                           filter->input_count,
+                                           filter->input_infos,
+                                           output,
+                                           filter->type->flags & VXG_COMPLEX_ARITHMETIC};
     hash form = form_of(filter);
     if (!hash_equal(form, filter->expression.form)) {
         filter->expression.form = (hash){0};
@@ -134,7 +143,19 @@ static vxg_status analyse_expression(vxg_filter *filter)
         filter->expression.form = form;
     }
     output->components = filter->expression.traits.components;
+    if (filter->expression.traits.is_complex)
+        output->kind = VXG_KIND_COMPLEX;
+    else if (output->kind == VXG_KIND_COMPLEX && filter->expression.formula.takes_complex)
+        output->kind = VXG_KIND_VECTOR;
     return info_accept(output, output);
+}
+
+/* Another number of components may fit a tensor by chance, as three eigenvalues would. */
+static void drop_inherited_tensor(const vxg_info *input, vxg_info *output)
+{
+    if (input && input->kind == VXG_KIND_SYMMETRIC_TENSOR && output->kind == input->kind &&
+        output->components != input->components)
+        output->kind = VXG_KIND_VECTOR;
 }
 
 static vxg_status compute_outputs(vxg_filter *filter)
@@ -154,8 +175,10 @@ static vxg_status compute_outputs(vxg_filter *filter)
         TRY(info_accept(&filter->outputs[output].info, &filter->outputs[output].info));
     if (!filter->hooks.generate[ON_HOST] && !filter->hooks.generate[ON_DEVICE])
         TRY(analyse_expression(filter));
-    for (int output = 0; output < type->outputs; output++)
+    for (int output = 0; output < type->outputs; output++) {
+        drop_inherited_tensor(filter->input_infos[0], &filter->outputs[output].info);
         outlet_set_info(&filter->outputs[output], &filter->outputs[output].info);
+    }
     return VXG_OK;
 }
 

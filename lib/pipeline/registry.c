@@ -44,7 +44,7 @@ static vxg_status check_objects(const vxg_filter_type *type)
 
 static vxg_status check_shape(const vxg_filter_type *type)
 {
-    TRY(check_flags("it", type->flags, 2 * VXG_REPEATABLE - 1));
+    TRY(check_flags("it", type->flags, 2 * VXG_REFUSES_COMPLEX - 1));
     if (type->inputs < 0 || type->optional_inputs < 0 || type->outputs < 0 ||
         type->inputs > VXG_MAX_INPUTS - type->optional_inputs || type->outputs > VXG_MAX_INPUTS)
         return vxg_fail(VXG_ERROR_ARGUMENT, "inputs and outputs must each number 0 to %d",

@@ -78,10 +78,22 @@ def _with_grid(image: _image.Image, grid: dict[str, ArrayLike]) -> _image.Image:
     return image._on_grid(info)
 
 
+def _with_kind(image: _image.Image, kind: str) -> _image.Image:
+    if kind not in c.KIND_NAMES:
+        raise ArgumentError(f"kind={kind!r} is not one of {', '.join(c.KIND_NAMES)}")
+    info = c.Info.from_buffer_copy(image._info)
+    info.kind = c.KIND_NAMES.index(kind)
+    changed = image._on_grid(info)
+    if changed.kind != kind:
+        raise ArgumentError(f"kind={kind!r} does not fit voxels of {image.components} components")
+    return changed
+
+
 def asimage(
     array: _image.ImageLike,
     *,
     vector: bool = False,
+    kind: str | None = None,
     spacing: ArrayLike | None = None,
     origin: ArrayLike | None = None,
     direction: ArrayLike | None = None,
@@ -89,6 +101,7 @@ def asimage(
     """Wraps an array or a vtkImageData, or gives an image another grid, without a copy.
 
     The array's last axis is x, or with `vector` the components. Geometry is given x first.
+    `kind` says what the components are: "vector", "complex", "colour" or "symmetric_tensor".
     The image follows the array's changes. If that is not contiguous in C's order, each use copies
     it, and the image is read-only. An image of SimpleITK's is copied once, with its grid.
     """
@@ -110,6 +123,7 @@ def asimage(
             _refuse_losses(array)
         owner = owner_of(array, vector)
         image = _image.Image._of(owner.handle, owner.device, owner)
+    image = _with_kind(image, kind) if kind and kind != image.kind else image
     return _with_grid(image, grid) if grid else image
 
 

@@ -38,7 +38,7 @@ CLASSES: dict[int | None, type[Object]] = {
 }
 
 
-def _spell_type(value: Any) -> str:
+def spell_type(value: Any) -> str:
     if isinstance(value, str) and (value in c.TYPE_NAMES or value not in np.sctypeDict):
         return value
     dtype = np.dtype(value)
@@ -51,7 +51,7 @@ def _spell(value: Any, kind: int) -> Setting:
     if hasattr(value, "_as_setting"):
         return value._as_setting()  # type: ignore[no-any-return]
     if kind == PIXEL_TYPE:
-        return _spell_type(value)
+        return spell_type(value)
     if isinstance(value, (str, os.PathLike)) or (isinstance(value, bytes) and kind == TEXT):
         return os.fsdecode(value)
     values = np.asarray(value, object).ravel()

@@ -154,12 +154,13 @@ class Image(Operand, Exporter):
 
     def __reduce__(self) -> tuple[Any, ...]:
         grid = {"spacing": self.spacing, "origin": self.origin, "direction": self.direction}
-        wrap = partial(_conversion.asimage, vector=self.components > 1, **grid)  # type: ignore[arg-type]
+        vector = len(self.shape) > self.dimension
+        wrap = partial(_conversion.asimage, vector=vector, kind=self.kind, **grid)  # type: ignore[arg-type]
         return wrap, (np.array(self),)
 
     def __repr__(self) -> str:
         size = " x ".join(map(str, self.size))
-        pixel = f"{self.components} x {self.dtype}" if self.components > 1 else self.dtype
+        pixel = f"{self.components} x {self.dtype}" if self.shape[self.dimension :] else self.dtype
         return f"<Image {size} of {pixel}, spacing {self.spacing}, on {self.device.name}>"
 
     def _repr_png_(self) -> bytes | None:

@@ -29,6 +29,7 @@ from .errors import _BY_STATUS, ArgumentError, Error
 FOLDER = Path(__file__).parent / "lib"
 AXES = 4
 TYPE_NAMES = ("u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f32", "f64")  # from 1 on
+KIND_NAMES = ("vector", "complex", "colour", "symmetric_tensor")
 
 
 class Info(Structure):
@@ -41,7 +42,8 @@ class Info(Structure):
         ("spacing", c_double * AXES),
         ("origin", c_double * AXES),
         ("direction", c_double * AXES * AXES),
-        ("reserved", c_uint64 * 4),
+        ("kind", c_int),
+        ("reserved", c_uint64 * 3),
     ]
 
 

@@ -13,10 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _library as c
-from ._graph import DTYPES
+from ._graph import DTYPES, spell_type
+from .errors import MismatchError
 
 Self = TypeVar("Self", bound="Operand")
-NUMBERS = (int, float, np.integer, np.floating, np.bool_)
+COMPLEX = (complex, np.complexfloating)
+NUMBERS = (int, float, np.integer, np.floating, np.bool_, *COMPLEX)
+SIGNS = {"add": "+", "subtract": "-", "multiply": "*"}
 
 
 def _common_type(own: Operand, other: Any) -> np.dtype[Any]:
@@ -26,9 +29,19 @@ def _common_type(own: Operand, other: Any) -> np.dtype[Any]:
     return dtype
 
 
+def _part_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """The library's pixel type is that of one part of a complex number."""
+    return np.dtype(f"f{dtype.itemsize // 2}") if dtype.kind == "c" else dtype
+
+
 def _arithmetic(name: str, reflected: bool = False) -> Callable[[Self, object], Self]:
     def operator(self: Self, given: object) -> Self:
         other = self._operand(given)
+        if isinstance(other, COMPLEX) and name in SIGNS:  # a parameter cannot hold it
+            sides = ["{own}", "{other}"]
+            return _formula(SIGNS[name].join(sides[::-1] if reflected else sides), _real)(
+                self, other
+            )
         dtype = _common_type(self, other)
         own = self._with_type(dtype)
         if isinstance(other, Operand):
@@ -50,10 +63,14 @@ def _formula(
         other = self._operand(given)
         if isinstance(other, Operand):
             inputs, text, dtype = [self, other], "b", _common_type(self, other)
+        elif isinstance(other, COMPLEX):
+            dtype = _common_type(self, other)
+            number = complex(dtype.type(other))
+            inputs, text = [self], f"complex({number.real!r}, {number.imag!r})"
         else:
             dtype = self.dtype if type(other) is int else _common_type(self, other)
-            rounded = np.float32(other) if dtype == np.float32 else other
-            is_exact = self.dtype.kind != "f" and isinstance(other, (int, np.integer))
+            rounded = np.float32(other) if _part_type(dtype) == np.float32 else other
+            is_exact = self.dtype.kind not in "fc" and isinstance(other, (int, np.integer))
             inputs, text = [self], f"({int(other) if is_exact else float(rounded)!r})"
         formula = pattern.format(own="a", other=text)
         return self._apply("expression", inputs, formula=formula, output_pixel_type=result(dtype))
@@ -62,7 +79,7 @@ def _formula(
 
 
 def _real(dtype: np.dtype[Any]) -> object:
-    return dtype if dtype.kind == "f" else np.float64
+    return _part_type(dtype) if dtype.kind in "fc" else np.float64
 
 
 def _comparison(sign: str) -> Callable[[Self, object], Self]:
@@ -88,7 +105,15 @@ class Operand(ABC):
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        return DTYPES[int(self._describe().type) - 1]
+        info = self._describe()
+        part = DTYPES[int(info.type) - 1]
+        is_complex = c.KIND_NAMES[info.kind] == "complex" and part.kind == "f"
+        return np.dtype(f"c{2 * part.itemsize}") if is_complex else part
+
+    @property
+    def kind(self) -> str:
+        """What the components are: "vector", "complex", "colour" or "symmetric_tensor"."""
+        return c.KIND_NAMES[int(self._describe().kind)]
 
     @property
     def components(self) -> int:
@@ -106,7 +131,8 @@ class Operand(ABC):
     @property
     def shape(self) -> tuple[int, ...]:
         """That of the array: x last, and then the components if there are several."""
-        return self.size[::-1] + ((self.components,) if self.components > 1 else ())
+        has_axis = self.components > 1 and self.dtype.kind != "c"
+        return self.size[::-1] + ((self.components,) if has_axis else ())
 
     @property
     def spacing(self) -> tuple[float, ...]:
@@ -126,17 +152,27 @@ class Operand(ABC):
         return matrix
 
     def astype(self: Self, dtype: object) -> Self:
-        """The filter `cast`."""
-        return self._apply("cast", [self], output_pixel_type=dtype)
+        """The filter `cast`. A real image can become complex, but not the other way round."""
+        name = spell_type(dtype)
+        part = {"c64": "f32", "c128": "f64"}.get(name)
+        if not part and self.dtype.kind == "c":
+            raise MismatchError("the image is complex: take its abs, or one of its components")
+        if part and self.kind != "complex":
+            return self._apply(
+                "expression", [self], formula="complex(a, 0)", output_pixel_type=part
+            )
+        return self._apply("cast", [self], output_pixel_type=part or name)
 
     def _with_type(self: Self, dtype: np.dtype[Any]) -> Self:
-        return self if dtype == self.dtype else self.astype(dtype)
+        part = _part_type(dtype)
+        is_same = part == _part_type(self.dtype)
+        return self if is_same else self._apply("cast", [self], output_pixel_type=part)
 
     def __abs__(self: Self) -> Self:
         return self._apply("abs", [self])
 
     def __neg__(self: Self) -> Self:
-        if self.dtype.kind == "f":
+        if self.dtype.kind in "fc":
             return self._apply("multiply", [self], constant=-1)
         return self._apply("invert_intensity", [self], maximum=0)
 

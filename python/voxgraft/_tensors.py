@@ -14,7 +14,7 @@ from ._device import Device, device_of_dlpack
 from .errors import ArgumentError, Error, MismatchError, UnsupportedError
 
 VERSIONED, UNVERSIONED = b"dltensor_versioned", b"dltensor"
-CODES = {"i": 0, "u": 1, "f": 2, "b": 6}
+CODES = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}
 READ_ONLY, IS_COPIED = 1, 2  # of a tensor
 VECTOR, WRITABLE = 1, 2  # of <voxgraft/dlpack.h>
 LEGACY_STREAM, ALL_STREAMS = 1, -1
@@ -152,8 +152,11 @@ def offer_by_interface(
 
 def _describe(interface: Mapping[str, Any], place: Device) -> Versioned:
     dtype, shape = np.dtype(interface["typestr"]), interface["shape"]
-    if dtype.kind not in CODES or dtype == np.float16 or dtype.itemsize > 8 or not dtype.isnative:
-        raise MismatchError(f"{dtype} is not a pixel type: use integers, float32 or float64")
+    is_long = dtype.itemsize > (16 if dtype.kind == "c" else 8)
+    if dtype.kind not in CODES or dtype == np.float16 or is_long or not dtype.isnative:
+        raise MismatchError(
+            f"{dtype} is not a pixel type: use integers, float32, float64, complex64 or complex128"
+        )
     strides = interface.get("strides")
     if interface.get("mask") is not None or any(step % dtype.itemsize for step in strides or ()):
         raise UnsupportedError("the array has a mask, or strides that are not whole elements")

@@ -3,6 +3,7 @@
 #include "../../docs/examples/itk_one_filter.cpp"
 #undef main
 
+#include <itkDiffusionTensor3D.h>
 #include <itkRGBPixel.h>
 
 #include <cstring>
@@ -46,12 +47,15 @@ template <class Image> static typename Image::Pointer oblique(unsigned component
     return image;
 }
 
-template <class Image> static void round_trip(vxg_type type, unsigned components)
+template <class Image>
+static void round_trip(vxg_type type, unsigned components,
+                       vxg_component_kind kind = VXG_KIND_VECTOR)
 {
     auto original = oblique<Image>(components);
     image_ptr ours = from_itk(original);
     const vxg_info *info = vxg_image_info(ours.get());
     REQUIRE(info->type == type && info->components == components && info->dimension == 3);
+    REQUIRE(info->kind == kind);
     REQUIRE(info->size[0] == 5 && info->size[2] == 3 && info->spacing[1] == 2);
     REQUIRE(info->origin[0] == 10 && info->origin[1] == 17 && info->origin[2] == 29);
     REQUIRE(info->direction[0][1] == -1 && info->direction[1][0] == 0);
@@ -72,7 +76,9 @@ static void geometry_and_voxels_go_both_ways()
 {
     round_trip<Volume>(VXG_F32, 1);
     round_trip<Vectors>(VXG_I16, 5);
-    round_trip<Colours>(VXG_U8, 3);
+    round_trip<Colours>(VXG_U8, 3, VXG_KIND_COLOUR);
+    round_trip<itk::Image<std::complex<double>, 3>>(VXG_F64, 2, VXG_KIND_COMPLEX);
+    round_trip<itk::Image<itk::DiffusionTensor3D<float>, 3>>(VXG_F32, 6, VXG_KIND_SYMMETRIC_TENSOR);
 }
 
 static void each_side_keeps_the_other_alive()

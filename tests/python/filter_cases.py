@@ -41,7 +41,7 @@ def test_errors_are_exceptions_at_the_call():
         (ValueError, "outside", lambda: voxgraft.discrete_gaussian(own, -1)),
         (ValueError, "null", lambda: voxgraft.read("a\0b")),
         (ValueError, "spacing", lambda: voxgraft.asimage(own, spacing=0)),
-        (ValueError, "complex", lambda: voxgraft.abs(np.zeros(2, complex))),
+        (ValueError, "complex", lambda: voxgraft.median(np.zeros(2, complex))),
         (ValueError, "empty", lambda: voxgraft.abs(np.zeros((0, 2)))),
         (ValueError, "5 axes", lambda: voxgraft.abs(np.zeros((1,) * 5))),
         (voxgraft.MismatchError, "3 x 2", lambda: own + voxgraft.asimage(ramp(3, 2)).copy()),

@@ -80,6 +80,7 @@ def test_constants():
         **{name: getattr(_descriptors, name) for name in kinds.split()},
         **{name: value for name, value in vars(_device).items() if name.startswith("OPTION_")},
         **{name.upper(): i for i, name in enumerate(_library.TYPE_NAMES, 1)},
+        **{"KIND_" + name.upper(): i for i, name in enumerate(_library.KIND_NAMES)},
         **{name.upper(): i for i, name in enumerate(get_args(_device.Counter))},
     }
     assert mirrors == {name: CONSTANTS[name] for name in mirrors}

@@ -67,7 +67,7 @@ START_TEST(info_gives_the_grid)
     ck_assert_str_eq(voxgraft(0, "info --json a.mha"),
                      "{\"type\": \"i16\", \"components\": 2, \"dimension\": 2, \"size\": [1, 2], "
                      "\"spacing\": [0.7, 3], \"origin\": [-1.5, 2], \"direction\": [0, -1, 1, 0], "
-                     "\"minimum\": -1024, \"maximum\": 3071}\n");
+                     "\"minimum\": -1024, \"maximum\": 3071, \"kind\": \"vector\"}\n");
     assert_holds(voxgraft(0, "info a.mha"), "spacing     0.7 3\n");
 }
 END_TEST
@@ -76,12 +76,12 @@ START_TEST(info_gives_an_exact_range)
 {
     write_row("wide.mha", VXG_U64, 2, (uint64_t[]){UINT64_MAX, UINT64_MAX - 1});
     assert_holds(voxgraft(0, "info --json wide.mha"),
-                 "\"minimum\": 18446744073709551614, \"maximum\": 18446744073709551615}");
+                 "\"minimum\": 18446744073709551614, \"maximum\": 18446744073709551615,");
     write_row("odd.mha", VXG_F64, 4, (double[]){NAN, -INFINITY, 0.1 + 0.2, NAN});
     assert_holds(voxgraft(0, "info --json odd.mha"),
-                 "\"minimum\": -1e999, \"maximum\": 0.30000000000000004}");
+                 "\"minimum\": -1e999, \"maximum\": 0.30000000000000004,");
     write_row("void.mha", VXG_F32, 1, (float[]){NAN});
-    assert_holds(voxgraft(0, "info --json void.mha"), "\"minimum\": null, \"maximum\": null}");
+    assert_holds(voxgraft(0, "info --json void.mha"), "\"minimum\": null, \"maximum\": null,");
 }
 END_TEST
 

@@ -1,6 +1,7 @@
 /* Images to and from DLPack 1.x, without a copy. Include DLPack's own header to look into a tensor.
  *
  * A tensor lists the axes with x last, as NumPy does, and then the components of a vector image.
+ * A complex image of floats is a complex tensor, without that axis.
  * It has no geometry: give the image one with vxg_image_with_info. The device "sim" is kDLExtDev.
  */
 #ifndef VOXGRAFT_DLPACK_H

@@ -9,8 +9,12 @@
 #include <voxgraft/image.h>
 
 #include <itkImage.h>
+#include <itkRGBAPixel.h>
+#include <itkRGBPixel.h>
+#include <itkSymmetricSecondRankTensor.h>
 #include <itkVectorImage.h>
 
+#include <complex>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -58,6 +62,33 @@ template <class Sample> constexpr vxg_type type_of()
     }
 }
 
+/* Overloads on a pointer to the pixel, so that they also take a class that is derived from it. */
+constexpr vxg_component_kind kind_of(const void *)
+{
+    return VXG_KIND_VECTOR;
+}
+
+template <class T> constexpr vxg_component_kind kind_of(const std::complex<T> *)
+{
+    return VXG_KIND_COMPLEX;
+}
+
+template <class T> constexpr vxg_component_kind kind_of(const itk::RGBPixel<T> *)
+{
+    return VXG_KIND_COLOUR;
+}
+
+template <class T> constexpr vxg_component_kind kind_of(const itk::RGBAPixel<T> *)
+{
+    return VXG_KIND_COLOUR;
+}
+
+template <class T, unsigned N>
+constexpr vxg_component_kind kind_of(const itk::SymmetricSecondRankTensor<T, N> *)
+{
+    return VXG_KIND_SYMMETRIC_TENSOR;
+}
+
 template <class Image> vxg_info info_of(const Image &image)
 {
     static_assert(Image::ImageDimension <= VXG_AXES, "Voxgraft has at most four dimensions");
@@ -70,6 +101,7 @@ template <class Image> vxg_info info_of(const Image &image)
     info.type = type_of<sample_of<Image>>();
     info.dimension = Image::ImageDimension;
     info.components = image.GetNumberOfComponentsPerPixel();
+    info.kind = kind_of(static_cast<const typename Image::PixelType *>(nullptr));
     for (int axis = 0; axis < info.dimension; axis++) {
         info.size[axis] = static_cast<int64_t>(region.GetSize(axis));
         info.spacing[axis] = image.GetSpacing()[axis];

@@ -53,7 +53,10 @@ enum {
     VXG_MAKES_TABLE = 1 << 4,
     /* What gpu_generate_data launches follows from the parameters and grids alone. When only voxels
      * have changed, the engine may then repeat the launches without calling the hook. */
-    VXG_REPEATABLE = 1 << 5
+    VXG_REPEATABLE = 1 << 5,
+    /* Without either of these, the parts of a complex input are components like any others. */
+    VXG_COMPLEX_ARITHMETIC = 1 << 6, /* the expression takes them as one complex number */
+    VXG_REFUSES_COMPLEX = 1 << 7     /* no input may be complex */
 };
 
 #define VXG_BIT(n) (1U << (n))
@@ -75,7 +78,7 @@ typedef struct vxg_filter_type {
     unsigned flags;
     unsigned types;      /* VXG_BIT of each pixel type that input 0 may have; 0 for all */
     unsigned dimensions; /* VXG_BIT of each dimension that input 0 may have; 0 for all */
-    /* Outputs start with the type and grid of input 0. This replaces the type, and so does a
+    /* Outputs start with the type, kind and grid of input 0. This replaces the type, and so does a
      * parameter named "output_pixel_type" when it is set. */
     vxg_type output_type;
 

@@ -261,6 +261,7 @@ static vxg_status stack_slices(dicom_state *self, int series, vxg_info *info)
     info->size[1] = header->rows;
     info->size[2] = self->slices.count;
     info->components = header->components;
+    info->kind = info->components > 1 ? VXG_KIND_COLOUR : VXG_KIND_VECTOR;
     info->type = self->slices.items[0].frame.rescaled_type;
 
     position *positions = calloc((size_t)self->slices.count, sizeof *positions);
