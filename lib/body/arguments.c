@@ -117,6 +117,25 @@ vxg_status body_get_argument(vxg_filter *filter, const char *name, vxg_type type
     return VXG_OK;
 }
 
+vxg_object *body_get_transform(const vxg_filter *filter, const char *name)
+{
+    int position = parameter_position(filter->type, name);
+    const body_argument *copied = find_argument(filter->body, name);
+    return position >= 0 ? filter->values[position].object : copied ? copied->transform : NULL;
+}
+
+static vxg_status check_transform(const vxg_filter *filter, const char *name)
+{
+    int position = parameter_position(filter->type, name), axes = filter->body->grid.dimension;
+    if (position < 0 || filter->type->parameters[position].object_type != &vxg_transform_type)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "the filter has no transform %s", name);
+    const vxg_object *transform = filter->values[position].object;
+    if (transform && vxg_transform_dimension(transform) != min_i64(axes, 3))
+        return vxg_fail(VXG_ERROR_MISMATCH, "%s has the dimension %d and the image has %d", name,
+                        vxg_transform_dimension(transform), axes);
+    return VXG_OK;
+}
+
 int body_find_total(const body *self, const char *name)
 {
     int position = source_find(&self->source, name);
@@ -148,6 +167,8 @@ static vxg_status check_parameter(const vxg_filter *filter, const body_source *s
     const body *self = filter->body;
     bool is_finish = source == &self->finish;
     int position = 0;
+    if (one->kind == A_POINT_MAP)
+        return check_transform(filter, one->name);
     if (body_needs_values(self, source, one))
         return find_values(filter, one->name).exists
                    ? VXG_OK
@@ -188,6 +209,9 @@ vxg_status body_copy_arguments(body *to, vxg_filter *from)
             TRY(make_room(to, one->name, found.count, &room));
             for (int64_t i = 0; i < found.count; i++)
                 room[i] = value_at(&found, i);
+            body_argument *copy = find_argument(to, one->name);
+            if (copy && !copy->transform && one->kind == A_POINT_MAP)
+                copy->transform = vxg_object_ref(body_get_transform(from, one->name));
         }
     }
     return VXG_OK;
@@ -200,8 +224,18 @@ vxg_type declared_type(declared_kind kind, vxg_type real)
                                                  : VXG_I64;
 }
 
-vxg_status body_bind_values(vxg_filter *filter, const body_source *source, vxg_type real,
-                            vxg_body_value *values)
+static vxg_status bind_point_map(vxg_job *job, const vxg_object *transform, vxg_body_value *value)
+{
+    vxg_point_map *map = value->table = malloc(sizeof *map);
+    if (!map)
+        return error_no_memory();
+    *map = job ? vxg_job_point_map(job, transform)
+               : (vxg_point_map){.last = {[0] = 1, [5] = 1, [10] = 1}};
+    return job ? vxg_job_status(job) : VXG_OK;
+}
+
+vxg_status body_bind_values(vxg_job *job, vxg_filter *filter, const body_source *source,
+                            vxg_type real, vxg_body_value *values)
 {
     memset(values, 0, VXG_BODY_PARAMETERS * sizeof *values);
     for (int i = 0; i < source->count; i++) {
@@ -209,7 +243,9 @@ vxg_status body_bind_values(vxg_filter *filter, const body_source *source, vxg_t
         vxg_type type = declared_type(one->kind, real);
         if (is_total(one->kind))
             values[i].integer = filter->body->total_of[i];
-        if (!body_needs_values(filter->body, source, one))
+        if (one->kind == A_POINT_MAP)
+            TRY(bind_point_map(job, body_get_transform(filter, one->name), &values[i]));
+        if (one->kind == A_POINT_MAP || !body_needs_values(filter->body, source, one))
             continue;
         int64_t room =
             is_table(one->kind) ? max_i64(body_argument_count(filter, one->name), VXG_AXES) : 1;
@@ -224,7 +260,7 @@ vxg_status body_bind_values(vxg_filter *filter, const body_source *source, vxg_t
 void body_free_values(const body *self, const body_source *source, vxg_body_value *values)
 {
     for (int i = 0; i < source->count; i++)
-        if (is_table(source->parameters[i].kind) &&
+        if ((is_table(source->parameters[i].kind) || source->parameters[i].kind == A_POINT_MAP) &&
             body_needs_values(self, source, &source->parameters[i]))
             free(values[i].table);
 }

@@ -7,6 +7,7 @@
 #include "job/job.h"
 #include "kernels/runtime/body_launch.h"
 
+#include <voxgraft/point_map.h>
 #include <voxgraft/traversal.h>
 
 enum { MOST_TOTALS = 128 };
@@ -20,6 +21,7 @@ typedef struct body_argument {
     char name[sizeof(declared){0}.name];
     int64_t count;
     number *values;
+    vxg_object *transform; /* in place of them */
 } body_argument;
 
 /* How a kernel's blocks cover a region. Totals are summed in this order, whatever the region. */
@@ -94,11 +96,14 @@ vxg_status body_copy_arguments(body *to, vxg_filter *from);
 int64_t body_argument_count(const vxg_filter *filter, const char *name);
 vxg_status body_get_argument(vxg_filter *filter, const char *name, vxg_type type, int64_t room,
                              void *values);
+/* That of a vxg_point_map parameter; NULL if it is unset. */
+vxg_object *body_get_transform(const vxg_filter *filter, const char *name);
 /* The type of a parameter's values, which for `real` is given. */
 vxg_type declared_type(declared_kind kind, vxg_type real);
-/* For the host: fills in the parameters but for a finish's totals and measurements. */
-vxg_status body_bind_values(vxg_filter *filter, const body_source *source, vxg_type real,
-                            vxg_body_value *values);
+/* For the host: fills in the parameters but for a finish's totals and measurements. Without a job,
+ * a transform moves nothing. */
+vxg_status body_bind_values(vxg_job *job, vxg_filter *filter, const body_source *source,
+                            vxg_type real, vxg_body_value *values);
 void body_free_values(const body *self, const body_source *source, vxg_body_value *values);
 /* The first total that a finish's parameter, or a measurement, is named after; or -1. */
 int body_find_total(const body *self, const char *name);

@@ -185,7 +185,7 @@ static vxg_status run_dry(dry_run *run, vxg_filter *filter)
             run->images.of[input].size[axis] =
                 has(self->sampled, input) ? filter->input_infos[input]->size[axis] : 1;
     }
-    vxg_status status = body_bind_values(filter, &self->source, self->real, run->row.values);
+    vxg_status status = body_bind_values(NULL, filter, &self->source, self->real, run->row.values);
     for (; status == VXG_OK && (run->row.pass == 0 || run->row.pass < self->traversal.passes);
          run->row.pass++)
         (self->real == VXG_F32 ? self->source.body->f32

@@ -47,6 +47,17 @@ static vxg_status add_table(body_call *self, const declared *one, vxg_type type,
     return status == VXG_OK ? vxg_job_status(job) : status;
 }
 
+static vxg_status add_point_map(body_call *self, const declared *one, int place)
+{
+    vxg_job *job = self->run->job;
+    vxg_point_map map = vxg_job_point_map(job, body_get_transform(job->filter, one->name));
+    const vxg_view *table = vxg_job_table(job, VXG_U8, sizeof map, VXG_U8, &map);
+    self->parameters[self->words++] = table ? (uintptr_t)table->read : 0;
+    text_printf(&self->fields, " const vxg_point_map *v%d;", place);
+    text_printf(&self->call, "given.v%d", place);
+    return vxg_job_status(job);
+}
+
 /* A measurement that is still on the device is read there. */
 static const parameter_value *pending_value(const vxg_filter *filter, const declared *one)
 {
@@ -92,7 +103,9 @@ static vxg_status add_parameters(body_call *self, const body_source *source, vxg
         const declared *one = &source->parameters[i];
         int position = 0;
         text_add(&self->call, ", ");
-        if (body_needs_values(self->body, source, one))
+        if (one->kind == A_POINT_MAP)
+            TRY(add_point_map(self, one, i));
+        else if (body_needs_values(self->body, source, one))
             TRY(add_value(self, one, real, i));
         else if (is_total(one->kind))
             text_printf(&self->call, "%d", self->body->total_of[i]);

@@ -259,7 +259,7 @@ vxg_status body_run_on_host(const body_run *run)
     const body *self = run->body;
     host_work work = {.run = run, .body = self};
     vxg_status status =
-        body_bind_values(run->job->filter, &self->source, self->real, work.row.values);
+        body_bind_values(run->job, run->job->filter, &self->source, self->real, work.row.values);
     if (status == VXG_OK)
         status = prepare(&work);
     if (status == VXG_OK)
@@ -280,15 +280,16 @@ double merge_total(const body *self, int total, const double *values, int64_t co
     return merged;
 }
 
-static vxg_status finish(vxg_filter *filter, double *totals, double *measurements)
+static vxg_status finish(vxg_job *job, double *totals, double *measurements)
 {
+    vxg_filter *filter = job->filter;
     const body *self = filter->body;
     for (int i = 0; i < filter_measurement_count(filter); i++)
         measurements[i] = self->finish.body ? 0 : totals[body_measured_total(self, filter, i)];
     if (!self->finish.body)
         return VXG_OK;
     vxg_body_row row = {0};
-    vxg_status status = body_bind_values(filter, &self->finish, VXG_F64, row.values);
+    vxg_status status = body_bind_values(job, filter, &self->finish, VXG_F64, row.values);
     for (int i = 0; status == VXG_OK && i < self->finish.count; i++) {
         const declared *one = &self->finish.parameters[i];
         int total = body_find_total(self, one->name), position = 0;
@@ -338,5 +339,5 @@ vxg_status body_merge_on_host(const body_run *run, const vxg_view *bins,
         }
         totals[total] = pair[0];
     }
-    return measurements ? finish(run->job->filter, totals, measurements->write) : VXG_OK;
+    return measurements ? finish(run->job, totals, measurements->write) : VXG_OK;
 }

@@ -17,8 +17,10 @@ enum { LARGEST_RADIUS = 16383, MOST_PASSES = 8, MOST_COMPONENTS = 4096 };
 
 void body_free(body *self)
 {
-    for (int i = 0; self && i < self->arguments.count; i++)
+    for (int i = 0; self && i < self->arguments.count; i++) {
         free(self->arguments.items[i].values);
+        vxg_object_unref(self->arguments.items[i].transform);
+    }
     if (self)
         free(self->arguments.items);
     free(self);

@@ -38,10 +38,19 @@ static vxg_status read_declaration(declared *self, const char *start, const char
     static const struct {
         const char *type;
         declared_kind kind;
-    } known[] = {{"real", A_REAL},        {"double", A_DOUBLE},       {"int", AN_INTEGER},
-                 {"int64_t", AN_INTEGER}, {"bool", AN_INTEGER},       {"real*", REALS},
-                 {"double*", DOUBLES},    {"int64_t*", INTEGERS},     {"vxg_sum", A_SUM},
-                 {"vxg_sums", SUMS},      {"vxg_minimum", A_MINIMUM}, {"vxg_maximum", A_MAXIMUM}};
+    } known[] = {{"real", A_REAL},
+                 {"double", A_DOUBLE},
+                 {"int", AN_INTEGER},
+                 {"int64_t", AN_INTEGER},
+                 {"bool", AN_INTEGER},
+                 {"real*", REALS},
+                 {"double*", DOUBLES},
+                 {"int64_t*", INTEGERS},
+                 {"vxg_sum", A_SUM},
+                 {"vxg_sums", SUMS},
+                 {"vxg_minimum", A_MINIMUM},
+                 {"vxg_maximum", A_MAXIMUM},
+                 {"vxg_point_map*", A_POINT_MAP}};
     char type[sizeof self->name + 1] = "";
     bool is_const = false, fits = true;
     for (const char *at = skip_space(start); at < end; at = skip_space(skip_token(at))) {

@@ -13,6 +13,7 @@ typedef enum declared_kind {
     REALS, /* these three are tables */
     DOUBLES,
     INTEGERS,
+    A_POINT_MAP,
     A_SUM, /* these four are totals */
     SUMS,
     A_MINIMUM,

@@ -76,7 +76,10 @@ static void declare_parameters(step_type *self, const body_source *source,
         unsigned flags = own >= 0              ? composite->parameters[own].flags
                          : is_table(one->kind) ? VXG_LIST
                                                : 0;
-        self->parameters[count++] = (vxg_parameter){one->name, VXG_REAL, flags, .help = NULL};
+        self->parameters[count++] =
+            one->kind == A_POINT_MAP
+                ? (vxg_parameter){one->name, VXG_OBJECT, flags, .object_type = &vxg_transform_type}
+                : (vxg_parameter){one->name, VXG_REAL, flags, .help = NULL};
     }
 }
 

@@ -58,10 +58,60 @@ START_TEST(passes_the_battery)
 }
 END_TEST
 
+VXG_BODY(move, (const vxg_point_map *transform, vxg_sum sum), {
+    double point[VXG_AXES] = {0};
+    FOR_AXES (axis)
+        point[axis] = POINT(axis);
+    vxg_map_point(transform, point);
+    OUT(0, SAMPLE(0, point).value);
+    SUM(sum, point[0]);
+});
+
+static vxg_status move_in_a_step(vxg_job *job)
+{
+    return vxg_graft(job, 0, vxg_job_add_body(job, VXG_TRAVERSAL(&move), vxg_job_source(job, 0)),
+                     0);
+}
+
+#define MOVING                                                                                     \
+    .inputs = 1, .outputs = 1, MEASUREMENTS("sum"),                                                \
+    PARAMETERS({"transform", VXG_OBJECT, VXG_OPTIONAL, .object_type = &vxg_transform_type})
+REGISTER(toy_moving, MOVING, .traversal = VXG_TRAVERSAL(&move))
+REGISTER(toy_moving_step, MOVING, .generate_pipeline = move_in_a_step)
+
+/* The limit splits a filter that has totals. */
+START_TEST(maps_points_through_a_transform)
+{
+    vxg_image *in = random_image(shape_info(VXG_F32, "512x300"), 1);
+    vxg_filter *last = BUILD(_i == 1 ? "toy_moving_step" : "toy_moving", in);
+    if (_i == 2)
+        set_limit(4 << 20);
+    assert_same(updated_output(last), in);
+    const double unmoved = updated_measurement(last, "sum");
+
+    vxg_object *parts[] = {
+        vxg_transform_translation(2, (double[]){1, 0}),
+        vxg_transform_displacement_field(IMAGE(VXG_F32, "3x1:2", 0, 0, 2, 1, 4, 0))};
+    vxg_object *chain = vxg_transform_chain(2, parts), *other = vxg_transform_translation(3, NULL);
+    assert_ok(vxg_set_object(last, "transform", chain));
+    vxg_image *got = updated_output(last);
+    ck_assert(sample_at(got, 0) == sample_at(in, 515) && sample_at(got, 1) == sample_at(in, 6));
+    ck_assert(sample_at(got, 2) == sample_at(in, 3));
+    ck_assert_double_eq(updated_measurement(last, "sum"), unmoved + 512 * 300 + 6);
+
+    assert_ok(vxg_set_object(last, "transform", other));
+    assert_fails(vxg_update(last), VXG_ERROR_MISMATCH, "transform has the dimension 3");
+    vxg_object *all[] = {parts[0], parts[1], chain, other};
+    for (int i = 0; i < COUNT(all); i++)
+        vxg_object_unref(all[i]);
+}
+END_TEST
+
 TESTS(sampling)
 {
     ADD_FOR_DEVICES(interpolates_with_the_gradient_in_space);
     ADD_FOR_DEVICES(a_voxel_without_weight_does_not_spread);
     ADD_FOR_DEVICES(looks_up_the_nearest_voxel_that_there_is);
+    ADD_ON("cpu sim cuda", maps_points_through_a_transform, 3);
     ADD_ON("cpu sim cuda", passes_the_battery, 2);
 }

@@ -12,6 +12,7 @@
 
 #include <voxgraft/body_host.h>
 #include <voxgraft/maths.h>
+#include <voxgraft/point_map.h>
 #include <voxgraft/traversal.h>
 
 /* Defines the static vxg_body `name`. `real` is float or double, as the images need. Each parameter
@@ -19,6 +20,7 @@
  *
  *     real, double, int, int64_t, bool                 one value
  *     const real *, const double *, const int64_t *    a list, or a value for each axis
+ *     const vxg_point_map *                            a transform, for vxg_map_point
  *
  * or it names a total, and has one of the four types below. */
 #define VXG_BODY(name, parameters, ...)                                                            \
