@@ -22,6 +22,8 @@ AC_SEARCH_LIBS([sqrt], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([Sleef_exp_u10], [sleef], [], [AC_MSG_ERROR([SLEEF is missing: install libsleef-dev])])
+AC_CHECK_LIB([jansson], [json_dumpf], [AC_SUBST([JANSSON_LIBS], [-ljansson])],
+  [AC_MSG_ERROR([Jansson is missing: install libjansson-dev])])
 
 VXG_COMPILER_FLAGS
 VXG_CUDA

@@ -11,6 +11,7 @@ PROGRAM_SOURCE_FILES = \
 	tools/projection_files.c tools/projection_files.h \
 	tools/ranks.h \
 	tools/report_file.c tools/report_file.h \
+	tools/results.c tools/results.h \
 	tools/run.c \
 	tools/runs.c tools/runs.h \
 	tools/simulated_geometry.c \
@@ -19,12 +20,12 @@ PROGRAM_SOURCE_FILES = \
 
 bin_PROGRAMS += tools/voxgraft
 tools_voxgraft_SOURCES = $(PROGRAM_SOURCE_FILES) tools/one_rank.c
-tools_voxgraft_LDADD = libvoxgraft.la
+tools_voxgraft_LDADD = libvoxgraft.la $(JANSSON_LIBS)
 
 # The same objects, linked to run from the build folder without Libtool's slow wrapper script.
 noinst_PROGRAMS += voxgraft
 voxgraft_SOURCES = $(PROGRAM_SOURCE_FILES) tools/one_rank.c
-voxgraft_LDADD = libvoxgraft.la
+voxgraft_LDADD = libvoxgraft.la $(JANSSON_LIBS)
 voxgraft_LDFLAGS = -no-install
 
 if HAVE_MPI
@@ -34,7 +35,7 @@ tools_libranks_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_SYSTEM_FLAGS)
 
 bin_PROGRAMS += tools/voxgraft-mpi
 tools_voxgraft_mpi_SOURCES = $(PROGRAM_SOURCE_FILES)
-tools_voxgraft_mpi_LDADD = tools/libranks.la libvoxgraft-mpi.la libvoxgraft.la $(MPI_LIBS)
+tools_voxgraft_mpi_LDADD = tools/libranks.la libvoxgraft-mpi.la libvoxgraft.la $(MPI_LIBS) $(JANSSON_LIBS)
 
 noinst_PROGRAMS += voxgraft-mpi
 voxgraft_mpi_SOURCES = $(PROGRAM_SOURCE_FILES)

@@ -1,8 +1,8 @@
 /* `voxgraft run`: builds a pipeline from words or a file, updates it, and prints what it found. */
 #include "command.h"
-#include "json.h"
 #include "ranks.h"
 #include "report_file.h"
+#include "results.h"
 #include "runs.h"
 #include "table.h"
 
@@ -94,22 +94,6 @@ static int build(runs *job, int count, char **words)
     return EXIT_SUCCESS;
 }
 
-static vxg_status print_measurements(vxg_filter *filter)
-{
-    const char *const *names = vxg_filter_type_of(filter)->measurements;
-    if (!names || !*names)
-        return VXG_OK;
-    for (int i = 0; names[i]; i++) {
-        double value = 0;
-        if (vxg_measurement(filter, names[i], &value) != VXG_OK)
-            return vxg_last_status();
-        printf("%s\"%s\": ", i ? ", " : "{", names[i]);
-        print_json_number(stdout, value);
-    }
-    puts("}");
-    return VXG_OK;
-}
-
 static bool makes_table(const vxg_filter *filter)
 {
     return vxg_filter_type_of(filter)->flags & VXG_MAKES_TABLE;
@@ -156,7 +140,7 @@ static vxg_status report(const runs *job, vxg_transaction *files)
                vxg_context_description(job->context), vxg_explain(job->pipeline));
     vxg_filter *filter = NULL;
     for (int i = 0; (filter = vxg_filter_at(job->pipeline, i)); i++)
-        if (print_measurements(filter) != VXG_OK ||
+        if (print_results(filter) != VXG_OK ||
             (makes_table(filter) && print_table(job, filter, files) != VXG_OK))
             return vxg_last_status();
     return chosen.stats ? write_stats(job, files) : VXG_OK;
