@@ -36,7 +36,7 @@ static vxg_status build(vxg_job *job, const vxg_object *object, vxg_point_map *m
     write_rows(map->last, &self->stages[self->image_count].affine);
     if (self->image_count == 0)
         return VXG_OK;
-    vxg_map_stage *stages = calloc((size_t)self->image_count, sizeof *stages);
+    vxg_mapping_stage *stages = calloc((size_t)self->image_count, sizeof *stages);
     if (!(map->stages = stages))
         return error_no_memory();
     for (; map->count < self->image_count; map->count++) {

@@ -70,18 +70,18 @@ static void write_linear_columns(const transform_data *part, const double point[
 }
 
 /* Each voxel around the point moves it by its weight. */
-static void write_image_columns(const transform_data *part, const vxg_map_stage *stage,
+static void write_image_columns(const transform_data *part, const vxg_mapping_stage *stage,
                                 const double point[3], columns to)
 {
     const vxg_info *grid = vxg_image_info(part->stages->image);
     int taps = stage->degree + 1, voxels = taps * taps * (grid->dimension == 3 ? taps : 1);
     double index[3];
-    if (!vxg_map_locate(stage, point, index))
+    if (!vxg_mapping_locate(stage, point, index))
         return;
     for (int voxel = 0; voxel < voxels; voxel++) {
-        vxg_map_tap x = vxg_map_tap_of(stage, index, 0, voxel % taps);
-        vxg_map_tap y = vxg_map_tap_of(stage, index, 1, voxel / taps % taps);
-        vxg_map_tap z = vxg_map_tap_of(stage, index, 2, voxel / taps / taps);
+        vxg_mapping_tap x = vxg_mapping_tap_of(stage, index, 0, voxel % taps);
+        vxg_mapping_tap y = vxg_mapping_tap_of(stage, index, 1, voxel / taps % taps);
+        vxg_mapping_tap z = vxg_mapping_tap_of(stage, index, 2, voxel / taps / taps);
         for (int row = 0; row < grid->dimension; row++) {
             int64_t sample = x.offset + y.offset + z.offset + row;
             to.first[row * to.stride + parameter_of_sample(part->klass->family, grid, sample)] +=

@@ -57,7 +57,7 @@ def declarations_of(code):
         for name in re.findall(r"(?:^|,)\s*(\w+)", body):
             yield f"constant {name} = %d", name
     for name, body in re.findall(r"typedef struct (\w+) \{(.*?)\}", code, re.S):
-        if name != "vxg_sampler_pair":
+        if name not in ("vxg_sampler_pair", "vxg_mapping_tap"):
             yield f"struct {name} has %d bytes", f"sizeof({name})"
             for member, text in members_of(body):
                 yield f"member {name}.{member} at %d: {text}", f"offsetof({name}, {member})"
@@ -72,7 +72,7 @@ def declarations_of(code):
             yield f"variable {text}", None
         elif start == "VXG_API":
             yield f"function {function[2]}{function[3]}: {function[1]}", None
-        elif not function[2].startswith("vxg_sampler_"):
+        elif not function[2].startswith(("vxg_sampler_", "vxg_mapping_")):
             yield f"inline {function[2]}{function[3]}: {function[1]}", None
 
 

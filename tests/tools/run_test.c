@@ -142,7 +142,7 @@ START_TEST(writes_the_result)
                               "! shift_scale -10 ! write out.mha --threads=1",
                               test_device()),
                      "");
-    assert_holds(voxgraft(0, "info --json out.mha"), "\"minimum\": -10, \"maximum\": -8}");
+    assert_holds(voxgraft(0, "info --json out.mha"), "\"minimum\": -10, \"maximum\": -8,");
 }
 END_TEST
 
@@ -210,7 +210,7 @@ START_TEST(may_write_over_its_input)
 {
     write_inputs();
     voxgraft(0, "run --device cpu --repeat %d read a.mha ! shift_scale 1 ! write a.mha", 1 + _i);
-    assert_holds(voxgraft(0, "info --json a.mha"), "\"minimum\": 2, \"maximum\": 5}");
+    assert_holds(voxgraft(0, "info --json a.mha"), "\"minimum\": 2, \"maximum\": 5,");
 }
 END_TEST
 
