@@ -104,7 +104,9 @@ static vxg_status generate_input_requested_region(vxg_job *job)
     const vxg_info *in = vxg_job_input_info(job, IMAGE_INPUT);
     const vxg_info *field = vxg_job_input_info(job, FIELD_INPUT);
     vxg_region box = *vxg_job_region(job);
-    bool is_whole = voxels_in(box.size) == voxels_in(settings->output.size);
+    /* The whole output may ask for more than it needs, since it is cut up if that does not fit. */
+    bool is_whole =
+        voxels_in(box.size) == voxels_in(settings->output.size) && voxels_in(box.size) > 1;
     if (field)
         request_box(job, FIELD_INPUT, lookup_reach(state->plan.to_field, &box, field), 0);
     /* Finding a chain's reach would bring its images to the host. */

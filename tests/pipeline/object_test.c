@@ -1,8 +1,6 @@
 /* Objects that filters give, and parameters that follow them or a table's column. */
 #include "streaming/budget.h"
 
-#define OBJECTS(...) ((const vxg_object_output[]){__VA_ARGS__, {0}})
-
 static void unref_image(void *image)
 {
     vxg_image_unref(image);
@@ -151,15 +149,16 @@ static vxg_status update_giver(const vxg_object_output *objects)
 
 START_TEST(a_hook_gives_what_its_descriptor_lists)
 {
-    const vxg_object_output text = {"result", &vxg_text_type};
-    assert_ok(update_giver(OBJECTS(text)));
-    assert_fails(update_giver(OBJECTS(text, {"more", &box_type})), VXG_ERROR_ARGUMENT,
-                 "never gave more");
-    assert_fails(update_giver(OBJECTS({"result", &box_type})), VXG_ERROR_MISMATCH,
-                 "is a text, not a box");
-    assert_fails(update_giver(OBJECTS({"results", &box_type})), VXG_ERROR_ARGUMENT,
-                 "the nearest is results");
-    assert_fails(vxg_register(&TOY(.objects = OBJECTS(text, text), .generate_data = give_text)),
+    static const vxg_object_output lists[][3] = {{{"result", &vxg_text_type}},
+                                                 {{"result", &vxg_text_type}, {"more", &box_type}},
+                                                 {{"result", &box_type}},
+                                                 {{"results", &box_type}},
+                                                 {{"result", &box_type}, {"result", &box_type}}};
+    assert_ok(update_giver(lists[0]));
+    assert_fails(update_giver(lists[1]), VXG_ERROR_ARGUMENT, "never gave more");
+    assert_fails(update_giver(lists[2]), VXG_ERROR_MISMATCH, "is a text, not a box");
+    assert_fails(update_giver(lists[3]), VXG_ERROR_ARGUMENT, "the nearest is results");
+    assert_fails(vxg_register(&TOY(.objects = lists[4], .generate_data = give_text)),
                  VXG_ERROR_ARGUMENT, "a name of its own");
 }
 END_TEST

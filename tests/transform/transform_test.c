@@ -201,7 +201,7 @@ START_TEST(hooks_and_kernels_map_points_with_the_same_bits)
             random_image_between(shape_info(VXG_F64, "6x5x4:3"), 3, -1, 1))};
     vxg_object *chain = vxg_transform_chain(COUNT(parts), parts);
     vxg_image *points = random_image_between(shape_info(VXG_F64, "50:3"), 4, 0, 5);
-    const vxg_parameter parameters[] = {
+    static const vxg_parameter parameters[] = {
         {"transform", VXG_OBJECT, .object_type = &vxg_transform_type}, {0}};
     vxg_filter *filter = append(BUILD("cast f64", points),
                                 TOY(.flags = VXG_VECTORS | VXG_REPEATABLE, .parameters = parameters,

@@ -229,6 +229,21 @@ START_TEST(a_new_transform_alone_needs_no_new_coefficients)
     }
 }
 
+/* The input has 10^16 voxels, so only those near the output can be filtered. */
+START_TEST(a_small_window_moves_over_a_vast_image)
+{
+    vxg_filter *filter = BUILD(formatted("wrap_pad pad_upper_bound=1e9,1e7 ! resample size=%s "
+                                         "interpolator=bspline",
+                                         _i ? "1,1" : "2,3"),
+                               IMAGE(VXG_F32, "2x1", 10, 20));
+    for (int step = 0; step < 3; step++) {
+        vxg_object *shift = vxg_transform_translation(2, (double[]){1001 * step + 100, 100});
+        assert_ok(vxg_set_object(filter, "transform", shift));
+        vxg_object_unref(shift);
+        ck_assert_double_eq_tol(sample_at(updated_output(filter), 0), step % 2 ? 20 : 10, 1e-4);
+    }
+}
+
 START_TEST(follows_a_transform_that_a_filter_gives)
 {
     vxg_filter *last =
@@ -318,6 +333,7 @@ TESTS(resample)
     ADD_FOR_DEVICES(follows_any_chain);
     ADD_ON("cpu sim cuda", streams_through_a_chain, 2);
     ADD_FOR_DEVICES(a_new_transform_alone_needs_no_new_coefficients);
+    ADD_LOOP(a_small_window_moves_over_a_vast_image, 2);
     ADD_FOR_DEVICES(follows_a_transform_that_a_filter_gives);
     ADD_FOR_DEVICES(warps_as_a_translation_does);
     ADD(refuses_what_does_not_fit);
