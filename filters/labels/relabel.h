@@ -4,13 +4,27 @@
 
 #include "family.h"
 
+#include <voxgraft/algorithms.h>
+
 #include "kernels/labels/relabel.h"
 
 typedef struct relabelling {
     label_table table;
     const vxg_view *in, *out, *measurements;
-    int64_t most_slots; /* size scratch by this, which stays the same from run to run */
+    const vxg_view *counts;         /* of the kept labels and of all */
+    const vxg_view *labels, *sizes; /* of the kept ones; `sizes` is NULL if they do not matter */
 } relabelling;
+
+/* Puts the list of labels into the new order. `list_sizes` fills `sizes` from it. */
+static inline vxg_status sort_labels(vxg_job *job, const relabelling *self,
+                                     void list_sizes(vxg_job *job, const relabelling *self))
+{
+    const vxg_view *labels = self->labels, *sizes = self->sizes;
+    if (vxg_job_sort(job, VXG_RISING, labels, NULL, labels, NULL, self->counts) != VXG_OK || !sizes)
+        return vxg_job_status(job);
+    list_sizes(job, self);
+    return vxg_job_sort(job, VXG_FALLING, sizes, labels, sizes, labels, self->counts);
+}
 
 vxg_status relabel_on_host(vxg_job *job, const relabelling *self);
 vxg_status relabel_on_device(vxg_job *job, const relabelling *self);

@@ -7,8 +7,6 @@
 #include "labels/capacity.h"
 #include "labels/relabel.h"
 
-#include <math.h>
-
 enum { MOST_LABELS_UNCOUNTED = 1 << 18, RESERVED_SLOT_BITS = 22, FEWEST_SLOT_BITS = 5 };
 
 static const vxg_filter_type label_corners = {
@@ -49,12 +47,6 @@ static int slot_bits_for(int64_t labels)
     return bits;
 }
 
-static void *scratch(vxg_job *job, int64_t count, size_t size)
-{
-    const vxg_view *view = vxg_job_scratch(job, VXG_I64, count * (int64_t)(size / sizeof(int64_t)));
-    return view ? view->write : NULL;
-}
-
 static vxg_status make_table(vxg_job *job, relabelling *self)
 {
     const vxg_info *info = vxg_job_input_info(job, 0);
@@ -70,16 +62,14 @@ static vxg_status make_table(vxg_job *job, relabelling *self)
     table->slot_count = (int64_t)1 << table->slot_bits;
     *reserved_bits =
         (int)clamped(larger(*reserved_bits, table->slot_bits), RESERVED_SLOT_BITS, most_bits);
-    self->most_slots = (int64_t)1 << *reserved_bits;
-    table->slots = scratch(job, self->most_slots, sizeof *table->slots);
-    table->lists[0] = scratch(job, room_in(*reserved_bits), sizeof(int64_t));
-    table->lists[1] = scratch(job, room_in(*reserved_bits), sizeof(int64_t));
-    table->census = scratch(job, 1, sizeof *table->census);
-
-    bool is_signed = vxg_type_lowest(info->type) < 0;
-    table->bias = (uint64_t)is_signed << (type_bits - 1);
     table->minimum_size = (uint64_t)vxg_job_integer(job, "minimum_object_size");
-    table->is_sorted_by_size = (int)vxg_job_integer(job, "sort_by_object_size");
+    const vxg_view *slots = vxg_job_scratch(job, VXG_I64, (int64_t)2 << *reserved_bits);
+    table->slots = slots ? slots->write : NULL;
+    self->counts = vxg_job_scratch(job, VXG_I64, 2);
+    self->labels = vxg_job_scratch(job, info->type, room_in(*reserved_bits));
+    if (vxg_job_integer(job, "sort_by_object_size"))
+        self->sizes = vxg_job_scratch(job, vxg_info_samples(info) > UINT32_MAX ? VXG_U64 : VXG_U32,
+                                      room_in(*reserved_bits));
     return VXG_OK;
 }
 

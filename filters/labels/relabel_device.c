@@ -1,9 +1,8 @@
 #include "labels/relabel.h"
 
 #include "kernels/labels/relabel.cu.h"
-#include "kernels/labels/relabel_sort.cu.h"
 
-enum { BLOCK = 256, WARPS = BLOCK / 32, STRETCH = 1 << 14 };
+enum { BLOCK = 256, STRETCH = 1 << 14 };
 
 static vxg_status launch(vxg_kernel *kernel, int64_t blocks)
 {
@@ -19,10 +18,12 @@ static vxg_kernel *begin_over_image(vxg_job *job, const char *name, const vxg_vi
     return kernel;
 }
 
-static vxg_kernel *begin_over_table(vxg_job *job, const char *name, const label_table *table)
+static vxg_kernel *begin_over_table(vxg_job *job, const char *name, const relabelling *self)
 {
-    vxg_kernel *kernel = vxg_job_kernel(job, relabel_sort_cu, name);
-    vxg_pass_struct(kernel, table, sizeof *table);
+    vxg_kernel *kernel = vxg_job_kernel(job, relabel_cu, name);
+    vxg_define(kernel, "STRETCH", STRETCH);
+    vxg_pass_struct(kernel, &self->table, sizeof self->table);
+    vxg_pass_view(kernel, self->counts);
     return kernel;
 }
 
@@ -38,62 +39,35 @@ vxg_status count_corners_on_device(vxg_job *job)
     vxg_pass_integer(kernel, in->info->size[0] * in->info->size[1]);
     vxg_pass_view(kernel, counts);
     launch(kernel, blocks);
-
-    kernel = vxg_job_kernel(job, relabel_cu, "sum_corners");
-    vxg_define(kernel, "STRETCH", STRETCH);
-    vxg_pass_view(kernel, counts);
-    vxg_pass_integer(kernel, blocks);
-    vxg_pass_view(kernel, sum);
-    return launch(kernel, 1);
+    return vxg_job_scan(job, VXG_EXCLUSIVE, counts, counts, sum);
 }
 
-static vxg_kernel *begin_pass(vxg_job *job, const char *name, const label_table *table,
-                              const vxg_view *places, int pass)
+static void go_over_list(vxg_job *job, const char *name, const relabelling *self,
+                         const vxg_view *written)
 {
-    vxg_kernel *kernel = begin_over_table(job, name, table);
-    vxg_pass_integer(kernel, pass);
-    vxg_pass_view(kernel, places);
-    return kernel;
+    vxg_kernel *kernel = begin_over_table(job, name, self);
+    vxg_pass_view(kernel, self->labels);
+    if (written)
+        vxg_pass_view(kernel, written);
+    vxg_launch_over(kernel, self->table.slot_count);
 }
 
-static void sort_pass(vxg_job *job, const label_table *table, const vxg_view *places, int pass)
+static void list_sizes(vxg_job *job, const relabelling *self)
 {
-    for (int moves = 0; moves < 2; moves++) {
-        if (moves)
-            launch(begin_pass(job, "accumulate_digits", table, places, pass), DIGITS);
-        vxg_kernel *kernel = begin_pass(job, "distribute", table, places, pass);
-        vxg_pass_integer(kernel, moves);
-        launch(kernel, sorting_blocks(table->slot_count));
-    }
-}
-
-/* Leaves out the passes that no image of this type and size can need. */
-static void sort(vxg_job *job, const relabelling *self)
-{
-    const label_table *table = &self->table;
-    const vxg_view *places =
-        vxg_job_scratch(job, VXG_I64, DIGITS * (sorting_blocks(self->most_slots) * WARPS + 1));
-    sort_pass(job, table, places, LISTING_PASS);
-    launch(begin_over_table(job, "survey_list", table), sorting_blocks(table->slot_count));
-    for (int pass = 0; pass < (int)vxg_type_size(self->in->type); pass++)
-        sort_pass(job, table, places, pass);
-    for (int pass = FIRST_SIZE_PASS; table->is_sorted_by_size && pass < PASSES; pass++)
-        if (self->in->samples >> (pass - FIRST_SIZE_PASS) * DIGIT_BITS)
-            sort_pass(job, table, places, pass);
+    go_over_list(job, "list_sizes", self, self->sizes);
 }
 
 vxg_status relabel_on_device(vxg_job *job, const relabelling *self)
 {
     const label_table *table = &self->table;
-    launch(begin_over_table(job, "clear_table", table), sorting_blocks(table->slot_count));
+    vxg_launch_over(begin_over_table(job, "clear_table", self), table->slot_count);
     vxg_kernel *kernel = begin_over_image(job, "count_sizes", self->in);
     vxg_pass_struct(kernel, table, sizeof *table);
     launch(kernel, parts(self->in->samples, STRETCH));
 
-    sort(job, self);
-    kernel = begin_over_table(job, "renumber_list", table);
-    vxg_pass_view(kernel, self->measurements);
-    launch(kernel, sorting_blocks(table->slot_count));
+    go_over_list(job, "list_labels", self, NULL);
+    sort_labels(job, self, list_sizes);
+    go_over_list(job, "renumber", self, self->measurements);
 
     kernel = begin_over_image(job, "replace_labels", self->in);
     vxg_pass_struct(kernel, table, sizeof *table);

@@ -1,4 +1,4 @@
-/* The threads go through the image by runs of one label. One thread sorts the labels. */
+/* The threads go through the image by runs of one label. */
 #include "labels/relabel.h"
 #include "vectors.h"
 
@@ -101,7 +101,7 @@ static inline void load_chunk(const relabelling *of, int64_t first, int count, c
 {
     alignas(CACHE_LINE_BYTES) uint8_t changes[CHUNK] = {1};
     self->is_long = vxg_type_size(of->in->type) == 8;
-    self->is_signed = of->table.bias != 0;
+    self->is_signed = vxg_type_lowest(of->in->type) < 0;
     vxg_load(of->in, first, count, self->is_long ? VXG_U64 : VXG_U32, &self->labels);
     if (self->is_long)
         mark_changes(&self->labels, true, count, changes);
@@ -187,7 +187,7 @@ VECTORIZED_THROUGHOUT static void replace_labels(void *data, int64_t stretch, vo
             int64_t label = label_of(own, run);
             label_slot *place = place_of(recent, label);
             if (place->label != label)
-                *place = (label_slot){label, new_label(&self->table, label)};
+                *place = (label_slot){label, label ? slot_of(&self->table, label)->number : 0};
             for (int at = own->starts[run]; at < own->starts[run + 1]; at += STROKE)
                 stroke(&results, own->is_long, at, place->number);
         }
@@ -197,33 +197,47 @@ VECTORIZED_THROUGHOUT static void replace_labels(void *data, int64_t stretch, vo
 
 /* ---- The table ---- */
 
-static void list_labels(const label_table *table)
+static void list_labels(const relabelling *self)
 {
-    label_census census = {0};
-    for (int64_t slot = 0; slot < table->slot_count; slot++) {
-        census.all += table->slots[slot].label != 0;
-        if (is_kept(table, table->slots[slot]))
-            table->lists[0][census.kept++] = slot;
-        else if (table->slots[slot].label != 0)
-            table->slots[slot].number = 0;
+    const label_table *table = &self->table;
+    int64_t labels[CHUNK], kept = 0, all = 0;
+    for (int64_t first = 0; first < table->slot_count; first += CHUNK) {
+        int count = 0;
+        for (int64_t at = first; at < smaller(first + CHUNK, table->slot_count); at++) {
+            label_slot *slot = &table->slots[at];
+            all += slot->label != 0;
+            if (slot->label != 0 && is_kept(table, slot))
+                labels[count++] = slot->label;
+        }
+        vxg_store(self->labels, kept, count, VXG_I64, labels);
+        kept += count;
     }
-    for (int64_t entry = 1; entry < (int64_t)census.kept; entry++)
-        note_changes(table, entry, &census);
-    *table->census = census;
+    vxg_store(self->counts, 0, 2, VXG_I64, (int64_t[]){kept, all});
+    vxg_store(self->measurements, 0, 2, VXG_I64, (int64_t[]){kept, all});
 }
 
-static void sort_pass(const label_table *table, int pass)
+/* Gives each listed label its place in the list as its number, or else lists its size. */
+static void go_over_list(const relabelling *self, bool renumbers)
 {
-    int list = list_before(table, pass);
-    const int64_t length = (int64_t)table->census->kept, *from = table->lists[list];
-    int64_t places[DIGITS + 1] = {0};
-    for (int64_t entry = 0; entry < length; entry++)
-        places[digit_of(table, table->slots[from[entry]], pass) + 1]++;
-    for (int digit = 1; digit < DIGITS; digit++)
-        places[digit] += places[digit - 1];
-    for (int64_t entry = 0; entry < length; entry++)
-        table->lists[!list][places[digit_of(table, table->slots[from[entry]], pass)]++] =
-            from[entry];
+    int64_t words[CHUNK], kept = *(const int64_t *)self->counts->read;
+    for (int64_t first = 0; first < kept; first += CHUNK) {
+        int64_t count = smaller(CHUNK, kept - first);
+        vxg_load(self->labels, first, count, VXG_I64, words);
+        for (int64_t i = 0; i < count; i++) {
+            label_slot *slot = slot_of(&self->table, words[i]);
+            if (renumbers)
+                slot->number = (uint64_t)(first + i + 1);
+            words[i] = (int64_t)slot->number;
+        }
+        if (!renumbers)
+            vxg_store(self->sizes, first, count, VXG_I64, words);
+    }
+}
+
+static void list_sizes(vxg_job *job, const relabelling *self)
+{
+    (void)job;
+    go_over_list(self, false);
 }
 
 vxg_status relabel_on_host(vxg_job *job, const relabelling *self)
@@ -236,16 +250,11 @@ vxg_status relabel_on_host(vxg_job *job, const relabelling *self)
     if (vxg_job_parallel(job, stretches, sizeof(chunk), count_sizes, &work) != VXG_OK)
         return vxg_job_status(job);
 
-    list_labels(table);
-    for (int pass = 0; pass < PASSES; pass++)
-        if (is_needed(table, pass))
-            sort_pass(table, pass);
-    const int64_t *sorted = table->lists[list_before(table, PASSES)];
-    for (int64_t entry = 0; entry < (int64_t)table->census->kept; entry++)
-        renumber(table, sorted, entry);
-    double *measurements = self->measurements->write;
-    measurements[0] = (double)table->census->kept;
-    measurements[1] = (double)table->census->all;
+    list_labels(self);
+    vxg_job_stage(job, 0.4, 0.5);
+    if (sort_labels(job, self, list_sizes) != VXG_OK)
+        return vxg_job_status(job);
+    go_over_list(self, true);
 
     vxg_job_stage(job, 0.5, 1);
     return vxg_job_parallel(job, stretches, sizeof(chunk), replace_labels, &work);

@@ -1,4 +1,4 @@
-// The passes of relabel_component that go over the image.
+// The passes of relabel_component over the image, and over its table.
 #include "../common/block_scan.cuh"
 #include "relabel.h"
 
@@ -66,12 +66,13 @@ __global__ void count_corners(const Input &in, int64_t voxels, int64_t row, int6
         counts[blockIdx.x] = total;
 }
 
-// One block.
-__global__ void sum_corners(int64_t *counts, int64_t length, double *sum)
+// `counts` are those of the kept labels and of all.
+__global__ void clear_table(const label_table &table, int64_t *counts)
 {
-    const int64_t total = accumulate(counts, length);
-    if (threadIdx.x == 0)
-        *sum = (double)total;
+    if (vxg_thread() < table.slot_count)
+        table.slots[vxg_thread()] = {};
+    if (vxg_thread() < 2)
+        counts[vxg_thread()] = 0;
 }
 
 // Takes the place for a label if it is free, and says whether it is that label's now.
@@ -131,6 +132,34 @@ __global__ void count_sizes(const Input &in, int64_t voxels, const label_table &
             add_to_table(table, labels[place], counts[place]);
 }
 
+// In any order.
+template <class Label>
+__global__ void list_labels(const label_table &table, int64_t *counts, Label *labels)
+{
+    if (vxg_thread() >= table.slot_count || table.slots[vxg_thread()].label == 0)
+        return;
+    label_slot *slot = &table.slots[vxg_thread()];
+    atomicAdd((uint64_t *)&counts[1], 1ull);
+    if (is_kept(&table, slot))
+        labels[atomicAdd((uint64_t *)&counts[0], 1ull)] = slot->label;
+}
+
+template <class Label, class Size>
+__global__ void list_sizes(const label_table &table, int64_t *counts, Label *labels, Size *sizes)
+{
+    if (vxg_thread() < counts[0])
+        sizes[vxg_thread()] = slot_of(&table, labels[vxg_thread()])->number;
+}
+
+template <class Label>
+__global__ void renumber(const label_table &table, int64_t *counts, Label *labels, double *measured)
+{
+    if (vxg_thread() < counts[0])
+        slot_of(&table, labels[vxg_thread()])->number = vxg_thread() + 1;
+    if (vxg_thread() < 2)
+        measured[vxg_thread()] = counts[vxg_thread()];
+}
+
 template <class Input, class Output>
 __global__ void replace_labels(const Input &in, int64_t voxels, const label_table &table,
                                const Output &out)
@@ -147,7 +176,7 @@ __global__ void replace_labels(const Input &in, int64_t voxels, const label_tabl
             for (int i = 0; i < WIDTH; i++) {
                 const T label = own.labels[packet][i];
                 if (label != 0 && label != current)
-                    replacement = (T)new_label(&table, (int64_t)(current = label));
+                    replacement = (T)slot_of(&table, (int64_t)(current = label))->number;
                 results[i] = label != 0 ? replacement : 0;
             }
             if (at + WIDTH <= voxels) {
