@@ -43,7 +43,7 @@ static vxg_status check_front(const vxg_front *front)
     int64_t voxels = region_voxels(&(front->grid ? front->grid : front->values)->region);
     TRY(check_image("values", front->values, TO_STORE | IN_MEMORY, voxels));
     for (int which = 0; which < VXG_FRONT_INPUTS; which++) {
-        char name[16];
+        char name[32];
         snprintf(name, sizeof name, "inputs[%d]", which);
         if (front->inputs[which] == front->values)
             return REFUSE("`%s` cannot be the values", name);
