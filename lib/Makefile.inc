@@ -26,6 +26,7 @@ pkginclude_HEADERS = \
 	lib/include/voxgraft/info.h \
 	lib/include/voxgraft/itk.hpp \
 	lib/include/voxgraft/kernel.h \
+	lib/include/voxgraft/loop.h \
 	lib/include/voxgraft/maths.h \
 	lib/include/voxgraft/object.h \
 	lib/include/voxgraft/opengl.h \

@@ -18,6 +18,7 @@ static const struct {
     {"uploads", VXG_UPLOADS},
     {"downloads", VXG_DOWNLOADS},
     {"launches", VXG_LAUNCHES},
+    {"waits", VXG_WAITS},
 };
 
 enum { COUNTERS = sizeof counters / sizeof *counters };

@@ -1,5 +1,5 @@
 /* A plugin with three kinds of filter that need no kernel of their own. */
-#include <voxgraft/filter.h>
+#include <voxgraft/loop.h>
 
 /* ---- An expression ---- */
 
@@ -41,24 +41,14 @@ static const vxg_filter_type high_pass = {
     .generate_pipeline = build_high_pass,
 };
 
-/* ---- An iteration ---- */
+/* ---- A loop ---- */
 
 static vxg_status blur_repeatedly(vxg_job *job)
 {
-    vxg_pipeline *inner = vxg_job_pipeline(job);
-    if (!vxg_filter_at(inner, 0))
-        vxg_add(inner, "discrete_gaussian", vxg_add_image(inner, NULL));
-    vxg_filter *estimate = vxg_filter_at(inner, 0), *blur = vxg_filter_at(inner, 1);
-
-    vxg_image *image = vxg_job_input_image(job, 0);
-    int64_t times = vxg_job_integer(job, "times");
-    for (int64_t i = 0; i < times; i++) {
-        if (vxg_set_image(estimate, image) != VXG_OK || vxg_update(blur) != VXG_OK ||
-            vxg_job_progress(job, (double)(i + 1) / (double)times) != VXG_OK)
-            return vxg_last_status();
-        image = vxg_output(blur, 0);
-    }
-    return vxg_graft_image(job, 0, image);
+    vxg_loop *loop = vxg_job_loop(job, vxg_job_integer(job, "times"));
+    vxg_filter *image = vxg_loop_variable(loop, vxg_job_source(job, 0));
+    vxg_loop_next(loop, image, vxg_add(vxg_job_pipeline(job), "discrete_gaussian", image), 0);
+    return vxg_graft(job, 0, vxg_loop_end(loop), 0);
 }
 
 static const vxg_filter_type repeated_blur = {
@@ -70,8 +60,7 @@ static const vxg_filter_type repeated_blur = {
     .parameters =
         (const vxg_parameter[]){
             {"times", VXG_INTEGER, .initial = "3", .range = "[1, inf)", .help = "How often."}, {0}},
-    .generate_data = blur_repeatedly,
-    .gpu_generate_data = blur_repeatedly,
+    .generate_pipeline = blur_repeatedly,
 };
 
 VXG_PLUGIN(&add_scaled, &high_pass, &repeated_blur);

@@ -9,7 +9,7 @@
 #include <stdatomic.h>
 #include <voxgraft/image.h>
 
-enum { COUNTER_COUNT = VXG_VOXELS_WRITTEN + 1 };
+enum { COUNTER_COUNT = VXG_WAITS + 1 };
 
 typedef enum side { ON_HOST, ON_DEVICE } side;
 enum { SIDES = 2 };

@@ -11,14 +11,15 @@ struct fence {
     atomic_int references;
     atomic_bool open, failed;
     pthread_mutex_t lock;
-    device *device; /* these two are alive while the fence is open */
+    device *device; /* these three are alive while the fence is open */
     device_stream *stream;
+    _Atomic int64_t *waits[2];
     saved_error failure;
     int64_t operations;
     launch_batch *_Atomic deferred;
 };
 
-fence *fence_new(device *owner, device_stream *stream)
+fence *fence_new(device *owner, device_stream *stream, _Atomic int64_t *const waits[2])
 {
     fence *self = malloc(sizeof *self);
     if (!self) {
@@ -33,6 +34,8 @@ fence *fence_new(device *owner, device_stream *stream)
     atomic_init(&self->deferred, NULL);
     self->device = owner;
     self->stream = stream;
+    self->waits[0] = waits[0];
+    self->waits[1] = waits[1];
     self->failure.status = VXG_OK;
     return self;
 }
@@ -97,6 +100,8 @@ static vxg_status drain(fence *self, bool closing)
     lock_take(&self->lock);
     if (self->open) {
         launch_deferred(self);
+        ++*self->waits[0];
+        ++*self->waits[1];
         vxg_status waited = self->device->functions->wait(self->device, self->stream);
         if (error_save(&self->failure, waited) != VXG_OK)
             self->failed = true;

@@ -8,7 +8,8 @@
 
 typedef struct fence fence;
 
-fence *fence_new(device *owner, device_stream *stream);
+/* While it is open, each wait adds to both counters. */
+fence *fence_new(device *owner, device_stream *stream, _Atomic int64_t *const waits[2]);
 /* Replaces the reference in `slot`. Either may be NULL. */
 void fence_set(fence **slot, fence *value);
 

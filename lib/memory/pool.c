@@ -107,7 +107,9 @@ static bool is_available(const block *idle, const queue *taker)
 
 static bool fits(const block *idle, const queue *taker, const recipe *wanted)
 {
-    return idle->side == wanted->side && idle->bytes == wanted->bytes &&
+    bool is_roomy = taker->takes_larger_blocks && !wanted->make && !idle->guard_bytes &&
+                    idle->bytes > wanted->bytes && idle->bytes / 2 <= wanted->bytes;
+    return idle->side == wanted->side && (idle->bytes == wanted->bytes || is_roomy) &&
            idle->guard_bytes == guard_bytes_of(taker->context, wanted) &&
            hash_equal(idle->key, wanted->key) &&
            (idle->purpose == wanted->purpose || idle->queue_id != taker->id);

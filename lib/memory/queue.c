@@ -65,6 +65,7 @@ void queue_begin(queue *self)
 {
     context_release_postponed(self->context);
     self->round++;
+    self->waits = 0;
     self->has_caught_up = false;
     memset(self->counters, 0, sizeof self->counters);
     self->counters[VXG_PEAK_DEVICE_BYTES] = self->context->counters[VXG_DEVICE_BYTES];
@@ -95,7 +96,9 @@ vxg_status queue_prepare(queue *self)
         self->stream = opened;
     }
     if (!self->fence)
-        self->fence = fence_new(owner, self->stream);
+        self->fence =
+            fence_new(owner, self->stream,
+                      (_Atomic int64_t *[]){&self->waits, &self->context->counters[VXG_WAITS]});
     return self->fence ? VXG_OK : VXG_ERROR_MEMORY;
 }
 

@@ -23,8 +23,9 @@ typedef struct queue {
     device_stream *upload_stream;
     fence *fence; /* NULL while nothing is queued */
     int64_t counters[COUNTER_COUNT];
-    int64_t round;      /* how many updates have begun */
-    bool has_allocated; /* since queue_end */
+    _Atomic int64_t waits; /* apart from those, since any thread may wait */
+    int64_t round;         /* how many updates have begun */
+    bool has_allocated;    /* since queue_end */
     text_memo kernel_texts;
     launch_batch batch;
     struct recording *recording; /* NULL unless its work is being recorded */
@@ -33,6 +34,7 @@ typedef struct queue {
     bool is_adopted;    /* its stream is the caller's */
     bool has_caught_up; /* with the work that the caller queued there before this update */
 
+    bool takes_larger_blocks; /* from the pool, because its images keep shrinking */
     bool is_streaming, overlaps;
     int track; /* whose stream and fence are the ones above */
     track parked[TRACKS];

@@ -127,7 +127,8 @@ vxg_status demand_regions(update *current, node *one)
 vxg_status make_steps(update *current)
 {
     return plan_make_steps(&current->plan, current->queue->context->fusion,
-                           !current->queue->is_streaming && !is_nested(current));
+                           current->pipeline->is_loop ||
+                               (!current->queue->is_streaming && !is_nested(current)));
 }
 
 /* A source's result is dear to make again, and is the start of every later update. */
@@ -146,11 +147,24 @@ static void hold_shared_inputs(const node *one)
             one->inputs[i].from->is_held |= outlet_at(one->filter->inputs[i])->is_shared;
 }
 
+static void let_go_of_image(node *source)
+{
+    filter_source *given = &source->filter->source;
+    if (source->outputs->is_pinned || !buffer_is_result(given->image->buffer))
+        return;
+    source->outputs->result->is_transient = true;
+    source->outputs->is_held = false;
+    buffer_drop_source(given->image->buffer, queue_of(source->filter)->context);
+    image_set(&given->image, NULL);
+}
+
 static vxg_status propagate(update *current, bool is_last_plan)
 {
     for (int i = current->plan.nodes.count - 1; i >= 0; i--) {
         node *one = current->plan.nodes.items[i];
         one->runs = one->is_needed && is_leaf(one->filter) && !has_all_that_is_wanted(one);
+        if (is_last_plan && one->filter->source.is_consumed)
+            let_go_of_image(one);
         if (!one->runs)
             continue;
         cache_drop_results(one->filter);

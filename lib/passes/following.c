@@ -1,22 +1,18 @@
 #include "passes/following.h"
 
-#include "body/failure.h"
 #include "passes/validation.h"
 #include "pipeline/parameters.h"
 #include "pipeline/results.h"
 
 #include <stdlib.h>
 
-/* The hook that updates an inner pipeline is a step itself, and no check could follow it in time.
- */
-static bool can_stay_on_device(const update *current, const vxg_filter *filter, int position,
-                               const vxg_filter *measurer)
+static bool can_stay_on_device(const vxg_filter *filter, int position, const vxg_filter *measurer)
 {
     const vxg_filter_type *type = filter->type;
     return !type->generate_data && !type->gpu_generate_data && !is_composite(filter) &&
            type->parameters[position].kind == VXG_REAL &&
            filter->values[position].use != SHAPES_THE_PLAN && measurer->cache.ran_on_device &&
-           measurer->cache.measured && !is_nested(current) &&
+           measurer->cache.measured &&
            kind_of_result(filter->values[position].follows, filter->values[position].result) ==
                A_MEASUREMENT;
 }
@@ -56,7 +52,7 @@ static vxg_status take_on_host(vxg_filter *filter, int position, vxg_filter *mea
 vxg_status following_take(update *current, vxg_filter *filter, int position, vxg_filter *measurer)
 {
     parameter_value *value = &filter->values[position];
-    if (!can_stay_on_device(current, filter, position, measurer))
+    if (!can_stay_on_device(filter, position, measurer))
         return take_on_host(filter, position, measurer);
     TRY(measurement_find(measurer, value->result, &value->place));
     TRY(make_room_for_one(filter, position));
@@ -64,6 +60,25 @@ vxg_status following_take(update *current, vxg_filter *filter, int position, vxg
     image_set(&value->source, measurer->cache.measured);
     value->is_pending = true;
     return VXG_OK;
+}
+
+vxg_status following_leave_open(vxg_filter *filter, int position)
+{
+    parameter_value *value = &filter->values[position];
+    value->is_pending = true;
+    if (kind_of_result(value->follows, value->result) != A_MEASUREMENT)
+        return filter_blame(filter, parameter_fetch(filter, position));
+    filter->stamps.informed = 0;
+    return make_room_for_one(filter, position);
+}
+
+void following_close(vxg_filter *filter)
+{
+    for (int position = 0; position < filter->parameter_count; position++) {
+        if (filter->values[position].is_pending)
+            filter->stamps.informed = 0;
+        filter->values[position].is_pending = false;
+    }
 }
 
 /* A value that nothing could refuse stays where it is. */
@@ -82,7 +97,6 @@ static vxg_status check_follower(vxg_filter *filter)
 
 vxg_status following_check(update *current)
 {
-    TRY(failure_check(current->pipeline->top));
     for (; current->checked_followers < current->followers.count; current->checked_followers++) {
         vxg_filter *filter = current->followers.items[current->checked_followers];
         TRY(filter_blame(filter, check_follower(filter)));

@@ -7,6 +7,10 @@
 
 /* Gives the parameter the result, whose work is done or queued. Waits only if it must. */
 vxg_status following_take(update *current, vxg_filter *filter, int position, vxg_filter *measurer);
+/* Outside an update nothing is measured. Between these two, a filter's information can still be
+ * computed, unless its hook reads the value. */
+vxg_status following_leave_open(vxg_filter *filter, int position);
+void following_close(vxg_filter *filter);
 /* Brings all of an update's to the host, and has their filters check them. */
 vxg_status following_check(update *current);
 /* At the end of an update, whatever its outcome. */

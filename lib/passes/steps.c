@@ -1,5 +1,6 @@
 #include "passes/steps.h"
 
+#include "body/failure.h"
 #include "core/info.h"
 #include "core/region.h"
 #include "device/profiler.h"
@@ -103,8 +104,10 @@ static void explain(text *line, const node *root, const char *name, const int64_
 static vxg_status run_step(update *current, node *root)
 {
     /* No file is written from a value that would be refused. */
-    if (root->side == ON_HOST && root->input_count > 0)
+    if (root->side == ON_HOST && root->input_count > 0) {
+        TRY(failure_check(current->pipeline->top));
         TRY(following_check(current));
+    }
     queue *used = current->queue;
     int64_t before[COUNTER_COUNT];
     memcpy(before, used->counters, sizeof before);

@@ -155,3 +155,11 @@ vxg_status vxg_modified(vxg_filter *filter)
     filter->stamps.changed = filter->stamps.forced = stamp_now();
     return VXG_OK;
 }
+
+vxg_status vxg_set_watcher(vxg_filter *filter, vxg_watcher *watcher, void *user)
+{
+    TRY(check_changeable(__func__, filter));
+    filter->watcher = watcher;
+    filter->watcher_user = user;
+    return VXG_OK;
+}

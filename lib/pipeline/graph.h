@@ -85,6 +85,7 @@ typedef struct filter_source {
     int stands_for;        /* an input of the pipeline's owner, or -1 */
     const vxg_info *whole; /* unless it is NULL, the image is only this region of such a one */
     vxg_region region;
+    bool is_consumed; /* the next update frees the image after its last reader */
 } filter_source;
 
 /* How a filter computes: as its descriptor says, unless its body or its loop decides. */
@@ -116,6 +117,8 @@ struct vxg_filter {
     void *state;
     bool keep;
     vxg_pipeline *inner; /* of a composite or an iterative filter */
+    vxg_watcher *watcher;
+    void *watcher_user;
     filter_source source;
     written_file file;
 
@@ -139,6 +142,7 @@ struct vxg_pipeline {
     LIST(vxg_filter *) filters;
     vxg_filter *owner; /* NULL unless it is an inner pipeline */
     vxg_pipeline *top;
+    bool is_loop;    /* one iteration of its owner */
     uint64_t forced; /* of the composites that it lies in */
     saved_error sticky_error;
 

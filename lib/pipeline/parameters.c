@@ -58,8 +58,7 @@ vxg_status parameter_store(vxg_filter *filter, int position, int count, const nu
     return VXG_OK;
 }
 
-/* Takes over the name. */
-static void follow(parameter_value *value, vxg_filter *from, char *result)
+void parameter_follow(parameter_value *value, vxg_filter *from, char *result)
 {
     if (value->follows)
         value->follows->followers--;
@@ -182,7 +181,7 @@ static vxg_status begin_setting(const char *function, vxg_filter *filter, const 
 static vxg_status end_setting(vxg_filter *filter, int position, vxg_status status)
 {
     if (status == VXG_OK)
-        follow(&filter->values[position], NULL, NULL);
+        parameter_follow(&filter->values[position], NULL, NULL);
     return filter_remember(filter, status);
 }
 
@@ -273,7 +272,7 @@ static vxg_status set_measured(vxg_filter *filter, int position, vxg_filter *fro
     char *copy = strdup(name);
     if (!copy)
         return error_no_memory();
-    follow(value, from, copy);
+    parameter_follow(value, from, copy);
     filter_parameter_changed(filter);
     return VXG_OK;
 }
@@ -312,6 +311,8 @@ vxg_status parameter_fetch(vxg_filter *filter, int position)
     void *values = NULL;
     if (!value->is_pending)
         return VXG_OK;
+    if (!value->source)
+        return vxg_fail(VXG_ERROR_UNSUPPORTED, "nothing is measured while a composite is built");
     TRY(image_acquire(value->source, queue_of(filter), ON_HOST, TO_READ, &values));
     number measured = ((const double *)values)[value->place];
     TRY(check_values(&filter->type->parameters[position], 1, &measured));

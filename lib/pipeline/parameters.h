@@ -16,6 +16,8 @@ vxg_status parameter_store(vxg_filter *filter, int position, int count, const nu
 vxg_status parameter_store_object(vxg_filter *filter, int position, vxg_object *object);
 vxg_status parameter_store_column(vxg_filter *filter, int position, const vxg_column *column);
 
+/* Takes over the name. With NULL for both, the parameter follows nothing. */
+void parameter_follow(parameter_value *value, vxg_filter *from, char *result);
 /* Brings a value that follows a measurement to the host now, if it is pending. */
 vxg_status parameter_fetch(vxg_filter *filter, int position);
 /* Gives a parameter the value that it has in another filter of the same type, or unsets it. */

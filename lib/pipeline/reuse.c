@@ -21,6 +21,11 @@ static bool is_same_text(const char *old, const char *fresh)
     return old && fresh ? strcmp(old, fresh) == 0 : old == fresh;
 }
 
+static bool is_loop(const vxg_filter *filter)
+{
+    return filter->inner && filter->inner->is_loop;
+}
+
 static bool is_same_type(const vxg_filter *old, const vxg_filter *fresh)
 {
     return old->own_type && fresh->own_type
@@ -34,7 +39,7 @@ static bool filter_fits(const vxg_filter *old, const vxg_filter *fresh)
         old->keep != fresh->keep || old->source.stands_for != fresh->source.stands_for ||
         old->input_count != fresh->input_count)
         return false;
-    bool fits = true;
+    bool fits = !is_loop(old) || reuse_fits(old->inner, fresh->inner);
     for (int i = 0; i < old->input_count; i++)
         fits &= is_same_place(old->inputs[i].filter, fresh->inputs[i].filter) &&
                 old->inputs[i].output == fresh->inputs[i].output;
@@ -64,12 +69,24 @@ vxg_filter *reuse_counterpart(const vxg_pipeline *old, const vxg_filter *fresh)
     return old->filters.items[fresh->place];
 }
 
+static vxg_status take_loops_parameters(vxg_filter *old, const vxg_filter *fresh)
+{
+    uint64_t before = stamp_now();
+    TRY(reuse_take_parameters(old->inner, fresh->inner));
+    for (int i = 0; i < old->inner->filters.count; i++)
+        if (old->inner->filters.items[i]->stamps.changed > before)
+            filter_parameter_changed(old);
+    return VXG_OK;
+}
+
 vxg_status reuse_take_parameters(vxg_pipeline *old, const vxg_pipeline *fresh)
 {
     for (int i = 0; i < old->filters.count; i++) {
         vxg_filter *to = old->filters.items[i];
         const vxg_filter *from = fresh->filters.items[i];
         filter_set_image(to, from->source.image);
+        if (is_loop(to))
+            TRY(take_loops_parameters(to, from));
         for (int position = 0; position < to->parameter_count; position++)
             if (!to->values[position].follows)
                 TRY(parameter_take(to, from, position));

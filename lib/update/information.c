@@ -35,10 +35,9 @@ static void depend_on_output(vxg_filter *filter, outlet_link link)
 static vxg_status follow_measurement(survey *self, vxg_filter *filter, int position)
 {
     const parameter_value *value = &filter->values[position];
-    if (!self->update)
-        return filter_blame(filter, vxg_fail(VXG_ERROR_UNSUPPORTED,
-                                             "nothing is measured while a composite is built"));
     TRY(visit(self, value->follows));
+    if (!self->update)
+        return following_leave_open(filter, position);
     vxg_filter *measurer = NULL;
     TRY(filter_blame(filter, measurer_of(value->follows, value->result, &measurer)));
     TRY(update_measure(self->update, measurer));
@@ -160,6 +159,14 @@ static vxg_status add_to_plan(update *current, vxg_filter *filter)
     return VXG_OK;
 }
 
+static vxg_status follow_and_inform(survey *self, vxg_filter *filter)
+{
+    for (int position = 0; position < filter->parameter_count; position++)
+        if (filter->values[position].follows)
+            TRY(follow_measurement(self, filter, position));
+    return inform(self, filter);
+}
+
 static vxg_status visit(survey *self, vxg_filter *filter)
 {
     if (filter->visited == self->pass)
@@ -175,10 +182,10 @@ static vxg_status visit(survey *self, vxg_filter *filter)
             depend_on_output(filter, from);
         }
     }
-    for (int position = 0; position < filter->parameter_count; position++)
-        if (filter->values[position].follows)
-            TRY(follow_measurement(self, filter, position));
-    TRY(inform(self, filter));
+    vxg_status status = follow_and_inform(self, filter);
+    if (!self->update)
+        following_close(filter);
+    TRY(status);
     self->depth--;
     return self->update ? add_to_plan(self->update, filter) : VXG_OK;
 }

@@ -115,6 +115,8 @@ static vxg_status finish(vxg_pipeline *pipeline, vxg_status status)
     update *current = pipeline->update;
     saved_error failure;
     failure.status = VXG_OK;
+    if (status == VXG_OK && !pipeline->is_loop)
+        status = failure_check(pipeline->top);
     if (status == VXG_OK)
         status = following_check(current);
     if (status == VXG_OK)
@@ -290,6 +292,29 @@ static vxg_status inform_alone(vxg_filter *filter)
     return finish(pipeline, inform_upstream(pipeline->update, filter));
 }
 
+static vxg_status plan_region(vxg_filter *target, const vxg_region *region)
+{
+    update *current = target->pipeline->update;
+    TRY(add_target(target->pipeline, target));
+    TRY(inform_upstream(current, target));
+    TRY(choose_region(target, region->index, region->size));
+    return make_plan(current);
+}
+
+vxg_status update_find_needs(vxg_filter *target, const vxg_region *region, int count,
+                             vxg_filter *const *sources, vxg_region *needs)
+{
+    TRY(begin(target->pipeline));
+    vxg_status status = plan_region(target, region);
+    for (int i = 0; status == VXG_OK && i < count; i++) {
+        const node *source = plan_find(&target->pipeline->update->plan, sources[i]);
+        if (source && source->outputs->is_wanted)
+            needs[i] = region_voxels(&needs[i]) ? region_around(&needs[i], &source->outputs->wanted)
+                                                : source->outputs->wanted;
+    }
+    return finish(target->pipeline, status);
+}
+
 const vxg_info *vxg_output_info(vxg_filter *filter, int output)
 {
     if (!filter) {
@@ -315,6 +340,8 @@ vxg_status vxg_set_stream(vxg_pipeline *pipeline, void *stream)
 
 int64_t vxg_pipeline_count(const vxg_pipeline *pipeline, vxg_counter counter)
 {
+    if (pipeline && counter == VXG_WAITS)
+        return pipeline->top->queue.waits;
     return pipeline && (unsigned)counter < COUNTER_COUNT ? pipeline->top->queue.counters[counter]
                                                          : -1;
 }

@@ -28,6 +28,7 @@ Counter = Literal[
     "fft_plans",
     "texture_copies",
     "voxels_written",
+    "waits",
 ]
 DLPACK_TYPES = {"cpu": 1, "cuda": 2, "sim": 12}
 DLPACK_CUDA_HOST, DLPACK_CUDA_MANAGED = 3, 13

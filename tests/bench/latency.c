@@ -1,12 +1,13 @@
 /* Times what a user waits for besides the kernels.
  *
  *     latency small [DEVICE]       warm updates of five filters on 512 x 512
+ *     latency loop [DEVICE]        an iteration of five filters on 512 x 512
  *     latency first [DEVICE]       the first update of a process, beside CUDA's own start
  *     latency transfers [DEVICE]   the edges pipeline on 512^3 from host to host
  */
 #include "timing.h"
 
-#include <voxgraft/filter.h>
+#include <voxgraft/loop.h>
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -118,6 +119,62 @@ static void time_small_images(const char *device)
     vxg_context_free(context);
 }
 
+/* ---- Loops ---- */
+
+enum { ITERATIONS = 1000 };
+
+/* The text goes from `image` to `next`, and may have a `gauge` to stop by. */
+static vxg_status build_loop(vxg_job *job)
+{
+    vxg_pipeline *inner = vxg_job_pipeline(job);
+    vxg_loop *loop = vxg_job_loop(job, ITERATIONS);
+    vxg_filter *image = vxg_loop_variable(loop, vxg_job_source(job, 0));
+    vxg_set_name(image, "image");
+    char text[256];
+    snprintf(text, sizeof text, "@image ! %s", vxg_job_text(job, "text"));
+    vxg_parse(inner, text);
+    vxg_loop_next(loop, image, vxg_find(inner, "next"), 0);
+    if (vxg_find(inner, "gauge"))
+        vxg_loop_until(loop, vxg_find(inner, "gauge"), "maximum", -1);
+    return vxg_graft(job, 0, vxg_loop_end(loop), 0);
+}
+
+static void time_loops(const char *device)
+{
+    static const vxg_parameter parameters[] = {{.name = "text", VXG_TEXT}, {0}};
+    static const vxg_filter_type looping = {.struct_size = sizeof(vxg_filter_type),
+                                            .name = "looping",
+                                            .inputs = 1,
+                                            .outputs = 1,
+                                            .parameters = parameters,
+                                            .generate_pipeline = build_loop};
+    static const char *const cases[][2] = {
+        {"blur, edges, add", "discrete_gaussian ! gradient_magnitude ! shift_scale scale=0.1 ! add "
+                             "in1=@image ! clamp upper_bound=9 name=next"},
+        {"five stencils",
+         "discrete_gaussian ! gradient_magnitude ! median ! laplacian ! mean name=next"},
+        {"rescale, edges", "rescale_intensity ! discrete_gaussian ! gradient_magnitude ! add "
+                           "in1=@image ! sqrt name=next"},
+        {"with a tolerance", "discrete_gaussian ! gradient_magnitude ! add in1=@image ! sqrt "
+                             "name=next ! minimum_maximum name=gauge"}};
+    vxg_context *context = vxg_context_new(device);
+    require(context && vxg_register(&looping) == VXG_OK);
+    printf("%-24s %8s %9s %20s\n", "an iteration on 512^2", "us", "launches",
+           "waits in 1000 of them");
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char text[256];
+        snprintf(text, sizeof text, "@in ! looping text='%s'", cases[i][1]);
+        trial self = open_trial(
+            context, VXG_INFO(.type = VXG_F32, .dimension = 2, .size = {512, 512}), text);
+        double time = time_updates(&self, run_all_again, FEW_RUNS).done;
+        printf("%-24s %8.1f %9ld %20ld\n", cases[i][0], 1e3 * time / ITERATIONS,
+               vxg_pipeline_count(self.pipeline, VXG_LAUNCHES) / ITERATIONS,
+               vxg_pipeline_count(self.pipeline, VXG_WAITS));
+        close_trial(&self);
+    }
+    vxg_context_free(context);
+}
+
 /* ---- The first call ---- */
 
 /* What every CUDA program pays: the driver, and the primary context of the first card. */
@@ -208,12 +265,14 @@ int main(int count, char **arguments)
     const char *mode = count > 1 ? arguments[1] : "", *device = count > 2 ? arguments[2] : NULL;
     if (strcmp(mode, "small") == 0) {
         time_small_images(device);
+    } else if (strcmp(mode, "loop") == 0) {
+        time_loops(device);
     } else if (strcmp(mode, "first") == 0) {
         time_first_call(device);
     } else if (strcmp(mode, "transfers") == 0) {
         time_transfers(device);
     } else {
-        fprintf(stderr, "usage: latency small|first|transfers [DEVICE]\n");
+        fprintf(stderr, "usage: latency small|loop|first|transfers [DEVICE]\n");
         return 2;
     }
     return 0;

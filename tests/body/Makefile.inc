@@ -6,6 +6,7 @@ tests_body_suite_SOURCES = \
 	tests/body/bodies.h \
 	tests/body/faults_test.c \
 	tests/body/lines_test.c \
+	tests/body/loops_test.c \
 	tests/body/neighbours_test.c \
 	tests/body/sampling_test.c \
 	tests/body/steps_test.c \

@@ -24,6 +24,7 @@ lib/body       lib/core lib/memory lib/pipeline lib/job lib/expression lib/devic
 lib/passes     lib/core lib/memory lib/pipeline lib/plan lib/job lib/body lib/device
 lib/streaming  lib/core lib/memory lib/plan lib/job lib/passes
 lib/sharing    lib/core lib/memory lib/plan lib/job lib/passes lib/streaming
+lib/loop       lib/core lib/memory lib/pipeline lib/job lib/update kernels
 lib/transform  lib/core lib/job
 lib/update     lib/core lib/memory lib/pipeline lib/plan lib/job lib/body lib/passes lib/streaming lib/sharing
 lib/algorithms lib/core lib/memory lib/job kernels

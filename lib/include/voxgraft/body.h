@@ -11,6 +11,7 @@
 #define VOXGRAFT_BODY_H
 
 #include <voxgraft/body_host.h>
+#include <voxgraft/loop.h>
 #include <voxgraft/maths.h>
 #include <voxgraft/point_map.h>
 #include <voxgraft/traversal.h>

@@ -56,7 +56,8 @@ typedef enum vxg_counter {
     VXG_PEAK_HOST_BYTES,
     VXG_FFT_PLANS,      /* that had to be made */
     VXG_TEXTURE_COPIES, /* of voxels that a texture did not hold yet */
-    VXG_VOXELS_WRITTEN  /* to files */
+    VXG_VOXELS_WRITTEN, /* to files */
+    VXG_WAITS           /* of the host, for work that is queued on the device */
 } vxg_counter;
 
 /* Counts since the context was made. See vxg_pipeline_count for those of one update. */

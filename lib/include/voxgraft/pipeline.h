@@ -85,6 +85,11 @@ VXG_API void vxg_cancel(vxg_pipeline *pipeline);
 /* Called in the updating thread, with a fraction that rises to 1. */
 typedef void vxg_progress(void *user, double fraction);
 VXG_API vxg_status vxg_set_progress(vxg_pipeline *pipeline, vxg_progress *progress, void *user);
+/* Has an iterative filter tell the measurements of each iteration, counting from 0. The calls come
+ * in order, from the updating thread, and from a device in bunches. NULL ends that. */
+typedef void vxg_watcher(void *user, int64_t iteration, int count, const char *const *names,
+                         const double *values);
+VXG_API vxg_status vxg_set_watcher(vxg_filter *filter, vxg_watcher *watcher, void *user);
 /* Runs on the caller's cudaStream_t in place of the pipeline's own stream. */
 VXG_API vxg_status vxg_set_stream(vxg_pipeline *pipeline, void *stream);
 /* Makes each update that succeeds add its files to `transaction`, for the caller to commit. The
