@@ -29,7 +29,7 @@ tests_core_suite_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_core_suite_LDADD = $(TEST_LDADD)
 tests_core_suite_SOURCES = tests/core/core_test.c tests/core/fork_test.c tests/core/machine_test.c \
 	tests/core/ulimit_test.c
-tests_core_suite_SOURCES += tests/core/maths_test.c
+tests_core_suite_SOURCES += tests/core/maths_test.c tests/core/tasks_test.c
 
 include tests/algorithms/Makefile.inc
 include tests/api/Makefile.inc

@@ -67,7 +67,10 @@ AC_SUBST([GDCM_CXXFLAGS])
 # Finds the libraries behind the image formats, and sets FORMAT_CFLAGS and FORMAT_LIBS.
 AC_DEFUN([VXG_FILE_FORMATS], [
 AC_CHECK_HEADER([zlib.h], [], [AC_MSG_ERROR([zlib is required: install zlib1g-dev])])
-FORMAT_LIBS=-lz
+PKG_CHECK_MODULES([DEFLATE], [libisal >= 2.30 libdeflate >= 1.8], [],
+  [AC_MSG_ERROR([ISA-L and libdeflate are required: install libisal-dev and libdeflate-dev])])
+FORMAT_CFLAGS=$DEFLATE_CFLAGS
+FORMAT_LIBS="$DEFLATE_LIBS -lz"
 VXG_FORMAT([png], [PNG], [PNG files], [libpng-dev], [VXG_FORMAT_MODULE([PNG], [libpng >= 1.6])])
 VXG_FORMAT([jpeg], [JPEG], [JPEG files], [libjpeg-dev], [VXG_FORMAT_MODULE([JPEG], [libjpeg])])
 VXG_FORMAT([tiff], [TIFF], [TIFF files], [libtiff-dev 4.5],

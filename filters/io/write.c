@@ -1,18 +1,25 @@
 /* Writes an image file. What the format cannot hold is refused before any work is done. */
 #include "family.h"
 
-enum { PART_BYTES = 8 << 20 };
+enum { PART_BYTES_PER_THREAD = 8 << 20 };
 
 static const vxg_parameter parameters[] = {
     {.name = "path", .kind = VXG_TEXT, .help = "the file; its extension picks the format"},
     {.name = "compress", .kind = VXG_BOOLEAN, .initial = "false", .help = "compress the voxels"},
+    {.name = "compression_level",
+     .kind = VXG_INTEGER,
+     .flags = VXG_OPTIONAL,
+     .range = "[1, 9]",
+     .help = "compress at this level: 1 is quickest, and 9 gives the smallest file; by default 2"},
     {0},
 };
 
 static vxg_status generate_output_information(vxg_job *job)
 {
-    return vxg_job_will_write(job, vxg_job_text(job, "path"),
-                              vxg_job_integer(job, "compress") ? VXG_WRITE_COMPRESSED : 0);
+    unsigned flags = vxg_job_integer(job, "compress") ? VXG_WRITE_COMPRESSED : 0;
+    if (vxg_job_count(job, "compression_level"))
+        flags |= VXG_WRITE_LEVEL(vxg_job_integer(job, "compression_level"));
+    return vxg_job_will_write(job, vxg_job_text(job, "path"), flags);
 }
 
 /* Large scalar images go in parts, for progress and cancellation. Formats that store components
@@ -25,7 +32,8 @@ static vxg_status generate_data(vxg_job *job)
         return vxg_job_status(job);
     vxg_slab slab = vxg_job_slab(job);
     int64_t slice_bytes = input->samples / slab.count * (int64_t)vxg_type_size(input->type);
-    int64_t part = input->info->components == 1 ? PART_BYTES / slice_bytes + 1 : slab.count;
+    int64_t part_bytes = (int64_t)vxg_job_threads(job) * PART_BYTES_PER_THREAD;
+    int64_t part = input->info->components == 1 ? part_bytes / slice_bytes + 1 : slab.count;
     vxg_status status = VXG_OK;
     for (int64_t done = 0; done < slab.count && status == VXG_OK; done += part) {
         status = vxg_job_progress(job, (double)done / (double)slab.count);

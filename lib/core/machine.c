@@ -1,5 +1,6 @@
 #include "core/machine.h"
 
+#include "core/convert.h"
 #include "core/region.h"
 
 #include <fcntl.h>
@@ -8,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -109,4 +111,18 @@ int64_t machine_mappable_bytes(void)
     count_mapped_pages(pages);
     int64_t page = getpagesize();
     return max_i64(min_i64(all - pages[ALL_PAGES] * page, data - pages[DATA_PAGES] * page), 0);
+}
+
+void *machine_allocate(size_t bytes)
+{
+    enum { HUGE_PAGE = 2 << 20 };
+    bool is_large = bytes >= (size_t)2 * HUGE_PAGE;
+    void *memory = NULL;
+    if (posix_memalign(&memory, is_large ? HUGE_PAGE : CACHE_LINE, bytes) != 0)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    if (is_large)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+    return memory;
 }

@@ -4,6 +4,14 @@ lib_libengine_la_SOURCES += \
 	lib/io/bookmarks.c lib/io/bookmarks.h \
 	lib/io/commit.c lib/io/commit.h \
 	lib/io/data_files.c lib/io/data_files.h \
+	lib/io/deflate/block_search.c lib/io/deflate/block_search.h \
+	lib/io/deflate/compressor.c lib/io/deflate/compressor.h \
+	lib/io/deflate/decoder.c lib/io/deflate/decoder.h \
+	lib/io/deflate/deflater.c lib/io/deflate/deflater.h \
+	lib/io/deflate/framing.c lib/io/deflate/framing.h \
+	lib/io/deflate/inflater.c lib/io/deflate/inflater.h \
+	lib/io/deflate/speculation.c lib/io/deflate/speculation.h \
+	lib/io/descriptor.c lib/io/descriptor.h \
 	lib/io/fields.c lib/io/fields.h \
 	lib/io/file.c \
 	lib/io/format.h lib/io/formats.c \
@@ -37,7 +45,7 @@ if HAVE_NIFTI
 lib_libengine_la_SOURCES += lib/io/nifti.c
 endif
 if HAVE_PNG
-lib_libengine_la_SOURCES += lib/io/png.c
+lib_libengine_la_SOURCES += lib/io/png.c lib/io/png_write.c lib/io/png_write.h
 endif
 if HAVE_TIFF
 lib_libengine_la_SOURCES += \

@@ -57,14 +57,14 @@ vxg_status bookmarks_add(bookmarks *self, input *from, int64_t place)
     return VXG_OK;
 }
 
-vxg_status bookmarks_approach(bookmarks *self, input *from, int64_t *place, int64_t goal)
+void bookmarks_approach(bookmarks *self, input *from, int64_t *place, int64_t goal)
 {
     const bookmark *mark = &self->marks[count_up_to(self, goal) - 1];
     if (*place <= goal && *place >= mark->place)
-        return VXG_OK;
+        return;
     self->recent[self->jumps++ % RECENT_PLACES] = *place;
     *place = mark->place;
-    return input_restore(from, mark->state);
+    input_restore(from, mark->state);
 }
 
 void bookmarks_clear(bookmarks *self)

@@ -276,7 +276,7 @@ vxg_status require_one_slice(const char *format, const vxg_info *info, int64_t l
 
 vxg_status layout_make(const write_request *request, file_layout *layout)
 {
-    *layout = (file_layout){.big_endian = HOST_IS_BIG_ENDIAN};
+    *layout = (file_layout){.levels = request->levels, .big_endian = HOST_IS_BIG_ENDIAN};
     return format_for_writing(request->path)->lay_out(request, layout);
 }
 

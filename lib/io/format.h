@@ -12,15 +12,16 @@ typedef struct write_request {
     const char *path;
     vxg_info info;
     bool compress;
+    deflate_levels levels;
     const char *temporary; /* for one of numbered files: where its voxels wait; else NULL */
 } write_request;
 
-/* A library that takes an image's rows one by one, and writes the whole file. */
+/* A library that takes an image's rows in order, and writes the whole file. */
 typedef struct row_encoder {
     size_t state_size; /* it starts zeroed */
-    /* `row` counts through all slices. The first one starts the file, and the last one ends it. */
-    vxg_status (*encode)(void *state, output *to, const write_request *request, int64_t row,
-                         const void *voxels);
+    /* Rows count through all slices. The first one starts the file, and the last one ends it. */
+    vxg_status (*encode)(void *state, output *to, const write_request *request, int64_t first,
+                         int64_t count, const void *voxels);
     void (*close)(void *state);
 } row_encoder;
 
@@ -39,8 +40,9 @@ typedef struct file_layout {
     const char *data_extension;
     bool header_counts_bytes; /* so it is written again at the end, at the same length */
     output_packing packing;
-    bool big_endian; /* it starts as the host's */
-    bool is_planar;  /* each component is a whole image, in the order of component_of_plane */
+    bool big_endian;       /* it starts as the host's */
+    bool is_planar;        /* each component is a whole image, in the order of component_of_plane */
+    deflate_levels levels; /* they start as the request's */
 } file_layout;
 
 typedef struct file_format {

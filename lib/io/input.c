@@ -3,31 +3,30 @@
 #include "core/cancellation.h"
 #include "core/error.h"
 #include "core/region.h"
+#include "io/deflate/inflater.h"
+#include "io/descriptor.h"
 #include "io/path.h"
 #include "io/words.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
-enum { BUFFER_BYTES = 1 << 16, LARGEST_CALL = 1 << 22, ZLIB_OR_GZIP = MAX_WBITS + 32 };
+enum { BUFFER_BYTES = 1 << 16 };
 
 struct input {
     int descriptor;
-    int64_t file_size, file_offset;
+    int64_t file_size;
     int64_t fetched; /* the position of the buffer's end */
     size_t next, end;
     text line;
     int64_t line_bytes;
     bool bare_returns; /* lines end with a carriage return alone */
-    bool inflating, stream_ended;
-    z_stream stream;
-    unsigned char buffer[BUFFER_BYTES], compressed[BUFFER_BYTES];
+    inflater *inflater;
+    unsigned char buffer[BUFFER_BYTES];
 };
 
 /* Without O_NONBLOCK, opening a pipe would wait for a writer. */
@@ -60,8 +59,7 @@ void input_close(input *from)
 {
     if (!from)
         return;
-    if (from->inflating)
-        inflateEnd(&from->stream);
+    inflater_free(from->inflater);
     input_suspend(from);
     text_free(&from->line);
     free(from);
@@ -109,57 +107,12 @@ vxg_status fail_long_header(void)
                     LONGEST_HEADER >> 20);
 }
 
-static vxg_status fetch_plain(input *from, void *bytes, size_t count, size_t *got)
-{
-    ssize_t result = 0;
-    do
-        result = pread(from->descriptor, bytes, count, from->file_offset);
-    while (result < 0 && errno == EINTR);
-    if (result < 0)
-        return vxg_fail(VXG_ERROR_IO, "cannot read: %s", strerror(errno));
-    from->file_offset += result;
-    *got = (size_t)result;
-    return VXG_OK;
-}
-
-static vxg_status fetch_inflated(input *from, void *bytes, size_t count, size_t *got)
-{
-    z_stream *stream = &from->stream;
-    stream->next_out = bytes;
-    stream->avail_out = (uInt)count;
-    while (stream->avail_out == count) {
-        if (stream->avail_in == 0) {
-            size_t fresh = 0;
-            TRY(fetch_plain(from, from->compressed, BUFFER_BYTES, &fresh));
-            stream->next_in = from->compressed;
-            stream->avail_in = (uInt)fresh;
-        }
-        if (from->stream_ended) {
-            /* A gzip file may be several members in a row. */
-            if (stream->avail_in == 0 || stream->next_in[0] != 0x1f)
-                break;
-            inflateReset(stream);
-        }
-        int result = inflate(stream, Z_NO_FLUSH);
-        from->stream_ended = result == Z_STREAM_END;
-        if (result == Z_MEM_ERROR)
-            return error_no_memory();
-        if (result == Z_BUF_ERROR)
-            return vxg_fail(VXG_ERROR_IO, "the file is truncated: its compressed data end early");
-        if (result != Z_OK && result != Z_STREAM_END)
-            return vxg_fail(VXG_ERROR_IO, "the compressed data are damaged: %s",
-                            stream->msg ? stream->msg : "they need a dictionary");
-    }
-    *got = count - stream->avail_out;
-    return VXG_OK;
-}
-
 /* Gets at least one byte, or none at the end. */
 static vxg_status fetch(input *from, void *bytes, size_t count, size_t *got)
 {
     TRY(cancellation_check());
-    count = count < LARGEST_CALL ? count : LARGEST_CALL;
-    TRY((from->inflating ? fetch_inflated : fetch_plain)(from, bytes, count, got));
+    TRY(from->inflater ? inflater_read(from->inflater, from->descriptor, bytes, count, got)
+                       : descriptor_read(from->descriptor, from->fetched, bytes, count, got));
     from->fetched += (int64_t)*got;
     return VXG_OK;
 }
@@ -173,12 +126,10 @@ static vxg_status refill(input *from)
     return fetch(from, from->buffer, BUFFER_BYTES, &from->end);
 }
 
-vxg_status input_inflate(input *from)
+vxg_status input_inflate(input *from, int64_t expected)
 {
-    if (inflateInit2(&from->stream, ZLIB_OR_GZIP) != Z_OK)
+    if (!(from->inflater = inflater_new(input_position(from), from->file_size, expected)))
         return error_no_memory();
-    from->inflating = true;
-    from->file_offset = input_position(from);
     from->fetched = 0;
     from->next = from->end = 0;
     return VXG_OK;
@@ -187,13 +138,12 @@ vxg_status input_inflate(input *from)
 vxg_status input_finish(input *from)
 {
     from->next = from->end;
-    return from->inflating && !from->stream_ended ? refill(from) : VXG_OK;
+    return from->inflater ? refill(from) : VXG_OK;
 }
 
 struct input_state {
-    int64_t file_offset, fetched;
-    bool inflating, stream_ended;
-    z_stream stream;
+    int64_t fetched;
+    inflater_state *inflater;
     size_t unread_count;
     unsigned char unread[];
 };
@@ -201,42 +151,30 @@ struct input_state {
 input_state *input_save(input *from)
 {
     size_t unread = from->end - from->next;
-    input_state *state = malloc(sizeof *state + unread);
-    if (!state || (from->inflating && inflateCopy(&state->stream, &from->stream) != Z_OK)) {
+    input_state *state = calloc(1, sizeof *state + unread);
+    if (!state || (from->inflater && !(state->inflater = inflater_save(from->inflater)))) {
         free(state);
         return NULL;
     }
-    state->file_offset = from->file_offset - from->stream.avail_in;
     state->fetched = from->fetched;
-    state->inflating = from->inflating;
-    state->stream_ended = from->stream_ended;
     state->unread_count = unread;
     memcpy(state->unread, from->buffer + from->next, unread);
     return state;
 }
 
-vxg_status input_restore(input *from, input_state *state)
+void input_restore(input *from, const input_state *state)
 {
-    if (from->inflating) {
-        inflateEnd(&from->stream);
-        from->inflating = inflateCopy(&from->stream, &state->stream) == Z_OK;
-        if (!from->inflating)
-            return error_no_memory();
-        from->stream.avail_in = 0;
-    }
-    from->file_offset = state->file_offset;
+    if (from->inflater)
+        inflater_restore(from->inflater, state->inflater);
     from->fetched = state->fetched;
-    from->stream_ended = state->stream_ended;
     from->next = 0;
     from->end = state->unread_count;
     memcpy(from->buffer, state->unread, from->end);
-    return VXG_OK;
 }
 
 void input_state_free(input_state *state)
 {
-    if (state->inflating)
-        inflateEnd(&state->stream);
+    free(state->inflater);
     free(state);
 }
 
@@ -277,10 +215,10 @@ vxg_status input_read(input *from, void *bytes, size_t count)
 vxg_status input_skip(input *from, int64_t count)
 {
     int64_t goal = input_position(from) + count;
-    if (!from->inflating && goal > from->fetched) {
+    if (!from->inflater && goal > from->fetched) {
         if (goal > from->file_size)
             return fail_truncated(goal, from->file_size);
-        from->fetched = from->file_offset = goal;
+        from->fetched = goal;
         from->next = from->end = 0;
     }
     while (input_position(from) < goal) {

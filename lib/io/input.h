@@ -21,15 +21,16 @@ int64_t input_file_size(const input *from);
 /* In the file, or in the inflated stream once there is one. */
 int64_t input_position(const input *from);
 
-/* What follows is a zlib or gzip stream. */
-vxg_status input_inflate(input *from);
+/* What follows is a zlib or gzip stream. With the bytes that it is `expected` to hold, and not 0,
+ * several threads can inflate it. */
+vxg_status input_inflate(input *from, int64_t expected);
 /* Checks the stream's checksum, if its end is near. */
 vxg_status input_finish(input *from);
 
 /* All that it takes to go on from the present position, later. NULL without memory. */
 typedef struct input_state input_state;
 input_state *input_save(input *from);
-vxg_status input_restore(input *from, input_state *state);
+void input_restore(input *from, const input_state *state);
 void input_state_free(input_state *state);
 
 /* Gives fewer bytes only at the end. Large reads go straight to `bytes`. */

@@ -168,6 +168,9 @@ static vxg_status check_jpeg(const write_request *request)
     if (info->type != VXG_U8 || (info->components != 1 && info->components != 3))
         return vxg_fail(VXG_ERROR_MISMATCH, "JPEG holds u8 with 1 or 3 components, not %s%s",
                         info_format(info).text, info->type == VXG_U8 ? "" : ": cast it first");
+    if (request->levels.level)
+        return vxg_fail(VXG_ERROR_ARGUMENT,
+                        "JPEG has no compression_level: its quality is always %d", QUALITY);
     return require_one_slice("JPEG", info, JPEG_MAX_DIMENSION);
 }
 
@@ -234,17 +237,23 @@ static void start_file(encoder *self, output *to, const vxg_info *info)
     jpeg_start_compress(codec, TRUE);
 }
 
-static vxg_status encode_row(void *state, output *to, const write_request *request, int64_t row,
-                             const void *voxels)
+static void write_rows(struct jpeg_compress_struct *codec, int64_t count, const JSAMPLE *rows)
+{
+    for (; count > 0; count--, rows += codec->image_width * (size_t)codec->input_components)
+        jpeg_write_scanlines(codec, &(JSAMPROW){(JSAMPROW)rows}, 1);
+    if (codec->next_scanline == codec->image_height)
+        jpeg_finish_compress(codec);
+}
+
+static vxg_status encode_rows(void *state, output *to, const write_request *request, int64_t first,
+                              int64_t count, const void *voxels)
 {
     encoder *self = state;
     if (setjmp(self->way_out.place))
         return vxg_last_status();
-    if (row == 0)
+    if (first == 0)
         start_file(self, to, &request->info);
-    jpeg_write_scanlines(&self->codec, &(JSAMPROW){(JSAMPROW)voxels}, 1);
-    if (row == request->info.size[1] - 1)
-        jpeg_finish_compress(&self->codec);
+    write_rows(&self->codec, count, voxels);
     return VXG_OK;
 }
 
@@ -256,7 +265,7 @@ static void close_encoder(void *state)
 static vxg_status lay_out(const write_request *request, file_layout *layout)
 {
     (void)request;
-    static const row_encoder rows = {sizeof(encoder), encode_row, close_encoder};
+    static const row_encoder rows = {sizeof(encoder), encode_rows, close_encoder};
     layout->encoder = &rows;
     return VXG_OK;
 }

@@ -180,7 +180,7 @@ static vxg_status load_header(stored_voxels *stored, const char *path, nifti_2_h
     input *from = input_open(path);
     if (!from)
         return vxg_last_status();
-    vxg_status status = is_gzip ? input_inflate(from) : VXG_OK;
+    vxg_status status = is_gzip ? input_inflate(from, 0) : VXG_OK;
     if (status == VXG_OK)
         status = read_fields(from, &is_swapped, header);
     int64_t least = is_single_file(path) ? input_position(from) + EXTENSION_FLAG_BYTES : 0;
@@ -497,6 +497,14 @@ static output_packing packing_of(const char *path)
     return ends_with(path, ".gz") ? OUTPUT_GZIP : OUTPUT_PLAIN;
 }
 
+/* ITK compresses NIfTI harder than its other formats, and these levels keep masks as small. Where
+ * rows are much longer than the longest repeat that deflate has, a deep search finds little. */
+static deflate_levels levels_of(const write_request *request)
+{
+    return (deflate_levels){request->levels.level, .other_masks = 8,
+                            .plain_masks = request->info.size[0] >= 512 ? 6 : 8};
+}
+
 /* Version 1, which every program reads, unless the image needs version 2. */
 static vxg_status write_header(output *to, const write_request *request, const char *data_name,
                                int64_t data_bytes)
@@ -504,7 +512,7 @@ static vxg_status write_header(output *to, const write_request *request, const c
     (void)data_name, (void)data_bytes;
     nifti_2_header header = describe(&request->info);
     bool is_single = is_single_file(request->path);
-    TRY(output_pack(to, packing_of(request->path)));
+    TRY(output_pack(to, packing_of(request->path), levels_of(request)));
     if (fits_version_1(&request->info)) {
         nifti_1_header old = {.sizeof_hdr = sizeof old, .regular = 'r'};
         COPY_FIELDS(&old, &header);
@@ -599,6 +607,7 @@ static vxg_status lay_out(const write_request *request, file_layout *layout)
     layout->write_header = write_header;
     layout->packing = packing_of(request->path);
     layout->is_planar = TYPES[type_of_whole_voxel(&request->info)].components == 1;
+    layout->levels = levels_of(request);
     if (is_single_file(request->path))
         return VXG_OK;
     char *real = follow_member(request->path);

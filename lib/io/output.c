@@ -12,11 +12,8 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#define ZLIB_CONST
-#include <zlib.h>
 
-/* The level is ITK's: higher ones take several times as long, and gain little on images. */
-enum { BUFFER_BYTES = 1 << 18, LARGEST_CALL = 1 << 22, DEFLATE_LEVEL = 2, GZIP_FLAG = 16 };
+enum { LARGEST_CALL = 1 << 22, WRITEBACK_BYTES = 1 << 23 };
 enum { AT_CURSOR = -1 };
 
 struct output {
@@ -26,9 +23,9 @@ struct output {
     int descriptor;
     bool is_nameless, is_direct, is_joined;
     int64_t size;
-    output_packing packing;
-    z_stream stream;
-    unsigned char buffer[BUFFER_BYTES];
+    deflater *deflater;
+    bool replaces_file;
+    size_t bytes_in_cache; /* written since they were last sent on to the disk */
 };
 
 static vxg_status write_failure(const output *to)
@@ -155,8 +152,9 @@ static vxg_status begin(output *to)
         return vxg_last_status();
     to->is_direct = is_direct(to->target);
     /* One that replaces a file is private until the commit gives it that file's permissions. */
+    to->replaces_file = !to->is_direct && path_exists(to->target);
     if (!to->is_direct)
-        return create_temporary(to, path_exists(to->target));
+        return create_temporary(to, to->replaces_file);
     /* /dev/stderr may lead to a log, which keeps what it has. */
     to->descriptor =
         open(to->path, O_WRONLY | O_CLOEXEC | (path_is_regular(to->path) ? O_APPEND : 0));
@@ -199,8 +197,7 @@ void output_free(output *to)
 {
     if (!to)
         return;
-    if (to->packing)
-        deflateEnd(&to->stream);
+    deflater_free(to->deflater);
     if (to->descriptor >= 0)
         close(to->descriptor);
     if (to->temporary)
@@ -246,7 +243,7 @@ vxg_status output_share(output *to, int64_t size, const char **temporary)
 
 vxg_status output_finish(output *to)
 {
-    TRY(output_pack(to, OUTPUT_PLAIN));
+    TRY(output_end_packing(to));
     if (to->descriptor < 0 || to->is_nameless) /* closing the latter would remove it */
         return VXG_OK;
     if (to->is_joined)
@@ -267,18 +264,32 @@ vxg_status output_take_file(output *from, char **temporary)
 
 /* ---- Bytes ---- */
 
+/* The commit waits for the disk before it replaces a file, so the disk had best start now. */
+static void start_writeback(output *to, size_t fresh_bytes)
+{
+    to->bytes_in_cache += fresh_bytes;
+    if ((to->replaces_file || to->is_joined) && to->bytes_in_cache >= WRITEBACK_BYTES) {
+        sync_file_range(to->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+        to->bytes_in_cache = 0;
+    }
+}
+
 vxg_status output_write_at(output *to, int64_t offset, const void *bytes, size_t count)
 {
     for (size_t done = 0; done < count;) {
         TRY(cancellation_check());
         const char *rest = (const char *)bytes + done;
-        size_t step = count - done < LARGEST_CALL ? count - done : LARGEST_CALL;
+        /* Calls that end on round offsets let the system cache the file in large pages. */
+        size_t most =
+            LARGEST_CALL - (offset == AT_CURSOR ? 0 : ((size_t)offset + done) % LARGEST_CALL);
+        size_t step = count - done < most ? count - done : most;
         ssize_t written = offset == AT_CURSOR
                               ? write(to->descriptor, rest, step)
                               : pwrite(to->descriptor, rest, step, offset + (int64_t)done);
         if (written < 0 && errno != EINTR)
             return write_failure(to);
         done += written < 0 ? 0 : (size_t)written;
+        start_writeback(to, step);
     }
     return VXG_OK;
 }
@@ -297,52 +308,34 @@ vxg_status output_read_at(output *from, int64_t offset, void *bytes, size_t coun
     return VXG_OK;
 }
 
-static vxg_status write_plain(output *to, const unsigned char *bytes, size_t count)
+static vxg_status write_plain(void *file, const void *bytes, size_t count)
 {
+    output *to = file;
     to->size += (int64_t)count;
     return output_write_at(to, AT_CURSOR, bytes, count);
 }
 
-static vxg_status write_deflated(output *to, const unsigned char *bytes, size_t count, int ending)
+vxg_status output_pack(output *to, output_packing packing, deflate_levels levels)
 {
-    to->stream.next_in = bytes;
-    to->stream.avail_in = (uInt)count;
-    do {
-        to->stream.next_out = to->buffer;
-        to->stream.avail_out = BUFFER_BYTES;
-        deflate(&to->stream, ending);
-        TRY(write_plain(to, to->buffer, BUFFER_BYTES - to->stream.avail_out));
-    } while (to->stream.avail_out == 0);
-    return VXG_OK;
+    if (!packing || to->deflater)
+        return VXG_OK;
+    to->deflater =
+        deflater_new(packing == OUTPUT_GZIP ? FRAMING_GZIP : FRAMING_ZLIB, levels, write_plain, to);
+    return to->deflater ? VXG_OK : vxg_last_status();
 }
 
-vxg_status output_pack(output *to, output_packing packing)
+vxg_status output_end_packing(output *to)
 {
-    if (to->packing == packing)
-        return VXG_OK;
-    if (to->packing) {
-        TRY(write_deflated(to, NULL, 0, Z_FINISH));
-        deflateEnd(&to->stream);
-        to->packing = OUTPUT_PLAIN;
-    }
-    int window = MAX_WBITS + (packing == OUTPUT_GZIP ? GZIP_FLAG : 0);
-    if (packing && deflateInit2(&to->stream, DEFLATE_LEVEL, Z_DEFLATED, window, MAX_MEM_LEVEL,
-                                Z_DEFAULT_STRATEGY) != Z_OK)
-        return error_no_memory();
-    to->packing = packing;
-    return VXG_OK;
+    vxg_status status = to->deflater ? deflater_finish(to->deflater) : VXG_OK;
+    deflater_free(to->deflater);
+    to->deflater = NULL;
+    return status;
 }
 
 vxg_status output_write(output *to, const void *bytes, size_t count)
 {
-    if (!to->packing)
-        return write_plain(to, bytes, count);
-    for (size_t done = 0, step = 0; done < count; done += step) {
-        step = count - done < LARGEST_CALL ? count - done : LARGEST_CALL;
-        TRY(cancellation_check());
-        TRY(write_deflated(to, (const unsigned char *)bytes + done, step, Z_NO_FLUSH));
-    }
-    return VXG_OK;
+    return to->deflater ? deflater_write(to->deflater, bytes, count)
+                        : write_plain(to, bytes, count);
 }
 
 vxg_status output_take_text(output *to, text *header)
@@ -368,6 +361,13 @@ vxg_status output_resize(output *to, int64_t size)
 {
     to->size = size;
     return ftruncate(to->descriptor, size) == 0 ? VXG_OK : write_failure(to);
+}
+
+/* If that fails, writing will tell why, or do without. */
+void output_reserve(output *to, int64_t size)
+{
+    if (size >= LARGEST_CALL)
+        fallocate(to->descriptor, FALLOC_FL_KEEP_SIZE, 0, size);
 }
 
 vxg_status output_rewind(output *to)

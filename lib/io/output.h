@@ -2,7 +2,7 @@
 #ifndef IO_OUTPUT_H
 #define IO_OUTPUT_H
 
-#include "core/text.h"
+#include "io/deflate/deflater.h"
 
 typedef struct output output;
 
@@ -32,14 +32,18 @@ vxg_status output_take_file(output *from, char **temporary);
 /* Removes a temporary file that is its own, and was not taken. */
 void output_free(output *to);
 
-/* What is written from now on is packed in this way. A change ends the stream before. */
-vxg_status output_pack(output *to, output_packing packing);
+/* What is written from now on is packed in this way, unless it already is. */
+vxg_status output_pack(output *to, output_packing packing, deflate_levels levels);
+/* Ends the packed stream, if there is one. */
+vxg_status output_end_packing(output *to);
 vxg_status output_write(output *to, const void *bytes, size_t count);
 /* Writes the text and frees it. */
 vxg_status output_take_text(output *to, text *header);
 /* How many bytes the file has, those of output_write_at aside. */
 int64_t output_size(const output *to);
 vxg_status output_resize(output *to, int64_t size);
+/* Says how long the file will be, which makes writing it quicker. */
+void output_reserve(output *to, int64_t size);
 /* Goes back to the start, to write the header again. */
 vxg_status output_rewind(output *to);
 /* For a library that seeks and writes by itself. */

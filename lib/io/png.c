@@ -1,10 +1,11 @@
-/* PNG, through libpng. */
+/* PNG, read through libpng. */
 #include "io/format.h"
 
 #include "core/error.h"
 #include "core/info.h"
 #include "core/number.h"
 #include "io/grid.h"
+#include "io/png_write.h"
 #include "io/rows.h"
 
 #include <png.h>
@@ -35,8 +36,6 @@ static void require(png_structp png, vxg_status status)
         png_error(png, "");
     }
 }
-
-/* ---- Reading ---- */
 
 typedef struct png_state {
     int64_t packed_bytes; /* of the pixels as the file has them, before deflating */
@@ -150,91 +149,10 @@ static vxg_status read_header(vxg_file *file, input *from)
     return held < least ? fail_truncated(least, held) : VXG_OK;
 }
 
-/* ---- Writing ---- */
-
-typedef struct encoder {
-    png_structp png;
-    png_infop tags;
-    vxg_status status;
-} encoder;
-
-static vxg_status check_png(const write_request *request)
-{
-    const vxg_info *info = &request->info;
-    bool has_type = info->type == VXG_U8 || info->type == VXG_U16;
-    if (!has_type || info->components == 2 || info->components > 4)
-        return vxg_fail(VXG_ERROR_MISMATCH,
-                        "PNG holds u8 or u16 with 1, 3 or 4 components, not %s%s",
-                        info_format(info).text, has_type ? "" : ": cast it first");
-    return require_one_slice("PNG", info, PNG_USER_WIDTH_MAX);
-}
-
-static void put_bytes(png_structp png, png_bytep bytes, size_t count)
-{
-    require(png, output_write(png_get_io_ptr(png), bytes, count));
-}
-
-static void flush_nothing(png_structp png)
-{
-    (void)png;
-}
-
-static void start_file(png_structp png, png_infop tags, const write_request *request)
-{
-    static const int colours[] = {
-        [1] = PNG_COLOR_TYPE_GRAY, [3] = PNG_COLOR_TYPE_RGB, [4] = PNG_COLOR_TYPE_RGB_ALPHA};
-    const vxg_info *info = &request->info;
-    png_set_IHDR(png, tags, (png_uint_32)info->size[0], (png_uint_32)info->size[1],
-                 info->type == VXG_U8 ? 8 : 16, colours[info->components], PNG_INTERLACE_NONE,
-                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    /* ITK keeps its millimetres in this chunk, whatever the unit says. */
-    png_set_sCAL_s(png, tags, PNG_SCALE_METER, number_format(info->spacing[0]).text,
-                   number_format(info->spacing[1]).text);
-    png_set_compression_level(png, request->compress ? 6 : 2);
-    png_write_info(png, tags);
-    if (!HOST_IS_BIG_ENDIAN)
-        png_set_swap(png);
-}
-
-static vxg_status encode_row(void *state, output *to, const write_request *request, int64_t row,
-                             const void *voxels)
-{
-    encoder *self = state;
-    if (row == 0) {
-        self->png =
-            png_create_write_struct(PNG_LIBPNG_VER_STRING, &self->status, on_error, on_warning);
-        if (!(self->tags = png_create_info_struct(self->png)))
-            return error_no_memory();
-        png_set_write_fn(self->png, to, put_bytes, flush_nothing);
-    }
-    if (setjmp(png_jmpbuf(self->png)))
-        return self->status;
-    if (row == 0)
-        start_file(self->png, self->tags, request);
-    png_write_row(self->png, voxels);
-    if (row == request->info.size[1] - 1)
-        png_write_end(self->png, self->tags);
-    return VXG_OK;
-}
-
-static void close_encoder(void *state)
-{
-    encoder *self = state;
-    png_destroy_write_struct(&self->png, &self->tags);
-}
-
-static vxg_status lay_out(const write_request *request, file_layout *layout)
-{
-    (void)request;
-    static const row_encoder rows = {sizeof(encoder), encode_row, close_encoder};
-    layout->encoder = &rows;
-    return VXG_OK;
-}
-
 const file_format png_format = {
     .read_header = read_header,
     .read = read_png,
     .state_size = sizeof(png_state),
-    .check_write = check_png,
-    .lay_out = lay_out,
+    .check_write = png_check_write,
+    .lay_out = png_lay_out,
 };

@@ -35,7 +35,8 @@ void rescale_samples(void *to, vxg_type to_type, const void *from, vxg_type from
         int64_t step = min_i64(BLOCK, count - done);
         convert_samples(VXG_F64, values, from_type,
                         (const char *)from + (size_t)done * vxg_type_size(from_type), step);
-        for (int64_t i = 0; by.slope != 0 && i < step; i++)
+#pragma omp simd
+        for (int64_t i = 0; i < (by.slope != 0 ? step : 0); i++)
             values[i] = values[i] * by.slope + by.intercept;
         convert_samples(to_type, (char *)to + (size_t)done * vxg_type_size(to_type), VXG_F64,
                         values, step);

@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "core/info.h"
+#include "core/tasks.h"
 #include "io/grid.h"
 #include "io/pattern.h"
 
@@ -102,19 +103,31 @@ static vxg_status read_slice(vxg_file *slice, hash version, void *voxels)
     return vxg_file_read(slice, 0, slice->info.size[slice->info.dimension - 1], voxels);
 }
 
+typedef struct slice_run {
+    const vxg_file *series;
+    int64_t first;
+    char *voxels;
+} slice_run;
+
+static vxg_status open_and_read(void *data, int64_t index, int worker)
+{
+    (void)worker;
+    const slice_run *run = data;
+    const series_state *self = run->series->state;
+    vxg_file *slice = open_slice(run->series, run->first + index);
+    if (!slice)
+        return vxg_last_status();
+    vxg_status status = read_slice(slice, self->versions.items[run->first + index],
+                                   run->voxels + (size_t)index * file_slice_bytes(run->series));
+    vxg_file_close(slice);
+    return status;
+}
+
+/* A decoder may hold a whole slice of its own. */
 static vxg_status read_series(vxg_file *file, int64_t first, int64_t count, void *voxels)
 {
-    const series_state *self = file->state;
-    for (int64_t i = 0; i < count; i++) {
-        vxg_file *slice = open_slice(file, first + i);
-        if (!slice)
-            return vxg_last_status();
-        vxg_status status = read_slice(slice, self->versions.items[first + i],
-                                       (char *)voxels + (size_t)i * file_slice_bytes(file));
-        vxg_file_close(slice);
-        TRY(status);
-    }
-    return VXG_OK;
+    return tasks_run(tasks_workers(count, (int64_t)file_slice_bytes(file)), count,
+                     (task_steps){.first = open_and_read}, &(slice_run){file, first, voxels});
 }
 
 static void close_series(void *state)

@@ -5,6 +5,8 @@
 #include "core/error.h"
 #include "core/info.h"
 #include "core/region.h"
+#include "core/tasks.h"
+#include "io/deflate/deflater.h"
 #include "io/pattern.h"
 
 #include <inttypes.h>
@@ -31,8 +33,10 @@ static vxg_status slice_begin(slice_request *slice, const write_request *whole, 
     region.size[whole->info.dimension - 1] = 1;
     slice->path = pattern_numbered(whole->path, index);
     slice->temporary = folder ? path_printf("%s/%" PRId64, folder, index) : NULL;
-    slice->request = (write_request){slice->path, info_of_region(&whole->info, &region),
-                                     whole->compress, slice->temporary};
+    slice->request = *whole;
+    slice->request.path = slice->path;
+    slice->request.info = info_of_region(&whole->info, &region);
+    slice->request.temporary = slice->temporary;
     return slice->path && (slice->temporary || !folder) ? VXG_OK : vxg_last_status();
 }
 
@@ -122,18 +126,32 @@ static vxg_status write_file(const write_request *request, const void *voxels)
     return status;
 }
 
+typedef struct slice_run {
+    const series_writer *writer;
+    int64_t first;
+    const char *voxels;
+    int64_t slice_bytes;
+} slice_run;
+
+static vxg_status write_slice(void *data, int64_t index, int worker)
+{
+    (void)worker;
+    const slice_run *run = data;
+    slice_request slice;
+    vxg_status status =
+        slice_begin(&slice, run->writer->request, run->first + index, run->writer->folder);
+    if (status == VXG_OK)
+        status = write_file(&slice.request, run->voxels + index * run->slice_bytes);
+    return slice_end(&slice, status);
+}
+
 static vxg_status write_slices(void *state, int64_t first, int64_t count, const void *voxels)
 {
     const series_writer *self = state;
-    size_t bytes = vxg_info_bytes(&self->request->info) / (size_t)slice_count(&self->request->info);
-    for (int64_t i = 0; i < count; i++) {
-        slice_request slice;
-        vxg_status status = slice_begin(&slice, self->request, first + i, self->folder);
-        if (status == VXG_OK)
-            status = write_file(&slice.request, (const char *)voxels + (size_t)i * bytes);
-        TRY(slice_end(&slice, status));
-    }
-    return VXG_OK;
+    const vxg_info *info = &self->request->info;
+    slice_run run = {self, first, voxels, (int64_t)vxg_info_bytes(info) / slice_count(info)};
+    return tasks_run(tasks_workers(count, DEFLATER_BYTES), count,
+                     (task_steps){.first = write_slice}, &run);
 }
 
 static vxg_status add_locks(void *state, folder_locks *locks)

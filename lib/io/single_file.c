@@ -9,6 +9,7 @@
 #include "core/error.h"
 #include "core/info.h"
 #include "core/region.h"
+#include "core/tasks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,7 +52,9 @@ static vxg_status start_file(single_file *self)
     self->is_direct &= output_can_seek(self->file);
     if (layout->encoder && !(self->encoder = calloc(1, layout->encoder->state_size)))
         return error_no_memory();
-    return output_pack(self->file, layout->packing);
+    if (self->is_direct)
+        output_reserve(self->file, self->run_start + self->run_bytes);
+    return output_pack(self->file, layout->packing, layout->levels);
 }
 
 /* The shared file ends with the run. It is the image's or the scratch file, as its owner needs. */
@@ -99,15 +102,17 @@ static vxg_status encode_rows(single_file *self, const char *bytes, int64_t coun
     int64_t row_bytes = info->size[0] * (int64_t)info_voxel_bytes(info);
     for (int64_t done = 0, step = 0; done < count; done += step) {
         int64_t at = self->bytes_passed + done, filled = at % row_bytes;
-        step = min_i64(row_bytes - filled, count - done);
-        if (step < row_bytes) {
+        int64_t rows = filled ? 0 : (count - done) / row_bytes;
+        step = rows ? rows * row_bytes : min_i64(row_bytes - filled, count - done);
+        if (!rows) {
             if (!self->row && !(self->row = malloc((size_t)row_bytes)))
                 return error_no_memory();
             memcpy(self->row + filled, bytes + done, (size_t)step);
         }
-        if (filled + step == row_bytes)
+        if (filled + step >= row_bytes)
             TRY(self->layout.encoder->encode(self->encoder, self->file, self->request,
-                                             at / row_bytes, filled ? self->row : bytes + done));
+                                             at / row_bytes, rows ? rows : 1,
+                                             rows ? bytes + done : self->row));
     }
     return VXG_OK;
 }
@@ -156,9 +161,26 @@ static void end_encoding(single_file *self)
     if (self->encoder)
         self->layout.encoder->close(self->encoder);
     free(self->encoder);
+    free(self->block);
     output_free(self->scratch);
-    self->encoder = NULL;
+    self->encoder = self->block = NULL;
     self->scratch = NULL;
+}
+
+/* In runs that are long enough for all threads to compress. */
+static vxg_status pass_scratch(single_file *self)
+{
+    int64_t blocks = divide_up(self->run_bytes - self->bytes_passed, BLOCK_BYTES);
+    int64_t longest = min_i64(blocks, 4 * tasks_workers(blocks, 4 * BLOCK_BYTES)) * BLOCK_BYTES;
+    free(self->block);
+    if (!(self->block = malloc((size_t)longest)))
+        return error_no_memory();
+    while (self->bytes_passed < self->run_bytes) {
+        int64_t count = min_i64(longest, self->run_bytes - self->bytes_passed);
+        TRY(output_read_at(self->scratch, self->bytes_passed, self->block, (size_t)count));
+        TRY(put(self, self->bytes_passed, self->block, count));
+    }
+    return VXG_OK;
 }
 
 static vxg_status finish(void *state)
@@ -167,13 +189,10 @@ static vxg_status finish(void *state)
     const file_layout *layout = &self->layout;
     if (self->is_guest)
         return output_finish(self->file);
-    while (!self->is_direct && self->bytes_passed < self->run_bytes) {
-        int64_t count = min_i64(BLOCK_BYTES, self->run_bytes - self->bytes_passed);
-        TRY(output_read_at(self->scratch, self->bytes_passed, self->block, (size_t)count));
-        TRY(put(self, self->bytes_passed, self->block, count));
-    }
+    if (!self->is_direct && self->bytes_passed < self->run_bytes)
+        TRY(pass_scratch(self));
     if (layout->header_counts_bytes && !layout->header_path) {
-        TRY(output_pack(self->file, OUTPUT_PLAIN));
+        TRY(output_end_packing(self->file));
         int64_t data_bytes = output_size(self->file) - self->run_start;
         TRY(output_rewind(self->file));
         TRY(layout->write_header(self->file, self->request, NULL, data_bytes));
@@ -204,7 +223,6 @@ static void close_file(void *state)
     layout_free(&self->layout);
     free(self->voxel_path);
     free(self->row);
-    free(self->block);
 }
 
 const write_method single_file_method = {

@@ -16,9 +16,9 @@ enum {
     /* A header that promises more than both of these cannot vouch for its compressed data. */
     TRUSTED_RATIO = 16,
     TRUSTED_BYTES = 256 << 20,
-    SWAP_BLOCK_BYTES = 1 << 20,
     CONVERTED_SAMPLES = 1 << 16,
-    BYTES_BETWEEN_BOOKMARKS = 1 << 18
+    BYTES_BETWEEN_BOOKMARKS = 1 << 18,
+    LONG_READ_BYTES = 16 << 20
 };
 
 vxg_status stored_add_file(stored_voxels *stored, const char *path)
@@ -101,7 +101,7 @@ static vxg_status skip_to_stream(const stored_voxels *stored, input *from)
 static vxg_status enter_stream(const stored_voxels *stored, input *from)
 {
     if (stored->encoding == STORED_DEFLATED)
-        TRY(input_inflate(from));
+        TRY(input_inflate(from, stored->skipped_bytes + part_bytes(stored)));
     if (stored->skipped_bytes != STORED_AT_END)
         return input_skip(from, stored->skipped_bytes);
     int64_t held = input_file_size(from) - input_position(from);
@@ -200,13 +200,9 @@ static vxg_status read_binary(const stored_voxels *stored, int64_t count, char *
     size_t size = vxg_type_size(stored->type);
     if (!samples)
         return input_skip(stored->stream, count * (int64_t)size);
-    if (stored->big_endian == HOST_IS_BIG_ENDIAN || size == 1)
-        return input_read(stored->stream, samples, (size_t)count * size);
-    for (int64_t block = 0; count > 0; count -= block, samples += (size_t)block * size) {
-        block = min_i64(count, SWAP_BLOCK_BYTES / (int64_t)size); /* swapped while in the cache */
-        TRY(input_read(stored->stream, samples, (size_t)block * size));
-        swap_bytes(samples, size, block);
-    }
+    TRY(input_read(stored->stream, samples, (size_t)count * size));
+    if (stored->big_endian != HOST_IS_BIG_ENDIAN && size > 1)
+        swap_bytes(samples, size, count);
     return VXG_OK;
 }
 
@@ -244,6 +240,9 @@ static vxg_status advance(stored_voxels *stored, int64_t end, char *samples, boo
     int64_t between = sets_bookmarks ? BYTES_BETWEEN_BOOKMARKS / size : INT64_MAX;
     while (stored->next_sample < end) {
         int64_t at = stored->next_sample, count = min_i64(end - at, between - at % between);
+        /* Threads can share a long read. The next piece's margin finds bookmarks near its end. */
+        if (sets_bookmarks && samples && (end - at) * size >= LONG_READ_BYTES)
+            count += (end - at - (end - at) / 8) / between * between;
         TRY((stored->encoding == STORED_TEXT ? read_text : read_binary)(
             stored, count, samples ? samples + (at - start) * size : NULL));
         stored->next_sample += count;
@@ -264,7 +263,7 @@ static vxg_status read_within_part(stored_voxels *stored, int64_t first, int64_t
         TRY(check_version(stored));
     }
     bool sets_bookmarks = stored->encoding != STORED_RAW && count < stored->part_samples;
-    TRY(bookmarks_approach(&stored->bookmarks, stored->stream, &stored->next_sample, start));
+    bookmarks_approach(&stored->bookmarks, stored->stream, &stored->next_sample, start);
     TRY(advance(stored, start, NULL, sets_bookmarks));
     TRY(advance(stored, start + count, samples, sets_bookmarks));
     return start + count == stored->part_samples ? input_finish(stored->stream) : VXG_OK;

@@ -1,11 +1,11 @@
 /* TIFF and BigTIFF, through libtiff: one page or a stack of them, with ImageJ's calibration. */
 #include "io/format.h"
 
-#include "core/cancellation.h"
 #include "core/error.h"
 #include "core/info.h"
 #include "core/number.h"
 #include "core/region.h"
+#include "core/tasks.h"
 #include "io/tiff_page.h"
 #include "io/tiff_write.h"
 #include "io/words.h"
@@ -19,7 +19,8 @@ typedef struct tiff_state {
     tiff_handle handle;
     LIST(uint64_t) pages; /* the offsets of their directories */
     vxg_info page_info;
-    int64_t channels; /* ImageJ keeps each component on a page of its own */
+    int64_t block_rows; /* of the first page's strips or tiles, as they are shown */
+    int64_t channels;   /* ImageJ keeps each component on a page of its own */
 } tiff_state;
 
 /* ---- Reading ---- */
@@ -36,8 +37,11 @@ static vxg_status add_page(tiff_state *self, int64_t file_size)
     tiff_page page;
     TRY(tiff_page_describe(&self->handle, &page));
     TRY(tiff_page_check(&self->handle, &page, file_size));
-    if (self->pages.count == 0)
+    if (self->pages.count == 0) {
         self->page_info = page.info;
+        self->block_rows =
+            page.orientation >= ORIENTATION_LEFTTOP ? page.block_width : page.block_height;
+    }
     if (file_require_same_layout(&self->page_info, &page.info) != VXG_OK)
         return error_prefix("page %d", self->pages.count + 1);
     return LIST_ADD(self->pages, TIFFCurrentDirOffset(self->handle.tiff));
@@ -148,22 +152,21 @@ static vxg_status describe_run_of_pages(vxg_file *file)
     return stored_add_file(&file->stored, file->path);
 }
 
-static vxg_status open_handle(const vxg_file *file)
+static vxg_status open_handle(const vxg_file *file, tiff_handle *handle)
 {
-    tiff_state *self = file->state;
     int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     /* Not mapped: a file that shrinks would kill the process. */
-    TRY(tiff_open(&self->handle, descriptor, file->path, "rm"));
+    TRY(tiff_open(handle, descriptor, file->path, "rm"));
     vxg_status status = path_require_version(file->path, file->version);
     if (status != VXG_OK)
-        tiff_close(&self->handle);
+        tiff_close(handle);
     return status;
 }
 
 static vxg_status read_header(vxg_file *file, input *from)
 {
     tiff_state *self = file->state;
-    TRY(open_handle(file));
+    TRY(open_handle(file, &self->handle));
     TRY(list_pages(self, input_file_size(from)));
     tiff_page first;
     TRY(tiff_page_describe(&self->handle, &first));
@@ -179,42 +182,71 @@ static vxg_status read_header(vxg_file *file, input *from)
     return is_run ? describe_run_of_pages(file) : VXG_OK;
 }
 
-/* Reads some rows of one slice, from a page for each channel. */
-static vxg_status read_slice(tiff_state *self, int64_t slice, int64_t first_row, int64_t rows,
-                             char *voxels)
+/* A task reads one band of rows from one slice. Bands start where strips or tiles do. */
+typedef struct band_run {
+    const vxg_file *file;
+    tiff_handle *handles; /* for the workers after the first, which has the file's own */
+    int64_t first_slice, first_row, end_row;
+    int64_t band_rows, bands; /* in a slice */
+    char *voxels;
+} band_run;
+
+/* It takes a page for each channel. */
+static vxg_status read_band(void *data, int64_t task, int worker)
 {
+    const band_run *run = data;
+    tiff_state *self = run->file->state;
+    tiff_handle *handle = worker ? &run->handles[worker] : &self->handle;
+    if (!handle->tiff)
+        TRY(open_handle(run->file, handle));
+    int64_t slice = task / run->bands, band = run->first_row / run->band_rows + task % run->bands;
+    int64_t first = max_i64(band * run->band_rows, run->first_row);
+    int64_t rows_before = slice * (run->end_row - run->first_row) + first - run->first_row;
     size_t page_voxel = info_voxel_bytes(&self->page_info);
-    for (int64_t channel = 0; channel < self->channels; channel++) {
+    tiff_rows target = {first, min_i64((band + 1) * run->band_rows, run->end_row) - first,
+                        .voxel_bytes = page_voxel * (size_t)self->channels};
+    target.voxels =
+        run->voxels + (size_t)(rows_before * self->page_info.size[0]) * target.voxel_bytes;
+    const uint64_t *pages = &self->pages.items[(run->first_slice + slice) * self->channels];
+    for (int64_t channel = 0; channel < self->channels; channel++, target.voxels += page_voxel) {
         tiff_page page;
-        if (!TIFFSetSubDirectory(self->handle.tiff,
-                                 self->pages.items[slice * self->channels + channel]))
-            return tiff_failure(&self->handle, "the file is damaged");
-        TRY(tiff_page_describe(&self->handle, &page));
+        if (!TIFFSetSubDirectory(handle->tiff, pages[channel]))
+            return tiff_failure(handle, "the file is damaged");
+        TRY(tiff_page_describe(handle, &page));
         TRY(file_require_same_layout(&self->page_info, &page.info));
-        tiff_rows target = {first_row, rows, voxels + (size_t)channel * page_voxel,
-                            page_voxel * (size_t)self->channels};
-        TRY(tiff_page_read(&self->handle, &page, &target));
+        TRY(tiff_page_read(handle, &page, &target));
     }
     return VXG_OK;
 }
 
 static vxg_status read_tiff(vxg_file *file, int64_t first, int64_t count, void *voxels)
 {
+    enum { LEAST_WORKER_BYTES = 1 << 19, BANDS_PER_WORKER = 4 };
+    const tiff_state *self = file->state;
     const vxg_info *info = &file->info;
     if (file->stored.paths.count)
         return stored_read_slices(&file->stored, info, first, count, voxels);
-    if (!((const tiff_state *)file->state)->handle.tiff)
-        TRY(open_handle(file));
-    if (info->dimension == 2)
-        return read_slice(file->state, 0, first, count, voxels);
-    int64_t slices = info->dimension == 4 ? info->size[2] : 1;
-    size_t bytes = file_slice_bytes(file) / (size_t)slices;
-    for (int64_t i = 0; i < count * slices; i++) {
-        TRY(cancellation_check());
-        TRY(read_slice(file->state, first * slices + i, 0, info->size[1],
-                       (char *)voxels + (size_t)i * bytes));
-    }
-    return VXG_OK;
+    bool is_flat = info->dimension == 2;
+    int64_t depth = info->dimension == 4 ? info->size[2] : 1, slices = is_flat ? 1 : count * depth;
+    band_run run = {file, .first_slice = is_flat ? 0 : first * depth,
+                    .first_row = is_flat ? first : 0,
+                    .end_row = is_flat ? first + count : info->size[1], .voxels = voxels};
+    int64_t block_bytes =
+        min_i64(self->block_rows, info->size[1]) * info->size[0] * (int64_t)info_voxel_bytes(info);
+    int workers = tasks_workers(count * (int64_t)file_slice_bytes(file) / LEAST_WORKER_BYTES,
+                                2 * block_bytes);
+    int64_t bands = workers > 1 ? divide_up(BANDS_PER_WORKER * workers, slices) : 1;
+    int64_t rows = bands > 1 ? divide_up(run.end_row - run.first_row, bands) : info->size[1];
+    run.band_rows = divide_up(rows, self->block_rows) * self->block_rows;
+    run.bands = divide_up(run.end_row, run.band_rows) - run.first_row / run.band_rows;
+    if (!(run.handles = calloc((size_t)workers, sizeof *run.handles)))
+        return error_no_memory();
+    vxg_status status =
+        tasks_run(workers, slices * run.bands, (task_steps){.first = read_band}, &run);
+    for (int i = 0; i < workers; i++)
+        tiff_close(&run.handles[i]);
+    free(run.handles);
+    return status;
 }
 
 static void suspend_tiff(void *state)

@@ -1,13 +1,15 @@
 #include "io/tiff_write.h"
 
-#include "core/cancellation.h"
 #include "core/error.h"
 #include "core/info.h"
 #include "core/number.h"
 #include "core/region.h"
+#include "core/tasks.h"
+#include "io/deflate/deflater.h"
 #include "io/tiff_page.h"
 #include "io/words.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -83,7 +85,6 @@ static bool start_page(TIFF *tiff, const write_request *request, int64_t page)
            TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, (uint32_t)strip_rows(info)) &&
            TIFFSetField(tiff, TIFFTAG_COMPRESSION,
                         request->compress ? COMPRESSION_ADOBE_DEFLATE : COMPRESSION_NONE) &&
-           (!request->compress || TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, 2)) &&
            set_samples(tiff, info) && set_spacing(tiff, info, page);
 }
 
@@ -141,34 +142,99 @@ static vxg_status write_header(output *to, const write_request *request, const c
     return output_resize(to, run_start);
 }
 
-/* ---- Compressed ---- */
+/* ---- Compressed: strips are deflated on several threads, and libtiff stores them in order ---- */
 
 typedef struct encoder {
     tiff_handle handle;
-    char *strip;
+    char *strip; /* gathers one that comes in parts */
 } encoder;
 
-static vxg_status encode_row(void *state, output *to, const write_request *request, int64_t row,
-                             const void *voxels)
+/* Strips are numbered through all pages. */
+typedef struct strip_run {
+    tiff_handle *handle;
+    const write_request *request;
+    int64_t first;
+    const char *voxels;
+    text *streams; /* one for each worker */
+} strip_run;
+
+static int64_t page_strips(const vxg_info *info)
 {
-    TRY(cancellation_check());
+    return divide_up(info->size[1], strip_rows(info));
+}
+
+static int64_t strip_of_row(const vxg_info *info, int64_t row)
+{
+    return row / info->size[1] * page_strips(info) + row % info->size[1] / strip_rows(info);
+}
+
+static int64_t first_row(const vxg_info *info, int64_t strip)
+{
+    return strip / page_strips(info) * info->size[1] + strip % page_strips(info) * strip_rows(info);
+}
+
+static vxg_status deflate_strip(void *data, int64_t index, int worker)
+{
+    const strip_run *run = data;
+    const vxg_info *info = &run->request->info;
+    int64_t row = first_row(info, run->first + index);
+    int64_t rows = first_row(info, run->first + index + 1) - row;
+    return deflate_whole(FRAMING_ZLIB, run->request->levels,
+                         run->voxels + (row - first_row(info, run->first)) * row_bytes(info),
+                         (size_t)(rows * row_bytes(info)), &run->streams[worker]);
+}
+
+static vxg_status store_strip(void *data, int64_t index, int worker)
+{
+    const strip_run *run = data;
+    const text *stream = &run->streams[worker];
+    TIFF *tiff = run->handle->tiff;
+    int64_t strips = page_strips(&run->request->info), strip = (run->first + index) % strips;
+    errno = 0;
+    bool ok = (strip > 0 || start_page(tiff, run->request, (run->first + index) / strips)) &&
+              TIFFWriteRawStrip(tiff, (uint32_t)strip, stream->characters,
+                                (tmsize_t)stream->length) >= 0 &&
+              (strip < strips - 1 || TIFFWriteDirectory(tiff));
+    return ok ? VXG_OK : tiff_failure(run->handle, "cannot write");
+}
+
+static vxg_status write_strips(encoder *self, const write_request *request, int64_t first,
+                               int64_t count, const char *voxels)
+{
+    int workers = tasks_workers(count, DEFLATER_BYTES);
+    strip_run run = {&self->handle, request, first, voxels, calloc((size_t)workers, sizeof(text))};
+    if (!run.streams)
+        return error_no_memory();
+    vxg_status status = tasks_run(
+        workers, count, (task_steps){.first = deflate_strip, .in_order = store_strip}, &run);
+    for (int i = 0; i < workers; i++)
+        text_free(&run.streams[i]);
+    free(run.streams);
+    return status;
+}
+
+static vxg_status encode_rows(void *state, output *to, const write_request *request, int64_t first,
+                              int64_t count, const void *voxels)
+{
     encoder *self = state;
     const vxg_info *info = &request->info;
-    int64_t height = info->size[1], bytes = row_bytes(info), most_rows = strip_rows(info);
-    if (row == 0) {
-        if (!(self->strip = malloc((size_t)(most_rows * bytes))))
+    int64_t bytes = row_bytes(info), end = first + count;
+    if (first == 0) {
+        if (!(self->strip = malloc((size_t)(strip_rows(info) * bytes))))
             return error_no_memory();
         TRY(start_file(&self->handle, to, request));
     }
-    TIFF *tiff = self->handle.tiff;
-    int64_t y = row % height, rows = y % most_rows + 1;
-    memcpy(self->strip + (rows - 1) * bytes, voxels, (size_t)bytes);
-    bool ok = y > 0 || start_page(tiff, request, row / height);
-    if (ok && (rows == most_rows || y == height - 1))
-        ok = TIFFWriteEncodedStrip(tiff, (uint32_t)(y / most_rows), self->strip, rows * bytes) >= 0;
-    if (ok && y == height - 1)
-        ok = TIFFWriteDirectory(tiff);
-    return ok ? VXG_OK : tiff_failure(&self->handle, "cannot write");
+    for (int64_t row = first, next = 0; row < end; row = next) {
+        const char *from = (const char *)voxels + (row - first) * bytes;
+        int64_t strip = strip_of_row(info, row), filled = row - first_row(info, strip);
+        int64_t whole = filled ? 0 : strip_of_row(info, end) - strip;
+        next = min_i64(first_row(info, strip + max_i64(whole, 1)), end);
+        if (!whole)
+            memcpy(self->strip + filled * bytes, from, (size_t)((next - row) * bytes));
+        if (strip_of_row(info, next) > strip)
+            TRY(write_strips(self, request, strip, max_i64(whole, 1), whole ? from : self->strip));
+    }
+    return VXG_OK;
 }
 
 static void close_encoder(void *state)
@@ -180,7 +246,7 @@ static void close_encoder(void *state)
 
 vxg_status tiff_lay_out(const write_request *request, file_layout *layout)
 {
-    static const row_encoder rows = {sizeof(encoder), encode_row, close_encoder};
+    static const row_encoder rows = {sizeof(encoder), encode_rows, close_encoder};
     if (request->compress)
         layout->encoder = &rows;
     else

@@ -27,11 +27,14 @@ struct vxg_writer {
 static vxg_status check_request(vxg_writer *self, const char *path, const vxg_info *info,
                                 unsigned flags)
 {
-    if (flags & ~(unsigned)VXG_WRITE_COMPRESSED)
+    unsigned level = flags / VXG_WRITE_LEVEL(1) % 16;
+    if (level > 9 || (flags & ~VXG_WRITE_COMPRESSED) != VXG_WRITE_LEVEL(level))
         return vxg_fail(VXG_ERROR_ARGUMENT, "the flags %#x are unknown", flags);
     if (!(self->path = strdup(path)))
         return error_no_memory();
-    self->request = (write_request){.path = self->path, .compress = flags & VXG_WRITE_COMPRESSED};
+    self->request = (write_request){.path = self->path,
+                                    .compress = level || flags & VXG_WRITE_COMPRESSED,
+                                    .levels.level = (int)level};
     TRY(info_accept(&self->request.info, info));
     bool is_series = self->request.info.dimension > 2 && is_pattern(path);
     if (!is_pattern(path))

@@ -70,7 +70,9 @@ static vxg_status run_job(update *current, node *root, inspection *watch, bool *
     if (core->slab.count == 0 || core->slab.is_first)
         filter_forget_files(job.filter); /* of the last update, or of an attempt that ran short */
     const atomic_bool *outer = cancellation_watch(&current->pipeline->top->cancelled);
+    task_budget budget = tasks_set_budget(pool_codec_budget(job.queue->context));
     vxg_status status = job_call(&job, hook_of(&job));
+    tasks_set_budget(budget);
     cancellation_watch(outer);
     if (has_reached_outside(&job))
         recording_spoil(job.queue->recording);

@@ -1,6 +1,5 @@
 #include "memory/pool.h"
 
-#include "core/convert.h"
 #include "core/error.h"
 #include "core/lock.h"
 #include "core/machine.h"
@@ -12,7 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE = 2 << 20, OLDEST_AGE = 4 };
+enum { OLDEST_AGE = 4 };
 
 static vxg_counter held_on(side where)
 {
@@ -33,13 +32,8 @@ static void note_peak(queue *taker, side where)
 
 static vxg_status allocate_on_host(size_t bytes, void **memory)
 {
-    bool large = bytes >= (size_t)2 * HUGE_PAGE;
-    if (posix_memalign(memory, large ? HUGE_PAGE : CACHE_LINE, bytes) != 0)
+    if (!(*memory = machine_allocate(bytes)))
         return vxg_fail(VXG_ERROR_MEMORY, "out of host memory: %zu bytes are not to be had", bytes);
-#ifdef MADV_HUGEPAGE
-    if (large)
-        madvise(*memory, bytes, MADV_HUGEPAGE);
-#endif
     return VXG_OK;
 }
 
@@ -191,6 +185,12 @@ int64_t pool_limit(const vxg_context *context, side where)
         return chosen;
     int64_t allowed = (context->counters[VXG_HOST_BYTES] / 4 + mappable / 4) * 3;
     return max_i64(min_i64(allowed, chosen ? chosen : machine_memory()), 1);
+}
+
+/* Codecs keep their buffers outside the pool, so a limit bounds those separately. */
+task_budget pool_codec_budget(const vxg_context *context)
+{
+    return (task_budget){context->threads, divide_up(pool_limit(context, ON_HOST), 8)};
 }
 
 /* Counts the bytes as held, if the limit allows that once idle blocks have made way. */

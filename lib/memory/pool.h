@@ -9,6 +9,7 @@
 #define MEMORY_POOL_H
 
 #include "core/hash.h"
+#include "core/tasks.h"
 #include "memory/queue.h"
 
 /* In the checking mode, a block has this much spare memory on either side. */
@@ -57,6 +58,7 @@ void pool_give(vxg_context *context, block *given);
 
 /* The most that the pool may hold, by the context's option and by `ulimit`, or 0 for no limit. */
 int64_t pool_limit(const vxg_context *context, side where);
+task_budget pool_codec_budget(const vxg_context *context);
 /* The bytes that could be taken now, idle ones included: within the limit, and within what the card
  * has free or the host has at all. */
 int64_t pool_room(vxg_context *context, side where);

@@ -25,8 +25,10 @@ static vxg_status collect(vxg_filter *filter, vxg_transaction **all)
     TRY(files_need_transaction(filter));
     vxg_writer *writer = filter->file.writer;
     filter->file.writer = NULL;
-    if (writer)
-        TRY(vxg_transaction_add(filter->file.transaction, writer));
+    task_budget budget = tasks_set_budget(pool_codec_budget(queue_of(filter)->context));
+    vxg_status status = writer ? vxg_transaction_add(filter->file.transaction, writer) : VXG_OK;
+    tasks_set_budget(budget);
+    TRY(status);
     if (!*all && !(*all = vxg_transaction_new()))
         return vxg_last_status();
     return transaction_hand_over(filter->file.transaction, *all);

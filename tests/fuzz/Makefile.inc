@@ -1,6 +1,6 @@
 # After `configure CC=clang --enable-fuzzers`:
 #     make fuzz FUZZERS="image pipeline" FUZZ_OPTIONS=-max_total_time=600
-FUZZERS = image pipeline expression transform geometry
+FUZZERS = image pipeline expression transform geometry deflate
 FUZZ_OPTIONS = -seed=1 -runs=5000
 EXTRA_DIST += tests/fuzz/run
 
@@ -10,10 +10,11 @@ tests_fuzz_libwhole_la_SOURCES =
 tests_fuzz_libwhole_la_LIBADD = $(LIBRARY_PARTS)
 
 EXTRA_PROGRAMS += tests/fuzz/fuzz
-tests_fuzz_fuzz_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_fuzz_fuzz_CPPFLAGS = $(TEST_CPPFLAGS) $(FORMAT_CFLAGS)
 tests_fuzz_fuzz_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_fuzz_LDADD = tests/fuzz/libwhole.la
 tests_fuzz_fuzz_SOURCES = \
+	tests/fuzz/deflate.c \
 	tests/fuzz/expression.c \
 	tests/fuzz/fuzz.c tests/fuzz/fuzz.h \
 	tests/fuzz/geometry.c \

@@ -67,8 +67,8 @@ int LLVMFuzzerInitialize(int *count, char ***arguments)
 {
     (void)count;
     (void)arguments;
-    const fuzzer *all[] = {&image_fuzzer, &pipeline_fuzzer, &expression_fuzzer, &transform_fuzzer,
-                           &geometry_fuzzer};
+    const fuzzer *all[] = {&image_fuzzer,     &pipeline_fuzzer, &expression_fuzzer,
+                           &transform_fuzzer, &geometry_fuzzer, &deflate_fuzzer};
     const char *name = getenv("VOXGRAFT_FUZZER");
     for (size_t i = 0; name && i < sizeof all / sizeof *all; i++)
         if (strcmp(all[i]->name, name) == 0)

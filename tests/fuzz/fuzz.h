@@ -12,7 +12,7 @@ typedef struct fuzzer {
 } fuzzer;
 
 extern const fuzzer image_fuzzer, pipeline_fuzzer, expression_fuzzer, transform_fuzzer,
-    geometry_fuzzer;
+    geometry_fuzzer, deflate_fuzzer;
 
 /* A seed is `head`, and then the bytes of the file at `path` unless that is NULL. */
 void add_seed(const char *head, const char *path);

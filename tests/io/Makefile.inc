@@ -4,6 +4,7 @@ tests_io_suite_CPPFLAGS = $(TEST_CPPFLAGS) $(FORMAT_CFLAGS) \
 	-DMODULE_FOLDER='"$(abs_builddir)/.libs"'
 tests_io_suite_LDADD = $(TEST_LDADD)
 tests_io_suite_SOURCES = \
+	tests/io/deflate_test.c \
 	tests/io/dicom_test.c \
 	tests/io/filters_test.c \
 	tests/io/fixture.c tests/io/fixture.h \

@@ -1,10 +1,12 @@
 /* DICOM files, put together element by element. */
 #include "io/fixture.h"
 
+#include "core/tasks.h"
 #include "core/text.h"
 
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 /* A slice of 2 x 1 signed pixels, `value` and `value` + 1. Text that is NULL has a default. */
 typedef struct slice {
@@ -242,6 +244,29 @@ START_TEST(survives_damaged_compressed_pixels)
     ck_assert_int_gt(refusals, 0);
 }
 
+/* Every third slice is compressed, so each thread needs a child process of its own. */
+START_TEST(threads_share_a_series_and_name_its_first_bad_file)
+{
+    enum { SLICES = 30 };
+    char jpeg[] = "\xff\xd8\xff\xc3\0\x0b\x10\0\1\0\2\1\1\x11\0\xff\xc4\0\x15\0\0\2\0\0\0\0\0\0"
+                  "\0\0\0\0\0\0\0\0\0\1\xff\xda\0\x08\1\1\0\1\0\0\x1f\xff\xd9";
+    for (int z = 0; z < SLICES; z++)
+        put_slice(formatted("%d.dcm", z), (slice){.position = formatted("0\\0\\%d", z),
+                                                  .value = (int16_t)z,
+                                                  .jpeg = {z % 3 ? NULL : jpeg, sizeof jpeg - 1}});
+    tasks_set_budget((task_budget){.threads = 4});
+    int16_t *voxels = load("").voxels;
+    for (int z = 0; z < SLICES; z++)
+        ck_assert_int_eq(voxels[2 * z + 1], z % 3 ? z + 1 : -32767);
+
+    vxg_file *file = vxg_file_open(test_path(""));
+    for (int z = 11; z < SLICES; z++)
+        put_text(formatted("%d.dcm", z), "gone");
+    assert_fails(vxg_file_read(file, 0, SLICES, voxels), VXG_ERROR_IO, "11.dcm");
+    vxg_file_close(file);
+    ck_assert_int_eq(waitpid(-1, NULL, WNOHANG), -1);
+}
+
 TESTS(dicom)
 {
     ADD_IF(HAVE_DICOM, sorts_along_the_normal_among_other_files, 2);
@@ -252,6 +277,7 @@ TESTS(dicom)
     ADD_IF(HAVE_DICOM, lists_several_series_and_picks_one, 1);
     ADD_IF(HAVE_DICOM, refuses_a_file_cut_anywhere, 2);
     ADD_IF(HAVE_DICOM, survives_damaged_compressed_pixels, 1);
+    ADD_IF(HAVE_DICOM, threads_share_a_series_and_name_its_first_bad_file, 1);
     ADD_IF(HAVE_DICOM, ignores_what_follows_the_pixels, 1);
     ADD_IF(HAVE_DICOM, refuses_a_folder_with_a_cut_off_slice, 1);
     ADD_IF(HAVE_DICOM, refuses_sequences_nested_too_deep, 1);

@@ -171,12 +171,39 @@ def we_read_itks_dicom(folder, compressor):
         compare(target, sitk.ReadImage(source))
 
 
+def masks_are_no_larger_than_itks(folder, extension):
+    z, y, x = np.ogrid[:24, :200, :512]
+    waves = np.sin(x / 31 + z / 9) + np.cos(y / 17 + np.sin(x / 23))
+    masks = {
+        "wide": (waves > 0.5).astype("u1"),
+        "narrow": (waves[:, :, :128] > 0.5).astype("u1"),
+        "labels": np.digitize(waves, [-1, -0.3, 0.4, 1.2]).astype("u2"),
+        "speckled": (np.random.default_rng(0).random((4, 200, 512)) < 0.1).astype("u1"),
+        "sparse": np.pad(
+            (waves[:9, :30, :30] > 1).astype("u1"), ((60, 60), (241, 241), (241, 241))
+        ),
+    }
+    for name, voxels in masks.items():
+        flat = voxels[:70].reshape(-1, voxels.shape[-1])
+        image = sitk.GetImageFromArray(flat if extension == "png" else voxels)
+        theirs, ours = (folder / f"{name}-{maker}.{extension}" for maker in ("itk", "ours"))
+        sitk.WriteImage(image, theirs, True)
+        convert((theirs, ours, *["compress=1"] * (extension in COMPRESSIBLE)))
+        compare(ours, image, ())
+        sizes = ours.stat().st_size, theirs.stat().st_size
+        # Both are near deflate's limit for a sparse mask, so the headers of our chunks show.
+        assert sizes[0] <= sizes[1] * (1.01 if name == "sparse" else 1), f"{name}: {sizes}"
+
+
 def main():
     sitk.ProcessObject.SetGlobalWarningDisplay(False)
     tests = [
         *itertools.product([itk_reads_ours, we_read_itks], FORMATS),
         *itertools.product([itk_finds_a_tilted_scan_or_refuses_it], ["nii", "hdr", "nrrd"]),
         *itertools.product([itk_opens_a_header_with_an_awkward_name], ["mhd", "nhdr"]),
+        *itertools.product(
+            [masks_are_no_larger_than_itks], ["nii.gz", "mha", "nrrd", "tif", "png"]
+        ),
         *itertools.product([numpy_agrees], "CF"),
         *itertools.product([we_read_itks_dicom], ["", "JPEG", "JPEG2000"]),
     ]

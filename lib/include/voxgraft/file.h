@@ -40,6 +40,8 @@ VXG_API void vxg_file_suspend(vxg_file *file);
 VXG_API bool vxg_file_changed(const vxg_file *file);
 
 enum { VXG_WRITE_COMPRESSED = 1 << 0 };
+/* A flag that compresses at a level from 1, the quickest, to 9, which gives the smallest files. */
+#define VXG_WRITE_LEVEL(level) ((unsigned)(level) << 8)
 
 /* Whether the format that the extension names can hold such an image at this path. */
 VXG_API vxg_status vxg_file_check_write(const char *path, const vxg_info *info, unsigned flags);

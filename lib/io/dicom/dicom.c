@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "core/info.h"
+#include "core/tasks.h"
 #include "io/dicom/elements.h"
 #include "io/dicom/isolation.h"
 #include "io/dicom/loader.h"
@@ -34,16 +35,20 @@ typedef struct slice {
     double depth, instance; /* what it is sorted by */
 } slice;
 
+/* What one thread decodes with, and the frames of the member that it decoded last. */
+typedef struct member_decoder {
+    const member *decoded;
+    char *samples;
+    isolated_decoder child;
+} member_decoder;
+
 typedef struct dicom_state {
     const dicom_module *module;
     path_list paths;
     LIST(member) members;
     LIST(int) series; /* the first member of each */
     LIST(slice) slices;
-    /* The frames of the member that was decoded last. */
-    const member *decoded;
-    char *samples;
-    isolated_decoder decoder;
+    LIST(member_decoder) decoders;
 } dicom_state;
 
 static size_t frame_bytes(const dicom_header *header)
@@ -292,65 +297,110 @@ static vxg_status open_dicom(vxg_file *file)
 
 /* ---- Reading ---- */
 
-static void forget_decoded(dicom_state *self)
+static void forget_decoded(member_decoder *self)
 {
     free(self->samples);
     self->samples = NULL;
     self->decoded = NULL;
 }
 
-static vxg_status decode_member(dicom_state *self, const member *owner)
+static size_t member_bytes(const member *owner)
+{
+    return frame_bytes(&owner->header) * (size_t)owner->header.frames;
+}
+
+static vxg_status decode_member(member_decoder *self, const dicom_module *module,
+                                const member *owner)
 {
     if (self->decoded == owner)
         return VXG_OK;
     forget_decoded(self);
     dicom_outline outline;
     TRY(dicom_outline_file(owner->path, &outline)); /* it may have been rewritten */
-    size_t bytes = frame_bytes(&owner->header) * (size_t)owner->header.frames;
+    size_t bytes = member_bytes(owner);
     self->samples = malloc(bytes);
     if (!self->samples)
         return error_no_memory();
     char message[DICOM_MESSAGE];
     if (outline.is_compressed)
-        TRY(isolated_decode(&self->decoder, self->module, owner->path, (size_t)outline.end,
-                            self->samples, bytes));
-    else if (!self->module->decode(owner->path, (size_t)outline.end, self->samples, bytes, message))
+        TRY(isolated_decode(&self->child, module, owner->path, (size_t)outline.end, self->samples,
+                            bytes));
+    else if (!module->decode(owner->path, (size_t)outline.end, self->samples, bytes, message))
         return vxg_fail(VXG_ERROR_IO, "%s", message);
     self->decoded = owner;
     return VXG_OK;
 }
 
+typedef struct slice_run {
+    const vxg_file *file;
+    int64_t first;
+    char *voxels;
+} slice_run;
+
+static vxg_status read_slice(void *data, int64_t index, int worker)
+{
+    const slice_run *run = data;
+    const vxg_file *file = run->file;
+    const dicom_state *self = file->state;
+    member_decoder *decoder = &self->decoders.items[worker];
+    const slice *each = &self->slices.items[run->first + index];
+    const member *owner = &self->members.items[each->member];
+    if (decode_member(decoder, self->module, owner) != VXG_OK)
+        return blame_file(owner->path);
+    size_t bytes = file_slice_bytes(file);
+    rescale_samples(run->voxels + (size_t)index * bytes, file->info.type,
+                    decoder->samples + (size_t)each->index * frame_bytes(&owner->header),
+                    owner->header.type, (int64_t)(bytes / vxg_type_size(file->info.type)),
+                    (rescaling){each->frame.slope, each->frame.intercept});
+    return VXG_OK;
+}
+
+static void stop_decoders(dicom_state *self, bool forgets)
+{
+    for (int i = 0; i < self->decoders.count; i++) {
+        isolated_stop(&self->decoders.items[i].child);
+        if (forgets)
+            forget_decoded(&self->decoders.items[i]);
+    }
+}
+
+/* A file is decoded whole, so threads would only repeat each other on one with many frames. */
+static int count_workers(const dicom_state *self, int64_t first, int64_t count)
+{
+    enum {
+        LEAST_SLICES = 2,
+        COPIES = 4
+    }; /* GDCM holds the file, its pixels and their conversion */
+    for (int64_t i = first; i < first + count; i++)
+        if (self->members.items[self->slices.items[i].member].header.frames > 1)
+            return 1;
+    const member *any = &self->members.items[self->slices.items[first].member];
+    return tasks_workers(count / LEAST_SLICES, COPIES * (int64_t)member_bytes(any));
+}
+
 static vxg_status read_dicom(vxg_file *file, int64_t first, int64_t count, void *voxels)
 {
     dicom_state *self = file->state;
-    size_t bytes = file_slice_bytes(file);
-    for (int64_t i = 0; i < count; i++) {
-        const slice *each = &self->slices.items[first + i];
-        const member *owner = &self->members.items[each->member];
-        if (decode_member(self, owner) != VXG_OK)
-            return blame_file(owner->path);
-        rescale_samples((char *)voxels + (size_t)i * bytes, file->info.type,
-                        self->samples + (size_t)each->index * frame_bytes(&owner->header),
-                        owner->header.type, (int64_t)(bytes / vxg_type_size(file->info.type)),
-                        (rescaling){each->frame.slope, each->frame.intercept});
-    }
-    if (first + count == self->slices.count) {
-        forget_decoded(self);
-        isolated_stop(&self->decoder);
-    }
+    int workers = count_workers(self, first, count);
+    while (self->decoders.count < workers)
+        TRY(LIST_ADD(self->decoders, (member_decoder){0}));
+    TRY(tasks_run(workers, count, (task_steps){.first = read_slice},
+                  &(slice_run){file, first, voxels}));
+    if (first + count == self->slices.count)
+        stop_decoders(self, true);
     return VXG_OK;
 }
 
 static void suspend_dicom(void *state)
 {
-    isolated_stop(&((dicom_state *)state)->decoder);
+    stop_decoders(state, false);
 }
 
 static void close_dicom(void *state)
 {
     dicom_state *self = state;
-    forget_decoded(self);
-    isolated_stop(&self->decoder);
+    stop_decoders(self, true);
+    free(self->decoders.items);
     path_list_free(&self->paths);
     free(self->members.items);
     free(self->series.items);

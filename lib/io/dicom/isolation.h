@@ -1,5 +1,5 @@
 /* Decodes compressed pixels in a child process, since GDCM prints and aborts on damaged ones.
- * Forking costs time in a large process, so one child serves all the files of a series. */
+ * Forking costs time in a large process, so a child serves all the files that one thread reads. */
 #ifndef IO_DICOM_ISOLATION_H
 #define IO_DICOM_ISOLATION_H
 

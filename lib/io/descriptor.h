@@ -1,0 +1,11 @@
+/* Reads from any place in an open file. */
+#ifndef IO_DESCRIPTOR_H
+#define IO_DESCRIPTOR_H
+
+#include <voxgraft/status.h>
+
+/* Gives fewer bytes only at the end of the file. Several threads share a long read, since its
+ * time goes into new pages and copying. */
+vxg_status descriptor_read(int descriptor, int64_t offset, void *bytes, size_t count, size_t *got);
+
+#endif
