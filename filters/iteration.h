@@ -1,0 +1,19 @@
+/* What the iterative filters have in common. */
+#ifndef FILTERS_ITERATION_H
+#define FILTERS_ITERATION_H
+
+#include "family.h"
+
+#include <voxgraft/loop.h>
+
+#define TOLERANCE_PARAMETER                                                                        \
+    {                                                                                              \
+        "tolerance", VXG_REAL, 0, "0", "[0, inf)",                                                 \
+            .help = "Stops early once an iteration changes the image by less than this fraction "  \
+                    "of its norm."                                                                 \
+    }
+
+/* Ends the loop by that parameter. The images are an iteration's first and last. */
+vxg_status stop_when_settled(vxg_job *job, vxg_loop *loop, vxg_filter *before, vxg_filter *after);
+
+#endif
