@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { SAMPLES_IN_A_TASK = 1 << 16 };
+enum { SAMPLES_IN_A_TASK = 1 << 16, MOST_PREFETCHED = 4096 };
 
 /* What a body finds if it reads an input that is not connected. */
 static const double NO_VOXELS[VXG_BODY_PITCH];
@@ -107,10 +107,10 @@ static char *element(const plane_group *of, const void *planes, int64_t offset)
     return (char *)planes + offset * size_of(of);
 }
 
-static void load_run(const plane_group *from, int64_t voxel, int64_t count, void *planes,
+static void load_run(const plane_group *from, int64_t offset, int64_t count, void *planes,
                      int64_t step, void *interleaved)
 {
-    vxg_load(from->view, voxel * from->components, count * from->components, from->type,
+    vxg_load(from->view, offset, count * from->components, from->type,
              from->components == 1 ? planes : interleaved);
     if (from->components > 1)
         move_components(from, planes, interleaved, count, step, true);
@@ -151,15 +151,51 @@ void load_planes(const host_work *work, const plane_group *from, const int64_t *
     int64_t first = row < 0 ? 0 : max_i64(-shift, 0),
             end = row < 0 ? 0 : min_i64(view->size[0] - shift, count);
     if (first < end)
-        load_run(from, row + shift + first, end - first, element(from, planes, first), step,
-                 interleaved);
+        load_run(from, (row + shift + first) * from->components, end - first,
+                 element(from, planes, first), step, interleaved);
     for (int64_t x = first ? 0 : end; x < count; x = x + 1 == first ? end : x + 1) {
         int64_t place = row < 0 ? -1 : place_in(work, from->view, 0, index[0] + x);
         if (place < 0 || (place - shift >= first && place - shift < end))
             copy_voxel(from, planes, step, x, place < 0 ? -1 : place - shift);
         else
-            load_run(from, row + place, 1, element(from, planes, x), step, interleaved);
+            load_run(from, (row + place) * from->components, 1, element(from, planes, x), step,
+                     interleaved);
     }
+}
+
+/* The first sample of the view's nearest row, and `index` along x from there. */
+static inline int64_t offset_in(const plane_group *of, const int64_t *index)
+{
+    const vxg_region *view = &of->region;
+    int64_t row = 0;
+    for (int axis = VXG_AXES - 1; axis > 0; axis--)
+        row = (row + min_i64(max_i64(index[axis] - view->index[axis], 0), view->size[axis] - 1)) *
+              view->size[axis - 1];
+    return (row + index[0] - view->index[0]) * of->components;
+}
+
+/* The voxels that follow fill up the last vector, unless another thread may be replacing them. */
+const void *fetch_planes(const host_work *work, const plane_group *from, const int64_t *index,
+                         int64_t count, void *planes, int64_t step, void *interleaved)
+{
+    int64_t first = offset_in(from, index);
+    if (first + count * from->components > from->view->samples || work->run->job->in_place)
+        load_planes(work, from, index, count, planes, step, interleaved);
+    else if (from->memory && from->view->type == from->type && from->components == 1)
+        return from->memory + first * from->sample_size;
+    else
+        load_run(from, first, count, planes, step, interleaved);
+    return planes;
+}
+
+void prefetch_voxels(const plane_group *from, const int64_t *index, int64_t count)
+{
+    if (!from->memory)
+        return;
+    const char *first = from->memory + offset_in(from, index) * from->sample_size;
+    int64_t bytes = min_i64(count * from->components * from->sample_size, MOST_PREFETCHED);
+    for (int64_t byte = 0; byte < bytes; byte += CACHE_LINE)
+        __builtin_prefetch(first + byte, 0, 2);
 }
 
 void store_planes(const plane_group *to, const int64_t *index, int64_t count, const void *planes,
@@ -167,7 +203,7 @@ void store_planes(const plane_group *to, const int64_t *index, int64_t count, co
 {
     if (to->components > 1)
         move_components(to, (void *)planes, interleaved, count, step, false);
-    vxg_store(to->view, vxg_offset(to->view, index), count * to->components, to->type,
+    vxg_store(to->view, offset_in(to, index), count * to->components, to->type,
               to->components == 1 ? planes : interleaved);
 }
 
@@ -183,7 +219,7 @@ static vxg_body_function *choose_function(const body *self, bool checks)
     bool has_avx512 = __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
                       __builtin_cpu_supports("avx512bw");
     if (!checks && has_avx2 && forms[VXG_BODY_AVX2] &&
-        (self->grid.dimension == 2 || self->grid.dimension == 3))
+        (self->grid.dimension == 2 || self->grid.dimension == 3 || !self->source.counts_axes))
         form = has_avx512 ? VXG_BODY_AVX512 : VXG_BODY_AVX2;
 #endif
     return forms[form];
@@ -222,8 +258,14 @@ static void add_group(host_work *work, bool is_input, int which, vxg_type type)
 {
     const vxg_view *view = is_input ? work->run->in[which] : work->run->out[which];
     int components = (int)(view ? view->info : &work->body->outputs[which])->components;
-    *(is_input ? &work->in[work->in_count++] : &work->out[work->out_count++]) =
-        (plane_group){view, which, type, components};
+    plane_group *added = is_input ? &work->in[work->in_count++] : &work->out[work->out_count++];
+    *added = (plane_group){view, which, type, .components = components};
+    if (view) {
+        const lease *lent = (const lease *)view;
+        added->region = view->region;
+        added->memory = lent->fused.program ? NULL : lent->memory;
+        added->sample_size = (int64_t)vxg_type_size(view->type);
+    }
     work->in_planes += is_input ? components : 0;
     work->most_components = (int)max_i64(work->most_components, components);
 }

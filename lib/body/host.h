@@ -11,6 +11,9 @@ typedef struct plane_group {
     int which; /* of the inputs or outputs */
     vxg_type type;
     int components;
+    vxg_region region;   /* of the view */
+    const char *memory;  /* of the view; NULL if an expression is fused into it */
+    int64_t sample_size; /* in that memory */
 } plane_group;
 
 static inline int64_t size_of(const plane_group *of)
@@ -62,6 +65,12 @@ void host_task_end(const host_task *self, host_work *work, int count);
  * elements apart. */
 void load_planes(const host_work *work, const plane_group *from, const int64_t *index,
                  int64_t count, void *planes, int64_t step, void *interleaved);
+/* The same for an input without neighbours, of which only the voxels in the row matter. Returns the
+ * planes, or the view's own memory if that is such a plane already. */
+const void *fetch_planes(const host_work *work, const plane_group *from, const int64_t *index,
+                         int64_t count, void *planes, int64_t step, void *interleaved);
+/* Starts them on their way into the cache. */
+void prefetch_voxels(const plane_group *from, const int64_t *index, int64_t count);
 void store_planes(const plane_group *to, const int64_t *index, int64_t count, const void *planes,
                   int64_t step, void *interleaved);
 

@@ -13,7 +13,7 @@ enum {
     FEWEST_SLICES = 8,
     BRICKS_FOR_A_THREAD = 8
 };
-enum { MOST_PRIVATE_BINS = 1 << 13 };
+enum { MOST_PRIVATE_BINS = 1 << 13, ROWS_AHEAD = 2 };
 
 typedef struct brick_work {
     host_work *shared;
@@ -140,24 +140,48 @@ static char *in_window(const brick_task *self, const brick_work *work, int which
     return self->in[which] + offset * size_of(&work->shared->in[which]);
 }
 
-/* Of an input without neighbours, only the brick's own voxels are loaded. */
+/* The memory delivers a later row of the brick while the body works on this one. */
+static void prefetch_ahead(const brick_task *self, const plane_group *from, int64_t margin,
+                           int64_t y, int64_t z)
+{
+    const vxg_region *brick = &self->brick;
+    bool wraps = y + ROWS_AHEAD >= brick->size[1] + margin;
+    y += ROWS_AHEAD - (wraps ? brick->size[1] + 2 * margin : 0);
+    const int64_t index[VXG_AXES] = {brick->index[0], brick->index[1] + y,
+                                     brick->index[2] + z + wraps, brick->index[3]};
+    prefetch_voxels(from, index, brick->size[0]);
+}
+
+/* Of the inputs with neighbours. */
 static void load_rows(brick_task *self, const brick_work *work, int64_t y, int64_t z, int64_t slice)
 {
     const host_work *shared = work->shared;
     const vxg_region *brick = &self->brick;
+    const int64_t *radius = work->radius;
     for (int i = 0; i < shared->in_count; i++) {
-        bool reaches = has(shared->body->reaching, shared->in[i].which);
-        if (!reaches && (y < 0 || y >= brick->size[1] || z < 0 || z >= brick->size[2]))
+        if (!has(shared->body->reaching, shared->in[i].which))
             continue;
-        int64_t along_x = reaches ? work->radius[0] : 0, along_t = reaches ? work->radius[3] : 0;
-        for (int64_t t = -along_t; t <= along_t; t++) {
-            const int64_t index[VXG_AXES] = {brick->index[0] - along_x, brick->index[1] + y,
+        prefetch_ahead(self, &shared->in[i], radius[1], y, z);
+        for (int64_t t = -radius[3]; t <= radius[3]; t++) {
+            const int64_t index[VXG_AXES] = {brick->index[0] - radius[0], brick->index[1] + y,
                                              brick->index[2] + z, brick->index[3] + t};
-            load_planes(shared, &shared->in[i], index, in_vectors(brick->size[0]) + 2 * along_x,
-                        in_window(self, work, i, y, slice, t) - along_x * size_of(&shared->in[i]),
+            load_planes(shared, &shared->in[i], index, in_vectors(brick->size[0]) + 2 * radius[0],
+                        in_window(self, work, i, y, slice, t) - radius[0] * size_of(&shared->in[i]),
                         work->plane, self->common.interleaved);
         }
     }
+}
+
+static const void *find_row(const brick_task *self, const brick_work *work, int which, int64_t y,
+                            int64_t z, int64_t slice)
+{
+    const plane_group *from = &work->shared->in[which];
+    const vxg_body_row *row = &self->common.row;
+    if (has(work->shared->body->reaching, from->which))
+        return in_window(self, work, which, y, slice, 0);
+    prefetch_ahead(self, from, 0, y, z);
+    return fetch_planes(work->shared, from, row->index, in_vectors(row->count), self->in[which],
+                        work->plane, self->common.interleaved);
 }
 
 static void compute_row(brick_task *self, const brick_work *work, int64_t y, int64_t z,
@@ -169,7 +193,7 @@ static void compute_row(brick_task *self, const brick_work *work, int64_t y, int
     row->index[2] = self->brick.index[2] + z;
     for (int i = 0; i < shared->in_count; i++)
         (shared->in[i].type == VXG_I64 ? row->integers : row->in)[shared->in[i].which] =
-            in_window(self, work, i, y, slice, 0);
+            find_row(self, work, i, y, z, slice);
     for (const plane_group *out = shared->out; out < shared->out + shared->out_count; out++)
         for (int component = 0; component < out->components; component++)
             memset((char *)row->out[out->which] + component * VXG_BODY_PITCH * size_of(out), 0,
@@ -186,6 +210,8 @@ static void slide(const brick_task *self, const brick_work *work)
 {
     int64_t kept = 2 * work->radius[2];
     for (int i = 0; kept && i < work->shared->in_count; i++) {
+        if (!has(work->shared->body->reaching, work->shared->in[i].which))
+            continue;
         int64_t size = size_of(&work->shared->in[i]);
         for (int64_t first = 0; first < work->shared->in[i].components * work->plane;
              first += work->step[3])

@@ -127,6 +127,17 @@ static void note_use(body_source *self, const char *name, const char *arguments)
     self->can_fail |= is_token(name, "ADD_TO_BIN") || is_token(name, "REQUIRE");
 }
 
+static bool depends_on_dimension(const char *name)
+{
+    static const char *const words[] = {"DIMENSION",   "FOR_AXES", "FOR_NEIGHBOURS",
+                                        "STEP",        "RADIUS",   "POINT",
+                                        "POSITION_IN", "AT",       "SAMPLE"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (is_token(name, words[i]))
+            return true;
+    return false;
+}
+
 vxg_status source_read(body_source *self, const vxg_body *body)
 {
     if (self->body == body)
@@ -139,6 +150,7 @@ vxg_status source_read(body_source *self, const vxg_body *body)
         const char *next = skip_space(skip_token(at));
         if (isupper((unsigned char)*at) && *next == '(')
             note_use(self, at, next + 1);
+        self->counts_axes |= isupper((unsigned char)*at) && depends_on_dimension(at);
     }
     self->body = body;
     return VXG_OK;

@@ -72,7 +72,7 @@ typedef struct vxg_body_row {
 
 typedef void vxg_body_function(const vxg_body_row *row);
 
-/* The two that take vectors serve two and three dimensions. */
+/* The two that take vectors serve two and three dimensions, or any if the body does not ask. */
 enum { VXG_BODY_CHECKED, VXG_BODY_PORTABLE, VXG_BODY_AVX2, VXG_BODY_AVX512, VXG_BODY_FORMS };
 
 typedef struct vxg_body {
@@ -157,7 +157,7 @@ VXG_BODY_INLINE double vxg_body_point(const vxg_body_row *row, int dimension, in
     VXG_BODY_FOR_OFFSETS(vxg_dy, 1)                                                                \
     VXG_BODY_FOR_OFFSETS(vxg_dx, 0)                                                                \
     for (vxg_step step = vxg_dx + vxg_dy * STEP(1) + vxg_dz * STEP(2) + vxg_dt * STEP(3),          \
-         vxg_once = 1;                                                                             \
+                  vxg_once = 1;                                                                    \
          vxg_once; vxg_once = 0)
 #define VXG_BODY_FOR_OFFSETS(offset, axis)                                                         \
     for (int offset = -RADIUS(axis); offset <= RADIUS(axis); offset++)
