@@ -41,10 +41,11 @@ typedef struct body {
     /* The source's sets, of the images that are there. `written` includes the integers. */
     unsigned read, read_as_integers, reaching, sampled, written, written_as_integers;
     vxg_type real;
-    vxg_info grid; /* that it goes over */
-    int images;    /* the outputs before the bins */
+    vxg_info grid;       /* that it goes over, in which a voxel of the images may be several: */
+    int64_t interleaved; /* so many */
+    int images;          /* the outputs before the bins */
     vxg_info outputs[VXG_BODY_IMAGES];
-    int input_components[VXG_BODY_IMAGES];
+    int input_components[VXG_BODY_IMAGES], output_components[VXG_BODY_IMAGES]; /* as it sees them */
     bool projects;
 
     int totals, total_of[VXG_BODY_PARAMETERS]; /* the number of each parameter's first */
@@ -69,6 +70,14 @@ static inline unsigned stored_outputs(const body *self)
 static inline bool has(unsigned set, int which)
 {
     return set >> which & 1;
+}
+
+/* A region of its images as one of its grid. */
+static inline vxg_region region_in_grid(const body *self, vxg_region region)
+{
+    region.index[0] *= self->interleaved;
+    region.size[0] *= self->interleaved;
+    return region;
 }
 
 /* One run over a region. */

@@ -77,7 +77,7 @@ static bool is_output(vxg_body_checker *self, bool as_integer, int output, int64
                       checked->images);
     if (has(checked->written_as_integers, output) != as_integer)
         return refuse(self, line, "a macro hides how the body writes output %d", output);
-    int64_t components = checked->outputs[output].components;
+    int64_t components = checked->output_components[output];
     return (component >= 0 && component < components) ||
            refuse(self, line,
                   "the body writes component %" PRId64 " of output %d, which has %" PRId64,
@@ -155,8 +155,7 @@ static hash what_the_checks_depend_on(const body *self)
     hash_add_integer(&key, (uint64_t)self->grid.dimension << 32 | (uint64_t)self->totals);
     hash_add(&key, self->traversal.radius, sizeof self->traversal.radius);
     hash_add(&key, self->input_components, sizeof self->input_components);
-    for (int output = 0; output < self->images; output++)
-        hash_add_integer(&key, (uint64_t)self->outputs[output].components);
+    hash_add(&key, self->output_components, sizeof self->output_components);
     return key;
 }
 

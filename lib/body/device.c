@@ -147,9 +147,6 @@ static bool is_large(const body_run *run)
 /* A finish uses no image, so its kernel is the same for all. */
 static void set_images(body_call *self, const body *own)
 {
-    int components[VXG_BODY_IMAGES];
-    for (int output = 0; output < VXG_BODY_IMAGES; output++)
-        components[output] = output < own->images ? (int)own->outputs[output].components : 0;
     set(self, "DIMENSION", own->grid.dimension);
     set(self, "BORDER", own->traversal.border);
     set(self, "READ", own->read);
@@ -164,7 +161,7 @@ static void set_images(body_call *self, const body *own)
     set(self, "VIEWS", max_i64(self->view_count, 1));
     set_list(self, "VIEW_OF", self->view_of, VXG_BODY_IMAGES);
     set_list(self, "INPUT_COMPONENTS", own->input_components, VXG_BODY_IMAGES);
-    set_list(self, "OUTPUT_COMPONENTS", components, VXG_BODY_IMAGES);
+    set_list(self, "OUTPUT_COMPONENTS", own->output_components, VXG_BODY_IMAGES);
     set(self, "HAS_BINS", own->source.has_bins && accumulates(own));
     set(self, "SHARED_BINS",
         own->source.has_bins && accumulates(own) && own->partials.bins <= MOST_SHARED_BINS);
@@ -241,12 +238,12 @@ static void list_views(body_call *self)
     for (int input = 0; input < VXG_BODY_IMAGES; input++) {
         if (!has(self->body->read | self->body->read_as_integers, input))
             continue;
-        const vxg_region *region = &self->run->in[input]->region;
+        const vxg_region region = region_in_grid(self->body, self->run->in[input]->region);
         int *which = &self->view_of[input];
-        while (*which < self->view_count && !region_equal(&self->views[*which], region))
+        while (*which < self->view_count && !region_equal(&self->views[*which], &region))
             ++*which;
         if (*which == self->view_count)
-            self->views[self->view_count++] = *region;
+            self->views[self->view_count++] = region;
     }
 }
 

@@ -118,12 +118,10 @@ static void load_run(const plane_group *from, int64_t offset, int64_t count, voi
 
 /* The place in the view that stands for an index, or -1 beyond a border of zeros. Past the view,
  * which holds all that the body may read, the nearest voxel fills up a vector. */
-static int64_t place_in(const host_work *work, const vxg_view *view, int axis, int64_t index)
+static int64_t place_in(const host_work *work, const vxg_region *view, int axis, int64_t index)
 {
-    index = vxg_border_index(work->body->traversal.border, index, view->info->size[axis]);
-    return index < 0
-               ? -1
-               : min_i64(max_i64(index - view->region.index[axis], 0), view->region.size[axis] - 1);
+    index = vxg_border_index(work->body->traversal.border, index, work->body->grid.size[axis]);
+    return index < 0 ? -1 : min_i64(max_i64(index - view->index[axis], 0), view->size[axis] - 1);
 }
 
 /* With a negative `from`, zeros. */
@@ -140,10 +138,10 @@ static void copy_voxel(const plane_group *of, void *planes, int64_t step, int64_
 void load_planes(const host_work *work, const plane_group *from, const int64_t *index,
                  int64_t count, void *planes, int64_t step, void *interleaved)
 {
-    const vxg_region *view = &from->view->region;
+    const vxg_region *view = &from->region;
     int64_t row = 0;
     for (int axis = VXG_AXES - 1; axis > 0 && row >= 0; axis--) {
-        int64_t place = place_in(work, from->view, axis, index[axis]);
+        int64_t place = place_in(work, view, axis, index[axis]);
         row = place < 0 ? -1 : (row + place) * view->size[axis - 1];
     }
     /* Those from `first` to `end` lie in the view. */
@@ -154,7 +152,7 @@ void load_planes(const host_work *work, const plane_group *from, const int64_t *
         load_run(from, (row + shift + first) * from->components, end - first,
                  element(from, planes, first), step, interleaved);
     for (int64_t x = first ? 0 : end; x < count; x = x + 1 == first ? end : x + 1) {
-        int64_t place = row < 0 ? -1 : place_in(work, from->view, 0, index[0] + x);
+        int64_t place = row < 0 ? -1 : place_in(work, view, 0, index[0] + x);
         if (place < 0 || (place - shift >= first && place - shift < end))
             copy_voxel(from, planes, step, x, place < 0 ? -1 : place - shift);
         else
@@ -257,12 +255,13 @@ static vxg_status open_sampled(vxg_job *job, const vxg_view *view, vxg_type real
 static void add_group(host_work *work, bool is_input, int which, vxg_type type)
 {
     const vxg_view *view = is_input ? work->run->in[which] : work->run->out[which];
-    int components = (int)(view ? view->info : &work->body->outputs[which])->components;
+    int components =
+        (is_input ? work->body->input_components : work->body->output_components)[which];
     plane_group *added = is_input ? &work->in[work->in_count++] : &work->out[work->out_count++];
     *added = (plane_group){view, which, type, .components = components};
     if (view) {
         const lease *lent = (const lease *)view;
-        added->region = view->region;
+        added->region = region_in_grid(work->body, view->region);
         added->memory = lent->fused.program ? NULL : lent->memory;
         added->sample_size = (int64_t)vxg_type_size(view->type);
     }

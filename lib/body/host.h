@@ -11,7 +11,7 @@ typedef struct plane_group {
     int which; /* of the inputs or outputs */
     vxg_type type;
     int components;
-    vxg_region region;   /* of the view */
+    vxg_region region;   /* of the view, in the body's grid */
     const char *memory;  /* of the view; NULL if an expression is fused into it */
     int64_t sample_size; /* in that memory */
 } plane_group;

@@ -7,6 +7,7 @@
 #include "core/type.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -63,7 +64,7 @@ vxg_status body_begin_information(vxg_filter *filter)
             *output = VXG_INFO(.type = output->type, .dimension = 1, .size = {given->bins});
         if (given->output_type != VXG_ANY_TYPE)
             output->type = given->output_type;
-        if (given->components == VXG_AS_INPUT)
+        if (given->components <= VXG_AS_INPUT)
             continue;
         output->kind = VXG_KIND_VECTOR;
         output->components = given->components == VXG_ONE_PER_AXIS && first
@@ -112,6 +113,20 @@ static vxg_status number_totals(body *self)
                                        : REFUSE("a body has at most %d totals", MOST_TOTALS);
 }
 
+static vxg_status count_components(const body *self, const vxg_info *image, const char *what,
+                                   int which, int *components)
+{
+    bool takes_each = self->traversal.components == VXG_EACH_COMPONENT;
+    if (takes_each && image->components != self->interleaved)
+        return vxg_fail(VXG_ERROR_MISMATCH, "in0 has %" PRId64 " components and %s%d has %" PRId64,
+                        self->interleaved, what, which, image->components);
+    *components = takes_each ? 1 : (int)image->components;
+    return takes_each || image->components <= MOST_COMPONENTS
+               ? VXG_OK
+               : vxg_fail(VXG_ERROR_UNSUPPORTED, "%s%d has over %d components", what, which,
+                          MOST_COMPONENTS);
+}
+
 static vxg_status find_images(body *self, const vxg_filter *filter)
 {
     const body_source *source = &self->source;
@@ -120,14 +135,16 @@ static vxg_status find_images(body *self, const vxg_filter *filter)
         return REFUSE("a body has at most %d inputs and as many outputs", VXG_BODY_IMAGES);
     if (source->has_bins && type->outputs == 0)
         return REFUSE("its body adds to bins, and so needs an output");
+    const vxg_info *first = filter->input_infos[0];
+    self->interleaved =
+        first && self->traversal.components == VXG_EACH_COMPONENT ? first->components : 1;
     unsigned connected = 0;
     for (int input = 0; input < VXG_BODY_IMAGES; input++) {
         const vxg_info *info = input < filter->input_count ? filter->input_infos[input] : NULL;
         connected |= info ? 1U << input : 0;
-        if (info && info->components > MOST_COMPONENTS)
-            return vxg_fail(VXG_ERROR_UNSUPPORTED, "in%d has over %d components", input,
-                            MOST_COMPONENTS);
-        self->input_components[input] = info ? (int)info->components : 0;
+        self->input_components[input] = info ? (int)min_i64(info->components, INT_MAX) : 0;
+        if (info && has(source->read | source->read_as_integers, input))
+            TRY(count_components(self, info, "in", input, &self->input_components[input]));
     }
     self->read = source->read & connected;
     self->read_as_integers = source->read_as_integers & connected;
@@ -138,12 +155,11 @@ static vxg_status find_images(body *self, const vxg_filter *filter)
     self->written_as_integers = source->written_as_integers & self->written;
     if (self->written_as_integers & source->written)
         return REFUSE("its body has both OUT and OUT_INTEGER for one output");
-    for (int output = 0; output < type->outputs; output++) {
+    for (int output = 0; output < type->outputs; output++)
         self->outputs[output] = filter->outputs[output].info;
-        if (output < self->images && self->outputs[output].components > MOST_COMPONENTS)
-            return vxg_fail(VXG_ERROR_UNSUPPORTED, "output %d has over %d components", output,
-                            MOST_COMPONENTS);
-    }
+    for (int output = 0; output < self->images; output++)
+        TRY(count_components(self, &self->outputs[output], "output ", output,
+                             &self->output_components[output]));
     return VXG_OK;
 }
 
@@ -151,6 +167,15 @@ static bool has_size(const vxg_info *image, const vxg_info *grid, int ignored_ax
 {
     for (int axis = 0; axis < VXG_AXES; axis++)
         if (axis != ignored_axis && image->size[axis] != grid->size[axis])
+            return false;
+    return true;
+}
+
+/* A row, a slice or a volume stands for all. */
+static bool covers(const vxg_info *input, const vxg_info *grid)
+{
+    for (int axis = 0; axis < VXG_AXES; axis++)
+        if (input->size[axis] != grid->size[axis] && (axis == 0 || input->size[axis] > 1))
             return false;
     return true;
 }
@@ -169,6 +194,9 @@ static vxg_status find_grid(body *self, const vxg_filter *filter)
         return REFUSE("there is no axis %d in an image of %d", axis, grid->dimension);
     if (self->source.is_line && (accumulates(self) || self->reaching))
         return REFUSE("a body with STATE or KEPT has no totals, bins or neighbours");
+    if (self->traversal.components == VXG_EACH_COMPONENT &&
+        (self->traversal.radius[0] > 0 || (self->source.is_line && axis == 0)))
+        return REFUSE("with VXG_EACH_COMPONENT, a body has no neighbours or lines along x");
     self->projects = self->source.is_line && self->outputs[0].size[axis] == 1;
     for (int output = 0; output < self->images; output++)
         if (!has_size(&self->outputs[output], self->outputs, -1) ||
@@ -177,7 +205,7 @@ static vxg_status find_grid(body *self, const vxg_filter *filter)
                             "output %d has another size than its body goes over", output);
     for (int input = 0; input < filter->input_count; input++) {
         const vxg_info *info = filter->input_infos[input];
-        if (has(self->read | self->read_as_integers, input) && !has_size(info, grid, -1))
+        if (has(self->read | self->read_as_integers, input) && !covers(info, grid))
             return vxg_fail(VXG_ERROR_MISMATCH, "in%d has the size %s, and must have %s", input,
                             info_format_size(info->dimension, info->size).text,
                             info_format_size(grid->dimension, grid->size).text);
@@ -190,6 +218,7 @@ static vxg_status find_grid(body *self, const vxg_filter *filter)
             if (info->size[along] >= INT32_MAX)
                 return vxg_fail(VXG_ERROR_UNSUPPORTED, "in%d is too long to be sampled", input);
     }
+    self->grid.size[0] *= self->interleaved;
     return VXG_OK;
 }
 

@@ -50,7 +50,7 @@ static vxg_region region_to_traverse(const vxg_job *job)
         region.size[axis] =
             min_i64(job->region.size[1] * slices, self->grid.size[axis] - region.index[axis]);
     } else if (!accumulates(self)) {
-        region = job->region;
+        region = region_in_grid(self, job->region);
         if (self->source.is_line)
             region.size[self->traversal.axis] = self->grid.size[self->traversal.axis];
     }
@@ -73,20 +73,33 @@ static vxg_region with_margin(const body *self, vxg_region region)
     return region;
 }
 
+/* The voxels of an input that the body reads by IN while it goes over a region of its grid. */
+static vxg_region region_read(const vxg_filter *filter, int input, vxg_region region)
+{
+    const body *self = filter->body;
+    const vxg_region whole = region_whole(filter->input_infos[input]);
+    if (has(self->reaching, input))
+        region = with_margin(self, region);
+    int64_t end = divide_up(region.index[0] + region.size[0], self->interleaved);
+    region.index[0] /= self->interleaved;
+    region.size[0] = end - region.index[0];
+    return region_clamp(&region, &whole);
+}
+
 vxg_status body_request(vxg_job *job)
 {
     const vxg_filter *filter = job->filter;
     const body *self = filter->body;
     if (self->source.is_line || self->role == ONLY_PARTIALS)
         vxg_job_take_whole_axis(job, self->source.is_line ? self->traversal.axis : 0);
-    const vxg_region region = region_to_traverse(job), around = with_margin(self, region),
-                     token = {.size = {1, 1, 1, 1}};
-    for (int input = 0; input < filter->input_count; input++)
-        if (filter->input_infos[input] && !has(self->sampled, input))
-            vxg_job_request(job, input,
-                            has(self->reaching, input)                        ? &around
-                            : has(self->read | self->read_as_integers, input) ? &region
-                                                                              : &token);
+    for (int input = 0; input < filter->input_count; input++) {
+        if (!filter->input_infos[input] || has(self->sampled, input))
+            continue;
+        const vxg_region needed = has(self->read | self->read_as_integers, input)
+                                      ? region_read(filter, input, region_to_traverse(job))
+                                      : (vxg_region){.size = {1, 1, 1, 1}};
+        vxg_job_request(job, input, &needed);
+    }
     vxg_hook *own = filter->type->generate_input_requested_region;
     return own ? own(job) : vxg_job_status(job);
 }
@@ -95,15 +108,15 @@ static vxg_status open_views(body_run *run)
 {
     vxg_job *job = run->job;
     const body *self = run->body;
-    const vxg_region whole = region_whole(&self->grid), around = with_margin(self, run->region);
     for (int input = 0; input < VXG_BODY_IMAGES; input++) {
         bool is_near = has(self->read | self->read_as_integers, input);
         if ((is_near || has(self->sampled, input)) &&
             !(run->in[input] = vxg_job_input(job, input, VXG_ANY_TYPE)))
             return vxg_job_status(job);
-        const vxg_region needed =
-            has(self->reaching, input) ? region_clamp(&around, &whole) : run->region;
-        if (is_near && !region_contains(&run->in[input]->region, &needed))
+        if (!is_near)
+            continue;
+        const vxg_region needed = region_read(job->filter, input, run->region);
+        if (!region_contains(&run->in[input]->region, &needed))
             return vxg_fail(VXG_ERROR_ARGUMENT, "it requests less of in%d than its body reads",
                             input);
     }

@@ -45,7 +45,7 @@ static int choose_width(const body *self, const vxg_region *region, int count,
         lengths |= views[i].size[0] | (region->index[0] - views[i].index[0]);
     for (int i = 0; i < VXG_BODY_IMAGES; i++)
         is_narrow |= self->input_components[i] > MOST_PACKED_COMPONENTS ||
-                     (i < self->images && self->outputs[i].components > MOST_PACKED_COMPONENTS);
+                     self->output_components[i] > MOST_PACKED_COMPONENTS;
     int width = is_narrow ? 1 : self->real == VXG_F64 ? 2 : 4;
     while (lengths % width != 0)
         width /= 2;
@@ -107,8 +107,8 @@ void body_lay_out_partials(body *self)
 {
     const vxg_region whole = region_whole(&self->grid);
     int last = body_last_axis(self);
-    /* A piece of a single row has its margins along x, and so no alignment. */
-    bool is_aligned = last > 0 || self->traversal.radius[0] == 0;
+    /* A piece of a single row has margins or whole voxels along x, and so no alignment. */
+    bool is_aligned = last > 0 || (self->traversal.radius[0] == 0 && self->interleaved == 1);
     self->tiling =
         tiling_of_width(self, whole.size[0], is_aligned ? choose_width(self, &whole, 0, NULL) : 1);
     int64_t along_march =

@@ -186,6 +186,39 @@ START_TEST(fuses_on_both_sides)
 }
 END_TEST
 
+VXG_BODY(number_samples, (vxg_sum sum), {
+    OUT(0, IN(0) + IN(1) * (real)(INDEX(0) + SIZE(0) * INDEX(1)));
+    SUM(sum, IN(0));
+});
+REGISTER(toy_samples, .inputs = 2, .outputs = 1, .flags = VXG_VECTORS | VXG_MIXED_GRIDS,
+         MEASUREMENTS("sum"),
+         .traversal = VXG_TRAVERSAL(&number_samples, .components = VXG_EACH_COMPONENT))
+
+START_TEST(takes_each_component_and_repeats_a_row)
+{
+    vxg_image *image = IMAGE(VXG_F32, "2x2:2", 9, 9, 9, 9, 0, 0, 0, 0);
+    vxg_filter *last =
+        BUILD("toy_samples in1=@in1", image, IMAGE(VXG_F32, "2:2", 1, 10, 100, 1000));
+    assert_values(updated_output(last), 9, 19, 209, 3009, 4, 50, 600, 7000);
+    ck_assert_int_eq(vxg_image_info(vxg_output(last, 0))->components, 2);
+    ck_assert_double_eq(updated_measurement(last, "sum"), 36);
+    assert_fails(TRY_RUN("toy_samples in1=@in1", image, IMAGE(VXG_F32, "2", 1, 1)),
+                 VXG_ERROR_MISMATCH, "in0 has 2 components and in1 has 1");
+    assert_fails(TRY_RUN("toy_samples in1=@in1", image, IMAGE(VXG_F32, "1x2:2", 1, 1, 1, 1)),
+                 VXG_ERROR_MISMATCH, "in1 has the size");
+}
+END_TEST
+
+START_TEST(pieces_of_a_row_hold_whole_voxels)
+{
+    vxg_image *image = random_image(shape_info(VXG_I16, "500000:3"), 1);
+    set_limit(2 << 20);
+    assert_same(
+        RUN("abs name=a ! toy_samples in1=@a name=t , constant size=1 constant=@t.sum", image),
+        RUN("abs ! statistics name=s , constant size=1 constant=@s.sum", image));
+}
+END_TEST
+
 START_TEST(passes_the_battery)
 {
     assert_conforms(((const char *[]){"toy_laplacian", "toy_weighing", "toy_mixing", "toy_relabel",
@@ -202,5 +235,7 @@ TESTS(neighbours)
     ADD_FOR_DEVICES(knows_its_index_and_point);
     ADD_ON("cpu sim cuda", has_the_same_bits_anywhere_in_a_row, 2);
     ADD_FOR_DEVICES(fuses_on_both_sides);
+    ADD_FOR_DEVICES(takes_each_component_and_repeats_a_row);
+    ADD_FOR_DEVICES(pieces_of_a_row_hold_whole_voxels);
     ADD_ON("cpu sim cuda", passes_the_battery, 6);
 }

@@ -6,8 +6,8 @@
 
 typedef struct vxg_body vxg_body;
 
-/* For `components`. */
-enum { VXG_ONE_PER_AXIS = -1, VXG_AS_INPUT = -2 };
+/* For `components`. With the last, the body takes each component as a voxel of a longer row. */
+enum { VXG_ONE_PER_AXIS = -1, VXG_AS_INPUT = -2, VXG_EACH_COMPONENT = -3 };
 
 struct vxg_traversal {
     const vxg_body *body;
