@@ -268,6 +268,16 @@ template <class Neighbours, class Inputs> struct vxg_voxel {
         return value;
     }
 
+    VXG_INLINE real entry(int input, int number, int component = 0) const
+    {
+        real value = 0;
+        inputs([&](int which, const auto &voxels) {
+            if (which == input)
+                value = vxg_body_entry(voxels, &image(which), 1, number, component);
+        });
+        return value;
+    }
+
     VXG_INLINE vxg_sampled sample(int input, const double *where, int component = 0) const
     {
         vxg_sampled found = {};

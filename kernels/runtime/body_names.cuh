@@ -34,6 +34,7 @@
 #define COMPONENTS(input) vxg_pick(input, BODY_INPUT_COMPONENTS)
 #define INPUT_SIZE(input, axis) (vxg_voxel_.image(input).size[axis])
 #define AT(...) vxg_voxel_.at(__VA_ARGS__)
+#define ENTRY(...) vxg_voxel_.entry(__VA_ARGS__)
 #define SAMPLE(...) vxg_voxel_.sample(__VA_ARGS__)
 #define POSITION_IN(input, point, axis)                                                            \
     vxg_body_position(&vxg_voxel_.image(input), DIMENSION, point, axis)

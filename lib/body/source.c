@@ -117,8 +117,9 @@ static void note_use(body_source *self, const char *name, const char *arguments)
     self->reaching |= (reads || reads_integers) && may_reach(arguments) ? images : 0;
     self->written |= is_token(name, "OUT") ? images : 0;
     self->written_as_integers |= is_token(name, "OUT_INTEGER") ? images : 0;
-    if (is_token(name, "AT") || is_token(name, "SAMPLE") || is_token(name, "POSITION_IN") ||
-        is_token(name, "INPUT_SIZE"))
+    self->gathers |= is_token(name, "AT") || is_token(name, "SAMPLE");
+    if (is_token(name, "AT") || is_token(name, "SAMPLE") || is_token(name, "ENTRY") ||
+        is_token(name, "POSITION_IN") || is_token(name, "INPUT_SIZE"))
         self->sampled |= images;
     if (is_token(name, "KEPT") && (which < 0 ? MOST_KEPT : which + 1) > self->kept)
         self->kept = which < 0 ? MOST_KEPT : which + 1;

@@ -35,6 +35,7 @@ typedef struct body_source {
     unsigned read, read_as_integers, reaching, sampled, written, written_as_integers;
     int kept;
     bool is_line, has_bins, can_fail;
+    bool gathers;     /* from an image, rather than from a table */
     bool counts_axes; /* whether its code depends on their number */
 } body_source;
 

@@ -35,12 +35,20 @@ static bool fits_registers(const body *self)
     return taps <= MOST_TAPS_IN_REGISTERS && planes <= MOST_PLANES_IN_REGISTERS;
 }
 
-/* Neighbouring threads that look voxels up do best with neighbouring voxels. */
+/* Whether a thread should take many voxels, so that their loads are in flight together. Threads
+ * that look voxels up do best with neighbouring ones, and long functions are bound by their
+ * arithmetic. */
+static bool is_light(const body *self)
+{
+    const char *functions = self->traversal.source;
+    return !self->source.gathers && !(functions && strlen(functions) > LONG_TEXT);
+}
+
 static int choose_width(const body *self, const vxg_region *region, int count,
                         const vxg_region *views)
 {
     int64_t lengths = region->size[0];
-    bool is_narrow = !fits_registers(self) || self->sampled || self->source.has_bins;
+    bool is_narrow = !fits_registers(self) || !is_light(self);
     for (int i = 0; i < count; i++)
         lengths |= views[i].size[0] | (region->index[0] - views[i].index[0]);
     for (int i = 0; i < VXG_BODY_IMAGES; i++)
@@ -61,11 +69,10 @@ static body_tiling tiling_of_width(const body *self, int64_t length, int width)
 {
     body_tiling made = {fits_registers(self), width, .march = (int)min_i64(body_last_axis(self), 2),
                         .repeats = 1, .threads = {BODY_THREADS, 1, 1}};
-    bool is_light = made.in_registers && !self->sampled && !self->source.has_bins &&
-                    self->grid.dimension < VXG_AXES;
-    made.depth = made.march == 0 || !is_light
-                     ? 1
-                     : (width == 1 ? 8 : 4) / (strlen(self->source.body->text) > LONG_TEXT ? 2 : 1);
+    made.depth =
+        made.march == 0 || !made.in_registers || !is_light(self) || self->grid.dimension == VXG_AXES
+            ? 1
+            : (width == 1 ? 8 : 4) / (strlen(self->source.body->text) > LONG_TEXT ? 2 : 1);
     if (made.march > 0)
         for (made.threads[0] /= 2;
              made.threads[0] > WARP && wastes_threads(length / width, made.threads[0]);)

@@ -52,6 +52,19 @@ START_TEST(looks_up_the_nearest_voxel_that_there_is)
 }
 END_TEST
 
+VXG_BODY(translate, (), { OUT(0, ENTRY(1, (int)IN(0)) + 100 * ENTRY(1, (int)IN(0), 1)); });
+REGISTER(toy_entries, .inputs = 2, .outputs = 1,
+         .flags = VXG_MIXED_GRIDS | VXG_MIXED_TYPES | VXG_VECTORS,
+         .traversal = VXG_TRAVERSAL(&translate))
+
+START_TEST(finds_the_nearest_entry_of_a_table)
+{
+    assert_values(RUN("toy_entries in1=@in1", IMAGE(VXG_I16, "4x1x1x1", 1, -5, 2, 3000),
+                      IMAGE(VXG_U8, "3:2", 1, 2, 3, 4, 5, 6)),
+                  403, 201, 605, 605);
+}
+END_TEST
+
 START_TEST(passes_the_battery)
 {
     assert_conforms(_i ? "toy_table" : "toy_sampling");
@@ -113,5 +126,6 @@ TESTS(sampling)
     ADD_FOR_DEVICES(a_voxel_without_weight_does_not_spread);
     ADD_FOR_DEVICES(looks_up_the_nearest_voxel_that_there_is);
     ADD_ON("cpu sim cuda", maps_points_through_a_transform, 3);
+    ADD_FOR_DEVICES(finds_the_nearest_entry_of_a_table);
     ADD_ON("cpu sim cuda", passes_the_battery, 2);
 }

@@ -73,6 +73,8 @@ typedef int64_t vxg_step;
 #define INPUT_SIZE(input, axis) (vxg_images->of[input].size[axis])
 /* AT(input, index) and AT(input, index, component): any voxel, or the nearest that there is. */
 #define AT(...) VXG_BODY_LOOK_UP(vxg_body_at, __VA_ARGS__, 0, )
+/* ENTRY(input, number) and ENTRY(input, number, component): the same for a table of one axis. */
+#define ENTRY(...) VXG_BODY_LOOK_UP(vxg_body_entry, __VA_ARGS__, 0, )
 /* SAMPLE(input, point) and SAMPLE(input, point, component): a vxg_sampled, interpolated linearly.
  */
 #define SAMPLE(...) VXG_BODY_LOOK_UP(vxg_body_sample, __VA_ARGS__, 0, )

@@ -61,7 +61,7 @@ VXG_BODY_INLINE vxg_body_cell vxg_body_locate(const vxg_body_image *image, int d
     return cell;
 }
 
-/* Defines the two look-ups for one kind of `voxels`, which `voxels[offset]` reads as a `real`. A
+/* Defines the look-ups for one kind of `voxels`, which `voxels[offset]` reads as a `real`. A
  * voxel that has no weight stays out of the value, so that its infinity or NaN does not spread. */
 #define VXG_BODY_DEFINE_SAMPLING(prefix, suffix, real, Voxels)                                     \
     prefix real vxg_body_at##suffix(Voxels voxels, const vxg_body_image *image, int dimension,     \
@@ -76,6 +76,13 @@ VXG_BODY_INLINE vxg_body_cell vxg_body_locate(const vxg_body_image *image, int d
             offset += (within - first) * image->stride[axis];                                      \
         }                                                                                          \
         return voxels[offset];                                                                     \
+    }                                                                                              \
+    prefix real vxg_body_entry##suffix(Voxels voxels, const vxg_body_image *image, int dimension,  \
+                                       int entry, int component)                                   \
+    {                                                                                              \
+        const int last = (int)image->last[0], from_0 = entry > 0 ? entry : 0;                      \
+        (void)dimension;                                                                           \
+        return voxels[(from_0 < last ? from_0 : last) * image->stride[0] + component];             \
     }                                                                                              \
     /* Interpolates along all axes but `sloping`, along which it takes the difference. */          \
     VXG_BODY_INLINE real vxg_body_blend##suffix(const real *corners, const vxg_body_cell *cell,    \
