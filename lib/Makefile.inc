@@ -13,6 +13,7 @@ pkginclude_HEADERS = \
 	lib/include/voxgraft/algorithms.h \
 	lib/include/voxgraft/body.h \
 	lib/include/voxgraft/body_host.h \
+	lib/include/voxgraft/body_moments.h \
 	lib/include/voxgraft/body_sampling.h \
 	lib/include/voxgraft/context.h \
 	lib/include/voxgraft/cu.h \

@@ -2,13 +2,14 @@
 // BODY_; a setting for each input or output is a list of eight. <voxgraft/sampler.h> is there too.
 #define VXG_BODY_INLINE VXG_INLINE
 #define VXG_BODY_UNROLL _Pragma("unroll")
+#include "../../lib/include/voxgraft/body_moments.h"
 #include "../../lib/include/voxgraft/body_sampling.h"
 #include "../common/warp_store.cuh"
 #include "body_launch.h"
 
 VXG_BODY_DEFINE_SAMPLING(template <class Voxels> VXG_INLINE, , real, const Voxels &)
 
-typedef int vxg_sum, vxg_sums, vxg_minimum, vxg_maximum;
+typedef int vxg_sum, vxg_sums, vxg_minimum, vxg_maximum, vxg_moments;
 
 // ---- Settings ----
 
@@ -303,6 +304,12 @@ template <class Neighbours, class Inputs> struct vxg_voxel {
         totals[total] = is_valid && value > totals[total] ? value : totals[total];
     }
 
+    VXG_INLINE void moments(int total, double value)
+    {
+        if (is_valid)
+            vxg_body_add_moments(totals + total, 1, value);
+    }
+
     // The first body that fails is the one to report.
     template <uint32_t MESSAGE> VXG_INLINE void require(bool holds)
     {
@@ -360,33 +367,50 @@ VXG_INLINE double vxg_no_total(int total)
                                                        : 0;
 }
 
-VXG_INLINE double vxg_merge_totals(int total, double a, double b)
+// How many totals from this one on are merged together; 0 within a vxg_moments.
+VXG_INLINE constexpr int vxg_words_of(int total)
 {
-    return vxg_no_total(total) > 0   ? (b < a ? b : a)
-           : vxg_no_total(total) < 0 ? (b > a ? b : a)
-                                     : a + b;
+    return total < BODY_FIRST_MOMENTS || total >= BODY_FIRST_SUM ? 1
+           : (total - BODY_FIRST_MOMENTS) % VXG_BODY_WORDS       ? 0
+                                                                 : VXG_BODY_WORDS;
+}
+
+VXG_INLINE void vxg_merge_totals(int total, double *a, const double *b)
+{
+    if (vxg_words_of(total) > 1) {
+        vxg_body_merge_moments(a, b, 1);
+        vxg_body_centre_moments(a);
+    } else if (vxg_words_of(total) == 1) {
+        *a = vxg_no_total(total) > 0   ? (*b < *a ? *b : *a)
+             : vxg_no_total(total) < 0 ? (*b > *a ? *b : *a)
+                                       : *a + *b;
+    }
 }
 
 // Gives each total of the block to one thread, as store(total, value).
 template <int THREADS, class Store> VXG_INLINE void vxg_merge_block(double *totals, Store store)
 {
-    __shared__ double of_warps[vxg_at_least_one(BODY_TOTALS)][THREADS / 32];
+    __shared__ double of_warps[THREADS / 32][vxg_at_least_one(BODY_TOTALS)];
     const int thread = threadIdx.y * blockDim.x + threadIdx.x;
 #pragma unroll
     for (int total = 0; total < BODY_TOTALS; total++) {
 #pragma unroll
-        for (int distance = 16; distance > 0; distance /= 2)
-            totals[total] = vxg_merge_totals(total, totals[total],
-                                             __shfl_down_sync(~0u, totals[total], distance));
+        for (int distance = 16; distance > 0; distance /= 2) {
+            double other[VXG_BODY_WORDS];
+#pragma unroll
+            for (int word = 0; word < vxg_words_of(total); word++)
+                other[word] = __shfl_down_sync(~0u, totals[total + word], distance);
+            vxg_merge_totals(total, totals + total, other);
+        }
         if (thread % 32 == 0)
-            of_warps[total][thread / 32] = totals[total];
+            of_warps[thread / 32][total] = totals[total];
     }
     __syncthreads();
     if (thread < BODY_TOTALS) {
-        double merged = of_warps[thread][0];
 #pragma unroll
         for (int warp = 1; warp < THREADS / 32; warp++)
-            merged = vxg_merge_totals(thread, merged, of_warps[thread][warp]);
-        store(thread, merged);
+            vxg_merge_totals(thread, &of_warps[0][thread], &of_warps[warp][thread]);
+        for (int word = 0; word < vxg_words_of(thread); word++)
+            store(thread + word, of_warps[0][thread + word]);
     }
 }

@@ -42,6 +42,7 @@
 #define SUM(total, value) vxg_voxel_.sum(total, value)
 #define MINIMUM(total, value) vxg_voxel_.lower(total, value)
 #define MAXIMUM(total, value) vxg_voxel_.raise(total, value)
+#define MOMENTS(total, value) vxg_voxel_.moments(total, value)
 #define ADD_TO_BIN(bin, weight) vxg_voxel_.add_to_bin(bin, weight)
 
 #define STATE(number) (vxg_voxel_.state[number])

@@ -12,11 +12,14 @@ __global__ void finish(const body_partials &layout, const vxg_parameters &parame
         const double *own = (const double *)partials + body_slot_offset(&layout, slot, BODY_TOTALS);
 #pragma unroll
         for (int total = 0; total < BODY_TOTALS; total++)
-            totals[total] = vxg_merge_totals(total, totals[total], own[total]);
+            vxg_merge_totals(total, totals + total, own + total);
     }
     vxg_merge_block<BODY_MERGE_THREADS>(totals,
                                         [&](int total, double value) { merged[total] = value; });
     __syncthreads();
-    if (threadIdx.x == 0)
-        vxg_call_finish(merged, measurements, parameters);
+    if (threadIdx.x > 0)
+        return;
+    for (int total = BODY_FIRST_MOMENTS; total < BODY_FIRST_SUM; total += VXG_BODY_WORDS)
+        vxg_body_finish_moments(merged + total);
+    vxg_call_finish(merged, measurements, parameters);
 }

@@ -150,7 +150,10 @@ int body_measured_total(const body *self, const vxg_filter *filter, int measurem
         int position = source_find(&self->source, filter->type->measurements[first]);
         if (position < 0 || !is_total(self->source.parameters[position].kind))
             continue;
-        int length = self->source.parameters[position].kind == SUMS ? self->traversal.sums : 1;
+        declared_kind kind = self->source.parameters[position].kind;
+        int length = kind == SUMS           ? self->traversal.sums
+                     : kind == SOME_MOMENTS ? VXG_BODY_DEVIATIONS
+                                            : 1;
         return measurement - first < length ? self->total_of[position] + measurement - first : -1;
     }
     return -1;

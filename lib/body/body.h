@@ -50,7 +50,8 @@ typedef struct body {
 
     int totals, total_of[VXG_BODY_PARAMETERS]; /* the number of each parameter's first */
     unsigned minima, maxima;
-    body_tiling tiling; /* if it accumulates */
+    int first_moments, first_sum; /* the extremes come first */
+    body_tiling tiling;           /* if it accumulates */
     body_partials partials;
     bool is_split;
     hash checked; /* of what its last dry run depended on */
@@ -78,6 +79,12 @@ static inline vxg_region region_in_grid(const body *self, vxg_region region)
     region.index[0] *= self->interleaved;
     region.size[0] *= self->interleaved;
     return region;
+}
+
+static inline bool starts_moments(const body *self, int64_t total)
+{
+    return total >= self->first_moments && total < self->first_sum &&
+           (total - self->first_moments) % VXG_BODY_WORDS == 0;
 }
 
 /* One run over a region. */

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 void checker_init(vxg_body_checker *self, const body *checked)
 {
@@ -16,8 +17,8 @@ void checker_init(vxg_body_checker *self, const body *checked)
         else
             self->ones.f64[lane] = 1;
         self->integer_ones[lane] = 1;
-        self->ignored[lane] = 0;
     }
+    memset(self->ignored, 0, sizeof self->ignored);
     self->no_image = (vxg_body_image){.voxels = &self->ones};
 }
 
@@ -91,8 +92,10 @@ static bool is_total_of_kind(vxg_body_checker *self, vxg_body_access access, int
     bool is_extreme = total >= 0 && total < VXG_BODY_PARAMETERS;
     vxg_body_access kind = is_extreme && has(checked->minima, (int)total)   ? VXG_BODY_MINIMUM
                            : is_extreme && has(checked->maxima, (int)total) ? VXG_BODY_MAXIMUM
+                           : starts_moments(checked, total)                 ? VXG_BODY_MOMENTS
                                                                             : VXG_BODY_SUM;
-    return (total >= 0 && total < checked->totals && kind == access) ||
+    return (total >= (kind == VXG_BODY_SUM ? checked->first_sum : 0) && total < checked->totals &&
+            kind == access) ||
            refuse(self, line, "the body has no such total of that kind");
 }
 

@@ -169,6 +169,8 @@ static void set_images(body_call *self, const body *own)
     set(self, "TOTALS", self->body->totals);
     set(self, "MINIMA", self->body->minima);
     set(self, "MAXIMA", self->body->maxima);
+    set(self, "FIRST_MOMENTS", self->body->first_moments);
+    set(self, "FIRST_SUM", self->body->first_sum);
 }
 
 /* The body as a function, whose first parameter is given. */

@@ -311,14 +311,45 @@ vxg_status body_run_on_host(const body_run *run)
 
 /* ---- Merging ---- */
 
-double merge_total(const body *self, int total, const double *values, int64_t count, int64_t step)
+/* Merges `count` neighbouring sets of totals into as many others. Their totals lie `step` apart. */
+VXG_VECTORIZED static void merge_sets(const body *self, double *own, const double *other, int count,
+                                      int64_t step)
 {
-    double none = no_total(self, total), merged = none;
-    for (const double *value = values; value < values + count * step; value += step)
-        merged = none == 0                                        ? merged + *value
-                 : (none > 0 ? *value < merged : *value > merged) ? *value
-                                                                  : merged;
-    return merged;
+    for (int total = 0, words; total < self->totals; total += words) {
+        double none = no_total(self, total), *to = own + total * step;
+        const double *from = other + total * step;
+        words = starts_moments(self, total) ? VXG_BODY_WORDS : 1;
+        if (words > 1) {
+#pragma omp simd
+            for (int i = 0; i < count; i++)
+                vxg_body_merge_moments(to + i, from + i, step);
+        } else if (none == 0) {
+#pragma omp simd
+            for (int i = 0; i < count; i++)
+                to[i] += from[i];
+        } else {
+#pragma omp simd
+            for (int i = 0; i < count; i++)
+                to[i] = (none > 0 ? from[i] < to[i] : from[i] > to[i]) ? from[i] : to[i];
+        }
+    }
+}
+
+void merge_totals(const body *self, double *totals, const double *others)
+{
+    merge_sets(self, totals, others, 1, 1);
+    for (int total = self->first_moments; total < self->first_sum; total += VXG_BODY_WORDS)
+        vxg_body_centre_moments(totals + total);
+}
+
+void merge_lanes(const body *self, double *totals, double *lanes, int count)
+{
+    for (; count > 1; count -= count / 2)
+        merge_sets(self, lanes, lanes + count - count / 2, count / 2, VXG_BODY_PITCH);
+    double merged[MOST_TOTALS];
+    for (int64_t total = 0; total < self->totals; total++)
+        merged[total] = lanes[total * VXG_BODY_PITCH];
+    merge_totals(self, totals, merged);
 }
 
 static vxg_status finish(vxg_job *job, double *totals, double *measurements)
@@ -370,15 +401,13 @@ vxg_status body_merge_on_host(const body_run *run, const vxg_view *bins,
     if (bins)
         store_bins(run, bins);
     double totals[MOST_TOTALS];
-    for (int total = 0; total < self->totals; total++) {
-        double pair[2] = {no_total(self, total)};
-        for (int64_t slot = 0; slot < self->partials.slots; slot++) {
-            memcpy(&pair[1],
-                   run->partials + body_slot_offset(&self->partials, slot, self->totals) + total,
-                   sizeof *pair);
-            pair[0] = merge_total(self, total, pair, 2, 1);
-        }
-        totals[total] = pair[0];
-    }
+    for (int total = 0; total < self->totals; total++)
+        totals[total] = no_total(self, total);
+    for (int64_t slot = 0; self->totals && slot < self->partials.slots; slot++)
+        merge_totals(self, totals,
+                     (const double *)run->partials +
+                         body_slot_offset(&self->partials, slot, self->totals));
+    for (int total = self->first_moments; total < self->first_sum; total += VXG_BODY_WORDS)
+        vxg_body_finish_moments(totals + total);
     return measurements ? finish(run->job, totals, measurements->write) : VXG_OK;
 }

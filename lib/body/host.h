@@ -85,7 +85,9 @@ static inline double no_total(const body *self, int total)
                                                     : 0;
 }
 
-/* Merges `count` values of a total, which lie `step` apart. */
-double merge_total(const body *self, int total, const double *values, int64_t count, int64_t step);
+/* Merges a set of totals into another. */
+void merge_totals(const body *self, double *totals, const double *others);
+/* Merges the first `count` lanes of a row's totals into a set, and spoils them. */
+void merge_lanes(const body *self, double *totals, double *lanes, int count);
 
 #endif

@@ -96,22 +96,12 @@ static void begin_accumulating(brick_task *self, const brick_work *work, int64_t
                                  : memset(self->bins, 0, (size_t)row->bin_count * sizeof(int64_t));
 }
 
-/* Merges the totals of the first `count` lanes into a slot's. */
-static void add_totals(brick_task *self, const body *own, double *slot, int count)
-{
-    for (int total = 0; total < own->totals; total++) {
-        double *lanes = self->common.row.totals + total * VXG_BODY_PITCH;
-        const double pair[] = {slot[total], merge_total(own, total, lanes, count, 1)};
-        slot[total] = merge_total(own, total, pair, 2, 1);
-    }
-}
-
 static void end_accumulating(brick_task *self, const brick_work *work, int64_t task)
 {
     const body *own = work->shared->body;
     double *slot = (double *)work->shared->run->partials +
                    body_slot_offset(&own->partials, slot_of(work, task), own->totals);
-    add_totals(self, own, slot, self->common.row.count);
+    merge_lanes(own, slot, self->common.row.totals, self->common.row.count);
     int64_t *shared = bins_of(work, task);
     for (int64_t bin = 0; has_private_bins(own) && bin < own->partials.bins; bin++)
         if (self->bins[bin])

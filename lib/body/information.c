@@ -93,22 +93,31 @@ static vxg_status check_traversal(const vxg_traversal *given)
     return VXG_OK;
 }
 
+static void number_kinds(body *self, declared_kind first, declared_kind last)
+{
+    for (int i = 0; i < self->source.count; i++) {
+        declared_kind kind = self->source.parameters[i].kind;
+        if (kind < first || kind > last)
+            continue;
+        self->minima |= kind == A_MINIMUM ? 1U << self->totals : 0;
+        self->maxima |= kind == A_MAXIMUM ? 1U << self->totals : 0;
+        self->total_of[i] = self->totals;
+        self->totals += kind == SUMS           ? (int)min_i64(self->traversal.sums, MOST_TOTALS + 1)
+                        : kind == SOME_MOMENTS ? VXG_BODY_WORDS
+                                               : 1;
+    }
+}
+
 static vxg_status number_totals(body *self)
 {
     self->totals = 0;
     self->minima = self->maxima = 0;
     /* Extremes come first, so that their sets fit into a word. */
-    for (int extremes = 1; extremes >= 0; extremes--) {
-        for (int i = 0; i < self->source.count; i++) {
-            declared_kind kind = self->source.parameters[i].kind;
-            if (!is_total(kind) || (kind >= A_MINIMUM) != extremes)
-                continue;
-            self->minima |= kind == A_MINIMUM ? 1U << self->totals : 0;
-            self->maxima |= kind == A_MAXIMUM ? 1U << self->totals : 0;
-            self->total_of[i] = self->totals;
-            self->totals += kind == SUMS ? (int)min_i64(self->traversal.sums, MOST_TOTALS + 1) : 1;
-        }
-    }
+    number_kinds(self, A_MINIMUM, A_MAXIMUM);
+    self->first_moments = self->totals;
+    number_kinds(self, SOME_MOMENTS, SOME_MOMENTS);
+    self->first_sum = self->totals;
+    number_kinds(self, A_SUM, SUMS);
     return self->totals <= MOST_TOTALS ? VXG_OK
                                        : REFUSE("a body has at most %d totals", MOST_TOTALS);
 }

@@ -50,7 +50,8 @@ static vxg_status read_declaration(declared *self, const char *start, const char
                  {"vxg_sums", SUMS},
                  {"vxg_minimum", A_MINIMUM},
                  {"vxg_maximum", A_MAXIMUM},
-                 {"vxg_point_map*", A_POINT_MAP}};
+                 {"vxg_point_map*", A_POINT_MAP},
+                 {"vxg_moments", SOME_MOMENTS}};
     char type[sizeof self->name + 1] = "";
     bool is_const = false, fits = true;
     for (const char *at = skip_space(start); at < end; at = skip_space(skip_token(at))) {

@@ -14,8 +14,9 @@ typedef enum declared_kind {
     DOUBLES,
     INTEGERS,
     A_POINT_MAP,
-    A_SUM, /* these four are totals */
+    A_SUM, /* these five are totals */
     SUMS,
+    SOME_MOMENTS,
     A_MINIMUM,
     A_MAXIMUM,
     A_RESULT

@@ -40,6 +40,32 @@ START_TEST(extremes_skip_nan)
 }
 END_TEST
 
+VXG_BODY(spread, (vxg_sum sum, vxg_moments count, vxg_maximum highest), {
+    SUM(sum, IN(0));
+    MAXIMUM(highest, IN(0));
+    if (IN(0) > 0)
+        MOMENTS(count, IN(0));
+});
+REGISTER(toy_moments, .inputs = 1, MEASUREMENTS("count", "mean", "squares", "highest", "sum"),
+         .traversal = VXG_TRAVERSAL(&spread), .tolerance = 1e-12)
+
+START_TEST(moments_lose_nothing_to_a_large_mean)
+{
+    vxg_filter *moments =
+        BUILD("toy_moments", IMAGE(VXG_F64, "5", 0, 1e15 + 2, -1, 1e15 - 1, 1e15 + 5));
+    ck_assert_double_eq(updated_measurement(moments, "count"), 3);
+    ck_assert_double_eq(updated_measurement(moments, "mean"), 1e15 + 2);
+    ck_assert_double_eq(updated_measurement(moments, "squares"), 18);
+    ck_assert_double_eq(updated_measurement(moments, "highest"), 1e15 + 5);
+
+    moments = BUILD("toy_moments",
+                    RUN_ON("cpu", "constant size=601,400 output_pixel_type=f64 ! "
+                                  "expression 'index[1] < 100 ? 0 : 1e12 + index[1] % 2'"));
+    ck_assert_double_eq(updated_measurement(moments, "count"), 601 * 300);
+    ck_assert_double_eq_tol(updated_measurement(moments, "squares"), 601 * 300 * 0.25, 1e-8);
+}
+END_TEST
+
 VXG_BODY(difference, (real offset, vxg_sum squares, vxg_sum voxels), {
     const real change = IN(0, STEP(DIMENSION - 1)) - IN(0) + offset;
     OUT(0, change);
@@ -138,6 +164,7 @@ TESTS(totals)
 {
     ADD_ON("cpu sim cuda", counts_each_voxel_once, COUNT(shapes));
     ADD_FOR_DEVICES(extremes_skip_nan);
+    ADD_FOR_DEVICES(moments_lose_nothing_to_a_large_mean);
     ADD_FOR_DEVICES(a_finish_makes_the_measurements);
     ADD_FOR_DEVICES(a_measurement_reaches_a_body_without_the_host);
     ADD_FOR_DEVICES(adds_to_bins_and_skips_those_that_it_lacks);

@@ -23,15 +23,17 @@
  *     const real *, const double *, const int64_t *    a list, or a value for each axis
  *     const vxg_point_map *                            a transform, for vxg_map_point
  *
- * or it names a total, and has one of the four types below. */
+ * or it names a total, and has one of the five types below. */
 #define VXG_BODY(name, parameters, ...)                                                            \
     VXG_BODY_DEFINE(name, #parameters, #__VA_ARGS__, parameters, __VA_ARGS__)
 
 typedef int vxg_sum, vxg_minimum, vxg_maximum;
+typedef int vxg_moments;
 typedef int vxg_sums; /* as many as the traversal says, numbered `name + 0` and up */
 
 /* Defines a body that runs once, after the last voxel. Besides the filter's parameters, it takes a
- * total as a double, a vxg_sums as a const double *, and a measurement to write as a double *. */
+ * total as a double, a vxg_sums or vxg_moments as a const double *, and a measurement to write as a
+ * double *. */
 #define VXG_FINISH(name, parameters, ...)                                                          \
     VXG_BODY_DEFINE_FINISH(name, #parameters, #__VA_ARGS__, parameters, __VA_ARGS__)
 
@@ -86,6 +88,9 @@ typedef int64_t vxg_step;
 #define SUM(total, value) ((void)(*VXG_BODY_TOTAL(VXG_BODY_SUM, total) += (value)))
 #define MINIMUM(total, value) vxg_body_lower(VXG_BODY_TOTAL(VXG_BODY_MINIMUM, total), value)
 #define MAXIMUM(total, value) vxg_body_raise(VXG_BODY_TOTAL(VXG_BODY_MAXIMUM, total), value)
+/* Gives the count, the mean and the sum of the squared distances from it, in one pass. */
+#define MOMENTS(total, value)                                                                      \
+    vxg_body_add_moments(VXG_BODY_TOTAL(VXG_BODY_MOMENTS, total), VXG_BODY_PITCH, value)
 /* Adds to a sample of the last output, in fixed point. A bin that it lacks is skipped. */
 #define ADD_TO_BIN(bin, weight) vxg_body_add_to_bin(vxg_row, vxg_lane, bin, weight)
 

@@ -31,6 +31,7 @@
 #endif
 #define VXG_BODY_INLINE static inline __attribute__((always_inline)) VXG_BODY_FAST
 
+#include <voxgraft/body_moments.h>
 #include <voxgraft/body_sampling.h>
 
 enum { VXG_BODY_IMAGES = 8, VXG_BODY_PARAMETERS = 16 };
@@ -94,7 +95,8 @@ typedef enum vxg_body_access {
     VXG_BODY_MAXIMUM,
     VXG_BODY_STATE,
     VXG_BODY_KEPT,
-    VXG_BODY_ANYWHERE
+    VXG_BODY_ANYWHERE,
+    VXG_BODY_MOMENTS
 } vxg_body_access;
 
 /* In the checked form, where a step has 16 bits for each axis: the place of lane 0, or for
