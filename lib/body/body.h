@@ -46,13 +46,14 @@ typedef struct body {
     int images;          /* the outputs before the bins */
     vxg_info outputs[VXG_BODY_IMAGES];
     int input_components[VXG_BODY_IMAGES], output_components[VXG_BODY_IMAGES]; /* as it sees them */
-    bool projects;
+    bool projects, has_own_request;
 
     int totals, total_of[VXG_BODY_PARAMETERS]; /* the number of each parameter's first */
     unsigned minima, maxima;
     int first_moments, first_sum; /* the extremes come first */
     body_tiling tiling;           /* if it accumulates */
     body_partials partials;
+    int64_t task_voxels, task_chunks; /* the least for the host, and the chunks that hold them */
     bool is_split;
     hash checked; /* of what its last dry run depended on */
 } body;

@@ -172,17 +172,16 @@ static inline int64_t offset_in(const plane_group *of, const int64_t *index)
     return (row + index[0] - view->index[0]) * of->components;
 }
 
-/* The voxels that follow fill up the last vector, unless another thread may be replacing them. */
-const void *fetch_planes(const host_work *work, const plane_group *from, const int64_t *index,
-                         int64_t count, void *planes, int64_t step, void *interleaved)
+const void *fetch_planes(const plane_group *from, const int64_t *index, int64_t count, void *planes,
+                         int64_t step, void *interleaved)
 {
     int64_t first = offset_in(from, index);
-    if (first + count * from->components > from->view->samples || work->run->job->in_place)
-        load_planes(work, from, index, count, planes, step, interleaved);
-    else if (from->memory && from->view->type == from->type && from->components == 1)
+    if (from->memory && from->view->type == from->type && from->components == 1 &&
+        count % VXG_BODY_VECTOR == 0)
         return from->memory + first * from->sample_size;
-    else
-        load_run(from, first, count, planes, step, interleaved);
+    load_run(from, first, count, planes, step, interleaved);
+    for (int64_t x = count; x % VXG_BODY_VECTOR != 0; x++)
+        copy_voxel(from, planes, step, x, count - 1);
     return planes;
 }
 
@@ -403,10 +402,15 @@ vxg_status body_merge_on_host(const body_run *run, const vxg_view *bins,
     double totals[MOST_TOTALS];
     for (int total = 0; total < self->totals; total++)
         totals[total] = no_total(self, total);
-    for (int64_t slot = 0; self->totals && slot < self->partials.slots; slot++)
-        merge_totals(self, totals,
-                     (const double *)run->partials +
-                         body_slot_offset(&self->partials, slot, self->totals));
+    /* The host's tasks are large, and leave most slots empty. */
+    uint64_t empty[MOST_TOTALS];
+    size_t bytes = (size_t)self->totals * sizeof *totals;
+    memcpy(empty, totals, bytes);
+    for (int64_t slot = 0; self->totals && slot < self->partials.slots; slot++) {
+        const uint64_t *own = run->partials + body_slot_offset(&self->partials, slot, self->totals);
+        if (memcmp(own, empty, bytes) != 0)
+            merge_totals(self, totals, (const double *)own);
+    }
     for (int total = self->first_moments; total < self->first_sum; total += VXG_BODY_WORDS)
         vxg_body_finish_moments(totals + total);
     return measurements ? finish(run->job, totals, measurements->write) : VXG_OK;

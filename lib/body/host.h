@@ -65,10 +65,10 @@ void host_task_end(const host_task *self, host_work *work, int count);
  * elements apart. */
 void load_planes(const host_work *work, const plane_group *from, const int64_t *index,
                  int64_t count, void *planes, int64_t step, void *interleaved);
-/* The same for an input without neighbours, of which only the voxels in the row matter. Returns the
+/* The same for voxels that follow each other in the view; the last fills up its vector. Returns the
  * planes, or the view's own memory if that is such a plane already. */
-const void *fetch_planes(const host_work *work, const plane_group *from, const int64_t *index,
-                         int64_t count, void *planes, int64_t step, void *interleaved);
+const void *fetch_planes(const plane_group *from, const int64_t *index, int64_t count, void *planes,
+                         int64_t step, void *interleaved);
 /* Starts them on their way into the cache. */
 void prefetch_voxels(const plane_group *from, const int64_t *index, int64_t count);
 void store_planes(const plane_group *to, const int64_t *index, int64_t count, const void *planes,

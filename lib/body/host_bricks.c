@@ -13,7 +13,7 @@ enum {
     FEWEST_SLICES = 8,
     BRICKS_FOR_A_THREAD = 8
 };
-enum { MOST_PRIVATE_BINS = 1 << 13, ROWS_AHEAD = 2 };
+enum { VOXELS_FOR_A_PRIVATE_BIN = 4, ROWS_AHEAD = 2, JOINED_VOXELS = 1 << 14 };
 
 typedef struct brick_work {
     host_work *shared;
@@ -21,6 +21,8 @@ typedef struct brick_work {
     int64_t brick[VXG_AXES], bricks[VXG_AXES]; /* its size, and how many lie along each axis */
     int64_t margin, window;                    /* elements before a row, and slices */
     int64_t step[VXG_AXES], plane;             /* in the window */
+    bool joins_rows;                           /* of a brick, which then has whole ones, into one */
+    int64_t lanes;                             /* the most that a call has */
 } brick_work;
 
 typedef struct brick_task {
@@ -37,15 +39,15 @@ static int64_t in_vectors(int64_t count)
 
 static bool has_private_bins(const body *self)
 {
-    return self->partials.bins > 0 && self->partials.bins <= MOST_PRIVATE_BINS && accumulates(self);
+    return self->partials.bins > 0 &&
+           self->partials.bins <= self->task_voxels / VOXELS_FOR_A_PRIVATE_BIN && accumulates(self);
 }
 
 static void take_scratch(brick_task *self, const brick_work *work, arena *scratch)
 {
     const host_work *shared = work->shared;
     vxg_body_row *row = &self->common.row;
-    host_task_begin(&self->common, shared, scratch,
-                    in_vectors(min_i64(work->brick[0], VXG_BODY_WIDTH)) + 2 * work->radius[0]);
+    host_task_begin(&self->common, shared, scratch, in_vectors(work->lanes) + 2 * work->radius[0]);
     double plane = (double)work->step[3] * (2 * (double)work->radius[3] + 1);
     for (int i = 0; i < shared->in_count; i++)
         self->in[i] =
@@ -69,7 +71,8 @@ static int64_t slot_of(const brick_work *work, int64_t task)
     int64_t in_a_chunk = 1;
     for (int axis = 0; axis < body_last_axis(self); axis++)
         in_a_chunk *= work->bricks[axis];
-    return task / in_a_chunk * self->partials.slots_in_a_chunk + task % in_a_chunk;
+    return task / in_a_chunk * self->task_chunks * self->partials.slots_in_a_chunk +
+           task % in_a_chunk;
 }
 
 static int64_t *bins_of(const brick_work *work, int64_t task)
@@ -79,15 +82,20 @@ static int64_t *bins_of(const brick_work *work, int64_t task)
     return (int64_t *)work->shared->run->partials + row * layout->row_words;
 }
 
-static void begin_accumulating(brick_task *self, const brick_work *work, int64_t task)
+VXG_VECTORIZED static void clear_lanes(const body *own, double *lanes, int64_t count)
+{
+    for (int total = 0; total < own->totals; total++, lanes += VXG_BODY_PITCH) {
+        const double none = no_total(own, total);
+#pragma omp simd
+        for (int64_t lane = 0; lane < count; lane++)
+            lanes[lane] = none;
+    }
+}
+
+static void begin_bins(brick_task *self, const brick_work *work, int64_t task)
 {
     const body *own = work->shared->body;
     vxg_body_row *row = &self->common.row;
-    for (int total = 0; total < own->totals; total++)
-        for (int64_t lane = 0; lane < in_vectors(min_i64(work->brick[0], VXG_BODY_WIDTH)); lane++)
-            row->totals[total * VXG_BODY_PITCH + lane] = no_total(own, total);
-    if (!accumulates(own))
-        return;
     row->bin_count = own->partials.bins;
     row->bin_scale = own->partials.bin_scale;
     row->largest_weight = own->partials.largest_weight;
@@ -96,12 +104,16 @@ static void begin_accumulating(brick_task *self, const brick_work *work, int64_t
                                  : memset(self->bins, 0, (size_t)row->bin_count * sizeof(int64_t));
 }
 
-static void end_accumulating(brick_task *self, const brick_work *work, int64_t task)
+static double *totals_of(const brick_work *work, int64_t task)
 {
     const body *own = work->shared->body;
-    double *slot = (double *)work->shared->run->partials +
-                   body_slot_offset(&own->partials, slot_of(work, task), own->totals);
-    merge_lanes(own, slot, self->common.row.totals, self->common.row.count);
+    return (double *)work->shared->run->partials +
+           body_slot_offset(&own->partials, slot_of(work, task), own->totals);
+}
+
+static void end_bins(brick_task *self, const brick_work *work, int64_t task)
+{
+    const body *own = work->shared->body;
     int64_t *shared = bins_of(work, task);
     for (int64_t bin = 0; has_private_bins(own) && bin < own->partials.bins; bin++)
         if (self->bins[bin])
@@ -114,9 +126,11 @@ static void clear_partials(const body_run *run)
     for (int64_t row = 0; row < run->partial_rows; row++) {
         uint64_t *words = run->partials + row * layout->row_words;
         memset(words, 0, (size_t)layout->bins * sizeof *words);
-        for (int64_t word = layout->bins; word < layout->row_words; word++)
-            ((double *)words)[word] =
-                no_total(run->body, (int)((word - layout->bins) % run->body->totals));
+        double *totals = (double *)words + layout->bins;
+        for (int total = 0; total < run->body->totals; total++)
+            totals[total] = no_total(run->body, total);
+        for (int64_t word = run->body->totals; word < layout->row_words - layout->bins; word++)
+            totals[word] = totals[word - run->body->totals];
     }
 }
 
@@ -169,9 +183,15 @@ static const void *find_row(const brick_task *self, const brick_work *work, int 
     const vxg_body_row *row = &self->common.row;
     if (has(work->shared->body->reaching, from->which))
         return in_window(self, work, which, y, slice, 0);
-    prefetch_ahead(self, from, 0, y, z);
-    return fetch_planes(work->shared, from, row->index, in_vectors(row->count), self->in[which],
-                        work->plane, self->common.interleaved);
+    if (work->joins_rows)
+        prefetch_voxels(from,
+                        (int64_t[]){row->index[0] + VXG_BODY_WIDTH, row->index[1], row->index[2],
+                                    row->index[3]},
+                        row->count);
+    else
+        prefetch_ahead(self, from, 0, y, z);
+    return fetch_planes(from, row->index, row->count, self->in[which], work->plane,
+                        self->common.interleaved);
 }
 
 static void compute_row(brick_task *self, const brick_work *work, int64_t y, int64_t z,
@@ -244,16 +264,44 @@ static void compute_brick(void *data, int64_t task, void *scratch)
         row->index[axis] = self.brick.index[axis] += skipped;
         self.brick.size[axis] = min_i64(work->brick[axis], self.brick.size[axis] - skipped);
     }
-    /* A single row may be many times as long as a body takes at once. */
-    for (int64_t left = self.brick.size[0]; left > 0; left -= VXG_BODY_WIDTH) {
-        row->count = (int)(self.brick.size[0] = min_i64(left, VXG_BODY_WIDTH));
-        begin_accumulating(&self, work, task);
-        march(&self, work);
-        if (accumulates(own))
-            end_accumulating(&self, work, task);
-        host_task_end(&self.common, work->shared, row->count);
-        row->index[0] = self.brick.index[0] += VXG_BODY_WIDTH;
+    for (int axis = 1; work->joins_rows && axis < 3; axis++) {
+        self.brick.size[0] *= self.brick.size[axis];
+        self.brick.size[axis] = 1;
+        if (work->bricks[axis] > 1)
+            break;
     }
+    if (accumulates(own))
+        begin_bins(&self, work, task);
+    /* A row may be many times as long as a body takes at once. The totals of lanes that only fill
+     * up a vector must not count, so a shorter part starts anew. */
+    row->count = 0;
+    for (int64_t left = self.brick.size[0]; left > 0; left -= VXG_BODY_WIDTH) {
+        self.brick.size[0] = min_i64(left, VXG_BODY_WIDTH);
+        if (row->count != self.brick.size[0])
+            clear_lanes(own, row->totals, in_vectors(row->count = (int)self.brick.size[0]));
+        march(&self, work);
+        row->index[0] = self.brick.index[0] += VXG_BODY_WIDTH;
+        if (left - row->count >= row->count)
+            continue;
+        if (accumulates(own))
+            merge_lanes(own, totals_of(work, task), row->totals, row->count);
+        host_task_end(&self.common, work->shared, row->count);
+    }
+    if (accumulates(own))
+        end_bins(&self, work, task);
+}
+
+/* Whether the body cannot tell where its rows end, and its views hold just the voxels that it goes
+ * over. The piece has no say in this, since the order of the totals depends on it. */
+static bool can_join_rows(const host_work *work)
+{
+    const body *own = work->body;
+    const vxg_region whole = region_whole(&own->grid);
+    bool can = !own->reaching && !own->source.knows_place && !own->has_own_request;
+    for (const plane_group *in = work->in; in < work->in + work->in_count; in++)
+        can &= !has(own->sampled, in->which) &&
+               vxg_info_samples(in->view->info) == in->components * region_voxels(&whole);
+    return can;
 }
 
 /* With totals, the bricks must not depend on the piece or on the number of threads. */
@@ -267,10 +315,17 @@ static int64_t choose_bricks(brick_work *self)
                            MOST_ROWS);
     int64_t wanted[VXG_AXES] = {VXG_BODY_WIDTH * (body_last_axis(own) ? 1 : MOST_ROWS), rows,
                                 size[2], 1};
+    if (accumulates(own) && !own->reaching) {
+        wanted[0] = size[0];
+        wanted[1] = max_i64(divide_up(4 * own->task_voxels, size[0]), own->tiling.covered[1]);
+    } else if (self->joins_rows) {
+        for (int64_t axis = 0, left = JOINED_VOXELS; axis < 3; left /= min_i64(size[axis++], left))
+            wanted[axis] = left;
+    }
     if (accumulates(own))
-        wanted[body_last_axis(own)] = own->tiling.covered[body_last_axis(own)];
+        wanted[body_last_axis(own)] = own->task_chunks * own->tiling.covered[body_last_axis(own)];
     for (int axis = 0; axis < VXG_AXES; axis++) {
-        if (axis == 2 && !accumulates(own))
+        if (axis == 2 && !accumulates(own) && !self->joins_rows)
             wanted[2] = max_i64(divide_up(size[2], divide_up(enough, tasks)),
                                 FEWEST_SLICES * max_i64(self->radius[2], 1));
         self->brick[axis] = min_i64(wanted[axis], size[axis]);
@@ -283,16 +338,16 @@ vxg_status host_run_bricks(host_work *work)
 {
     static const int64_t no_radius[VXG_AXES];
     brick_work self = {work, work->body->reaching ? work->body->traversal.radius : no_radius,
-                       .step = {1}};
+                       .step = {1}, .joins_rows = can_join_rows(work)};
     int64_t tasks = choose_bricks(&self);
     const int64_t *radius = self.radius;
+    self.lanes = self.joins_rows ? VXG_BODY_WIDTH : min_i64(self.brick[0], VXG_BODY_WIDTH);
     self.margin = in_vectors(radius[0]);
     self.window = radius[2] ? 2 * radius[2] + min_i64(6 * radius[2], self.brick[2]) : 1;
-    int64_t pitch = ((self.margin + in_vectors(min_i64(self.brick[0], VXG_BODY_WIDTH) + radius[0]) +
-                      VXG_BODY_VECTOR) /
-                         VXG_BODY_VECTOR |
-                     1) *
-                    VXG_BODY_VECTOR;
+    int64_t pitch =
+        ((self.margin + in_vectors(self.lanes + radius[0]) + VXG_BODY_VECTOR) / VXG_BODY_VECTOR |
+         1) *
+        VXG_BODY_VECTOR;
     /* Without neighbours in other rows, one row serves for all, and stays in the cache. */
     bool has_one_row = radius[1] == 0 && radius[2] == 0;
     self.step[1] = has_one_row ? 0 : pitch;

@@ -298,6 +298,7 @@ static vxg_status analyse(body *self, vxg_filter *filter)
     TRY(find_grid(self, filter));
     TRY(check_measurements(self, filter));
     TRY(body_check_arguments(filter));
+    self->has_own_request = filter->type->generate_input_requested_region;
     self->real = choose_real(self, filter);
     self->is_split = is_better_split(self, filter);
     if (accumulates(self))

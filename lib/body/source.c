@@ -129,15 +129,20 @@ static void note_use(body_source *self, const char *name, const char *arguments)
     self->can_fail |= is_token(name, "ADD_TO_BIN") || is_token(name, "REQUIRE");
 }
 
-static bool depends_on_dimension(const char *name)
+static bool is_one_of(const char *name, const char *const *words)
 {
-    static const char *const words[] = {"DIMENSION",   "FOR_AXES", "FOR_NEIGHBOURS",
-                                        "STEP",        "RADIUS",   "POINT",
-                                        "POSITION_IN", "AT",       "SAMPLE"};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        if (is_token(name, words[i]))
-            return true;
-    return false;
+    while (*words && !is_token(name, *words))
+        words++;
+    return *words;
+}
+
+static void note_word(body_source *self, const char *name)
+{
+    static const char *const with_axes[] = {"DIMENSION", "FOR_AXES", "FOR_NEIGHBOURS", "STEP",
+                                            "RADIUS",    "POINT",    "POSITION_IN",    "AT",
+                                            "SAMPLE",    NULL};
+    self->counts_axes |= is_one_of(name, with_axes);
+    self->knows_place |= is_token(name, "INDEX") || is_token(name, "POINT");
 }
 
 vxg_status source_read(body_source *self, const vxg_body *body)
@@ -152,7 +157,8 @@ vxg_status source_read(body_source *self, const vxg_body *body)
         const char *next = skip_space(skip_token(at));
         if (isupper((unsigned char)*at) && *next == '(')
             note_use(self, at, next + 1);
-        self->counts_axes |= isupper((unsigned char)*at) && depends_on_dimension(at);
+        if (isupper((unsigned char)*at))
+            note_word(self, at);
     }
     self->body = body;
     return VXG_OK;

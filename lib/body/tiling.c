@@ -13,7 +13,9 @@ enum {
 /* A thread holds several copies of the body, and the compiler takes its time over each. */
 enum { LONG_TEXT = 900 };
 /* Enough to fill a card to the end, and few enough for one block to merge. */
-enum { USUAL_SLOTS = 8192, MOST_REPEATS = 64, MOST_BIN_WORDS = 1 << 20, MOST_BIN_ROWS = 256 };
+enum { USUAL_SLOTS = 8192, MOST_REPEATS = 64 };
+/* What pays for clearing and merging the totals of a task on the host, and each of its bins. */
+enum { VOXELS_IN_A_TASK = 1 << 15, VOXELS_FOR_A_BIN = 16, FEWEST_TASKS = 16 };
 
 int body_last_axis(const body *self)
 {
@@ -65,14 +67,23 @@ static bool wastes_threads(int64_t needed, int in_a_block)
     return divide_up(needed, in_a_block) * in_a_block > needed + needed / 8;
 }
 
+/* Totals are streamed in whole blocks, so those stay within a slice where it has the rows for that.
+ */
+static int choose_march(const body *self)
+{
+    const int64_t *size = self->grid.size;
+    bool is_thin = accumulates(self) && !self->reaching && size[1] >= min_i64(size[2], 128);
+    return (int)min_i64(body_last_axis(self), is_thin ? 1 : 2);
+}
+
 static body_tiling tiling_of_width(const body *self, int64_t length, int width)
 {
-    body_tiling made = {fits_registers(self), width, .march = (int)min_i64(body_last_axis(self), 2),
-                        .repeats = 1, .threads = {BODY_THREADS, 1, 1}};
-    made.depth =
-        made.march == 0 || !made.in_registers || !is_light(self) || self->grid.dimension == VXG_AXES
-            ? 1
-            : (width == 1 ? 8 : 4) / (strlen(self->source.body->text) > LONG_TEXT ? 2 : 1);
+    body_tiling made = {fits_registers(self), width, .march = choose_march(self), .repeats = 1,
+                        .threads = {BODY_THREADS, 1, 1}};
+    made.depth = made.march == 0 || !made.in_registers || !is_light(self) ||
+                         (self->grid.dimension == VXG_AXES && self->reaching)
+                     ? 1
+                     : (width == 1 ? 8 : 4) / (strlen(self->source.body->text) > LONG_TEXT ? 2 : 1);
     if (made.march > 0)
         for (made.threads[0] /= 2;
              made.threads[0] > WARP && wastes_threads(length / width, made.threads[0]);)
@@ -128,16 +139,22 @@ void body_lay_out_partials(body *self)
     body_partials *layout = &self->partials;
     int64_t chunks = divide_up(whole.size[last], self->tiling.covered[last]);
     layout->bins = self->source.has_bins ? vxg_info_samples(&self->outputs[self->images]) : 0;
+    int64_t voxels = region_voxels(&whole);
+    self->task_voxels =
+        max_i64(min_i64(VOXELS_FOR_A_BIN * layout->bins, voxels / FEWEST_TASKS), VOXELS_IN_A_TASK);
+    self->task_chunks =
+        last == VXG_AXES - 1 ? 1 : divide_up(self->task_voxels, divide_up(voxels, chunks));
+    /* The bins of all rows take about as much memory as the voxels of one. */
     int64_t rows = !self->is_split ? 1
-                   : !layout->bins
-                       ? chunks
-                       : min_i64(max_i64(MOST_BIN_WORDS / layout->bins, 1), MOST_BIN_ROWS);
-    layout->chunks_in_a_row = divide_up(chunks, rows);
+                   : !layout->bins ? chunks
+                                   : 1 + (int64_t)sqrt((double)voxels / (double)(2 * layout->bins));
+    layout->chunks_in_a_row =
+        min_i64(divide_up(chunks, rows * self->task_chunks) * self->task_chunks, chunks);
     layout->rows = divide_up(chunks, layout->chunks_in_a_row);
     layout->slots_in_a_chunk = count_blocks(self, last);
     layout->slots = chunks * layout->slots_in_a_chunk;
     layout->row_words =
         layout->bins + layout->chunks_in_a_row * layout->slots_in_a_chunk * self->totals;
     layout->largest_weight = self->traversal.largest_weight ? self->traversal.largest_weight : 1;
-    layout->bin_scale = bin_scale_for((double)region_voxels(&whole) * layout->largest_weight);
+    layout->bin_scale = bin_scale_for((double)voxels * layout->largest_weight);
 }

@@ -154,6 +154,18 @@ START_TEST(pieces_give_the_same_bits)
 }
 END_TEST
 
+START_TEST(totals_are_streamed_slice_by_slice)
+{
+    vxg_image *image = random_image(shape_info(VXG_F32, "700x301x6"), 1);
+    const char *text =
+        "abs ! toy_moments name=m , constant size=1 constant=@m.squares output_pixel_type=f64";
+    const char *path = test_path("in.mha");
+    assert_ok(vxg_file_write(path, vxg_image_info(image), vxg_image_read(image, VXG_F32), 0));
+    set_limit(3 << 20);
+    assert_same(RUN(formatted("read %s ! %s", path, text)), whole_result(text, image));
+}
+END_TEST
+
 START_TEST(passes_the_battery)
 {
     assert_conforms(((const char *[]){"toy_totals", "toy_change", "toy_splat"})[_i]);
@@ -170,5 +182,6 @@ TESTS(totals)
     ADD_FOR_DEVICES(adds_to_bins_and_skips_those_that_it_lacks);
     ADD_ON("cpu sim cuda", no_weight_is_lost, 2);
     ADD_ON("cpu sim cuda", pieces_give_the_same_bits, 2);
+    ADD_FOR_DEVICES(totals_are_streamed_slice_by_slice);
     ADD_ON("cpu sim cuda", passes_the_battery, 3);
 }
