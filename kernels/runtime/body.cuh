@@ -307,7 +307,8 @@ template <class Neighbours, class Inputs> struct vxg_voxel {
     VXG_INLINE void moments(int total, double value)
     {
         if (is_valid)
-            vxg_body_add_moments(totals + total, 1, value);
+            vxg_body_add_moments(totals + total, totals + total + 1, totals + total + 2,
+                                 totals + total + 3, value);
     }
 
     // The first body that fails is the one to report.
@@ -406,11 +407,14 @@ template <int THREADS, class Store> VXG_INLINE void vxg_merge_block(double *tota
             of_warps[thread / 32][total] = totals[total];
     }
     __syncthreads();
-    if (thread < BODY_TOTALS) {
+    if (thread >= BODY_TOTALS)
+        return;
+    double merged[VXG_BODY_WORDS] = {vxg_no_total(thread)};
 #pragma unroll
-        for (int warp = 1; warp < THREADS / 32; warp++)
-            vxg_merge_totals(thread, &of_warps[0][thread], &of_warps[warp][thread]);
-        for (int word = 0; word < vxg_words_of(thread); word++)
-            store(thread + word, of_warps[0][thread + word]);
-    }
+    for (int warp = 0; warp < THREADS / 32; warp++)
+        vxg_merge_totals(thread, merged, &of_warps[warp][thread]);
+#pragma unroll
+    for (int word = 0; word < VXG_BODY_WORDS; word++)
+        if (word < vxg_words_of(thread))
+            store(thread + word, merged[word]);
 }

@@ -4,7 +4,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 void checker_init(vxg_body_checker *self, const body *checked)
 {
@@ -17,8 +16,8 @@ void checker_init(vxg_body_checker *self, const body *checked)
         else
             self->ones.f64[lane] = 1;
         self->integer_ones[lane] = 1;
+        self->ignored[lane] = 0;
     }
-    memset(self->ignored, 0, sizeof self->ignored);
     self->no_image = (vxg_body_image){.voxels = &self->ones};
 }
 
@@ -144,7 +143,7 @@ void *vxg_body_check(const vxg_body_row *row, vxg_body_access access, int which,
     }
     default:
         return is_total_of_kind(self, access, element, line) && is_real
-                   ? row->totals + element * VXG_BODY_PITCH
+                   ? row->totals + (element + which) * VXG_BODY_PITCH
                    : self->ignored;
     }
 }

@@ -15,7 +15,7 @@ typedef struct vxg_body_checker {
         double f64[VXG_BODY_PITCH];
     } ones;
     int64_t integer_ones[VXG_BODY_PITCH];
-    double ignored[VXG_BODY_WORDS * VXG_BODY_PITCH];
+    double ignored[VXG_BODY_PITCH];
     vxg_body_image no_image;
 } vxg_body_checker;
 

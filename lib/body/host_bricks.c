@@ -13,7 +13,10 @@ enum {
     FEWEST_SLICES = 8,
     BRICKS_FOR_A_THREAD = 8
 };
-enum { VOXELS_FOR_A_PRIVATE_BIN = 4, ROWS_AHEAD = 2, JOINED_VOXELS = 1 << 14 };
+enum { VOXELS_FOR_A_PRIVATE_BIN = 4, JOINED_VOXELS = 1 << 14 };
+enum { ROWS_AHEAD = 2, VOXELS_AHEAD = 1024 };
+/* More would crowd the first cache with all lanes. */
+enum { FEW_TOTALS = 4 };
 
 typedef struct brick_work {
     host_work *shared;
@@ -184,10 +187,10 @@ static const void *find_row(const brick_task *self, const brick_work *work, int 
     if (has(work->shared->body->reaching, from->which))
         return in_window(self, work, which, y, slice, 0);
     if (work->joins_rows)
-        prefetch_voxels(from,
-                        (int64_t[]){row->index[0] + VXG_BODY_WIDTH, row->index[1], row->index[2],
-                                    row->index[3]},
-                        row->count);
+        prefetch_voxels(
+            from,
+            (int64_t[]){row->index[0] + VOXELS_AHEAD, row->index[1], row->index[2], row->index[3]},
+            row->count);
     else
         prefetch_ahead(self, from, 0, y, z);
     return fetch_planes(from, row->index, row->count, self->in[which], work->plane,
@@ -275,12 +278,12 @@ static void compute_brick(void *data, int64_t task, void *scratch)
     /* A row may be many times as long as a body takes at once. The totals of lanes that only fill
      * up a vector must not count, so a shorter part starts anew. */
     row->count = 0;
-    for (int64_t left = self.brick.size[0]; left > 0; left -= VXG_BODY_WIDTH) {
-        self.brick.size[0] = min_i64(left, VXG_BODY_WIDTH);
+    for (int64_t left = self.brick.size[0]; left > 0; left -= work->lanes) {
+        self.brick.size[0] = min_i64(left, work->lanes);
         if (row->count != self.brick.size[0])
             clear_lanes(own, row->totals, in_vectors(row->count = (int)self.brick.size[0]));
         march(&self, work);
-        row->index[0] = self.brick.index[0] += VXG_BODY_WIDTH;
+        row->index[0] = self.brick.index[0] += work->lanes;
         if (left - row->count >= row->count)
             continue;
         if (accumulates(own))
@@ -341,7 +344,8 @@ vxg_status host_run_bricks(host_work *work)
                        .step = {1}, .joins_rows = can_join_rows(work)};
     int64_t tasks = choose_bricks(&self);
     const int64_t *radius = self.radius;
-    self.lanes = self.joins_rows ? VXG_BODY_WIDTH : min_i64(self.brick[0], VXG_BODY_WIDTH);
+    self.lanes = VXG_BODY_WIDTH / (work->body->totals > FEW_TOTALS ? 2 : 1);
+    self.lanes = self.joins_rows ? self.lanes : min_i64(self.brick[0], self.lanes);
     self.margin = in_vectors(radius[0]);
     self.window = radius[2] ? 2 * radius[2] + min_i64(6 * radius[2], self.brick[2]) : 1;
     int64_t pitch =

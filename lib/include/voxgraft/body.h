@@ -90,7 +90,8 @@ typedef int64_t vxg_step;
 #define MAXIMUM(total, value) vxg_body_raise(VXG_BODY_TOTAL(VXG_BODY_MAXIMUM, total), value)
 /* Gives the count, the mean and the sum of the squared distances from it, in one pass. */
 #define MOMENTS(total, value)                                                                      \
-    vxg_body_add_moments(VXG_BODY_TOTAL(VXG_BODY_MOMENTS, total), VXG_BODY_PITCH, value)
+    vxg_body_add_moments(VXG_BODY_WORD(total, 0), VXG_BODY_WORD(total, 1),                         \
+                         VXG_BODY_WORD(total, 2), VXG_BODY_WORD(total, 3), value)
 /* Adds to a sample of the last output, in fixed point. A bin that it lacks is skipped. */
 #define ADD_TO_BIN(bin, weight) vxg_body_add_to_bin(vxg_row, vxg_lane, bin, weight)
 

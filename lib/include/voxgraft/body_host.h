@@ -114,6 +114,10 @@ VXG_API void *vxg_body_check(const vxg_body_row *row, vxg_body_access access, in
 #define VXG_BODY_CELL(T, access, rows, which, number)                                              \
     (VXG_BODY_PLACE(T, access, which, 0, number, rows + (number)*VXG_BODY_PITCH) + vxg_lane)
 #define VXG_BODY_TOTAL(access, total) VXG_BODY_CELL(double, access, vxg_row->totals, 0, total)
+#define VXG_BODY_WORD(total, word)                                                                 \
+    (VXG_BODY_PLACE(double, VXG_BODY_MOMENTS, word, 0, total,                                      \
+                    vxg_row->totals + ((total) + (word)) * VXG_BODY_PITCH) +                       \
+     vxg_lane)
 
 #define VXG_BODY_THIRD(first, second, third, ...) third
 #define VXG_BODY_WRITE(T, access, output, ...)                                                     \

@@ -3,19 +3,22 @@
 #ifndef VOXGRAFT_BODY_MOMENTS_H
 #define VOXGRAFT_BODY_MOMENTS_H
 
-/* The words of a vxg_moments, which lie `step` apart. The last two sum value - pivot. */
+/* The words of a vxg_moments. The last two sum value - pivot. */
 enum { VXG_BODY_COUNT, VXG_BODY_PIVOT, VXG_BODY_SQUARES, VXG_BODY_DEVIATIONS, VXG_BODY_WORDS };
 
-VXG_BODY_INLINE void vxg_body_add_moments(double *own, int64_t step, double value)
+/* Under a condition, GCC makes vector code only of words that have an address each. */
+VXG_BODY_INLINE void vxg_body_add_moments(double *count, double *pivot, double *squares,
+                                          double *deviations, double value)
 {
-    const double pivot = own[VXG_BODY_COUNT] == 0 ? value : own[VXG_BODY_PIVOT * step];
-    own[VXG_BODY_COUNT] += 1;
-    own[VXG_BODY_PIVOT * step] = pivot;
-    own[VXG_BODY_SQUARES * step] += (value - pivot) * (value - pivot);
-    own[VXG_BODY_DEVIATIONS * step] += value - pivot;
+    const double known = *pivot, chosen = *count == 0 ? value : known;
+    if (*count == 0)
+        *pivot = value;
+    *count += 1;
+    *squares += (value - chosen) * (value - chosen);
+    *deviations += value - chosen;
 }
 
-/* Moves the other's sums to this one's pivot, and adds them. */
+/* Moves the other's sums to this one's pivot, and adds them. The words lie `step` apart. */
 VXG_BODY_INLINE void vxg_body_merge_moments(double *own, const double *other, int64_t step)
 {
     const double count = other[VXG_BODY_COUNT], given = other[VXG_BODY_PIVOT * step];
