@@ -56,7 +56,7 @@ static int choose_width(const body *self, const vxg_region *region, int count,
     for (int i = 0; i < VXG_BODY_IMAGES; i++)
         is_narrow |= self->input_components[i] > MOST_PACKED_COMPONENTS ||
                      self->output_components[i] > MOST_PACKED_COMPONENTS;
-    int width = is_narrow ? 1 : self->real == VXG_F64 ? 2 : 4;
+    int width = is_narrow ? 1 : self->real == VXG_F64 && self->reaching ? 2 : 4;
     while (lengths % width != 0)
         width /= 2;
     return width;

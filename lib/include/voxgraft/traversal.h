@@ -32,6 +32,10 @@ VXG_API vxg_traversal *vxg_job_traversal(vxg_job *job);
 /* There too: the values of a body's parameter that is not one of the filter's. */
 VXG_API vxg_status vxg_job_set_argument(vxg_job *job, const char *name, int64_t count,
                                         const double *values);
+static inline vxg_status vxg_job_set_value(vxg_job *job, const char *name, double value)
+{
+    return vxg_job_set_argument(job, name, 1, &value);
+}
 /* In a data hook of a filter that also has a body: leaves this job to the body. */
 VXG_API vxg_status vxg_job_run_body(vxg_job *job);
 
