@@ -104,10 +104,40 @@ vxg_status body_request(vxg_job *job)
     return own ? own(job) : vxg_job_status(job);
 }
 
+/* A voxel is loaded before it is stored, so an output may take over an input that is read nowhere
+ * else. It takes that one out of the `candidates`. */
+static const vxg_image *choose_spare(const body_run *run, int output, unsigned *candidates)
+{
+    const node_output *made = &run->job->root->outputs[output];
+    const vxg_info *stored = &made->outlet->info;
+    for (int input = 0; input < VXG_BODY_IMAGES; input++) {
+        const node_input *read = has(*candidates, input) ? &run->job->node->inputs[input] : NULL;
+        if (!read || read->is_fused || !read->from->result->image || !input_is_spare(read, 1))
+            continue;
+        const vxg_image *spare = read->from->result->image;
+        if (region_equal(&read->requested, &made->region) &&
+            spare->info.components == stored->components &&
+            vxg_type_size(spare->info.type) == vxg_type_size(stored->type)) {
+            *candidates &= ~(1U << input);
+            return spare;
+        }
+    }
+    return NULL;
+}
+
 static vxg_status open_views(body_run *run)
 {
     vxg_job *job = run->job;
     const body *self = run->body;
+    /* The checking mode sees to it that no input is written. */
+    unsigned candidates =
+        self->source.is_line || job->inspection
+            ? 0
+            : (self->read | self->read_as_integers) & ~self->reaching & ~self->sampled;
+    const vxg_image *spares[VXG_BODY_IMAGES] = {0};
+    for (int output = 0; output < VXG_BODY_IMAGES; output++)
+        if (has(stored_outputs(self), output))
+            spares[output] = choose_spare(run, output, &candidates);
     for (int input = 0; input < VXG_BODY_IMAGES; input++) {
         bool is_near = has(self->read | self->read_as_integers, input);
         if ((is_near || has(self->sampled, input)) &&
@@ -122,7 +152,7 @@ static vxg_status open_views(body_run *run)
     }
     for (int output = 0; output < VXG_BODY_IMAGES; output++)
         if (has(stored_outputs(self), output))
-            run->out[output] = vxg_job_output(job, output, VXG_ANY_TYPE);
+            run->out[output] = job_output_over(job, output, VXG_ANY_TYPE, spares[output]);
     return vxg_job_status(job);
 }
 

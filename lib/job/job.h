@@ -94,6 +94,8 @@ vxg_image *job_input_piece(vxg_job *job, const node_input *input);
 vxg_status job_make_result(vxg_job *job, int output, const vxg_image *reused);
 /* Whether `readers` readers in this step are all that still need the input's voxels. */
 bool input_is_spare(const node_input *input, int readers);
+/* vxg_job_output, in the memory of a spare input of as many bytes, unless that is NULL. */
+const vxg_view *job_output_over(vxg_job *job, int output, vxg_type type, const vxg_image *spare);
 /* Whether the hook may use views' memory directly. Fails the job if not. */
 bool job_is_unfused(vxg_job *job, const char *function);
 

@@ -220,14 +220,15 @@ static vxg_status reopen_output(vxg_job *job, lease *lent)
     return vxg_job_status(job);
 }
 
-static vxg_status open_output(vxg_job *job, lease *lent)
+static vxg_status open_output(vxg_job *job, lease *lent, const vxg_image *offered)
 {
     if (is_later_slab(job))
         return reopen_output(job, lent);
     node *root = job->root;
     bool has_program = root->group.first != NULL;
-    const vxg_image *spare =
-        has_program && !root->outputs->destination ? group_spare_input(root) : NULL;
+    const vxg_image *spare = root->outputs[lent->which].destination ? NULL
+                             : offered || !has_program              ? offered
+                                                                    : group_spare_input(root);
     if (has_program)
         TRY(group_invoke(job, root, &lent->fused));
     TRY(give_memory(job, lent, spare));
@@ -237,16 +238,21 @@ static vxg_status open_output(vxg_job *job, lease *lent)
     return vxg_job_status(job);
 }
 
-const vxg_view *vxg_job_output(vxg_job *job, int output, vxg_type type)
+const vxg_view *job_output_over(vxg_job *job, int output, vxg_type type, const vxg_image *spare)
 {
-    if (!job_allows(job, __func__, COMPUTING) || !job_has_output(job, output) ||
+    if (!job_allows(job, "vxg_job_output", COMPUTING) || !job_has_output(job, output) ||
         !has_type(job, "output ", output, job->filter->outputs[output].info.type, type))
         return NULL;
     lease *lent = find_lease(job, OUTPUT_VIEW, output);
     if (lent)
         return &lent->view;
     lent = new_output(job, output);
-    return lent && job_check(job, open_output(job, lent)) ? &lent->view : NULL;
+    return lent && job_check(job, open_output(job, lent, spare)) ? &lent->view : NULL;
+}
+
+const vxg_view *vxg_job_output(vxg_job *job, int output, vxg_type type)
+{
+    return job_output_over(job, output, type, NULL);
 }
 
 static vxg_status copy_input(vxg_job *job, int input, lease *to)

@@ -219,6 +219,37 @@ START_TEST(pieces_of_a_row_hold_whole_voxels)
 }
 END_TEST
 
+/* It reads each input after it has written both outputs. */
+VXG_BODY(exchange, (), {
+    OUT(0, 1);
+    OUT(1, 2);
+    OUT(0, IN(1) + IN(2, STEP(0)));
+    OUT(1, IN(0) - IN(1));
+});
+REGISTER(toy_exchange, .inputs = 3, .outputs = 2,
+         .traversal = VXG_TRAVERSAL(&exchange, .radius = {1}))
+
+START_TEST(works_in_place_of_what_it_reads_at_the_voxel_alone)
+{
+    vxg_image *image = small_numbers(VXG_F32, "600x5x3", 1);
+    vxg_filter *wanted = BUILD("toy_exchange in1=@in1 in2=@in2", RUN("square", image),
+                               RUN("sqrt", image), RUN("abs", image));
+    assert_ok(vxg_update(wanted));
+    ck_assert(!explains(wanted, "in place"));
+
+    set_option(VXG_OPTION_FUSION, 0);
+    vxg_filter *last = BUILD("sqrt name=b , @in0 ! abs name=c , @in0 ! square ! "
+                             "toy_exchange in1=@b in2=@c",
+                             image);
+    for (int run = 0; run < 3; run++) {
+        assert_ok(vxg_modified(last));
+        assert_close(updated_output(last), vxg_output(wanted, 0), 0);
+        assert_close(vxg_output(last, 1), vxg_output(wanted, 1), 0);
+        ck_assert(explains(last, "in place"));
+    }
+}
+END_TEST
+
 START_TEST(passes_the_battery)
 {
     assert_conforms(((const char *[]){"toy_laplacian", "toy_weighing", "toy_mixing", "toy_relabel",
@@ -237,5 +268,6 @@ TESTS(neighbours)
     ADD_FOR_DEVICES(fuses_on_both_sides);
     ADD_FOR_DEVICES(takes_each_component_and_repeats_a_row);
     ADD_FOR_DEVICES(pieces_of_a_row_hold_whole_voxels);
+    ADD_ON("cpu sim cuda", works_in_place_of_what_it_reads_at_the_voxel_alone, 1);
     ADD_ON("cpu sim cuda", passes_the_battery, 6);
 }
