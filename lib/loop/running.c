@@ -26,18 +26,35 @@ static void set_source(vxg_filter *source, vxg_image *image, const vxg_info *who
     source->source.region = *region;
 }
 
+/* Whether the variables that start from it are all that still need this image. The checking mode
+ * may run the hook twice. */
+static bool is_spare_start(const loop_run *run, const node_input *start)
+{
+    int readers = 0;
+    for (int i = 0; i < run->loop->variable_count; i++)
+        readers += run->job->node->inputs[i].from == start->from;
+    return input_is_spare(start, readers) && !run->job->inspection;
+}
+
+static vxg_status take_starts(loop_run *run)
+{
+    const node_input *starts = run->job->node->inputs;
+    bool is_spare[LOOP_VARIABLES] = {0};
+    for (int i = 0; i < run->loop->variable_count; i++)
+        is_spare[i] = is_spare_start(run, &starts[i]);
+    for (int i = 0; i < run->loop->variable_count; i++)
+        TRY(job_crop(run->job, starts[i].from, &starts[i].requested, &run->variables[i]));
+    for (int i = 0; i < run->loop->variable_count; i++)
+        if (is_spare[i])
+            image_set(&starts[i].from->result->image, NULL);
+    return VXG_OK;
+}
+
 static vxg_status take_inputs(loop_run *run)
 {
     vxg_job *job = run->job;
     const vxg_loop *self = run->loop;
-    for (int i = 0; i < self->variable_count; i++) {
-        const node_input *first = &job->node->inputs[i];
-        /* The checking mode may run the hook twice. */
-        bool is_spare = input_is_spare(first, 1) && !job->inspection;
-        TRY(job_crop(job, first->from, &first->requested, &run->variables[i]));
-        if (is_spare)
-            image_set(&first->from->result->image, NULL);
-    }
+    TRY(take_starts(run));
     for (int i = self->variable_count; i < self->input_count; i++)
         set_source(self->sources[i], vxg_job_input_image(job, i), job->filter->input_infos[i],
                    &job->node->inputs[i].requested);

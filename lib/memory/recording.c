@@ -92,7 +92,7 @@ void recording_add_block(recording *self, const block *taken)
 
 void recording_add_table(recording *self, vxg_image *table, const void *memory)
 {
-    if (!self)
+    if (!self || self->is_spoiled)
         return;
     recording_forget_block(self, memory);
     if (LIST_ADD(self->tables, table) == VXG_OK)

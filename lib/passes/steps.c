@@ -131,11 +131,25 @@ static vxg_status run_step(update *current, node *root)
     return VXG_OK;
 }
 
+double steps_in(const vxg_filter *filter)
+{
+    if (!filter->inner || !filter->inner->is_loop)
+        return 1;
+    double in_an_iteration = 0;
+    for (int i = 0; i < filter->inner->filters.count; i++)
+        if (filter->inner->filters.items[i]->input_count > 0)
+            in_an_iteration += steps_in(filter->inner->filters.items[i]);
+    /* A loop's first parameter is its number of iterations. */
+    return 1 + (double)filter->values->numbers[0] * in_an_iteration;
+}
+
 vxg_status run_steps(update *current, double share)
 {
-    int count = current->plan.steps.count;
-    current->step_share = count ? share * (1 - current->step_start) / count : 0;
+    double count = 0, part = share * (1 - current->step_start);
+    FOR_EACH_NODE (root, current->plan.steps)
+        count += steps_in(root->filter);
     FOR_EACH_NODE (root, current->plan.steps) {
+        current->step_share = part * steps_in(root->filter) / count;
         TRY(report_progress(current, 0));
         TRY(run_step(current, root));
         current->step_start += current->step_share;

@@ -6,5 +6,7 @@
 
 /* Runs what the plan says. Their progress fills `share` of what is left to report. */
 vxg_status run_steps(update *current, double share);
+/* Its weight in the progress: 1, or for a loop the steps of all its iterations. */
+double steps_in(const vxg_filter *filter);
 
 #endif

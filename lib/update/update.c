@@ -17,6 +17,7 @@
 #include "update/information.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* An inner pipeline runs whole: the piece that it works on is its owner's. */
 static vxg_status plan_and_run(update *current, node *measurer, double share)
@@ -33,7 +34,12 @@ vxg_status update_measure(update *current, vxg_filter *measurer)
     /* Another member of a team may still need this one's help. */
     if (is_up_to_date(measurer) && !current->team)
         return VXG_OK;
-    return plan_and_run(current, plan_find(&current->plan, measurer), 0.5);
+    /* It gets half of the progress that is left, or less beside a loop. */
+    double longest = 1;
+    for (int i = 0; i < measurer->pipeline->filters.count; i++)
+        longest = fmax(longest, steps_in(measurer->pipeline->filters.items[i]));
+    return plan_and_run(current, plan_find(&current->plan, measurer),
+                        0.5 * steps_in(measurer) / longest);
 }
 
 static bool is_being_built(const vxg_pipeline *pipeline)

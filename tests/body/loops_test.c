@@ -118,6 +118,22 @@ START_TEST(progress_can_cancel_an_endless_loop)
 }
 END_TEST
 
+static void count_early(void *count, double fraction)
+{
+    *(int *)count += fraction < 0.5;
+}
+
+START_TEST(a_loop_weighs_in_the_progress_by_its_iterations)
+{
+    vxg_filter *last = BUILD("median ! mean ! median ! toy_repeat count=100 chain=host_increment",
+                             small_numbers(VXG_F32, "9x7", 1));
+    int early = 0;
+    vxg_set_progress(pipeline_of(last), count_early, &early);
+    assert_ok(vxg_update(last));
+    ck_assert_int_ge(early, 40);
+}
+END_TEST
+
 /* ---- A tolerance, scalars and reports ---- */
 
 /* Halves the distance to in1, and fails once that is below `closest`. */
@@ -251,6 +267,30 @@ START_TEST(a_hook_prepares_each_iteration)
 }
 END_TEST
 
+/* ---- Memory ---- */
+
+/* Two variables start from one image, and each is changed in place. */
+static vxg_status build_twins(vxg_job *job)
+{
+    vxg_filter *start = add_words(job, "abs", vxg_job_source(job, 0));
+    vxg_loop *loop = vxg_job_loop(job, 3);
+    for (int i = 0; i < 2; i++) {
+        vxg_filter *twin = vxg_loop_variable(loop, start);
+        vxg_loop_next(loop, twin, add_words(job, "abs", twin), 0);
+    }
+    return vxg_graft(job, 0, vxg_loop_end(loop), 0);
+}
+REGISTER(toy_twins, .inputs = 1, .outputs = 1, .generate_pipeline = build_twins)
+
+START_TEST(a_start_that_variables_share_is_let_go)
+{
+    vxg_image *image = small_numbers(VXG_F32, "64x64", 1);
+    vxg_filter *last = BUILD("toy_twins", image);
+    assert_same(updated_output(last), image);
+    ck_assert_int_le(allocations(last), on_device() ? 3 : 2);
+}
+END_TEST
+
 /* ---- Faults ---- */
 
 static int fault;
@@ -309,10 +349,12 @@ TESTS(loops)
     ADD_FOR_DEVICES(a_loop_runs_again_only_for_its_own_parameters);
     ADD_FOR_DEVICES(a_loop_streams_with_a_margin_for_each_iteration);
     ADD_FOR_DEVICES(progress_can_cancel_an_endless_loop);
+    ADD_ON("cpu", a_loop_weighs_in_the_progress_by_its_iterations, 1);
     ADD_FOR_DEVICES(a_loop_stops_at_the_same_iteration_whenever_the_host_looks);
     ADD_FOR_DEVICES(only_an_iteration_that_counts_can_fail);
     ADD_FOR_DEVICES(a_watcher_sees_each_iteration_once);
     ADD_FOR_DEVICES(a_hook_prepares_each_iteration);
+    ADD_FOR_DEVICES(a_start_that_variables_share_is_let_go);
     ADD_LOOP(a_fault_is_named_before_any_work, COUNT(complaints));
     ADD_ON("cpu sim cuda", passes_the_battery, 3);
 }
