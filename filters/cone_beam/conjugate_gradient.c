@@ -1,9 +1,9 @@
 /* Minimises the sum of w (A x - p)^2, plus gamma |grad x|^2, plus tikhonov |x|^2, over the volumes
- * x that are 0 outside a mask, by conjugate gradients on the normal equations. The host sees only
- * two inner products for each iteration. */
+ * x that are 0 outside a mask, by conjugate gradients on the normal equations. */
 #include "cone_beam/solver.h"
 
 #include <string.h>
+#include <voxgraft/body.h>
 
 enum { STACK, FIRST_ESTIMATE, WEIGHTS, MASK };
 
@@ -20,10 +20,9 @@ static const vxg_filter_type negation_step = {SOLVER_STEP("negation", 1), .expre
 static const vxg_filter_type product_step = {SOLVER_STEP("product", 2), .expression = "a * b"};
 static const vxg_filter_type mask_step = {SOLVER_STEP("support", 2),
                                           .expression = "b != 0 ? a : 0"};
-static const vxg_filter_type sum_step = {
-    SOLVER_STEP("weighted_sum", 2),
-    .parameters = PARAMETERS({.name = "factor", VXG_REAL, .initial = "0"}),
-    .expression = "a + factor * b"};
+static const vxg_filter_type sum_step = {SOLVER_STEP("weighted_sum", 2),
+                                         .parameters = PARAMETERS({.name = "factor", VXG_REAL}),
+                                         .expression = "a + factor * b"};
 static const vxg_filter_type penalty_step = {
     SOLVER_STEP("penalty", 1),
     .parameters = PARAMETERS({.name = "gamma", VXG_REAL}, {.name = "tikhonov", VXG_REAL}),
@@ -49,104 +48,75 @@ static vxg_filter *add_gradient(vxg_job *job, vxg_filter *volume, vxg_filter *ad
                        MASK);
 }
 
-/* A volume that the loop changes by adding a multiple of another. */
-typedef struct variable {
-    vxg_filter *source, *first, *next;
-} variable;
+VXG_BODY(inner_product, (vxg_sum sum), {
+    const real product = IN(0) * IN(1);
+    REQUIRE(fabs(product) < INFINITY,
+            "the residual is not finite: do the inputs hold a NaN or an infinity?");
+    SUM(sum, product);
+});
 
-typedef struct solver {
-    variable estimate, gradient, direction;
-    vxg_filter *response;            /* of the normal operator to the direction */
-    vxg_filter *curvature, *squares; /* inner products, as sums */
-} solver;
+/* The sum is the curvature along the direction. Without any, nothing is left to do. */
+VXG_FINISH(find_step, (double sum, double squares, double *factor),
+           { *factor = sum > 0 ? -squares / sum : 0; });
 
-static vxg_filter *add_inner_product(vxg_job *job, vxg_filter *one, vxg_filter *other)
+/* The sum is the new gradient's squared length, and `before` and `first` are earlier ones. */
+VXG_FINISH(find_turn,
+           (double sum, double step, double before, double first, double *squares, double *factor,
+            double *relative_length),
+           {
+               *squares = step != 0 ? sum : 0;
+               *factor = step != 0 ? sum / before : 0;
+               *relative_length = step != 0 ? sqrt(sum / first) : 0;
+           });
+
+/* One volume plus a multiple of another, by the factor that `measurer` finds. */
+static vxg_filter *add_sum(vxg_job *job, vxg_filter *one, vxg_filter *measurer, vxg_filter *other)
 {
-    return vxg_add(vxg_job_pipeline(job), "statistics",
-                   add_step(job, &product_step, one, other, NULL));
+    vxg_filter *sum = add_step(job, &sum_step, one, other, NULL);
+    vxg_set_measured(sum, "factor", measurer, "factor");
+    return sum;
 }
 
-static vxg_status build(vxg_job *job, solver *self)
+static vxg_status generate_pipeline(vxg_job *job)
 {
-    vxg_pipeline *inner = vxg_job_pipeline(job);
-    vxg_filter *estimate = vxg_add_image(inner, NULL), *gradient = vxg_add_image(inner, NULL);
-    vxg_filter *direction = vxg_add_image(inner, NULL);
-    vxg_info stack = stack_grid(job);
-    if (!(self->response = add_gradient(job, direction, add_constant(job, &stack, 0))))
-        return vxg_last_status();
-    self->estimate =
-        (variable){estimate, apply_input(job, &mask_step, add_first_estimate(job), MASK),
-                   add_step(job, &sum_step, estimate, direction, NULL)};
-    self->direction = (variable){direction, add_constant(job, vxg_job_output_info(job, 0), 0),
-                                 add_step(job, &sum_step, gradient, direction, NULL)};
+    const vxg_info stack = stack_grid(job);
+    vxg_filter *start = apply_input(job, &mask_step, add_first_estimate(job), MASK);
     vxg_filter *negated = add_step(job, &negation_step, vxg_job_source(job, STACK), NULL, NULL);
-    self->gradient = (variable){gradient, add_gradient(job, estimate, negated),
-                                add_step(job, &sum_step, gradient, self->response, NULL)};
-    self->curvature = add_inner_product(job, direction, self->response);
-    self->squares = add_inner_product(job, gradient, gradient);
-    return self->gradient.first && self->curvature && self->squares ? VXG_OK : vxg_last_status();
+    vxg_filter *slope = add_gradient(job, start, negated);
+    if (!slope)
+        return vxg_last_status();
+    vxg_filter *first = vxg_job_add_body(job, VXG_TRAVERSAL(&inner_product), slope, slope);
+
+    vxg_loop *loop = vxg_job_loop(job, vxg_job_integer(job, "number_of_iterations"));
+    vxg_filter *estimate = vxg_loop_variable(loop, start),
+               *gradient = vxg_loop_variable(loop, slope);
+    vxg_filter *direction = vxg_loop_variable(loop, slope), *squares = vxg_loop_scalar(loop, 0);
+    vxg_set_measured(squares, "first", first, "sum");
+
+    vxg_filter *response = add_gradient(job, direction, add_constant(job, &stack, 0));
+    vxg_filter *step =
+        vxg_job_add_body(job, VXG_TRAVERSAL(&inner_product, &find_step), direction, response);
+    vxg_set_measured(step, "squares", squares, "value");
+    vxg_filter *next = add_sum(job, gradient, step, response);
+    vxg_filter *turn = vxg_job_add_body(job, VXG_TRAVERSAL(&inner_product, &find_turn), next, next);
+    vxg_set_measured(turn, "step", step, "factor");
+    vxg_set_measured(turn, "before", squares, "value");
+    vxg_set_measured(turn, "first", first, "sum");
+
+    vxg_loop_next(loop, estimate, add_sum(job, estimate, step, direction), 0);
+    vxg_loop_next(loop, gradient, next, 0);
+    vxg_loop_next(loop, direction, add_sum(job, next, turn, direction), 0);
+    vxg_loop_next_scalar(loop, squares, turn, "squares");
+    vxg_loop_until(loop, turn, "relative_length", vxg_job_real(job, "tolerance"));
+    return vxg_graft(job, 0, vxg_loop_end(loop), 0);
 }
 
 static vxg_status generate_output_information(vxg_job *job)
 {
     if (describe_reconstruction(job) != VXG_OK ||
-        check_size(job, WEIGHTS, vxg_job_input_info(job, STACK), "stack") != VXG_OK ||
-        check_size(job, MASK, vxg_job_output_info(job, 0), "volume") != VXG_OK)
+        check_size(job, WEIGHTS, vxg_job_input_info(job, STACK), "stack") != VXG_OK)
         return vxg_last_status();
-    return build(job, vxg_job_state(job));
-}
-
-static vxg_status start(vxg_job *job, const variable *changed)
-{
-    return feed_back(job, changed->first, changed->source);
-}
-
-static vxg_status advance(vxg_job *job, const variable *changed, double factor)
-{
-    vxg_set_real(changed->next, "factor", factor);
-    return feed_back(job, changed->next, changed->source);
-}
-
-static vxg_status measure(vxg_filter *inner_product, double *value)
-{
-    vxg_status status = vxg_update(inner_product);
-    return status == VXG_OK ? vxg_measurement(inner_product, "sum", value) : status;
-}
-
-/* `squares` is the last gradient's squared length: 0 at first, and again when nothing is left to
- * do. */
-static vxg_status iterate(vxg_job *job, const solver *self, double *squares)
-{
-    double before = *squares, curvature = 0;
-    if (measure(self->squares, squares) != VXG_OK)
-        return vxg_last_status();
-    if (!isfinite(*squares))
-        return vxg_fail(VXG_ERROR_ARGUMENT,
-                        "the residual is not finite: do the inputs hold a NaN or an infinity?");
-    if (advance(job, &self->direction, before > 0 ? *squares / before : 0) != VXG_OK ||
-        vxg_update(self->response) != VXG_OK || measure(self->curvature, &curvature) != VXG_OK)
-        return vxg_last_status();
-    if (!(curvature > 0)) {
-        *squares = 0;
-        return VXG_OK;
-    }
-    vxg_status status = advance(job, &self->estimate, -*squares / curvature);
-    return status == VXG_OK ? advance(job, &self->gradient, -*squares / curvature) : status;
-}
-
-static vxg_status reconstruct(vxg_job *job)
-{
-    const solver *self = vxg_job_state(job);
-    if (connect_inputs(job) != VXG_OK || start(job, &self->estimate) != VXG_OK ||
-        start(job, &self->gradient) != VXG_OK || start(job, &self->direction) != VXG_OK)
-        return vxg_last_status();
-    int64_t count = vxg_job_integer(job, "number_of_iterations");
-    double squares = 0;
-    for (int64_t iteration = 0; iteration < count && (iteration == 0 || squares > 0); iteration++)
-        if (vxg_job_progress(job, (double)(iteration + 1) / (double)(count + 1)) != VXG_OK ||
-            iterate(job, self, &squares) != VXG_OK)
-            return vxg_last_status();
-    return vxg_graft(job, 0, self->estimate.source, 0);
+    return check_size(job, MASK, vxg_job_output_info(job, 0), "volume");
 }
 
 const vxg_filter_type conjugate_gradient_filter = {
@@ -161,11 +131,12 @@ const vxg_filter_type conjugate_gradient_filter = {
         GEOMETRY, OUTPUT_GRID, NUMBER_OF_ITERATIONS,
         {"gamma", VXG_REAL, 0, "0", "[0, inf)", .help = "The weight of the squared gradient."},
         {"tikhonov", VXG_REAL, 0, "0", "[0, inf)", .help = "The weight of the squared voxels."},
-        PROJECTORS("back_projection method=joseph")),
+        PROJECTORS("back_projection method=joseph"),
+        {"tolerance", VXG_REAL, 0, "0", "[0, inf)",
+         .help =
+             "Stops early once the cost's gradient is below this fraction of its first length."}),
     .generate_output_information = generate_output_information,
-    .generate_data = reconstruct,
-    .gpu_generate_data = reconstruct,
-    .state_size = sizeof(solver),
+    .generate_pipeline = generate_pipeline,
     .example = "geometry=orbit:views=9 size=7,6,5 number_of_iterations=2 gamma=2",
     .tolerance = 1e-3,
 };

@@ -2,10 +2,6 @@
 
 #include <string.h>
 
-/* A filter that is updated keeps its result. With every result passing through this one, which
- * fuses with what feeds it, only the sources hold on to buffers. */
-static const vxg_filter_type relay_step = {SOLVER_STEP("relay", 1), .expression = "a"};
-
 /* Some programs describe a scan by an imaginary detector at the isocentre. Our rays end there. */
 static vxg_status check_volume_before_detector(vxg_job *job)
 {
@@ -32,7 +28,6 @@ static vxg_status check_volume_before_detector(vxg_job *job)
 
 vxg_status describe_reconstruction(vxg_job *job)
 {
-    vxg_set_name(vxg_add_type(vxg_job_pipeline(job), &relay_step, NULL), relay_step.name);
     if (check_stack(job, vxg_job_input_info(job, 0)) != VXG_OK ||
         choose_volume_grid(job, 1) != VXG_OK)
         return vxg_last_status();
@@ -112,20 +107,4 @@ vxg_filter *add_projector(vxg_job *job, const char *parameter, vxg_filter *input
     vxg_connect(projector, 0, input, 0);
     vxg_connect(projector, 1, addend, 0);
     return vxg_job_forward(job, "geometry", projector, "geometry") == VXG_OK ? projector : NULL;
-}
-
-vxg_status connect_inputs(vxg_job *job)
-{
-    for (int input = 0; input < vxg_job_inputs(job); input++)
-        if (vxg_job_input_info(job, input))
-            vxg_job_source(job, input);
-    return vxg_job_status(job);
-}
-
-vxg_status feed_back(vxg_job *job, vxg_filter *result, vxg_filter *source)
-{
-    vxg_filter *relay = vxg_find(vxg_job_pipeline(job), relay_step.name);
-    vxg_connect(relay, 0, result, 0);
-    vxg_status status = vxg_update(relay);
-    return status == VXG_OK ? vxg_set_image(source, vxg_output(relay, 0)) : status;
 }

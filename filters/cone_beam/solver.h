@@ -1,8 +1,4 @@
-/* What the iterative reconstructions share. Each builds an inner pipeline around two projectors
- * in generate_output_information, and later updates it in a loop, feeding results back through its
- * sources. Images stay where they are computed, and the pool hands the same buffers round, so one
- * hook serves both processors.
- *
+/* What the iterative reconstructions share. Each is a composite with a loop around two projectors.
  * in0 is the stack, and in1, if connected, the first estimate. */
 #ifndef FILTERS_CONE_BEAM_SOLVER_H
 #define FILTERS_CONE_BEAM_SOLVER_H
@@ -28,13 +24,13 @@
     .struct_size = sizeof(vxg_filter_type), .name = (NAME), .inputs = (INPUTS), .outputs = 1,      \
     .flags = VXG_MIXED_TYPES | VXG_MIXED_GRIDS, .output_type = VXG_F32
 
-/* Comes first in generate_output_information. */
+/* Their generate_output_information. */
 vxg_status describe_reconstruction(vxg_job *job);
 
 /* The grid of in0, in three dimensions. */
 vxg_info stack_grid(vxg_job *job);
 
-/* ---- Building. A mistake is remembered, and fails the first update. ---- */
+/* ---- Building. A failure is remembered, and becomes the job's. ---- */
 
 /* Any of the inputs after the first may be NULL. */
 vxg_filter *add_step(vxg_job *job, const vxg_filter_type *type, vxg_filter *in0, vxg_filter *in1,
@@ -46,12 +42,5 @@ vxg_filter *add_first_estimate(vxg_job *job);
  * names none, so check this one. */
 vxg_filter *add_projector(vxg_job *job, const char *parameter, vxg_filter *input,
                           vxg_filter *addend);
-
-/* ---- Running ---- */
-
-/* Gives the inner pipeline this run's inputs. */
-vxg_status connect_inputs(vxg_job *job);
-/* Updates `result`, and makes its output the image of `source`. */
-vxg_status feed_back(vxg_job *job, vxg_filter *result, vxg_filter *source);
 
 #endif

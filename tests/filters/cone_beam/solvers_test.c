@@ -57,7 +57,7 @@ START_TEST(stays_at_the_solution)
 }
 END_TEST
 
-START_TEST(later_iterations_neither_allocate_nor_transfer)
+START_TEST(later_iterations_neither_allocate_nor_transfer_nor_wait)
 {
     const char *words = _i < 2 ? solvers[_i] : "sart number_of_projections_per_subset=23";
     int64_t allocations[2];
@@ -67,10 +67,46 @@ START_TEST(later_iterations_neither_allocate_nor_transfer)
         allocations[i] = vxg_pipeline_count(pipeline_of(filter), VXG_DEVICE_ALLOCATIONS);
         ck_assert_int_eq(vxg_pipeline_count(pipeline_of(filter), VXG_UPLOADS), 1);
         ck_assert_int_eq(vxg_pipeline_count(pipeline_of(filter), VXG_DOWNLOADS), 0);
+        ck_assert_int_eq(vxg_pipeline_count(pipeline_of(filter), VXG_WAITS), 1);
         free_test_images();
     }
     ck_assert_int_gt(allocations[0], 0);
-    ck_assert_int_eq(allocations[1], allocations[0]);
+    /* A number that goes round needs a second cell. */
+    ck_assert_int_le(allocations[1], allocations[0] + (_i == 1));
+}
+END_TEST
+
+static double gradient_length(vxg_image *volume, vxg_image *stack)
+{
+    vxg_image *gradient =
+        RUN_ON("cpu", "subtract in1=@in1 ! back_projection method=joseph " ORBIT " " GRID,
+               scan_of(volume), stack);
+    return sqrt(inner_product(gradient, gradient));
+}
+
+/* A tolerance just above what the third iteration leaves stops there, and one just below goes on.
+ */
+START_TEST(a_tolerance_stops_at_the_first_iteration_that_meets_it)
+{
+    vxg_image *stack = scan_of(blob()), *after[5];
+    after[0] = random_image_between(*vxg_image_info(blob()), 0, 0, 0);
+    for (int count = 2; count < 5; count++)
+        after[count] = updated_output(solver(solvers[_i], count, stack));
+    double left = _i ? gradient_length(after[3], stack) / gradient_length(after[0], stack)
+                     : relative_error(after[2], after[3]);
+    for (int count = 3; count < 5; count++) {
+        const char *words =
+            formatted("%s tolerance=%g", solvers[_i], left * (count == 3 ? 1.02 : 0.98));
+        assert_close(updated_output(solver(words, 1000000, stack)), after[count], 1e-5);
+    }
+}
+END_TEST
+
+START_TEST(conjugate_gradient_refuses_a_nan)
+{
+    vxg_image *stack = RUN_ON("cpu", "expression 'index[2] == 7 ? nan : a'", scan_of(blob()));
+    assert_fails(vxg_update(solver(solvers[1], 2, stack)), VXG_ERROR_ARGUMENT,
+                 "conjugate_gradient: the residual is not finite");
 }
 END_TEST
 
@@ -80,6 +116,14 @@ START_TEST(one_view_gives_finite_results)
     vxg_image *volume = RUN(formatted("%s geometry=orbit:views=1 size=5", solvers[_i]), view);
     double squares = inner_product(volume, volume);
     ck_assert(isfinite(squares) && squares > 0);
+}
+END_TEST
+
+START_TEST(sart_takes_a_stack_of_any_type)
+{
+    vxg_image *whole = RUN_ON("cpu", "shift_scale scale=99 ! cast u16", scan_of(blob()));
+    assert_close(updated_output(solver(solvers[0], 1, whole)),
+                 updated_output(solver(solvers[0], 1, RUN_ON("cpu", "cast f32", whole))), 0);
 }
 END_TEST
 
@@ -197,8 +241,11 @@ TESTS(solvers)
 {
     ADD_ON("cpu sim cuda", converges_to_the_volume, 2);
     ADD_ON("cpu sim cuda", stays_at_the_solution, 2);
-    ADD_ON("sim cuda", later_iterations_neither_allocate_nor_transfer, 3);
+    ADD_ON("sim cuda", later_iterations_neither_allocate_nor_transfer_nor_wait, 3);
+    ADD_ON("cpu sim cuda", a_tolerance_stops_at_the_first_iteration_that_meets_it, 2);
+    ADD_ON("cpu sim cuda", conjugate_gradient_refuses_a_nan, 1);
     ADD_ON("cpu cuda", one_view_gives_finite_results, 2);
+    ADD_ON("cpu sim cuda", sart_takes_a_stack_of_any_type, 1);
     ADD_ON("cpu cuda", sart_can_keep_voxels_positive, 1);
     ADD_FOR_DEVICES(conjugate_gradient_heeds_weights_penalties_and_a_mask);
     ADD_ON("cpu sim cuda", an_outside_filter_can_stand_in_for_a_projector, 2);
