@@ -16,6 +16,7 @@ PROGRAM_SOURCE_FILES = \
 	tools/runs.c tools/runs.h \
 	tools/simulated_geometry.c \
 	tools/table.c tools/table.h \
+	tools/timeline.c tools/timeline.h \
 	tools/watch.c tools/watch.h
 
 bin_PROGRAMS += tools/voxgraft

@@ -23,7 +23,7 @@ FILE *complaints(void)
 
 vxg_context *ranks_new_context(const char *device)
 {
-    return vxg_context_new(device);
+    return vxg_context_start(device);
 }
 
 vxg_status ranks_share_text(char **text)

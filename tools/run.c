@@ -5,6 +5,7 @@
 #include "results.h"
 #include "runs.h"
 #include "table.h"
+#include "timeline.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -14,7 +15,7 @@ static struct {
     const char *file, *device, *stats, *table;
     int threads, repeat;
     int64_t memory, device_memory;
-    bool no_fusion, from_host, explain;
+    bool no_fusion, from_host, explain, timeline;
 } chosen;
 
 static const option options[] = {
@@ -35,6 +36,8 @@ static const option options[] = {
      &chosen.table},
     {"--explain", NULL, "print placement, fused groups, buffers, transfers and pieces", parse_flag,
      &chosen.explain},
+    {"--timeline", NULL, "show on standard error when each phase of the job ran", parse_flag,
+     &chosen.timeline},
     {0},
 };
 
@@ -77,6 +80,8 @@ static int parse_file(vxg_pipeline *pipeline, const char *path)
 
 static int build(runs *job, int count, char **words)
 {
+    if (chosen.timeline && is_first_rank())
+        timeline_begin();
     job->context = ranks_new_context(chosen.device);
     if (!job->context ||
         set_if_chosen(job->context, VXG_OPTION_THREADS, chosen.threads) != VXG_OK ||
@@ -84,6 +89,7 @@ static int build(runs *job, int count, char **words)
         vxg_context_set(job->context, VXG_OPTION_DEVICE_MEMORY, chosen.device_memory) != VXG_OK ||
         vxg_context_set(job->context, VXG_OPTION_FUSION, !chosen.no_fusion) != VXG_OK)
         return report_refusal();
+    timeline_watch(job->context);
     job->pipeline = vxg_pipeline_new(job->context);
     if (!job->pipeline)
         return report_failure();
@@ -171,6 +177,7 @@ static int run(int count, char **words)
     free(job.costs);
     vxg_pipeline_free(job.pipeline);
     vxg_context_free(job.context);
+    timeline_end(stderr);
     return status;
 }
 

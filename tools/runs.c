@@ -2,9 +2,11 @@
 
 #include "command.h"
 #include "ranks.h"
+#include "timeline.h"
 #include "watch.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -104,14 +106,40 @@ static vxg_status run_once(runs *self, int run, vxg_transaction *files)
     return timed_update(self, &self->costs[run]);
 }
 
-static vxg_status report_and_commit(const runs *self, vxg_transaction *files)
+static void *free_context(void *context)
+{
+    double start = milliseconds_now();
+    vxg_context_free(context);
+    timeline_note("free memory and the device", start);
+    return NULL;
+}
+
+/* Closing a GPU and waiting for the disk both take a while, so they go on together. */
+static vxg_status commit_and_free(runs *self, vxg_transaction *files)
+{
+    vxg_pipeline_free(self->pipeline);
+    pthread_t closer;
+    bool is_closing = pthread_create(&closer, NULL, free_context, self->context) == 0;
+    double start = milliseconds_now();
+    vxg_status status = ranks_commit(files);
+    timeline_note("flush and rename", start);
+    if (is_closing)
+        pthread_join(closer, NULL);
+    else
+        free_context(self->context);
+    self->pipeline = NULL;
+    self->context = NULL;
+    return status;
+}
+
+static vxg_status report_and_commit(runs *self, vxg_transaction *files)
 {
     if (self->report && is_first_rank() && self->report(self, files) != VXG_OK)
         return vxg_last_status();
     vxg_status status = flush_output();
     if (status == VXG_OK)
         status = watch_status();
-    return status == VXG_OK ? ranks_commit(files) : status;
+    return status == VXG_OK ? commit_and_free(self, files) : status;
 }
 
 vxg_status runs_perform(runs *self)
@@ -131,7 +159,8 @@ vxg_status runs_perform(runs *self)
     watch_end();
     if (status == VXG_OK)
         status = report_and_commit(self, files);
-    vxg_set_transaction(self->pipeline, NULL);
+    if (self->pipeline)
+        vxg_set_transaction(self->pipeline, NULL);
     vxg_transaction_free(files);
     return status;
 }

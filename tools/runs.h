@@ -23,7 +23,8 @@ struct runs {
 /* A value of 0 leaves the default, which under MPI is the rank's share of its machine. */
 vxg_status set_if_chosen(vxg_context *context, vxg_option setting, int64_t value);
 
-/* The files of the last run take their places only if all else has worked, printing included. */
+/* The files of the last run take their places only if all else has worked, printing included.
+ * Before that, it frees the pipeline and the context, and sets them to NULL. */
 vxg_status runs_perform(runs *self);
 /* The JSON of --stats. */
 void runs_print(const runs *self, FILE *to);

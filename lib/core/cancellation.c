@@ -9,6 +9,11 @@ const atomic_bool *cancellation_watch(const atomic_bool *flag)
     return before;
 }
 
+const atomic_bool *cancellation_flag(void)
+{
+    return watched;
+}
+
 vxg_status cancellation_check(void)
 {
     return watched && *watched ? vxg_fail(VXG_ERROR_CANCELLED, "the update was cancelled") : VXG_OK;

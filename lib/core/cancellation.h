@@ -7,6 +7,7 @@
 
 /* Makes the calling thread watch that flag, or none. Returns the one that it watched before. */
 const atomic_bool *cancellation_watch(const atomic_bool *flag);
+const atomic_bool *cancellation_flag(void);
 /* Fails with VXG_ERROR_CANCELLED if the flag is set. */
 vxg_status cancellation_check(void);
 

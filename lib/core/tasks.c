@@ -1,7 +1,6 @@
 #include "core/tasks.h"
 
 #include "core/cancellation.h"
-#include "core/error.h"
 #include "core/lock.h"
 #include "core/region.h"
 #include "core/threads.h"
@@ -91,11 +90,10 @@ vxg_status tasks_run(int workers, int64_t count, task_steps steps, void *data)
                     .workers = workers,
                     .share = {(int)max_i64(allowed_threads() / workers, 1),
                               max_i64(tasks_bytes() / workers, 1)},
-                    .cancelled = cancellation_watch(NULL),
+                    .cancelled = cancellation_flag(),
                     .turns = malloc((size_t)workers * sizeof(sem_t)),
                     .failure_lock = PTHREAD_MUTEX_INITIALIZER,
                     .first_failed = INT64_MAX};
-    cancellation_watch(run.cancelled);
     if (!run.turns)
         return error_no_memory();
     for (int i = 0; i < workers; i++)
@@ -105,4 +103,28 @@ vxg_status tasks_run(int workers, int64_t count, task_steps steps, void *data)
         sem_destroy(&run.turns[i]);
     free(run.turns);
     return error_restore(&run.failure);
+}
+
+static void *run_in_background(void *data)
+{
+    background_task *self = data;
+    tasks_set_budget(self->budget);
+    cancellation_watch(self->cancelled);
+    error_save(&self->failure, self->function(self->data));
+    return NULL;
+}
+
+void background_start(background_task *self, vxg_status (*function)(void *data), void *data)
+{
+    *self = (background_task){function, data, current, .cancelled = cancellation_flag()};
+    self->has_thread = thread_start(&self->thread, run_in_background, self);
+    if (!self->has_thread)
+        run_in_background(self);
+}
+
+vxg_status background_finish(background_task *self)
+{
+    if (self->has_thread)
+        pthread_join(self->thread, NULL);
+    return error_restore(&self->failure);
 }

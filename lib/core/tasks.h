@@ -2,7 +2,10 @@
 #ifndef CORE_TASKS_H
 #define CORE_TASKS_H
 
-#include <voxgraft/status.h>
+#include "core/error.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
 
 /* What the calling thread's tasks may use. 0 means every core, and any amount of memory. */
 typedef struct task_budget {
@@ -30,5 +33,21 @@ typedef struct task_steps {
 /* Runs tasks 0 to count - 1. A failure stops the later ones, and the earliest task's is returned.
  * The steps share the caller's budget, and heed its cancellation. */
 vxg_status tasks_run(int workers, int64_t count, task_steps steps, void *data);
+
+/* Work that goes on beside the caller's, with its budget and its cancellation. It must not move. */
+typedef struct background_task {
+    vxg_status (*function)(void *data);
+    void *data;
+    task_budget budget;
+    const atomic_bool *cancelled;
+    bool has_thread;
+    pthread_t thread;
+    saved_error failure;
+} background_task;
+
+/* Where no thread can be had, the work is done at once. */
+void background_start(background_task *self, vxg_status (*function)(void *data), void *data);
+/* Waits for it, and returns its outcome. */
+vxg_status background_finish(background_task *self);
 
 #endif

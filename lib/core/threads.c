@@ -3,7 +3,6 @@
 #include "core/machine.h"
 #include "core/region.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -93,18 +92,24 @@ static int64_t affordable_helpers(void)
     return machine_mappable_bytes() / 8 / max_i64((int64_t)stack_bytes, 1);
 }
 
+bool thread_start(pthread_t *thread, void *(*function)(void *), void *data)
+{
+    sigset_t all, previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    bool has_started = pthread_create(thread, NULL, function, data) == 0;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return has_started;
+}
+
 /* With fewer threads than wanted, the work only takes longer. */
 static void start_helpers(int64_t wanted)
 {
-    sigset_t all, previous; /* signals are for the program's own threads */
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
     pthread_t thread;
-    while (pool.started < wanted && pthread_create(&thread, NULL, help, NULL) == 0) {
+    while (pool.started < wanted && thread_start(&thread, help, NULL)) {
         pthread_detach(thread);
         pool.started++;
     }
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
 void threads_run(int workers, int64_t count, thread_task *task, void *data)

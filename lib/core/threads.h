@@ -2,10 +2,14 @@
 #ifndef CORE_THREADS_H
 #define CORE_THREADS_H
 
+#include <pthread.h>
 #include <voxgraft/status.h>
 
 /* The cores that this process may run on. */
 int threads_available(void);
+
+/* Starts a thread outside the pool. Signals are for the program's own threads, so it gets none. */
+bool thread_start(pthread_t *thread, void *(*function)(void *), void *data);
 
 /* Does one task, and returns false to abandon those not yet begun. Worker 0 is the caller, and no
  * two tasks run at once with the same worker number. */

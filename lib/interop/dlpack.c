@@ -82,6 +82,8 @@ static vxg_status find_side(const dl_tensor *tensor, vxg_context **context)
         *context = NULL;
         return VXG_OK;
     }
+    if (*context)
+        TRY(opening_outcome(*context));
     const device *owner = *context ? (*context)->device : NULL;
     int32_t type = tensor->device_type == DL_CUDA_MANAGED ? DL_CUDA : tensor->device_type;
     if (owner && type == device_type_of(owner) && tensor->device_id == owner->ordinal)
@@ -95,6 +97,7 @@ static vxg_status wait_for_producer(vxg_context *context, void *stream)
 {
     if (stream == VXG_ALL_STREAMS)
         return context_wait_for_others(context);
+    TRY(opening_outcome(context));
     device *owner = context->device;
     device_stream *adopted = NULL;
     TRY(owner->functions->open_stream(owner, true, stream, &adopted));

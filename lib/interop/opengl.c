@@ -64,6 +64,7 @@ static vxg_status wrap(vxg_context *context, const vxg_info *given, unsigned nam
     opengl_calls gl;
     if (!context || !loader)
         return error_null("vxg_image_wrap_opengl", context ? "the loader" : "the context");
+    TRY(opening_outcome(context));
     TRY(info_accept(&info, given));
     TRY(opengl_load(&gl, loader));
     size_t bytes = vxg_info_bytes(&info);

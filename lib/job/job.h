@@ -108,6 +108,9 @@ vxg_status job_crop(vxg_job *job, node_output *from, const vxg_region *region, v
 vxg_status job_crop_result(update *current, node_output *from, const vxg_region *region,
                            vxg_image **piece);
 
+/* writing.c: waits for the part of the filter's file that is being written behind, if any. */
+vxg_status job_finish_writing(vxg_filter *filter);
+
 /* inner.c */
 vxg_status job_build_composite(vxg_filter *composite);
 /* After a data hook: gives back the memory that its inner pipeline holds. */

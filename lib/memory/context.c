@@ -7,13 +7,10 @@
 #include "memory/pool.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_THREADS = 1024 };
-
-#define HOST_DESCRIPTION "the host's processors"
 
 typedef struct postponed_release {
     vxg_release *release;
@@ -21,48 +18,14 @@ typedef struct postponed_release {
     struct postponed_release *next;
 } postponed_release;
 
-/* The N of "cuda:N", or -1. */
-static int cuda_ordinal(const char *name)
-{
-    if (strcmp(name, "cuda") == 0)
-        return 0;
-    if (strncmp(name, "cuda:", 5) != 0)
-        return -1;
-    size_t digits = strspn(name + 5, "0123456789");
-    return digits > 0 && digits < 6 && !name[5 + digits] ? (int)strtol(name + 5, NULL, 10) : -1;
-}
-
-static vxg_status open_device(vxg_context *context, const char *name)
-{
-    const char *description = HOST_DESCRIPTION;
-    if (strcmp(name, "auto") == 0) {
-        context->falls_back = true;
-        if (cuda_device_open(0, &context->device) != VXG_OK) {
-            context->device = NULL;
-            snprintf(context->description, sizeof context->description, "%s, because %.400s",
-                     description, vxg_last_error());
-            return VXG_OK;
-        }
-    } else if (strcmp(name, "sim") == 0) {
-        TRY(sim_device_open(&context->device));
-    } else if (cuda_ordinal(name) >= 0) {
-        TRY(cuda_device_open(cuda_ordinal(name), &context->device));
-    } else if (strcmp(name, "cpu") != 0) {
-        return vxg_fail(VXG_ERROR_ARGUMENT,
-                        "unknown device \"%s\": choose auto, cpu, cuda, cuda:N or sim", name);
-    }
-    snprintf(context->description, sizeof context->description, "%s",
-             context->device ? context->device->description : description);
-    return VXG_OK;
-}
-
-vxg_context *vxg_context_new(const char *name)
+static vxg_context *new_context(const char *name, bool in_background)
 {
     if (!name)
         name = getenv("VOXGRAFT_DEVICE");
     vxg_context *context = calloc(1, sizeof *context);
-    vxg_status status =
-        context ? open_device(context, name && *name ? name : "auto") : error_no_memory();
+    vxg_status status = context
+                            ? opening_begin(context, name && *name ? name : "auto", in_background)
+                            : error_no_memory();
     if (!context || status != VXG_OK) {
         free(context);
         return error_no_handle();
@@ -75,6 +38,21 @@ vxg_context *vxg_context_new(const char *name)
     pthread_mutex_init(&context->lock, NULL);
     kernel_cache_init(&context->kernels);
     return context;
+}
+
+vxg_context *vxg_context_new(const char *name)
+{
+    return new_context(name, false);
+}
+
+vxg_context *vxg_context_start(const char *name)
+{
+    return new_context(name, true);
+}
+
+vxg_status vxg_context_wait(vxg_context *context)
+{
+    return context ? opening_outcome(context) : error_null(__func__, "the context");
 }
 
 vxg_context *context_ref(vxg_context *context)
@@ -103,6 +81,7 @@ bool context_is_inherited(const vxg_context *context)
 
 bool context_uses_device(const vxg_context *context)
 {
+    opening_wait(context);
     return context->device && !(context->falls_back && context_is_inherited(context));
 }
 
@@ -143,6 +122,7 @@ void vxg_context_free(vxg_context *context)
 {
     if (!context)
         return;
+    opening_wait(context);
     lock_take(&context->lock);
     context->freed = true;
     bool unused = !context->queues;
@@ -162,7 +142,7 @@ const char *vxg_context_device(const vxg_context *context)
 
 const char *vxg_context_description(const vxg_context *context)
 {
-    if (context && context->device && !context_uses_device(context))
+    if (context && !context_uses_device(context) && context->device)
         return HOST_DESCRIPTION ", because the child of a fork cannot use its parent's GPU";
     return context ? context->description : NULL;
 }
@@ -170,6 +150,8 @@ const char *vxg_context_description(const vxg_context *context)
 /* The device's page-locked memory comes out of the host's limit, as far as a quarter of it goes. */
 static void set_limit(vxg_context *context, side where, int64_t bytes)
 {
+    if (where == ON_HOST && bytes)
+        opening_wait(context);
     device *owner = context->device;
     if (where == ON_HOST && owner && owner->functions->limit_staging) {
         size_t taken = owner->functions->limit_staging(owner, bytes ? (size_t)bytes / 4 : SIZE_MAX);
@@ -183,7 +165,7 @@ static void set_limit(vxg_context *context, side where, int64_t bytes)
 
 vxg_status context_simulate(vxg_context *context, sim_setting setting, int64_t value)
 {
-    if (!context->device || !context->device->functions->simulate)
+    if (!context_uses_device(context) || !context->device->functions->simulate)
         return vxg_fail(VXG_ERROR_UNSUPPORTED, "this option is for the device \"sim\" alone");
     context->device->functions->simulate(context->device, setting, value);
     context->capacity[ON_DEVICE] = 0;
@@ -225,6 +207,11 @@ vxg_status vxg_context_set(vxg_context *context, vxg_option option, int64_t valu
         return context_simulate(context, SIM_FAILING_CALL, value);
     }
     return vxg_fail(VXG_ERROR_ARGUMENT, "%s: %d is not an option", __func__, (int)option);
+}
+
+int64_t vxg_context_room(vxg_context *context, bool on_device)
+{
+    return context ? pool_room(context, on_device ? ON_DEVICE : ON_HOST) : -1;
 }
 
 void vxg_context_trim(vxg_context *context)

@@ -4,6 +4,7 @@
 
 #include "device/device.h"
 #include "memory/kernels.h"
+#include "memory/opening.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -26,7 +27,10 @@ static inline const char *side_name(side one)
 
 struct vxg_context {
     atomic_int references;
-    device *device; /* NULL on "cpu" */
+    device *_Atomic device; /* NULL on "cpu", and while it is being opened */
+    device_opening opening;
+    vxg_timeline *timeline;
+    void *timeline_user;
     char description[512];
     atomic_int threads;
     atomic_bool fusion, fast_paths, checks, falls_back;
@@ -48,7 +52,8 @@ vxg_context *context_ref(vxg_context *context);
 void context_unref(vxg_context *context);
 /* Whether a fork has put the device out of reach. */
 bool context_is_inherited(const vxg_context *context);
-/* Whether new work goes to the device. After a fork, "auto" turns to the host. */
+/* Whether new work goes to the device, once that is open. After a fork, "auto" turns to the host.
+ */
 bool context_uses_device(const vxg_context *context);
 
 /* Waits for work that other libraries have queued on the device. Accepts NULL. */

@@ -51,6 +51,7 @@ void queue_close(queue *self)
 
 vxg_status queue_adopt_stream(queue *self, void *handle)
 {
+    TRY(opening_outcome(self->context));
     device *owner = self->context->device;
     device_stream *adopted = NULL;
     if (owner)

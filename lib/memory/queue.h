@@ -36,7 +36,8 @@ typedef struct queue {
 
     bool takes_larger_blocks; /* from the pool, because its images keep shrinking */
     bool is_streaming, overlaps;
-    int track; /* whose stream and fence are the ones above */
+    bool writes_behind; /* there is room to write a piece while the next is computed */
+    int track;          /* whose stream and fence are the ones above */
     track parked[TRACKS];
     bool is_short; /* an allocation was refused for want of room, so a smaller one may succeed */
     side short_side;

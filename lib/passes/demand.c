@@ -110,7 +110,8 @@ static bool stays_on_host(const update *current, const node *one)
 static vxg_status choose_side(const update *current, node *one)
 {
     const vxg_filter *filter = one->filter;
-    bool has_device = context_uses_device(current->queue->context) && !stays_on_host(current, one);
+    bool has_device = !current->avoids_device && context_uses_device(current->queue->context) &&
+                      !stays_on_host(current, one);
     one->side = has_device && can_run_on(filter, ON_DEVICE) ? ON_DEVICE : ON_HOST;
     if (can_run_on(filter, one->side))
         return VXG_OK;

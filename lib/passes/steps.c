@@ -6,6 +6,7 @@
 #include "device/profiler.h"
 #include "job/job.h"
 #include "memory/recording.h"
+#include "memory/timeline.h"
 #include "passes/following.h"
 #include "passes/replay.h"
 
@@ -118,7 +119,10 @@ static vxg_status run_step(update *current, node *root)
     bool is_profiled = profiler_begin(text_string(name)); /* a replay has no ranges */
     if (is_profiled || (used->recording && !is_step_repeatable(root)))
         recording_spoil(used->recording);
+    double start = timeline_start(used->context);
     vxg_status status = (is_profiled ? job_run_step : replay_or_run)(current, root, &in_place);
+    if (!is_nested(current))
+        timeline_add(used->context, text_string(name), start);
     profiler_end();
     if (status != VXG_OK) {
         visit_step(root, forget, NULL);

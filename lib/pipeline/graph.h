@@ -59,7 +59,8 @@ typedef struct written_file {
     /* What vxg_job_will_write has declared. */
     char *path;
     unsigned flags;
-    vxg_writer *writer; /* what the hook fills, until the update ends */
+    struct file_part *part_behind; /* which the writer is taking in the background */
+    vxg_writer *writer;            /* what the hook fills, until the update ends */
 } written_file;
 
 /* Times on the clock of stamp_now. */

@@ -31,9 +31,10 @@ typedef struct update {
     LIST(vxg_filter *) followers; /* of measurements that stay on the device */
     int checked_followers;
 
-    bool is_quiet;  /* steps are not explained */
-    text step_name; /* the filters of the running step */
-    node *failed;   /* the core of the step that failed last */
+    bool avoids_device; /* the plan is only made to find what can run before the device is open */
+    bool is_quiet;      /* steps are not explained */
+    text step_name;     /* the filters of the running step */
+    node *failed;       /* the core of the step that failed last */
     double progress, step_start, step_share;
 } update;
 

@@ -1,6 +1,7 @@
 #include "streaming/stage.h"
 
 #include "core/region.h"
+#include "job/job.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -26,7 +27,7 @@ typedef struct walk {
     int64_t thickness;
     int tracks;
     footprint cost; /* of a piece */
-    bool was_quiet;
+    bool is_roomy, was_quiet;
 } walk;
 
 int64_t stage_length(const stage *self)
@@ -108,7 +109,10 @@ static bool cut_fits(const footprint *cost, const double room[SIDES], int tracks
 static vxg_status find_thickest(const walk *self, const double room[SIDES], int tracks, cut *best)
 {
     *best = (cut){0};
-    for (int64_t most = self->end - self->first; best->thickness < most;) {
+    int64_t most = self->end - self->first;
+    if (self->run->thickest)
+        most = min_i64(most, self->run->thickest);
+    while (best->thickness < most) {
         cut tried = {.thickness = most - (most - best->thickness) / 2};
         TRY(stage_estimate(self->run, self->stage, tried.thickness, &tried.cost));
         if (cut_fits(&tried.cost, room, tracks))
@@ -160,14 +164,16 @@ static vxg_status choose_pieces(walk *self)
     int64_t thickest = max_i64(is_roomy ? roomy.thickness : tight.thickness, 1);
     self->thickness = divide_up(length, divide_up(length, thickest));
     self->tracks = is_roomy ? tracks : 1;
+    self->is_roomy = is_roomy;
     self->cost = is_roomy ? roomy.cost : tight.cost;
     return VXG_OK;
 }
 
 static bool choose_thinner_pieces(walk *self)
 {
-    if (self->thickness == 1 && self->tracks == 1)
+    if (self->thickness == 1 && self->tracks == 1 && !self->is_roomy)
         return false;
+    self->is_roomy = false;
     if (self->thickness == 1)
         self->tracks = 1;
     self->thickness = divide_up(self->thickness, 2);
@@ -271,15 +277,21 @@ static vxg_status settle(const walk *self, vxg_status status)
     saved_error failure;
     failure.status = VXG_OK;
     error_save(&failure, status);
-    vxg_status waited = queue_gather(self->queue);
+    saved_error queued;
+    queued.status = VXG_OK;
+    for (int i = 0; i < self->stage->count; i++) {
+        vxg_filter *filter = self->stage->terminals[i].node->filter;
+        error_save(&queued, filter_blame(filter, job_finish_writing(filter)));
+    }
+    error_save(&queued, queue_gather(self->queue));
     pass_forget(self->run);
     close_windows(self->run);
-    self->queue->overlaps = false;
+    self->queue->overlaps = self->queue->writes_behind = false;
     self->run->update->is_quiet = self->was_quiet;
-    if (waited == VXG_OK)
+    if (queued.status == VXG_OK)
         return error_restore(&failure);
     self->queue->is_short = false;
-    return waited;
+    return error_restore(&queued);
 }
 
 static vxg_status try_pieces(walk *self)
@@ -287,6 +299,7 @@ static vxg_status try_pieces(walk *self)
     piece waiting = {0}, next = {0};
     self->queue->is_short = false;
     self->queue->overlaps = self->tracks > 1;
+    self->queue->writes_behind = self->is_roomy;
     vxg_status status = walk_on(self, &waiting, &next);
     tiles_free(&waiting.tiles);
     tiles_free(&next.tiles);

@@ -27,6 +27,7 @@ typedef struct streamer {
     side home;        /* where results are stored */
     bool is_frugal;   /* nothing is stored for longer than it must be */
     bool cuts_across; /* slices are too large, so terminals are cut along their longest axis */
+    int64_t thickest; /* the most slices in a piece, or 0 for as many as fit */
     node *culprit;    /* for which memory last ran short */
 
     /* While stages are scheduled. */

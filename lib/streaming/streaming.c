@@ -2,6 +2,7 @@
 
 #include "passes/demand.h"
 #include "passes/steps.h"
+#include "streaming/overlap.h"
 #include "streaming/schedule.h"
 
 #include <stdlib.h>
@@ -106,13 +107,14 @@ static vxg_status try_remedies(streamer *self, span progress)
     }
 }
 
-static vxg_status stream(update *current, span progress)
+static vxg_status stream(update *current, span progress, int64_t thickest)
 {
     streamer self = {.update = current,
                      .nodes = calloc((size_t)current->plan.nodes.count + 1, sizeof *self.nodes),
                      .outputs =
                          calloc((size_t)current->plan.output_count + 1, sizeof *self.outputs),
-                     .home = ON_HOST};
+                     .home = ON_HOST,
+                     .thickest = thickest};
     current->queue->is_streaming = true;
     vxg_status status =
         self.nodes && self.outputs ? try_remedies(&self, progress) : error_no_memory();
@@ -127,12 +129,17 @@ vxg_status run_whole_or_streamed(update *current, double share)
 {
     queue *used = current->queue;
     span progress = {current->step_start, current->step_start + share * (1 - current->step_start)};
-    if (plan_fits(current)) {
+    int64_t thickest = 0;
+    bool fits = plan_fits(current);
+    if (fits)
+        TRY(overlap_choose_pieces(current, share, &thickest));
+    progress.from = current->step_start;
+    if (fits && thickest == 0) {
         used->is_short = false;
         vxg_status status = run_steps(current, share);
         if (!is_shortage(used, status))
             return status;
         TRY(queue_wait(used));
     }
-    return stream(current, progress);
+    return stream(current, progress, thickest);
 }

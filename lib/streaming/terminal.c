@@ -111,6 +111,8 @@ void terminal_estimate(const streamer *run, const terminal *self, int64_t first,
     const node_output *read = one->inputs->from;
     if (is_stored(run, read->node) ? !lies_on(run, read, one->side) : read->node->side != one->side)
         add_cost(cost, one, one->side, region_bytes(read, &slab));
+    if (one->filter->file.path) /* the piece before is still being written */
+        cost->total[ON_HOST] += region_bytes(read, &slab);
     if (one->output_count > 0)
         cost->total[one->side] += SLABS_OF_SCRATCH * region_bytes(read, &slab);
 }

@@ -13,6 +13,7 @@
 #include "plan/files.h"
 #include "plan/team.h"
 #include "sharing/sharing.h"
+#include "streaming/overlap.h"
 #include "streaming/streaming.h"
 #include "update/information.h"
 
@@ -23,6 +24,8 @@
 static vxg_status plan_and_run(update *current, node *measurer, double share)
 {
     current->measurer = measurer;
+    TRY(current->team || is_nested(current) ? opening_outcome(current->queue->context)
+                                            : overlap_device_start(current, share));
     if (current->team)
         return run_shared(current, share);
     TRY(make_plan(current));

@@ -29,6 +29,7 @@ tests_pipeline_suite_SOURCES = \
 	tests/pipeline/update_test.c \
 	tests/streaming/budget.h \
 	tests/streaming/measuring_test.c \
+	tests/streaming/overlap_test.c \
 	tests/streaming/pieces_test.c \
 	tests/streaming/random_test.c \
 	tests/transform/transform_test.c

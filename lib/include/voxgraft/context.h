@@ -8,6 +8,10 @@ typedef struct vxg_context vxg_context;
 
 /* `device` is "auto", "cpu", "cuda", "cuda:N" or "sim". NULL means $VOXGRAFT_DEVICE, or "auto". */
 VXG_API vxg_context *vxg_context_new(const char *device);
+/* The same, but it returns while the device is still starting, and the first update reads its files
+ * meanwhile. If the device cannot be opened, updates fail, and so does vxg_context_wait. */
+VXG_API vxg_context *vxg_context_start(const char *device);
+VXG_API vxg_status vxg_context_wait(vxg_context *context);
 /* Pipelines and images that still use the context keep what they need of it. */
 VXG_API void vxg_context_free(vxg_context *context);
 
@@ -34,6 +38,8 @@ typedef enum vxg_option {
 
 VXG_API vxg_status vxg_context_set(vxg_context *context, vxg_option option, int64_t value);
 
+/* The bytes that could still be taken within the limit, on the host or the device. */
+VXG_API int64_t vxg_context_room(vxg_context *context, bool on_device);
 /* Gives idle buffers back to the system and the driver. */
 VXG_API void vxg_context_trim(vxg_context *context);
 
@@ -62,5 +68,12 @@ typedef enum vxg_counter {
 
 /* Counts since the context was made. See vxg_pipeline_count for those of one update. */
 VXG_API int64_t vxg_context_count(const vxg_context *context, vxg_counter counter);
+
+/* Told of each phase of the work when it has ended, with times in seconds on CLOCK_MONOTONIC.
+ * Phases overlap, so it may be called in several threads at once. */
+typedef void vxg_timeline(void *user, const char *phase, double start, double end);
+/* Call it before any pipeline uses the context. */
+VXG_API vxg_status vxg_context_set_timeline(vxg_context *context, vxg_timeline *timeline,
+                                            void *user);
 
 #endif

@@ -105,6 +105,9 @@ VXG_API vxg_slab vxg_job_slab(const vxg_job *job);
 /* After vxg_job_will_write: takes the slab's slices, by vxg_writer_write. The engine commits the
  * file once the whole update has succeeded. */
 VXG_API vxg_writer *vxg_job_writer(vxg_job *job);
+/* A whole generate_data that does so. It writes in the background while more voxels are computed
+ * or downloaded. */
+VXG_API vxg_status vxg_job_write_input(vxg_job *job);
 /* For any other file of a filter without outputs or measurements. Add it here, and the engine
  * commits it likewise. */
 VXG_API vxg_transaction *vxg_job_transaction(vxg_job *job);
