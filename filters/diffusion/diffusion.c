@@ -1,20 +1,154 @@
 /* Smoothing that keeps edges, by explicit time steps with the edge voxel repeated: curvature flow
  * (Sethian), and anisotropic diffusion after Perona and Malik, and after Whitaker and Xue. */
-#include "hooks.h"
 #include "iteration.h"
 
 #include <float.h>
+#include <voxgraft/body.h>
 
-static int64_t iterations_of(vxg_job *job)
+typedef enum diffusion_scheme {
+    CURVATURE_FLOW,
+    GRADIENT_DIFFUSION,
+    CURVATURE_DIFFUSION
+} diffusion_scheme;
+
+/* ---- The steps. `rates` are 1 / spacing. ---- */
+
+/* The second derivatives along the level surface. */
+VXG_BODY(flow_by_curvature, (real time, const real *rates), {
+    real slopes[VXG_AXES], bends[VXG_AXES], squares = 0, sum = 0;
+    FOR_AXES (i) {
+        slopes[i] = (IN(0, STEP(i)) - IN(0, -STEP(i))) * (rates[i] / 2);
+        bends[i] = ((IN(0, STEP(i)) - IN(0)) - (IN(0) - IN(0, -STEP(i)))) * (rates[i] * rates[i]);
+        squares = fma(slopes[i], slopes[i], squares);
+    }
+    FOR_AXES (i) {
+        FOR_AXES (j) {
+            if (j <= i)
+                continue;
+            const vxg_step a = STEP(i), b = STEP(j);
+            const real twist = ((IN(0, a - b) - IN(0, -a - b)) - (IN(0, a + b) - IN(0, b - a))) *
+                               (rates[i] * rates[j] / 2);
+            sum = fma(slopes[i], fma(slopes[j], twist, slopes[i] * bends[j]),
+                      fma(slopes[j] * slopes[j], bends[i], sum));
+        }
+    }
+    /* A gradient within round-off of 0 has no direction. ITK's limit for that is the most. */
+    const real round_off = fma(IN(0) * (rates[0] * rates[0] * 1e-13), IN(0), 1e-290);
+    const bool is_flat = (squares < 1e-9) & (squares < round_off);
+    OUT(0, fma(time, (is_flat ? 0 : sum) / (is_flat ? 1 : squares), IN(0)));
+});
+
+/* Adds the fluxes through the voxel's faces, each of which conducts 2^(decay |scale gradient|^2).
+ * A flux is the same expression from both sides, so a kernel computes it once. */
+#define DEFINE_DIFFUSION(name, by_curvature)                                                       \
+    VXG_BODY(name, (real time, const real *rates, real decay, real scale), {                       \
+        real sum = 0, rises = 0, falls = 0;                                                        \
+        FOR_AXES (i) {                                                                             \
+            FOR_SIDES (side) {                                                                     \
+                const vxg_step low = -(side < 0) * STEP(i), high = low + STEP(i);                  \
+                const real slope = (IN(0, high) - IN(0, low)) * (rates[i] * scale);                \
+                real squares = slope * slope;                                                      \
+                FOR_AXES (j) {                                                                     \
+                    if (j == i)                                                                    \
+                        continue;                                                                  \
+                    const real rise = (IN(0, low + STEP(j)) - IN(0, low - STEP(j))) +              \
+                                      (IN(0, high + STEP(j)) - IN(0, high - STEP(j)));             \
+                    const real across = rise * (rates[j] * scale / 4);                             \
+                    squares = fma(across, across, squares);                                        \
+                }                                                                                  \
+                const real outward = side < 0 ? -slope : slope;                                    \
+                const real flow = slope * fast_exp2(squares * decay);                              \
+                const real flux = (by_curvature) ? flow * rsqrt(squares + (real)1e-10) : flow;     \
+                sum += side < 0 ? -flux : flux;                                                    \
+                rises = fma(fmax(outward, (real)0), outward, rises);                               \
+                falls = fma(fmin(outward, (real)0), outward, falls);                               \
+            }                                                                                      \
+        }                                                                                          \
+        const real speed = (by_curvature) ? sum * sqrt(sum > 0 ? rises : falls) : sum;             \
+        OUT(0, fma(decay == 0 ? 0 : time / scale, speed, IN(0)));                                  \
+    })
+DEFINE_DIFFUSION(diffuse_by_gradient, false);
+DEFINE_DIFFUSION(diffuse_by_curvature, true);
+
+/* ---- The conductance, from the mean squared gradient at every so many iterations ---- */
+
+/* A NaN or an infinity stays out. Squares of doubles may be out of range at any one scale. */
+VXG_BODY(sum_gradients,
+         (const double *rates, int64_t age, vxg_sum usual, vxg_sum magnified, vxg_sum shrunk), {
+             real rises[VXG_AXES], all = 0;
+             FOR_AXES (i)
+                 all += rises[i] = IN(0, STEP(i)) - IN(0, -STEP(i));
+             double squares[3] = {0};
+             FOR_AXES (i) {
+                 const double slope = rises[i] * (rates[i] / 2);
+                 squares[0] = fma(slope, slope, squares[0]);
+                 squares[1] = fma(slope * 0x1p720, slope * 0x1p720, squares[1]);
+                 squares[2] = fma(slope * 0x1p-720, slope * 0x1p-720, squares[2]);
+             }
+             if (age > 0 || !(fabs(all) < INFINITY))
+                 return;
+             SUM(usual, squares[0]);
+             if (sizeof(real) == sizeof(double)) {
+                 SUM(magnified, squares[1]);
+                 SUM(shrunk, squares[2]);
+             }
+         });
+
+/* The scale is a power of two that keeps the steps' squares in range. It is 1 for gradients of
+ * about 1 and more, which ITK's constant under the root suits. A decay of 0 means that nothing
+ * flows. */
+VXG_FINISH(
+    find_conductance,
+    (double usual, double magnified, double shrunk, double voxels, double conductance_parameter,
+     double largest_real, int64_t age, int64_t conductance_scaling_update_interval,
+     double last_decay, double last_scale, double *next_age, double *decay, double *scale),
+    {
+        const double unit = usual > 0x1p1000                    ? 0x1p-720
+                            : usual < 0x1p-500 && magnified > 0 ? 0x1p720
+                                                                : 1;
+        const double mean = (unit < 1   ? shrunk
+                             : unit > 1 ? magnified
+                                        : usual) /
+                            voxels,
+                     most = pow(largest_real, 0.7);
+        const bool is_usual = mean == 0 || (unit == 1 && mean > 0x1p-20 && mean < 0x1p60);
+        const double found =
+            is_usual ? 1
+                     : ldexp(1.0, ilogb(fmin(fmax(ldexp(unit, -ilogb(mean) / 2), 1 / most), most)));
+        const double log2_of_e = 1.4426950408889634, change = found / unit;
+        const double steepness = log2_of_e / (2 * conductance_parameter * conductance_parameter *
+                                              (mean * change * change));
+        *decay = age > 0 ? last_decay : steepness > largest_real ? 0 : -steepness;
+        *scale = age > 0 ? last_scale : found;
+        *next_age = age + 1 < conductance_scaling_update_interval ? age + 1 : 0;
+    });
+
+static void carry(vxg_loop *loop, vxg_filter *measurer, const char *parameter,
+                  const char *measurement)
 {
-    return vxg_job_integer(job, "number_of_iterations");
+    vxg_filter *scalar = vxg_loop_scalar(loop, 0);
+    vxg_set_measured(measurer, parameter, scalar, "value");
+    vxg_loop_next_scalar(loop, scalar, measurer, measurement);
 }
 
-static vxg_status request_a_voxel_for_each_iteration(vxg_job *job)
+static void follow_conductance(vxg_job *job, vxg_loop *loop, vxg_filter *image, vxg_filter *step,
+                               const vxg_traversal *walk, const double *rates)
 {
-    int64_t count = iterations_of(job);
-    return vxg_job_request_around(job, 0, (int64_t[VXG_AXES]){count, count, count, count});
+    vxg_traversal summing = *walk;
+    summing.body = &sum_gradients;
+    summing.finish = &find_conductance;
+    vxg_filter *measurer = vxg_job_add_body(job, &summing, image);
+    vxg_set_reals(measurer, "rates", VXG_AXES, rates);
+    vxg_set_integer(measurer, "voxels", vxg_info_samples(vxg_job_input_info(job, 0)));
+    vxg_set_real(measurer, "largest_real", walk->real == VXG_F32 ? FLT_MAX : DBL_MAX);
+    carry(loop, measurer, "age", "next_age");
+    carry(loop, measurer, "last_decay", "decay");
+    carry(loop, measurer, "last_scale", "scale");
+    vxg_set_measured(step, "decay", measurer, "decay");
+    vxg_set_measured(step, "scale", measurer, "scale");
 }
+
+/* ---- The filters ---- */
 
 /* The longest step that does not amplify the finest pattern, a checkerboard. Nothing flows along an
  * axis of one voxel, and curvature flow spares the gradient's axis, at worst the coarsest. */
@@ -48,122 +182,51 @@ static double time_step_of(vxg_job *job, diffusion_scheme scheme)
     return in_itk[scheme] <= longest ? in_itk[scheme] : 0.75 * longest;
 }
 
-static vxg_status check_time_step(vxg_job *job, diffusion_scheme scheme)
+static vxg_status diffuse(vxg_job *job, diffusion_scheme scheme, const vxg_body *body)
 {
+    const vxg_info *info = vxg_job_input_info(job, 0);
+    const double time = time_step_of(job, scheme), longest = longest_stable_step(info, scheme);
     /* The slack accepts the bound as the message rounds it. */
-    double longest = longest_stable_step(vxg_job_input_info(job, 0), scheme);
-    if (time_step_of(job, scheme) > longest * (1 + 1e-5))
+    if (time > longest * (1 + 1e-5))
         return vxg_fail(
             VXG_ERROR_ARGUMENT,
-            "time_step=%g is unstable at this spacing: give at most %g, or leave it unset",
-            time_step_of(job, scheme), longest);
-    return scheme == CURVATURE_FLOW ? VXG_OK : give_real_output(job);
-}
-
-/* The last result becomes the input, and the next is the piece with a margin for the rest. */
-static void move_box(window *box, const vxg_region *piece, int64_t margin, bool is_first)
-{
-    for (int axis = 0; axis < 3; axis++) {
-        if (!is_first) {
-            box->input_index[axis] = box->start[axis] + box->size[axis] / 2;
-            box->input_size[axis] = box->output_size[axis];
-        }
-        int64_t first = piece->index[axis], end = first + piece->size[axis];
-        first -= smaller(margin, first);
-        end += smaller(margin, box->image_size[axis] - end);
-        box->start[axis] = first - box->size[axis] / 2;
-        box->output_size[axis] = end - first;
+            "time_step=%g is unstable at this spacing: give at most %g, or leave it unset", time,
+            longest);
+    const vxg_type real = scheme == CURVATURE_FLOW || info->type == VXG_F64 ? VXG_F64 : VXG_F32;
+    const int64_t count = vxg_job_integer(job, "number_of_iterations");
+    if (count == 0) {
+        vxg_filter *cast = vxg_add(vxg_job_pipeline(job), "cast", vxg_job_source(job, 0));
+        vxg_set_text(cast, "output_pixel_type", vxg_type_name(real));
+        return vxg_graft(job, 0, cast, 0);
     }
+    const vxg_traversal walk = {body, .radius = {1, 1, 1}, .real = real, .output_type = real};
+    const double rates[VXG_AXES] = {1 / info->spacing[0], 1 / info->spacing[1],
+                                    1 / info->spacing[2]};
+    vxg_loop *loop = vxg_job_loop(job, count);
+    vxg_filter *image = vxg_loop_variable(loop, vxg_job_source(job, 0)),
+               *step = vxg_job_add_body(job, &walk, image);
+    vxg_set_real(step, "time", time);
+    vxg_set_reals(step, "rates", VXG_AXES, rates);
+    if (scheme != CURVATURE_FLOW)
+        follow_conductance(job, loop, image, step, &walk, rates);
+    vxg_loop_next(loop, image, step, 0);
+    stop_when_settled(job, loop, image, step);
+    return vxg_graft(job, 0, vxg_loop_end(loop), 0);
 }
 
-static iteration first_iteration(vxg_job *job, diffusion_scheme scheme, const vxg_view *in,
-                                 const vxg_view *out)
+static vxg_status build_flow(vxg_job *job)
 {
-    iteration self = {job, scheme, .is_volume = in->info->size[2] > 1, .from = in};
-    self.box = window_between(in, out, (int64_t[]){3, 3, self.is_volume ? 3 : 1, 1},
-                              (int64_t[VXG_AXES]){0}, ZERO_FLUX_NEUMANN_PAD);
-    self.step.time = scheme == UNCHANGED ? 0 : time_step_of(job, scheme);
-    for (int axis = 0; axis < in->info->dimension; axis++)
-        self.step.rate[axis] = 1 / in->info->spacing[axis];
-    self.conductance = vxg_job_scratch(job, VXG_F64, sizeof(conductance) / sizeof(double));
-    bool is_f32 = out->type == VXG_F32;
-    if (scheme > CURVATURE_FLOW)
-        self.rule =
-            (conductance_rule){vxg_job_real(job, "conductance_parameter"), (double)in->samples,
-                               is_f32 ? FLT_MAX : DBL_MAX, is_f32 ? 0x1p90 : 0x1p720, FIRST_TRY};
-    return self;
+    return diffuse(job, CURVATURE_FLOW, &flow_by_curvature);
 }
 
-/* The second try does nothing unless the first found its squares out of range. */
-static void measure_conductance(iteration *self, const diffusion_processor *on)
+static vxg_status build_gradient_diffusion(vxg_job *job)
 {
-    on->find_decay(self);
-    if (self->rule.turn == FIRST_TRY) {
-        self->rule.turn = SECOND_TRY;
-        on->find_decay(self);
-    }
-    self->rule.turn = LATER_TURN;
+    return diffuse(job, GRADIENT_DIFFUSION, &diffuse_by_gradient);
 }
 
-static vxg_status diffuse(vxg_job *job, diffusion_scheme scheme)
+static vxg_status build_curvature_diffusion(vxg_job *job)
 {
-    const diffusion_processor *on =
-        vxg_job_on_device(job) ? &diffusion_on_device : &diffusion_on_host;
-    const vxg_view *in = vxg_job_input(job, 0, VXG_ANY_TYPE);
-    const vxg_view *out = vxg_job_output(job, 0, VXG_ANY_TYPE);
-    if (!in || !out)
-        return vxg_job_status(job);
-    int64_t count = larger(iterations_of(job), 1);
-    iteration self = first_iteration(job, iterations_of(job) ? scheme : UNCHANGED, in, out);
-    int64_t interval = self.scheme > CURVATURE_FLOW
-                           ? vxg_job_integer(job, "conductance_scaling_update_interval")
-                           : 0;
-    const vxg_view *turns[2] = {0};
-    for (int64_t turn = 0; turn < smaller(count - 1, 2); turn++)
-        turns[turn] = vxg_job_scratch(job, out->type, in->samples);
-
-    for (int64_t done = 0; done < count; done++, self.from = self.to) {
-        double begun = (double)done / (double)count, ended = (double)(done + 1) / (double)count;
-        if (vxg_job_stage(job, begun, begun) != VXG_OK)
-            break;
-        move_box(&self.box, &out->region, count - 1 - done, done == 0);
-        self.to = done == count - 1 ? out : turns[done % 2];
-        if (interval && done % interval == 0)
-            measure_conductance(&self, on);
-        if (vxg_job_stage(job, begun, ended) == VXG_OK)
-            on->take_step(&self);
-    }
-    return vxg_job_status(job);
-}
-
-static vxg_status flow_by_curvature(vxg_job *job)
-{
-    return diffuse(job, CURVATURE_FLOW);
-}
-
-static vxg_status diffuse_by_gradient(vxg_job *job)
-{
-    return diffuse(job, GRADIENT_DIFFUSION);
-}
-
-static vxg_status diffuse_by_curvature(vxg_job *job)
-{
-    return diffuse(job, CURVATURE_DIFFUSION);
-}
-
-static vxg_status check_flow(vxg_job *job)
-{
-    return check_time_step(job, CURVATURE_FLOW);
-}
-
-static vxg_status check_gradient_diffusion(vxg_job *job)
-{
-    return check_time_step(job, GRADIENT_DIFFUSION);
-}
-
-static vxg_status check_curvature_diffusion(vxg_job *job)
-{
-    return check_time_step(job, CURVATURE_DIFFUSION);
+    return diffuse(job, CURVATURE_DIFFUSION, &diffuse_by_curvature);
 }
 
 #define TIME_STEP(usual)                                                                           \
@@ -183,13 +246,11 @@ const vxg_filter_type curvature_flow_filter = {
     .outputs = 1,
     .dimensions = VXG_BIT(1) | VXG_BIT(2) | VXG_BIT(3),
     .output_type = VXG_F64,
-    .parameters =
-        PARAMETERS(TIME_STEP("0.05"), {"number_of_iterations", VXG_INTEGER, 0, "5", "[0, inf)",
-                                       .help = "How many steps to take. ITK's C++ default is 0."}),
-    .generate_output_information = check_flow,
-    .generate_input_requested_region = request_a_voxel_for_each_iteration,
-    .generate_data = flow_by_curvature,
-    .gpu_generate_data = flow_by_curvature,
+    .parameters = PARAMETERS(TIME_STEP("0.05"),
+                             {"number_of_iterations", VXG_INTEGER, 0, "5", "[0, inf)",
+                              .help = "How many steps to take. ITK's C++ default is 0."},
+                             TOLERANCE_PARAMETER),
+    .generate_pipeline = build_flow,
     .example = "number_of_iterations=3",
     .tolerance = 1e-12,
 };
@@ -203,7 +264,8 @@ const vxg_filter_type curvature_flow_filter = {
         {"conductance_scaling_update_interval", VXG_INTEGER, 0, "1", "[1, inf)",                   \
          .help = "The iterations from one measurement of that mean to the next."},                 \
         {"number_of_iterations", VXG_INTEGER, 0, "5", "[0, inf)",                                  \
-         .help = "How many steps to take. ITK's C++ default is 1."})
+         .help = "How many steps to take. ITK's C++ default is 1."},                               \
+        TOLERANCE_PARAMETER)
 
 const vxg_filter_type gradient_anisotropic_diffusion_filter = {
     .struct_size = sizeof(vxg_filter_type),
@@ -213,9 +275,7 @@ const vxg_filter_type gradient_anisotropic_diffusion_filter = {
     .outputs = 1,
     .dimensions = VXG_BIT(1) | VXG_BIT(2) | VXG_BIT(3),
     .parameters = ANISOTROPIC_PARAMETERS("0.125"),
-    .generate_output_information = check_gradient_diffusion,
-    .generate_data = diffuse_by_gradient,
-    .gpu_generate_data = diffuse_by_gradient,
+    .generate_pipeline = build_gradient_diffusion,
     .example = "time_step=0.03 number_of_iterations=3",
     .tolerance = 1e-5,
 };
@@ -229,9 +289,7 @@ const vxg_filter_type curvature_anisotropic_diffusion_filter = {
     .outputs = 1,
     .dimensions = VXG_BIT(1) | VXG_BIT(2) | VXG_BIT(3),
     .parameters = ANISOTROPIC_PARAMETERS("0.0625"),
-    .generate_output_information = check_curvature_diffusion,
-    .generate_data = diffuse_by_curvature,
-    .gpu_generate_data = diffuse_by_curvature,
+    .generate_pipeline = build_curvature_diffusion,
     .example = "time_step=0.03 number_of_iterations=3",
     .tolerance = 1e-4,
 };

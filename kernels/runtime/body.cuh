@@ -1,6 +1,7 @@
 // The device's side of <voxgraft/body.h>. The library has defined the settings, which begin with
 // BODY_; a setting for each input or output is a list of eight. <voxgraft/sampler.h> is there too.
 #define VXG_BODY_INLINE VXG_INLINE
+#define VXG_BODY_OFFSET coordinate
 #define VXG_BODY_UNROLL _Pragma("unroll")
 #include "../../lib/include/voxgraft/body_moments.h"
 #include "../../lib/include/voxgraft/body_sampling.h"

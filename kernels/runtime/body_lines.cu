@@ -1,5 +1,6 @@
 // Runs a body along lines. A thread has one line, and loads BATCH of its voxels at a time, so that
-// these loads are in flight together although each voxel waits for the one before.
+// these loads are in flight together although each voxel waits for the one before. Along x, it
+// moves BODY_WIDTH of them in one access.
 constexpr int BATCH = 8, NEAR_INPUTS = BODY_READ | BODY_READ_AS_INTEGERS;
 
 struct line_voxel {
@@ -8,19 +9,13 @@ struct line_voxel {
         VXG_FIRST_PLANE(BODY_READ_AS_INTEGERS, 8, BODY_INPUT_COMPONENTS))];
     real kept[vxg_at_least_one(BODY_KEPT)];
 
-    template <int K, class Port> VXG_INLINE void load(const Port &port, coordinate voxel)
+    template <int K, class T> VXG_INLINE void put(int component, T value)
     {
-        constexpr int C = vxg_pick(K, BODY_INPUT_COMPONENTS);
-#pragma unroll
-        for (int component = 0; component < C; component++) {
-            const auto value = port.load(voxel * C + component);
-            if constexpr (vxg_has(BODY_READ, K))
-                reals[VXG_FIRST_PLANE(BODY_READ, K, BODY_INPUT_COMPONENTS) + component] =
-                    (real)value;
-            if constexpr (vxg_has(BODY_READ_AS_INTEGERS, K))
-                integers[VXG_FIRST_PLANE(BODY_READ_AS_INTEGERS, K, BODY_INPUT_COMPONENTS) +
-                         component] = vxg_convert<int64_t>(value);
-        }
+        if constexpr (vxg_has(BODY_READ, K))
+            reals[VXG_FIRST_PLANE(BODY_READ, K, BODY_INPUT_COMPONENTS) + component] = (real)value;
+        if constexpr (vxg_has(BODY_READ_AS_INTEGERS, K))
+            integers[VXG_FIRST_PLANE(BODY_READ_AS_INTEGERS, K, BODY_INPUT_COMPONENTS) + component] =
+                vxg_convert<int64_t>(value);
     }
 
     template <class T, class Voxel>
@@ -38,6 +33,23 @@ struct line_voxel {
                        : 0;
     }
 };
+
+// Where a packet's voxel comes in the order of a pass, and the reverse.
+VXG_INLINE constexpr int in_order(int pass, int x)
+{
+    return pass % 2 ? BODY_WIDTH - 1 - x : x;
+}
+
+template <int K, class Port>
+VXG_INLINE void load_packet(const Port &port, coordinate voxel, int pass, line_voxel *to)
+{
+    constexpr int C = vxg_pick(K, BODY_INPUT_COMPONENTS);
+    typename Port::type packet[BODY_WIDTH * C];
+    port.template load<BODY_WIDTH * C>(voxel * C, packet);
+#pragma unroll
+    for (int i = 0; i < BODY_WIDTH * C; i++)
+        to[in_order(pass, i / C)].template put<K>(i % C, packet[i]);
+}
 
 // `kept` has, for each number and position, a value for each line.
 template <class... Ports>
@@ -68,25 +80,30 @@ __global__ void body(const body_launch &launch, const vxg_views &views, const vx
         for (coordinate done = 0; done < length; done += BATCH) {
             line_voxel batch[BATCH];
 #pragma unroll
-            for (int i = 0; i < BATCH; i++) {
-                const coordinate step = min(done + i, length - 1);
-                index[BODY_AXIS] = pass % 2 ? length - 1 - step : step;
+            for (int i = 0; i < BATCH; i += BODY_WIDTH) {
+                const coordinate step = min(done + i, length - BODY_WIDTH);
+                index[BODY_AXIS] = pass % 2 ? length - BODY_WIDTH - step : step;
                 vxg_for_each<NEAR_INPUTS>([&](auto k) {
                     constexpr int K = decltype(k)::value;
                     const body_view &view = views.of[vxg_pick(K, BODY_VIEW_OF)];
-                    batch[i].template load<K>(VXG_INPUT_PORT(K), vxg_row_in(launch, view, index) +
-                                                                     index[0] -
-                                                                     (coordinate)view.index[0]);
+                    load_packet<K>(VXG_INPUT_PORT(K),
+                                   vxg_row_in(launch, view, index) + index[0] -
+                                       (coordinate)view.index[0],
+                                   pass, batch + i);
                 });
 #pragma unroll
-                for (int number = 0; number < BODY_KEPT; number++)
-                    batch[i].kept[number] =
-                        pass ? kept[((int64_t)number * length + index[BODY_AXIS]) * lines + line]
-                             : 0;
+                for (int j = 0; j < BODY_KEPT * BODY_WIDTH; j++) {
+                    const int number = j / BODY_WIDTH, x = j % BODY_WIDTH;
+                    batch[i + in_order(pass, x)].kept[number] =
+                        pass
+                            ? kept[((int64_t)number * length + index[BODY_AXIS] + x) * lines + line]
+                            : 0;
+                }
             }
+            vxg_results results[BODY_WIDTH];
 #pragma unroll
             for (int i = 0; i < BATCH; i++) {
-                if (done + i >= length)
+                if (i % BODY_WIDTH == 0 && done + i >= length)
                     break;
                 const coordinate position = pass % 2 ? length - 1 - done - i : done + i;
                 vxg_voxel<line_voxel, decltype(inputs)> voxel = {launch, images, batch[i], inputs,
@@ -103,12 +120,15 @@ __global__ void body(const body_launch &launch, const vxg_views &views, const vx
                 for (int number = 0; number < (pass < BODY_PASSES - 1 ? BODY_KEPT : 0); number++)
                     kept[((int64_t)number * length + position) * lines + line] =
                         batch[i].kept[number];
-                if (pass == BODY_PASSES - 1 && (!BODY_PROJECTS || done + i == length - 1))
+                results[BODY_PROJECTS ? 0 : in_order(pass, i % BODY_WIDTH)] = voxel.results;
+                const coordinate start = position - in_order(pass, BODY_WIDTH - 1);
+                if (pass == BODY_PASSES - 1 &&
+                    (BODY_PROJECTS ? done + i == length - 1 : i % BODY_WIDTH == BODY_WIDTH - 1))
                     vxg_for_each<BODY_STORED>([&](auto k) {
                         constexpr int K = decltype(k)::value;
-                        vxg_store_results<K, 1>(VXG_OUTPUT_PORT(K),
-                                                BODY_PROJECTS ? line : first + position * stride,
-                                                false, &voxel.results);
+                        vxg_store_results<K, BODY_PROJECTS ? 1 : BODY_WIDTH>(
+                            VXG_OUTPUT_PORT(K), BODY_PROJECTS ? line : first + start * stride,
+                            false, results);
                     });
             }
         }

@@ -9,6 +9,7 @@
     vxg_step((axis) == 0, (axis) == 1 && DIMENSION > 1, (axis) == 2 && DIMENSION > 2,              \
              (axis) == 3 && DIMENSION > 3)
 #define FOR_AXES(axis) _Pragma("unroll") for (int axis = 0; axis < DIMENSION; axis++)
+#define FOR_SIDES(side) _Pragma("unroll") for (int side = -1; side <= 1; side += 2)
 #if BODY_IN_REGISTERS
 #define RADIUS(axis) vxg_pick(axis, BODY_RADIUS)
 #define VXG_FOR_OFFSETS(offset, axis)                                                              \
@@ -61,6 +62,20 @@ template <class T> struct vxg_real_for {
 template <> struct vxg_real_for<float> {
     typedef float type;
 };
+VXG_INLINE double vxg_fast_exp2(double x)
+{
+    return exp2(x);
+}
+VXG_INLINE float vxg_fast_exp2(float x)
+{
+#ifdef VXG_SIM
+    return exp2(x);
+#else
+    asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+#endif
+}
+#define fast_exp2(x) vxg_fast_exp2(VXG_AS_REAL(x, x))
 #define VXG_AS_REAL(x, like) ((typename vxg_real_for<decltype((like) + 0)>::type)(x))
 #define VXG_OF_TWO(name, x, y) name(VXG_AS_REAL(x, (x) + (y)), VXG_AS_REAL(y, (x) + (y)))
 #define pow(x, y) VXG_OF_TWO(pow, x, y)
@@ -74,6 +89,7 @@ template <> struct vxg_real_for<float> {
     fma(VXG_AS_REAL(x, (x) + (y) + (z)), VXG_AS_REAL(y, (x) + (y) + (z)),                          \
         VXG_AS_REAL(z, (x) + (y) + (z)))
 #define sqrt(x) sqrt(VXG_AS_REAL(x, x))
+#define rsqrt(x) rsqrt(VXG_AS_REAL(x, x))
 #define fabs(x) fabs(VXG_AS_REAL(x, x))
 #define floor(x) floor(VXG_AS_REAL(x, x))
 #define ceil(x) ceil(VXG_AS_REAL(x, x))

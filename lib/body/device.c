@@ -291,6 +291,10 @@ static vxg_status launch_lines(body_call *self, const body_launch *launch)
             ? vxg_job_scratch(self->run->job, own->real, own->source.kept * voxels)
             : NULL;
     set(self, "IN_REGISTERS", 0);
+    set(self, "WIDTH",
+        own->traversal.axis
+            ? 1
+            : body_tiling_for(own, &self->run->region, self->view_count, self->views).width);
     set(self, "PASSES", passes);
     set(self, "KEPT", own->source.kept);
     set(self, "PROJECTS", own->projects);

@@ -11,7 +11,7 @@ enum {
     MOST_PACKED_COMPONENTS = 4
 };
 /* A thread holds several copies of the body, and the compiler takes its time over each. */
-enum { LONG_TEXT = 900 };
+enum { SHORT_TEXT = 300, LONG_TEXT = 900 };
 /* Enough to fill a card to the end, and few enough for one block to merge. */
 enum { USUAL_SLOTS = 8192, MOST_REPEATS = 64 };
 /* What pays for clearing and merging the totals of a task on the host, and each of its bins. */
@@ -76,14 +76,24 @@ static int choose_march(const body *self)
     return (int)min_i64(body_last_axis(self), is_thin ? 1 : 2);
 }
 
+/* A short stencil is bound by the memory, and does best with many small threads. A longer one
+ * shares more between its rows, until its copies crowd the registers and the compiler. */
+static int choose_depth(const body *self, int width)
+{
+    size_t length = strlen(self->source.body->text);
+    if (!is_light(self))
+        return !self->source.gathers ? 1 : length > LONG_TEXT ? 2 : 4;
+    return (width == 1 ? 8 : 4) /
+           (length > LONG_TEXT || (self->reaching && length < SHORT_TEXT) ? 2 : 1);
+}
+
 static body_tiling tiling_of_width(const body *self, int64_t length, int width)
 {
     body_tiling made = {fits_registers(self), width, .march = choose_march(self), .repeats = 1,
                         .threads = {BODY_THREADS, 1, 1}};
-    made.depth = made.march == 0 || !made.in_registers || !is_light(self) ||
-                         (self->grid.dimension == VXG_AXES && self->reaching)
-                     ? 1
-                     : (width == 1 ? 8 : 4) / (strlen(self->source.body->text) > LONG_TEXT ? 2 : 1);
+    bool is_deep = made.march > 0 && made.in_registers &&
+                   !(self->grid.dimension == VXG_AXES && self->reaching);
+    made.depth = is_deep ? choose_depth(self, width) : 1;
     if (made.march > 0)
         for (made.threads[0] /= 2;
              made.threads[0] > WARP && wastes_threads(length / width, made.threads[0]);)

@@ -22,7 +22,8 @@ REGISTER(toy_sweeps, .inputs = 1, .outputs = 1, .output_type = VXG_F32,
 static const struct {
     const char *shape;
     int axis;
-} lines[] = {{"700", 0}, {"300x19x2", 0}, {"150x11", 1}, {"21x5x17", 2}, {"3x4x2x9", 3}};
+} lines[] = {{"700", 0},    {"300x19x2", 0}, {"18x3", 0},   {"7x2", 0},
+             {"150x11", 1}, {"21x5x17", 2},  {"3x4x2x9", 3}};
 
 START_TEST(goes_forth_and_back_along_any_axis)
 {

@@ -52,8 +52,20 @@ START_TEST(extremes_skip_nan)
 }
 END_TEST
 
+START_TEST(fast_powers_of_two_are_close)
+{
+    for (int i = -6300; i <= 0; i++) {
+        const float x = (float)i / 100;
+        ck_assert(fabs(fast_exp2(x) / exp2((double)x) - 1) <= 4 * FLT_EPSILON);
+        ck_assert(fabsl(fast_exp2(8.0 * x) / exp2l(8 * x) - 1) <= 4 * DBL_EPSILON);
+    }
+    ck_assert(fast_exp2(-INFINITY) == 0 && fast_exp2(-1e300) == 0 && isnan(fast_exp2(NAN)));
+}
+END_TEST
+
 TESTS(maths)
 {
     ADD(functions_are_accurate_and_alike_at_every_width);
     ADD(extremes_skip_nan);
+    ADD(fast_powers_of_two_are_close);
 }

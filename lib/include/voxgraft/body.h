@@ -56,6 +56,7 @@ typedef int64_t vxg_step;
                          : vxg_row->step[axis])
 
 #define FOR_AXES(axis) VXG_BODY_UNROLL for (int axis = 0; axis < DIMENSION; axis++)
+#define FOR_SIDES(side) VXG_BODY_UNROLL for (int side = -1; side <= 1; side += 2)
 /* Goes over the box of the radius, x fastest. Inside, OFFSET(axis) is the step's length there. */
 #define FOR_NEIGHBOURS(step) VXG_BODY_FOR_NEIGHBOURS(step)
 #define OFFSET(axis) ((axis) == 0 ? vxg_dx : (axis) == 1 ? vxg_dy : (axis) == 2 ? vxg_dz : vxg_dt)

@@ -30,6 +30,7 @@
 #define VXG_BODY_LANES _Pragma("GCC ivdep")
 #endif
 #define VXG_BODY_INLINE static inline __attribute__((always_inline)) VXG_BODY_FAST
+#define VXG_BODY_OFFSET int64_t
 
 #include <voxgraft/body_moments.h>
 #include <voxgraft/body_sampling.h>

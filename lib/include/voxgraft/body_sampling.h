@@ -36,7 +36,7 @@ VXG_BODY_INLINE double vxg_body_position(const vxg_body_image *image, int dimens
 
 /* The voxels around a point. Offsets count samples. */
 typedef struct vxg_body_cell {
-    int64_t low[VXG_AXES], high[VXG_AXES];
+    VXG_BODY_OFFSET low[VXG_AXES], high[VXG_AXES];
     double fraction[VXG_AXES];
     bool is_inside;
 } vxg_body_cell;
@@ -54,8 +54,8 @@ VXG_BODY_INLINE vxg_body_cell vxg_body_locate(const vxg_body_image *image, int d
         const double within = given > 0 ? (given < span ? given : span) : 0;
         const int low = (int)within, high = low + ((given >= 0) & (given < span));
         cell.is_inside &= (position >= -0.5) & (position < (double)image->size[axis] - 0.5);
-        cell.low[axis] = low * image->stride[axis];
-        cell.high[axis] = high * image->stride[axis];
+        cell.low[axis] = low * (VXG_BODY_OFFSET)image->stride[axis];
+        cell.high[axis] = high * (VXG_BODY_OFFSET)image->stride[axis];
         cell.fraction[axis] = within - low;
     }
     return cell;
@@ -109,7 +109,7 @@ VXG_BODY_INLINE vxg_body_cell vxg_body_locate(const vxg_body_image *image, int d
         real corners[1 << VXG_AXES] = {0};                                                         \
         VXG_BODY_UNROLL for (int i = 0; i < 1 << dimension; i++)                                   \
         {                                                                                          \
-            int64_t offset = component;                                                            \
+            VXG_BODY_OFFSET offset = (VXG_BODY_OFFSET)component;                                   \
             VXG_BODY_UNROLL for (int axis = 0; axis < dimension; axis++) offset +=                 \
                 i >> axis & 1 ? cell.high[axis] : cell.low[axis];                                  \
             corners[i] = voxels[offset];                                                           \

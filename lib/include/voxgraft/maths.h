@@ -7,6 +7,7 @@
 #define VOXGRAFT_MATHS_H
 
 #include <math.h>
+#include <stdint.h>
 #include <voxgraft/status.h>
 
 #if defined(__x86_64__) && !defined(__clang__)
@@ -80,6 +81,8 @@ extern float sqrtf(float) __attribute__((const));
 #define erfc(x) VXG_MATHS_PICK(vxg_erfc, x)(x)
 #define hypot(x, y) VXG_MATHS_PICK(vxg_hypot, (x) + (y))(x, y)
 
+#define rsqrt(x) (1 / sqrt(x))
+
 /* These are exact, and the processor has instructions for most. */
 #define sqrt(x) VXG_MATHS_PICK(sqrt, x)(x)
 #define fabs(x) VXG_MATHS_PICK(fabs, x)(x)
@@ -91,6 +94,41 @@ extern float sqrtf(float) __attribute__((const));
 #define fmod(x, y) VXG_MATHS_PICK(fmod, (x) + (y))(x, y)
 #define copysign(x, y) VXG_MATHS_PICK(copysign, (x) + (y))(x, y)
 #define fma(x, y, z) VXG_MATHS_PICK(fma, (x) + (y) + (z))(x, y, z)
+
+/* 2^x for x up to 0, as in a weight, without a call. It is good to a few units in the last place,
+ * and 0 where subnormal numbers, which are slow, could come of it. Adding the shift rounds x, and
+ * leaves the result's exponent in the lowest bits. */
+#define VXG_MATHS_DEFINE_FAST_EXP2(name, T, Bits, fraction_bits, bias, degree)                     \
+    static inline __attribute__((always_inline)) T name(T x)                                       \
+    {                                                                                              \
+        static const double taylor[] = {1,                                                         \
+                                        1,                                                         \
+                                        1. / 2,                                                    \
+                                        1. / 6,                                                    \
+                                        1. / 24,                                                   \
+                                        1. / 120,                                                  \
+                                        1. / 720,                                                  \
+                                        1. / 5040,                                                 \
+                                        1. / 40320,                                                \
+                                        1. / 362880,                                               \
+                                        1. / 3628800,                                              \
+                                        1. / 39916800,                                             \
+                                        1. / 479001600};                                           \
+        const T shift = (T)(((Bits)1 << (fraction_bits)) + (bias));                                \
+        union {                                                                                    \
+            T real;                                                                                \
+            Bits bits;                                                                             \
+        } scale = {x + shift};                                                                     \
+        const T rest = (x - (scale.real - shift)) * (T)0.6931471805599453;                         \
+        T sum = (T)taylor[degree];                                                                 \
+        _Pragma("GCC unroll 12") for (int power = (degree)-1; power >= 0; power--) sum =           \
+            fma(sum, rest, (T)taylor[power]);                                                      \
+        scale.bits <<= (fraction_bits);                                                            \
+        return x < -(bias) / (T)2 ? 0 : sum * scale.real;                                          \
+    }
+VXG_MATHS_DEFINE_FAST_EXP2(vxg_maths_fast_exp2, double, uint64_t, 52, 1023, 12)
+VXG_MATHS_DEFINE_FAST_EXP2(vxg_maths_fast_exp2f, float, uint32_t, 23, 127, 6)
+#define fast_exp2(x) VXG_MATHS_PICK(vxg_maths_fast_exp2, x)(x)
 
 /* Compilers leave a loop scalar if it calls the C library's fmin or fmax. */
 #define VXG_MATHS_DEFINE_EXTREME(name, T, beats)                                                   \

@@ -228,6 +228,21 @@ START_TEST(the_scale_of_the_values_does_not_matter)
 }
 END_TEST
 
+START_TEST(a_tolerance_stops_after_the_first_small_change)
+{
+    vxg_image *noise = uneven_noise(VXG_F32, "9x8x7"), *before = noise;
+    double change = 1;
+    while (change >= 0.01) {
+        vxg_image *after = RUN(formatted("%s number_of_iterations=1", filters[_i]), before);
+        change = updated_measurement(BUILD("compare in1=@in1", after, before), "rmse") /
+                 sqrt(measured(RUN_ON("cpu", "square", after), "mean"));
+        before = after;
+    }
+    assert_same(RUN(formatted("%s number_of_iterations=999 tolerance=0.01", filters[_i]), noise),
+                before);
+}
+END_TEST
+
 TESTS(diffusion)
 {
     ADD_ON("cpu sim cuda", follows_the_definition, COUNT(filters));
@@ -238,4 +253,5 @@ TESTS(diffusion)
     ADD_LOOP(the_default_step_is_stable_on_any_grid, COUNT(filters));
     ADD_LOOP(a_step_is_refused_only_beyond_the_bound, COUNT(filters));
     ADD_ON("cpu sim cuda", the_scale_of_the_values_does_not_matter, COUNT(filters));
+    ADD_ON("cpu sim cuda", a_tolerance_stops_after_the_first_small_change, COUNT(filters));
 }
