@@ -1,5 +1,7 @@
 #include "device/profiler.h"
 
+#include <stdatomic.h>
+
 #if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>
 #else
@@ -7,9 +9,16 @@
 #define nvtxRangePop()
 #endif
 
+static atomic_bool is_absent;
+
+bool profiler_is_absent(void)
+{
+    return is_absent;
+}
+
 bool profiler_begin(const char *name)
 {
-    return nvtxRangePushA(name) >= 0;
+    return !(is_absent = nvtxRangePushA(name) < 0);
 }
 
 void profiler_end(void)

@@ -4,7 +4,9 @@
 
 #include <stdbool.h>
 
-/* Returns whether one is. */
+/* True once profiler_begin has found none. */
+bool profiler_is_absent(void);
+/* Returns whether one is attached. */
 bool profiler_begin(const char *name);
 void profiler_end(void);
 

@@ -3,6 +3,7 @@
 #include "core/region.h"
 #include "job/job.h"
 #include "passes/requests.h"
+#include "plan/fusion.h"
 #include "plan/share.h"
 
 #include <string.h>
@@ -143,9 +144,13 @@ static void hold_source(node *one)
 /* Other filters may read it later in the update. */
 static void hold_shared_inputs(const node *one)
 {
-    for (int i = 0; i < one->input_count; i++)
-        if (one->inputs[i].from)
-            one->inputs[i].from->is_held |= outlet_at(one->filter->inputs[i])->is_shared;
+    for (int i = 0; i < one->input_count; i++) {
+        node_output *read = one->inputs[i].from;
+        if (!read || read->is_held || !outlet_at(one->filter->inputs[i])->is_shared)
+            continue;
+        read->is_held = true;
+        read->may_be_repeated = is_cheap_to_repeat(read);
+    }
 }
 
 static void let_go_of_image(node *source)

@@ -74,6 +74,7 @@ static void survey_member(node *member, void *data)
 static vxg_status begin_recording(recorded_step *self, queue *used, const survey *found)
 {
     self->inputs.count = self->results.count = 0;
+    text_clear(&self->explanation);
     for (int i = 0; i < found->input_count; i++)
         TRY(LIST_ADD(self->inputs, (recorded_input){.buffer = found->inputs[i]->buffer}));
     return recording_begin(&self->recording, used);
@@ -205,7 +206,7 @@ static vxg_status try_replay(recorded_step *self, queue *used, node *root, const
     return recording_replay(&self->recording, used);
 }
 
-vxg_status replay_or_run(update *current, node *root, bool *in_place)
+vxg_status replay_or_run(update *current, node *root, step_outcome *outcome)
 {
     queue *used = current->queue;
     survey found = {0};
@@ -214,7 +215,7 @@ vxg_status replay_or_run(update *current, node *root, bool *in_place)
     if (may_replay)
         visit_step(root, survey_member, &found);
     if (!may_replay || found.input_count > MOST_INPUTS)
-        return job_run_step(current, root, in_place);
+        return job_run_step(current, root, &outcome->is_in_place);
 
     recorded_step **place = &root->filter->cache.recorded;
     if (!*place && !(*place = calloc(1, sizeof **place)))
@@ -230,6 +231,6 @@ vxg_status replay_or_run(update *current, node *root, bool *in_place)
         self->key = (hash){0};
     if (status == VXG_OK && !has_replayed)
         status = record(self, current, root, &found);
-    *in_place = self->is_in_place;
+    *outcome = (step_outcome){self->is_in_place, has_replayed ? &self->explanation : NULL};
     return status;
 }

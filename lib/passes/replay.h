@@ -5,9 +5,15 @@
 
 #include "plan/update.h"
 
+typedef struct step_outcome {
+    bool is_in_place;
+    text *explanation; /* if it was replayed: room for that, which lasts while the step stays the
+                          same */
+} step_outcome;
+
 /* Whether the launches of a step follow from its parameters, grids and memory alone. */
 bool is_step_repeatable(node *root);
 /* Runs a step by replaying it, or else by its job, which is recorded if it is repeatable. */
-vxg_status replay_or_run(update *current, node *root, bool *in_place);
+vxg_status replay_or_run(update *current, node *root, step_outcome *outcome);
 
 #endif

@@ -66,6 +66,13 @@ static void name_member(node *member, void *data)
     text_add(line, member->filter->type->name);
 }
 
+static const char *name_step(update *current, node *root)
+{
+    text_clear(&current->step_name);
+    visit_step(root, name_member, &current->step_name);
+    return text_string(&current->step_name);
+}
+
 static void explain_count(text *line, const int64_t *before, const queue *used, vxg_counter counter,
                           const char *one, const char *many)
 {
@@ -102,6 +109,19 @@ static void explain(text *line, const node *root, const char *name, const int64_
 
 /* ---- Running ---- */
 
+/* A replay that has moved and allocated nothing reads as the last such one did. */
+static void explain_step(update *current, node *root, const int64_t *before,
+                         const step_outcome *outcome)
+{
+    text *all = &current->pipeline->explanation, *known = outcome->explanation;
+    for (vxg_counter counter = VXG_DEVICE_ALLOCATIONS; counter <= VXG_DOWNLOADS; counter++)
+        known = current->queue->counters[counter] == before[counter] ? known : NULL;
+    if (!known || known->length == 0)
+        explain(known ? known : all, root, name_step(current, root), before, outcome->is_in_place);
+    if (known)
+        text_add_bytes(all, known->characters, known->length);
+}
+
 static vxg_status run_step(update *current, node *root)
 {
     /* No file is written from a value that would be refused. */
@@ -112,25 +132,25 @@ static vxg_status run_step(update *current, node *root)
     queue *used = current->queue;
     int64_t before[COUNTER_COUNT];
     memcpy(before, used->counters, sizeof before);
-    bool in_place = false;
-    text *name = &current->step_name;
-    text_clear(name);
-    visit_step(root, name_member, name);
-    bool is_profiled = profiler_begin(text_string(name)); /* a replay has no ranges */
+    step_outcome outcome = {0};
+    /* A replay has no ranges. */
+    bool is_profiled = !profiler_is_absent() && profiler_begin(name_step(current, root));
     if (is_profiled || (used->recording && !is_step_repeatable(root)))
         recording_spoil(used->recording);
     double start = timeline_start(used->context);
-    vxg_status status = (is_profiled ? job_run_step : replay_or_run)(current, root, &in_place);
-    if (!is_nested(current))
-        timeline_add(used->context, text_string(name), start);
-    profiler_end();
+    vxg_status status = is_profiled ? job_run_step(current, root, &outcome.is_in_place)
+                                    : replay_or_run(current, root, &outcome);
+    if (start != 0 && !is_nested(current))
+        timeline_add(used->context, name_step(current, root), start);
+    if (is_profiled)
+        profiler_end();
     if (status != VXG_OK) {
         visit_step(root, forget, NULL);
         current->failed = core_or_root(root)->first;
         return filter_blame(current->failed->filter, status);
     }
     if (!is_nested(current) && !current->is_quiet)
-        explain(&current->pipeline->explanation, root, text_string(name), before, in_place);
+        explain_step(current, root, before, &outcome);
     visit_step(root, complete, used);
     return VXG_OK;
 }

@@ -148,7 +148,9 @@ struct vxg_pipeline {
     saved_error sticky_error;
 
     pipeline_state state;
-    struct update *update;                        /* NULL while it is IDLE */
+    struct update *update; /* NULL while it is IDLE */
+    struct update *spare_update;
+    void (*free_update)(struct update *self);
     vxg_status (*finish)(vxg_pipeline *pipeline); /* what is left to do once it is STARTED */
     saved_error outcome;                          /* of one that had to be finished early */
     vxg_transaction *transaction;                 /* the caller's, or NULL */

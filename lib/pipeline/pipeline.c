@@ -67,6 +67,8 @@ void pipeline_destroy(vxg_pipeline *pipeline)
         return;
     pipeline_settle(pipeline);
     pipeline_truncate(pipeline, 0);
+    if (pipeline->spare_update)
+        pipeline->free_update(pipeline->spare_update);
     vxg_image_unref(pipeline->failure.cell);
     if (!pipeline->owner)
         queue_close(&pipeline->queue);

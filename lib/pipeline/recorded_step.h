@@ -22,6 +22,7 @@ typedef struct recorded_step {
     LIST(recorded_input) inputs;
     LIST(recorded_result) results; /* the outputs, and then the measurements */
     bool is_in_place;
+    text explanation; /* of a replay, once there has been one */
 } recorded_step;
 
 static inline void recorded_step_free(recorded_step *self)
@@ -29,6 +30,7 @@ static inline void recorded_step_free(recorded_step *self)
     if (!self)
         return;
     recording_free(&self->recording);
+    text_free(&self->explanation);
     free(self->inputs.items);
     free(self->results.items);
     free(self);

@@ -3,11 +3,12 @@
  * more than once. */
 #include "plan/fusion.h"
 
+#include "core/info.h"
 #include "core/region.h"
 
 /* Limits that keep a program quick to compile, and its arguments within a launch's. */
 enum { MOST_MEMBERS = 32, MOST_WEIGHT = 1024, MOST_ARGUMENTS = 64, MOST_COMPONENTS = 16 };
-enum { MOST_FUSED_INPUTS = 4 };
+enum { MOST_FUSED_INPUTS = 4, LIGHT_WEIGHT = 8 };
 
 static group group_of_one(node *one)
 {
@@ -23,6 +24,22 @@ static group group_of_one(node *one)
                    .widest = traits->components};
 }
 
+bool is_cheap_to_repeat(const node_output *output)
+{
+    const node *one = output->node;
+    const node_output *read = one->input_count == 1 ? one->inputs->from : NULL;
+    return read && is_pointwise(one->filter) &&
+           one->filter->expression.traits.weight <= LIGHT_WEIGHT && read->node->input_count == 0 &&
+           !has_formula(read->node->filter) &&
+           info_voxel_bytes(&read->outlet->info) < info_voxel_bytes(&output->outlet->info);
+}
+
+static bool is_followed(const vxg_filter *filter)
+{
+    return filter->followers > 0 ||
+           (is_part_of_composite(filter) && is_followed(filter->pipeline->owner));
+}
+
 void start_group(node *one, bool keeps_shared)
 {
     one->root = one;
@@ -32,7 +49,8 @@ void start_group(node *one, bool keeps_shared)
         output->has_reading_group = output->has_idle_reader = false;
     FOR_EACH_INPUT (input, one) {
         input->is_fused = false;
-        if (input->from && keeps_shared && !one->runs && is_leaf(one->filter))
+        if (input->from && keeps_shared && !one->runs && is_leaf(one->filter) &&
+            !(is_followed(one->filter) && is_cheap_to_repeat(input->from)))
             input->from->has_idle_reader = true;
     }
 }
@@ -48,7 +66,7 @@ static bool is_small(const group *one)
  * threshold would otherwise change the groups, and cost a compilation. */
 static bool must_exist(const node_output *output)
 {
-    return output->is_held || output->has_idle_reader;
+    return (output->is_held && !output->may_be_repeated) || output->has_idle_reader;
 }
 
 /* The root of the pointwise group that alone reads the node's result, or NULL. */

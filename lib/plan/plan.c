@@ -3,13 +3,17 @@
 #include "plan/fusion.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-/* A node and its arrays are one allocation. */
-static node *new_node(vxg_filter *filter)
+/* A node and its arrays are one allocation. It takes over `old`, which may be NULL. */
+static node *new_node(vxg_filter *filter, node *old)
 {
     size_t inputs = (size_t)filter->input_count, outputs = (size_t)filter->type->outputs;
-    node *made =
-        calloc(1, sizeof *made + outputs * sizeof(node_output) + inputs * sizeof(node_input));
+    size_t bytes = sizeof *old + outputs * sizeof(node_output) + inputs * sizeof(node_input);
+    bool fits = old && old->input_count == (int)inputs && old->output_count == (int)outputs;
+    if (!fits)
+        free(old);
+    node *made = fits ? memset(old, 0, bytes) : calloc(1, bytes);
     if (!made) {
         error_no_memory();
         return NULL;
@@ -38,7 +42,8 @@ static void connect_inputs(const plan *self, node *reader)
 
 vxg_status plan_add(plan *self, vxg_filter *filter, node **added)
 {
-    node *made = new_node(filter);
+    node *made =
+        new_node(filter, self->unused.count ? self->unused.items[--self->unused.count] : NULL);
     if (!made || LIST_ADD(self->nodes, made) != VXG_OK) {
         free(made);
         return VXG_ERROR_MEMORY;
@@ -65,7 +70,7 @@ node_output *plan_find_output(const plan *self, outlet_link link)
 
 vxg_status plan_add_twin(node *of, node **added)
 {
-    node *made = new_node(of->filter);
+    node *made = new_node(of->filter, NULL);
     if (!made)
         return VXG_ERROR_MEMORY;
     made->number = of->number;
@@ -101,7 +106,7 @@ void plan_reset(plan *self)
         connect_inputs(self, one);
         one->is_needed = one->runs = false;
         FOR_EACH_OUTPUT (output, one) {
-            output->is_wanted = false;
+            output->is_wanted = output->may_be_repeated = false;
             output->is_held = output->is_pinned;
             output->region = output->result->region;
             output->destination = NULL;
@@ -110,12 +115,26 @@ void plan_reset(plan *self)
     }
 }
 
+void plan_clear(plan *self)
+{
+    while (self->nodes.count > 0) {
+        node *one = self->nodes.items[--self->nodes.count];
+        free_twins(one);
+        if (LIST_ADD(self->unused, one) != VXG_OK)
+            free(one);
+    }
+    self->output_count = self->running.count = self->steps.count = 0;
+}
+
 void plan_free(plan *self)
 {
     FOR_EACH_NODE (one, self->nodes) {
         free_twins(one);
         free(one);
     }
+    FOR_EACH_NODE (one, self->unused)
+        free(one);
+    free((void *)self->unused.items);
     free((void *)self->nodes.items);
     free((void *)self->running.items);
     free((void *)self->steps.items);

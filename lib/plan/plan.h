@@ -24,6 +24,7 @@ typedef struct node_output {
 
     /* Until it is reset. */
     bool is_wanted, is_held;
+    bool may_be_repeated;      /* it is held if it is stored, but may be fused away instead */
     vxg_region wanted, region; /* by its readers, and as it is computed */
     vxg_image *destination;    /* a bound image that may be written directly */
     int readers;               /* that have yet to run */
@@ -82,6 +83,7 @@ typedef struct plan {
     int output_count;
     node_list running; /* those that run, twins included, in the same order */
     node_list steps;   /* the roots of their groups, in the order of running */
+    node_list unused;  /* the memory of an earlier plan's nodes */
 } plan;
 
 /* Adds a filter that the information pass has been through, after those that feed it. */
@@ -95,6 +97,8 @@ void plan_reset(plan *self);
 /* Once `runs` is set: lists the running nodes, fuses them into groups and orders the steps. With
  * `keeps_shared`, a result is not fused away if a filter that does not run now reads it too. */
 vxg_status plan_make_steps(plan *self, bool fuses, bool keeps_shared);
+/* Empties it, and keeps its memory for the next. */
+void plan_clear(plan *self);
 void plan_free(plan *self);
 
 typedef void step_visitor(node *member, void *data);

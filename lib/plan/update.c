@@ -6,18 +6,19 @@
 
 update *update_new(vxg_pipeline *pipeline)
 {
-    update *self = calloc(1, sizeof *self);
+    update *self = pipeline->spare_update ? pipeline->spare_update : calloc(1, sizeof *self);
     if (!self) {
         error_no_memory();
         return NULL;
     }
+    pipeline->spare_update = NULL;
     self->pipeline = pipeline;
     self->queue = &pipeline->top->queue;
     self->pass = stamp_now();
     return self;
 }
 
-void update_free(update *self)
+static void update_free(update *self)
 {
     plan_free(&self->plan);
     free((void *)self->targets.items);
@@ -25,6 +26,19 @@ void update_free(update *self)
     free((void *)self->followers.items);
     text_free(&self->step_name);
     free(self);
+}
+
+void update_retire(update *self)
+{
+    vxg_pipeline *pipeline = self->pipeline;
+    plan_clear(&self->plan);
+    *self = (update){.targets = {self->targets.items, .capacity = self->targets.capacity},
+                     .plan = self->plan,
+                     .requests = {self->requests.items, .capacity = self->requests.capacity},
+                     .followers = {self->followers.items, .capacity = self->followers.capacity},
+                     .step_name = self->step_name};
+    pipeline->spare_update = self;
+    pipeline->free_update = update_free;
 }
 
 update *update_of(const vxg_filter *filter)

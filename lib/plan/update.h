@@ -39,7 +39,8 @@ typedef struct update {
 } update;
 
 update *update_new(vxg_pipeline *pipeline);
-void update_free(update *self);
+/* The pipeline keeps its memory for the next one. */
+void update_retire(update *self);
 
 /* Whether a filter's hook runs it, and so it is neither cut into pieces nor explained. */
 static inline bool is_nested(const update *self)

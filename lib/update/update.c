@@ -144,7 +144,7 @@ static vxg_status finish(vxg_pipeline *pipeline, vxg_status status)
     following_end(current);
     FOR_EACH_NODE (one, current->plan.nodes)
         tidy(one, failure.status);
-    update_free(current);
+    update_retire(current);
     pipeline->update = NULL;
     if (!pipeline->owner)
         queue_end(&pipeline->queue);

@@ -136,6 +136,20 @@ START_TEST(a_refused_value_is_refused_when_set_by_hand_too)
 }
 END_TEST
 
+START_TEST(a_widened_source_is_not_stored_for_a_measurement)
+{
+    vxg_filter *last =
+        BUILD("cast f32 name=wide ! statistics name=s , @wide ! shift_scale shift=@s.mean",
+              IMAGE(VXG_U8, "3", 1, 2, 6));
+    assert_values(updated_output(last), 4, 5, 9);
+    ck_assert_ptr_null(strstr(vxg_explain(pipeline_of(last)), "cast ->"));
+    int64_t compilations = vxg_context_count(test_context(NULL), VXG_COMPILATIONS);
+    assert_ok(vxg_set_real(last, "scale", 2));
+    assert_values(updated_output(last), 8, 10, 18);
+    ck_assert_int_eq(vxg_context_count(test_context(NULL), VXG_COMPILATIONS), compilations);
+}
+END_TEST
+
 TESTS(following)
 {
     ADD_ON("sim cuda", only_what_shapes_the_plan_goes_through_the_host, COUNT(chains));
@@ -144,4 +158,5 @@ TESTS(following)
     ADD_ON("sim cuda", the_host_takes_the_logarithm_of_a_measurement, 1);
     ADD_ON("cpu sim cuda", a_refused_value_fails_the_update_and_writes_nothing, 3);
     ADD_FOR_DEVICES(a_refused_value_is_refused_when_set_by_hand_too);
+    ADD_FOR_DEVICES(a_widened_source_is_not_stored_for_a_measurement);
 }
