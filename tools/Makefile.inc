@@ -3,6 +3,12 @@ PROGRAM_SOURCE_FILES = \
 	tools/cone_beam.c \
 	tools/describe.c tools/describe.h \
 	tools/devices.c \
+	tools/each/cases.c tools/each/cases.h \
+	tools/each/clashes.c tools/each/clashes.h \
+	tools/each/each.c tools/each/each.h \
+	tools/each/one_case.c tools/each/one_case.h \
+	tools/each/template.c tools/each/template.h \
+	tools/each/workers.c tools/each/workers.h \
 	tools/help.c \
 	tools/info.c \
 	tools/json.c tools/json.h \

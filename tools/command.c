@@ -168,3 +168,27 @@ vxg_status flush_output(void)
     clearerr(stdout);
     return vxg_fail(VXG_ERROR_IO, "cannot write to standard output: %s", strerror(errno));
 }
+
+vxg_status fail_no_memory(void)
+{
+    return vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
+}
+
+vxg_status memory_stream_open(memory_stream *self)
+{
+    *self = (memory_stream){0};
+    self->stream = open_memstream(&self->text, &self->length);
+    return self->stream ? VXG_OK : fail_no_memory();
+}
+
+char *memory_stream_close(memory_stream *self, vxg_status status)
+{
+    bool is_whole = self->stream && !ferror(self->stream);
+    is_whole &= self->stream && fclose(self->stream) == 0;
+    if (status == VXG_OK && is_whole)
+        return self->text;
+    if (status == VXG_OK)
+        fail_no_memory();
+    free(self->text);
+    return NULL;
+}

@@ -70,6 +70,20 @@ int complain(int exit_status, const char *format, ...) __attribute__((format(pri
  * typed, where a bad argument is wrong usage. */
 int report_failure(void);
 int report_refusal(void);
+vxg_status fail_no_memory(void);
+
+/* A stream that prints into a string. */
+typedef struct memory_stream {
+    FILE *stream;
+    char *text;
+    size_t length;
+} memory_stream;
+
+vxg_status memory_stream_open(memory_stream *self);
+/* Gives the string, to free. NULL if `status`, which tells how the printing went, is a failure, or
+ * if memory ran out. */
+char *memory_stream_close(memory_stream *self, vxg_status status);
+
 /* Fails, once, if anything that was printed has not reached standard output. */
 vxg_status flush_output(void);
 

@@ -11,6 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { PAUSE_MICROSECONDS = 500 };
+
 typedef struct rank_share {
     int64_t voxels_written, peak_device_bytes, peak_host_bytes;
 } rank_share;
@@ -143,8 +145,11 @@ vxg_status ranks_update(vxg_pipeline *pipeline)
 
 vxg_status ranks_commit(vxg_transaction *files)
 {
-    if (meet(EXIT_SUCCESS) != VXG_OK)
-        return vxg_last_status();
+    return meet(EXIT_SUCCESS) == VXG_OK ? ranks_commit_own(files) : vxg_last_status();
+}
+
+vxg_status ranks_commit_own(vxg_transaction *files)
+{
     pthread_mutex_lock(&committing);
     vxg_status status = vxg_transaction_commit(files);
     pthread_mutex_unlock(&committing);
@@ -163,4 +168,62 @@ void ranks_print(FILE *to)
                 share->peak_host_bytes);
     }
     fputs("]", to);
+}
+
+int ranks_count(void)
+{
+    return job.size;
+}
+
+int ranks_number(void)
+{
+    return job.rank;
+}
+
+/* MPI's own waits spin, and would take a core from the cases. */
+static void sleep_until_done(MPI_Request *request)
+{
+    for (int is_done = 0; MPI_Test(request, &is_done, MPI_STATUS_IGNORE), !is_done;)
+        usleep(PAUSE_MICROSECONDS);
+}
+
+void ranks_send(const char *text)
+{
+    MPI_Request request;
+    size_t length = text ? strlen(text) : 0;
+    MPI_Issend(text, length <= INT_MAX ? (int)length : 0, MPI_CHAR, 0, 0, MPI_COMM_WORLD, &request);
+    sleep_until_done(&request);
+}
+
+char *ranks_receive(int rank)
+{
+    MPI_Status message;
+    for (int has_come = 0; MPI_Iprobe(rank, 0, MPI_COMM_WORLD, &has_come, &message), !has_come;)
+        usleep(PAUSE_MICROSECONDS);
+    int length = 0;
+    MPI_Get_count(&message, MPI_CHAR, &length);
+    char *text = calloc((size_t)length + 1, 1);
+    if (!text) {
+        fputs("voxgraft: out of host memory\n", job.complaints);
+        ranks_abandon(EXIT_FAILURE);
+    }
+    MPI_Recv(text, length, MPI_CHAR, rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return text;
+}
+
+int ranks_sum(int value)
+{
+    MPI_Request request;
+    int sum = 0;
+    MPI_Iallreduce(&value, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, &request);
+    sleep_until_done(&request);
+    return sum;
+}
+
+int ranks_abandon(int exit_status)
+{
+    fclose(job.complaints);
+    fputs(job.complaint, stderr);
+    MPI_Abort(MPI_COMM_WORLD, exit_status);
+    return exit_status;
 }

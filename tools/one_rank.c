@@ -46,3 +46,39 @@ void ranks_print(FILE *to)
 {
     (void)to;
 }
+
+int ranks_count(void)
+{
+    return 1;
+}
+
+int ranks_number(void)
+{
+    return 0;
+}
+
+void ranks_send(const char *text)
+{
+    (void)text;
+}
+
+char *ranks_receive(int rank)
+{
+    (void)rank;
+    return NULL;
+}
+
+vxg_status ranks_commit_own(vxg_transaction *files)
+{
+    return vxg_transaction_commit(files);
+}
+
+int ranks_sum(int value)
+{
+    return value;
+}
+
+int ranks_abandon(int exit_status)
+{
+    return exit_status;
+}

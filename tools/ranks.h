@@ -27,4 +27,18 @@ vxg_status ranks_commit(vxg_transaction *files);
 /* The further members of the JSON object of --stats. */
 void ranks_print(FILE *to);
 
+/* ---- For work that each rank does by itself. In between, a rank can only give up for all. ---- */
+
+int ranks_count(void);
+int ranks_number(void);
+/* Returns once the first rank has taken the text. NULL arrives as an empty one. */
+void ranks_send(const char *text);
+/* That rank's next text, to free. */
+char *ranks_receive(int rank);
+vxg_status ranks_commit_own(vxg_transaction *files);
+/* Ends such work. All ranks get the sum. */
+int ranks_sum(int value);
+/* Ends the other ranks, if there are any, and this one with them. Else returns `exit_status`. */
+int ranks_abandon(int exit_status);
+
 #endif

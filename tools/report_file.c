@@ -21,20 +21,22 @@ vxg_status report_file_check(const char *path)
 
 vxg_status report_file_open(report_file *self, const char *path)
 {
-    *self = (report_file){.path = path};
-    self->stream = is_standard_output(path) ? stdout : open_memstream(&self->bytes, &self->count);
-    return self->stream ? VXG_OK : vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
+    *self = (report_file){.stream = stdout, .path = path};
+    if (is_standard_output(path))
+        return VXG_OK;
+    vxg_status status = memory_stream_open(&self->memory);
+    self->stream = self->memory.stream;
+    return status;
 }
 
 vxg_status report_file_close(report_file *self, vxg_transaction *files)
 {
     if (self->stream == stdout)
         return VXG_OK;
-    bool is_whole = !ferror(self->stream);
-    is_whole &= fclose(self->stream) == 0;
-    vxg_status status = is_whole
-                            ? vxg_transaction_add_bytes(files, self->path, self->bytes, self->count)
-                            : vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
-    free(self->bytes);
+    char *text = memory_stream_close(&self->memory, VXG_OK);
+    vxg_status status =
+        text ? vxg_transaction_add_bytes(files, self->path, text, self->memory.length)
+             : vxg_last_status();
+    free(text);
     return status;
 }

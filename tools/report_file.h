@@ -2,15 +2,12 @@
 #ifndef TOOLS_REPORT_FILE_H
 #define TOOLS_REPORT_FILE_H
 
-#include <voxgraft/file.h>
-
-#include <stdio.h>
+#include "command.h"
 
 typedef struct report_file {
     FILE *stream; /* to memory, or standard output */
     const char *path;
-    char *bytes;
-    size_t count;
+    memory_stream memory;
 } report_file;
 
 /* Fails if the file cannot be written. A path of NULL passes. */

@@ -1,6 +1,7 @@
 #include "runs.h"
 
 #include "command.h"
+#include "json.h"
 #include "ranks.h"
 #include "timeline.h"
 #include "watch.h"
@@ -36,7 +37,7 @@ vxg_status set_if_chosen(vxg_context *context, vxg_option setting, int64_t value
     return value ? vxg_context_set(context, setting, value) : VXG_OK;
 }
 
-static bool is_reader(const vxg_filter *filter)
+bool is_reader(const vxg_filter *filter)
 {
     return strcmp(vxg_filter_type_of(filter)->name, "read") == 0;
 }
@@ -146,7 +147,7 @@ vxg_status runs_perform(runs *self)
 {
     self->costs = calloc(self->count, sizeof *self->costs);
     if (!self->costs)
-        return vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
+        return fail_no_memory();
 
     watch_begin(self->pipeline);
     vxg_transaction *files = NULL;
@@ -165,13 +166,27 @@ vxg_status runs_perform(runs *self)
     return status;
 }
 
+/* All but the opening brace. */
 static void print_cost(const run_cost *cost, FILE *to)
 {
-    fprintf(to, "{\"ms\": %.6f", cost->milliseconds);
+    fprintf(to, "\"ms\": %.6f", cost->milliseconds);
     for (int i = 0; i < COUNTERS; i++)
         fprintf(to, ", \"%s\": %" PRId64, counters[i].key, cost->counts[i]);
     fprintf(to, ", \"peak_host_bytes\": %" PRId64, cost->peak_host_bytes);
     fprintf(to, ", \"peak_device_bytes\": %" PRId64 "}", cost->peak_device_bytes);
+}
+
+void print_case_cost(FILE *to, const char *path, const vxg_pipeline *pipeline, double milliseconds)
+{
+    run_cost cost = {milliseconds,
+                     .peak_device_bytes = vxg_pipeline_count(pipeline, VXG_PEAK_DEVICE_BYTES),
+                     .peak_host_bytes = vxg_pipeline_count(pipeline, VXG_PEAK_HOST_BYTES)};
+    for (int i = 0; i < COUNTERS; i++)
+        cost.counts[i] = vxg_pipeline_count(pipeline, counters[i].counter);
+    fputs("{\"case\": ", to);
+    print_json_path(to, path);
+    fputs(", ", to);
+    print_cost(&cost, to);
 }
 
 static void print_placement(const vxg_filter *filter, FILE *to)
@@ -188,7 +203,7 @@ void runs_print(const runs *self, FILE *to)
 {
     fputs("{\"runs\": [", to);
     for (int run = 0; run < self->count; run++) {
-        fputs(run ? ",\n  " : "\n  ", to);
+        fputs(run ? ",\n  {" : "\n  {", to);
         print_cost(&self->costs[run], to);
     }
     fputs("],\n \"filters\": [", to);

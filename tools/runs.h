@@ -20,6 +20,7 @@ struct runs {
     run_cost *costs; /* made by runs_perform; free() it */
 };
 
+bool is_reader(const vxg_filter *filter);
 /* A value of 0 leaves the default, which under MPI is the rank's share of its machine. */
 vxg_status set_if_chosen(vxg_context *context, vxg_option setting, int64_t value);
 
@@ -28,5 +29,7 @@ vxg_status set_if_chosen(vxg_context *context, vxg_option setting, int64_t value
 vxg_status runs_perform(runs *self);
 /* The JSON of --stats. */
 void runs_print(const runs *self, FILE *to);
+/* An entry of its "runs", for the one update of a case of --each. */
+void print_case_cost(FILE *to, const char *path, const vxg_pipeline *pipeline, double milliseconds);
 
 #endif

@@ -1,7 +1,5 @@
 #include "table.h"
 
-#include "json.h"
-
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -27,17 +25,24 @@ static long double cell(const vxg_column *column, int64_t row)
     }
 }
 
-void print_table_as_json(FILE *to, const vxg_column *columns)
+void add_columns(json_line *line, const vxg_column *columns)
 {
     for (const vxg_column *column = columns; column->name; column++) {
-        fprintf(to, "%s\"%s\": [", column == columns ? "{" : ", ", column->name);
+        json_line_key(line, column->name);
+        fputc('[', line->to);
         for (int64_t row = 0; row < column->rows; row++) {
-            fputs(row ? ", " : "", to);
-            print_json_number(to, cell(column, row));
+            fputs(row ? ", " : "", line->to);
+            print_json_number(line->to, cell(column, row));
         }
-        fputc(']', to);
+        fputc(']', line->to);
     }
-    fputs("}\n", to);
+}
+
+static void print_table_as_json(FILE *to, const vxg_column *columns)
+{
+    json_line line = {.to = to};
+    add_columns(&line, columns);
+    json_line_end(&line);
 }
 
 void print_table_as_csv(FILE *to, const vxg_column *columns)

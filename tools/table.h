@@ -2,12 +2,12 @@
 #ifndef TOOLS_TABLE_H
 #define TOOLS_TABLE_H
 
+#include "json.h"
+
 #include <voxgraft/voxgraft.h>
 
-#include <stdio.h>
-
-/* One JSON object on a line, with an array for each column. */
-void print_table_as_json(FILE *to, const vxg_column *columns);
+/* An array for each column. */
+void add_columns(json_line *line, const vxg_column *columns);
 /* A line of names, and a line for each row. */
 void print_table_as_csv(FILE *to, const vxg_column *columns);
 

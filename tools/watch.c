@@ -14,6 +14,7 @@ static atomic_bool interrupted;
 
 static struct {
     double start;
+    bool is_shown;
     int run, runs;
     int percent; /* as drawn; -1 while nothing is */
 } bar;
@@ -69,7 +70,8 @@ void watch_begin(vxg_pipeline *pipeline)
     bar.start = milliseconds_now();
     bar.runs = 1;
     bar.percent = -1;
-    if (isatty(STDERR_FILENO))
+    bar.is_shown = isatty(STDERR_FILENO);
+    if (bar.is_shown && pipeline)
         vxg_set_progress(pipeline, draw_progress, NULL);
 }
 
@@ -85,9 +87,21 @@ vxg_status watch_run(int run, int runs)
     return watch_status();
 }
 
+void watch_show(double fraction)
+{
+    if (bar.is_shown)
+        draw_progress(NULL, fraction);
+}
+
+void watch_clear(void)
+{
+    if (bar.percent >= 0)
+        fprintf(stderr, "\r%*s\r", BAR_WIDTH + 7, ""); /* the percentage and an echoed ^C too */
+    bar.percent = -1;
+}
+
 void watch_end(void)
 {
     watched = NULL;
-    if (bar.percent >= 0)
-        fprintf(stderr, "\r%*s\r", BAR_WIDTH + 7, ""); /* the percentage and an echoed ^C too */
+    watch_clear();
 }

@@ -30,6 +30,8 @@ typedef struct setting {
 typedef struct parser {
     vxg_pipeline *pipeline;
     const word_list *words;
+    vxg_setter *setter;
+    void *user;
     int at; /* the word in hand, which an error is blamed on */
     LIST(setting) settings;
 } parser;
@@ -121,7 +123,8 @@ static vxg_status parse_setting(parser *p, vxg_filter *filter, bool is_fed)
     if (input_number(s->key) >= 0)
         return REFUSE("%s: %s takes another filter's name after an @, not '%s'", type->name, s->key,
                       s->value);
-    return vxg_set_text(filter, s->key, s->value);
+    return p->setter ? p->setter(p->user, filter, s->key, s->value)
+                     : vxg_set_text(filter, s->key, s->value);
 }
 
 /* Passes the "!" or "," in hand. */
@@ -233,7 +236,8 @@ static vxg_status parse_pipeline(parser *p)
 }
 
 /* Adds all the filters, or none. */
-static vxg_status build(vxg_pipeline *pipeline, const word_list *words)
+static vxg_status build(vxg_pipeline *pipeline, const word_list *words, vxg_setter *setter,
+                        void *user)
 {
     if (words->list.count == 0)
         return REFUSE("the pipeline has no filters");
@@ -241,7 +245,7 @@ static vxg_status build(vxg_pipeline *pipeline, const word_list *words)
     while (vxg_filter_at(pipeline, earlier_filters))
         earlier_filters++;
 
-    parser p = {.pipeline = pipeline, .words = words};
+    parser p = {.pipeline = pipeline, .words = words, .setter = setter, .user = user};
     vxg_status status = parse_pipeline(&p);
     if (status != VXG_OK) {
         words_blame(words, p.at);
@@ -254,11 +258,12 @@ static vxg_status build(vxg_pipeline *pipeline, const word_list *words)
 }
 
 /* `status` tells how getting the words went. Frees them. */
-static vxg_status finish(vxg_pipeline *pipeline, word_list *words, vxg_status status)
+static vxg_status finish(vxg_pipeline *pipeline, word_list *words, vxg_status status,
+                         vxg_setter *setter, void *user)
 {
     bool had_error = pipeline_has_sticky_error(pipeline);
     if (status == VXG_OK)
-        status = build(pipeline, words);
+        status = build(pipeline, words, setter, user);
     /* What the pipeline has noted meanwhile lacks the word's place. */
     if (!had_error)
         vxg_pipeline_clear_error(pipeline);
@@ -268,12 +273,18 @@ static vxg_status finish(vxg_pipeline *pipeline, word_list *words, vxg_status st
 
 vxg_status vxg_parse(vxg_pipeline *pipeline, const char *pipeline_text)
 {
+    return vxg_parse_with(pipeline, pipeline_text, NULL, NULL);
+}
+
+vxg_status vxg_parse_with(vxg_pipeline *pipeline, const char *pipeline_text, vxg_setter *setter,
+                          void *user)
+{
     if (!pipeline)
-        return error_null(__func__, "pipeline");
+        return error_null("vxg_parse", "pipeline");
     word_list words = {0};
     vxg_status status =
-        pipeline_text ? words_split(&words, pipeline_text) : error_null(__func__, "text");
-    return finish(pipeline, &words, status);
+        pipeline_text ? words_split(&words, pipeline_text) : error_null("vxg_parse", "text");
+    return finish(pipeline, &words, status, setter, user);
 }
 
 static vxg_status collect(word_list *words, int count, const char *const *texts)
@@ -290,8 +301,14 @@ static vxg_status collect(word_list *words, int count, const char *const *texts)
 
 vxg_status vxg_parse_words(vxg_pipeline *pipeline, int count, const char *const *words)
 {
+    return vxg_parse_words_with(pipeline, count, words, NULL, NULL);
+}
+
+vxg_status vxg_parse_words_with(vxg_pipeline *pipeline, int count, const char *const *words,
+                                vxg_setter *setter, void *user)
+{
     if (!pipeline)
-        return error_null(__func__, "pipeline");
+        return error_null("vxg_parse_words", "pipeline");
     word_list list = {0};
-    return finish(pipeline, &list, collect(&list, count, words));
+    return finish(pipeline, &list, collect(&list, count, words), setter, user);
 }

@@ -17,6 +17,10 @@ bench-simpleitk: all
 	python3 $(srcdir)/tests/bench/beside_simpleitk.py tests/bench/bench \
 		$(srcdir)/tests/bench/cases.txt $(BENCH)
 
+EXTRA_DIST += tests/bench/jobs.py
+bench-jobs: all
+	python3 $(srcdir)/tests/bench/jobs.py ./voxgraft $(BENCH)
+
 bench-algorithms: all
 	tests/bench/bench $(srcdir)/tests/bench/algorithms.txt --size 256,256,256 $(BENCH)
 
@@ -43,7 +47,7 @@ chart:
 	python3 $(srcdir)/tests/bench/draw_chart.py $(srcdir)/docs/performance.md > chart.new
 	mv chart.new $(srcdir)/docs/performance.svg
 
-.PHONY: chart bench bench-algorithms bench-simpleitk bench-shapes bench-npp
+.PHONY: chart bench bench-algorithms bench-jobs bench-simpleitk bench-shapes bench-npp
 
 noinst_PROGRAMS += tests/bench/latency
 tests_bench_latency_SOURCES = tests/bench/latency.c tests/bench/timing.h

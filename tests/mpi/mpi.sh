@@ -139,6 +139,22 @@ library_survives_failures_and_changes() {
     test "$(ls -A)" = out.mha
 }
 
+cases_are_dealt_to_the_ranks() {
+    mkdir in
+    for size in 5 6 7 8 9; do make_input $size,$size,$size "in/a $size.mha"; done
+    echo 'read {} name=a ! statistics , @a ! write out/{stem}.nrrd compress=1' >text
+    same_as_alone 3 --device cpu --each '../in/*'
+    test "$(grep -c '"case"' stats)" = 5
+
+    echo broken >"in/a 6.mha"
+    rm "on3/out/a 9.nrrd"
+    cd on3
+    if on_ranks 2 "$VOXGRAFT-mpi" run --device cpu --each '../in/*' --skip-done -f ../text >printed 2>errors; then false; fi
+    test "$(grep -c "case '../in/a 6.mha'\|1 of 2 cases failed" errors)" = 2
+    tail -n 1 ../alone/printed | diff - printed
+    cmp "out/a 9.nrrd" "../alone/out/a 9.nrrd"
+}
+
 example_gives_each_rank_its_share() {
     mean=$("$VOXGRAFT" run --device cpu draw_shepp_logan size=32 spacing=8 origin=-124 \
         ! mean radius=1 ! statistics | sed 's/.*"mean": \([^,]*\),.*/\1/' | awk '{ printf "%.17g", $1 }')
@@ -154,6 +170,7 @@ run_test a_failure_on_one_rank_is_told_once_and_leaves_nothing
 run_test a_failure_after_the_update_replaces_nothing
 run_test wrong_usage_on_one_rank_ends_the_job
 run_test a_killed_rank_leaves_nothing
+run_test cases_are_dealt_to_the_ranks
 run_test library_survives_failures_and_changes
 run_test example_gives_each_rank_its_share
 end_tests

@@ -5,6 +5,7 @@ tests_tools_suite_LDADD = $(TEST_LDADD)
 tests_tools_suite_SOURCES = \
 	tests/tools/commands_test.c \
 	tests/tools/cone_beam_test.c \
+	tests/tools/each_test.c \
 	tests/tools/program.c tests/tools/program.h \
 	tests/tools/run_test.c
 

@@ -36,6 +36,14 @@ VXG_API vxg_status vxg_remove(vxg_filter *filter);
 /* Adds the filters of a text such as "read ct.mha ! cast f32 ! write out.mha", or of its words. */
 VXG_API vxg_status vxg_parse(vxg_pipeline *pipeline, const char *text);
 VXG_API vxg_status vxg_parse_words(vxg_pipeline *pipeline, int count, const char *const *words);
+/* The same, but `setter` is called in place of vxg_set_text for each parameter's value. It can so
+ * fill in placeholders with text that is never parsed. */
+typedef vxg_status vxg_setter(void *user, vxg_filter *filter, const char *parameter,
+                              const char *text);
+VXG_API vxg_status vxg_parse_with(vxg_pipeline *pipeline, const char *text, vxg_setter *setter,
+                                  void *user);
+VXG_API vxg_status vxg_parse_words_with(vxg_pipeline *pipeline, int count, const char *const *words,
+                                        vxg_setter *setter, void *user);
 
 /* A name is unique in its pipeline, and appears in messages. */
 VXG_API vxg_status vxg_set_name(vxg_filter *filter, const char *name);
