@@ -4,7 +4,6 @@
 
 #include "family.h"
 
-#define VXG_INLINE static inline
 #include "kernels/common/window.h"
 
 /* A box of `size` taps that starts `before` voxels ahead of each voxel of `out`. */

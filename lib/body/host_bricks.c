@@ -15,8 +15,8 @@ enum {
 };
 enum { VOXELS_FOR_A_PRIVATE_BIN = 4, JOINED_VOXELS = 1 << 14 };
 enum { ROWS_AHEAD = 2, VOXELS_AHEAD = 1024 };
-/* More would crowd the first cache with all lanes. */
-enum { FEW_TOTALS = 4 };
+/* With more bytes in a lane, all lanes would crowd the first cache. */
+enum { LIGHT_LANE = 32 };
 
 typedef struct brick_work {
     host_work *shared;
@@ -337,6 +337,14 @@ static int64_t choose_bricks(brick_work *self)
     return tasks;
 }
 
+static int choose_lanes(const host_work *work)
+{
+    int64_t bytes = work->body->totals * (int64_t)sizeof(double);
+    for (int i = 0; i < work->out_count; i++)
+        bytes += 2 * size_of(&work->out[i]) * work->out[i].components;
+    return VXG_BODY_WIDTH / (bytes > LIGHT_LANE && !work->body->reaching ? 2 : 1);
+}
+
 vxg_status host_run_bricks(host_work *work)
 {
     static const int64_t no_radius[VXG_AXES];
@@ -344,7 +352,7 @@ vxg_status host_run_bricks(host_work *work)
                        .step = {1}, .joins_rows = can_join_rows(work)};
     int64_t tasks = choose_bricks(&self);
     const int64_t *radius = self.radius;
-    self.lanes = VXG_BODY_WIDTH / (work->body->totals > FEW_TOTALS ? 2 : 1);
+    self.lanes = choose_lanes(work);
     self.lanes = self.joins_rows ? self.lanes : min_i64(self.brick[0], self.lanes);
     self.margin = in_vectors(radius[0]);
     self.window = radius[2] ? 2 * radius[2] + min_i64(6 * radius[2], self.brick[2]) : 1;
