@@ -13,7 +13,7 @@ enum {
     FEWEST_SLICES = 8,
     BRICKS_FOR_A_THREAD = 8
 };
-enum { VOXELS_FOR_A_PRIVATE_BIN = 4, JOINED_VOXELS = 1 << 14 };
+enum { VOXELS_FOR_A_PRIVATE_BIN = 2, JOINED_VOXELS = 1 << 14 };
 enum { ROWS_AHEAD = 2, VOXELS_AHEAD = 1024 };
 /* With more bytes in a lane, all lanes would crowd the first cache. */
 enum { LIGHT_LANE = 32 };
@@ -320,7 +320,7 @@ static int64_t choose_bricks(brick_work *self)
                                 size[2], 1};
     if (accumulates(own) && !own->reaching) {
         wanted[0] = size[0];
-        wanted[1] = max_i64(divide_up(4 * own->task_voxels, size[0]), own->tiling.covered[1]);
+        wanted[1] = max_i64(divide_up(8 * own->task_voxels, size[0]), own->tiling.covered[1]);
     } else if (self->joins_rows) {
         for (int64_t axis = 0, left = JOINED_VOXELS; axis < 3; left /= min_i64(size[axis++], left))
             wanted[axis] = left;

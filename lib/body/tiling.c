@@ -15,7 +15,7 @@ enum { SHORT_TEXT = 300, LONG_TEXT = 900 };
 /* Enough to fill a card to the end, and few enough for one block to merge. */
 enum { USUAL_SLOTS = 8192, MOST_REPEATS = 64 };
 /* What pays for clearing and merging the totals of a task on the host, and each of its bins. */
-enum { VOXELS_IN_A_TASK = 1 << 15, VOXELS_FOR_A_BIN = 16, FEWEST_TASKS = 16 };
+enum { VOXELS_IN_A_TASK = 1 << 14, VOXELS_FOR_A_BIN = 16, FEWEST_TASKS = 16 };
 
 int body_last_axis(const body *self)
 {
@@ -153,7 +153,7 @@ void body_lay_out_partials(body *self)
     self->task_voxels =
         max_i64(min_i64(VOXELS_FOR_A_BIN * layout->bins, voxels / FEWEST_TASKS), VOXELS_IN_A_TASK);
     self->task_chunks =
-        last == VXG_AXES - 1 ? 1 : divide_up(self->task_voxels, divide_up(voxels, chunks));
+        last == VXG_AXES - 1 ? 1 : max_i64(self->task_voxels / divide_up(voxels, chunks), 1);
     /* The bins of all rows take about as much memory as the voxels of one. */
     int64_t rows = !self->is_split ? 1
                    : !layout->bins ? chunks

@@ -31,6 +31,10 @@
 #endif
 #define VXG_BODY_INLINE static inline __attribute__((always_inline)) VXG_BODY_FAST
 #define VXG_BODY_OFFSET int64_t
+/* GCC would not inline a function that has other options than the body, nor then make vector code.
+ */
+#undef VXG_INLINE
+#define VXG_INLINE static inline __attribute__((always_inline))
 
 #include <voxgraft/body_moments.h>
 #include <voxgraft/body_sampling.h>
