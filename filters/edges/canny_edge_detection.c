@@ -4,180 +4,74 @@
  * it reaches. */
 #include "hooks.h"
 #include "labels/connectivity.h"
-#include "vectors.h"
-
-#include "kernels/edges/canny.cu.h"
 
 #include <string.h>
-#include <tgmath.h>
+#include <voxgraft/body.h>
 
-#define FOR_EACH_AXIS(axis, count)                                                                 \
-    _Pragma("GCC unroll 4") for (int axis = 0; axis < (count); axis++)
-
-#define real float
-#define real_bits uint32_t
-#define TYPED(name) name##_float
-#include "kernels/edges/canny.h"
-#undef real
-#undef real_bits
-#undef TYPED
-#define real double
-#define real_bits uint64_t
-#define TYPED(name) name##_double
-#include "kernels/edges/canny.h"
-
-#define THRESHOLDS                                                                                 \
-    {"lower_threshold",                                                                            \
-     VXG_REAL,                                                                                     \
-     0,                                                                                            \
-     "0",                                                                                          \
-     ANY_NUMBER,                                                                                   \
-     .help = "An edge goes on while its gradient, per voxel, is above this."},                     \
-    {                                                                                              \
-        "upper_threshold", VXG_REAL, 0, "0", ANY_NUMBER,                                           \
-            .help = "An edge counts if its gradient is above this somewhere."                      \
+/* A power of two that brings a magnitude between 2 and 4, so that the products of slopes neither
+ * overflow nor vanish. Inverting the bits of the exponent gives it. */
+VXG_SHARED_SOURCE(
+    units,
+    VXG_INLINE float unit_for_f32(float magnitude) {
+        uint32_t bits;
+        magnitude += 0x1p-126F;
+        memcpy(&bits, &magnitude, sizeof bits);
+        bits = ~bits & 0x7f800000;
+        memcpy(&magnitude, &bits, sizeof bits);
+        return magnitude;
     }
 
-typedef struct grading {
-    const vxg_view *smooth, *second, *grades;
-    bool has_second; /* whether the first of the two passes is done */
-    double lower, upper;
-} grading;
+    VXG_INLINE double unit_for_f64(double magnitude) {
+        uint64_t bits;
+        magnitude += 0x1p-1022;
+        memcpy(&bits, &magnitude, sizeof bits);
+        bits = ~bits & 0x7ff0000000000000;
+        memcpy(&magnitude, &bits, sizeof bits);
+        return magnitude;
+    });
 
-static bool prepare(vxg_job *job, grading *self)
-{
-    *self = (grading){.smooth = vxg_job_input(job, 0, VXG_ANY_TYPE),
-                      .grades = vxg_job_output(job, 0, VXG_U8),
-                      .lower = vxg_job_real(job, "lower_threshold"),
-                      .upper = vxg_job_real(job, "upper_threshold")};
-    if (self->smooth)
-        self->second = vxg_job_scratch(job, self->smooth->type, self->smooth->samples);
-    return self->second && self->grades;
-}
-
-/* ---- On the host ---- */
-
-enum { VOXELS_IN_A_TASK = 1 << 14 };
-
-/* With a constant number of axes, the loops are vectorised. */
-#define DEFINE_STRETCH(T)                                                                          \
-    VXG_INLINE void stretch_##T(const grading *self, int64_t first, int64_t stop, neighbours to,   \
-                                int axes)                                                          \
-    {                                                                                              \
-        const T *smooth = self->smooth->read, lower = (T)self->lower, upper = (T)self->upper;      \
-        T *second = self->second->write;                                                           \
-        uint8_t *grades = self->grades->write;                                                     \
-        if (self->has_second) {                                                                    \
-            _Pragma("omp simd") for (int64_t i = first; i < stop; i++) grades[i] =                 \
-                (uint8_t)edge_grade_##T(smooth + i, second + i, to, axes, lower, upper);           \
-        } else {                                                                                   \
-            _Pragma("omp simd") for (int64_t i = first; i < stop; i++) second[i] =                 \
-                second_derivative_##T(smooth + i, to, axes);                                       \
-        }                                                                                          \
-    }
-
-DEFINE_STRETCH(float)
-DEFINE_STRETCH(double)
-
-VECTORIZED_THROUGHOUT static void take_stretch(const grading *self, int64_t first, int64_t stop,
-                                               const neighbours *to)
-{
-    int axes = self->smooth->info->dimension;
-    if (self->smooth->type == VXG_F32 && axes == 2)
-        stretch_float(self, first, stop, *to, 2);
-    else if (self->smooth->type == VXG_F32 && axes == 3)
-        stretch_float(self, first, stop, *to, 3);
-    else if (self->smooth->type == VXG_F32)
-        stretch_float(self, first, stop, *to, VXG_AXES);
-    else if (axes <= 3)
-        stretch_double(self, first, stop, *to, 3);
-    else
-        stretch_double(self, first, stop, *to, VXG_AXES);
-}
-
-/* The voxels of a row have the same neighbours, but for the first and the last. */
-static void take_voxels(void *data, int64_t task, void *scratch)
-{
-    (void)scratch;
-    const grading *self = data;
-    const int64_t *size = self->smooth->info->size;
-    int64_t end = smaller((task + 1) * VOXELS_IN_A_TASK, self->smooth->samples);
-    int64_t index[VXG_AXES];
-    for (int64_t first = task * VOXELS_IN_A_TASK, count; first < end; first += count) {
-        if (first == task * VOXELS_IN_A_TASK || index[0] == size[0])
-            vxg_index(self->smooth, first, index);
-        neighbours to;
-        for (int64_t axis = 0, stride = 1; axis < VXG_AXES; stride *= size[axis++]) {
-            to.ahead[axis] = index[axis] + 1 < size[axis] ? stride : 0;
-            to.back[axis] = index[axis] > 0 ? -stride : 0;
+/* g' H g / |g|^2, for the gradient g and the Hessian H, or 0 without a gradient. */
+VXG_BODY(differentiate, (), {
+    real slopes[VXG_AXES], magnitude = 0, sum = 0, square = (real)1e-30;
+    FOR_AXES (i)
+        magnitude += fabs(slopes[i] = IN(0, STEP(i)) - IN(0, -STEP(i)));
+    const real unit = sizeof(real) == 4 ? unit_for_f32(magnitude) : unit_for_f64(magnitude);
+    FOR_AXES (i) {
+        const vxg_step ahead = STEP(i), back = -STEP(i);
+        slopes[i] *= unit;
+        square += slopes[i] * slopes[i];
+        sum = fma(slopes[i] * slopes[i], (IN(0, ahead) - IN(0)) + (IN(0, back) - IN(0)), sum);
+        FOR_AXES (j) {
+            if (j >= i)
+                continue;
+            const real twist = (IN(0, ahead + STEP(j)) - IN(0, ahead - STEP(j))) -
+                               (IN(0, back + STEP(j)) - IN(0, back - STEP(j)));
+            sum = fma(slopes[i] * slopes[j], twist / 2, sum);
         }
-        count = to.ahead[0] && to.back[0] ? smaller(size[0] - 1 - index[0], end - first) : 1;
-        take_stretch(self, first, first + count, &to);
-        index[0] += count;
     }
-}
+    OUT(0, sum / square);
+});
 
-static vxg_status generate_data(vxg_job *job)
-{
-    grading self;
-    if (!prepare(job, &self))
-        return vxg_job_status(job);
-    for (int pass = 0; pass < 2; pass++) {
-        self.has_second = pass;
-        vxg_job_stage(job, pass / 2.0, (pass + 1) / 2.0);
-        vxg_job_parallel(job, parts(self.smooth->samples, VOXELS_IN_A_TASK), 0, take_voxels, &self);
+/* Gives 1 on weak edges and 2 on strong ones; in1 is the second derivative. Of two neighbours with
+ * a zero between them, the nearer is on the edge, and on a tie the first. */
+VXG_BODY(grade_edges, (real lower_threshold, real upper_threshold), {
+    real slopes[VXG_AXES], magnitude = 0, rise = 0, square = 0;
+    FOR_AXES (i)
+        magnitude += fabs(slopes[i] = IN(0, STEP(i)) - IN(0, -STEP(i)));
+    const real unit = sizeof(real) == 4 ? unit_for_f32(magnitude) : unit_for_f64(magnitude);
+    int crosses = 0;
+    FOR_AXES (i) {
+        const real own = IN(1), ahead = IN(1, STEP(i)), back = IN(1, -STEP(i));
+        slopes[i] *= unit;
+        square = fma(slopes[i], slopes[i], square);
+        rise = fma(slopes[i], ahead - back, rise);
+        crosses |= ((own >= 0) & (ahead < 0) & (ahead <= -own)) | ((own >= 0) & (back < -own)) |
+                   ((own <= 0) & (ahead > 0) & (ahead >= -own)) | ((own <= 0) & (back > -own));
     }
-    return vxg_job_status(job);
-}
-
-/* ---- On the device ---- */
-
-enum { ROWS_IN_A_THREAD = 4 };
-
-static vxg_kernel *begin(vxg_job *job, const char *name, const grading *self)
-{
-    vxg_kernel *kernel = vxg_job_kernel(job, canny_cu, name);
-    vxg_define_type(kernel, "real", self->smooth->type);
-    vxg_define_type(kernel, "real_bits", self->smooth->type == VXG_F32 ? VXG_U32 : VXG_U64);
-    vxg_define_type(kernel, "coordinate",
-                    self->smooth->samples > INT32_MAX / 2 ? VXG_I64 : VXG_I32);
-    vxg_define(kernel, "AXES", self->smooth->info->dimension);
-    vxg_define(kernel, "ROWS", ROWS_IN_A_THREAD);
-    vxg_pass_struct(kernel, self->smooth->info->size, sizeof self->smooth->info->size);
-    vxg_pass_view(kernel, self->smooth);
-    vxg_pass_view(kernel, self->second);
-    return kernel;
-}
-
-static vxg_status gpu_generate_data(vxg_job *job)
-{
-    grading self;
-    if (!prepare(job, &self))
-        return vxg_job_status(job);
-    int64_t height = self.smooth->info->size[1];
-    int64_t threads = self.smooth->samples / height * parts(height, ROWS_IN_A_THREAD);
-    vxg_launch_over(begin(job, "differentiate", &self), threads);
-    vxg_kernel *kernel = begin(job, "grade_edges", &self);
-    vxg_pass_view(kernel, self.grades);
-    vxg_pass_real(kernel, self.lower);
-    vxg_pass_real(kernel, self.upper);
-    return vxg_launch_over(kernel, threads);
-}
-
-/* ---- The steps ---- */
-
-static const vxg_filter_type grade_edges = {
-    .struct_size = sizeof(vxg_filter_type),
-    .name = "grade_edges",
-    .help = "Gives 1 on the weak edges of a smooth image, and 2 on the strong ones.",
-    .inputs = 1,
-    .outputs = 1,
-    .types = VXG_FLOAT_TYPES,
-    .output_type = VXG_U8,
-    .parameters = PARAMETERS(THRESHOLDS),
-    .generate_data = generate_data,
-    .gpu_generate_data = gpu_generate_data,
-};
+    /* A central difference spans two voxels. */
+    const real strength = (crosses & (rise <= 0)) ? sqrt(square) : 0;
+    OUT(0, strength > 2 * upper_threshold * unit ? 2 : strength > 2 * lower_threshold * unit);
+});
 
 static const vxg_filter_type strong_edges = {
     .struct_size = sizeof(vxg_filter_type),
@@ -202,9 +96,12 @@ static vxg_status generate_pipeline(vxg_job *job)
     vxg_job_forward(job, "variance", smooth, "variance");
     vxg_job_forward(job, "maximum_error", smooth, "maximum_error");
 
-    vxg_filter *graded = vxg_add_type(inner, &grade_edges, smooth);
-    vxg_job_forward(job, "lower_threshold", graded, "lower_threshold");
-    vxg_job_forward(job, "upper_threshold", graded, "upper_threshold");
+    vxg_filter *second = vxg_job_add_body(
+        job, VXG_TRAVERSAL(&differentiate, .source = units, .radius = {1, 1, 1, 1}), smooth);
+    vxg_filter *graded = vxg_job_add_body(
+        job,
+        VXG_TRAVERSAL(&grade_edges, .source = units, .radius = {1, 1, 1, 1}, .output_type = VXG_U8),
+        smooth, second);
 
     vxg_filter *strong = vxg_add_type(inner, &strong_edges, graded);
     vxg_filter *edges = vxg_add_type(inner, &reached_components, graded);
@@ -220,7 +117,10 @@ const vxg_filter_type canny_edge_detection_filter = {
     .inputs = 1,
     .outputs = 1,
     .parameters =
-        PARAMETERS(THRESHOLDS,
+        PARAMETERS({"lower_threshold", VXG_REAL, 0, "0", ANY_NUMBER,
+                    .help = "An edge goes on while its gradient, per voxel, is above this."},
+                   {"upper_threshold", VXG_REAL, 0, "0", ANY_NUMBER,
+                    .help = "An edge counts if its gradient is above this somewhere."},
                    {"variance", VXG_REAL, VXG_PER_AXIS, "0", "[0, inf)",
                     .help = "That of the Gaussian that smooths first, in square millimetres."},
                    {"maximum_error", VXG_REAL, VXG_PER_AXIS, "0.01", "(0, 1)",
