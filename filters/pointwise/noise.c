@@ -1,14 +1,113 @@
-/* Seeded noise. As in ITK, an integer result is rounded to nearest and saturates. */
-#include "hooks.h"
+/* Seeded noise. Each sample draws from a stream of its own, which follows from the seed and from
+ * its place in the whole image, and from nothing else. As in ITK, an integer result is rounded to
+ * nearest and saturates. */
 #include "pixel_values.h"
 
-#include "kernels/pointwise/noise.cu.h"
+#include <voxgraft/body.h>
 
-#include <math.h>
+/* clang-format off */
+VXG_SHARED_SOURCE(random_numbers,
+/* Loops that reject are never vector code, and for one value the C library beats SLEEF. Brackets
+ * around a name call that library. */
+VXG_INLINE double logarithm(double x)
+{
+    return (log2)(x) * 0.6931471805599453;
+}
 
-#include "kernels/pointwise/noise.h"
+/* SplitMix64: Steele, Lea and Flood, "Fast splittable pseudorandom number generators", 2014. */
+VXG_INLINE uint64_t next_bits(uint64_t *stream)
+{
+    uint64_t bits = *stream += 0x9e3779b97f4a7c15ULL;
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9ULL;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebULL;
+    return bits ^ (bits >> 31);
+}
 
-enum { SAMPLES_IN_A_TASK = 4096 };
+/* Strictly between 0 and 1. */
+VXG_INLINE double next_uniform(uint64_t *stream)
+{
+    return ((double)(int64_t)(next_bits(stream) >> 12) + 0.5) * (1.0 / 4503599627370496.0);
+}
+
+VXG_INLINE uint64_t stream_of(uint64_t seed, int64_t place)
+{
+    uint64_t start = next_bits(&seed) + (uint64_t)place;
+    return next_bits(&start);
+}
+
+/* Marsaglia's polar method. With 32 bits for each coordinate, the tails reach beyond 9 sigma. */
+VXG_INLINE double next_normal(uint64_t *stream)
+{
+    double x = 0, square = 1;
+    while (square >= 1) {
+        const uint64_t bits = next_bits(stream);
+        const double y = ((double)(uint32_t)bits + 0.5) * (1.0 / 2147483648.0) - 1;
+        x = ((double)(uint32_t)(bits >> 32) + 0.5) * (1.0 / 2147483648.0) - 1;
+        square = x * x + y * y;
+    }
+    return x * sqrt(-2 * logarithm(square) / square);
+}
+
+/* Whether a count is at least so probable. By Stirling's series, arranged so that no large terms
+ * cancel. For a mean of 10 or more. */
+VXG_INLINE bool is_as_probable(double count, double mean, double probability)
+{
+    if (count == 0)
+        return logarithm(probability) <= -mean;
+    const double inverse = 1 / count, square = inverse * inverse;
+    return logarithm(probability * sqrt(6.283185307179586 * count)) <=
+           count * (log1p)((mean - count) * inverse) + (count - mean) -
+               inverse * (1.0 / 12 - square * (1.0 / 360 - square / 1260));
+}
+
+/* Hoermann, "The transformed rejection method for generating Poisson random variables", 1993. */
+VXG_INLINE double poisson_by_rejection(uint64_t *stream, double mean)
+{
+    const double b = 0.931 + 2.53 * sqrt(mean), a = -0.059 + 0.02483 * b;
+    const double squeeze = 0.9277 - 3.6224 / (b - 2), hat = 1.1239 + 1.1328 / (b - 3.4);
+    for (;;) {
+        const double u = next_uniform(stream) - 0.5, v = next_uniform(stream);
+        const double margin = 0.5 - fabs(u), count = floor((2 * a / margin + b) * u + mean + 0.43);
+        if (margin >= 0.07 && v <= squeeze)
+            return count;
+        if (count >= 0 && is_as_probable(count, mean, v * hat / (a / (margin * margin) + b)))
+            return count;
+    }
+}
+
+VXG_INLINE double poisson_by_inversion(uint64_t *stream, double mean)
+{
+    double left = next_uniform(stream), probability = exp(-mean);
+    int count = 0;
+    while (left > probability && probability > 0) {
+        left -= probability;
+        probability *= mean / ++count;
+    }
+    return count;
+});
+/* clang-format on */
+
+VXG_BODY(add_gaussian_noise, (int64_t seed, double mean, double standard_deviation, bool rounds), {
+    uint64_t stream = stream_of(
+        seed, INDEX(0) + SIZE(0) * (INDEX(1) + SIZE(1) * (INDEX(2) + SIZE(2) * INDEX(3))));
+    const double noisy = IN(0) + mean + standard_deviation * next_normal(&stream);
+    OUT(0, rounds ? floor(noisy + 0.5) : noisy);
+});
+
+VXG_BODY(add_shot_noise, (int64_t seed, double scale, bool rounds), {
+    uint64_t stream = stream_of(
+        seed, INDEX(0) + SIZE(0) * (INDEX(1) + SIZE(1) * (INDEX(2) + SIZE(2) * INDEX(3))));
+    const double mean = IN(0) * scale;
+    /* Beyond the first bound, the noise is lost in round-off. A NaN passes there too. */
+    const double noisy = !(mean < 1e32) ? IN(0)
+                         : mean <= 0    ? 0
+                         : mean < 10    ? poisson_by_inversion(&stream, mean) / scale
+                                        : poisson_by_rejection(&stream, mean) / scale;
+    OUT(0, rounds ? floor(noisy + 0.5) : noisy);
+});
+
+#define NOISE(body)                                                                                \
+    VXG_TRAVERSAL(body, .source = random_numbers, .real = VXG_F64, .components = VXG_EACH_COMPONENT)
 
 #define SEED                                                                                       \
     {                                                                                              \
@@ -16,84 +115,15 @@ enum { SAMPLES_IN_A_TASK = 4096 };
             .help = "Each seed gives its own noise, every time."                                   \
     }
 
-typedef struct noising {
-    noise drawn;
-    bool is_shot;
-    const vxg_view *in, *out;
-} noising;
-
-static void place_piece(noise *drawn, const vxg_view *piece)
+static vxg_status choose_rounding(vxg_job *job)
 {
-    int64_t stride = 1;
-    drawn->run = 1;
-    for (int axis = 0; axis < VXG_AXES; axis++) {
-        int64_t samples = axis == 0 ? piece->info->components : 1;
-        drawn->size[axis] = piece->region.size[axis] * samples;
-        drawn->stride[axis] = stride;
-        drawn->first += piece->region.index[axis] * samples * stride;
-        if (drawn->run == stride)
-            drawn->run *= drawn->size[axis];
-        stride *= piece->info->size[axis] * samples;
-    }
-}
-
-static bool prepare(vxg_job *job, noising *self)
-{
-    self->in = vxg_job_input(job, 0, VXG_ANY_TYPE);
-    self->out = vxg_job_output(job, 0, VXG_ANY_TYPE);
-    if (!self->in || !self->out)
-        return false;
-    self->drawn.seed = (uint64_t)vxg_job_integer(job, "seed");
-    if (self->is_shot) {
-        self->drawn.scale = vxg_job_real(job, "scale");
-    } else {
-        self->drawn.mean = vxg_job_real(job, "mean");
-        self->drawn.standard_deviation = vxg_job_real(job, "standard_deviation");
-    }
-    place_piece(&self->drawn, self->out);
-    return true;
-}
-
-static void add_noise_to_samples(void *data, int64_t task, void *scratch)
-{
-    const noising *self = data;
-    double *values = scratch;
-    int64_t first = task * SAMPLES_IN_A_TASK,
-            count = smaller(SAMPLES_IN_A_TASK, self->out->samples - first);
-    bool rounds = vxg_type_is_integer(self->out->type);
-    vxg_load(self->in, first, count, VXG_F64, values);
-    for (int64_t i = 0; i < count; i++) {
-        double noisy = self->is_shot ? with_shot_noise(&self->drawn, first + i, values[i])
-                                     : with_gaussian_noise(&self->drawn, first + i, values[i]);
-        values[i] = rounds ? floor(noisy + 0.5) : noisy;
-    }
-    vxg_store(self->out, first, count, VXG_F64, values);
-}
-
-static vxg_status add_noise(vxg_job *job, noising *self)
-{
-    if (!prepare(job, self))
-        return vxg_job_status(job);
-    if (!vxg_job_on_device(job))
-        return vxg_job_parallel(job, parts(self->out->samples, SAMPLES_IN_A_TASK),
-                                SAMPLES_IN_A_TASK * sizeof(double), add_noise_to_samples, self);
-    vxg_kernel *kernel = vxg_job_kernel(job, noise_cu, "add_noise");
-    vxg_define(kernel, "IS_SHOT", self->is_shot);
-    vxg_pass_input(kernel, self->in);
-    vxg_pass_output(kernel, self->out);
-    vxg_pass_integer(kernel, self->out->samples);
-    vxg_pass_struct(kernel, &self->drawn, sizeof self->drawn);
-    return vxg_launch_over(kernel, self->out->samples);
+    return vxg_job_set_value(job, "rounds", vxg_type_is_integer(vxg_job_input_info(job, 0)->type));
 }
 
 static vxg_status check_mean(vxg_job *job)
 {
+    choose_rounding(job);
     return check_for_both_parts(job, "mean");
-}
-
-static vxg_status add_gaussian_noise(vxg_job *job)
-{
-    return add_noise(job, &(noising){.is_shot = false});
 }
 
 const vxg_filter_type additive_gaussian_noise_filter = {
@@ -102,22 +132,15 @@ const vxg_filter_type additive_gaussian_noise_filter = {
     .help = "Adds Gaussian noise.",
     .inputs = 1,
     .outputs = 1,
-    .flags = VXG_VECTORS | VXG_FUSES,
+    .flags = VXG_VECTORS,
     .parameters = PARAMETERS(
         {"standard_deviation", VXG_REAL, 0, "1", "[0, inf)", .help = "That of the noise."},
         {"mean", VXG_REAL, 0, "0", "(-inf, inf)", .help = "That of the noise."}, SEED),
     .generate_output_information = check_mean,
-    .generate_input_requested_region = request_the_piece,
-    .generate_data = add_gaussian_noise,
-    .gpu_generate_data = add_gaussian_noise,
+    .traversal = NOISE(&add_gaussian_noise),
     .example = "standard_deviation=5 seed=1",
     .tolerance = 1e-7,
 };
-
-static vxg_status add_shot_noise(vxg_job *job)
-{
-    return add_noise(job, &(noising){.is_shot = true});
-}
 
 const vxg_filter_type shot_noise_filter = {
     .struct_size = sizeof(vxg_filter_type),
@@ -125,12 +148,11 @@ const vxg_filter_type shot_noise_filter = {
     .help = "Replaces each value by a Poisson count with that mean. Negative values give 0.",
     .inputs = 1,
     .outputs = 1,
-    .flags = VXG_VECTORS | VXG_REFUSES_COMPLEX | VXG_FUSES,
+    .flags = VXG_VECTORS | VXG_REFUSES_COMPLEX,
     .parameters = PARAMETERS({"scale", VXG_REAL, 0, "1", "(0, inf)",
                               .help = "Counts to a unit of the image; more give less noise."},
                              SEED),
-    .generate_input_requested_region = request_the_piece,
-    .generate_data = add_shot_noise,
-    .gpu_generate_data = add_shot_noise,
+    .generate_output_information = choose_rounding,
+    .traversal = NOISE(&add_shot_noise),
     .example = "scale=0.5 seed=1",
 };
