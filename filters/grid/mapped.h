@@ -12,10 +12,10 @@ vxg_status mapped_keep_in_place(vxg_job *job);
 
 vxg_hook mapped_request, mapped_copy;
 
-#define MAPPED_STATE                                                                               \
+#define MAPPED_FILTER                                                                              \
     .struct_size = sizeof(vxg_filter_type), .inputs = 1, .outputs = 1,                             \
     .flags = VXG_VECTORS | VXG_REPEATABLE, .generate_input_requested_region = mapped_request,      \
-    .state_size = sizeof(index_map)
-#define MAPPED_FILTER MAPPED_STATE, .generate_data = mapped_copy, .gpu_generate_data = mapped_copy
+    .state_size = sizeof(index_map), .generate_data = mapped_copy,                                 \
+    .gpu_generate_data = mapped_copy
 
 #endif

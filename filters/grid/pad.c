@@ -2,10 +2,7 @@
 #include "mapped.h"
 #include "pixel_values.h"
 
-#include "kernels/grid/mirror_decay.cu.h"
-#include "kernels/grid/mirror_decay.h"
-
-enum { SAMPLES_IN_A_TASK = 1 << 14 };
+#include <voxgraft/body.h>
 
 #define PAD_BOUNDS                                                                                 \
     {"pad_lower_bound", VXG_INTEGER,                                                               \
@@ -82,74 +79,66 @@ static vxg_status describe_mirror_pad(vxg_job *job)
     return describe_pad(job, VXG_BORDER_MIRROR);
 }
 
-typedef struct fading {
-    mirror_decay decay;
-    const vxg_view *in, *out;
-} fading;
+static const vxg_filter_type reflections = {
+    MAPPED_FILTER,
+    .name = "mirror_pad",
+    .help = "Pads with plain reflections.",
+    .parameters = PARAMETERS(PAD_BOUNDS),
+    .generate_output_information = describe_mirror_pad,
+};
 
-/* Makes the plain reflections and prepares their fading. False after a failure. */
-static bool reflect(vxg_job *job, fading *work)
-{
-    const index_map *map = vxg_job_state(job);
-    work->in = vxg_job_input(job, 0, VXG_ANY_TYPE);
-    work->out = vxg_job_output(job, 0, VXG_ANY_TYPE);
-    if (strided_copy(job, map, work->in, work->out, vxg_job_region(job)) != VXG_OK)
-        return false;
-    work->decay = (mirror_decay){plan_copy(map, work->in, work->out, vxg_job_region(job)),
-                                 work->in->info->components, vxg_job_real(job, "decay_base")};
-    return true;
-}
+/* The base to the power of half the city-block distance from a voxel to the one that it shows. */
+VXG_BODY(decay, (const int64_t *pad_lower_bound, const int64_t *pad_upper_bound, double decay_base),
+         {
+             int64_t distance = 0;
+             FOR_AXES (axis) {
+                 const int64_t index = INDEX(axis) - pad_lower_bound[axis];
+                 const int64_t shown =
+                     vxg_border_index(VXG_BORDER_MIRROR, index,
+                                      SIZE(axis) - pad_lower_bound[axis] - pad_upper_bound[axis]);
+                 distance += ((index < shown ? shown - index : index - shown) + 1) / 2;
+             }
+             /* Squaring gives the same bits on every processor, which pow does not. */
+             double factor = 1;
+             for (double power = decay_base; distance > 0; distance /= 2, power *= power)
+                 factor *= distance % 2 ? power : 1;
+             OUT(0, factor);
+         });
 
-static void fade_samples(void *data, int64_t task, void *scratch)
-{
-    (void)scratch;
-    const fading *work = data;
-    int64_t first = task * SAMPLES_IN_A_TASK, source = 0;
-    for (int64_t i = first; i < smaller(first + SAMPLES_IN_A_TASK, work->out->samples); i++) {
-        double factor = decay_factor(&work->decay, i, &source), value = 0;
-        if (factor == 1)
-            continue;
-        vxg_load(work->in, source, 1, VXG_F64, &value);
-        value *= factor;
-        vxg_store(work->out, i, 1, VXG_F64, &value);
-    }
-}
+static const vxg_filter_type fade = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "fade",
+    .help = "Multiplies by in1, and keeps every bit where that is 1.",
+    .inputs = 2,
+    .outputs = 1,
+    .flags = VXG_VECTORS | VXG_MIXED_TYPES,
+    .expression = "b == 1 ? a : output(f64(a) * b)",
+};
 
-static vxg_status mirror_on_host(vxg_job *job)
+static vxg_status build_mirror_pad(vxg_job *job)
 {
-    fading work;
+    vxg_filter *padded = vxg_add_type(vxg_job_pipeline(job), &reflections, vxg_job_source(job, 0));
+    vxg_job_forward(job, "pad_lower_bound", padded, "pad_lower_bound");
+    vxg_job_forward(job, "pad_upper_bound", padded, "pad_upper_bound");
     if (vxg_job_real(job, "decay_base") == 1)
-        return mapped_copy(job);
-    if (!reflect(job, &work))
-        return vxg_job_status(job);
-    return vxg_job_parallel(job, parts(work.out->samples, SAMPLES_IN_A_TASK), 0, fade_samples,
-                            &work);
-}
-
-static vxg_status mirror_on_device(vxg_job *job)
-{
-    fading work;
-    if (vxg_job_real(job, "decay_base") == 1)
-        return mapped_copy(job);
-    if (!reflect(job, &work))
-        return vxg_job_status(job);
-    vxg_kernel *kernel = vxg_job_kernel(job, mirror_decay_cu, "fade");
-    vxg_pass_view(kernel, work.in);
-    vxg_pass_view(kernel, work.out);
-    vxg_pass_integer(kernel, work.out->samples);
-    vxg_pass_struct(kernel, &work.decay, sizeof work.decay);
-    return vxg_launch_over(kernel, work.out->samples);
+        return vxg_graft(job, 0, padded, 0);
+    vxg_filter *factors =
+        vxg_job_add_body(job, VXG_TRAVERSAL(&decay, .output_type = VXG_F64), padded);
+    vxg_filter *faded = vxg_add_type(vxg_job_pipeline(job), &fade, padded);
+    vxg_connect(faded, 1, factors, 0);
+    return vxg_graft(job, 0, faded, 0);
 }
 
 const vxg_filter_type mirror_pad_filter = {
-    MAPPED_STATE,
+    .struct_size = sizeof(vxg_filter_type),
+    .inputs = 1,
+    .outputs = 1,
+    .flags = VXG_VECTORS,
     .name = "mirror_pad",
     .help = "Pads with reflections of the image, which repeat its edge voxels.",
     .parameters =
         PARAMETERS(PAD_BOUNDS, {"decay_base", VXG_REAL, 0, "1", "(0, 1]",
                                 .help = "The factor by which reflections fade at each voxel."}),
-    .generate_output_information = describe_mirror_pad,
-    .generate_data = mirror_on_host,
-    .gpu_generate_data = mirror_on_device,
+    .generate_pipeline = build_mirror_pad,
     .example = "pad_lower_bound=1,2,3 pad_upper_bound=3,0,1",
 };

@@ -48,8 +48,8 @@ static int64_t stride_of(const vxg_view *view, int axis)
     return stride;
 }
 
-copy_plan plan_copy(const index_map *map, const vxg_view *in, const vxg_view *out,
-                    const vxg_region *part)
+static copy_plan plan_copy(const index_map *map, const vxg_view *in, const vxg_view *out,
+                           const vxg_region *part)
 {
     copy_plan plan = {.to_offset = vxg_offset(out, part->index)};
     for (int axis = 0; axis < VXG_AXES; axis++) {

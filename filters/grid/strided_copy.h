@@ -18,9 +18,6 @@ index_map index_map_identity(void);
 /* The box of the input that a part of the output shows. */
 vxg_region index_map_source(const index_map *map, const vxg_region *part, const vxg_info *input);
 
-copy_plan plan_copy(const index_map *map, const vxg_view *in, const vxg_view *out,
-                    const vxg_region *part);
-
 /* Fills `part` of the view `out`. Without `in`, it is filled with the map's constant. */
 typedef vxg_status strided_copier(vxg_job *job, const index_map *map, const vxg_view *in,
                                   const vxg_view *out, const vxg_region *part);
