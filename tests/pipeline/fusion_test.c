@@ -43,11 +43,11 @@ END_TEST
 
 START_TEST(a_measurement_needs_no_image_of_its_inputs)
 {
-    vxg_image *source = random_image(shape_info(VXG_U8, "1000"), 1);
+    vxg_image *source = random_image(shape_info(VXG_U8, "100000"), 1);
     vxg_filter *last = BUILD("cast f32 ! shift_scale shift=2 ! compare in1=@in0", source);
     ck_assert(updated_measurement(last, "rmse") == 2);
-    ck_assert_int_eq(steps_of(last), 2);
-    ck_assert_int_lt(bytes_held(), 4000);
+    ck_assert_int_eq(steps_of(last), 1);
+    ck_assert_int_lt(bytes_held(), 400000);
 }
 END_TEST
 

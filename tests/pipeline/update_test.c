@@ -178,7 +178,7 @@ START_TEST(a_parameter_follows_a_measurement_until_it_is_set)
                              "@a ! shift_scale scale=@far.maximum_absolute",
                              source, IMAGE(VXG_F32, "2", 4, 4));
     assert_values(updated_output(last), 8, 12);
-    ck_assert_int_eq(counted(last, VXG_FILTERS_RUN), 4);
+    ck_assert_int_eq(counted(last, VXG_FILTERS_RUN), 3);
     ck_assert_int_eq(filters_run_by(last), 0);
     ((float *)vxg_image_edit(source, VXG_F32))[1] = 6;
     assert_values(updated_output(last), 12, 21);
