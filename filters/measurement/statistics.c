@@ -106,14 +106,3 @@ const vxg_filter_type statistics_filter = {
     .generate_pipeline = generate_pipeline,
     .tolerance = 1e-12,
 };
-
-/* Reading the image is the cost, so the other sums come free. */
-const vxg_filter_type minimum_maximum_filter = {
-    .struct_size = sizeof(vxg_filter_type),
-    .name = "minimum_maximum",
-    .help = "Measures the lowest and the highest value.",
-    .inputs = 1,
-    .flags = VXG_VECTORS | VXG_REFUSES_COMPLEX,
-    .measurements = (const char *const[]){"minimum", "maximum", NULL},
-    .generate_pipeline = generate_pipeline,
-};
