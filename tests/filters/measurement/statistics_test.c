@@ -84,6 +84,23 @@ START_TEST(a_large_mean_spoils_nothing)
 }
 END_TEST
 
+START_TEST(what_fits_does_not_overflow)
+{
+    require_statistics(BUILD("statistics", IMAGE(VXG_F64, "3", 2e200, -1e200, 5e200)), 1e-15,
+                       (double[]){-1e200, 5e200, 2e200, 3e200, INFINITY, 6e200});
+    require_statistics(BUILD("statistics", IMAGE(VXG_F64, "4", 1, 0, 2e154, 0)), 1e-15,
+                       (double[]){0, 2e154, 5e153, 1e154, 1e308, 2e154});
+    require_statistics(BUILD("statistics", IMAGE(VXG_F64, "3", 1.2e308, 1.4e308, 1.6e308)), 1e-15,
+                       (double[]){1.2e308, 1.6e308, 1.4e308, 2e307, INFINITY, INFINITY});
+    require_statistics(BUILD("statistics", IMAGE(VXG_F64, "4", 1e308, -1e308, 1e308, -1e308)),
+                       1e-15, (double[]){-1e308, 1e308, 0, 1e308 * sqrt(4.0 / 3), INFINITY, 0});
+    require_statistics(BUILD("statistics", IMAGE(VXG_F64, "3", 1e200, NAN, -1e200)), 0,
+                       (double[]){-1e200, 1e200, NAN, NAN, NAN, NAN});
+    require_agreement_with_two_passes(
+        random_image_between(shape_info(VXG_F64, "301x211"), 1, 1e165, 1e165 + 1e154), 1e-12);
+}
+END_TEST
+
 START_TEST(threads_and_fusion_change_no_bit)
 {
     vxg_image *in = random_image(shape_info(VXG_F32, "401x307"), 1);
@@ -113,6 +130,7 @@ TESTS(statistics)
     ADD_FOR_DEVICES(only_the_extremes_skip_nans);
     ADD_FOR_DEVICES(covers_every_sample_of_any_size);
     ADD_FOR_DEVICES(a_large_mean_spoils_nothing);
+    ADD_FOR_DEVICES(what_fits_does_not_overflow);
     ADD_FOR_DEVICES(threads_and_fusion_change_no_bit);
     ADD_ON(test_is_full() ? "cpu cuda" : "cuda", counts_beyond_32_bits, 1);
 }
