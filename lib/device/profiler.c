@@ -18,7 +18,8 @@ bool profiler_is_absent(void)
 
 bool profiler_begin(const char *name)
 {
-    return !(is_absent = nvtxRangePushA(name) < 0);
+    is_absent = nvtxRangePushA(name) < 0;
+    return !is_absent;
 }
 
 void profiler_end(void)
