@@ -25,7 +25,7 @@ HERE = Path(__file__).resolve().parent
 PROJECT = HERE / "project" if (HERE / "project").is_dir() else HERE.parent
 VERSION = re.findall(r"AC_INIT\(\[\w+\], \[(.+?)\]", (PROJECT / "configure.ac").read_text())[0]
 NAME = f"voxgraft-{VERSION}"
-SONAME, DICOM_MODULE = "libvoxgraft.so.0", "voxgraft-dicom.so"
+SONAME = "libvoxgraft.so.0"
 
 METADATA = f"""Metadata-Version: 2.4
 Name: voxgraft
@@ -91,8 +91,8 @@ def assemble(package: Path, library: Path) -> None:
     binaries = package / "lib"
     binaries.mkdir()
     shutil.copyfile(library, binaries / SONAME)
-    if (library.parent / DICOM_MODULE).exists():
-        shutil.copyfile(library.parent / DICOM_MODULE, binaries / DICOM_MODULE)
+    for module in library.parent.glob("voxgraft-*.so"):
+        shutil.copyfile(module, binaries / module.name)
     compiler = [*shlex.split(os.environ.get("CC", "cc")), "-shared", "-fPIC", "-O2"]
     headers = f"-I{PROJECT}/lib", f"-I{PROJECT}/lib/include"
     run(*compiler, *headers, *sorted(HERE.glob("*.c")), "-o", "native.so", folder=binaries)

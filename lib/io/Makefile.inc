@@ -16,9 +16,11 @@ lib_libengine_la_SOURCES += \
 	lib/io/file.c \
 	lib/io/format.h lib/io/formats.c \
 	lib/io/grid.c lib/io/grid.h \
+	lib/io/hdf5/file.c lib/io/hdf5/file.h lib/io/hdf5/module.h \
 	lib/io/input.c lib/io/input.h \
 	lib/io/locks.c lib/io/locks.h \
 	lib/io/metaimage.c \
+	lib/io/modules.c lib/io/modules.h \
 	lib/io/npy.c \
 	lib/io/nrrd.c \
 	lib/io/output.c lib/io/output.h \
@@ -54,6 +56,18 @@ lib_libengine_la_SOURCES += \
 	lib/io/tiff_write.c lib/io/tiff_write.h
 endif
 
+# Modules are built beside the library, which looks for them there.
+pkglib_LTLIBRARIES =
+
+if HAVE_HDF5
+pkglib_LTLIBRARIES += voxgraft-hdf5.la
+voxgraft_hdf5_la_SOURCES = lib/io/hdf5/module.c
+voxgraft_hdf5_la_CPPFLAGS = $(ENGINE_CPPFLAGS) $(HDF5_CFLAGS)
+voxgraft_hdf5_la_CFLAGS = $(LIBRARY_CFLAGS)
+voxgraft_hdf5_la_LIBADD = $(HDF5_LIBS)
+voxgraft_hdf5_la_LDFLAGS = -module -avoid-version
+endif
+
 if HAVE_DICOM
 lib_libengine_la_SOURCES += \
 	lib/io/dicom/dicom.c \
@@ -61,8 +75,7 @@ lib_libengine_la_SOURCES += \
 	lib/io/dicom/isolation.c lib/io/dicom/isolation.h \
 	lib/io/dicom/loader.c lib/io/dicom/loader.h
 
-# Built beside the library, which looks for it there.
-pkglib_LTLIBRARIES = voxgraft-dicom.la
+pkglib_LTLIBRARIES += voxgraft-dicom.la
 voxgraft_dicom_la_SOURCES = lib/io/dicom/module.cpp lib/io/dicom/module.h
 voxgraft_dicom_la_CPPFLAGS = $(ENGINE_CPPFLAGS) $(GDCM_CFLAGS)
 voxgraft_dicom_la_CXXFLAGS = $(GDCM_CXXFLAGS) -fvisibility=hidden

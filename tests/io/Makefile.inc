@@ -8,6 +8,7 @@ tests_io_suite_SOURCES = \
 	tests/io/dicom_test.c \
 	tests/io/filters_test.c \
 	tests/io/fixture.c tests/io/fixture.h \
+	tests/io/hdf5_test.c \
 	tests/io/headers_test.c \
 	tests/io/nifti_test.c \
 	tests/io/permissions_test.c \
