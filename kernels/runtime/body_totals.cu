@@ -1,6 +1,17 @@
+// For a REQUIRE in a finish. The first body that fails is the one to report.
+struct finish_failure {
+    unsigned long long *cell, finish;
+    template <uint32_t MESSAGE> VXG_INLINE void require(bool holds) const
+    {
+        if (!holds && atomicCAS(cell, 0, finish) == 0)
+            cell[1] = MESSAGE;
+    }
+};
+
 // One block merges the slots of totals, in a fixed order, and makes the measurements.
 __global__ void finish(const body_partials &layout, const vxg_parameters &parameters,
-                       const uint64_t *partials, double *measurements)
+                       int64_t identity, uint64_t *failure, const uint64_t *partials,
+                       double *measurements)
 {
     __shared__ double merged[vxg_at_least_one(BODY_TOTALS)];
     double totals[vxg_at_least_one(BODY_TOTALS)];
@@ -21,5 +32,6 @@ __global__ void finish(const body_partials &layout, const vxg_parameters &parame
         return;
     for (int total = BODY_FIRST_MOMENTS; total < BODY_FIRST_SUM; total += VXG_BODY_WORDS)
         vxg_body_finish_moments(merged + total);
-    vxg_call_finish(merged, measurements, parameters);
+    vxg_call_finish(finish_failure{(unsigned long long *)failure, (unsigned long long)identity},
+                    merged, measurements, parameters);
 }

@@ -392,10 +392,11 @@ static vxg_status launch_finish(body_call *self, const vxg_view *measurements)
     set(self, "IN_REGISTERS", 0);
     TRY(add_parameters(self, &own->finish, VXG_F64));
     if (own->finish.body)
-        write_function(self, own->finish.body, "Voxel");
+        write_function(self, own->finish.body, "Voxel vxg_voxel_");
     write_parameter_struct(self);
-    text_add(&self->function, "VXG_INLINE void vxg_call_finish(const double *totals, double "
-                              "*measurements, const vxg_parameters &given) {");
+    text_add(&self->function,
+             "template <class Failure> VXG_INLINE void vxg_call_finish(Failure failure, "
+             "const double *totals, double *measurements, const vxg_parameters &given) {");
     for (int i = 0; i < filter_measurement_count(filter); i++) {
         if (own->finish.body)
             text_printf(&self->function, " measurements[%d] = 0;", i);
@@ -404,14 +405,20 @@ static vxg_status launch_finish(body_call *self, const vxg_view *measurements)
                         body_measured_total(own, filter, i));
     }
     if (own->finish.body)
-        text_printf(&self->function, " vxg_function(0%s);", text_string(&self->call));
+        text_printf(&self->function, " vxg_function(failure%s);", text_string(&self->call));
     text_add(&self->function, " }\n");
 
+    void *cell = NULL;
+    if (own->finish.can_fail)
+        TRY(failure_cell(self->run->job, &cell));
     vxg_kernel *kernel = begin_kernel(self, body_totals_cu, "finish", VXG_F64, false);
     vxg_pass_struct(kernel, &own->partials, sizeof own->partials);
     vxg_pass_struct(kernel, self->parameters, (size_t)self->words * sizeof *self->parameters);
-    if (kernel)
+    vxg_pass_integer(kernel, (intptr_t)own->finish.body);
+    if (kernel) {
+        kernel_pass_pointer(kernel, cell, VXG_U64, true);
         kernel_pass_pointer(kernel, self->run->partials, VXG_U64, false);
+    }
     vxg_pass_view(kernel, measurements);
     return vxg_launch(kernel, (int64_t[3]){1}, (int[3]){BODY_MERGE_THREADS}, 0);
 }

@@ -47,12 +47,22 @@ vxg_status failure_cell(vxg_job *job, void **memory)
     return image_acquire(top->failure.cell, job->queue, ON_DEVICE, TO_READ, memory);
 }
 
+/* The filter's body or finish at that address, or NULL. */
+static const vxg_body *body_at(const vxg_filter *filter, uint64_t address)
+{
+    const body *own = filter->body;
+    return !own                                     ? NULL
+           : (uintptr_t)own->source.body == address ? own->source.body
+           : (uintptr_t)own->finish.body == address ? own->finish.body
+                                                    : NULL;
+}
+
 static const vxg_filter *find_runner(const vxg_pipeline *pipeline, uint64_t address)
 {
     for (int i = 0; pipeline && i < pipeline->filters.count; i++) {
         const vxg_filter *filter = pipeline->filters.items[i],
                          *inner = find_runner(filter->inner, address);
-        if (inner || (filter->body && (uintptr_t)filter->body->source.body == address))
+        if (inner || body_at(filter, address))
             return inner ? inner : filter;
     }
     return NULL;
@@ -70,7 +80,7 @@ vxg_status failure_check(vxg_pipeline *top)
         return words[0] ? vxg_fail(VXG_ERROR_ARGUMENT, "a REQUIRE of a body does not hold")
                         : VXG_OK;
     text message = {0};
-    source_add_message(&message, runner->body->source.body, (uint32_t)words[1]);
+    source_add_message(&message, body_at(runner, words[0]), (uint32_t)words[1]);
     vxg_fail(VXG_ERROR_ARGUMENT, "%s", text_string(&message));
     text_free(&message);
     /* No hook is running that would name the filters around an iterative one. */

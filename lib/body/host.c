@@ -359,7 +359,8 @@ static vxg_status finish(vxg_job *job, double *totals, double *measurements)
         measurements[i] = self->finish.body ? 0 : totals[body_measured_total(self, filter, i)];
     if (!self->finish.body)
         return VXG_OK;
-    vxg_body_row row = {0};
+    const char *failure = NULL;
+    vxg_body_row row = {.failures = &failure};
     vxg_status status = body_bind_values(job, filter, &self->finish, VXG_F64, row.values);
     for (int i = 0; status == VXG_OK && i < self->finish.count; i++) {
         const declared *one = &self->finish.parameters[i];
@@ -374,7 +375,7 @@ static vxg_status finish(vxg_job *job, double *totals, double *measurements)
     if (status == VXG_OK)
         self->finish.body->f64[0](&row);
     body_free_values(self, &self->finish, row.values);
-    return status;
+    return failure ? vxg_fail(VXG_ERROR_ARGUMENT, "%s", failure) : status;
 }
 
 static void store_bins(const body_run *run, const vxg_view *bins)

@@ -333,7 +333,7 @@ vxg_status body_end_information(vxg_filter *filter)
                        .generate_pipeline = is_split ? body_split : NULL,
                        .fuses = !has_fast_path || (type->flags & VXG_FUSES),
                        .is_repeatable = !type->gpu_generate_data || (type->flags & VXG_REPEATABLE),
-                       .fails_late = self->source.can_fail};
+                       .fails_late = self->source.can_fail || self->finish.can_fail};
     if (is_split)
         cache_drop_results(filter);
     return VXG_OK;

@@ -94,6 +94,23 @@ START_TEST(a_requirement_fails_the_update_before_any_file_is_written)
 }
 END_TEST
 
+VXG_BODY(count_positive, (vxg_sum count), { SUM(count, IN(0) > 0); });
+VXG_FINISH(demand_some, (double count, double *share), {
+    REQUIRE(count > 0, "no voxel is positive");
+    *share = 1 / count;
+});
+REGISTER(toy_share, .inputs = 1, MEASUREMENTS("share"),
+         .traversal = VXG_TRAVERSAL(&count_positive, &demand_some))
+
+START_TEST(a_finish_can_require_too)
+{
+    assert_fails(TRY_RUN("toy_share", IMAGE(VXG_F32, "2", 0, -1)), VXG_ERROR_ARGUMENT,
+                 "toy_share: no voxel is positive");
+    ck_assert_double_eq(updated_measurement(BUILD("toy_share", IMAGE(VXG_F32, "2", 3, 1)), "share"),
+                        0.5);
+}
+END_TEST
+
 VXG_BODY(weigh, (), { ADD_TO_BIN(0, IN(0)); });
 REGISTER(toy_heavy, .inputs = 1, .outputs = 1,
          .traversal = VXG_TRAVERSAL(&weigh, .bins = 1, .largest_weight = 8))
@@ -113,5 +130,6 @@ TESTS(faults)
     ADD_ON("sim cuda", what_only_the_kernels_compiler_refuses_names_its_line, 1);
     ADD(a_parameter_that_the_filter_lacks_is_named);
     ADD_FOR_DEVICES(a_requirement_fails_the_update_before_any_file_is_written);
+    ADD_FOR_DEVICES(a_finish_can_require_too);
     ADD_ON("cpu sim cuda", a_weight_that_could_overflow_is_refused, 2);
 }

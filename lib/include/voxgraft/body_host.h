@@ -329,6 +329,7 @@ VXG_BODY_INLINE void vxg_body_add_to_bin(const vxg_body_row *row, int lane, int6
     static VXG_BODY_PLAIN void name##_f64(const vxg_body_row *vxg_row)                             \
     {                                                                                              \
         VXG_BODY_EXACT typedef double real __attribute__((unused));                                \
+        const int vxg_lane __attribute__((unused)) = 0;                                            \
         VXG_BODY_DECLARE_ALL parameters __VA_ARGS__                                                \
     }                                                                                              \
     static const vxg_body name = {#name, parameter_text, text, __FILE__, __LINE__,                 \
