@@ -98,7 +98,7 @@ static vxg_status fetch(const vxg_job *job, const uint64_t *from, int64_t *to)
 {
     queue *used = job->queue;
     device *owner = used->context->device;
-    return fence_check(
+    return fence_check_download(
         used->fence, owner->functions->download(owner, used->stream, to, from, sizeof *to, false));
 }
 

@@ -13,10 +13,12 @@ static vxg_status transfer(vxg_pipeline *top, uint64_t *words, bool uploads)
     void *memory = NULL;
     TRY(image_acquire(top->failure.cell, used, ON_DEVICE, uploads ? TO_WRITE : TO_READ, &memory));
     TRY(queue_flush(used));
-    return fence_check(used->fence,
-                       (uploads ? owner->functions->upload : owner->functions->download)(
-                           owner, used->stream, uploads ? memory : words,
-                           uploads ? (void *)words : memory, WORDS * sizeof *words, false));
+    const size_t bytes = WORDS * sizeof *words;
+    if (uploads)
+        return fence_check(used->fence, owner->functions->upload(owner, used->stream, memory, words,
+                                                                 bytes, false));
+    return fence_check_download(
+        used->fence, owner->functions->download(owner, used->stream, words, memory, bytes, false));
 }
 
 vxg_status failure_reset(vxg_pipeline *top)

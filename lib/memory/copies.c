@@ -110,7 +110,7 @@ vxg_status copy_transfer(buffer *host_side, queue *user, side destination, void 
         block_note_use(host_side->host.block, user->fence, !up);
     vxg_status status = (up ? owner->functions->upload : owner->functions->download)(
         owner, user->stream, to, from, bytes, locked);
-    TRY(fence_check(user->fence, status));
+    TRY((up || locked ? fence_check : fence_check_download)(user->fence, status));
     if (fence_has_failed(user->fence))
         return fence_wait(user->fence);
     if (host_side->is_image) {

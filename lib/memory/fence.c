@@ -93,6 +93,12 @@ vxg_status fence_flush(fence *self)
     return status;
 }
 
+static void count_wait(const fence *self)
+{
+    ++*self->waits[0];
+    ++*self->waits[1];
+}
+
 static vxg_status drain(fence *self, bool closing)
 {
     if (!fence_is_open(self))
@@ -100,8 +106,7 @@ static vxg_status drain(fence *self, bool closing)
     lock_take(&self->lock);
     if (self->open) {
         launch_deferred(self);
-        ++*self->waits[0];
-        ++*self->waits[1];
+        count_wait(self);
         vxg_status waited = self->device->functions->wait(self->device, self->stream);
         if (error_save(&self->failure, waited) != VXG_OK)
             self->failed = true;
@@ -138,4 +143,11 @@ vxg_status fence_check(fence *self, vxg_status status)
         lock_release(&self->lock);
     }
     return status;
+}
+
+vxg_status fence_check_download(fence *self, vxg_status status)
+{
+    if (fence_is_open(self))
+        count_wait(self);
+    return fence_check(self, status);
 }

@@ -28,7 +28,9 @@ vxg_status fence_wait(fence *self);
 vxg_status fence_close(fence *self);
 /* Notes that queued work may be lost, unless `status` is VXG_OK. Returns `status`. */
 vxg_status fence_check(fence *self, vxg_status status);
-/* How often that was called: once for each piece of work but a launch. */
+/* That, for a download into memory that is not locked, which has waited for the stream. */
+vxg_status fence_check_download(fence *self, vxg_status status);
+/* How often these were called: once for each piece of work but a launch. */
 int64_t fence_operations(const fence *self);
 
 #endif

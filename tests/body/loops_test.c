@@ -72,6 +72,16 @@ START_TEST(iterations_are_replayed_without_a_wait)
 }
 END_TEST
 
+START_TEST(a_measurement_that_goes_through_the_host_counts_as_a_wait)
+{
+    vxg_filter *last = BUILD("toy_repeat count=20 chain='toy_change name=c ! discrete_gaussian "
+                             "variance=@c.rms'",
+                             small_numbers(VXG_F32, "9x7", 1));
+    assert_ok(vxg_update(last));
+    ck_assert_int_ge(counted(last, VXG_WAITS), 20);
+}
+END_TEST
+
 START_TEST(a_loop_runs_again_only_for_its_own_parameters)
 {
     vxg_filter *last = BUILD("toy_repeat chain='shift_scale shift=1'", IMAGE(VXG_F32, "1", 5));
@@ -346,6 +356,7 @@ TESTS(loops)
 {
     ADD_ON("cpu sim cuda", a_loop_equals_its_iterations_written_out, COUNT(chains));
     ADD_ON("sim cuda", iterations_are_replayed_without_a_wait, 2);
+    ADD_ON("sim cuda", a_measurement_that_goes_through_the_host_counts_as_a_wait, 1);
     ADD_FOR_DEVICES(a_loop_runs_again_only_for_its_own_parameters);
     ADD_FOR_DEVICES(a_loop_streams_with_a_margin_for_each_iteration);
     ADD_FOR_DEVICES(progress_can_cancel_an_endless_loop);

@@ -60,16 +60,17 @@ END_TEST
 START_TEST(later_iterations_neither_allocate_nor_transfer_nor_wait)
 {
     const char *words = _i < 2 ? solvers[_i] : "sart number_of_projections_per_subset=23";
-    int64_t allocations[2];
+    int64_t allocations[2], waits[2];
     for (int i = 0; i < 2; i++) {
         vxg_filter *filter = solver(words, i ? 4 : 1, scan_of(blob()));
         assert_ok(vxg_update(filter));
         allocations[i] = vxg_pipeline_count(pipeline_of(filter), VXG_DEVICE_ALLOCATIONS);
         ck_assert_int_eq(vxg_pipeline_count(pipeline_of(filter), VXG_UPLOADS), 1);
         ck_assert_int_eq(vxg_pipeline_count(pipeline_of(filter), VXG_DOWNLOADS), 0);
-        ck_assert_int_eq(vxg_pipeline_count(pipeline_of(filter), VXG_WAITS), 1);
+        waits[i] = vxg_pipeline_count(pipeline_of(filter), VXG_WAITS);
         free_test_images();
     }
+    ck_assert_int_eq(waits[1], waits[0]);
     ck_assert_int_gt(allocations[0], 0);
     /* A number that goes round needs a second cell. */
     ck_assert_int_le(allocations[1], allocations[0] + (_i == 1));
