@@ -26,3 +26,21 @@ vxg_status stop_when_settled(vxg_job *job, vxg_loop *loop, vxg_filter *before, v
         vxg_job_add_body(job, VXG_TRAVERSAL(&compare_iterations, &relate_change), before, after);
     return vxg_loop_until(loop, comparing, "change", tolerance);
 }
+
+/* On a fine grid, ITK's default would end the loop after one iteration. */
+vxg_status stop_by_rms_change(vxg_job *job, vxg_loop *loop, vxg_filter *measurer)
+{
+    return vxg_loop_until(loop, measurer, "rms_change",
+                          vxg_job_count(job, "maximum_rms_error")
+                              ? vxg_job_real(job, "maximum_rms_error")
+                              : fmin(0.02, 0.04 * finest_spacing(job)));
+}
+
+double finest_spacing(const vxg_job *job)
+{
+    const vxg_info *grid = vxg_job_input_info(job, 0);
+    double finest = INFINITY;
+    for (int axis = 0; axis < grid->dimension; axis++)
+        finest = fmin(finest, grid->spacing[axis]);
+    return finest;
+}

@@ -16,4 +16,18 @@
 /* Ends the loop by that parameter. The images are an iteration's first and last. */
 vxg_status stop_when_settled(vxg_job *job, vxg_loop *loop, vxg_filter *before, vxg_filter *after);
 
+#define MAXIMUM_RMS_ERROR                                                                          \
+    {                                                                                              \
+        "maximum_rms_error", VXG_REAL, VXG_OPTIONAL,                                               \
+            .range = "[0, inf)",                                                                   \
+            .help = "Stops once rms_change is below this. By default 0.02 mm as in ITK, but at "   \
+                    "most 4% of the finest spacing."                                               \
+    }
+
+/* Ends the loop by that parameter and the measurement `rms_change`. */
+vxg_status stop_by_rms_change(vxg_job *job, vxg_loop *loop, vxg_filter *measurer);
+
+/* Of in0. */
+double finest_spacing(const vxg_job *job);
+
 #endif

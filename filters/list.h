@@ -69,6 +69,9 @@ FILTER(connected_component)
 FILTER(connected_threshold)
 FILTER(relabel_component)
 
+/* level_sets */
+FILTER(threshold_segmentation_level_set)
+
 /* measurement */
 FILTER(compare)
 FILTER(histogram)
@@ -130,6 +133,9 @@ FILTER(xor)
 
 /* rank */
 FILTER(median)
+
+/* registration */
+FILTER(demons_registration)
 
 /* resampling */
 FILTER(bspline_transform)

@@ -32,6 +32,9 @@ def extreme_values(dtype):
 def make_voxels(random, kind, dtype, shape):
     if kind in OBJECT_SHARES:
         return (random.random(shape) < OBJECT_SHARES[kind]).astype(dtype)
+    if kind == "ball":
+        axes = np.meshgrid(*(np.linspace(-1, 1.1, size) for size in shape), indexing="ij")
+        return (np.linalg.norm(axes, axis=0) - 0.5).astype(dtype)
     if kind == "extremes":
         return random.choice(extreme_values(dtype), shape)
     if kind == "wide" and dtype.kind != "f":
