@@ -10,23 +10,41 @@
 typedef double real;
 #include "kernels/fourier/padded.h"
 
-typedef struct kernel_scale {
-    double points;       /* of a transform */
-    const vxg_view *sum; /* of the kernel, if `normalizes` */
-    bool normalizes;
-    const vxg_view *mean; /* of the last convolution's result: the first value of its spectrum */
-} kernel_scale;
+#define FOURIER_FILTER                                                                             \
+    .struct_size = sizeof(vxg_filter_type), .inputs = 2, .outputs = 1,                             \
+    .dimensions = VXG_BIT(1) | VXG_BIT(2) | VXG_BIT(3),                                            \
+    .generate_output_information = convolved_information
 
 typedef struct padded_processor {
-    kernel_summing *sum_kernel;
     void (*pad)(vxg_job *job, const vxg_view *in, const vxg_view *array, const padded_grid *grid);
-    void (*combine)(vxg_job *job, combination how, const vxg_view *work, const vxg_view *other,
-                    const kernel_scale *scale);
+    /* Also divides by `points`, and with `normalize` by the kernel's sum, which is transfer[0]. */
+    void (*multiply)(vxg_job *job, const vxg_view *spectrum, const vxg_view *transfer,
+                     double points, bool conjugates);
     void (*crop)(vxg_job *job, const vxg_view *array, const vxg_view *out,
                  const padded_result *result);
 } padded_processor;
 
 extern const padded_processor padded_on_host, padded_on_device;
+
+static inline const padded_processor *processor_of(const vxg_job *job)
+{
+    return vxg_job_on_device(job) ? &padded_on_device : &padded_on_host;
+}
+
+/* The samples in a row of a spectrum. */
+static inline int64_t spectrum_pitch(int64_t width)
+{
+    return 2 * (width / 2 + 1);
+}
+
+/* The kernel's spectrum on a grid of this size, with its middle tap on the first point. It gets
+ * there by way of `padded`, which may be the same view. */
+void find_transfer(vxg_job *job, const vxg_view *kernel, const int64_t size[3],
+                   const vxg_view *padded, const vxg_view *transfer);
+/* Convolves or correlates around that grid. `from` and `to` are packed, or else `spectrum`. */
+void convolve_around(vxg_job *job, const int64_t size[3], const vxg_view *from,
+                     const vxg_view *spectrum, const vxg_view *transfer, const vxg_view *to,
+                     bool correlates);
 
 static inline int64_t stretch_count(int64_t width, const int64_t size[3])
 {

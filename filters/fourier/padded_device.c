@@ -20,19 +20,17 @@ static void pad(vxg_job *job, const vxg_view *in, const vxg_view *array, const p
     vxg_launch_over(kernel, WARP * stretch_count(grid->pitch, grid->size));
 }
 
-static void combine(vxg_job *job, combination how, const vxg_view *work, const vxg_view *other,
-                    const kernel_scale *scale)
+static void multiply(vxg_job *job, const vxg_view *spectrum, const vxg_view *transfer,
+                     double points, bool conjugates)
 {
-    vxg_kernel *kernel = begin(job, "combine", work);
-    vxg_pass_view(kernel, work);
-    vxg_pass_view(kernel, other);
-    vxg_pass_integer(kernel, work->samples);
-    vxg_pass_integer(kernel, how);
-    vxg_pass_real(kernel, scale->points);
-    vxg_pass_view(kernel, scale->sum);
-    vxg_pass_integer(kernel, scale->normalizes);
-    vxg_pass_view(kernel, scale->mean);
-    vxg_launch_over(kernel, work->samples / 2);
+    vxg_kernel *kernel = begin(job, "multiply", spectrum);
+    vxg_pass_view(kernel, spectrum);
+    vxg_pass_view(kernel, transfer);
+    vxg_pass_integer(kernel, spectrum->samples);
+    vxg_pass_real(kernel, points);
+    vxg_pass_integer(kernel, vxg_job_integer(job, "normalize"));
+    vxg_pass_integer(kernel, conjugates);
+    vxg_launch_over(kernel, spectrum->samples / 2);
 }
 
 static void crop(vxg_job *job, const vxg_view *array, const vxg_view *out,
@@ -45,4 +43,4 @@ static void crop(vxg_job *job, const vxg_view *array, const vxg_view *out,
     vxg_launch_over(kernel, WARP * stretch_count(result->size[0], result->size));
 }
 
-const padded_processor padded_on_device = {sum_kernel_on_device, pad, combine, crop};
+const padded_processor padded_on_device = {pad, multiply, crop};

@@ -12,7 +12,7 @@ typedef struct pass {
     const vxg_view *array, *other;
     const padded_grid *grid;
     const padded_result *result;
-    combination how;
+    bool conjugates;
     double factor;
 } pass;
 
@@ -55,49 +55,29 @@ static void pad(vxg_job *job, const vxg_view *in, const vxg_view *array, const p
              &(pass){pad_stretch, stretch_count(grid->pitch, grid->size), array, in, .grid = grid});
 }
 
-static inline void combine_pairs(combination how, double factor, double *work, double *other,
-                                 int64_t count)
+VXG_VECTORIZED static void multiply_stretch(const pass *self, int64_t number, double *spectrum)
 {
+    const int64_t first = number * PADDED_STRETCH;
+    const int64_t count = smaller(PADDED_STRETCH, self->array->samples - first);
+    const double factor = self->factor;
+    const bool conjugates = self->conjugates;
+    double *transfer = spectrum + PADDED_STRETCH;
+    vxg_load(self->array, first, count, VXG_F64, spectrum);
+    vxg_load(self->other, first, count, VXG_F64, transfer);
 #pragma omp simd
     for (int64_t pair = 0; pair < count / 2; pair++)
-        combine_pair(how, factor, work + 2 * pair, other + 2 * pair);
+        apply_transfer(spectrum + 2 * pair, transfer + 2 * pair, factor, conjugates);
+    vxg_store(self->array, first, count, VXG_F64, spectrum);
 }
 
-VXG_VECTORIZED static void combine_stretch(const pass *self, int64_t number, double *work)
+static void multiply(vxg_job *job, const vxg_view *spectrum, const vxg_view *transfer,
+                     double points, bool conjugates)
 {
-    int64_t first = number * PADDED_STRETCH;
-    int64_t count = smaller(PADDED_STRETCH, self->array->samples - first);
-    double *other = work + PADDED_STRETCH;
-    vxg_load(self->array, first, count, VXG_F64, work);
-    vxg_load(self->other, first, count, VXG_F64, other);
-    /* Each loop knows its combination, and so vectorises. */
-    if (self->how == CONVOLVE)
-        combine_pairs(CONVOLVE, self->factor, work, other, count);
-    else if (self->how == CORRELATE)
-        combine_pairs(CORRELATE, self->factor, work, other, count);
-    else if (self->how == TAKE_RATIO)
-        combine_pairs(TAKE_RATIO, self->factor, work, other, count);
-    else
-        combine_pairs(CORRECT, 1, work, other, count);
-    vxg_store(self->array, first, count, VXG_F64, work);
-    if (self->how == CORRECT)
-        vxg_store(self->other, first, count, VXG_F64, other);
-}
-
-static void combine(vxg_job *job, combination how, const vxg_view *work, const vxg_view *other,
-                    const kernel_scale *scale)
-{
-    double sum = 1, mean = 0;
-    if (scale->normalizes)
-        vxg_load(scale->sum, 0, 1, VXG_F64, &sum);
-    if (how == TAKE_RATIO)
-        vxg_load(scale->mean, 0, 1, VXG_F64, &mean);
-    run_pass(job,
-             &(pass){combine_stretch, parts(work->samples, PADDED_STRETCH), work, other, .how = how,
-                     .factor = how == TAKE_RATIO ? least_divisor(mean)
-                                                 : spectrum_factor(scale->points, sum)});
-    if (how == CONVOLVE)
-        vxg_store(scale->mean, 0, 1, work->type, work->read);
+    double sum = 1;
+    if (vxg_job_integer(job, "normalize"))
+        vxg_load(transfer, 0, 1, VXG_F64, &sum);
+    run_pass(job, &(pass){multiply_stretch, parts(spectrum->samples, PADDED_STRETCH), spectrum,
+                          transfer, .conjugates = conjugates, .factor = 1 / points / sum});
 }
 
 static void crop_stretch(const pass *self, int64_t number, double *values)
@@ -119,4 +99,4 @@ static void crop(vxg_job *job, const vxg_view *array, const vxg_view *out,
                           .result = result});
 }
 
-const padded_processor padded_on_host = {sum_kernel_on_host, pad, combine, crop};
+const padded_processor padded_on_host = {pad, multiply, crop};

@@ -9,8 +9,9 @@ static vxg_status split_on_host(vxg_job *job)
     histogram counted = histogram_at(job, 0);
     const vxg_view *threshold = vxg_job_measurements(job);
     if (counted.edges && threshold)
-        *(double *)threshold->write = otsu_threshold(&counted, vxg_job_integer(job, "at_midpoint"),
-                                                     (int32_t)vxg_job_integer(job, "pixels"));
+        *(double *)threshold->write = otsu_threshold(
+            &counted, (int32_t)vxg_job_integer(job, "group"), vxg_job_integer(job, "at_midpoint"),
+            (int32_t)vxg_job_integer(job, "pixels"));
     return vxg_job_status(job);
 }
 
@@ -20,6 +21,7 @@ static vxg_status split_on_device(vxg_job *job)
     const vxg_view *threshold = vxg_job_measurements(job);
     vxg_kernel *kernel = bins_kernel(job, "choose_split");
     vxg_pass_struct(kernel, &counted, sizeof counted);
+    vxg_pass_integer(kernel, vxg_job_integer(job, "group"));
     vxg_pass_integer(kernel, vxg_job_integer(job, "at_midpoint"));
     vxg_pass_integer(kernel, vxg_job_integer(job, "pixels"));
     vxg_pass_view(kernel, threshold);
@@ -32,7 +34,8 @@ static const vxg_filter_type otsu_split = {
     .help = "Finds the threshold in a histogram.",
     .inputs = 2,
     .flags = VXG_MIXED_TYPES | VXG_MIXED_GRIDS,
-    .parameters = PARAMETERS({"at_midpoint", VXG_BOOLEAN, .initial = "0"},
+    .parameters = PARAMETERS({"group", VXG_INTEGER, .initial = "1"},
+                             {"at_midpoint", VXG_BOOLEAN, .initial = "0"},
                              {"pixels", VXG_INTEGER, .initial = "0"}),
     .measurements = MEASUREMENTS,
     .generate_data = split_on_host,
@@ -76,14 +79,17 @@ static vxg_status generate_pipeline(vxg_job *job)
 {
     vxg_type type = vxg_job_input_info(job, 0)->type;
     bool has_mask = vxg_job_input_info(job, 1), is_byte = vxg_type_size(type) == 1;
+    int64_t bins = vxg_job_integer(job, "number_of_histogram_bins");
+    int64_t group = is_byte && 256 % bins == 0 ? 256 / bins : 1;
     binned_input values = {.mask = has_mask ? 1 : -1,
                            .has_mask_value = vxg_job_count(job, "mask_value") > 0,
                            .rule = OTSU_BINS,
-                           .bins = vxg_job_integer(job, "number_of_histogram_bins"),
+                           .bins = bins * group,
                            .minimum = is_byte ? vxg_type_lowest(type) - 0.5 : NAN,
                            .maximum = is_byte ? vxg_type_highest(type) + 0.5 : NAN};
     vxg_filter *split = add_reader(job, &otsu_split, add_histogram(job, &values));
     vxg_job_forward(job, "return_bin_midpoint", split, "at_midpoint");
+    vxg_set_integer(split, "group", group);
     vxg_set_integer(split, "pixels", pixels_of(type));
 
     vxg_filter *step = vxg_add_type(vxg_job_pipeline(job), &otsu_step, vxg_job_source(job, 0));

@@ -90,7 +90,7 @@ static const vxg_filter_type checked_kernel = {
     .expression = "sum == 0 ? 0 : a",
 };
 
-vxg_status graft_convolving_step(vxg_job *job, const vxg_filter_type *type)
+vxg_filter *add_checked_kernel(vxg_job *job)
 {
     vxg_pipeline *inner = vxg_job_pipeline(job);
     vxg_filter *kernel = vxg_job_source(job, 1);
@@ -100,7 +100,13 @@ vxg_status graft_convolving_step(vxg_job *job, const vxg_filter_type *type)
         vxg_set_measured(kernel, "sum", taps, "sum");
         vxg_set_measured(kernel, "sigma", taps, "sigma");
     }
-    vxg_filter *step = vxg_add_type(inner, type, vxg_job_source(job, 0));
+    return kernel;
+}
+
+vxg_status graft_convolving_step(vxg_job *job, const vxg_filter_type *type)
+{
+    vxg_filter *kernel = add_checked_kernel(job);
+    vxg_filter *step = vxg_add_type(vxg_job_pipeline(job), type, vxg_job_source(job, 0));
     vxg_connect(step, 1, kernel, 0);
     for (const vxg_parameter *given = type->parameters; given->name; given++)
         vxg_job_forward(job, given->name, step, given->name);

@@ -23,8 +23,9 @@
 vxg_status convolved_information(vxg_job *job);
 vxg_status request_under_kernel(vxg_job *job);
 
-/* For generate_pipeline: runs a step that has the filter's own inputs and parameters. With
- * `normalize`, a kernel that sums to 0 fails the update. */
+/* For generate_pipeline: in1. With `normalize`, a kernel that sums to 0 fails the update. */
+vxg_filter *add_checked_kernel(vxg_job *job);
+/* There too: runs a step that has in0, that kernel and the filter's own parameters. */
 vxg_status graft_convolving_step(vxg_job *job, const vxg_filter_type *type);
 
 /* How far a voxel's first tap lies in the input before its own index in the output. */

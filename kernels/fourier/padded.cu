@@ -59,21 +59,15 @@ __global__ void crop(const real *__restrict__ array, const Output &out, const pa
     }
 }
 
-__global__ void combine(real *__restrict__ work, real *__restrict__ other, int64_t count, int how,
-                        real points, const real *kernel_sum, bool normalizes, real *mean)
+__global__ void multiply(real *__restrict__ spectrum, const real *__restrict__ transfer,
+                         int64_t count, real points, bool normalizes, bool conjugates)
 {
     const int64_t offset = 2 * vxg_thread();
     if (offset >= count)
         return;
     real own[2], others[2];
-    vxg_read<2, true>(work + offset, own);
-    vxg_read<2, true>(other + offset, others);
-    const real factor = how == TAKE_RATIO ? least_divisor(*mean)
-                                          : spectrum_factor(points, normalizes ? *kernel_sum : 1);
-    combine_pair((combination)how, factor, own, others);
-    if (how == CONVOLVE && offset == 0)
-        *mean = own[0];
-    vxg_write<2, true>(work + offset, own);
-    if (how == CORRECT)
-        vxg_write<2, true>(other + offset, others);
+    vxg_read<2, true>(spectrum + offset, own);
+    vxg_read<2, true>(transfer + offset, others);
+    apply_transfer(own, others, 1 / points / (normalizes ? transfer[0] : 1), conjugates);
+    vxg_write<2, true>(spectrum + offset, own);
 }

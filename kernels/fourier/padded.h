@@ -67,40 +67,11 @@ typedef struct padded_result {
     int64_t size[3], offset, pitch, slice;
 } padded_result;
 
-typedef enum combination {
-    CONVOLVE,   /* the spectrum `work` times `other`, times the factor */
-    CORRELATE,  /* the same with the conjugate of `other` */
-    TAKE_RATIO, /* `other` over `work`, or 0 where that is below the factor */
-    CORRECT     /* both become their product */
-} combination;
-
-/* What scales the kernel's spectrum. */
-VXG_INLINE real spectrum_factor(real points, real kernel_sum)
+/* Multiplies one complex number of a spectrum by the kernel's, or by its conjugate. */
+VXG_INLINE void apply_transfer(real *spectrum, const real *transfer, real factor, bool conjugates)
 {
-    return 1 / points / kernel_sum;
-}
-
-/* A blurred value below this counts as 0. ITK's 1e-5 would blank an image in small units, so it
- * shrinks with the mean. */
-VXG_INLINE real least_divisor(real mean)
-{
-    return (real)1e-5 * (mean > 0 && mean < 1 ? mean : 1);
-}
-
-/* For two samples, or one complex number. */
-VXG_INLINE void combine_pair(combination how, real factor, real *work, real *other)
-{
-    if (how == CONVOLVE || how == CORRELATE) {
-        const real a = work[0], b = work[1];
-        const real c = other[0] * factor, d = other[1] * (how == CONVOLVE ? factor : -factor);
-        work[0] = a * c - b * d;
-        work[1] = a * d + b * c;
-        return;
-    }
-    for (int i = 0; i < 2; i++) {
-        if (how == CORRECT)
-            work[i] = other[i] = other[i] * work[i];
-        else
-            work[i] = work[i] < factor ? 0 : other[i] / work[i];
-    }
+    const real a = spectrum[0], b = spectrum[1];
+    const real c = transfer[0] * factor, d = transfer[1] * (conjugates ? -factor : factor);
+    spectrum[0] = a * c - b * d;
+    spectrum[1] = a * d + b * c;
 }

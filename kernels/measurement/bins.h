@@ -110,30 +110,46 @@ typedef struct histogram {
 
 /* ---- Otsu's threshold ---- */
 
-/* The split with the most variance between the two classes; the lowest of equals. */
-VXG_INLINE double otsu_threshold(const histogram *self, bool at_midpoint, int32_t pixels)
+/* The edge of the split with the most variance between the two classes; the lowest of equals, 0 if
+ * there is none, and -1 without any count. Each `group` of bins counts as one. */
+VXG_INLINE int32_t best_split(const histogram *self, int32_t group)
 {
     const double *edges = self->edges;
-    const int64_t *counts = self->counts;
     /* Centres are measured from the first edge, in units that cannot overflow. */
     const double origin = edges[0] / 2, half_range = edges[self->bins] / 2 - origin;
     const double unit = half_range > 1e-300 ? ldexp(1.0, -ilogb(half_range)) : 1;
-    double all = 0, moment = 0, below = 0, moment_below = 0, most = 0;
-    for (int32_t bin = 0; bin < self->bins; bin++) {
-        all += (double)counts[bin];
-        moment += (edges[bin] / 4 + edges[bin + 1] / 4 - origin) * unit * (double)counts[bin];
-    }
+    double all = 0, moment = 0, most = 0;
     int32_t best = 0;
-    for (int32_t bin = 0; bin + 1 < self->bins; bin++) {
-        below += (double)counts[bin];
-        moment_below += (edges[bin] / 4 + edges[bin + 1] / 4 - origin) * unit * (double)counts[bin];
-        const double gap = moment * below - moment_below * all, pairs = below * (all - below);
-        const double between = pairs > 0 ? gap * gap / pairs : 0;
-        best = between > most ? bin : best;
-        most = between > most ? between : most;
+    for (int pass = 0; pass < 2; pass++) {
+        double below = 0, moment_below = 0;
+        for (int32_t bin = 0; bin < self->bins; bin += group) {
+            double count = 0;
+            for (int32_t part = bin; part < bin + group; part++)
+                count += (double)self->counts[part];
+            below += count;
+            moment_below += (edges[bin] / 4 + edges[bin + group] / 4 - origin) * unit * count;
+            const double gap = moment * below - moment_below * all, pairs = below * (all - below);
+            const double between = pairs > 0 ? gap * gap / pairs : 0;
+            best = between > most ? bin + group : best;
+            most = between > most ? between : most;
+        }
+        all = below;
+        moment = moment_below;
     }
-    const double threshold = at_midpoint ? edges[best] / 2 + edges[best + 1] / 2 : edges[best + 1];
-    return all > 0 ? as_pixel(pixels, threshold) + 0.0 : NAN;
+    return all > 0 ? best : -1;
+}
+
+/* Grouped bins have one level each. They part what shares a group, such as a mask's 0 and 1. */
+VXG_INLINE double otsu_threshold(const histogram *self, int32_t group, bool at_midpoint,
+                                 int32_t pixels)
+{
+    int32_t edge_of_split = best_split(self, group);
+    if (edge_of_split < 0)
+        return NAN;
+    if (edge_of_split == 0 && group > 1 && (edge_of_split = best_split(self, 1)) > 0)
+        return self->edges[edge_of_split] - 0.5;
+    const double *upper = self->edges + (edge_of_split > 0 ? edge_of_split : group);
+    return as_pixel(pixels, at_midpoint ? upper[-group] / 2 + *upper / 2 : *upper) + 0.0;
 }
 
 /* ---- Matching ---- */

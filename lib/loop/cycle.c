@@ -128,10 +128,9 @@ static vxg_status replay(loop_run *run, int period)
         TRY(recording_replay(recording_at(&run->cycle, period, turn), used));
         run->begun++;
         TRY(stopping_look(run, false));
-        if ((turn + 1) % period == 0) {
+        if ((turn + 1) % period == 0)
             TRY(queue_flush(used));
-            TRY(vxg_job_progress(run->job, (double)run->begun / (double)run->most));
-        }
+        TRY(vxg_job_progress(run->job, (double)run->begun / (double)run->most));
     }
     return touch_values(run);
 }

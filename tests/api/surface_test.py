@@ -9,9 +9,7 @@ sys.dont_write_bytecode = True
 import surface  # noqa: E402
 
 LISTING = Path(__file__).with_name("surface.txt")
-PREFACE = (
-    "# What programs may rely on: see docs/compatibility.md. `make record-api` adds lines.\n"
-)
+PREFACE = "# What programs may rely on: see docs/compatibility.md. `make record-api` adds lines.\n"
 GONE = "no longer true, which breaks users (see docs/compatibility.md)"
 NEW = "not listed; to promise it, run `make record-api`"
 

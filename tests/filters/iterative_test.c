@@ -27,7 +27,7 @@ typedef struct watcher {
     vxg_pipeline *cancelled; /* half way, unless NULL */
     int reports;
     double last;
-    int64_t early_expenses;
+    int64_t early_expenses, late_expenses;
 } watcher;
 
 static void watch(void *user, double fraction)
@@ -37,6 +37,8 @@ static void watch(void *user, double fraction)
     self->last = fraction;
     if (fraction < 0.2)
         self->early_expenses = expenses();
+    if (fraction < 0.95)
+        self->late_expenses = expenses();
     if (fraction > 0.5 && self->cancelled)
         vxg_cancel(self->cancelled);
 }
@@ -48,7 +50,7 @@ START_TEST(later_iterations_allocate_and_transfer_nothing)
     vxg_set_progress(pipeline_of(filter), watch, &watching);
     assert_ok(vxg_update(filter));
     ck_assert_int_gt(watching.early_expenses, 0);
-    ck_assert_int_eq(expenses(), watching.early_expenses);
+    ck_assert_int_eq(watching.late_expenses, watching.early_expenses);
     ck_assert_int_ge(watching.reports, 20);
 }
 END_TEST

@@ -114,6 +114,23 @@ START_TEST(deconvolution_leaves_alone_what_it_cannot_improve)
 }
 END_TEST
 
+START_TEST(deconvolution_stops_at_a_tolerance)
+{
+    vxg_image *in = IMAGE(VXG_F32, "7", 0, 0, 10, 20, 50, 0, 0),
+              *kernel = IMAGE(VXG_F32, "3", 1, 2, 5), *before = in;
+    const char *text = "richardson_lucy_deconvolution in1=@in1 normalize=1 number_of_iterations=";
+    int count = 0;
+    for (double change = 1; change >= 0.01;) {
+        vxg_image *after = RUN(formatted("%s%d", text, ++count), in, kernel);
+        change = updated_measurement(BUILD("compare in1=@in1", after, before), "rmse") /
+                 sqrt(updated_measurement(BUILD("square ! statistics", after), "mean"));
+        before = after;
+    }
+    ck_assert_int_gt(count, 3);
+    assert_same(RUN(formatted("%s999 tolerance=0.01", text), in, kernel), before);
+}
+END_TEST
+
 TESTS(fourier)
 {
     ADD_ON("cpu sim cuda", convolves_as_defined, COUNT(borders));
@@ -122,6 +139,7 @@ TESTS(fourier)
     ADD_ON("cpu cuda", round_off_costs_no_integer_a_level, 1);
     ADD_ON("cpu sim cuda", a_sum_of_zero_is_refused_and_a_nan_spoils_everything, 2);
     ADD_FOR_DEVICES(deconvolves_as_defined);
+    ADD_FOR_DEVICES(deconvolution_stops_at_a_tolerance);
     ADD_FOR_DEVICES(deconvolution_restores_a_point_in_any_unit);
     ADD_FOR_DEVICES(deconvolution_leaves_alone_what_it_cannot_improve);
 }

@@ -94,6 +94,14 @@ START_TEST(otsu_splits_between_the_clusters)
 }
 END_TEST
 
+START_TEST(otsu_parts_two_levels_that_share_a_bin)
+{
+    assert_values(RUN("otsu_threshold", IMAGE(VXG_U8, "4", 0, 1, 1, 0)), 1, 0, 0, 1);
+    assert_values(RUN("otsu_threshold", IMAGE(VXG_U8, "3", 255, 254, 255)), 0, 1, 0);
+    assert_values(RUN("otsu_threshold", IMAGE(VXG_I8, "3", -4, -3, -3)), 1, 0, 0);
+}
+END_TEST
+
 START_TEST(otsu_takes_a_constant_image_and_any_mask)
 {
     vxg_filter *last = BUILD("otsu_threshold", IMAGE(VXG_F32, "2", 7, 7));
@@ -161,6 +169,7 @@ TESTS(histogram)
     ADD_ON("cuda", counts_beyond_32_bits, 1);
     ADD(refuses_an_empty_range_and_a_vector_mask);
     ADD_FOR_DEVICES(otsu_splits_between_the_clusters);
+    ADD_FOR_DEVICES(otsu_parts_two_levels_that_share_a_bin);
     ADD_FOR_DEVICES(otsu_takes_a_constant_image_and_any_mask);
     ADD_FOR_DEVICES(matching_undoes_a_linear_change);
     ADD_FOR_DEVICES(matching_joins_the_landmarks_and_skips_odd_values);
