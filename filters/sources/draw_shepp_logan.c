@@ -5,9 +5,13 @@
 
 #include "kernels/sources/shepp_logan.cu.h"
 
-#include <string.h>
+#include <voxgraft/body.h>
 
-enum { VOXELS_IN_A_TASK = 4096 };
+VXG_BODY(draw, (const double *ellipsoids, const double *corner, const double *steps), {
+    const double x = corner[0] + steps[0] * INDEX(0), y = corner[1] + steps[1] * INDEX(1),
+                 z = corner[2] + steps[2] * INDEX(DIMENSION < 3 ? 1 : 2);
+    OUT(0, phantom_density((const ellipsoid *)ellipsoids, x, y, z));
+});
 
 static vxg_status generate_output_information(vxg_job *job)
 {
@@ -16,69 +20,18 @@ static vxg_status generate_output_information(vxg_job *job)
         info->origin[axis] = -0.5 * (double)(info->size[axis] - 1) * info->spacing[axis];
     if (vxg_job_count(job, "origin"))
         vxg_job_reals(job, "origin", info->dimension, info->origin);
-    return VXG_OK;
-}
 
-static vxg_status draws_any_piece(vxg_job *job)
-{
-    return vxg_job_status(job);
-}
-
-static phantom phantom_for(vxg_job *job, const vxg_view *out)
-{
-    phantom drawn = {0};
-    shepp_logan_ellipsoids(drawn.parts);
-    memcpy(drawn.index, out->region.index, sizeof drawn.index);
-    memcpy(drawn.size, out->region.size, sizeof drawn.size);
-
-    double scale = vxg_job_real(job, "scale");
-    bool is_slice = out->info->dimension < 3;
-    drawn.origin[1] = -0.25;
-    for (int axis = 0; axis < (is_slice ? 2 : 3); axis++) {
-        int row = is_slice ? 2 * axis : axis;
-        drawn.origin[row] = out->info->origin[axis] / scale;
-        drawn.steps[row][axis] = out->info->spacing[axis] / scale;
+    double corner[3] = {0, -0.25, 0}, steps[3] = {0}, scale = vxg_job_real(job, "scale");
+    for (int axis = 0; axis < info->dimension && axis < 3; axis++) {
+        int row = info->dimension < 3 ? 2 * axis : axis;
+        corner[row] = info->origin[axis] / scale;
+        steps[row] = info->spacing[axis] / scale;
     }
-    return drawn;
-}
-
-typedef struct drawing {
-    phantom drawn;
-    const vxg_view *out;
-} drawing;
-
-static void draw_voxels(void *data, int64_t task, void *scratch)
-{
-    const drawing *self = data;
-    double *densities = scratch;
-    int64_t first = task * VOXELS_IN_A_TASK,
-            count = smaller(VOXELS_IN_A_TASK, self->out->samples - first);
-    for (int64_t i = 0; i < count; i++)
-        densities[i] = phantom_density(&self->drawn, first + i);
-    vxg_store(self->out, first, count, VXG_F64, densities);
-}
-
-static vxg_status generate_data(vxg_job *job)
-{
-    const vxg_view *out = vxg_job_output(job, 0, VXG_ANY_TYPE);
-    if (!out)
-        return vxg_job_status(job);
-    drawing work = {phantom_for(job, out), out};
-    return vxg_job_parallel(job, parts(out->samples, VOXELS_IN_A_TASK),
-                            VOXELS_IN_A_TASK * sizeof(double), draw_voxels, &work);
-}
-
-static vxg_status gpu_generate_data(vxg_job *job)
-{
-    const vxg_view *out = vxg_job_output(job, 0, VXG_ANY_TYPE);
-    if (!out)
-        return vxg_job_status(job);
-    phantom drawn = phantom_for(job, out);
-    vxg_kernel *kernel = vxg_job_kernel(job, shepp_logan_cu, "draw");
-    vxg_pass_output(kernel, out);
-    vxg_pass_integer(kernel, out->samples);
-    vxg_pass_struct(kernel, &drawn, sizeof drawn);
-    return vxg_launch_over(kernel, out->samples);
+    ellipsoid parts[ELLIPSOID_COUNT];
+    shepp_logan_ellipsoids(parts);
+    vxg_job_set_argument(job, "ellipsoids", sizeof parts / (sizeof(double)), (double *)parts);
+    vxg_job_set_argument(job, "corner", 3, corner);
+    return vxg_job_set_argument(job, "steps", 3, steps);
 }
 
 const vxg_filter_type draw_shepp_logan_filter = {
@@ -92,7 +45,5 @@ const vxg_filter_type draw_shepp_logan_filter = {
                     .help = "The first voxel's centre; by default the grid is centred."},
                    SOURCE_DIMENSION, SOURCE_PIXEL_TYPE),
     .generate_output_information = generate_output_information,
-    .generate_input_requested_region = draws_any_piece,
-    .generate_data = generate_data,
-    .gpu_generate_data = gpu_generate_data,
+    .traversal = VXG_TRAVERSAL(&draw, .source = shepp_logan_cu, .real = VXG_F64),
 };
