@@ -153,7 +153,7 @@ static const option forward_projections_options[] = {
     {0},
 };
 
-/* ---- Building. The pipeline remembers mistakes, so few calls need a check. ---- */
+/* ---- Building. The pipeline remembers errors, so few calls need a check. ---- */
 
 static void set_if_given(vxg_filter *filter, const char *parameter, const char *value)
 {

@@ -77,7 +77,7 @@ static vxg_status demonstrate(vxg_context *context, vxg_pipeline *pipeline, int6
     puts("                         allocations on the");
     puts("update          ms      device        host     uploads   downloads    launches");
 
-    /* Any mistake above is remembered, and this update reports it. */
+    /* Any error above is remembered, and this update reports it. */
     if (update_and_report("first", context, picture) != VXG_OK)
         return vxg_last_status();
     vxg_modified(phantom);

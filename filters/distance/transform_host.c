@@ -12,9 +12,9 @@ enum {
     VOXELS_IN_A_TASK = 1 << 15
 };
 
-/* The window grows by a RING at a time, up to NEAR. Where that was too little, a STRETCH of the
+/* The window grows by a RING at a time, up to NEAR. Where that was too little, a CHUNK of the
  * line is left to the anchors. */
-enum { RING = 6, NEAR = 3 * RING, STRETCH = 4 * SEGMENT };
+enum { RING = 6, NEAR = 3 * RING, CHUNK = 4 * SEGMENT };
 
 #define FOR_EACH_LANE(lane)                                                                        \
     _Pragma("omp simd simdlen(16)") for (int lane = 0; (lane) < LANES; (lane)++)
@@ -182,7 +182,7 @@ static void fill_bundle(const bundle *lines, int length)
     const sources whole = {0, length - 1};
     for (int first = 0, stop = 0; first < length; first = stop + SEGMENT) {
         for (stop = first; stop < length && !fill_from_window(lines, stop, length);)
-            stop += STRETCH;
+            stop += CHUNK;
         if (stop > first) {
             sources left = sources_of(lines, first, whole);
             sources onwards = {left.first, left.first > left.last ? -1 : whole.last};

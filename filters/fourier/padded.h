@@ -46,9 +46,9 @@ void convolve_around(vxg_job *job, const int64_t size[3], const vxg_view *from,
                      const vxg_view *spectrum, const vxg_view *transfer, const vxg_view *to,
                      bool correlates);
 
-static inline int64_t stretch_count(int64_t width, const int64_t size[3])
+static inline int64_t chunk_count(int64_t width, const int64_t size[3])
 {
-    return stretches_in_a_row(width) * size[1] * size[2];
+    return chunks_in_a_row(width) * size[1] * size[2];
 }
 
 #endif

@@ -17,7 +17,7 @@ static void pad(vxg_job *job, const vxg_view *in, const vxg_view *array, const p
     vxg_pass_input(kernel, in);
     vxg_pass_view(kernel, array);
     vxg_pass_struct(kernel, grid, sizeof *grid);
-    vxg_launch_over(kernel, WARP * stretch_count(grid->pitch, grid->size));
+    vxg_launch_over(kernel, WARP * chunk_count(grid->pitch, grid->size));
 }
 
 static void multiply(vxg_job *job, const vxg_view *spectrum, const vxg_view *transfer,
@@ -40,7 +40,7 @@ static void crop(vxg_job *job, const vxg_view *array, const vxg_view *out,
     vxg_pass_view(kernel, array);
     vxg_pass_output(kernel, out);
     vxg_pass_struct(kernel, result, sizeof *result);
-    vxg_launch_over(kernel, WARP * stretch_count(result->size[0], result->size));
+    vxg_launch_over(kernel, WARP * chunk_count(result->size[0], result->size));
 }
 
 const padded_processor padded_on_device = {pad, multiply, crop};

@@ -3,12 +3,12 @@
 
 #include <string.h>
 
-enum { STRETCHES_IN_A_TASK = 32 };
+enum { CHUNKS_IN_A_TASK = 32 };
 
 typedef struct pass {
-    /* `values` has room for two stretches. */
-    void (*run)(const struct pass *self, int64_t stretch, double *values);
-    int64_t stretches;
+    /* `values` has room for two chunks. */
+    void (*run)(const struct pass *self, int64_t chunk, double *values);
+    int64_t chunks;
     const vxg_view *array, *other;
     const padded_grid *grid;
     const padded_result *result;
@@ -19,23 +19,23 @@ typedef struct pass {
 static void run_task(void *data, int64_t task, void *scratch)
 {
     const pass *self = data;
-    int64_t end = smaller((task + 1) * STRETCHES_IN_A_TASK, self->stretches);
-    for (int64_t number = task * STRETCHES_IN_A_TASK; number < end; number++)
+    int64_t end = smaller((task + 1) * CHUNKS_IN_A_TASK, self->chunks);
+    for (int64_t number = task * CHUNKS_IN_A_TASK; number < end; number++)
         self->run(self, number, scratch);
 }
 
 static void run_pass(vxg_job *job, pass *self)
 {
-    vxg_job_parallel(job, parts(self->stretches, STRETCHES_IN_A_TASK),
-                     sizeof(double[2][PADDED_STRETCH]), run_task, self);
+    vxg_job_parallel(job, parts(self->chunks, CHUNKS_IN_A_TASK), sizeof(double[2][PADDED_CHUNK]),
+                     run_task, self);
 }
 
-static void pad_stretch(const pass *self, int64_t number, double *values)
+static void pad_chunk(const pass *self, int64_t number, double *values)
 {
     (void)values;
     const padded_grid *grid = self->grid;
-    const stretch at = stretch_number(number, grid->pitch, grid->size[1]);
-    const stretch copied = copied_part(grid, at);
+    const chunk at = chunk_number(number, grid->pitch, grid->size[1]);
+    const chunk copied = copied_part(grid, at);
     int64_t row = source_row(grid, at);
     size_t sample = vxg_type_size(self->array->type);
     char *to = (char *)self->array->write + (at.z * grid->size[1] + at.y) * grid->pitch * sample;
@@ -52,16 +52,16 @@ static void pad_stretch(const pass *self, int64_t number, double *values)
 static void pad(vxg_job *job, const vxg_view *in, const vxg_view *array, const padded_grid *grid)
 {
     run_pass(job,
-             &(pass){pad_stretch, stretch_count(grid->pitch, grid->size), array, in, .grid = grid});
+             &(pass){pad_chunk, chunk_count(grid->pitch, grid->size), array, in, .grid = grid});
 }
 
-VXG_VECTORIZED static void multiply_stretch(const pass *self, int64_t number, double *spectrum)
+VXG_VECTORIZED static void multiply_chunk(const pass *self, int64_t number, double *spectrum)
 {
-    const int64_t first = number * PADDED_STRETCH;
-    const int64_t count = smaller(PADDED_STRETCH, self->array->samples - first);
+    const int64_t first = number * PADDED_CHUNK;
+    const int64_t count = smaller(PADDED_CHUNK, self->array->samples - first);
     const double factor = self->factor;
     const bool conjugates = self->conjugates;
-    double *transfer = spectrum + PADDED_STRETCH;
+    double *transfer = spectrum + PADDED_CHUNK;
     vxg_load(self->array, first, count, VXG_F64, spectrum);
     vxg_load(self->other, first, count, VXG_F64, transfer);
 #pragma omp simd
@@ -76,14 +76,14 @@ static void multiply(vxg_job *job, const vxg_view *spectrum, const vxg_view *tra
     double sum = 1;
     if (vxg_job_integer(job, "normalize"))
         vxg_load(transfer, 0, 1, VXG_F64, &sum);
-    run_pass(job, &(pass){multiply_stretch, parts(spectrum->samples, PADDED_STRETCH), spectrum,
+    run_pass(job, &(pass){multiply_chunk, parts(spectrum->samples, PADDED_CHUNK), spectrum,
                           transfer, .conjugates = conjugates, .factor = 1 / points / sum});
 }
 
-static void crop_stretch(const pass *self, int64_t number, double *values)
+static void crop_chunk(const pass *self, int64_t number, double *values)
 {
     const padded_result *result = self->result;
-    const stretch at = stretch_number(number, result->size[0], result->size[1]);
+    const chunk at = chunk_number(number, result->size[0], result->size[1]);
     int64_t count = at.end - at.first;
     vxg_load(self->array, result->offset + at.z * result->slice + at.y * result->pitch + at.first,
              count, VXG_F64, values);
@@ -95,7 +95,7 @@ static void crop_stretch(const pass *self, int64_t number, double *values)
 static void crop(vxg_job *job, const vxg_view *array, const vxg_view *out,
                  const padded_result *result)
 {
-    run_pass(job, &(pass){crop_stretch, stretch_count(result->size[0], result->size), array, out,
+    run_pass(job, &(pass){crop_chunk, chunk_count(result->size[0], result->size), array, out,
                           .result = result});
 }
 

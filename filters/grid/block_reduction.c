@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { COLUMNS = 2048, SAMPLES_IN_A_STRETCH = 1024, SAMPLES_IN_A_TASK = 1 << 16, WARP = 32 };
+enum { COLUMNS = 2048, SAMPLES_IN_A_CHUNK = 1024, SAMPLES_IN_A_TASK = 1 << 16, WARP = 32 };
 
 vxg_status block_reduction_request(vxg_job *job)
 {
@@ -52,7 +52,7 @@ typedef struct reducing {
     rule rule;
     total start;
     int64_t blocks, columns; /* taken at once: blocks of a row, and voxels along each */
-    int64_t stretches, stretches_in_a_task;
+    int64_t chunks, chunks_in_a_task;
 } reducing;
 
 #define EACH_TOTAL _Pragma("omp simd") for (int64_t i = 0; i < count; i++)
@@ -130,12 +130,12 @@ VXG_VECTORIZED static void finish_means(total *sums, int64_t count, double weigh
     }
 }
 
-static void reduce_stretch(const reducing *self, int64_t stretch, total *scratch)
+static void reduce_chunk(const reducing *self, int64_t chunk, total *scratch)
 {
     const block_plan *plan = &self->plan;
     const int64_t *factors = plan->factors, *strides = plan->strides;
-    int64_t in_a_row = parts(plan->size[0], self->blocks), row = stretch / in_a_row;
-    int64_t x = stretch % in_a_row * self->blocks, first = x * factors[0] * strides[0];
+    int64_t in_a_row = parts(plan->size[0], self->blocks), row = chunk / in_a_row;
+    int64_t x = chunk % in_a_row * self->blocks, first = x * factors[0] * strides[0];
     int64_t blocks = smaller(self->blocks, plan->size[0] - x), results = blocks * plan->components;
     for (int64_t axis = 1, rest = row; axis < VXG_AXES; rest /= plan->size[axis++])
         first += rest % plan->size[axis] * factors[axis] * strides[axis];
@@ -167,12 +167,12 @@ static void reduce_stretch(const reducing *self, int64_t stretch, total *scratch
               scratch);
 }
 
-static void reduce_stretches(void *data, int64_t task, void *scratch)
+static void reduce_chunks(void *data, int64_t task, void *scratch)
 {
     const reducing *self = data;
-    int64_t first = task * self->stretches_in_a_task;
-    for (int64_t i = first; i < smaller(first + self->stretches_in_a_task, self->stretches); i++)
-        reduce_stretch(self, i, scratch);
+    int64_t first = task * self->chunks_in_a_task;
+    for (int64_t i = first; i < smaller(first + self->chunks_in_a_task, self->chunks); i++)
+        reduce_chunk(self, i, scratch);
 }
 
 /* Rows of blocks that follow one another in the input are taken as one. */
@@ -205,12 +205,12 @@ vxg_status block_reduction_on_host(vxg_job *job)
     join_rows(&self.plan);
     int64_t voxels = parts(COLUMNS, self.plan.components), width = self.plan.size[0];
     self.columns = smaller(filter->factors[0], voxels);
-    self.blocks = clamped(SAMPLES_IN_A_STRETCH / self.plan.components / self.columns, 1, width);
-    self.stretches = parts(width, self.blocks) * (out->samples / self.plan.components / width);
-    self.stretches_in_a_task = parts(SAMPLES_IN_A_TASK, in->samples / self.stretches);
-    return vxg_job_parallel(job, parts(self.stretches, self.stretches_in_a_task),
+    self.blocks = clamped(SAMPLES_IN_A_CHUNK / self.plan.components / self.columns, 1, width);
+    self.chunks = parts(width, self.blocks) * (out->samples / self.plan.components / width);
+    self.chunks_in_a_task = parts(SAMPLES_IN_A_TASK, in->samples / self.chunks);
+    return vxg_job_parallel(job, parts(self.chunks, self.chunks_in_a_task),
                             3 * (size_t)(voxels * self.plan.components) * sizeof(total),
-                            reduce_stretches, &self);
+                            reduce_chunks, &self);
 }
 
 /* ---- On the device ---- */

@@ -327,7 +327,7 @@ vxg_status strided_copy_on_device(vxg_job *job, const index_map *map, const vxg_
         memcpy(constant + done, &map->constant, size);
     row_copy_launch shape =
         row_copy_launch_for(axes[1].count * slices, axes[0].count * self.components * self.bytes);
-    vxg_pass_integer(kernel, shape.stretches);
+    vxg_pass_integer(kernel, shape.chunks);
     vxg_pass_struct(kernel, constant, (size_t)self.bytes);
     return vxg_launch(kernel, shape.blocks, shape.threads, 0);
 }

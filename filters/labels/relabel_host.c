@@ -7,11 +7,11 @@
 #include <stdalign.h>
 #include <string.h>
 
-enum { STRETCH = 1 << 17, CHUNK = 1024, STROKE = 32, PLACE_BITS = 8 };
+enum { SEGMENT = 1 << 17, CHUNK = 1024, STROKE = 32, PLACE_BITS = 8 };
 
-static int64_t end_of_stretch(const vxg_view *in, int64_t stretch)
+static int64_t end_of_segment(const vxg_view *in, int64_t segment)
 {
-    return smaller((stretch + 1) * STRETCH, in->samples);
+    return smaller((segment + 1) * SEGMENT, in->samples);
 }
 
 /* ---- Corners ---- */
@@ -45,11 +45,11 @@ static inline int corners_between(const vxg_view *in, bool is_long, int64_t firs
     return corners;
 }
 
-VECTORIZED_THROUGHOUT static void count_corners(void *data, int64_t stretch, void *scratch)
+VECTORIZED_THROUGHOUT static void count_corners(void *data, int64_t segment, void *scratch)
 {
     (void)scratch;
     corner_count *self = data;
-    int64_t first = larger(stretch * STRETCH, 1), end = end_of_stretch(self->in, stretch);
+    int64_t first = larger(segment * SEGMENT, 1), end = end_of_segment(self->in, segment);
     int corners = vxg_type_size(self->in->type) == 8 ? corners_between(self->in, true, first, end)
                                                      : corners_between(self->in, false, first, end);
     __atomic_fetch_add(&self->sum, corners, __ATOMIC_RELAXED);
@@ -62,7 +62,7 @@ vxg_status count_corners_on_host(vxg_job *job)
     const vxg_view *sum = vxg_job_measurements(job);
     if (!count.in || !sum)
         return vxg_job_status(job);
-    vxg_job_parallel(job, parts(count.in->samples, STRETCH), 0, count_corners, &count);
+    vxg_job_parallel(job, parts(count.in->samples, SEGMENT), 0, count_corners, &count);
     *(double *)sum->write = (double)count.sum;
     return vxg_job_status(job);
 }
@@ -137,13 +137,13 @@ static inline label_slot *place_of(label_slot *recent, int64_t label)
     return &recent[scrambled((uint64_t)label) >> (64 - PLACE_BITS)];
 }
 
-VECTORIZED_THROUGHOUT static void count_sizes(void *data, int64_t stretch, void *scratch)
+VECTORIZED_THROUGHOUT static void count_sizes(void *data, int64_t segment, void *scratch)
 {
     const relabelling *self = data;
     chunk *own = scratch;
     label_slot recent[1 << PLACE_BITS] = {0};
-    int64_t end = end_of_stretch(self->in, stretch);
-    for (int64_t first = stretch * STRETCH; first < end; first += CHUNK) {
+    int64_t end = end_of_segment(self->in, segment);
+    for (int64_t first = segment * SEGMENT; first < end; first += CHUNK) {
         load_chunk(self, first, (int)smaller(CHUNK, end - first), own);
         for (int run = 0; run < own->runs; run++) {
             int64_t label = label_of(own, run);
@@ -173,14 +173,14 @@ static inline void stroke(strip *labels, bool is_long, int at, uint64_t label)
     }
 }
 
-VECTORIZED_THROUGHOUT static void replace_labels(void *data, int64_t stretch, void *scratch)
+VECTORIZED_THROUGHOUT static void replace_labels(void *data, int64_t segment, void *scratch)
 {
     const relabelling *self = data;
     chunk *own = scratch;
     label_slot recent[1 << PLACE_BITS] = {0};
     strip results;
-    int64_t end = end_of_stretch(self->in, stretch);
-    for (int64_t first = stretch * STRETCH; first < end; first += CHUNK) {
+    int64_t end = end_of_segment(self->in, segment);
+    for (int64_t first = segment * SEGMENT; first < end; first += CHUNK) {
         int count = (int)smaller(CHUNK, end - first);
         load_chunk(self, first, count, own);
         for (int run = 0; run < own->runs; run++) {
@@ -244,10 +244,10 @@ vxg_status relabel_on_host(vxg_job *job, const relabelling *self)
 {
     const label_table *table = &self->table;
     relabelling work = *self;
-    int64_t stretches = parts(self->in->samples, STRETCH);
+    int64_t segments = parts(self->in->samples, SEGMENT);
     memset(table->slots, 0, (size_t)table->slot_count * sizeof *table->slots);
     vxg_job_stage(job, 0, 0.4);
-    if (vxg_job_parallel(job, stretches, sizeof(chunk), count_sizes, &work) != VXG_OK)
+    if (vxg_job_parallel(job, segments, sizeof(chunk), count_sizes, &work) != VXG_OK)
         return vxg_job_status(job);
 
     list_labels(self);
@@ -257,5 +257,5 @@ vxg_status relabel_on_host(vxg_job *job, const relabelling *self)
     go_over_list(self, true);
 
     vxg_job_stage(job, 0.5, 1);
-    return vxg_job_parallel(job, stretches, sizeof(chunk), replace_labels, &work);
+    return vxg_job_parallel(job, segments, sizeof(chunk), replace_labels, &work);
 }

@@ -83,14 +83,14 @@ static const vxg_filter_type bin_edges = {
     .gpu_generate_data = place_on_device,
 };
 
-/* ---- The counts of each stretch ---- */
+/* ---- The counts of each chunk ---- */
 
 static int32_t bins_of(vxg_job *job)
 {
     return (int32_t)vxg_job_input_info(job, 1)->size[0] - 2;
 }
 
-/* A stretch is much longer than its counts. */
+/* A chunk is much longer than its counts. */
 static runs counted_runs(vxg_job *job)
 {
     int64_t bins = bins_of(job);
@@ -111,7 +111,7 @@ static vxg_status request_counted(vxg_job *job)
 
 typedef struct counting {
     const vxg_view *in, *edges, *out;
-    stretches piece;
+    chunks piece;
     int32_t bins;
 } counting;
 
@@ -121,7 +121,7 @@ static bool prepare_counting(vxg_job *job, counting *self)
     self->in = vxg_job_input(job, 0, VXG_ANY_TYPE);
     self->edges = vxg_job_input(job, 1, VXG_F64);
     self->out = vxg_job_output(job, 0, VXG_U32);
-    self->piece = stretches_of_piece(job, &all);
+    self->piece = chunks_of_piece(job, &all);
     self->bins = bins_of(job);
     return vxg_job_status(job) == VXG_OK;
 }
@@ -140,7 +140,7 @@ VXG_VECTORIZED static void guess_bins(const double *edges, int32_t bins, double 
     }
 }
 
-static void count_stretch(void *data, int64_t stretch, void *scratch)
+static void count_chunk(void *data, int64_t chunk, void *scratch)
 {
     const counting *self = data;
     const int32_t bins = self->bins;
@@ -151,7 +151,7 @@ static void count_stretch(void *data, int64_t stretch, void *scratch)
         (uint32_t *)memset(edges + bins + 1, 0, (size_t)(bins + 1) * sizeof *counts) + 1;
     vxg_load(self->edges, 0, bins + 1, VXG_F64, edges);
     const double first = edges[0], last = edges[bins], scale = bins / (last - first);
-    for (span left = stretch_at(&self->piece, stretch); left.first < left.end;
+    for (span left = chunk_at(&self->piece, chunk); left.first < left.end;
          left.first += LOADED_AT_ONCE) {
         int64_t count = smaller(LOADED_AT_ONCE, left.end - left.first);
         vxg_load(self->in, left.first, count, VXG_F64, values);
@@ -165,7 +165,7 @@ static void count_stretch(void *data, int64_t stretch, void *scratch)
         for (int64_t i = 0; i < missed; i++)
             counts[bin_of(edges, bins, first, scale, values[i])]++;
     }
-    vxg_store(self->out, stretch * bins, bins, VXG_U32, counts);
+    vxg_store(self->out, chunk * bins, bins, VXG_U32, counts);
 }
 
 static vxg_status count_on_host(vxg_job *job)
@@ -174,7 +174,7 @@ static vxg_status count_on_host(vxg_job *job)
     if (!prepare_counting(job, &work))
         return vxg_job_status(job);
     size_t scratch = (size_t)(work.bins + 1) * (sizeof(double) + sizeof(uint32_t));
-    return vxg_job_parallel(job, work.piece.count, scratch, count_stretch, &work);
+    return vxg_job_parallel(job, work.piece.count, scratch, count_chunk, &work);
 }
 
 static vxg_status count_on_device(vxg_job *job)
@@ -193,13 +193,13 @@ static vxg_status count_on_device(vxg_job *job)
     vxg_pass_integer(kernel, work.bins);
     vxg_pass_output(kernel, work.out);
     return vxg_launch(kernel, (int64_t[3]){work.piece.count, parts(work.bins, window)},
-                      (int[3]){STRETCH_THREADS}, 0);
+                      (int[3]){CHUNK_THREADS}, 0);
 }
 
 static const vxg_filter_type bin_counts = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "bin_counts",
-    .help = "Counts the samples of each stretch in the bins whose edges are in1.",
+    .help = "Counts the samples of each chunk in the bins whose edges are in1.",
     .inputs = 2,
     .outputs = 1,
     .flags = VXG_VECTORS | VXG_MIXED_TYPES | VXG_MIXED_GRIDS | VXG_FUSES,
@@ -244,7 +244,7 @@ static vxg_status total_on_device(vxg_job *job)
 static const vxg_filter_type bin_totals = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "bin_totals",
-    .help = "Adds up the counts of the stretches.",
+    .help = "Adds up the counts of the chunks.",
     .inputs = 1,
     .outputs = 1,
     .parameters = PARAMETERS({"bins", VXG_INTEGER, .initial = "1"}),

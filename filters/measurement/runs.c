@@ -1,7 +1,7 @@
 #include "measurement/runs.h"
 
-/* Enough stretches to fill a card, also in a piece of a huge image, and few enough to merge. */
-enum { SHORTEST_STRETCH = 1 << 14, LONGEST_STRETCH = 1 << 18, USUAL_STRETCHES = 4096 };
+/* Enough chunks to fill a card, also in a piece of a huge image, and few enough to merge. */
+enum { SHORTEST_CHUNK = 1 << 14, LONGEST_CHUNK = 1 << 18, USUAL_CHUNKS = 4096 };
 enum { ROUND = 4096, PACKETS_IN_FLIGHT = 4 };
 
 runs runs_of(const vxg_info *image, int64_t shortest)
@@ -10,15 +10,15 @@ runs runs_of(const vxg_info *image, int64_t shortest)
     while (made.axis > 0 && image->size[made.axis] == 1)
         made.axis--;
     int64_t samples = vxg_info_samples(image), slice = samples / image->size[made.axis];
-    int64_t stretch = parts(parts(samples, USUAL_STRETCHES), SHORTEST_STRETCH) * SHORTEST_STRETCH;
-    stretch = larger(smaller(stretch, LONGEST_STRETCH), shortest);
-    made.slices = larger(stretch / slice, 1);
+    int64_t chunk = parts(parts(samples, USUAL_CHUNKS), SHORTEST_CHUNK) * SHORTEST_CHUNK;
+    chunk = larger(smaller(chunk, LONGEST_CHUNK), shortest);
+    made.slices = larger(chunk / slice, 1);
     made.count = parts(image->size[made.axis], made.slices);
 
     int64_t run = made.slices * slice;
-    stretch = parts(parts(run, parts(run, stretch)), ROUND) * ROUND;
-    made.cut = (stretches){
-        .run = run, .length = stretch, .in_a_run = parts(run, stretch), .samples = samples};
+    chunk = parts(parts(run, parts(run, chunk)), ROUND) * ROUND;
+    made.cut =
+        (chunks){.run = run, .length = chunk, .in_a_run = parts(run, chunk), .samples = samples};
     return made;
 }
 
@@ -44,17 +44,17 @@ vxg_status request_runs(vxg_job *job, const runs *self, int inputs)
     return vxg_job_status(job);
 }
 
-stretches stretches_of_piece(vxg_job *job, const runs *self)
+chunks chunks_of_piece(vxg_job *job, const runs *self)
 {
     const vxg_region *rows = vxg_job_region(job);
-    stretches piece = self->cut;
+    chunks piece = self->cut;
     piece.start = rows->index[1] * piece.run;
     piece.samples = smaller(rows->size[1] * piece.run, piece.samples - piece.start);
     piece.count = rows->size[1] * piece.in_a_run;
     return piece;
 }
 
-void define_packets(vxg_kernel *kernel, const stretches *piece, const vxg_view *first,
+void define_packets(vxg_kernel *kernel, const chunks *piece, const vxg_view *first,
                     const vxg_view *second)
 {
     int64_t widest = larger((int64_t)vxg_type_size(first->type),

@@ -7,30 +7,30 @@
 
 #include "family.h"
 
-#include "kernels/measurement/stretches.h"
+#include "kernels/measurement/chunks.h"
 
 typedef struct runs {
     int axis;
     int64_t slices, count; /* in a run, and of the runs */
-    stretches cut;
+    chunks cut;
 } runs;
 
-/* A run is one slice, or as many as fit in a stretch, which is made no shorter than `shortest`. */
+/* A run is one slice, or as many as fit in a chunk, which is made no shorter than `shortest`. */
 runs runs_of(const vxg_info *image, int64_t shortest);
 
 /* In generate_output_information: gives output 0 a row of `width` samples for each run. */
 vxg_status describe_rows(vxg_job *job, const runs *self, vxg_type type, int64_t width);
 /* In generate_input_requested_region: asks the first `inputs` inputs for the rows' runs. */
 vxg_status request_runs(vxg_job *job, const runs *self, int inputs);
-/* In data hooks: the stretches of the rows to be computed. */
-stretches stretches_of_piece(vxg_job *job, const runs *self);
+/* In data hooks: the chunks of the rows to be computed. */
+chunks chunks_of_piece(vxg_job *job, const runs *self);
 
-enum { STRETCH_THREADS = 256 };
+enum { CHUNK_THREADS = 256 };
 
-/* Gives kernels/measurement/stretches.cuh its definitions, for blocks of so many threads. `second`
+/* Gives kernels/measurement/chunks.cuh its definitions, for blocks of so many threads. `second`
  * may be NULL.
  */
-void define_packets(vxg_kernel *kernel, const stretches *piece, const vxg_view *first,
+void define_packets(vxg_kernel *kernel, const chunks *piece, const vxg_view *first,
                     const vxg_view *second);
 
 #endif

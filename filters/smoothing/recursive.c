@@ -127,13 +127,13 @@ static void filter_lines(const work *self, int64_t lanes, const void *values, vo
     restore_subnormals(usual);
 }
 
-/* Takes a stretch of each row of one block. */
-static void filter_stretch(void *data, int64_t task, void *scratch)
+/* Takes a segment of each row of one block. */
+static void filter_segment(void *data, int64_t task, void *scratch)
 {
     const work *self = data;
     const recursive_pass *pass = &self->pass;
-    int64_t stretches = parts(pass->inner, self->lanes), block = task / stretches;
-    int64_t start = task % stretches * self->lanes,
+    int64_t segments = parts(pass->inner, self->lanes), block = task / segments;
+    int64_t start = task % segments * self->lanes,
             lanes = smaller(self->lanes, pass->inner - start);
     int64_t pitch = lanes * (int64_t)vxg_type_size(self->real);
     char *values = scratch, *results = values + pass->length * pitch;
@@ -178,7 +178,7 @@ vxg_status recursive_on_host(vxg_job *job)
         transposes ? parts(outer, self.lanes / inner) : parts(inner, self.lanes) * outer;
     return vxg_job_parallel(job, tasks,
                             2 * (size_t)(self.pass.length * self.lanes) * vxg_type_size(self.real),
-                            transposes ? filter_blocks : filter_stretch, &self);
+                            transposes ? filter_blocks : filter_segment, &self);
 }
 
 /* ---- On the device ---- */

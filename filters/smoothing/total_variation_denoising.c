@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { STRETCH = 2048, STRETCHES_IN_A_TASK = 16, MARCH = 4 };
+enum { CHUNK = 2048, CHUNKS_IN_A_TASK = 16, MARCH = 4 };
 
 static int64_t iterations_of(vxg_job *job)
 {
@@ -61,21 +61,21 @@ typedef struct denoising {
 } denoising;
 
 /* Part of a row. */
-typedef struct stretch {
+typedef struct chunk {
     int64_t offset, count, index[VXG_AXES];
-} stretch;
+} chunk;
 
-static int64_t stretch_count(const dual_grid *grid)
+static int64_t chunk_count(const dual_grid *grid)
 {
-    return parts(grid->size[0], STRETCH) * (grid->voxels / grid->size[0]);
+    return parts(grid->size[0], CHUNK) * (grid->voxels / grid->size[0]);
 }
 
-static bool find_stretch(const denoising *self, int64_t number, stretch *found)
+static bool find_chunk(const denoising *self, int64_t number, chunk *found)
 {
-    int64_t width = self->grid.size[0], in_a_row = parts(width, STRETCH);
-    found->offset = number / in_a_row * width + number % in_a_row * STRETCH;
+    int64_t width = self->grid.size[0], in_a_row = parts(width, CHUNK);
+    found->offset = number / in_a_row * width + number % in_a_row * CHUNK;
     vxg_index(self->image, found->offset, found->index);
-    found->count = smaller(STRETCH, width - found->index[0]);
+    found->count = smaller(CHUNK, width - found->index[0]);
     return found->offset < self->grid.voxels;
 }
 
@@ -97,9 +97,9 @@ static void update_estimate(void *data, int64_t task, void *scratch)
 {
     (void)scratch;
     const denoising *self = data;
-    stretch at;
-    for (int i = 0; i < STRETCHES_IN_A_TASK; i++) {
-        if (!find_stretch(self, task * STRETCHES_IN_A_TASK + i, &at))
+    chunk at;
+    for (int i = 0; i < CHUNKS_IN_A_TASK; i++) {
+        if (!find_chunk(self, task * CHUNKS_IN_A_TASK + i, &at))
             return;
         float *values = self->estimate + at.offset;
         vxg_load(self->image, at.offset, at.count, VXG_F32, values);
@@ -119,7 +119,7 @@ static void update_estimate(void *data, int64_t task, void *scratch)
     }
 }
 
-VXG_VECTORIZED static void shrink(const denoising *self, const stretch *at, float *restrict factors)
+VXG_VECTORIZED static void shrink(const denoising *self, const chunk *at, float *restrict factors)
 {
     float *field = self->dual + at->offset, gamma = self->grid.gamma;
     const int64_t count = at->count, voxels = self->grid.voxels;
@@ -135,9 +135,9 @@ static void update_field(void *data, int64_t task, void *scratch)
 {
     const denoising *self = data;
     const dual_grid *grid = &self->grid;
-    stretch at;
-    for (int i = 0; i < STRETCHES_IN_A_TASK; i++) {
-        if (!find_stretch(self, task * STRETCHES_IN_A_TASK + i, &at))
+    chunk at;
+    for (int i = 0; i < CHUNKS_IN_A_TASK; i++) {
+        if (!find_chunk(self, task * CHUNKS_IN_A_TASK + i, &at))
             return;
         const float *values = self->estimate + at.offset;
         for (int axis = 0; axis < self->axes; axis++) {
@@ -160,8 +160,7 @@ static vxg_status generate_data(vxg_job *job)
     if (!out || !dual)
         return vxg_job_status(job);
     denoising work = {grid_for(job, 0), axes, in, out->write, dual->write, false};
-    int64_t tasks = parts(stretch_count(&work.grid), STRETCHES_IN_A_TASK),
-            count = iterations_of(job);
+    int64_t tasks = parts(chunk_count(&work.grid), CHUNKS_IN_A_TASK), count = iterations_of(job);
     vxg_job_stage(job, 0, 0);
     vxg_status status = vxg_job_parallel(job, tasks, 0, update_estimate, &work);
     work.has_field = true;
@@ -169,7 +168,7 @@ static vxg_status generate_data(vxg_job *job)
         work.grid = grid_for(job, iteration);
         vxg_job_stage(job, (double)iteration / (double)count,
                       (double)(iteration + 1) / (double)count);
-        vxg_job_parallel(job, tasks, STRETCH * sizeof(float), update_field, &work);
+        vxg_job_parallel(job, tasks, CHUNK * sizeof(float), update_field, &work);
         status = vxg_job_parallel(job, tasks, 0, update_estimate, &work);
     }
     return status;

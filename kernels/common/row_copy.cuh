@@ -1,4 +1,4 @@
-// A row of threads copies a stretch of a row of `unit`s. Each stores RUN aligned packs of 16 bytes.
+// A row of threads copies a chunk of a row of `unit`s. Each stores RUN aligned packs of 16 bytes.
 // They then share the units that are left at the ends.
 constexpr int PACK = 16 / sizeof(unit);
 
@@ -35,11 +35,11 @@ VXG_INLINE int first_aligned(const unit *row)
 
 // get_pack(x, pack) serves the packs between `lowest` and `end`, and get_unit(x) all others.
 template <class GetPack, class GetUnit>
-VXG_INLINE void copy_stretch(unit *row, coordinate width, coordinate stretch, bool is_last,
-                             coordinate lowest, coordinate end, GetPack get_pack, GetUnit get_unit)
+VXG_INLINE void copy_chunk(unit *row, coordinate width, coordinate chunk, bool is_last,
+                           coordinate lowest, coordinate end, GetPack get_pack, GetUnit get_unit)
 {
     const int span = blockDim.x * PACK;
-    const coordinate first = first_aligned(row) + stretch * span * RUN;
+    const coordinate first = first_aligned(row) + chunk * span * RUN;
     const int low = (vxg_clamp<coordinate>(lowest - first, 0, span * RUN) + PACK - 1) / PACK * PACK;
     const int high = vxg_clamp<coordinate>(end - first, 0, span * RUN) / PACK * PACK;
     // A spare thread loads some pack again, since a branch would make each load wait for the last.
@@ -50,7 +50,7 @@ VXG_INLINE void copy_stretch(unit *row, coordinate width, coordinate stretch, bo
             get_pack(first + min(max(x, low), high - PACK), packs[k]);
     }
 
-    const coordinate start = stretch ? first : 0, stop = is_last ? width : first + span * RUN;
+    const coordinate start = chunk ? first : 0, stop = is_last ? width : first + span * RUN;
     const int packed = max(high - low, 0);
 #pragma unroll 1
     for (coordinate i = start + threadIdx.x; i < stop - packed; i += blockDim.x) {

@@ -5,7 +5,7 @@
 enum { ROW_COPY_RUN = 4 };
 
 typedef struct row_copy_launch {
-    int64_t stretches, blocks[3]; /* the stretches of one row */
+    int64_t chunks, blocks[3]; /* the chunks of one row */
     int threads[3];
 } row_copy_launch;
 
@@ -15,9 +15,9 @@ static inline row_copy_launch row_copy_launch_for(int64_t rows, int64_t bytes_in
     int lanes = 1;
     while (lanes < 32 && (int64_t)lanes * ROW_COPY_RUN < packs)
         lanes *= 2;
-    const int64_t stretches = (packs - 1) / lanes / ROW_COPY_RUN + 1;
+    const int64_t chunks = (packs - 1) / lanes / ROW_COPY_RUN + 1;
     return (row_copy_launch){
-        stretches, {(rows * stretches - 1) / (256 / lanes) + 1}, {lanes, 256 / lanes}};
+        chunks, {(rows * chunks - 1) / (256 / lanes) + 1}, {lanes, 256 / lanes}};
 }
 
 #endif

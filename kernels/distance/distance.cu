@@ -1,4 +1,4 @@
-// The passes of the distance transform. A warp takes a row, or a stretch of a bundle of 32 lines.
+// The passes of the distance transform. A warp takes a row, or a segment of a bundle of 32 lines.
 #include "distance.h"
 
 constexpr unsigned ALL = ~0u;

@@ -6,11 +6,11 @@
 template <class Input>
 __global__ void pad(const Input &in, real *__restrict__ array, const padded_grid &grid)
 {
-    const stretch at = stretch_number(vxg_thread() / 32, grid.pitch, grid.size[1]);
+    const chunk at = chunk_number(vxg_thread() / 32, grid.pitch, grid.size[1]);
     if (at.z >= grid.size[2])
         return;
     const int64_t row = source_row(&grid, at);
-    const stretch copied = copied_part(&grid, at);
+    const chunk copied = copied_part(&grid, at);
     const int count = (int)(at.end - at.first);
     const int first = (int)(copied.first - at.first);
     const int end = row < 0 ? first : (int)(copied.end - at.first);
@@ -39,7 +39,7 @@ __global__ void pad(const Input &in, real *__restrict__ array, const padded_grid
 template <class Output>
 __global__ void crop(const real *__restrict__ array, const Output &out, const padded_result &result)
 {
-    const stretch at = stretch_number(vxg_thread() / 32, result.size[0], result.size[1]);
+    const chunk at = chunk_number(vxg_thread() / 32, result.size[0], result.size[1]);
     if (at.z >= result.size[2])
         return;
     const real *from = array + result.offset + at.z * result.slice + at.y * result.pitch + at.first;

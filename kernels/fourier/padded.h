@@ -1,7 +1,7 @@
 /* The arrays that convolutions transform in place, for the host and the kernels alike. The
  * including file includes window.h and defines `real`. */
 
-enum { PADDED_STRETCH = 1024 };
+enum { PADDED_CHUNK = 1024 };
 
 typedef struct padded_grid {
     int64_t size[3], pitch; /* in points; a row has room for its spectrum */
@@ -24,33 +24,33 @@ VXG_INLINE int64_t padded_source(const padded_grid *grid, int axis, int64_t poin
 }
 
 /* The samples from `first` to `end` of a row. Each takes a warp, or one turn of a loop. */
-typedef struct stretch {
+typedef struct chunk {
     int64_t first, end, y, z;
-} stretch;
+} chunk;
 
-VXG_INLINE int64_t stretches_in_a_row(int64_t width)
+VXG_INLINE int64_t chunks_in_a_row(int64_t width)
 {
-    return (width + PADDED_STRETCH - 1) / PADDED_STRETCH;
+    return (width + PADDED_CHUNK - 1) / PADDED_CHUNK;
 }
 
-VXG_INLINE stretch stretch_number(int64_t number, int64_t width, int64_t height)
+VXG_INLINE chunk chunk_number(int64_t number, int64_t width, int64_t height)
 {
-    const int64_t row = number / stretches_in_a_row(width), z = row / height;
-    const int64_t first = (number - row * stretches_in_a_row(width)) * PADDED_STRETCH;
-    const stretch found = {first, first + PADDED_STRETCH < width ? first + PADDED_STRETCH : width,
-                           row - z * height, z};
+    const int64_t row = number / chunks_in_a_row(width), z = row / height;
+    const int64_t first = (number - row * chunks_in_a_row(width)) * PADDED_CHUNK;
+    const chunk found = {first, first + PADDED_CHUNK < width ? first + PADDED_CHUNK : width,
+                         row - z * height, z};
     return found;
 }
 
-/* Where the stretch's row starts in the input view, or -1 for a row of zeros. */
-VXG_INLINE int64_t source_row(const padded_grid *grid, stretch at)
+/* Where the chunk's row starts in the input view, or -1 for a row of zeros. */
+VXG_INLINE int64_t source_row(const padded_grid *grid, chunk at)
 {
     const int64_t y = padded_source(grid, 1, at.y), z = padded_source(grid, 2, at.z);
     return y < 0 || z < 0 ? -1 : (z * grid->box.input_size[1] + y) * grid->box.input_size[0];
 }
 
-/* The part of a stretch that is a plain copy of the input view's row. */
-VXG_INLINE stretch copied_part(const padded_grid *grid, stretch at)
+/* The part of a chunk that is a plain copy of the input view's row. */
+VXG_INLINE chunk copied_part(const padded_grid *grid, chunk at)
 {
     const window *box = &grid->box;
     const int64_t view = grid->corner[0] + box->input_index[0] - box->start[0];

@@ -2,18 +2,18 @@
 #include "../common/row_copy.cuh"
 #include "strided_copy.h"
 
-// Each row of threads copies a stretch of an output row. DIRECTION is 1 or -1 if the units follow
+// Each row of threads copies a chunk of an output row. DIRECTION is 1 or -1 if the units follow
 // one another in the input too, and else 0.
 template <class T, class Bytes>
-__global__ void copy_rows(const T *input, T *output, const copy_plan &plan, coordinate stretches,
+__global__ void copy_rows(const T *input, T *output, const copy_plan &plan, coordinate chunks,
                           const Bytes &constant_bytes)
 {
     const unit *in = (const unit *)input, &constant = constant_bytes;
     unit *out = (unit *)output;
     const copy_axis &x = plan.axes[0];
     coordinate rest = (coordinate)blockIdx.x * blockDim.y + threadIdx.y;
-    const coordinate width = x.count * COMPONENTS, stretch = rest % stretches;
-    rest /= stretches;
+    const coordinate width = x.count * COMPONENTS, chunk = rest % chunks;
+    rest /= chunks;
     int64_t from = plan.from_offset;
     bool has_source = true;
     out += plan.to_offset;
@@ -61,12 +61,11 @@ __global__ void copy_rows(const T *input, T *output, const copy_plan &plan, coor
         return has_source && index >= 0 ? in[from + index * x.from_stride + at % COMPONENTS]
                                         : constant;
     };
-    const bool is_last = stretch == stretches - 1;
+    const bool is_last = chunk == chunks - 1;
     if (BORDER == BORDER_CONSTANT && !has_source)
-        copy_stretch(out, width, stretch, is_last, 0, width, get_constants, get_unit);
+        copy_chunk(out, width, chunk, is_last, 0, width, get_constants, get_unit);
     else
-        copy_stretch(out, width, stretch, is_last, lowest + margin, end - margin, get_pack,
-                     get_unit);
+        copy_chunk(out, width, chunk, is_last, lowest + margin, end - margin, get_pack, get_unit);
 }
 
 // Where the input's rows run along the plan's second axis, a block turns a tile in shared memory.

@@ -158,7 +158,7 @@ __global__ void flatten_trees(const run_graph &graph)
         graph.tile_roots[blockIdx.x] = total;
 }
 
-// Each warp takes a stretch of the tile's runs: it counts the roots there, and then numbers them.
+// Each warp takes a chunk of the tile's runs: it counts the roots there, and then numbers them.
 __global__ void number_roots(const run_graph &graph, double *object_count)
 {
     if (vxg_thread() == 0)

@@ -32,11 +32,11 @@ template <class Input> struct packets {
     }
 };
 
-// Calls visit(first, packets) for each round of the block's STRETCH voxels.
+// Calls visit(first, packets) for each round of the block's CHUNK voxels.
 template <class Input, class Visit>
 VXG_INLINE void traverse(const Input &in, int64_t voxels, Visit visit)
 {
-    const int64_t start = (int64_t)blockIdx.x * STRETCH, end = min(start + STRETCH, voxels);
+    const int64_t start = (int64_t)blockIdx.x * CHUNK, end = min(start + CHUNK, voxels);
     for (int64_t first = start; first < end; first += packets<Input>::ROUND)
         visit(first, packets<Input>(in, first, end));
 }

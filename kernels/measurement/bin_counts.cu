@@ -1,8 +1,8 @@
-// A block counts one stretch, in up to WINDOW bins that it holds in shared memory. `edge` holds
+// A block counts one chunk, in up to WINDOW bins that it holds in shared memory. `edge` holds
 // every value of the input, and the edges are rounded up to it, which changes no comparison.
 #include "bins.h"
 
-#include "stretches.cuh"
+#include "chunks.cuh"
 
 struct counter {
     const edge *edges;
@@ -19,7 +19,7 @@ struct counter {
 };
 
 template <class Input, class Edges, class Output>
-__global__ void count_bins(const Input &in, stretches all, const Edges &exact, int all_bins,
+__global__ void count_bins(const Input &in, chunks all, const Edges &exact, int all_bins,
                            const Output &out)
 {
     __shared__ edge edges[WINDOW + 1];
@@ -33,7 +33,7 @@ __global__ void count_bins(const Input &in, stretches all, const Edges &exact, i
     }
     __syncthreads();
     counter own = {edges, counts, bins, edges[0], edges[bins], bins / (edges[bins] - edges[0])};
-    add_stretch(own, all, stretch_at(&all, blockIdx.x), in);
+    add_chunk(own, all, chunk_at(&all, blockIdx.x), in);
     __syncthreads();
     for (int i = threadIdx.x; i < bins; i += blockDim.x)
         out.store((int64_t)blockIdx.x * all_bins + start + i, counts[i]);

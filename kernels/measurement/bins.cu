@@ -9,15 +9,14 @@ __global__ void place_edges(binning rule, const double *range, double *edges)
 }
 
 // Each block adds up 32 bins.
-__global__ void total_counts(const uint32_t *counts, int64_t stretch_count, int bins,
-                             int64_t *totals)
+__global__ void total_counts(const uint32_t *counts, int64_t chunk_count, int bins, int64_t *totals)
 {
     __shared__ int64_t of_rows[32][33];
     const int bin = blockIdx.x * 32 + threadIdx.x;
     int64_t sum = 0;
 #pragma unroll 8
-    for (int64_t stretch = threadIdx.y; bin < bins && stretch < stretch_count; stretch += 32)
-        sum += counts[stretch * bins + bin];
+    for (int64_t chunk = threadIdx.y; bin < bins && chunk < chunk_count; chunk += 32)
+        sum += counts[chunk * bins + bin];
     of_rows[threadIdx.y][threadIdx.x] = sum;
     __syncthreads();
     if (threadIdx.y > 0 || bin >= bins)

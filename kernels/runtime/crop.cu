@@ -5,10 +5,10 @@ struct box {
     int64_t size[4], strides[4];
 };
 
-__global__ void crop(const unit *in, unit *out, const box &piece, coordinate stretches)
+__global__ void crop(const unit *in, unit *out, const box &piece, coordinate chunks)
 {
-    const coordinate stretch = (coordinate)blockIdx.x * blockDim.y + threadIdx.y;
-    const coordinate row = stretch / stretches, slice = row / (coordinate)piece.size[1];
+    const coordinate chunk = (coordinate)blockIdx.x * blockDim.y + threadIdx.y;
+    const coordinate row = chunk / chunks, slice = row / (coordinate)piece.size[1];
     const coordinate volume = slice / (coordinate)piece.size[2], width = piece.size[0];
     if (volume >= piece.size[3])
         return;
@@ -16,8 +16,8 @@ __global__ void crop(const unit *in, unit *out, const box &piece, coordinate str
           slice % (coordinate)piece.size[2] * piece.strides[2] + volume * piece.strides[3];
     out += row * width;
     const int margin = overreach(in + first_aligned(out));
-    copy_stretch(
-        out, width, stretch % stretches, stretch % stretches == stretches - 1, margin,
-        width - margin, [&](coordinate x, unit *pack) { read_pack(in + x, pack); },
+    copy_chunk(
+        out, width, chunk % chunks, chunk % chunks == chunks - 1, margin, width - margin,
+        [&](coordinate x, unit *pack) { read_pack(in + x, pack); },
         [&](coordinate x) { return in[x]; });
 }

@@ -5,7 +5,7 @@
 #undef __launch_bounds__
 #define __launch_bounds__(...)
 
-// The compiler ignores a wish for more blocks than a multiprocessor holds, so it is cut down.
+// The compiler ignores a request for more blocks than a multiprocessor holds, so it is cut down.
 constexpr int vxg_resident_blocks(int threads, int wanted)
 {
     constexpr bool is_large = __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 ||

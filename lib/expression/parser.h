@@ -5,7 +5,7 @@
 
 #include "expression/formula.h"
 
-/* A scalar, a vector or a complex number: a stretch of the parser's `elements`. */
+/* A scalar, a vector or a complex number: a range of the parser's `elements`. */
 typedef struct term {
     int first, count;
     bool is_complex; /* its two elements are the parts of one number */

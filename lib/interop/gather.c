@@ -99,7 +99,7 @@ static const vxg_filter_type gather_filter = {
     .gpu_generate_data = gpu_generate_data,
 };
 
-/* The stretch of memory from the lowest sample to the highest, as a row. */
+/* The range of memory from the lowest sample to the highest, as a row. */
 static vxg_image *wrap_span(vxg_context *context, gathering *work, void *first)
 {
     vxg_info span = VXG_INFO(.type = work->info.type, .dimension = 1, .size = {1});

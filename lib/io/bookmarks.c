@@ -57,10 +57,10 @@ vxg_status bookmarks_add(bookmarks *self, input *from, int64_t place)
     return VXG_OK;
 }
 
-void bookmarks_approach(bookmarks *self, input *from, int64_t *place, int64_t goal)
+void bookmarks_approach(bookmarks *self, input *from, int64_t *place, int64_t target)
 {
-    const bookmark *mark = &self->marks[count_up_to(self, goal) - 1];
-    if (*place <= goal && *place >= mark->place)
+    const bookmark *mark = &self->marks[count_up_to(self, target) - 1];
+    if (*place <= target && *place >= mark->place)
         return;
     self->recent[self->jumps++ % RECENT_PLACES] = *place;
     *place = mark->place;

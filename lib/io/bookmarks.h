@@ -25,8 +25,8 @@ typedef struct bookmarks {
 
 /* Notes that `from` is now at `place`. The first bookmark is kept for good. */
 vxg_status bookmarks_add(bookmarks *self, input *from, int64_t place);
-/* Takes `from`, which is at *place, to a bookmark before `goal`, unless reading on is quicker. */
-void bookmarks_approach(bookmarks *self, input *from, int64_t *place, int64_t goal);
+/* Takes `from`, which is at *place, to a bookmark before `target`, unless reading on is quicker. */
+void bookmarks_approach(bookmarks *self, input *from, int64_t *place, int64_t target);
 void bookmarks_clear(bookmarks *self);
 
 #endif

@@ -206,27 +206,27 @@ vxg_status input_file_start(const char *path, void *bytes, size_t count, size_t 
 
 vxg_status input_read(input *from, void *bytes, size_t count)
 {
-    int64_t goal = input_position(from) + (int64_t)count;
+    int64_t target = input_position(from) + (int64_t)count;
     size_t got = 0;
     TRY(input_read_some(from, bytes, count, &got));
-    return got == count ? VXG_OK : fail_truncated(goal, input_position(from));
+    return got == count ? VXG_OK : fail_truncated(target, input_position(from));
 }
 
 vxg_status input_skip(input *from, int64_t count)
 {
-    int64_t goal = input_position(from) + count;
-    if (!from->inflater && goal > from->fetched) {
-        if (goal > from->file_size)
-            return fail_truncated(goal, from->file_size);
-        from->fetched = goal;
+    int64_t target = input_position(from) + count;
+    if (!from->inflater && target > from->fetched) {
+        if (target > from->file_size)
+            return fail_truncated(target, from->file_size);
+        from->fetched = target;
         from->next = from->end = 0;
     }
-    while (input_position(from) < goal) {
+    while (input_position(from) < target) {
         TRY(refill(from));
         if (from->end == 0)
-            return fail_truncated(goal, from->fetched);
+            return fail_truncated(target, from->fetched);
         from->next +=
-            (size_t)min_i64((int64_t)(from->end - from->next), goal - input_position(from));
+            (size_t)min_i64((int64_t)(from->end - from->next), target - input_position(from));
     }
     return VXG_OK;
 }

@@ -1,4 +1,4 @@
-/* The checking mode, which turns a hook's silent mistakes into errors. Without it, these functions
+/* The checking mode, which turns a hook's silent bugs into errors. Without it, these functions
  * only keep track of the job that runs on each thread. */
 #ifndef JOB_CHECKING_H
 #define JOB_CHECKING_H

@@ -53,7 +53,7 @@ static vxg_status crop_on_device(vxg_job *job, const cropping *self)
     kernel_pass_pointer(&call, self->from, of_size[self->sample_size], false);
     kernel_pass_pointer(&call, self->to, of_size[self->sample_size], true);
     vxg_pass_struct(&call, &self->piece, sizeof self->piece);
-    vxg_pass_integer(&call, shape.stretches);
+    vxg_pass_integer(&call, shape.chunks);
     vxg_status status = vxg_launch(&call, shape.blocks, shape.threads, 0);
     kernel_free(&call);
     return status;

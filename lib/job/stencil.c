@@ -9,7 +9,7 @@
 /* ---- On the host: a task marches through a brick, with the rows that it has read in a ring. ----
  */
 
-enum { STRETCH_BYTES = 4096, ROWS_IN_A_BRICK = 32, FEWEST_SLICES = 8, BRICKS_FOR_A_THREAD = 8 };
+enum { CHUNK_BYTES = 4096, ROWS_IN_A_BRICK = 32, FEWEST_SLICES = 8, BRICKS_FOR_A_THREAD = 8 };
 
 typedef struct stencil_work {
     const vxg_view *in;
@@ -92,7 +92,7 @@ static vxg_status run_on_host(vxg_job *job, const vxg_view *in, const lease *out
     list_rows(&self);
     const int64_t *size = out->view.region.size;
     int64_t enough = BRICKS_FOR_A_THREAD * (int64_t)vxg_job_threads(job), tasks = 1, bytes = 1;
-    int64_t wanted[VXG_AXES] = {divide_up(STRETCH_BYTES, self.voxel), ROWS_IN_A_BRICK, 0, 1};
+    int64_t wanted[VXG_AXES] = {divide_up(CHUNK_BYTES, self.voxel), ROWS_IN_A_BRICK, 0, 1};
     for (int axis = 0; axis < VXG_AXES; axis++) {
         if (axis == 2)
             wanted[2] = max_i64(divide_up(size[2], divide_up(enough, tasks)), FEWEST_SLICES);

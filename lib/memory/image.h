@@ -1,4 +1,4 @@
-/* An image is a type and a grid over a stretch of a buffer. */
+/* An image is a type and a grid over a range of a buffer. */
 #ifndef MEMORY_IMAGE_H
 #define MEMORY_IMAGE_H
 

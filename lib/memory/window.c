@@ -4,22 +4,22 @@
 #include "core/region.h"
 
 /* Bytes of the large buffer. */
-typedef struct stretch {
+typedef struct range {
     int64_t start, end;
-} stretch;
+} range;
 
-static stretch stretch_at(size_t offset, const vxg_image *image)
+static range range_at(size_t offset, const vxg_image *image)
 {
-    return (stretch){(int64_t)offset, (int64_t)(offset + vxg_info_bytes(&image->info))};
+    return (range){(int64_t)offset, (int64_t)(offset + vxg_info_bytes(&image->info))};
 }
 
-static stretch shared_with(const window *last, const vxg_image *piece)
+static range shared_with(const window *last, const vxg_image *piece)
 {
-    stretch wanted = stretch_at(piece->offset, piece), none = {wanted.start, wanted.start};
+    range wanted = range_at(piece->offset, piece), none = {wanted.start, wanted.start};
     if (!last || !last->image || last->contents != buffer_contents(piece->buffer))
         return none;
-    stretch had = stretch_at(last->offset, last->image);
-    stretch both = {max_i64(wanted.start, had.start), min_i64(wanted.end, had.end)};
+    range had = range_at(last->offset, last->image);
+    range both = {max_i64(wanted.start, had.start), min_i64(wanted.end, had.end)};
     return both.start < both.end ? both : none;
 }
 
@@ -27,13 +27,13 @@ static vxg_status queue_upload(const window *last, const vxg_image *piece, const
                                queue *user, char *to)
 {
     device *owner = user->context->device;
-    stretch wanted = stretch_at(piece->offset, piece), shared = shared_with(last, piece);
+    range wanted = range_at(piece->offset, piece), shared = shared_with(last, piece);
     if (shared.start < shared.end)
         TRY(owner->functions->copy(owner, user->upload_stream, to + (shared.start - wanted.start),
                                    last->memory + (shared.start - (int64_t)last->offset),
                                    (size_t)(shared.end - shared.start)));
-    const stretch missing[] = {{wanted.start, shared.start}, {shared.end, wanted.end}};
-    for (const stretch *part = missing; part < missing + 2; part++) {
+    const range missing[] = {{wanted.start, shared.start}, {shared.end, wanted.end}};
+    for (const range *part = missing; part < missing + 2; part++) {
         if (part->start == part->end)
             continue;
         TRY(owner->functions->upload(owner, user->upload_stream, to + (part->start - wanted.start),

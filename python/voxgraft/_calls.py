@@ -169,7 +169,7 @@ def call(name: str, inputs: Sequence[Any], parameters: Mapping[str, object]) -> 
     run = Run(wanted)
     if not wanted.can_wait() or run.is_long():
         return run.results()
-    info = run.pipeline.output_info(run.last)  # finds mistakes now
+    info = run.pipeline.output_info(run.last)  # finds errors now
     size = c.info_bytes(info)
     # A file may change, and work that was done would be lost. But what waits can run in pieces.
     if (wanted.is_read or run.has_computed()) and wanted.device._has_room(size, wanted.is_read):

@@ -71,7 +71,7 @@ class Pipeline:
     @contextmanager
     def _building(self) -> Iterator[list[int]]:
         """Gives a list for new filters, which go again after an exception. That has reported the
-        mistake, so the library need not remember it."""
+        error, so the library need not remember it."""
         added: list[int] = []
         try:
             yield added
@@ -174,7 +174,7 @@ class Filter(Operand):
             raise ArgumentError(f"{unset[0]} cannot be unset: give a value, or add a new filter")
         settings = settings_of(self._descriptor, parameters)
         with self.pipeline._building() as added:
-            if len(settings) > 1 and self._descriptor.parameters:  # a stand-in takes the mistakes
+            if len(settings) > 1 and self._descriptor.parameters:  # a stand-in takes the errors
                 kind = c.filter_type_of(self._pointer)
                 added.append(c.add_type(self.pipeline._handle, kind, None))
                 configure(added[0], settings)

@@ -1,4 +1,4 @@
-/* The mistakes that sim is there to show. */
+/* The bugs that sim is there to show. */
 #include "device/fixture.h"
 
 #include <fcntl.h>

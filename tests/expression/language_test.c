@@ -262,9 +262,9 @@ START_TEST(a_result_may_be_the_same_everywhere)
 }
 END_TEST
 
-START_TEST(a_mistake_is_named_with_its_place)
+START_TEST(an_error_is_named_with_its_place)
 {
-    const char *const mistakes[][2] = {
+    const char *const errors[][2] = {
         {"", "a value is missing"},
         {"a + * 2", "a value is missing, after \"a + \""},
         {"(a", "\")\" is missing"},
@@ -291,9 +291,9 @@ START_TEST(a_mistake_is_named_with_its_place)
         {repeated("a+", 9000, "a"), "16384 characters"},
         {formatted("x=[a,a];%s", repeated("x=[x,x];", 40, "x")), "too many values"}};
     vxg_image *a = IMAGE(VXG_F32, "1", 1);
-    for (int i = 0; i < COUNT(mistakes); i++)
-        assert_fails(vxg_update(formula(mistakes[i][0], VXG_F32, a, NULL)), VXG_ERROR_ARGUMENT,
-                     mistakes[i][1]);
+    for (int i = 0; i < COUNT(errors); i++)
+        assert_fails(vxg_update(formula(errors[i][0], VXG_F32, a, NULL)), VXG_ERROR_ARGUMENT,
+                     errors[i][1]);
     assert_fails(vxg_update(formula("a & 1", VXG_F32, a, NULL)), VXG_ERROR_MISMATCH,
                  "takes integers");
     assert_values(evaluated(repeated("a+", 999, "a"), VXG_F32, a, NULL), 1000);
@@ -355,6 +355,6 @@ TESTS(expression)
     ADD_FOR_DEVICES(names_hold_values_and_hide_inputs);
     ADD(the_real_type_follows_the_images);
     ADD_FOR_DEVICES(a_result_may_be_the_same_everywhere);
-    ADD(a_mistake_is_named_with_its_place);
+    ADD(an_error_is_named_with_its_place);
     ADD(jumbled_words_are_computed_or_refused);
 }

@@ -19,7 +19,7 @@ header_compiles_with_itk() {
 
 geometry_and_voxels_go_both_ways() { "$program" geometry_and_voxels_go_both_ways; }
 each_side_keeps_the_other_alive() { "$program" each_side_keeps_the_other_alive; }
-mistakes_throw() { "$program" mistakes_throw; }
+errors_throw() { "$program" errors_throw; }
 writes_in_itk_are_not_lost() { "$program" writes_in_itk_are_not_lost "$1"; }
 
 # The variance is one voxel squared, for which ITK's kernel has 0.4668 in its middle.
@@ -32,7 +32,7 @@ example_finds_the_smoothed_peak() {
 run_test header_compiles_with_itk
 run_test geometry_and_voxels_go_both_ways
 run_test each_side_keeps_the_other_alive
-run_test mistakes_throw
+run_test errors_throw
 run_test_on_devices writes_in_itk_are_not_lost
 run_test_on_devices example_finds_the_smoothed_peak
 end_tests

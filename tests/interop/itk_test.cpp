@@ -114,7 +114,7 @@ static void writes_in_itk_are_not_lost()
     vxg_context_free(context);
 }
 
-static void mistakes_throw()
+static void errors_throw()
 {
     image_ptr volume = from_itk(bright_voxel());
     image_ptr pairs = from_itk(oblique<itk::VectorImage<unsigned char, 3>>(2));
@@ -135,7 +135,7 @@ int main(int argc, char **argv)
     }
     const std::map<std::string, void (*)()> tests = {
         NAMED(geometry_and_voxels_go_both_ways), NAMED(each_side_keeps_the_other_alive),
-        NAMED(writes_in_itk_are_not_lost), NAMED(mistakes_throw)};
+        NAMED(writes_in_itk_are_not_lost), NAMED(errors_throw)};
     if (argc < 2)
         return EXIT_FAILURE;
     if (std::strcmp(argv[1], "example") == 0)

@@ -263,7 +263,7 @@ static vxg_status try_wrap(const char *shape, unsigned name, vxg_opengl_loader *
     return vxg_last_status();
 }
 
-START_TEST(mistakes_name_their_cause)
+START_TEST(errors_name_their_cause)
 {
     vxg_image *image = owned_image(wrap_buffer(false));
     assert_fails(try_wrap("5", NAME, load), VXG_ERROR_MISMATCH, "has 4 bytes");
@@ -289,5 +289,5 @@ TESTS(opengl)
     ADD_ON("cpu sim cuda", an_edit_on_the_host_reaches_the_buffer, 2);
     ADD_ON("cpu sim cuda", unmapped_voxels_are_refused, 2);
     ADD(the_last_reference_unmaps);
-    ADD(mistakes_name_their_cause);
+    ADD(errors_name_their_cause);
 }

@@ -1,4 +1,4 @@
-/* Each part of the battery must catch the mistake that it is for. */
+/* Each part of the battery must catch the defect that it is for. */
 #include "kit/faulty.h"
 #include "support/images.h"
 
@@ -16,7 +16,7 @@ START_TEST(passes_a_sound_filter)
 }
 END_TEST
 
-START_TEST(catches_mistakes_on_any_processor)
+START_TEST(catches_defects_on_any_processor)
 {
     assert_fails(check("skips_one"), VXG_ERROR_ARGUMENT, "unwritten");
     assert_fails(check("writes_input"), VXG_ERROR_ARGUMENT, "wrote to in0");
@@ -122,7 +122,7 @@ TESTS(battery)
     while (vxg_plugin_filters[examples])
         examples++;
     ADD_FOR_DEVICES(passes_a_sound_filter);
-    ADD_FOR_DEVICES(catches_mistakes_on_any_processor);
+    ADD_FOR_DEVICES(catches_defects_on_any_processor);
     ADD_ON("sim cuda", catches_a_device_that_differs, 1);
     ADD_ON("sim", allows_the_stated_tolerance, 1);
     ADD_ON("sim", catches_a_retry_that_differs, 1);

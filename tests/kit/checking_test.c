@@ -1,4 +1,4 @@
-/* The checking mode, shown by planted mistakes. */
+/* The checking mode, shown by planted defects. */
 #include "kit/faulty.h"
 #include "support/images.h"
 
@@ -6,15 +6,15 @@
 
 #include <stdlib.h>
 
-static vxg_filter *build(const char *mistake, vxg_image *input)
+static vxg_filter *build(const char *defect, vxg_image *input)
 {
     ck_assert(setenv("VOXGRAFT_CHECK", "1", 1) == 0);
     register_faulty(NULL);
-    return BUILD(formatted("faulty %s ! cast f64", mistake), input);
+    return BUILD(formatted("faulty %s ! cast f64", defect), input);
 }
 
 static const struct {
-    const char *mistake, *words;
+    const char *defect, *words;
 } planted[] = {
     {"allocates", "faulty: its hook calls cudaMalloc"},
     {"never_asks_for_output", "faulty: its hook left output 0 unwritten"},
@@ -28,11 +28,11 @@ static const struct {
     {"overruns_scratch", "faulty: its hook wrote past the end of its scratch"},
 };
 
-START_TEST(names_each_mistake_and_recovers)
+START_TEST(names_each_defect_and_recovers)
 {
     for (int i = 0; i < 2 * COUNT(planted); i++) {
         vxg_image *input = IMAGE(i % 2 ? VXG_F32 : VXG_I16, "3x2", 1, 2, 3, 4, 5, 6);
-        vxg_filter *last = build(planted[i / 2].mistake, input);
+        vxg_filter *last = build(planted[i / 2].defect, input);
         assert_fails(vxg_update(last), VXG_ERROR_ARGUMENT, planted[i / 2].words);
         assert_values(input, 1, 2, 3, 4, 5, 6);
         assert_values(updated_output(build("none", input)), 2, 3, 4, 5, 6, 7);
@@ -93,7 +93,7 @@ END_TEST
 
 TESTS(checking)
 {
-    ADD_FOR_DEVICES(names_each_mistake_and_recovers);
+    ADD_FOR_DEVICES(names_each_defect_and_recovers);
     ADD_FOR_DEVICES(sees_an_output_that_is_only_added_to);
     ADD_FOR_DEVICES(accepts_an_output_that_looks_like_the_pattern);
     ADD_ON("sim cuda", blames_a_fault_on_its_kernel, 1);

@@ -4,7 +4,7 @@
 
 #include "support/runner.h"
 
-#define MISTAKES(X)                                                                                \
+#define DEFECTS(X)                                                                                 \
     X(none)                                                                                        \
     X(never_asks_for_output)                                                                       \
     X(writes_nothing)                                                                              \
@@ -30,22 +30,22 @@
 #define AS_CHOICE(name) "|" #name
 #define QUOTED(...) VXG_KERNEL_SOURCE(__VA_ARGS__)
 
-/* What both processors do for sample i. The mistake is an argument, so one kernel serves all. */
+/* What both processors do for sample i. The defect is an argument, so one kernel serves all. */
 #define ADD_ONE(pixel)                                                                             \
-    if (mistake == adds_to_output)                                                                 \
+    if (defect == adds_to_output)                                                                  \
         out[i] += in[i];                                                                           \
-    else if (mistake != writes_nothing && !(mistake == skips_one && i == count - 2))               \
+    else if (defect != writes_nothing && !(defect == skips_one && i == count - 2))                 \
         out[i] = (pixel)(in[i] + (pixel)step);                                                     \
-    if (i == 0 && mistake != skips_measurement)                                                    \
+    if (i == 0 && defect != skips_measurement)                                                     \
         *measured = step;                                                                          \
-    if (i == 1 && mistake == writes_input)                                                         \
+    if (i == 1 && defect == writes_input)                                                          \
         ((pixel *)in)[i] += 1;                                                                     \
-    if (i == 0 && (mistake == overruns || mistake == underruns))                                   \
-        out[mistake == overruns ? count : -1] = 0;                                                 \
-    if (i == 0 && mistake == overruns_scratch)                                                     \
+    if (i == 0 && (defect == overruns || defect == underruns))                                     \
+        out[defect == overruns ? count : -1] = 0;                                                  \
+    if (i == 0 && defect == overruns_scratch)                                                      \
         scratch[4] = 0;
 
-typedef enum mistake_kind { MISTAKES(AS_ENUMERATOR) } mistake_kind;
+typedef enum defect_kind { DEFECTS(AS_ENUMERATOR) } defect_kind;
 
 // clang-format off
 static const char source[] =
@@ -55,15 +55,15 @@ static const char source[] =
     "#define FAULT out[1ll << 44] = 0\n"
     "#endif\n"
     QUOTED(
-        enum mistake_kind { MISTAKES(AS_ENUMERATOR) };
+        enum defect_kind { DEFECTS(AS_ENUMERATOR) };
         template <class T>
         __global__ void add_one(const T *in, T *out, float *scratch, double *measured,
-                                int64_t count, int mistake, double step)
+                                int64_t count, int defect, double step)
         {
             int64_t i = vxg_thread();
             if (i >= count)
                 return;
-            if (mistake == faults)
+            if (defect == faults)
                 FAULT;
             ADD_ONE(T)
         });
@@ -78,13 +78,13 @@ typedef struct memory {
 
 typedef struct work {
     const vxg_view *in, *out, *scratch, *measured;
-    mistake_kind mistake;
+    defect_kind defect;
     double step;
 } work;
 
 static bool errs(vxg_job *job, const work *self, bool on_device)
 {
-    switch (self->mistake) {
+    switch (self->defect) {
     case differs_on_device:
         return on_device;
     case differs_for_i16:
@@ -105,15 +105,15 @@ static bool errs(vxg_job *job, const work *self, bool on_device)
 static bool begin(vxg_job *job, work *self, bool on_device)
 {
     memory *state = vxg_job_state(job);
-    self->mistake = (mistake_kind)vxg_job_integer(job, "mistake");
-    if (self->mistake == never_asks_for_output)
+    self->defect = (defect_kind)vxg_job_integer(job, "defect");
+    if (self->defect == never_asks_for_output)
         return false;
-    if (self->mistake == allocates)
+    if (self->defect == allocates)
         vxg_cu_report_allocation("cudaMalloc");
-    self->out = self->mistake == reads_what_it_overwrote ? vxg_job_in_place(job, 0, 0, VXG_ANY_TYPE)
-                                                         : vxg_job_output(job, 0, VXG_ANY_TYPE);
+    self->out = self->defect == reads_what_it_overwrote ? vxg_job_in_place(job, 0, 0, VXG_ANY_TYPE)
+                                                        : vxg_job_output(job, 0, VXG_ANY_TYPE);
     self->in = vxg_job_input(job, 0, VXG_ANY_TYPE);
-    state->runs += self->mistake == grows_scratch;
+    state->runs += self->defect == grows_scratch;
     self->scratch = vxg_job_scratch(job, VXG_F32, 4 + state->runs);
     self->measured =
         faulty.measurements ? vxg_job_measurements(job) : vxg_job_scratch(job, VXG_F64, 1);
@@ -128,7 +128,7 @@ static vxg_status generate_data(vxg_job *job)
     work self;
     if (!begin(job, &self, false))
         return vxg_job_status(job);
-    mistake_kind mistake = self.mistake;
+    defect_kind defect = self.defect;
     float *scratch = self.scratch->write;
     double *measured = self.measured->write, step = self.step;
     for (int64_t i = 0, count = self.out->samples; i < count; i++) {
@@ -156,7 +156,7 @@ static vxg_status gpu_generate_data(vxg_job *job)
     vxg_pass_view(kernel, self.scratch);
     vxg_pass_view(kernel, self.measured);
     vxg_pass_integer(kernel, self.out->samples);
-    vxg_pass_integer(kernel, self.mistake);
+    vxg_pass_integer(kernel, self.defect);
     vxg_pass_real(kernel, self.step);
     vxg_status status = vxg_launch_over(kernel, self.out->samples);
     ((memory *)vxg_job_state(job))->is_half_done = status != VXG_OK;
@@ -169,7 +169,7 @@ static vxg_status needs_the_same_region(vxg_job *job)
 }
 
 static const vxg_parameter parameters[] = {
-    {"mistake", VXG_CHOICE, .initial = "none", .range = &(MISTAKES(AS_CHOICE))[1]},
+    {"defect", VXG_CHOICE, .initial = "none", .range = &(DEFECTS(AS_CHOICE))[1]},
     {"radius", VXG_INTEGER, .initial = "0"},
     {0},
 };
@@ -180,7 +180,7 @@ vxg_filter_type *register_faulty(const char *example)
     static const vxg_filter_type sound = {
         .struct_size = sizeof(vxg_filter_type),
         .name = "faulty",
-        .help = "Adds 1, with a mistake.",
+        .help = "Adds 1, with a defect.",
         .inputs = 1,
         .outputs = 1,
         .types = VXG_BIT(VXG_I16) | VXG_BIT(VXG_F32),

@@ -1,4 +1,4 @@
-/* Building a pipeline: parameters, connections, and the mistakes that it remembers. */
+/* Building a pipeline: parameters, connections, and the errors that it remembers. */
 #include "pipeline/toys.h"
 
 #include <math.h>
@@ -16,60 +16,60 @@ static vxg_status status_of(const void *handle)
     return handle ? VXG_OK : vxg_last_status();
 }
 
-/* Gives the words that the message must hold, or NULL past the last mistake. */
-static const char *make_mistake(int which, vxg_filter *last, vxg_status *status)
+/* Gives the words that the message must hold, or NULL past the last error. */
+static const char *make_error(int which, vxg_filter *last, vxg_status *status)
 {
     vxg_pipeline *pipeline = pipeline_of(last);
     vxg_filter *blur = named(last, "blur"), *source = named(last, "in0");
-#define MISTAKE(call, words)                                                                       \
+#define REFUSED(call, words)                                                                       \
     if (which-- == 0)                                                                              \
     return *status = (call), words
-    MISTAKE(status_of(vxg_add(pipeline, "discrete_gausian", last)), "nearest is discrete_gaussian");
-    MISTAKE(status_of(vxg_add(pipeline, NULL, last)), "null");
-    MISTAKE(status_of(vxg_add(pipeline, "draw_shepp_logan", last)), "takes no input");
-    MISTAKE(status_of(vxg_add(pipeline, "cast", small_pipeline())), "another pipeline");
-    MISTAKE(status_of(vxg_add_type(pipeline, &(vxg_filter_type){0}, last)), "struct_size");
-    MISTAKE(vxg_set_real(blur, "varience", 1), "nearest is variance");
-    MISTAKE(vxg_set_real(blur, "variance", -3), "discrete_gaussian \"blur\": variance=-3");
-    MISTAKE(vxg_set_real(blur, "variance", NAN), "variance");
-    MISTAKE(vxg_set_real(blur, "maximum_kernel_width", 2.5), "maximum_kernel_width=2.5");
-    MISTAKE(vxg_set_integer(blur, "use_image_spacing", 2), "use_image_spacing");
-    MISTAKE(vxg_set_reals(last, "shift", 2, (double[]){1, 2}), "shift");
-    MISTAKE(vxg_set_reals(blur, "variance", 5, (double[]){1, 2, 3, 4, 5}), "variance");
-    MISTAKE(vxg_set_reals(blur, "variance", 1, NULL), "null");
-    MISTAKE(vxg_set_integers(blur, "variance", -1, NULL), "-1 values");
-    MISTAKE(vxg_set_text(last, "shift", "1x"), "1x");
-    MISTAKE(vxg_set_text(last, "output_pixel_type", "f16"), "f16");
-    MISTAKE(vxg_set_text(last, NULL, "1"), "null");
-    MISTAKE(vxg_set_text(last, "shift", NULL), "null");
-    MISTAKE(vxg_set_object(last, "shift", NULL), "does not take an object");
-    MISTAKE(vxg_set_measured(last, "shift", blur, "mean"), "measures nothing");
-    MISTAKE(vxg_set_name(last, "blur"), "is taken");
-    MISTAKE(vxg_set_name(last, "2nd"), "no digit first");
-    MISTAKE(vxg_set_image(source, NULL), "null");
-    MISTAKE(vxg_set_image(blur, IMAGE(VXG_F32, "1", 1)), "only a source");
-    MISTAKE(vxg_connect(blur, 0, last, 0), "cycle");
-    MISTAKE(vxg_connect(last, 0, last, 0), "cycle");
-    MISTAKE(vxg_connect(last, 1, blur, 0), "no in1");
-    MISTAKE(vxg_connect(last, 0, blur, 1), "no output 1");
-    MISTAKE(vxg_connect(last, 0, NULL, 0), "null");
-    MISTAKE(vxg_connect(NULL, 0, last, 0), "null");
-    MISTAKE(vxg_remove(blur), "another filter reads it");
-    MISTAKE(vxg_bind_output(last, -1, NULL), "no output -1");
-    MISTAKE(vxg_bind_output(last, 0, updated_output(small_pipeline())), "cannot be bound");
+    REFUSED(status_of(vxg_add(pipeline, "discrete_gausian", last)), "nearest is discrete_gaussian");
+    REFUSED(status_of(vxg_add(pipeline, NULL, last)), "null");
+    REFUSED(status_of(vxg_add(pipeline, "draw_shepp_logan", last)), "takes no input");
+    REFUSED(status_of(vxg_add(pipeline, "cast", small_pipeline())), "another pipeline");
+    REFUSED(status_of(vxg_add_type(pipeline, &(vxg_filter_type){0}, last)), "struct_size");
+    REFUSED(vxg_set_real(blur, "varience", 1), "nearest is variance");
+    REFUSED(vxg_set_real(blur, "variance", -3), "discrete_gaussian \"blur\": variance=-3");
+    REFUSED(vxg_set_real(blur, "variance", NAN), "variance");
+    REFUSED(vxg_set_real(blur, "maximum_kernel_width", 2.5), "maximum_kernel_width=2.5");
+    REFUSED(vxg_set_integer(blur, "use_image_spacing", 2), "use_image_spacing");
+    REFUSED(vxg_set_reals(last, "shift", 2, (double[]){1, 2}), "shift");
+    REFUSED(vxg_set_reals(blur, "variance", 5, (double[]){1, 2, 3, 4, 5}), "variance");
+    REFUSED(vxg_set_reals(blur, "variance", 1, NULL), "null");
+    REFUSED(vxg_set_integers(blur, "variance", -1, NULL), "-1 values");
+    REFUSED(vxg_set_text(last, "shift", "1x"), "1x");
+    REFUSED(vxg_set_text(last, "output_pixel_type", "f16"), "f16");
+    REFUSED(vxg_set_text(last, NULL, "1"), "null");
+    REFUSED(vxg_set_text(last, "shift", NULL), "null");
+    REFUSED(vxg_set_object(last, "shift", NULL), "does not take an object");
+    REFUSED(vxg_set_measured(last, "shift", blur, "mean"), "measures nothing");
+    REFUSED(vxg_set_name(last, "blur"), "is taken");
+    REFUSED(vxg_set_name(last, "2nd"), "no digit first");
+    REFUSED(vxg_set_image(source, NULL), "null");
+    REFUSED(vxg_set_image(blur, IMAGE(VXG_F32, "1", 1)), "only a source");
+    REFUSED(vxg_connect(blur, 0, last, 0), "cycle");
+    REFUSED(vxg_connect(last, 0, last, 0), "cycle");
+    REFUSED(vxg_connect(last, 1, blur, 0), "no in1");
+    REFUSED(vxg_connect(last, 0, blur, 1), "no output 1");
+    REFUSED(vxg_connect(last, 0, NULL, 0), "null");
+    REFUSED(vxg_connect(NULL, 0, last, 0), "null");
+    REFUSED(vxg_remove(blur), "another filter reads it");
+    REFUSED(vxg_bind_output(last, -1, NULL), "no output -1");
+    REFUSED(vxg_bind_output(last, 0, updated_output(small_pipeline())), "cannot be bound");
     return NULL;
 }
 
-START_TEST(a_mistake_is_returned_and_remembered_and_has_no_effect)
+START_TEST(an_error_is_returned_and_remembered_and_has_no_effect)
 {
     for (int which = 0;; which++) {
         vxg_filter *last = small_pipeline();
         vxg_status status = VXG_OK;
-        const char *words = make_mistake(which, last, &status);
+        const char *words = make_error(which, last, &status);
         if (!words)
             break;
         assert_fails(status, VXG_ERROR_ARGUMENT, words);
-        vxg_set_real(last, "a_later_mistake", 1);
+        vxg_set_real(last, "a_later_error", 1);
         assert_fails(vxg_update(last), VXG_ERROR_ARGUMENT, words);
         assert_fails(vxg_start(pipeline_of(last), 0, NULL), VXG_ERROR_ARGUMENT, words);
         assert_fails(vxg_wait(pipeline_of(last)), VXG_ERROR_ARGUMENT, words);
@@ -212,7 +212,7 @@ END_TEST
 
 TESTS(building)
 {
-    ADD(a_mistake_is_returned_and_remembered_and_has_no_effect);
+    ADD(an_error_is_returned_and_remembered_and_has_no_effect);
     ADD(a_null_handle_carries_the_first_message_to_the_update);
     ADD(a_removed_filter_runs_no_more);
     ADD(a_failure_at_run_time_is_not_remembered);

@@ -77,7 +77,7 @@ static vxg_status make_no_column(vxg_job *job)
     return vxg_graft_image(job, 0, vxg_job_input_image(job, 0));
 }
 
-START_TEST(a_hook_s_mistake_is_an_error)
+START_TEST(a_hook_s_misuse_is_an_error)
 {
     static const struct {
         unsigned flags;
@@ -98,5 +98,5 @@ TESTS(table)
 {
     ADD_LOOP(a_table_follows_its_input_and_may_be_empty, 2);
     ADD(a_wrong_name_or_type_is_an_error);
-    ADD_LOOP(a_hook_s_mistake_is_an_error, 4);
+    ADD_LOOP(a_hook_s_misuse_is_an_error, 4);
 }

@@ -36,7 +36,7 @@ static vxg_filter *calling(const char *source, const char *arguments, int64_t in
 
 static const struct {
     const char *source, *arguments, *message;
-} mistakes[] = {
+} errors[] = {
     {"__global__ void work(int *in, int *out) {}", "io",
      "the kernel work: argument 1 is a view of u8 (const uint8_t *), which does not fit the "
      "parameter `int *in`"},
@@ -55,8 +55,8 @@ static const struct {
 
 START_TEST(names_the_argument_and_both_types)
 {
-    assert_fails(vxg_update(calling(mistakes[_i].source, mistakes[_i].arguments, 0)),
-                 VXG_ERROR_MISMATCH, mistakes[_i].message);
+    assert_fails(vxg_update(calling(errors[_i].source, errors[_i].arguments, 0)),
+                 VXG_ERROR_MISMATCH, errors[_i].message);
 }
 END_TEST
 
@@ -95,7 +95,7 @@ END_TEST
 
 TESTS(call)
 {
-    ADD_ON("sim cuda", names_the_argument_and_both_types, COUNT(mistakes));
+    ADD_ON("sim cuda", names_the_argument_and_both_types, COUNT(errors));
     ADD_ON("sim cuda", leaves_other_errors_to_the_compiler, 1);
     ADD_ON("sim cuda", cuts_no_integer, 1);
     ADD_ON("sim cuda", runs_an_ordinary_kernel, 1);

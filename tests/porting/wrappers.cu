@@ -1,4 +1,4 @@
-// CUDA as people write it, with its mistakes.
+// CUDA as people write it, with its bugs.
 #include "wrappers.h"
 
 #include <cuda.h>

@@ -44,7 +44,7 @@ vxg_context *test_context(const char *device);
 /* Output 0 of the last filter, computed on the test's device or on a named one. */
 #define RUN(...) RUN_ON(NULL, __VA_ARGS__)
 #define RUN_ON(device, ...) updated_output(build_pipeline(device, __VA_ARGS__, NULL))
-/* The last filter, not yet updated. A mistake in the text shows when it is. */
+/* The last filter, not yet updated. An error in the text shows when it is. */
 #define BUILD(...) build_pipeline(NULL, __VA_ARGS__, NULL)
 /* The status of an update, for assert_fails. */
 #define TRY_RUN(...) vxg_update(BUILD(__VA_ARGS__))

@@ -116,7 +116,7 @@ START_TEST(later_text_sees_earlier_filters)
 }
 END_TEST
 
-static const char *const mistakes[][2] = {
+static const char *const errors[][2] = {
     {" # nothing", "no filters"},
     {"pair !", "line 1, column 6: a filter must follow '!'"},
     {"pair ,", "a filter must follow ','"},
@@ -149,16 +149,16 @@ static const char *const mistakes[][2] = {
     {"pair label='open", "never closed"},
 };
 
-START_TEST(a_mistake_is_explained_and_has_no_effect)
+START_TEST(an_error_is_explained_and_has_no_effect)
 {
     begin();
     assert_ok(vxg_parse(pipeline, "pair 7 name=kept"));
-    assert_fails(vxg_parse(pipeline, mistakes[_i][0]), VXG_ERROR_ARGUMENT, mistakes[_i][1]);
+    assert_fails(vxg_parse(pipeline, errors[_i][0]), VXG_ERROR_ARGUMENT, errors[_i][1]);
     ck_assert_ptr_null(vxg_filter_at(pipeline, 1));
     ck_assert(vxg_is_sink(vxg_find(pipeline, "kept")));
 
-    ck_assert_int_eq(vxg_parse(pipeline, "a_later_mistake"), VXG_ERROR_ARGUMENT);
-    assert_fails(vxg_update_all(pipeline, 0, NULL), VXG_ERROR_ARGUMENT, mistakes[_i][1]);
+    ck_assert_int_eq(vxg_parse(pipeline, "a_later_error"), VXG_ERROR_ARGUMENT);
+    assert_fails(vxg_update_all(pipeline, 0, NULL), VXG_ERROR_ARGUMENT, errors[_i][1]);
     vxg_pipeline_clear_error(pipeline);
     ck_assert_double_eq(voxel_of("kept"), 7);
     end();
@@ -207,7 +207,7 @@ TESTS(parse)
     ADD_LOOP(builds_what_the_text_says, COUNT(pipelines));
     ADD(a_given_word_is_never_split);
     ADD(later_text_sees_earlier_filters);
-    ADD_LOOP(a_mistake_is_explained_and_has_no_effect, COUNT(mistakes));
+    ADD_LOOP(an_error_is_explained_and_has_no_effect, COUNT(errors));
     ADD(bad_arguments_are_refused);
     ADD(text_past_the_limits_is_refused);
 }

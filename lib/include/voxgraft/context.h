@@ -23,7 +23,7 @@ VXG_API const char *vxg_context_description(const vxg_context *context);
 typedef enum vxg_option {
     VXG_OPTION_THREADS = 1, /* CPU threads; 0, the default, means one for each core */
     VXG_OPTION_FUSION,      /* 0 runs every filter by itself; the default is 1 */
-    VXG_OPTION_CHECK,       /* 1 watches hooks for mistakes; the default is $VOXGRAFT_CHECK */
+    VXG_OPTION_CHECK,       /* 1 watches hooks for bugs; the default is $VOXGRAFT_CHECK */
     /* The most bytes that the data manager may hold on the host, and on the device. A larger job
      * runs in pieces. The default, 0, means all that there is. */
     VXG_OPTION_MEMORY,

@@ -1,6 +1,6 @@
 /* Composing and updating pipelines. A pipeline belongs to one thread at a time.
  *
- * A mistake in building is returned at once and also remembered, so that checking the update alone
+ * An error in building is returned at once and also remembered, so that checking the update alone
  * is enough. A failure at run time is not remembered: mend its cause and update again. */
 #ifndef VOXGRAFT_PIPELINE_H
 #define VOXGRAFT_PIPELINE_H
@@ -16,7 +16,7 @@ typedef struct vxg_filter vxg_filter;
 VXG_API vxg_pipeline *vxg_pipeline_new(vxg_context *context);
 /* Frees its filters too. */
 VXG_API void vxg_pipeline_free(vxg_pipeline *pipeline);
-/* Forgets a remembered mistake. The call that made it had no effect. */
+/* Forgets a remembered error. The call that made it had no effect. */
 VXG_API void vxg_pipeline_clear_error(vxg_pipeline *pipeline);
 
 /* ---- Building ---- */

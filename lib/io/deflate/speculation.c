@@ -97,12 +97,12 @@ static vxg_status guess_section(void *data, int64_t section, int worker)
     for (int which = 0; which < 2; which++)
         decoder_start(&own->decoders[which], all->starts[section], all->windows[which]);
     for (size_t step = FIRST_STEP; !all->is_over; step = STEP) {
-        size_t goal =
+        size_t target =
             (size_t)min_i64((int64_t)(own->count[0] + step), (int64_t)all->plan->section_room);
-        if (goal == own->count[0] || !inflate_more(own, 0, end, goal - own->count[0]) ||
+        if (target == own->count[0] || !inflate_more(own, 0, end, target - own->count[0]) ||
             (!decoders_agree(own) && !inflate_more(own, 1, end, own->count[0] - own->count[1])))
             break;
-        if (own->count[0] < goal) {
+        if (own->count[0] < target) {
             own->is_complete =
                 decoder_has_ended(own->decoders) || decoder_is_at_block(own->decoders, end);
             break;

@@ -223,7 +223,7 @@ START_TEST(reports_progress_and_can_be_cancelled)
 }
 END_TEST
 
-START_TEST(mistakes_are_named)
+START_TEST(errors_are_named)
 {
     vxg_image *stack = scan_of(blob());
     const char *const cases[][2] = {{"forward_projector=forward_projektion", "forward_projector: "},
@@ -251,5 +251,5 @@ TESTS(solvers)
     ADD_FOR_DEVICES(conjugate_gradient_heeds_weights_penalties_and_a_mask);
     ADD_ON("cpu sim cuda", an_outside_filter_can_stand_in_for_a_projector, 2);
     ADD_ON("cpu sim cuda", reports_progress_and_can_be_cancelled, 2);
-    ADD_LOOP(mistakes_are_named, 2);
+    ADD_LOOP(errors_are_named, 2);
 }

@@ -4,7 +4,7 @@
 
 static const char *const borders[] = {"zero_pad", "zero_flux_neumann_pad", "periodic_pad"};
 
-/* Several stretches in a row; kernels of even size, larger than the image or of fewer axes. */
+/* Several chunks in a row; kernels of even size, larger than the image or of fewer axes. */
 START_TEST(convolves_as_defined)
 {
     static const char *const shapes[][2] = {{"21x9x6", "3x4x5"}, {"1100x3", "40x2"},

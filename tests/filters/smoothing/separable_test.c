@@ -32,7 +32,7 @@ START_TEST(mean_takes_any_radius)
 }
 END_TEST
 
-/* One pass; a pass for each axis, with several stretches and bands of taps; a fourth axis. */
+/* One pass; a pass for each axis, with several chunks and bands of taps; a fourth axis. */
 static const struct {
     vxg_type type;
     const char *image, *radius, *box;
