@@ -23,8 +23,9 @@ static struct {
     pthread_mutex_t lock;
     pthread_cond_t has_work, helper_left;
     batch *open;
-    int started;
-} pool = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0};
+    int started, running;
+} pool = {
+    PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0, 0};
 
 int threads_available(void)
 {
@@ -45,6 +46,8 @@ static void work_on(batch *work, int worker)
 static void *help(void *unused)
 {
     pthread_mutex_lock(&pool.lock);
+    pool.running++;
+    pthread_cond_broadcast(&pool.helper_left);
     for (;;) {
         batch *work = pool.open;
         while (work && (work->joined == work->workers || work->next_task >= work->count))
@@ -72,7 +75,7 @@ static void reset_after_fork(void)
     pthread_cond_init(&pool.has_work, NULL);
     pthread_cond_init(&pool.helper_left, NULL);
     pool.open = NULL;
-    pool.started = 0;
+    pool.started = pool.running = 0;
 }
 
 __attribute__((constructor)) static void watch_forks(void)
@@ -135,7 +138,9 @@ void threads_run(int workers, int64_t count, thread_task *task, void *data)
     while (*link != &work)
         link = &(*link)->next;
     *link = work.next;
-    while (work.helping)
+    /* A thread that is starting may hold a sanitizer's lock, which would hang the child of a fork.
+     */
+    while (work.helping || pool.running < pool.started)
         pthread_cond_wait(&pool.helper_left, &pool.lock);
     pthread_mutex_unlock(&pool.lock);
 }
