@@ -138,7 +138,7 @@ def _is_text(kind: type) -> bool:
     return issubclass(kind, (str, os.PathLike))
 
 
-def _encoded(values: tuple[object, ...]) -> list[object]:
+def _encoded(values: tuple[Any, ...]) -> list[object]:
     return [encode(one) if _is_text(type(one)) else one for one in values]
 
 

@@ -165,6 +165,12 @@ static void run_or_skip(const TTest *test, const char *kind, int count, const ch
     if (kind && !device_is_present(kind))
         skip_reason = "no such device here";
     current_device = kind;
+    /* Without forks, CUDA need only start once. */
+    static vxg_context *keeps_cuda_started;
+    const char *forks = getenv("CK_FORK");
+    if (!skip_reason && !keeps_cuda_started && kind && strcmp(kind, "cuda") == 0 && forks &&
+        strcmp(forks, "no") == 0)
+        keeps_cuda_started = vxg_context_new(kind);
     if (skip_reason)
         printf("ok %d - %s # SKIP %s\n", ++reported, title, skip_reason);
     else
