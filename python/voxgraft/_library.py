@@ -139,7 +139,7 @@ def _is_text(kind: type) -> bool:
 
 
 def _encoded(values: tuple[Any, ...]) -> list[object]:
-    return [encode(one) if _is_text(type(one)) else one for one in values]
+    return [encode(one) if _is_text(one.__class__) else one for one in values]
 
 
 _library = CDLL(str(FOLDER / "libvoxgraft.so.0"))
