@@ -35,13 +35,13 @@ VXG_BODY(flow_by_curvature, (real time, const real *rates), {
     /* A gradient within round-off of 0 has no direction. ITK's limit for that is the most. */
     const real round_off = fma(IN(0) * (rates[0] * rates[0] * 1e-13), IN(0), 1e-290);
     const bool is_flat = (squares < 1e-9) & (squares < round_off);
-    OUT(0, fma(time, (is_flat ? 0 : sum) / (is_flat ? 1 : squares), IN(0)));
+    OUT(0, fma(time, fast_divide(is_flat ? 0 : sum, is_flat ? 1 : squares), IN(0)));
 });
 
 /* Adds the fluxes through the voxel's faces, each of which conducts 2^(decay |scale gradient|^2).
  * A flux is the same expression from both sides, so a kernel computes it once. */
 #define DEFINE_DIFFUSION(name, by_curvature)                                                       \
-    VXG_BODY(name, (real time, const real *rates, real decay, real scale), {                       \
+    VXG_BODY(name, (real gain, const real *rates, real decay, real scale), {                       \
         real sum = 0, rises = 0, falls = 0;                                                        \
         FOR_AXES (i) {                                                                             \
             FOR_SIDES (side) {                                                                     \
@@ -58,14 +58,15 @@ VXG_BODY(flow_by_curvature, (real time, const real *rates), {
                 }                                                                                  \
                 const real outward = side < 0 ? -slope : slope;                                    \
                 const real flow = slope * fast_exp2(squares * decay);                              \
-                const real flux = (by_curvature) ? flow * rsqrt(squares + (real)1e-10) : flow;     \
+                const real flux =                                                                  \
+                    (by_curvature) ? flow * fast_rsqrt(squares + (real)1e-10) : flow;              \
                 sum += side < 0 ? -flux : flux;                                                    \
                 rises = fma(fmax(outward, (real)0), outward, rises);                               \
                 falls = fma(fmin(outward, (real)0), outward, falls);                               \
             }                                                                                      \
         }                                                                                          \
-        const real speed = (by_curvature) ? sum * sqrt(sum > 0 ? rises : falls) : sum;             \
-        OUT(0, fma(decay == 0 ? 0 : time / scale, speed, IN(0)));                                  \
+        const real speed = (by_curvature) ? sum * fast_sqrt(sum > 0 ? rises : falls) : sum;        \
+        OUT(0, fma(gain, speed, IN(0)));                                                           \
     })
 DEFINE_DIFFUSION(diffuse_by_gradient, false);
 DEFINE_DIFFUSION(diffuse_by_curvature, true);
@@ -97,31 +98,35 @@ VXG_BODY(sum_gradients,
 /* The scale is a power of two that keeps the steps' squares in range. It is 1 for gradients of
  * about 1 and more, which ITK's constant under the root suits. A decay of 0 means that nothing
  * flows. */
-VXG_FINISH(
-    find_conductance,
-    (double usual, double magnified, double shrunk, double voxels, double conductance_parameter,
-     double largest_real, int64_t age, int64_t conductance_scaling_update_interval,
-     double last_decay, double last_scale, double *next_age, double *decay, double *scale),
-    {
-        const double unit = usual > 0x1p1000                    ? 0x1p-720
-                            : usual < 0x1p-500 && magnified > 0 ? 0x1p720
-                                                                : 1;
-        const double mean = (unit < 1   ? shrunk
-                             : unit > 1 ? magnified
-                                        : usual) /
-                            voxels,
-                     most = pow(largest_real, 0.7);
-        const bool is_usual = mean == 0 || (unit == 1 && mean > 0x1p-20 && mean < 0x1p60);
-        const double found =
-            is_usual ? 1
-                     : ldexp(1.0, ilogb(fmin(fmax(ldexp(unit, -ilogb(mean) / 2), 1 / most), most)));
-        const double log2_of_e = 1.4426950408889634, change = found / unit;
-        const double steepness = log2_of_e / (2 * conductance_parameter * conductance_parameter *
-                                              (mean * change * change));
-        *decay = age > 0 ? last_decay : steepness > largest_real ? 0 : -steepness;
-        *scale = age > 0 ? last_scale : found;
-        *next_age = age + 1 < conductance_scaling_update_interval ? age + 1 : 0;
-    });
+VXG_FINISH(find_conductance,
+           (double usual, double magnified, double shrunk, double voxels,
+            double conductance_parameter, double largest_real, int64_t age,
+            int64_t conductance_scaling_update_interval, double last_decay, double last_scale,
+            double time, double *next_age, double *decay, double *scale, double *gain),
+           {
+               const double unit = usual > 0x1p1000                    ? 0x1p-720
+                                   : usual < 0x1p-500 && magnified > 0 ? 0x1p720
+                                                                       : 1;
+               const double mean = (unit < 1   ? shrunk
+                                    : unit > 1 ? magnified
+                                               : usual) /
+                                   voxels,
+                            most = pow(largest_real, 0.7);
+               const bool is_usual = mean == 0 || (unit == 1 && mean > 0x1p-20 && mean < 0x1p60);
+               const double found =
+                   is_usual
+                       ? 1
+                       : ldexp(1.0,
+                               ilogb(fmin(fmax(ldexp(unit, -ilogb(mean) / 2), 1 / most), most)));
+               const double log2_of_e = 1.4426950408889634, change = found / unit;
+               const double steepness =
+                   log2_of_e /
+                   (2 * conductance_parameter * conductance_parameter * (mean * change * change));
+               *decay = age > 0 ? last_decay : steepness > largest_real ? 0 : -steepness;
+               *scale = age > 0 ? last_scale : found;
+               *gain = *decay == 0 ? 0 : time / *scale;
+               *next_age = age + 1 < conductance_scaling_update_interval ? age + 1 : 0;
+           });
 
 static void carry(vxg_loop *loop, vxg_filter *measurer, const char *parameter,
                   const char *measurement)
@@ -132,19 +137,21 @@ static void carry(vxg_loop *loop, vxg_filter *measurer, const char *parameter,
 }
 
 static void follow_conductance(vxg_job *job, vxg_loop *loop, vxg_filter *image, vxg_filter *step,
-                               const vxg_traversal *walk, const double *rates)
+                               const vxg_traversal *walk, const double *rates, double time)
 {
     vxg_traversal summing = *walk;
     summing.body = &sum_gradients;
     summing.finish = &find_conductance;
     vxg_filter *measurer = vxg_job_add_body(job, &summing, image);
     vxg_set_reals(measurer, "rates", VXG_AXES, rates);
+    vxg_set_real(measurer, "time", time);
     vxg_set_integer(measurer, "voxels", vxg_info_samples(vxg_job_input_info(job, 0)));
     vxg_set_real(measurer, "largest_real", walk->real == VXG_F32 ? FLT_MAX : DBL_MAX);
     carry(loop, measurer, "age", "next_age");
     carry(loop, measurer, "last_decay", "decay");
     carry(loop, measurer, "last_scale", "scale");
     vxg_set_measured(step, "decay", measurer, "decay");
+    vxg_set_measured(step, "gain", measurer, "gain");
     vxg_set_measured(step, "scale", measurer, "scale");
 }
 
@@ -205,10 +212,11 @@ static vxg_status diffuse(vxg_job *job, diffusion_scheme scheme, const vxg_body 
     vxg_loop *loop = vxg_job_loop(job, count);
     vxg_filter *image = vxg_loop_variable(loop, vxg_job_source(job, 0)),
                *step = vxg_job_add_body(job, &walk, image);
-    vxg_set_real(step, "time", time);
     vxg_set_reals(step, "rates", VXG_AXES, rates);
-    if (scheme != CURVATURE_FLOW)
-        follow_conductance(job, loop, image, step, &walk, rates);
+    if (scheme == CURVATURE_FLOW)
+        vxg_set_real(step, "time", time);
+    else
+        follow_conductance(job, loop, image, step, &walk, rates, time);
     vxg_loop_next(loop, image, step, 0);
     stop_when_settled(job, loop, image, step);
     return vxg_graft(job, 0, vxg_loop_end(loop), 0);

@@ -13,7 +13,7 @@
  * lie outside, unless nothing else would lie inside. */
 VXG_BODY(find_front, (real unit, real lowest), {
     const real here = IN(0), beyond = DIMENSION + 0.75F;
-    REQUIRE(fabs(here) >= 0, "in0 holds a NaN");
+    REQUIRE(!isnan(here), "in0 holds a NaN");
     bool is_active = false;
     real squares = 0;
     FOR_AXES (axis) {

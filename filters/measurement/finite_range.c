@@ -9,7 +9,7 @@ VXG_BODY(sum_finite, (vxg_minimum least, vxg_maximum most, vxg_sum total, vxg_su
     MINIMUM(least, value);
     MAXIMUM(most, value);
     SUM(total, value == value ? value : 0);
-    SUM(count, value == value ? (real)1 : 0);
+    SUM(count, value == value);
 });
 
 VXG_BODY(list_range, (double least, double most, double total, double count), {

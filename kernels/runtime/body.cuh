@@ -151,6 +151,8 @@ VXG_INLINE coordinate vxg_row_in(const body_launch &launch, const body_view &vie
     return row;
 }
 
+#include "body_totals.cuh"
+
 // ---- One voxel ----
 
 constexpr int REAL_OUTPUTS = BODY_WRITTEN & ~BODY_WRITTEN_AS_INTEGERS;
@@ -211,7 +213,7 @@ template <class Neighbours, class Inputs> struct vxg_voxel {
     const Neighbours &neighbours;
     const Inputs &inputs;
     unsigned long long *failure, *bins;
-    double *totals;
+    vxg_totals *totals;
     coordinate index[VXG_AXES];
     int in_tile[VXG_AXES];
     bool is_valid; // a voxel past the end is computed like the last one, and has no effect
@@ -290,28 +292,6 @@ template <class Neighbours, class Inputs> struct vxg_voxel {
         return found;
     }
 
-    template <class T> VXG_INLINE void sum(int total, T value)
-    {
-        totals[total] += is_valid ? value : 0;
-    }
-
-    VXG_INLINE void lower(int total, double value)
-    {
-        totals[total] = is_valid && value < totals[total] ? value : totals[total];
-    }
-
-    VXG_INLINE void raise(int total, double value)
-    {
-        totals[total] = is_valid && value > totals[total] ? value : totals[total];
-    }
-
-    VXG_INLINE void moments(int total, double value)
-    {
-        if (is_valid)
-            vxg_body_add_moments(totals + total, totals + total + 1, totals + total + 2,
-                                 totals + total + 3, value);
-    }
-
     // The first body that fails is the one to report.
     template <uint32_t MESSAGE> VXG_INLINE void require(bool holds)
     {
@@ -359,63 +339,3 @@ template <class Port> VXG_INLINE vxg_reals_of<Port> vxg_as_reals(const Port &por
         vxg_for_each<BODY_SAMPLED>(                                                                \
             [&](auto k) { visit(k.value, vxg_as_reals(VXG_INPUT_PORT(decltype(k)::value))); });    \
     }
-
-// ---- Totals ----
-
-VXG_INLINE double vxg_no_total(int total)
-{
-    return total < 16 && vxg_has(BODY_MINIMA, total)   ? INFINITY
-           : total < 16 && vxg_has(BODY_MAXIMA, total) ? -INFINITY
-                                                       : 0;
-}
-
-// How many totals from this one on are merged together; 0 within a vxg_moments.
-VXG_INLINE constexpr int vxg_words_of(int total)
-{
-    return total < BODY_FIRST_MOMENTS || total >= BODY_FIRST_SUM ? 1
-           : (total - BODY_FIRST_MOMENTS) % VXG_BODY_WORDS       ? 0
-                                                                 : VXG_BODY_WORDS;
-}
-
-VXG_INLINE void vxg_merge_totals(int total, double *a, const double *b)
-{
-    if (vxg_words_of(total) > 1) {
-        vxg_body_merge_moments(a, b, 1);
-        vxg_body_centre_moments(a);
-    } else if (vxg_words_of(total) == 1) {
-        *a = vxg_no_total(total) > 0   ? (*b < *a ? *b : *a)
-             : vxg_no_total(total) < 0 ? (*b > *a ? *b : *a)
-                                       : *a + *b;
-    }
-}
-
-// Gives each total of the block to one thread, as store(total, value).
-template <int THREADS, class Store> VXG_INLINE void vxg_merge_block(double *totals, Store store)
-{
-    __shared__ double of_warps[THREADS / 32][vxg_at_least_one(BODY_TOTALS)];
-    const int thread = threadIdx.y * blockDim.x + threadIdx.x;
-#pragma unroll
-    for (int total = 0; total < BODY_TOTALS; total++) {
-#pragma unroll
-        for (int distance = 16; distance > 0; distance /= 2) {
-            double other[VXG_BODY_WORDS];
-#pragma unroll
-            for (int word = 0; word < vxg_words_of(total); word++)
-                other[word] = __shfl_down_sync(~0u, totals[total + word], distance);
-            vxg_merge_totals(total, totals + total, other);
-        }
-        if (thread % 32 == 0)
-            of_warps[thread / 32][total] = totals[total];
-    }
-    __syncthreads();
-    if (thread >= BODY_TOTALS)
-        return;
-    double merged[VXG_BODY_WORDS] = {vxg_no_total(thread)};
-#pragma unroll
-    for (int warp = 0; warp < THREADS / 32; warp++)
-        vxg_merge_totals(thread, merged, &of_warps[warp][thread]);
-#pragma unroll
-    for (int word = 0; word < VXG_BODY_WORDS; word++)
-        if (word < vxg_words_of(thread))
-            store(thread + word, merged[word]);
-}

@@ -72,6 +72,7 @@ __global__ void body(const body_launch &launch, const vxg_views &views, const vx
     if (vxg_thread() >= lines)
         return;
     const auto inputs = VXG_SAMPLED_INPUTS;
+    const auto call_body = vxg_bind_body(parameters);
     real state[BODY_STATES] = {};
 
 #pragma unroll
@@ -115,7 +116,7 @@ __global__ void body(const body_launch &launch, const vxg_views &views, const vx
                 voxel.state = state;
                 voxel.kept = batch[i].kept;
                 voxel.pass = pass;
-                vxg_call_body(voxel, parameters);
+                call_body(voxel);
 #pragma unroll
                 for (int number = 0; number < (pass < BODY_PASSES - 1 ? BODY_KEPT : 0); number++)
                     kept[((int64_t)number * length + position) * lines + line] =

@@ -40,10 +40,11 @@
 #define POSITION_IN(input, point, axis)                                                            \
     vxg_body_position(&vxg_voxel_.image(input), DIMENSION, point, axis)
 
-#define SUM(total, value) vxg_voxel_.sum(total, value)
-#define MINIMUM(total, value) vxg_voxel_.lower(total, value)
-#define MAXIMUM(total, value) vxg_voxel_.raise(total, value)
-#define MOMENTS(total, value) vxg_voxel_.moments(total, value)
+#define VXG_ADD_TO_TOTAL(how, ...) vxg_voxel_.totals->how(vxg_voxel_.is_valid, __VA_ARGS__)
+#define SUM(total, value) VXG_ADD_TO_TOTAL(sum, total, value)
+#define MINIMUM(total, value) VXG_ADD_TO_TOTAL(lower, total, VXG_AS_REAL(value, value))
+#define MAXIMUM(total, value) VXG_ADD_TO_TOTAL(raise, total, VXG_AS_REAL(value, value))
+#define MOMENTS(total, value) VXG_ADD_TO_TOTAL(moments, total, value)
 #define ADD_TO_BIN(bin, weight) vxg_voxel_.add_to_bin(bin, weight)
 
 #define STATE(number) (vxg_voxel_.state[number])
@@ -62,20 +63,45 @@ template <class T> struct vxg_real_for {
 template <> struct vxg_real_for<float> {
     typedef float type;
 };
-VXG_INLINE double vxg_fast_exp2(double x)
+
+// These have no branch, which would keep neighbouring voxels from sharing their arithmetic.
+#ifdef VXG_SIM
+#define VXG_APPROXIMATE(instruction, x, exact) x = exact
+#else
+#define VXG_APPROXIMATE(instruction, x, exact) asm(instruction ".approx.ftz.f32 %0, %0;" : "+f"(x))
+#endif
+#define VXG_DEFINE_FAST(name, instruction)                                                         \
+    template <class T> VXG_INLINE T vxg_fast_##name(T x)                                           \
+    {                                                                                              \
+        if constexpr (sizeof x == sizeof(double))                                                  \
+            x = name(x);                                                                           \
+        else                                                                                       \
+            VXG_APPROXIMATE(instruction, x, name(x));                                              \
+        return x;                                                                                  \
+    }
+VXG_DEFINE_FAST(exp2, "ex2")
+VXG_DEFINE_FAST(sqrt, "sqrt")
+VXG_DEFINE_FAST(rsqrt, "rsqrt")
+VXG_INLINE float vxg_fast_divide(float x, float y)
 {
-    return exp2(x);
+    VXG_APPROXIMATE("rcp", y, 1 / y);
+    return x * y;
 }
-VXG_INLINE float vxg_fast_exp2(float x)
+VXG_INLINE double vxg_fast_divide(double x, double y)
 {
 #ifdef VXG_SIM
-    return exp2(x);
+    return x / y;
 #else
-    asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
-    return x;
+    double inverse;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(y));
+    const double error = fma(-y, inverse, 1.0);
+    return x * fma(fma(error, error, error), inverse, inverse);
 #endif
 }
 #define fast_exp2(x) vxg_fast_exp2(VXG_AS_REAL(x, x))
+#define fast_sqrt(x) vxg_fast_sqrt(VXG_AS_REAL(x, x))
+#define fast_rsqrt(x) vxg_fast_rsqrt(VXG_AS_REAL(x, x))
+#define fast_divide(x, y) VXG_OF_TWO(vxg_fast_divide, x, y)
 #define VXG_AS_REAL(x, like) ((typename vxg_real_for<decltype((like) + 0)>::type)(x))
 #define VXG_OF_TWO(name, x, y) name(VXG_AS_REAL(x, (x) + (y)), VXG_AS_REAL(y, (x) + (y)))
 #define pow(x, y) VXG_OF_TWO(pow, x, y)

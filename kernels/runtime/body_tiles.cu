@@ -149,11 +149,11 @@ VXG_INLINE void locate_thread(const body_launch &launch, coordinate *position)
 
 constexpr int NEAR_INPUTS = BODY_READ | BODY_READ_AS_INTEGERS;
 
-template <class Neighbours, class... Ports>
+template <class Body, class Neighbours, class... Ports>
 VXG_INLINE void compute_tile(const body_launch &launch, const vxg_images &images,
-                             const vxg_parameters &parameters, const Neighbours &neighbours,
+                             const Body &call_body, const Neighbours &neighbours,
                              const coordinate *position, unsigned long long *failure,
-                             unsigned long long *bins, double *totals, const Ports &...ports)
+                             unsigned long long *bins, vxg_totals *totals, const Ports &...ports)
 {
     const auto inputs = VXG_SAMPLED_INPUTS;
     const bool is_whole_warp =
@@ -180,7 +180,7 @@ VXG_INLINE void compute_tile(const body_launch &launch, const vxg_images &images
                 voxel.index[axis] = (coordinate)launch.index[axis] + at[axis] + (axis == 0 ? x : 0);
             }
             voxel.is_valid = is_valid;
-            vxg_call_body(voxel, parameters);
+            call_body(voxel);
             results[x] = voxel.results;
         }
         if (is_valid)
@@ -208,10 +208,8 @@ __global__ void body(const body_launch &launch, const vxg_views &views, const vx
             shared_bins[bin] = 0;
         __syncthreads();
     }
-    double totals[vxg_at_least_one(BODY_TOTALS)];
-#pragma unroll
-    for (int total = 0; total < BODY_TOTALS; total++)
-        totals[total] = vxg_no_total(total);
+    vxg_totals totals;
+    const auto call_body = vxg_bind_body(parameters);
 
     coordinate position[VXG_AXES] = {};
     locate_thread(launch, position);
@@ -239,9 +237,8 @@ __global__ void body(const body_launch &launch, const vxg_views &views, const vx
                 [&](auto k) { visit(k.value, VXG_INPUT_PORT(decltype(k)::value)); });
         });
 #endif
-        compute_tile(launch, images, parameters, neighbours, position,
-                     (unsigned long long *)failure, BODY_SHARED_BINS ? shared_bins : bins, totals,
-                     ports...);
+        compute_tile(launch, images, call_body, neighbours, position, (unsigned long long *)failure,
+                     BODY_SHARED_BINS ? shared_bins : bins, &totals, ports...);
         position[BODY_MARCH] += BODY_MARCH == 0   ? blockDim.x * BODY_WIDTH
                                 : BODY_MARCH == 1 ? blockDim.y * BODY_DEPTH
                                                   : BODY_DEPTH;
@@ -254,8 +251,9 @@ __global__ void body(const body_launch &launch, const vxg_views &views, const vx
                 atomicAdd(bins + bin, shared_bins[bin]);
     }
     if constexpr (BODY_TOTALS > 0 && BODY_ACCUMULATES)
-        vxg_merge_block<BODY_THREADS>(totals, [&](int total, double value) {
-            ((double *)partials)[body_slot_offset(&layout, blockIdx.x, BODY_TOTALS) + total] =
-                value;
-        });
+        if (vxg_merge_block<BODY_THREADS>(totals.finish()))
+#pragma unroll
+            for (int total = 0; total < BODY_TOTALS; total++)
+                ((double *)partials)[body_slot_offset(&layout, blockIdx.x, BODY_TOTALS) + total] =
+                    totals.wide[total];
 }

@@ -13,7 +13,6 @@ __global__ void finish(const body_partials &layout, const vxg_parameters &parame
                        int64_t identity, uint64_t *failure, const uint64_t *partials,
                        double *measurements)
 {
-    __shared__ double merged[vxg_at_least_one(BODY_TOTALS)];
     double totals[vxg_at_least_one(BODY_TOTALS)];
 #pragma unroll
     for (int total = 0; total < BODY_TOTALS; total++)
@@ -25,13 +24,10 @@ __global__ void finish(const body_partials &layout, const vxg_parameters &parame
         for (int total = 0; total < BODY_TOTALS; total++)
             vxg_merge_totals(total, totals + total, own + total);
     }
-    vxg_merge_block<BODY_MERGE_THREADS>(totals,
-                                        [&](int total, double value) { merged[total] = value; });
-    __syncthreads();
-    if (threadIdx.x > 0)
+    if (!vxg_merge_block<BODY_MERGE_THREADS>(totals))
         return;
     for (int total = BODY_FIRST_MOMENTS; total < BODY_FIRST_SUM; total += VXG_BODY_WORDS)
-        vxg_body_finish_moments(merged + total);
+        vxg_body_finish_moments(totals + total);
     vxg_call_finish(finish_failure{(unsigned long long *)failure, (unsigned long long)identity},
-                    merged, measurements, parameters);
+                    totals, measurements, parameters);
 }

@@ -26,7 +26,7 @@ enum { WORDS_OF_A_SHORT_TABLE = VXG_AXES, MOST_SHARED_BINS = 2048 };
 typedef struct body_call {
     const body_run *run;
     const body *body;
-    text settings, fields, call, function;
+    text settings, fields, fetches, call, function;
     int words;
     uint64_t parameters[1 + VXG_BODY_PARAMETERS * WORDS_OF_A_SHORT_TABLE];
     int view_count, view_of[VXG_BODY_IMAGES];
@@ -78,7 +78,9 @@ static vxg_status add_value(body_call *self, const declared *one, vxg_type real,
         TRY(image_acquire(pending->source, job->queue, ON_DEVICE, TO_READ, &memory));
         self->parameters[self->words++] = (uintptr_t)((const double *)memory + pending->place);
         text_printf(&self->fields, " const double *v%d;", place);
-        text_printf(&self->call, "vxg_convert<%s>(__ldg(given.v%d))", name, place);
+        text_printf(&self->fetches, " const auto v%d = vxg_convert<%s>(__ldg(given.v%d));", place,
+                    name, place);
+        text_printf(&self->call, "v%d", place);
         return VXG_OK;
     }
     text_printf(&self->call, "given.v%d", place);
@@ -190,7 +192,8 @@ static vxg_kernel *begin_kernel(body_call *self, const char *source, const char 
                                 vxg_type real, bool has_large_images)
 {
     vxg_job *job = self->run->job;
-    const text *texts[] = {&self->settings, &self->fields, &self->call, &self->function};
+    const text *texts[] = {&self->settings, &self->fields, &self->fetches, &self->call,
+                           &self->function};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         job_check(job, text_status(texts[i]));
     vxg_kernel *kernel = vxg_job_kernel(job, source, name);
@@ -216,6 +219,7 @@ static vxg_status end_call(body_call *self, const vxg_body *written, vxg_status 
 {
     text_free(&self->settings);
     text_free(&self->fields);
+    text_free(&self->fetches);
     text_free(&self->call);
     text_free(&self->function);
     if (status == VXG_OK || !written || !is_refused_by_compiler())
@@ -354,10 +358,11 @@ static vxg_status launch_body(body_call *self)
     TRY(add_parameters(self, &own->source, own->real));
     write_function(self, own->source.body, "Voxel &vxg_voxel_");
     write_parameter_struct(self);
+    /* Measurements are fetched once, so that voxels can share what follows from them. */
     text_printf(&self->function,
-                "template <class Voxel> VXG_INLINE void vxg_call_body(Voxel &voxel, const "
-                "vxg_parameters &given) { vxg_function(voxel%s); }\n",
-                text_string(&self->call));
+                "VXG_INLINE auto vxg_bind_body(const vxg_parameters &given) {%s "
+                "return [=, &given](auto &voxel) { vxg_function(voxel%s); }; }\n",
+                text_string(&self->fetches), text_string(&self->call));
     return own->source.is_line ? launch_lines(self, &launch) : launch_tiles(self, &launch);
 }
 
@@ -397,6 +402,7 @@ static vxg_status launch_finish(body_call *self, const vxg_view *measurements)
     text_add(&self->function,
              "template <class Failure> VXG_INLINE void vxg_call_finish(Failure failure, "
              "const double *totals, double *measurements, const vxg_parameters &given) {");
+    text_add(&self->function, text_string(&self->fetches));
     for (int i = 0; i < filter_measurement_count(filter); i++) {
         if (own->finish.body)
             text_printf(&self->function, " measurements[%d] = 0;", i);

@@ -217,7 +217,7 @@ bool transaction_is_pending(const vxg_transaction *self)
 
 static bool is_in_place(const entry *each)
 {
-    for (int i = 0; i < each->stamps.count; i++)
+    for (int i = 0; each->is_committed && i < each->stamps.count; i++)
         if (!hash_equal(each->stamps.items[i].version, path_version(each->stamps.items[i].path)))
             return false;
     return each->is_committed;

@@ -36,7 +36,7 @@ each_header_stands_alone() {
 library_exports_only_its_own_names() {
     nm -D --defined-only "$LIBDIR/libvoxgraft.so" >names
     grep -w vxg_update names
-    test -z "$(awk '$3 !~ /^(vxg_|VOXGRAFT_[0-9]|_[^Z])/' names)"
+    test -z "$(awk '$3 !~ /^((_ZGV[a-zA-Z0-9]*_)?vxg_|VOXGRAFT_[0-9]|_[^Z])/' names)"
 }
 
 mpi_example_builds_with_pkg_config() {

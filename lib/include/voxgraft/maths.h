@@ -82,6 +82,10 @@ extern float sqrtf(float) __attribute__((const));
 #define hypot(x, y) VXG_MATHS_PICK(vxg_hypot, (x) + (y))(x, y)
 
 #define rsqrt(x) (1 / sqrt(x))
+/* Kernels approximate these, and take subnormal numbers as 0. */
+#define fast_sqrt(x) sqrt(x)
+#define fast_rsqrt(x) rsqrt(x)
+#define fast_divide(x, y) ((x) / (y))
 
 /* These are exact, and the processor has instructions for most. */
 #define sqrt(x) VXG_MATHS_PICK(sqrt, x)(x)
