@@ -8,5 +8,6 @@ AM_TESTS_ENVIRONMENT += export API_CC='$(CC)';
 EXTRA_DIST += tests/api/surface.py tests/api/surface.txt tests/api/surface_test.py \
 	tests/api/stored.sh tests/api/stored
 
-record-api: all tests/api/filters$(EXEEXT)
+record-api: all
+	$(MAKE) $(AM_MAKEFLAGS) tests/api/filters$(EXEEXT)
 	$(AM_TESTS_ENVIRONMENT) python3 $(srcdir)/tests/api/surface_test.py --record
