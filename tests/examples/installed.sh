@@ -28,6 +28,7 @@ the_manual_is_installed() {
 each_header_stands_alone() {
     for header in "$($PKG_CONFIG --variable=includedir voxgraft)"/voxgraft/*.h; do
         [ "$(basename "$header")" != mpi.h ] || continue # it has flags of its own
+        ! grep -q "^/\* A part of <" "$header" || continue
         echo "#include <voxgraft/$(basename "$header")>" >alone.c
         compile -c alone.c
     done

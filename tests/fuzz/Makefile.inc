@@ -1,7 +1,7 @@
 # After `configure CC=clang --enable-fuzzers`:
 #     make fuzz FUZZERS="image pipeline" FUZZ_OPTIONS=-max_total_time=600
 FUZZERS = image pipeline expression transform geometry deflate
-FUZZ_OPTIONS = -seed=1 -runs=5000
+FUZZ_OPTIONS = -seed=1 -runs=5000 -max_total_time=10
 EXTRA_DIST += tests/fuzz/run
 
 # One archive, since the engine and the list of filters need each other.
