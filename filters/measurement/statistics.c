@@ -46,10 +46,34 @@ VXG_FINISH(report,
                *sigma = sqrt(squares / (count - 1)) * unit;
            });
 
+/* Plain sums of bytes are exact, and so is moving them to the integer nearest to the mean. */
+VXG_BODY(sum_up_bytes, (vxg_minimum lowest, vxg_maximum highest, vxg_sum total, vxg_sum squares), {
+    MINIMUM(lowest, IN(0));
+    MAXIMUM(highest, IN(0));
+    SUM(total, IN(0));
+    SUM(squares, IN(0) * IN(0));
+});
+
+VXG_FINISH(report_bytes,
+           (double lowest, double highest, double total, double squares, double count,
+            double *minimum, double *maximum, double *mean, double *sigma, double *variance,
+            double *sum),
+           {
+               const double pivot = rint(total / count), rest = total - count * pivot;
+               *minimum = lowest, *maximum = highest, *sum = total, *mean = total / count;
+               *variance = (squares - pivot * (total + rest) - rest * rest / count) / (count - 1);
+               *sigma = sqrt(*variance);
+           });
+
 static vxg_status choose_body(vxg_job *job)
 {
-    if (vxg_job_input_info(job, 0)->type == VXG_F64)
-        vxg_job_traversal(job)->body = &sum_up_doubles;
+    const vxg_info *info = vxg_job_input_info(job, 0);
+    vxg_traversal *walk = vxg_job_traversal(job);
+    if (info->type == VXG_F64)
+        walk->body = &sum_up_doubles;
+    if (vxg_type_size(info->type) == 1)
+        walk->body = &sum_up_bytes, walk->finish = &report_bytes;
+    vxg_job_set_value(job, "count", (double)vxg_info_samples(info));
     return vxg_job_set_argument(job, "huge", 0, NULL);
 }
 
