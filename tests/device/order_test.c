@@ -63,6 +63,27 @@ START_TEST(another_thread_catches_up_with_the_per_thread_stream)
 }
 END_TEST
 
+/* The input may still be in the making on the caller's stream. */
+START_TEST(pieces_wait_for_the_callers_stream)
+{
+    static float voxels[64][128][128];
+    vxg_info info = shape_info(VXG_F32, "128x128x64");
+    vxg_image *in =
+        owned_image(vxg_image_wrap_device(test_context(NULL), &info, voxels, NULL, NULL));
+    assert_ok(vxg_context_set(test_context(NULL), VXG_OPTION_DEVICE_MEMORY, sizeof voxels * 3 / 4));
+    vxg_filter *last = BUILD("discrete_gaussian ! gradient_magnitude ! statistics", in);
+    assert_ok(vxg_set_stream(pipeline_of(last), PER_THREAD));
+    for (int frame = 0; frame < 2; frame++) {
+        vxg_image_modified(in);
+        calls();
+        assert_ok(vxg_update(last));
+        const char *trace = calls(), *wait = strstr(trace, "wait per-thread;"),
+                   *own_launch = strstr(trace, "launch;");
+        ck_assert_msg(wait && own_launch && wait < own_launch, "the calls were %s", trace);
+    }
+}
+END_TEST
+
 START_TEST(the_host_stays_close_to_the_card)
 {
     vxg_image *in = IMAGE(VXG_F32, "2x2", 1, 2, 3, 4);
@@ -157,6 +178,7 @@ END_TEST
 TESTS(order)
 {
     ADD_ON("cuda", another_thread_catches_up_with_the_per_thread_stream, 1);
+    ADD_ON("cuda", pieces_wait_for_the_callers_stream, 1);
     ADD_ON("cuda", the_host_stays_close_to_the_card, 1);
     ADD_ON("cuda", an_export_is_waited_for_when_its_memory_is_next_used, 2);
     ADD_ON("cuda", an_import_that_was_handed_on_goes_back_at_the_next_update, 2);
