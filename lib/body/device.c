@@ -337,11 +337,15 @@ static vxg_status launch_tiles(body_call *self, body_launch *launch)
     set(self, "WIDTH", tiling.width);
     set(self, "DEPTH", tiling.depth);
     set(self, "MARCH", tiling.march);
+    set(self, "AHEAD", 0);
     set(self, "ACCUMULATES", accumulates(own));
     int64_t bins = accumulates(own) ? own->partials.bins : 0;
     if (bins)
         TRY(clear_bins(self->run));
     vxg_kernel *kernel = pass_arguments(self, body_tiles_cu, launch, self->run->partials, VXG_U64);
+    /* Left to itself, the compiler gives a tile of doubles the registers of two blocks. */
+    if (own->real == VXG_F64 && own->reaching && tiling.in_registers)
+        vxg_define(kernel, "VXG_MIN_BLOCKS", 2);
     return vxg_launch(kernel, blocks, tiling.threads,
                       bins <= MOST_SHARED_BINS ? (size_t)bins * sizeof(uint64_t) : 0);
 }

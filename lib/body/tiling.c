@@ -11,9 +11,9 @@ enum {
     MOST_PACKED_COMPONENTS = 4
 };
 /* A thread holds several copies of the body, and the compiler takes its time over each. */
-enum { SHORT_TEXT = 300, LONG_TEXT = 900 };
+enum { SHORT_TEXT = 300, LONG_TEXT = 900, LONG_STENCIL = 1200 };
 /* Enough to fill a card to the end, and few enough for one block to merge. */
-enum { USUAL_SLOTS = 8192, MOST_REPEATS = 64 };
+enum { USUAL_SLOTS = 4096, MOST_REPEATS = 64 };
 /* What pays for clearing and merging the totals of a task on the host, and each of its bins. */
 enum { VOXELS_IN_A_TASK = 1 << 14, VOXELS_FOR_A_BIN = 16, FEWEST_TASKS = 16 };
 
@@ -50,13 +50,15 @@ static int choose_width(const body *self, const vxg_region *region, int count,
                         const vxg_region *views)
 {
     int64_t lengths = region->size[0];
-    bool is_narrow = !fits_registers(self) || !is_light(self);
+    bool is_narrow = !fits_registers(self) || self->source.gathers;
     for (int i = 0; i < count; i++)
         lengths |= views[i].size[0] | (region->index[0] - views[i].index[0]);
     for (int i = 0; i < VXG_BODY_IMAGES; i++)
         is_narrow |= self->input_components[i] > MOST_PACKED_COMPONENTS ||
                      self->output_components[i] > MOST_PACKED_COMPONENTS;
-    int width = is_narrow ? 1 : self->real == VXG_F64 && self->reaching ? 2 : 4;
+    int width = is_narrow                                                      ? 1
+                : !is_light(self) || (self->real == VXG_F64 && self->reaching) ? 2
+                                                                               : 4;
     while (lengths % width != 0)
         width /= 2;
     return width;
@@ -83,8 +85,8 @@ static int choose_depth(const body *self, int width)
     size_t length = strlen(self->source.body->text);
     if (!is_light(self))
         return !self->source.gathers ? 1 : length > LONG_TEXT ? 2 : 4;
-    return (width == 1 ? 8 : 4) /
-           (length > LONG_TEXT || (self->reaching && length < SHORT_TEXT) ? 2 : 1);
+    bool is_shallow = length > LONG_STENCIL || (self->reaching && length < SHORT_TEXT);
+    return (width == 1 || (self->real == VXG_F64 && self->reaching) ? 8 : 4) / (is_shallow ? 2 : 1);
 }
 
 static body_tiling tiling_of_width(const body *self, int64_t length, int width)
@@ -141,7 +143,7 @@ void body_lay_out_partials(body *self)
         tiling_of_width(self, whole.size[0], is_aligned ? choose_width(self, &whole, 0, NULL) : 1);
     int64_t along_march =
         divide_up(whole.size[self->tiling.march], self->tiling.covered[self->tiling.march]);
-    int64_t slots = self->source.has_bins ? USUAL_SLOTS / 8 : USUAL_SLOTS;
+    int64_t slots = self->source.has_bins ? USUAL_SLOTS / 4 : USUAL_SLOTS;
     self->tiling.repeats = (int)min_i64(max_i64(count_blocks(self, VXG_AXES) / slots, 1),
                                         min_i64(along_march, MOST_REPEATS));
     self->tiling.covered[self->tiling.march] *= self->tiling.repeats;
