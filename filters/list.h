@@ -81,6 +81,11 @@ FILTER(minimum_maximum)
 FILTER(otsu_threshold)
 FILTER(statistics)
 
+/* metadata */
+FILTER(copy_metadata)
+FILTER(remove_metadata)
+FILTER(set_metadata)
+
 /* morphology */
 FILTER(binary_contour)
 FILTER(binary_dilate)

@@ -29,6 +29,7 @@ pkginclude_HEADERS = \
 	lib/include/voxgraft/kernel.h \
 	lib/include/voxgraft/loop.h \
 	lib/include/voxgraft/maths.h \
+	lib/include/voxgraft/metadata.h \
 	lib/include/voxgraft/object.h \
 	lib/include/voxgraft/opengl.h \
 	lib/include/voxgraft/pipeline.h \

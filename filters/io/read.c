@@ -122,6 +122,7 @@ static vxg_status generate_output_information(vxg_job *job)
     vxg_info *info = vxg_job_output_info(job, 0);
     *info = *vxg_file_info(self->file);
     replace_geometry(job, info);
+    vxg_job_set_metadata(job, 0, vxg_file_metadata(self->file));
     vxg_file_suspend(self->file);
     return vxg_job_status(job);
 }

@@ -9,15 +9,23 @@ static const vxg_parameter parameters[] = {
      .flags = VXG_OPTIONAL,
      .range = "[1, 9]",
      .help = "compress at this level: 1 is quickest, and 9 gives the smallest file; by default 2"},
+    {.name = "dicom_tags",
+     .kind = VXG_BOOLEAN,
+     .initial = "false",
+     .help = "store the DICOM tags, which name the patient, in a file of another format too"},
     {0},
 };
 
 static vxg_status generate_output_information(vxg_job *job)
 {
-    unsigned flags = vxg_job_integer(job, "compress") ? VXG_WRITE_COMPRESSED : 0;
+    vxg_write_options options = VXG_WRITE_OPTIONS(.metadata = vxg_job_input_metadata(job, 0));
+    if (vxg_job_integer(job, "compress"))
+        options.flags |= VXG_WRITE_COMPRESSED;
     if (vxg_job_count(job, "compression_level"))
-        flags |= VXG_WRITE_LEVEL(vxg_job_integer(job, "compression_level"));
-    return vxg_job_will_write(job, vxg_job_text(job, "path"), flags);
+        options.flags |= VXG_WRITE_LEVEL(vxg_job_integer(job, "compression_level"));
+    if (vxg_job_integer(job, "dicom_tags"))
+        options.flags |= VXG_WRITE_DICOM_TAGS;
+    return vxg_job_will_write_with(job, vxg_job_text(job, "path"), &options);
 }
 
 const vxg_filter_type write_filter = {

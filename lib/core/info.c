@@ -184,9 +184,14 @@ bool info_equal(const vxg_info *a, const vxg_info *b)
 }
 
 /* ITK's tolerance, plus what storing a value as float32 can change. */
+static bool is_near(double a, double b, double tolerance)
+{
+    return fabs(a - b) <= tolerance + FLT_EPSILON * fmax(fabs(a), fabs(b));
+}
+
 static vxg_status require_near(const char *what, int axis, double a, double b, double tolerance)
 {
-    if (fabs(a - b) <= tolerance + FLT_EPSILON * fmax(fabs(a), fabs(b)))
+    if (is_near(a, b, tolerance))
         return VXG_OK;
     return vxg_fail(VXG_ERROR_MISMATCH, "the %s of axis %d is %s in one and %s in the other", what,
                     axis, number_format(a).text, number_format(b).text);
@@ -207,6 +212,20 @@ vxg_status info_require_same_grid(const vxg_info *a, const vxg_info *b)
                              1e-6));
     }
     return VXG_OK;
+}
+
+bool info_keeps_metadata(const vxg_info *from, const vxg_info *to)
+{
+    bool keeps = from->components == to->components && from->dimension == to->dimension;
+    double tolerance = 1e-6 * from->spacing[0];
+    for (int axis = 0; keeps && axis < from->dimension; axis++) {
+        keeps = from->size[axis] == to->size[axis] &&
+                is_near(from->spacing[axis], to->spacing[axis], tolerance) &&
+                is_near(from->origin[axis], to->origin[axis], tolerance);
+        for (int row = 0; row < from->dimension; row++)
+            keeps &= is_near(from->direction[row][axis], to->direction[row][axis], 1e-6);
+    }
+    return keeps;
 }
 
 vxg_info info_of_region(const vxg_info *whole, const vxg_region *region)

@@ -11,6 +11,8 @@ vxg_status info_accept(vxg_info *to, const vxg_info *from);
 bool info_equal(const vxg_info *a, const vxg_info *b);
 /* Fails, naming what differs, unless the grids agree within float32 round-off. */
 vxg_status info_require_same_grid(const vxg_info *a, const vxg_info *b);
+/* Whether the grids agree so, and the numbers of components too. It leaves no message. */
+bool info_keeps_metadata(const vxg_info *from, const vxg_info *to);
 /* The grid of a region alone: no voxel moves in space. */
 vxg_info info_of_region(const vxg_info *whole, const vxg_region *region);
 /* The inverse of the direction times the spacing. */

@@ -18,6 +18,7 @@ lib_libengine_la_SOURCES += \
 	lib/io/grid.c lib/io/grid.h \
 	lib/io/hdf5/file.c lib/io/hdf5/file.h lib/io/hdf5/module.h \
 	lib/io/input.c lib/io/input.h \
+	lib/io/keys.c lib/io/keys.h \
 	lib/io/locks.c lib/io/locks.h \
 	lib/io/metaimage.c \
 	lib/io/modules.c lib/io/modules.h \

@@ -217,6 +217,7 @@ void vxg_file_close(vxg_file *file)
     if (file->state && file->format->close)
         file->format->close(file->state);
     free(file->state);
+    vxg_metadata_unref(file->metadata);
     output_free(file->decoded_rows);
     stored_free(&file->stored);
     for (int i = 0; i < file->stamps.count; i++)
@@ -241,6 +242,11 @@ void vxg_file_suspend(vxg_file *file)
 const vxg_info *vxg_file_info(const vxg_file *file)
 {
     return file ? &file->info : NULL;
+}
+
+const vxg_metadata *vxg_file_metadata(const vxg_file *file)
+{
+    return file ? file->metadata : NULL;
 }
 
 vxg_status vxg_file_read(vxg_file *file, int64_t first, int64_t count, void *voxels)

@@ -13,7 +13,10 @@ typedef struct write_request {
     vxg_info info;
     bool compress;
     deflate_levels levels;
-    const char *temporary; /* for one of numbered files: where its voxels wait; else NULL */
+    /* What any format may store: no stale key, and DICOM tags only if the user asked for them. */
+    vxg_metadata *metadata;
+    vxg_write_options options; /* as given, so their metadata is for DICOM files alone */
+    const char *temporary;     /* for one of numbered files: where its voxels wait; else NULL */
 } write_request;
 
 /* A library that takes an image's rows in order, and writes the whole file. */
@@ -72,6 +75,7 @@ struct vxg_file {
     hash version;             /* of the file at `path`, when its header was read */
     vxg_file_options options; /* what they point to lasts only while the file is being opened */
     vxg_info info;
+    vxg_metadata *metadata; /* the format adds to it by vxg_metadata_set */
     stored_voxels stored;
     output *decoded_rows; /* see rows.h */
     int64_t pieces_read;

@@ -44,6 +44,8 @@ static vxg_status survey_slices(vxg_file *file, int64_t count, position *positio
             return vxg_last_status();
         if (slice->info.dimension > self->slice.dimension) /* one at z = 0 may seem flat */
             self->slice = slice->info;
+        if (index == 0)
+            file->metadata = vxg_metadata_ref(slice->metadata);
         memcpy(positions[index].at, slice->info.origin, sizeof positions->at);
         vxg_status status = file_take_watches(file, slice);
         if (status == VXG_OK)

@@ -1,9 +1,11 @@
 /* The public functions that write image files. */
 #include "io/writer.h"
 
+#include "core/compatibility.h"
 #include "core/error.h"
 #include "core/info.h"
 #include "core/region.h"
+#include "io/keys.h"
 #include "io/pattern.h"
 
 #include <inttypes.h>
@@ -17,6 +19,7 @@ typedef struct slice_range {
 struct vxg_writer {
     char *path;
     write_request request;
+    vxg_metadata *given_metadata; /* keeps that of the request's options */
     const write_method *method;
     void *state;
     LIST(slice_range) written;
@@ -25,16 +28,24 @@ struct vxg_writer {
 };
 
 static vxg_status check_request(vxg_writer *self, const char *path, const vxg_info *info,
-                                unsigned flags)
+                                const vxg_write_options *options)
 {
-    unsigned level = flags / VXG_WRITE_LEVEL(1) % 16;
-    if (level > 9 || (flags & ~VXG_WRITE_COMPRESSED) != VXG_WRITE_LEVEL(level))
+    if (!options)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "the options are null");
+    TRY(CHECK_STRUCT("the vxg_write_options", options));
+    unsigned flags = options->flags, level = flags / VXG_WRITE_LEVEL(1) % 16;
+    if (level > 9 ||
+        (flags & ~(VXG_WRITE_COMPRESSED | VXG_WRITE_DICOM_TAGS)) != VXG_WRITE_LEVEL(level))
         return vxg_fail(VXG_ERROR_ARGUMENT, "the flags %#x are unknown", flags);
     if (!(self->path = strdup(path)))
         return error_no_memory();
     self->request = (write_request){.path = self->path,
                                     .compress = level || flags & VXG_WRITE_COMPRESSED,
-                                    .levels.level = (int)level};
+                                    .levels.level = (int)level,
+                                    .metadata = vxg_metadata_ref(options->metadata),
+                                    .options = *options};
+    self->given_metadata = vxg_metadata_ref(options->metadata);
+    TRY(keys_keep_storable(&self->request.metadata, flags & VXG_WRITE_DICOM_TAGS));
     TRY(info_accept(&self->request.info, info));
     bool is_series = self->request.info.dimension > 2 && is_pattern(path);
     if (!is_pattern(path))
@@ -43,22 +54,35 @@ static vxg_status check_request(vxg_writer *self, const char *path, const vxg_in
     return self->method->check(&self->request);
 }
 
+static void free_request(vxg_writer *self)
+{
+    vxg_metadata_unref(self->request.metadata);
+    vxg_metadata_unref(self->given_metadata);
+    free(self->path);
+}
+
 vxg_status vxg_file_check_write(const char *path, const vxg_info *info, unsigned flags)
 {
+    return vxg_file_check_write_with(path, info, &VXG_WRITE_OPTIONS(.flags = flags));
+}
+
+vxg_status vxg_file_check_write_with(const char *path, const vxg_info *info,
+                                     const vxg_write_options *options)
+{
     if (!path)
-        return error_null(__func__, "path");
+        return error_null("vxg_file_check_write", "path");
     vxg_writer trial = {0};
-    vxg_status status = check_request(&trial, path, info, flags);
-    free(trial.path);
+    vxg_status status = check_request(&trial, path, info, options);
+    free_request(&trial);
     return status == VXG_OK ? VXG_OK : blame_file(path);
 }
 
-static vxg_status start(vxg_writer *self, const char *path, const vxg_info *info, unsigned flags,
-                        const char *shared)
+static vxg_status start(vxg_writer *self, const char *path, const vxg_info *info,
+                        const vxg_write_options *options, const char *shared)
 {
     if (!self)
         return error_no_memory();
-    TRY(check_request(self, path, info, flags));
+    TRY(check_request(self, path, info, options));
     if (!(self->state = calloc(1, self->method->state_size)))
         return error_no_memory();
     self->is_shared = self->is_guest = shared;
@@ -68,12 +92,18 @@ static vxg_status start(vxg_writer *self, const char *path, const vxg_info *info
 vxg_writer *vxg_writer_new(const char *path, const vxg_info *info, unsigned flags,
                            const char *shared)
 {
+    return vxg_writer_new_with(path, info, &VXG_WRITE_OPTIONS(.flags = flags), shared);
+}
+
+vxg_writer *vxg_writer_new_with(const char *path, const vxg_info *info,
+                                const vxg_write_options *options, const char *shared)
+{
     if (!path) {
-        error_null(__func__, "path");
+        error_null("vxg_writer_new", "path");
         return error_no_handle();
     }
     vxg_writer *writer = calloc(1, sizeof *writer);
-    if (start(writer, path, info, flags, shared) == VXG_OK)
+    if (start(writer, path, info, options, shared) == VXG_OK)
         return writer;
     blame_file(path);
     vxg_writer_free(writer);
@@ -94,7 +124,7 @@ void vxg_writer_free(vxg_writer *writer)
         return;
     close_method(writer);
     free(writer->written.items);
-    free(writer->path);
+    free_request(writer);
     free(writer);
 }
 
@@ -210,9 +240,15 @@ vxg_status vxg_writer_commit(vxg_writer *writer)
 vxg_status vxg_file_write(const char *path, const vxg_info *info, const void *voxels,
                           unsigned flags)
 {
+    return vxg_file_write_with(path, info, voxels, &VXG_WRITE_OPTIONS(.flags = flags));
+}
+
+vxg_status vxg_file_write_with(const char *path, const vxg_info *info, const void *voxels,
+                               const vxg_write_options *options)
+{
     if (!path || !voxels)
-        return error_null(__func__, path ? "voxels" : "path");
-    vxg_writer *writer = vxg_writer_new(path, info, flags, NULL);
+        return error_null("vxg_file_write", path ? "voxels" : "path");
+    vxg_writer *writer = vxg_writer_new_with(path, info, options, NULL);
     vxg_status status =
         writer ? vxg_writer_write(writer, 0, slice_count(&writer->request.info), voxels)
                : vxg_last_status();

@@ -180,20 +180,29 @@ static vxg_status check_may_write(const vxg_filter *filter, const char *function
     return VXG_OK;
 }
 
-static vxg_status note_file(vxg_filter *filter, const char *path, unsigned flags)
+static vxg_status note_file(vxg_filter *filter, const char *path, const vxg_write_options *options)
 {
     TRY(check_may_write(filter, "vxg_job_will_write"));
-    TRY(vxg_file_check_write(path, filter->input_infos[0], flags));
+    TRY(vxg_file_check_write_with(path, filter->input_infos[0], options));
     free(filter->file.path);
     filter->file.path = strdup(path);
-    filter->file.flags = flags;
+    vxg_metadata *kept = vxg_metadata_ref(options->metadata);
+    vxg_metadata_unref((vxg_metadata *)filter->file.options.metadata);
+    filter->file.options = *options;
+    filter->file.options.metadata = kept;
     return filter->file.path ? VXG_OK : error_no_memory();
 }
 
 vxg_status vxg_job_will_write(vxg_job *job, const char *path, unsigned flags)
 {
-    if (job_allows(job, __func__, INFORMING) && job_has_input(job, 0))
-        job_check(job, note_file(job->filter, path, flags));
+    return vxg_job_will_write_with(
+        job, path, &VXG_WRITE_OPTIONS(.flags = flags, .metadata = vxg_job_input_metadata(job, 0)));
+}
+
+vxg_status vxg_job_will_write_with(vxg_job *job, const char *path, const vxg_write_options *options)
+{
+    if (job_allows(job, "vxg_job_will_write", INFORMING) && job_has_input(job, 0))
+        job_check(job, note_file(job->filter, path, options));
     return vxg_job_status(job);
 }
 
@@ -243,8 +252,8 @@ static vxg_status open_writer(const node *writing)
     if (!file->path)
         return vxg_fail(VXG_ERROR_ARGUMENT, "vxg_job_writer needs vxg_job_will_write first");
     if (!file->writer)
-        file->writer =
-            vxg_writer_new(file->path, filter->input_infos[0], file->flags, writing->shared_file);
+        file->writer = vxg_writer_new_with(file->path, filter->input_infos[0], &file->options,
+                                           writing->shared_file);
     return file->writer ? VXG_OK : vxg_last_status();
 }
 

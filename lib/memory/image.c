@@ -19,6 +19,7 @@ static vxg_image *new_shell(const vxg_info *info)
     image->info = *info;
     image->buffer = NULL;
     image->offset = 0;
+    image->metadata = NULL;
     return image;
 }
 
@@ -159,6 +160,14 @@ vxg_image *vxg_image_wrap_device(vxg_context *context, const vxg_info *info, voi
     return handle(wrap(with_device(context), info, voxels, release, user));
 }
 
+static vxg_image *public_view(const vxg_image *image, const vxg_info *info, size_t offset)
+{
+    vxg_image *view = image_new_view(image, info, offset);
+    if (view && image->metadata && info_keeps_metadata(&image->info, info))
+        view->metadata = vxg_metadata_ref(image->metadata);
+    return handle(view);
+}
+
 vxg_image *vxg_image_with_info(vxg_image *image, const vxg_info *given)
 {
     vxg_info info;
@@ -171,7 +180,7 @@ vxg_image *vxg_image_with_info(vxg_image *image, const vxg_info *given)
                  info_format(&image->info).text, info_format(&info).text);
         return error_no_handle();
     }
-    return handle(image_new_view(image, &info, 0));
+    return public_view(image, &info, 0);
 }
 
 vxg_image *vxg_image_slices(vxg_image *image, int64_t first, int64_t count)
@@ -190,7 +199,17 @@ vxg_image *vxg_image_slices(vxg_image *image, int64_t first, int64_t count)
     slab.size[axis] = count;
     vxg_info info = info_of_region(&image->info, &slab);
     size_t offset = (size_t)region_offset(&whole, &slab) * info_voxel_bytes(&info);
-    return handle(image_new_view(image, &info, offset));
+    return public_view(image, &info, offset);
+}
+
+vxg_image *vxg_image_with_metadata(vxg_image *image, const vxg_metadata *metadata)
+{
+    if (!image)
+        return null_argument(__func__, "the image");
+    vxg_image *view = image_new_view(image, &image->info, 0);
+    if (view)
+        view->metadata = vxg_metadata_ref(metadata);
+    return handle(view);
 }
 
 vxg_image *vxg_image_ref(vxg_image *image)
@@ -205,12 +224,18 @@ void vxg_image_unref(vxg_image *image)
     if (!image || atomic_fetch_sub(&image->references, 1) != 1)
         return;
     buffer_unref(image->buffer);
+    vxg_metadata_unref(image->metadata);
     free(image);
 }
 
 const vxg_info *vxg_image_info(const vxg_image *image)
 {
     return image ? &image->info : null_argument(__func__, "the image");
+}
+
+const vxg_metadata *vxg_image_metadata(const vxg_image *image)
+{
+    return image ? image->metadata : NULL;
 }
 
 bool vxg_image_overlaps(const vxg_image *a, const vxg_image *b)

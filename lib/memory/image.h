@@ -9,6 +9,7 @@ struct vxg_image {
     vxg_info info;
     buffer *buffer;
     size_t offset; /* in bytes */
+    vxg_metadata *metadata;
 };
 
 /* These take an info that has been accepted. A result gets its memory when it is first written. */

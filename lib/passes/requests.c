@@ -120,6 +120,20 @@ static void show(const request *one, vxg_image *image)
     filter->cache.shown_version = filter->stamps.version;
 }
 
+/* Results have no metadata, or that of the image that was grafted. Part of an output has none. */
+static vxg_status attach_metadata(const outlet *output, vxg_image **piece)
+{
+    const vxg_metadata *own =
+        output->metadata && info_keeps_metadata(&output->info, &(*piece)->info) ? output->metadata
+                                                                                : NULL;
+    if ((*piece)->metadata == own)
+        return VXG_OK;
+    vxg_image *bare = *piece;
+    *piece = vxg_image_with_metadata(bare, own);
+    vxg_image_unref(bare);
+    return *piece ? VXG_OK : VXG_ERROR_MEMORY;
+}
+
 static vxg_status show_request(update *current, request *one)
 {
     const outlet *output = one->of->outlet;
@@ -129,6 +143,8 @@ static vxg_status show_request(update *current, request *one)
         one->region = one->actual->result->region;
     vxg_image *piece = NULL;
     TRY(job_crop_result(current, one->actual, &one->region, &piece));
+    if (!output->bound)
+        TRY(attach_metadata(output, &piece));
     bool is_in_bound = output->bound && piece->buffer == output->bound->buffer &&
                        piece->offset == output->bound->offset;
     if (output->bound && !is_in_bound)

@@ -161,8 +161,10 @@ static void drop_inherited_tensor(const vxg_info *input, vxg_info *output)
 static vxg_status compute_outputs(vxg_filter *filter)
 {
     const vxg_filter_type *type = filter->type;
-    for (int output = 0; output < type->outputs; output++)
+    for (int output = 0; output < type->outputs; output++) {
         filter->outputs[output].info = default_output_info(filter);
+        filter->outputs[output].has_own_metadata = false;
+    }
     if (type->traversal)
         TRY(body_begin_information(filter));
     if (type->generate_output_information)

@@ -1,4 +1,5 @@
 /* The life of one filter, and of what it holds. */
+#include "core/metadata.h"
 #include "pipeline/building.h"
 #include "pipeline/graph.h"
 #include "pipeline/parameters.h"
@@ -47,8 +48,10 @@ void filter_free(vxg_filter *filter)
     if (filter->outputs) {
         filter_set_image(filter, NULL);
         cache_free(filter);
-        for (int output = 0; output < filter->type->outputs; output++)
+        for (int output = 0; output < filter->type->outputs; output++) {
             vxg_image_unref(filter->outputs[output].bound);
+            vxg_metadata_unref(filter->outputs[output].metadata);
+        }
     }
     parameters_free(filter);
     free(filter->expression.own);
@@ -56,6 +59,7 @@ void filter_free(vxg_filter *filter)
         filter->free_body(filter->body);
     filter_forget_files(filter);
     free(filter->file.path);
+    vxg_metadata_unref((vxg_metadata *)filter->file.options.metadata);
     free(filter->state);
     free((void *)filter->cache.objects);
     free(filter->outputs);
@@ -98,6 +102,14 @@ void filter_set_image(vxg_filter *source, vxg_image *image)
     cache_drop_results(source);
     cache_drop_shown(source);
     source->stamps.changed = stamp_now();
+}
+
+void outlet_set_metadata(outlet *output, const vxg_metadata *metadata)
+{
+    if (output->metadata == metadata)
+        return;
+    metadata_assign(&output->metadata, metadata);
+    output->metadata_stamp = stamp_now();
 }
 
 int filter_measurement_count(const vxg_filter *filter)

@@ -28,8 +28,11 @@ typedef struct outlet {
     vxg_info info;
     vxg_info stamped_info; /* readers check theirs again only when this has changed */
     uint64_t info_stamp;
-    outlet_link actual; /* who computes it: this outlet, unless a composite lies between */
-    bool is_shared;     /* on the way from there, more than one filter is connected */
+    vxg_metadata *metadata;
+    uint64_t metadata_stamp;
+    bool has_own_metadata; /* from vxg_job_set_metadata */
+    outlet_link actual;    /* who computes it: this outlet, unless a composite lies between */
+    bool is_shared;        /* on the way from there, more than one filter is connected */
 
     output_cache cache;
 } outlet;
@@ -58,7 +61,7 @@ typedef struct written_file {
 
     /* What vxg_job_will_write has declared. */
     char *path;
-    unsigned flags;
+    vxg_write_options options;     /* with a reference to their metadata */
     struct file_part *part_behind; /* which the writer is taking in the background */
     vxg_writer *writer;            /* what the hook fills, until the update ends */
 } written_file;
@@ -126,6 +129,7 @@ struct vxg_filter {
     /* The information pass. */
     filter_stamps stamps;
     const vxg_info **input_infos;
+    bool reads_metadata; /* so that its information depends on that of its inputs */
     filter_hooks hooks;
     filter_expression expression;
     struct body *body; /* NULL unless it has a traversal */
@@ -243,6 +247,7 @@ void filter_free(vxg_filter *filter);
 void filter_reconfigured(vxg_filter *filter);
 void filter_parameter_changed(vxg_filter *filter);
 void filter_set_image(vxg_filter *source, vxg_image *image);
+void outlet_set_metadata(outlet *output, const vxg_metadata *metadata);
 /* Abandons what the filter is writing, and forgets what it wrote before. */
 void filter_forget_files(vxg_filter *filter);
 int filter_measurement_count(const vxg_filter *filter);

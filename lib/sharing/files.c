@@ -11,8 +11,8 @@ static vxg_status open_temporary(shared_file *self, const team *members, const v
     if (!(self->temporary = calloc(PATH_MAX, 1)))
         return error_no_memory();
     if (members->rank == 0) {
-        self->owner =
-            vxg_writer_new(writer->file.path, writer->input_infos[0], writer->file.flags, NULL);
+        self->owner = vxg_writer_new_with(writer->file.path, writer->input_infos[0],
+                                          &writer->file.options, NULL);
         const char *temporary = self->owner ? vxg_writer_share(self->owner) : NULL;
         if (!temporary)
             return vxg_last_status();

@@ -1,6 +1,7 @@
 #include "update/information.h"
 
 #include "body/information.h"
+#include "core/info.h"
 #include "core/region.h"
 #include "job/job.h"
 #include "passes/following.h"
@@ -53,9 +54,13 @@ static bool needs_information(vxg_filter *filter)
         files_have_changed(filter) || body_is_outdated(filter))
         filter_reconfigured(filter);
     bool is_stale = filter->stamps.configured > filter->stamps.informed;
-    for (int input = 0; input < filter->input_count; input++)
-        if (filter->inputs[input].filter)
-            is_stale |= outlet_at(filter->inputs[input])->info_stamp > filter->stamps.informed;
+    for (int input = 0; input < filter->input_count; input++) {
+        if (!filter->inputs[input].filter)
+            continue;
+        const outlet *from = outlet_at(filter->inputs[input]);
+        is_stale |= from->info_stamp > filter->stamps.informed ||
+                    (filter->reads_metadata && from->metadata_stamp > filter->stamps.informed);
+    }
     return is_stale;
 }
 
@@ -145,6 +150,31 @@ static vxg_status inform(survey *self, vxg_filter *filter)
     return notice_edits(filter);
 }
 
+static const vxg_metadata *inherited_metadata(const vxg_filter *filter, const outlet *output)
+{
+    const filter_source *source = &filter->source;
+    if (filter->input_count > 0 && filter->inputs->filter) {
+        const outlet *from = outlet_at(*filter->inputs);
+        return from->metadata && info_keeps_metadata(&from->info, &output->info) ? from->metadata
+                                                                                 : NULL;
+    }
+    if (filter->type == &inner_source_type)
+        return outlet_at(filter->pipeline->owner->inputs[source->stands_for])->metadata;
+    if (is_composite(filter))
+        return outlet_at(output->graft)->metadata;
+    return source->image && source->stands_for < 0 ? source->image->metadata : NULL;
+}
+
+/* This calls no hook, so that a source's images can each have their own at no further cost. */
+static void pass_metadata(vxg_filter *filter)
+{
+    for (int which = 0; which < filter->type->outputs; which++) {
+        outlet *output = &filter->outputs[which];
+        if (!output->has_own_metadata)
+            outlet_set_metadata(output, inherited_metadata(filter, output));
+    }
+}
+
 static vxg_status add_to_plan(update *current, vxg_filter *filter)
 {
     node *added = NULL;
@@ -164,7 +194,9 @@ static vxg_status follow_and_inform(survey *self, vxg_filter *filter)
     for (int position = 0; position < filter->parameter_count; position++)
         if (filter->values[position].follows)
             TRY(follow_measurement(self, filter, position));
-    return inform(self, filter);
+    TRY(inform(self, filter));
+    pass_metadata(filter);
+    return VXG_OK;
 }
 
 static vxg_status visit(survey *self, vxg_filter *filter)

@@ -335,6 +335,16 @@ const vxg_info *vxg_output_info(vxg_filter *filter, int output)
     return &filter->outputs[output].info;
 }
 
+vxg_status vxg_output_metadata(vxg_filter *filter, int output, const vxg_metadata **metadata)
+{
+    if (!filter || !metadata)
+        return error_null(__func__, filter ? "the place for the metadata" : "the filter");
+    TRY(check_output_number(filter, output));
+    TRY(inform_alone(filter));
+    *metadata = filter->outputs[output].metadata;
+    return VXG_OK;
+}
+
 /* ---- Controls and reports ---- */
 
 vxg_status vxg_set_stream(vxg_pipeline *pipeline, void *stream)

@@ -20,6 +20,7 @@ tests_pipeline_suite_SOURCES = \
 	tests/pipeline/building_test.c \
 	tests/pipeline/following_test.c \
 	tests/pipeline/fusion_test.c \
+	tests/pipeline/metadata_test.c \
 	tests/pipeline/model.c tests/pipeline/model.h \
 	tests/pipeline/object_test.c \
 	tests/pipeline/property_test.c \

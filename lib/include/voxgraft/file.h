@@ -6,6 +6,7 @@
 #define VOXGRAFT_FILE_H
 
 #include <voxgraft/info.h>
+#include <voxgraft/metadata.h>
 
 /* It belongs to one thread at a time. */
 typedef struct vxg_file vxg_file;
@@ -32,6 +33,7 @@ VXG_API vxg_file *vxg_file_open_with(const char *path, const vxg_file_options *o
 VXG_API void vxg_file_close(vxg_file *file);
 
 VXG_API const vxg_info *vxg_file_info(const vxg_file *file);
+VXG_API const vxg_metadata *vxg_file_metadata(const vxg_file *file);
 /* Reads `count` consecutive slices along the last axis into packed host memory. */
 VXG_API vxg_status vxg_file_read(vxg_file *file, int64_t first, int64_t count, void *voxels);
 /* Holds no descriptor until the next vxg_file_read, which opens the file again. */
@@ -39,15 +41,35 @@ VXG_API void vxg_file_suspend(vxg_file *file);
 /* Whether the file, or one that its header names, was rewritten or removed since it was opened. */
 VXG_API bool vxg_file_changed(const vxg_file *file);
 
-enum { VXG_WRITE_COMPRESSED = 1 << 0 };
+enum {
+    VXG_WRITE_COMPRESSED = 1 << 0,
+    /* Lets the metadata's DICOM tags, which name the patient, into a file of another format. */
+    VXG_WRITE_DICOM_TAGS = 1 << 1
+};
 /* A flag that compresses at a level from 1, the quickest, to 9, which gives the smallest files. */
 #define VXG_WRITE_LEVEL(level) ((unsigned)(level) << 8)
 
+/* For the functions that end in _with, in place of the flags alone. */
+typedef struct vxg_write_options {
+    size_t struct_size;
+    unsigned flags;
+    /* The file gets what its format can hold of this. A writer takes a reference. */
+    const vxg_metadata *metadata;
+    VXG_RESERVED(12);
+} vxg_write_options;
+
+#define VXG_WRITE_OPTIONS(...)                                                                     \
+    ((vxg_write_options){.struct_size = sizeof(vxg_write_options), __VA_ARGS__})
+
 /* Whether the format that the extension names can hold such an image at this path. */
 VXG_API vxg_status vxg_file_check_write(const char *path, const vxg_info *info, unsigned flags);
+VXG_API vxg_status vxg_file_check_write_with(const char *path, const vxg_info *info,
+                                             const vxg_write_options *options);
 /* Replaces what is at `path` only once the new image is complete. */
 VXG_API vxg_status vxg_file_write(const char *path, const vxg_info *info, const void *voxels,
                                   unsigned flags);
+VXG_API vxg_status vxg_file_write_with(const char *path, const vxg_info *info, const void *voxels,
+                                       const vxg_write_options *options);
 
 /* Writes an image of any format by pieces, in bounded memory. It fills a temporary file, and what
  * is at `path` stays, and can be read, until the commit. It belongs to one thread at a time. */
@@ -56,6 +78,8 @@ typedef struct vxg_writer vxg_writer;
 /* `shared` is NULL for a new temporary file, or what vxg_writer_share gave for the same image. */
 VXG_API vxg_writer *vxg_writer_new(const char *path, const vxg_info *info, unsigned flags,
                                    const char *shared);
+VXG_API vxg_writer *vxg_writer_new_with(const char *path, const vxg_info *info,
+                                        const vxg_write_options *options, const char *shared);
 /* Writes `count` consecutive slices along the last axis. Each slice comes once, in any order;
  * compressed files are quickest in rising order. After a failure the writer can only be freed. */
 VXG_API vxg_status vxg_writer_write(vxg_writer *writer, int64_t first, int64_t count,

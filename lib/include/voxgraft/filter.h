@@ -47,11 +47,19 @@ VXG_API int vxg_job_inputs(const vxg_job *job);
 VXG_API const vxg_info *vxg_job_input_info(const vxg_job *job, int input);
 /* Only generate_output_information may change it. */
 VXG_API vxg_info *vxg_job_output_info(vxg_job *job, int output);
+/* An output has the metadata of input 0 if it keeps that input's grid and components, and else
+ * none. generate_output_information can give it other metadata, of which this takes a reference. */
+VXG_API const vxg_metadata *vxg_job_input_metadata(vxg_job *job, int input);
+VXG_API vxg_status vxg_job_set_metadata(vxg_job *job, int output, const vxg_metadata *metadata);
 /* In generate_output_information: gives the expression, when it depends on the inputs. */
 VXG_API vxg_status vxg_job_set_expression(vxg_job *job, const char *expression);
 /* In generate_output_information of a filter without outputs that takes slabs: it will give input 0
  * to vxg_job_writer. This checks that it can, and lets MPI ranks each write their share. */
 VXG_API vxg_status vxg_job_will_write(vxg_job *job, const char *path, unsigned flags);
+/* The first writes the input's metadata, and this one the options'. Whatever else they point to
+ * must last until the hook runs again, as the text and objects of parameters do. */
+VXG_API vxg_status vxg_job_will_write_with(vxg_job *job, const char *path,
+                                           const vxg_write_options *options);
 
 /* ---- In generate_input_requested_region. An input that is not mentioned is taken whole. ---- */
 

@@ -9,6 +9,7 @@
 
 #include <voxgraft/context.h>
 #include <voxgraft/info.h>
+#include <voxgraft/metadata.h>
 
 typedef struct vxg_image vxg_image;
 
@@ -25,14 +26,18 @@ VXG_API vxg_image *vxg_image_wrap_device(vxg_context *context, const vxg_info *i
                                          vxg_release *release, void *user);
 
 /* New images over the same voxels: with another grid of as many samples of the same type, and with
- * `count` consecutive slices along the last axis. Neither copies anything. */
+ * `count` consecutive slices along the last axis. Neither copies anything. The metadata stays only
+ * if the grid and the components do. */
 VXG_API vxg_image *vxg_image_with_info(vxg_image *image, const vxg_info *info);
 VXG_API vxg_image *vxg_image_slices(vxg_image *image, int64_t first, int64_t count);
+/* The same with other metadata, of which it takes a reference. */
+VXG_API vxg_image *vxg_image_with_metadata(vxg_image *image, const vxg_metadata *metadata);
 
 VXG_API vxg_image *vxg_image_ref(vxg_image *image);
 VXG_API void vxg_image_unref(vxg_image *image);
 
 VXG_API const vxg_info *vxg_image_info(const vxg_image *image);
+VXG_API const vxg_metadata *vxg_image_metadata(const vxg_image *image);
 /* Whether they share voxels: as views or grafts, or by wrapping the same memory. */
 VXG_API bool vxg_image_overlaps(const vxg_image *a, const vxg_image *b);
 

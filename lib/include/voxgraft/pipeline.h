@@ -109,6 +109,9 @@ VXG_API vxg_status vxg_set_transaction(vxg_pipeline *pipeline, vxg_transaction *
 /* The type and grid that an output will have. Reads headers, but computes nothing unless a
  * parameter follows a measurement. Borrowed until the next update. */
 VXG_API const vxg_info *vxg_output_info(vxg_filter *filter, int output);
+/* Likewise its metadata. An image that is bound to the output keeps its own. */
+VXG_API vxg_status vxg_output_metadata(vxg_filter *filter, int output,
+                                       const vxg_metadata **metadata);
 /* The output of a filter that was updated or is kept. Borrowed until the next update;
  * vxg_image_ref retains it, and a retained image never changes. */
 VXG_API vxg_image *vxg_output(vxg_filter *filter, int output);

@@ -7,6 +7,7 @@
 #include <voxgraft/geometry.h>
 #include <voxgraft/image.h>
 #include <voxgraft/info.h>
+#include <voxgraft/metadata.h>
 #include <voxgraft/object.h>
 #include <voxgraft/pipeline.h>
 #include <voxgraft/registry.h>
