@@ -8,6 +8,7 @@ EXTRA_DIST += docs/expressions.md
 EXTRA_DIST += docs/formats.md
 EXTRA_DIST += docs/interop.md
 EXTRA_DIST += docs/large-data.md
+EXTRA_DIST += docs/microscopy.md
 EXTRA_DIST += docs/many-cases.md
 EXTRA_DIST += docs/measuring.md
 EXTRA_DIST += docs/mpi.md

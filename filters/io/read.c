@@ -17,7 +17,8 @@ static const vxg_parameter parameters[] = {
     {.name = "series",
      .kind = VXG_TEXT,
      .flags = VXG_OPTIONAL,
-     .help = "in a DICOM folder: the series' number in the list, its description or its UID"},
+     .help = "in a DICOM folder: the series' number in the list, its description or its UID; in an "
+             "OME-TIFF: the image's number or name"},
     {.name = "numbers",
      .kind = VXG_INTEGER,
      .flags = VXG_OPTIONAL | VXG_LIST,

@@ -13,6 +13,11 @@ static const vxg_parameter parameters[] = {
      .kind = VXG_BOOLEAN,
      .initial = "false",
      .help = "store the DICOM tags, which name the patient, in a file of another format too"},
+    {.name = "hyperstack",
+     .kind = VXG_BOOLEAN,
+     .flags = VXG_OPTIONAL,
+     .help = "of a TIFF: each component gets its own pages, as ImageJ has channels; by default "
+             "unless they are colours. ITK needs false"},
     {0},
 };
 
@@ -25,6 +30,9 @@ static vxg_status generate_output_information(vxg_job *job)
         options.flags |= VXG_WRITE_LEVEL(vxg_job_integer(job, "compression_level"));
     if (vxg_job_integer(job, "dicom_tags"))
         options.flags |= VXG_WRITE_DICOM_TAGS;
+    if (vxg_job_count(job, "hyperstack"))
+        options.flags |=
+            vxg_job_integer(job, "hyperstack") ? VXG_WRITE_HYPERSTACK : VXG_WRITE_INTERLEAVED;
     return vxg_job_will_write_with(job, vxg_job_text(job, "path"), &options);
 }
 

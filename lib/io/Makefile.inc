@@ -1,5 +1,5 @@
 lib_libengine_la_CPPFLAGS += $(FORMAT_CFLAGS)
-lib_libengine_la_LIBADD = $(FORMAT_LIBS)
+lib_libengine_la_LIBADD = $(FORMAT_LIBS) $(JANSSON_LIBS)
 lib_libengine_la_SOURCES += \
 	lib/io/bookmarks.c lib/io/bookmarks.h \
 	lib/io/commit.c lib/io/commit.h \
@@ -18,6 +18,7 @@ lib_libengine_la_SOURCES += \
 	lib/io/grid.c lib/io/grid.h \
 	lib/io/hdf5/file.c lib/io/hdf5/file.h lib/io/hdf5/module.h \
 	lib/io/input.c lib/io/input.h \
+	lib/io/json.c lib/io/json.h \
 	lib/io/keys.c lib/io/keys.h \
 	lib/io/locks.c lib/io/locks.h \
 	lib/io/metaimage.c \
@@ -53,7 +54,13 @@ endif
 if HAVE_TIFF
 lib_libengine_la_SOURCES += \
 	lib/io/tiff.c \
+	lib/io/tiff_description.c \
+	lib/io/tiff_imagej.c \
+	lib/io/tiff_ome.c \
 	lib/io/tiff_page.c lib/io/tiff_page.h \
+	lib/io/tiff_shaped.c \
+	lib/io/tiff_stack.h \
+	lib/io/tiff_values.c lib/io/tiff_values.h \
 	lib/io/tiff_write.c lib/io/tiff_write.h
 endif
 

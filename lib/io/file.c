@@ -109,8 +109,10 @@ static vxg_status choose_format(vxg_file *file)
     TRY(interpret_name(file, &is_series));
     if (options->numbers && !is_series)
         return vxg_fail(VXG_ERROR_ARGUMENT, "numbers are for a series, such as slice%%03d.png");
-    if (options->series && !path_is_folder(file->path))
-        return vxg_fail(VXG_ERROR_ARGUMENT, "a series can be picked only from a DICOM folder");
+    if (options->series && !path_is_folder(file->path) &&
+        (is_series || !format_has_series(file->path)))
+        return vxg_fail(VXG_ERROR_ARGUMENT,
+                        "a series can be picked only from a DICOM folder or an OME-TIFF");
     if (!is_series)
         TRY(file_watch(file, file->path));
     file->format = is_series      ? &series_format

@@ -43,9 +43,10 @@ typedef struct file_layout {
     const char *data_extension;
     bool header_counts_bytes; /* so it is written again at the end, at the same length */
     output_packing packing;
-    bool big_endian;       /* it starts as the host's */
-    bool is_planar;        /* each component is a whole image, in the order of component_of_plane */
-    deflate_levels levels; /* they start as the request's */
+    bool big_endian; /* it starts as the host's */
+    bool is_planar;  /* each component is a whole image, in the order of component_of_plane */
+    bool has_planar_slices; /* each component of an x-y slice is a whole picture */
+    deflate_levels levels;  /* they start as the request's */
 } file_layout;
 
 typedef struct file_format {
@@ -103,6 +104,8 @@ vxg_status require_one_slice(const char *format, const vxg_info *info, int64_t l
 /* NULL, with a message, if there is no such format or this build lacks it. */
 const file_format *format_for_reading(const char *path);
 const file_format *format_for_writing(const char *path);
+/* Whether a single file of this name may hold several images. */
+bool format_has_series(const char *path);
 /* Whether these first 8 bytes look like an old DICOM file's, which has no signature. */
 bool dicom_starts_bare(const char *start);
 

@@ -128,6 +128,12 @@ const file_format *format_for_writing(const char *path)
     return known ? built(known) : refuse("the extension names no format", true);
 }
 
+bool format_has_series(const char *path)
+{
+    const known_format *known = by_extension(path);
+    return known && strcmp(known->name, "TIFF") == 0;
+}
+
 bool dicom_starts_bare(const char *start)
 {
     bool is_early_group = (start[0] == 2 || start[0] == 8) && start[1] == 0;

@@ -301,3 +301,20 @@ vxg_status input_word(input *from, char word[LONGEST_WORD])
     word[length] = '\0';
     return VXG_OK;
 }
+
+vxg_status input_whole_header(const char *path, text *content)
+{
+    input *from = input_open(path);
+    if (!from)
+        return vxg_last_status();
+    vxg_status status = input_file_size(from) > LONGEST_HEADER ? fail_long_header() : VXG_OK;
+    char block[1 << 12];
+    for (size_t count = sizeof block; status == VXG_OK && count == sizeof block;) {
+        status = input_read_some(from, block, sizeof block, &count);
+        text_add_bytes(content, block, status == VXG_OK ? count : 0);
+        if (content->length > LONGEST_HEADER)
+            status = fail_long_header();
+    }
+    input_close(from);
+    return status == VXG_OK ? text_status(content) : status;
+}

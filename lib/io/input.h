@@ -12,6 +12,8 @@ typedef struct input input;
 input *input_open(const char *path);
 /* Up to `count` bytes from the start of a file. */
 vxg_status input_file_start(const char *path, void *bytes, size_t count, size_t *got);
+/* Appends a whole file of up to LONGEST_HEADER bytes. */
+vxg_status input_whole_header(const char *path, text *content);
 void input_close(input *from);
 /* Closes the descriptor and keeps the position. The caller must resume with the same file. */
 void input_suspend(input *from);

@@ -3,6 +3,7 @@
 #include "core/convert.h"
 #include "core/region.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { BLOCK = 1024 };
@@ -25,6 +26,15 @@ VXG_VECTORIZED void swap_bytes(void *samples, size_t size, int64_t count)
         SWAP_ALL(64)
     }
 #undef SWAP_ALL
+}
+
+float half_to_float(uint16_t bits)
+{
+    int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    float size = exponent == 31  ? (fraction ? NAN : INFINITY)
+                 : exponent == 0 ? (float)fraction * 0x1p-24F
+                                 : (float)(1024 + fraction) * 0x1p-25F * (float)(1 << exponent);
+    return bits >> 15 ? -size : size;
 }
 
 void rescale_samples(void *to, vxg_type to_type, const void *from, vxg_type from_type,

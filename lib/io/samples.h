@@ -23,6 +23,7 @@ static inline int tensor_rows(const vxg_info *info)
 
 /* NIfTI lists the lower triangle of a symmetric tensor by rows, and an image the upper one. */
 int64_t component_of_plane(const vxg_info *info, int64_t plane);
+float half_to_float(uint16_t bits);
 void swap_bytes(void *samples, size_t size, int64_t count);
 /* Results beyond an integer type saturate. The two runs do not overlap. */
 void rescale_samples(void *to, vxg_type to_type, const void *from, vxg_type from_type,

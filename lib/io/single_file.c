@@ -132,10 +132,35 @@ static vxg_status put(single_file *self, int64_t offset, const char *bytes, int6
     return VXG_OK;
 }
 
+/* `first` and `count` are in voxels. */
+static vxg_status put_planar_slices(single_file *self, int64_t first, int64_t count,
+                                    const char *voxels)
+{
+    const vxg_info *info = &self->request->info;
+    int64_t size = (int64_t)vxg_type_size(info->type), area = info->size[0] * info->size[1];
+    int64_t planes = info->components;
+    for (int64_t at = first, run = 0; at < first + count; at += run) {
+        run = min_i64(first + count - at, area - at % area);
+        for (int64_t plane = 0; plane < planes; plane++)
+            for (int64_t done = 0; done < run; done += BLOCK_BYTES / size) {
+                int64_t samples = min_i64(BLOCK_BYTES / size, run - done);
+                int64_t place = (at / area * planes + plane) * area + at % area + done;
+                copy_samples((size_t)size, self->block, 1,
+                             voxels + ((at - first + done) * planes + plane) * size, planes,
+                             samples);
+                TRY(put(self, place * size, self->block, samples * size));
+            }
+    }
+    return VXG_OK;
+}
+
 static vxg_status write_slices(void *state, int64_t first, int64_t count, const void *voxels)
 {
     single_file *self = state;
     const vxg_info *info = &self->request->info;
+    int64_t slice = vxg_info_samples(info) / info->components / slice_count(info);
+    if (self->layout.has_planar_slices)
+        return put_planar_slices(self, first * slice, count * slice, voxels);
     int64_t size = (int64_t)vxg_type_size(info->type);
     int64_t planes = self->layout.is_planar ? info->components : 1;
     int64_t plane_bytes = self->run_bytes / planes, slice_bytes = plane_bytes / slice_count(info);

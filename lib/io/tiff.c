@@ -1,29 +1,58 @@
-/* TIFF and BigTIFF, through libtiff: one page or a stack of them, with ImageJ's calibration. */
+/* TIFF and BigTIFF, through libtiff: one page, or a stack of them that a description arranges. */
 #include "io/format.h"
 
 #include "core/error.h"
 #include "core/info.h"
-#include "core/number.h"
 #include "core/region.h"
 #include "core/tasks.h"
-#include "io/tiff_page.h"
+#include "io/tiff_stack.h"
+#include "io/tiff_values.h"
 #include "io/tiff_write.h"
-#include "io/words.h"
 
 #include <fcntl.h>
-#include <math.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* The offsets of directories. */
+typedef LIST(uint64_t) page_list;
+
 typedef struct tiff_state {
     tiff_handle handle;
-    LIST(uint64_t) pages; /* the offsets of their directories */
+    page_list pages; /* by channel, then slice, then frame */
     vxg_info page_info;
+    bool is_half;
     int64_t block_rows; /* of the first page's strips or tiles, as they are shown */
-    int64_t channels;   /* ImageJ keeps each component on a page of its own */
+    int64_t channels;   /* that have pages of their own */
+    value_table values;
 } tiff_state;
 
-/* ---- Reading ---- */
+/* What is needed only while the header is read. */
+typedef struct tiff_survey {
+    tiff_contents contents;
+    char *description;
+    page_list directories, pages;
+    tiff_stack stack;
+} tiff_survey;
+
+/* ---- Arranging the pages ---- */
+
+bool stack_set_order(tiff_stack *stack, const char *order)
+{
+    static const char letters[] = "CZTczt";
+    int64_t step = 1;
+    unsigned seen = 0;
+    for (int i = 0; i < STACK_AXES; i++) {
+        const char *letter = order[i] ? strchr(letters, order[i]) : NULL;
+        if (!letter)
+            return false;
+        int axis = (int)(letter - letters) % STACK_AXES;
+        seen |= 1U << axis;
+        stack->step[axis] = step;
+        step *= i < STACK_AXES - 1 ? stack->size[axis] : 1;
+    }
+    return seen == (1U << STACK_AXES) - 1 && !order[STACK_AXES];
+}
 
 static bool is_thumbnail(TIFF *tiff)
 {
@@ -32,124 +61,173 @@ static bool is_thumbnail(TIFF *tiff)
     return kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK);
 }
 
-static vxg_status add_page(tiff_state *self, int64_t file_size)
+static vxg_status list_directories(tiff_handle *handle, tiff_survey *survey, int64_t file_size)
 {
-    tiff_page page;
-    TRY(tiff_page_describe(&self->handle, &page));
+    TIFF *tiff = handle->tiff;
+    for (;;) {
+        TRY(tiff_directory_check(handle, file_size));
+        TRY(LIST_ADD(survey->directories, TIFFCurrentDirOffset(tiff)));
+        if (survey->pages.count == 0 || !is_thumbnail(tiff))
+            TRY(LIST_ADD(survey->pages, TIFFCurrentDirOffset(tiff)));
+        if (TIFFLastDirectory(tiff))
+            return VXG_OK;
+        if (!TIFFReadDirectory(tiff))
+            return tiff_failure(handle, "the file is truncated or damaged");
+    }
+}
+
+static void read_resolution(TIFF *tiff, const tiff_page *page, tiff_contents *contents)
+{
+    uint16_t unit = RESUNIT_NONE;
+    float dots[2] = {0};
+    bool is_transposed = page->orientation >= ORIENTATION_LEFTTOP;
+    TIFFGetField(tiff, TIFFTAG_RESOLUTIONUNIT, &unit);
+    TIFFGetField(tiff, TIFFTAG_XRESOLUTION, &dots[is_transposed]);
+    TIFFGetField(tiff, TIFFTAG_YRESOLUTION, &dots[!is_transposed]);
+    contents->millimetres = unit == RESUNIT_INCH ? 25.4 : unit == RESUNIT_CENTIMETER ? 10 : 0;
+    for (int axis = 0; axis < 2 && dots[0] > 0 && dots[1] > 0; axis++) {
+        contents->dots[axis] = dots[axis];
+        if (contents->millimetres > 0)
+            contents->page.spacing[axis] = contents->millimetres / dots[axis];
+    }
+}
+
+static vxg_status survey_file(vxg_file *file, tiff_survey *survey, int64_t file_size)
+{
+    tiff_handle *handle = &((tiff_state *)file->state)->handle;
+    const char *description = "";
+    TIFFGetField(handle->tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
+    if (!(survey->description = strdup(description)))
+        return error_no_memory();
+    tiff_page first;
+    TRY(tiff_page_describe(handle, &first));
+    tiff_contents *contents = &survey->contents;
+    *contents =
+        (tiff_contents){file->path, survey->description, file->options.series, .page = first.info};
+    read_resolution(handle->tiff, &first, contents);
+    TRY(list_directories(handle, survey, file_size));
+    contents->directories = survey->directories.count;
+    contents->pages = survey->pages.count;
+    contents->could_start_run =
+        contents->pages == 1 && first.is_plain && first.compression == COMPRESSION_NONE;
+
+    tiff_stack *stack = &survey->stack;
+    *stack = (tiff_stack){{1, contents->pages, 1},
+                          {1, 1, 1},
+                          .spacing = {contents->page.spacing[0], contents->page.spacing[1], 1, 1}};
+    TRY(imagej_describe(contents, stack));
+    TRY(ome_describe(contents, stack));
+    TRY(shaped_describe(contents, stack));
+    if (contents->series && !stack->directories)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "of TIFF files, only OME-TIFF has series to pick from");
+    /* The palette of a channel or of measured values is only how they are displayed. */
+    handle->ignores_palette =
+        stack->size[CHANNELS] > 1 || imagej_has_calibration(survey->description);
+    return VXG_OK;
+}
+
+static vxg_status turn_to_page(const tiff_state *self, tiff_handle *handle, uint64_t offset,
+                               tiff_page *page)
+{
+    if (!TIFFSetSubDirectory(handle->tiff, offset))
+        return tiff_failure(handle, "the file is damaged");
+    TRY(tiff_page_describe(handle, page));
+    if (!self->page_info.type)
+        return VXG_OK;
+    if (page->is_half != self->is_half)
+        return vxg_fail(VXG_ERROR_IO, "only some of the pages hold half floats");
+    return file_require_same_layout(&self->page_info, &page->info);
+}
+
+static vxg_status add_page(tiff_state *self, const tiff_survey *survey, uint64_t offset,
+                           int64_t file_size)
+{
+    tiff_page page = {0};
+    TRY(turn_to_page(self, &self->handle, offset, &page));
     TRY(tiff_page_check(&self->handle, &page, file_size));
     if (self->pages.count == 0) {
         self->page_info = page.info;
+        self->is_half = page.is_half;
         self->block_rows =
             page.orientation >= ORIENTATION_LEFTTOP ? page.block_width : page.block_height;
+        TRY(value_table_make(&page, survey->description, &self->values));
     }
-    if (file_require_same_layout(&self->page_info, &page.info) != VXG_OK)
-        return error_prefix("page %d", self->pages.count + 1);
-    return LIST_ADD(self->pages, TIFFCurrentDirOffset(self->handle.tiff));
+    return LIST_ADD(self->pages, offset);
 }
 
-/* Leaves the first page as the current one. */
-static vxg_status list_pages(tiff_state *self, int64_t file_size)
+static vxg_status add_pages(tiff_state *self, const tiff_survey *survey, int64_t count,
+                            int64_t file_size)
 {
-    TIFF *tiff = self->handle.tiff;
-    TRY(add_page(self, file_size));
-    while (!TIFFLastDirectory(tiff)) {
-        if (!TIFFReadDirectory(tiff))
-            return tiff_failure(&self->handle, "the file is truncated or damaged");
-        if (!is_thumbnail(tiff))
-            TRY(add_page(self, file_size));
+    const tiff_stack *stack = &survey->stack;
+    const page_list *listed = stack->directories ? &survey->directories : &survey->pages;
+    for (int64_t plane = 0; plane < count; plane++) {
+        int64_t index = 0;
+        for (int64_t axis = 0, rest = plane; axis < STACK_AXES; rest /= stack->size[axis++])
+            index += rest % stack->size[axis] * stack->step[axis];
+        index = stack->directories ? stack->directories[plane] : index;
+        if (add_page(self, survey, listed->items[index], file_size) != VXG_OK)
+            return count > 1 ? error_prefix("page %" PRId64, index + 1) : vxg_last_status();
     }
-    return TIFFSetSubDirectory(tiff, self->pages.items[0])
-               ? VXG_OK
-               : tiff_failure(&self->handle, "the file is damaged");
+    const int64_t *said = stack->page_size, *found = self->page_info.size;
+    if (said[0] && (said[0] != found[0] || said[1] != found[1]))
+        return vxg_fail(VXG_ERROR_IO, "the OME-XML is of pages of %s, but they have %s",
+                        info_format_size(2, said).text, info_format_size(2, found).text);
+    return VXG_OK;
 }
 
-/* ImageJ's description has lines of "key=value". */
-static void imagej_text(const char *description, const char *key, char value[64])
-{
-    value[0] = '\0';
-    for (const char *line = strchr(description, '\n'); line; line = strchr(line + 1, '\n')) {
-        const char *rest = after_prefix(skip_blanks(line), key);
-        if (rest && *rest == '=')
-            snprintf(value, 64, "%.*s", (int)min_i64((int64_t)strcspn(rest + 1, "\r\n"), 63),
-                     rest + 1);
-    }
-}
-
-/* A positive number, or else 0. */
-static double imagej_number(const char *description, const char *key)
-{
-    char word[64];
-    number value = 0;
-    imagej_text(description, key, word);
-    return number_parse(word, &value) && fabsl(value) < INT32_MAX ? fabs((double)value) : 0;
-}
-
-static int64_t imagej_count(const char *description, const char *key)
-{
-    return max_i64((int64_t)imagej_number(description, key), 1);
-}
-
-/* The millimetres in one of ImageJ's units, or `otherwise`. */
-static double imagej_unit(const char *description, const char *key, double otherwise)
-{
-    char unit[64];
-    imagej_text(description, key, unit);
-    return millimetres_in(unit) ? millimetres_in(unit) : otherwise;
-}
-
-static void read_spacing(TIFF *tiff, const char *imagej, vxg_info *info)
-{
-    uint16_t unit = RESUNIT_NONE, orientation = ORIENTATION_TOPLEFT;
-    float dots[2] = {0};
-    TIFFGetField(tiff, TIFFTAG_RESOLUTIONUNIT, &unit);
-    TIFFGetField(tiff, TIFFTAG_ORIENTATION, &orientation);
-    bool is_transposed = orientation >= ORIENTATION_LEFTTOP;
-    TIFFGetField(tiff, TIFFTAG_XRESOLUTION, &dots[is_transposed]);
-    TIFFGetField(tiff, TIFFTAG_YRESOLUTION, &dots[!is_transposed]);
-    double millimetres = unit == RESUNIT_INCH ? 25.4 : unit == RESUNIT_CENTIMETER ? 10 : 0;
-    millimetres = imagej_unit(imagej, "unit", millimetres);
-    if (millimetres > 0 && dots[0] > 0 && dots[1] > 0) {
-        info->spacing[0] = millimetres / dots[0];
-        info->spacing[1] = imagej_unit(imagej, "yunit", millimetres) / dots[1];
-    }
-    double depth = imagej_number(imagej, "spacing"), interval = imagej_number(imagej, "finterval");
-    if (depth == 0 && imagej_count(imagej, "slices") > 1)
-        depth = 1; /* ImageJ leaves out a spacing of one unit */
-    if (depth > 0)
-        info->spacing[2] = depth * imagej_unit(imagej, "zunit", imagej_unit(imagej, "unit", 1));
-    if (interval > 0 && imagej_count(imagej, "frames") > 1)
-        info->spacing[imagej_count(imagej, "slices") > 1 ? 3 : 2] = interval;
-}
-
-/* ImageJ orders its pages by channel, then slice, then frame. */
-static void arrange_pages(vxg_file *file, const char *imagej, int64_t pages)
+static void describe_image(vxg_file *file, const tiff_stack *stack)
 {
     tiff_state *self = file->state;
     vxg_info *info = &file->info;
-    int64_t channels = imagej_count(imagej, "channels"), slices = imagej_count(imagej, "slices");
-    int64_t frames = imagej_count(imagej, "frames");
-    if ((double)channels * (double)slices * (double)frames != (double)pages) {
-        channels = frames = 1;
-        slices = pages;
+    self->channels = stack->size[CHANNELS];
+    *info = stack->shape.dimension ? stack->shape : self->page_info;
+    info->struct_size = sizeof *info;
+    info->type = self->values.type;
+    if (stack->shape.dimension)
+        return;
+    info->components *= self->channels;
+    info->kind = self->channels > 1 ? VXG_KIND_VECTOR : info->kind;
+    const int64_t size[VXG_AXES] = {info->size[0], info->size[1], stack->size[SLICES],
+                                    stack->size[FRAMES]};
+    info->dimension = 0;
+    for (int axis = 0; axis < VXG_AXES; axis++) {
+        if (axis >= 2 && size[axis] == 1)
+            continue;
+        info->size[info->dimension] = size[axis];
+        info->spacing[info->dimension] = stack->spacing[axis];
+        info->origin[info->dimension++] = stack->origin[axis];
     }
-    self->channels = channels;
-    info->components *= channels;
-    info->kind = channels > 1 ? VXG_KIND_VECTOR : info->kind;
-    if (slices > 1)
-        info->size[info->dimension++] = slices;
-    if (frames > 1)
-        info->size[info->dimension++] = frames;
 }
 
-/* Above 4 GB, ImageJ writes one directory, and all the pages' pixels in a row. */
-static vxg_status describe_run_of_pages(vxg_file *file)
+/* There is one directory, and all the pages' pixels are in a row. */
+static vxg_status describe_run_of_pages(vxg_file *file, const tiff_stack *stack)
 {
     tiff_state *self = file->state;
     TIFF *tiff = self->handle.tiff;
+    const int64_t *size = stack->size, *step = stack->step;
+    if ((size[SLICES] > 1 && size[FRAMES] > 1 && step[FRAMES] < step[SLICES]) ||
+        (size[CHANNELS] > 1 && self->page_info.components > 1))
+        return vxg_fail(VXG_ERROR_UNSUPPORTED,
+                        "pages without directories are not read if frames come before slices, or "
+                        "if channels have several samples");
     file->stored.offset = (int64_t)TIFFGetStrileOffset(tiff, 0);
     file->stored.big_endian = TIFFIsBigEndian(tiff);
-    file->stored.plane_axes = self->channels > 1 ? 2 : 0;
+    file->stored.type = self->values.stored_type;
+    file->stored.plane_axes = size[CHANNELS] > 1 ? 2 : 0;
+    for (int axis = SLICES; axis < STACK_AXES && size[CHANNELS] > 1; axis++)
+        file->stored.plane_axes += size[axis] > 1 && step[axis] < step[CHANNELS];
     return stored_add_file(&file->stored, file->path);
+}
+
+static vxg_status arrange_pages(vxg_file *file, tiff_survey *survey, int64_t file_size)
+{
+    TRY(survey_file(file, survey, file_size));
+    const tiff_stack *stack = &survey->stack;
+    int64_t planes = (int64_t)stack_planes(stack);
+    bool is_run = !stack->directories && planes > survey->pages.count;
+    TRY(add_pages(file->state, survey, is_run ? 1 : planes, file_size));
+    describe_image(file, stack);
+    return is_run ? describe_run_of_pages(file, stack) : VXG_OK;
 }
 
 static vxg_status open_handle(const vxg_file *file, tiff_handle *handle)
@@ -165,22 +243,17 @@ static vxg_status open_handle(const vxg_file *file, tiff_handle *handle)
 
 static vxg_status read_header(vxg_file *file, input *from)
 {
-    tiff_state *self = file->state;
-    TRY(open_handle(file, &self->handle));
-    TRY(list_pages(self, input_file_size(from)));
-    tiff_page first;
-    TRY(tiff_page_describe(&self->handle, &first));
-    const char *description = NULL;
-    TIFFGetField(self->handle.tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
-    const char *imagej = description && after_prefix(description, "ImageJ=") ? description : "";
-    int64_t images = imagej_count(imagej, "images");
-    bool is_run = self->pages.count == 1 && images > 1 && first.is_plain &&
-                  first.compression == COMPRESSION_NONE;
-    file->info = self->page_info;
-    read_spacing(self->handle.tiff, imagej, &file->info);
-    arrange_pages(file, imagej, is_run ? images : self->pages.count);
-    return is_run ? describe_run_of_pages(file) : VXG_OK;
+    TRY(open_handle(file, &((tiff_state *)file->state)->handle));
+    tiff_survey survey = {0};
+    vxg_status status = arrange_pages(file, &survey, input_file_size(from));
+    free(survey.stack.directories);
+    free(survey.directories.items);
+    free(survey.pages.items);
+    free(survey.description);
+    return status;
 }
+
+/* ---- Reading ---- */
 
 /* A task reads one band of rows from one slice. Bands start where strips or tiles do. */
 typedef struct band_run {
@@ -199,6 +272,8 @@ static vxg_status read_band(void *data, int64_t task, int worker)
     tiff_handle *handle = worker ? &run->handles[worker] : &self->handle;
     if (!handle->tiff)
         TRY(open_handle(run->file, handle));
+    if (worker)
+        handle->ignores_palette = self->handle.ignores_palette;
     int64_t slice = task / run->bands, band = run->first_row / run->band_rows + task % run->bands;
     int64_t first = max_i64(band * run->band_rows, run->first_row);
     int64_t rows_before = slice * (run->end_row - run->first_row) + first - run->first_row;
@@ -210,29 +285,25 @@ static vxg_status read_band(void *data, int64_t task, int worker)
     const uint64_t *pages = &self->pages.items[(run->first_slice + slice) * self->channels];
     for (int64_t channel = 0; channel < self->channels; channel++, target.voxels += page_voxel) {
         tiff_page page;
-        if (!TIFFSetSubDirectory(handle->tiff, pages[channel]))
-            return tiff_failure(handle, "the file is damaged");
-        TRY(tiff_page_describe(handle, &page));
-        TRY(file_require_same_layout(&self->page_info, &page.info));
+        TRY(turn_to_page(self, handle, pages[channel], &page));
         TRY(tiff_page_read(handle, &page, &target));
     }
     return VXG_OK;
 }
 
-static vxg_status read_tiff(vxg_file *file, int64_t first, int64_t count, void *voxels)
+static vxg_status read_pages(vxg_file *file, int64_t first, int64_t count, void *voxels)
 {
     enum { LEAST_WORKER_BYTES = 1 << 19, BANDS_PER_WORKER = 4 };
     const tiff_state *self = file->state;
-    const vxg_info *info = &file->info;
-    if (file->stored.paths.count)
-        return stored_read_slices(&file->stored, info, first, count, voxels);
-    bool is_flat = info->dimension == 2;
-    int64_t depth = info->dimension == 4 ? info->size[2] : 1, slices = is_flat ? 1 : count * depth;
+    const vxg_info *info = &self->page_info;
+    bool is_flat = self->pages.count == self->channels;
+    int64_t depth = self->pages.count / self->channels / file->info.size[file->info.dimension - 1];
+    int64_t slices = is_flat ? 1 : count * depth;
     band_run run = {file, .first_slice = is_flat ? 0 : first * depth,
                     .first_row = is_flat ? first : 0,
                     .end_row = is_flat ? first + count : info->size[1], .voxels = voxels};
-    int64_t block_bytes =
-        min_i64(self->block_rows, info->size[1]) * info->size[0] * (int64_t)info_voxel_bytes(info);
+    int64_t block_bytes = min_i64(self->block_rows, info->size[1]) * info->size[0] *
+                          (int64_t)info_voxel_bytes(info) * self->channels;
     int workers = tasks_workers(count * (int64_t)file_slice_bytes(file) / LEAST_WORKER_BYTES,
                                 2 * block_bytes);
     int64_t bands = workers > 1 ? divide_up(BANDS_PER_WORKER * workers, slices) : 1;
@@ -249,6 +320,19 @@ static vxg_status read_tiff(vxg_file *file, int64_t first, int64_t count, void *
     return status;
 }
 
+static vxg_status read_tiff(vxg_file *file, int64_t first, int64_t count, void *voxels)
+{
+    const value_table *values = &((const tiff_state *)file->state)->values;
+    vxg_info stored = file->info;
+    stored.type = values->stored_type;
+    int64_t samples = count * (vxg_info_samples(&stored) / stored.size[stored.dimension - 1]);
+    void *place = value_table_place(values, voxels, samples);
+    TRY(file->stored.paths.count ? stored_read_slices(&file->stored, &stored, first, count, place)
+                                 : read_pages(file, first, count, place));
+    value_table_apply(values, voxels, samples);
+    return VXG_OK;
+}
+
 static void suspend_tiff(void *state)
 {
     tiff_close(&((tiff_state *)state)->handle);
@@ -259,6 +343,7 @@ static void close_tiff(void *state)
     tiff_state *self = state;
     tiff_close(&self->handle);
     free(self->pages.items);
+    free(self->values.entries);
 }
 
 const file_format tiff_format = {

@@ -75,7 +75,7 @@ void tiff_close(tiff_handle *handle)
 static vxg_type sample_type(int format, int bits)
 {
     if (format == SAMPLEFORMAT_IEEEFP)
-        return bits == 32 ? VXG_F32 : bits == 64 ? VXG_F64 : VXG_ANY_TYPE;
+        return bits == 16 ? VXG_U16 : bits == 32 ? VXG_F32 : bits == 64 ? VXG_F64 : VXG_ANY_TYPE;
     if (format == SAMPLEFORMAT_INT)
         return bits == 8    ? VXG_I8
                : bits == 16 ? VXG_I16
@@ -109,8 +109,9 @@ static vxg_status describe_palette(TIFF *tiff, tiff_page *page)
     return VXG_OK;
 }
 
-static vxg_status describe_samples(TIFF *tiff, tiff_page *page)
+static vxg_status describe_samples(const tiff_handle *handle, tiff_page *page)
 {
+    TIFF *tiff = handle->tiff;
     uint16_t format = SAMPLEFORMAT_UINT, planar = PLANARCONFIG_CONTIG;
     TIFFGetFieldDefaulted(tiff, TIFFTAG_BITSPERSAMPLE, &page->bits);
     TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLESPERPIXEL, &page->samples);
@@ -118,6 +119,9 @@ static vxg_status describe_samples(TIFF *tiff, tiff_page *page)
     TIFFGetField(tiff, TIFFTAG_SAMPLEFORMAT, &format);
     TIFFGetField(tiff, TIFFTAG_PLANARCONFIG, &planar);
     TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &page->photometric);
+    if (page->photometric == PHOTOMETRIC_PALETTE && handle->ignores_palette)
+        page->photometric = PHOTOMETRIC_MINISBLACK;
+    page->is_half = format == SAMPLEFORMAT_IEEEFP && page->bits == 16;
     page->is_planar = planar == PLANARCONFIG_SEPARATE && page->samples > 1;
     page->info.type = sample_type(format, page->bits);
     page->info.components = page->samples;
@@ -160,7 +164,7 @@ vxg_status tiff_page_describe(tiff_handle *handle, tiff_page *page)
     grid_reset(&page->info, 2);
     page->info.size[is_transposed] = page->width;
     page->info.size[!is_transposed] = page->height;
-    TRY(describe_samples(tiff, page));
+    TRY(describe_samples(handle, page));
     page->is_plain = !TIFFIsTiled(tiff) && !page->is_planar && !page->palette[0] &&
                      page->bits % 8 == 0 && page->orientation == ORIENTATION_TOPLEFT;
     return VXG_OK;
@@ -186,11 +190,16 @@ static bool has_whole_directory(TIFF *tiff, int64_t file_size)
     return start + count_bytes + entries * entry_bytes + link_bytes <= file_size;
 }
 
+vxg_status tiff_directory_check(tiff_handle *handle, int64_t file_size)
+{
+    return handle->lost_a_tag || !has_whole_directory(handle->tiff, file_size)
+               ? vxg_fail(VXG_ERROR_IO, "the file is truncated: it ends within a page's tags")
+               : VXG_OK;
+}
+
 vxg_status tiff_page_check(tiff_handle *handle, const tiff_page *page, int64_t file_size)
 {
     TIFF *tiff = handle->tiff;
-    if (handle->lost_a_tag || !has_whole_directory(tiff, file_size))
-        return vxg_fail(VXG_ERROR_IO, "the file is truncated: it ends within a page's tags");
     bool is_tiled = TIFFIsTiled(tiff);
     uint32_t blocks = is_tiled ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
     double held = 0;

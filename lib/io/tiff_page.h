@@ -10,7 +10,8 @@
 typedef struct tiff_handle {
     TIFF *tiff;
     char complaint[256];
-    bool lost_a_tag; /* its value lies past the end of the file */
+    bool lost_a_tag;      /* its value lies past the end of the file */
+    bool ignores_palette; /* pages give their indices */
 } tiff_handle;
 
 /* Takes the descriptor over. One below 0 passes on the failure that gave it. */
@@ -25,6 +26,7 @@ typedef struct tiff_page {
     uint32_t block_width, block_height; /* a strip or a tile */
     uint16_t bits, samples, photometric, orientation, compression;
     bool is_planar;
+    bool is_half;  /* its u16 are the bits of half floats */
     bool is_plain; /* its strips are the image's rows as they are */
     const uint16_t *palette[3];
 } tiff_page;
@@ -37,6 +39,7 @@ typedef struct tiff_rows {
 } tiff_rows;
 
 /* These work on the current page. */
+vxg_status tiff_directory_check(tiff_handle *handle, int64_t file_size);
 vxg_status tiff_page_describe(tiff_handle *handle, tiff_page *page);
 vxg_status tiff_page_check(tiff_handle *handle, const tiff_page *page, int64_t file_size);
 vxg_status tiff_page_read(tiff_handle *handle, const tiff_page *page, const tiff_rows *rows);

@@ -2,7 +2,6 @@
 
 #include "core/error.h"
 #include "core/info.h"
-#include "core/number.h"
 #include "core/region.h"
 #include "core/tasks.h"
 #include "io/deflate/deflater.h"
@@ -16,37 +15,72 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { STRIP_BYTES = 1 << 20, MOST_COMPONENTS = 1024, RUN_ALIGNMENT = 16 };
+enum {
+    STRIP_BYTES = 1 << 20,
+    MOST_COMPONENTS = 1024,
+    MOST_HYPERSTACK_PAGES = 1000000,
+    RUN_ALIGNMENT = 16
+};
+
+/* Whether each component gets pages of its own. Three or four bytes are mostly a colour, which
+ * formats such as MetaImage cannot say. */
+static bool has_channel_pages(const write_request *request)
+{
+    const vxg_info *info = &request->info;
+    if (info->components == 1 || request->options.flags & VXG_WRITE_INTERLEAVED)
+        return false;
+    bool could_be_colour = info->type == VXG_U8 && info->size[3] == 1 &&
+                           (info->components == 3 || info->components == 4);
+    return request->options.flags & VXG_WRITE_HYPERSTACK ||
+           (info->kind != VXG_KIND_COLOUR && !could_be_colour);
+}
+
+/* The same samples as a plain stack of the file's pages. */
+static vxg_info as_pages(const write_request *request)
+{
+    vxg_info pages = request->info;
+    int64_t channels = has_channel_pages(request) ? pages.components : 1;
+    pages.components /= channels;
+    pages.size[2] *= channels * pages.size[3];
+    pages.size[3] = 1;
+    return pages;
+}
 
 vxg_status tiff_check_write(const write_request *request)
 {
-    const vxg_info *info = &request->info;
-    if (vxg_type_size(info->type) == 8 || info->components == 2)
+    vxg_info pages = as_pages(request);
+    if (vxg_type_size(pages.type) == 8 || pages.components == 2)
         return vxg_fail(VXG_ERROR_MISMATCH,
-                        "a TIFF that ITK opens has neither 64-bit samples nor 2 components, so it "
-                        "cannot hold %s",
-                        info_format(info).text);
-    if (info->size[3] > 1 || info->size[0] > INT32_MAX || info->size[1] > INT32_MAX ||
-        info->size[2] > UINT16_MAX || info->components > MOST_COMPONENTS)
-        return vxg_fail(
-            VXG_ERROR_MISMATCH,
-            "TIFF holds 3 dimensions, with up to 65535 slices and %d components, not %s",
-            MOST_COMPONENTS, info_format(info).text);
+                        "a TIFF that ITK or ImageJ opens has neither 64-bit samples nor 2 "
+                        "interleaved components, so it cannot hold %s",
+                        info_format(&request->info).text);
+    int most_pages = pages.size[2] > request->info.size[2] ? MOST_HYPERSTACK_PAGES : UINT16_MAX;
+    if (pages.size[0] > INT32_MAX || pages.size[1] > INT32_MAX || pages.size[2] > most_pages ||
+        pages.components > MOST_COMPONENTS)
+        return vxg_fail(VXG_ERROR_MISMATCH,
+                        "TIFF holds up to %d pages and %d interleaved components, not %s",
+                        most_pages, MOST_COMPONENTS, info_format(&request->info).text);
     return VXG_OK;
 }
 
-/* Centimetres are a unit that both ITK and ImageJ understand. */
-static bool set_spacing(TIFF *tiff, const vxg_info *info, int64_t page)
+static bool set_description(TIFF *tiff, const write_request *request)
 {
-    char description[160];
-    snprintf(description, sizeof description,
-             "ImageJ=1.11a\nimages=%" PRId64 "\nslices=%" PRId64 "\nunit=cm\nspacing=%s\n",
-             info->size[2], info->size[2], number_format(info->spacing[2] / 10).text);
+    vxg_info pages = as_pages(request);
+    text description = {0};
+    tiff_describe(request, &pages, &description);
+    bool is_set = !description.failed &&
+                  (description.length == 0 ||
+                   TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, text_string(&description)));
+    text_free(&description);
+    return is_set;
+}
+
+/* Centimetres are a unit that both ITK and ImageJ understand. */
+static bool set_spacing(TIFF *tiff, const vxg_info *info)
+{
     return TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT, RESUNIT_CENTIMETER) &&
            TIFFSetField(tiff, TIFFTAG_XRESOLUTION, 10 / info->spacing[0]) &&
-           TIFFSetField(tiff, TIFFTAG_YRESOLUTION, 10 / info->spacing[1]) &&
-           (page > 0 || info->size[2] == 1 ||
-            TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, description));
+           TIFFSetField(tiff, TIFFTAG_YRESOLUTION, 10 / info->spacing[1]);
 }
 
 static bool set_samples(TIFF *tiff, const vxg_info *info)
@@ -79,13 +113,14 @@ static int64_t strip_rows(const vxg_info *info)
 
 static bool start_page(TIFF *tiff, const write_request *request, int64_t page)
 {
-    const vxg_info *info = &request->info;
+    const vxg_info pages = as_pages(request), *info = &pages;
     return TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, (uint32_t)info->size[0]) &&
            TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, (uint32_t)info->size[1]) &&
            TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, (uint32_t)strip_rows(info)) &&
            TIFFSetField(tiff, TIFFTAG_COMPRESSION,
                         request->compress ? COMPRESSION_ADOBE_DEFLATE : COMPRESSION_NONE) &&
-           set_samples(tiff, info) && set_spacing(tiff, info, page);
+           set_samples(tiff, info) && set_spacing(tiff, info) &&
+           (page > 0 || set_description(tiff, request));
 }
 
 static vxg_status start_file(tiff_handle *handle, output *to, const write_request *request)
@@ -100,7 +135,7 @@ static vxg_status start_file(tiff_handle *handle, output *to, const write_reques
 static bool write_directory(TIFF *tiff, const write_request *request, int64_t page,
                             int64_t run_start)
 {
-    const vxg_info *info = &request->info;
+    const vxg_info pages = as_pages(request), *info = &pages;
     uint64_t *offsets = NULL, *counts = NULL;
     if (!start_page(tiff, request, page) || !TIFFWriteCheck(tiff, false, "Voxgraft") ||
         !TIFFGetField(tiff, TIFFTAG_STRIPOFFSETS, &offsets) ||
@@ -122,7 +157,7 @@ static vxg_status write_directories(output *to, const write_request *request, in
     TRY(output_resize(to, 0));
     TRY(start_file(&handle, to, request));
     vxg_status status = VXG_OK;
-    for (int64_t page = 0; status == VXG_OK && page < request->info.size[2]; page++)
+    for (int64_t page = 0; status == VXG_OK && page < as_pages(request).size[2]; page++)
         if (!write_directory(handle.tiff, request, page, *run_start))
             status = tiff_failure(&handle, "cannot write");
     tiff_close(&handle);
@@ -153,6 +188,7 @@ typedef struct encoder {
 typedef struct strip_run {
     tiff_handle *handle;
     const write_request *request;
+    vxg_info pages;
     int64_t first;
     const char *voxels;
     text *streams; /* one for each worker */
@@ -176,7 +212,7 @@ static int64_t first_row(const vxg_info *info, int64_t strip)
 static vxg_status deflate_strip(void *data, int64_t index, int worker)
 {
     const strip_run *run = data;
-    const vxg_info *info = &run->request->info;
+    const vxg_info *info = &run->pages;
     int64_t row = first_row(info, run->first + index);
     int64_t rows = first_row(info, run->first + index + 1) - row;
     return deflate_whole(FRAMING_ZLIB, run->request->levels,
@@ -189,7 +225,7 @@ static vxg_status store_strip(void *data, int64_t index, int worker)
     const strip_run *run = data;
     const text *stream = &run->streams[worker];
     TIFF *tiff = run->handle->tiff;
-    int64_t strips = page_strips(&run->request->info), strip = (run->first + index) % strips;
+    int64_t strips = page_strips(&run->pages), strip = (run->first + index) % strips;
     errno = 0;
     bool ok = (strip > 0 || start_page(tiff, run->request, (run->first + index) / strips)) &&
               TIFFWriteRawStrip(tiff, (uint32_t)strip, stream->characters,
@@ -202,7 +238,8 @@ static vxg_status write_strips(encoder *self, const write_request *request, int6
                                int64_t count, const char *voxels)
 {
     int workers = tasks_workers(count, DEFLATER_BYTES);
-    strip_run run = {&self->handle, request, first, voxels, calloc((size_t)workers, sizeof(text))};
+    strip_run run = {&self->handle, request, as_pages(request),
+                     first,         voxels,  calloc((size_t)workers, sizeof(text))};
     if (!run.streams)
         return error_no_memory();
     vxg_status status = tasks_run(
@@ -217,8 +254,10 @@ static vxg_status encode_rows(void *state, output *to, const write_request *requ
                               int64_t count, const void *voxels)
 {
     encoder *self = state;
-    const vxg_info *info = &request->info;
-    int64_t bytes = row_bytes(info), end = first + count;
+    const vxg_info pages = as_pages(request), *info = &pages;
+    int64_t channels = request->info.components / info->components;
+    first *= channels; /* the bytes of one of the image's rows fill a row for each channel */
+    int64_t bytes = row_bytes(info), end = first + count * channels;
     if (first == 0) {
         if (!(self->strip = malloc((size_t)(strip_rows(info) * bytes))))
             return error_no_memory();
@@ -247,6 +286,7 @@ static void close_encoder(void *state)
 vxg_status tiff_lay_out(const write_request *request, file_layout *layout)
 {
     static const row_encoder rows = {sizeof(encoder), encode_rows, close_encoder};
+    layout->has_planar_slices = has_channel_pages(request);
     if (request->compress)
         layout->encoder = &rows;
     else

@@ -6,5 +6,7 @@
 
 vxg_status tiff_check_write(const write_request *request);
 vxg_status tiff_lay_out(const write_request *request, file_layout *layout);
+/* Appends the first page's description, if it needs one. `stack` has the sizes of the pages. */
+void tiff_describe(const write_request *request, const vxg_info *stack, text *to);
 
 #endif

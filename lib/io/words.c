@@ -152,17 +152,44 @@ double millimetres_in(const char *unit)
         double millimetres;
     } units[] = {
         {"mm|millimeter|millimeters|millimetre|millimetres", 1},
-        {"um|\xc2\xb5m|\xce\xbcm|\xb5m|\\u00b5m|micron|microns|micrometer|micrometers|micrometre|"
+        {"um|\xc2\xb5m|\xce\xbcm|\xb5m|\\u00b5m|\\u03bcm|micron|microns|micrometer|micrometers|"
+         "micrometre|"
          "micrometres",
          1e-3},
         {"nm|nanometer|nanometers|nanometre|nanometres", 1e-6},
         {"cm|centimeter|centimeters|centimetre|centimetres", 10},
         {"m|meter|meters|metre|metres", 1000},
         {"in|inch|inches", 25.4},
+        {"\xc3\x85|\xe2\x84\xab|\xc5|\\u00c5|\\u212b|a|angstrom|angstroms", 1e-7},
+        {"pm|picometer|picometers|picometre|picometres", 1e-9},
+        {"dm|decimeter|decimetre", 100},
+        {"km|kilometer|kilometers|kilometre|kilometres", 1e6},
+        {"ft|foot|feet", 304.8},
     };
     for (size_t i = 0; i < sizeof units / sizeof *units; i++)
         if (is_one_of(unit, units[i].names))
             return units[i].millimetres;
+    return 0;
+}
+
+double seconds_in(const char *unit)
+{
+    static const struct {
+        const char *names;
+        double seconds;
+    } units[] = {
+        {"s|sec|secs|second|seconds", 1},
+        {"ms|msec|millisecond|milliseconds", 1e-3},
+        {"us|usec|\xc2\xb5s|\xce\xbcs|\xb5s|\\u00b5s|\\u00b5sec|microsecond|microseconds", 1e-6},
+        {"ns|nsec|nanosecond|nanoseconds", 1e-9},
+        {"ps|picosecond|picoseconds", 1e-12},
+        {"min|mins|minute|minutes", 60},
+        {"h|hr|hrs|hour|hours", 3600},
+        {"d|day|days", 86400},
+    };
+    for (size_t i = 0; i < sizeof units / sizeof *units; i++)
+        if (is_one_of(unit, units[i].names))
+            return units[i].seconds;
     return 0;
 }
 

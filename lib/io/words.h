@@ -36,6 +36,8 @@ void add_integers(text *to, int count, const int64_t *integers);
 
 /* The millimetres in a unit of length, or 0 if it is none. */
 double millimetres_in(const char *unit);
+/* The seconds in a unit of time, or 0 if it is none. */
+double seconds_in(const char *unit);
 
 /* A format's names for pixel types: a table that ends with a zeroed entry. */
 typedef struct type_names {

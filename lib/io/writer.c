@@ -12,6 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { TIFF_FLAGS = VXG_WRITE_HYPERSTACK | VXG_WRITE_INTERLEAVED };
+
 typedef struct slice_range {
     int64_t first, end;
 } slice_range;
@@ -34,8 +36,8 @@ static vxg_status check_request(vxg_writer *self, const char *path, const vxg_in
         return vxg_fail(VXG_ERROR_ARGUMENT, "the options are null");
     TRY(CHECK_STRUCT("the vxg_write_options", options));
     unsigned flags = options->flags, level = flags / VXG_WRITE_LEVEL(1) % 16;
-    if (level > 9 ||
-        (flags & ~(VXG_WRITE_COMPRESSED | VXG_WRITE_DICOM_TAGS)) != VXG_WRITE_LEVEL(level))
+    if (level > 9 || (flags & ~(VXG_WRITE_COMPRESSED | VXG_WRITE_DICOM_TAGS | TIFF_FLAGS)) !=
+                         VXG_WRITE_LEVEL(level))
         return vxg_fail(VXG_ERROR_ARGUMENT, "the flags %#x are unknown", flags);
     if (!(self->path = strdup(path)))
         return error_no_memory();

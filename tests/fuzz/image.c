@@ -45,6 +45,29 @@ static void add_dicom_seed(void)
     add_seed("x.dcm\n", "x.dcm");
 }
 
+/* The description of a hyperstack is overwritten by those of other programs. */
+static void add_tiff_seeds(void)
+{
+    static const char *const descriptions[] = {
+        NULL, "{\"shape\": [2, 2, 2, 3], \"axes\": \"CZYX\", \"truncated\": true, \"a\": NaN}",
+        "ImageJ=1\nimages=4\nframes=4\ncf=1\nc0=1\nc1=2\nc2=3\nxorigin=1\ntunit=ms\norder=tzc"};
+    vxg_info info = VXG_INFO(.type = VXG_U8, .components = 2, .dimension = 3, .size = {3, 2, 2});
+    for (size_t i = 0; i < sizeof descriptions / sizeof *descriptions; i++) {
+        if (vxg_file_write("x.ome.tif", &info, (char[24]){1, 2}, 0) != VXG_OK)
+            return;
+        char bytes[4096];
+        FILE *file = fopen("x.ome.tif", "rb");
+        size_t size = file ? fread(bytes, 1, sizeof bytes, file) : 0;
+        char *xml = memmem(bytes, size, "<?xml", 5);
+        if (file)
+            fclose(file);
+        if (xml && descriptions[i])
+            memcpy(xml, descriptions[i], strlen(descriptions[i]) + 1);
+        put_file("x.tif", bytes, size);
+        add_seed("x.tif\n", "x.tif");
+    }
+}
+
 static void add_seeds(void)
 {
     put_file("part0", "01234567", 8);
@@ -52,6 +75,7 @@ static void add_seeds(void)
     for (size_t i = 0; i < sizeof written_by_others / sizeof *written_by_others; i++)
         add_seed(written_by_others[i], NULL);
     add_dicom_seed();
+    add_tiff_seeds();
     for (int i = 0; i < 4 * NAME_COUNT; i++) {
         const char *name = names[i / 4];
         vxg_info info = VXG_INFO(.type = i & 2 ? VXG_U8 : VXG_F32, .components = i & 2 ? 3 : 1,

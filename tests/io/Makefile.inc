@@ -20,5 +20,8 @@ tests_io_suite_SOURCES = \
 	tests/io/transform_test.c \
 	tests/io/two_files_test.c
 
+TESTS += tests/io/tifffile_test.py
+EXTRA_DIST += tests/io/microscopy.py tests/io/tifffile_test.py
+
 TESTS += tests/io/simpleitk_test.py
 EXTRA_DIST += tests/io/simpleitk_test.py

@@ -30,7 +30,8 @@ static const variant VARIANTS[] = {
 #endif
 #if HAVE_TIFF
     {"a.tif", NULL, VXG_U16, 3, 1, 0},       {"a.tif", NULL, VXG_F32, 3, 3, PACKED},
-    {"a.btf", NULL, VXG_U8, 2, 4, 0},
+    {"a.btf", NULL, VXG_U8, 2, 4, 0},        {"a.tif", NULL, VXG_U16, 2, 2, PACKED},
+    {"a.tif", NULL, VXG_I16, 4, 5, 0},
 #endif
 #if HAVE_PNG
     {"a.png", NULL, VXG_U16, 2, 3, 0},       {"a.png", NULL, VXG_U8, 1, 1, 0},

@@ -43,8 +43,11 @@ static const format_case FORMATS[] = {
     {"a.png", NULL, 0, SPACING, 2, BIT(VXG_U8) | BIT(VXG_U16), BIT(1) | BIT(3)},
 #endif
 #if HAVE_TIFF
-    {"a.tif", NULL, 0, SPACING, 3, UP_TO_32_BITS, BIT(1) | BIT(3)},
-    {"a.btf", NULL, VXG_WRITE_COMPRESSED, SPACING, 3, UP_TO_32_BITS, BIT(1) | BIT(3)},
+    {"a.tif", NULL, 0, SPACING, 4, UP_TO_32_BITS, 0},
+    {"a.btf", NULL, VXG_WRITE_COMPRESSED, SPACING, 4, UP_TO_32_BITS, 0},
+#endif
+#if HAVE_TIFF && HAVE_EXPAT
+    {"a.ome.tif", NULL, 0, SPACING, 4, UP_TO_32_BITS, 0},
 #endif
 };
 

@@ -48,6 +48,9 @@ enum {
 };
 /* A flag that compresses at a level from 1, the quickest, to 9, which gives the smallest files. */
 #define VXG_WRITE_LEVEL(level) ((unsigned)(level) << 8)
+/* Whether a TIFF has pages for each component, or pixels with all. By default, colours alone are
+ * interleaved. Other formats ignore these. */
+enum { VXG_WRITE_HYPERSTACK = 1 << 16, VXG_WRITE_INTERLEAVED = 1 << 17 };
 
 /* For the functions that end in _with, in place of the flags alone. */
 typedef struct vxg_write_options {
