@@ -14,6 +14,7 @@ EXTRA_DIST += docs/python.md python/backend.py python/capsules.c python/interrup
 	python/voxgraft/_kernel.py \
 	python/voxgraft/_library.py \
 	python/voxgraft/_locks.py \
+	python/voxgraft/_metadata.py \
 	python/voxgraft/_objects.py \
 	python/voxgraft/_operators.py \
 	python/voxgraft/_owners.py \

@@ -1,11 +1,16 @@
-/* `voxgraft info`: an image file's type, grid and range of values. */
+/* `voxgraft info`: an image file's type, grid, range of values and metadata. */
 #include "command.h"
 #include "json.h"
 
+#include <voxgraft/filter.h>
+
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
-enum { SLAB_BYTES = 64 << 20 };
+enum { SLAB_BYTES = 64 << 20, LONGEST_SHOWN = 1000 };
 
 static bool as_json;
 
@@ -50,27 +55,26 @@ static void (*const widen[])(range *, const void *, int64_t) = {
     [VXG_U64] = widen_by_uint64_t, [VXG_I64] = widen_by_int64_t,  [VXG_F32] = widen_by_float,
     [VXG_F64] = widen_by_double};
 
-/* Reads a slab at a time, so that the file may be larger than memory. */
-static vxg_status measure_range(vxg_file *file, range *values)
-{
-    const vxg_info *info = vxg_file_info(file);
-    int64_t slices = info->size[info->dimension - 1];
-    size_t slice_bytes = vxg_info_bytes(info) / slices;
-    int64_t step = (int64_t)(SLAB_BYTES / slice_bytes) + 1;
-    void *slab = malloc(slice_bytes * (step < slices ? step : slices));
-    if (!slab)
-        return vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
+static range seen;
 
-    vxg_status status = VXG_OK;
-    for (int64_t first = 0; first < slices && status == VXG_OK; first += step) {
-        int64_t count = step < slices - first ? step : slices - first;
-        status = vxg_file_read(file, first, count, slab);
-        if (status == VXG_OK)
-            widen[info->type](values, slab, vxg_info_samples(info) / slices * count);
-    }
-    free(slab);
-    return status;
+static vxg_status widen_by_slab(vxg_job *job)
+{
+    const vxg_view *slab = vxg_job_input(job, 0, VXG_ANY_TYPE);
+    if (slab)
+        widen[slab->type](&seen, slab->read, slab->samples);
+    return vxg_job_status(job);
 }
+
+/* Unlike minimum_maximum, it takes complex images, and keeps all 64 bits of an integer. */
+static const vxg_filter_type range_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "info",
+    .help = "Finds the range of values",
+    .inputs = 1,
+    .flags = VXG_VECTORS,
+    .generate_input_requested_region = vxg_job_take_slabs,
+    .generate_data = widen_by_slab,
+};
 
 static void print_value(long double value)
 {
@@ -104,7 +108,42 @@ static void print_list(const char *key, int count, const double *values)
     fputs(as_json ? "]" : "", stdout);
 }
 
-static void print_info(const char *path, const vxg_info *info, range values)
+/* A file's text must not reach the terminal as its control characters. */
+static void print_plain_text(const char *text)
+{
+    size_t shown = 0;
+    for (; text[shown] && (shown < LONGEST_SHOWN || (text[shown] & 0xc0) == 0x80); shown++) {
+        unsigned char byte = (unsigned char)text[shown];
+        if (byte == '\n')
+            fputs("\\n", stdout);
+        else
+            printf(byte < ' ' || byte == 0x7f ? "\\x%02x" : "%c", byte);
+    }
+    fputs(text[shown] ? "..." : "", stdout);
+}
+
+static void print_metadata(const vxg_metadata *metadata)
+{
+    if (as_json)
+        fputs(", \"metadata\": {", stdout);
+    for (int i = 0; i < vxg_metadata_count(metadata); i++) {
+        if (as_json) {
+            fputs(i ? ", " : "", stdout);
+            print_json_path(stdout, vxg_metadata_key(metadata, i));
+            fputs(": ", stdout);
+            print_json_path(stdout, vxg_metadata_value(metadata, i));
+        } else {
+            print_key(i ? "" : "metadata");
+            print_plain_text(vxg_metadata_key(metadata, i));
+            fputs(" = ", stdout);
+            print_plain_text(vxg_metadata_value(metadata, i));
+        }
+    }
+    fputs(as_json ? "}" : "", stdout);
+}
+
+static void print_info(const char *path, const vxg_info *info, range values,
+                       const vxg_metadata *metadata)
 {
     int dimension = info->dimension;
     double size[VXG_AXES], direction[VXG_AXES * VXG_AXES];
@@ -130,30 +169,94 @@ static void print_info(const char *path, const vxg_info *info, range values)
     print_scalar("maximum", values.maximum);
     print_key("kind");
     printf(as_json ? "\"%s\"" : "%s", vxg_kind_name(info->kind));
+    print_metadata(metadata);
     puts(as_json ? "}" : "");
 }
 
-static int describe(int count, char **paths)
+/* As in a pipeline's text, except that a file which has this very name counts first. */
+static bool is_parameter(const char *word)
+{
+    const char *end = word;
+    while (isalnum((unsigned char)*end) || *end == '_')
+        end++;
+    return end > word && *end == '=' && !isdigit((unsigned char)*word) && access(word, F_OK) != 0;
+}
+
+static vxg_status set_parameters(vxg_filter *reader, int count, char **words)
+{
+    vxg_status status = VXG_OK;
+    for (int i = 0; i < count && status == VXG_OK; i++) {
+        if (!is_parameter(words[i]))
+            continue;
+        size_t length = strcspn(words[i], "=");
+        char *name = strndup(words[i], length);
+        status = name ? vxg_set_text(reader, name, words[i] + length + 1) : fail_no_memory();
+        free(name);
+    }
+    return status;
+}
+
+/* The limit has the file read by slabs, so that it may be larger than memory. */
+static vxg_status describe_output(vxg_context *context, vxg_filter *reader, vxg_filter *sink,
+                                  const char *title)
+{
+    const vxg_info *info = vxg_output_info(reader, 0);
+    if (!info || !sink)
+        return vxg_last_status();
+    int64_t slice_bytes = (int64_t)vxg_info_bytes(info) / info->size[info->dimension - 1];
+    vxg_status status = vxg_context_set(context, VXG_OPTION_MEMORY, 2 * (SLAB_BYTES + slice_bytes));
+    seen = (range){NAN, NAN};
+    if (status == VXG_OK)
+        status = vxg_update(sink);
+    const vxg_metadata *metadata = NULL;
+    if (status == VXG_OK)
+        status = vxg_output_metadata(reader, 0, &metadata);
+    if (status == VXG_OK)
+        print_info(title, info, seen, metadata);
+    return status;
+}
+
+/* `path` is NULL if the parameters alone say what to read. Returns an exit status. */
+static int describe_file(vxg_context *context, const char *path, int count, char **words)
+{
+    vxg_pipeline *pipeline = vxg_pipeline_new(context);
+    vxg_filter *reader = vxg_add(pipeline, "read", NULL);
+    int status = EXIT_SUCCESS;
+    if (!reader || set_parameters(reader, count, words) != VXG_OK ||
+        (path && vxg_set_text(reader, "path", path) != VXG_OK))
+        status = report_refusal();
+    else if (describe_output(context, reader, vxg_add_type(pipeline, &range_filter, reader),
+                             path ? path : words[0]) != VXG_OK)
+        status = report_failure();
+    vxg_pipeline_free(pipeline);
+    return status;
+}
+
+static int describe(int count, char **words)
 {
     if (count == 0)
         return complain(EXIT_USAGE, "info needs a file");
-    int status = EXIT_SUCCESS;
-    for (int i = 0; i < count; i++) {
-        vxg_file *file = vxg_file_open(paths[i]);
-        range values = {NAN, NAN};
-        if (file && measure_range(file, &values) == VXG_OK)
-            print_info(paths[i], vxg_file_info(file), values);
-        else
-            status = report_failure();
-        vxg_file_close(file);
+    vxg_context *context = vxg_context_new("cpu");
+    if (!context)
+        return report_failure();
+    int status = EXIT_SUCCESS, files = 0;
+    for (int i = 0; i < count && status != EXIT_USAGE; i++) {
+        if (is_parameter(words[i]))
+            continue;
+        int outcome = describe_file(context, words[i], count, words);
+        status = outcome == EXIT_SUCCESS ? status : outcome;
+        files++;
     }
+    if (files == 0)
+        status = describe_file(context, NULL, count, words);
+    vxg_context_free(context);
     return status;
 }
 
 const command info_command = {
     .name = "info",
-    .operands = "FILE...",
-    .help = "print an image's type, grid and range of values",
+    .operands = "FILE... [PARAMETER=VALUE...]",
+    .help = "print an image's type, grid, range of values and metadata; it takes read's parameters",
     .options = options,
     .run = describe,
 };

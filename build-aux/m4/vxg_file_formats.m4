@@ -50,6 +50,11 @@ AS_IF([test "$vxg_found" = yes], [
 ])
 ])
 
+AC_DEFUN([VXG_FIND_BZIP2], [
+AC_CHECK_HEADER([bzlib.h],
+  [AC_CHECK_LIB([bz2], [BZ2_bzDecompress], [vxg_found=yes FORMAT_LIBS="$FORMAT_LIBS -lbz2"])])
+])
+
 AC_DEFUN([VXG_FIND_GDCM], [
 VXG_FIND_INCLUDES([GDCM], [gdcmReader.h], [gdcm*])
 : "${GDCM_LIBS:=-lgdcmMSFF -lgdcmDSED -lgdcmCommon}"
@@ -71,6 +76,7 @@ PKG_CHECK_MODULES([DEFLATE], [libisal >= 2.30 libdeflate >= 1.8], [],
   [AC_MSG_ERROR([ISA-L and libdeflate are required: install libisal-dev and libdeflate-dev])])
 FORMAT_CFLAGS=$DEFLATE_CFLAGS
 FORMAT_LIBS="$DEFLATE_LIBS -lz"
+VXG_FORMAT([bzip2], [BZIP2], [NRRD files with bzip2], [libbz2-dev], [VXG_FIND_BZIP2])
 VXG_FORMAT([png], [PNG], [PNG files], [libpng-dev], [VXG_FORMAT_MODULE([PNG], [libpng >= 1.6])])
 VXG_FORMAT([jpeg], [JPEG], [JPEG files], [libjpeg-dev], [VXG_FORMAT_MODULE([JPEG], [libjpeg])])
 VXG_FORMAT([tiff], [TIFF], [TIFF files], [libtiff-dev 4.5],

@@ -1,7 +1,9 @@
 lib_libengine_la_CPPFLAGS += $(FORMAT_CFLAGS)
 lib_libengine_la_LIBADD = $(FORMAT_LIBS) $(JANSSON_LIBS)
 lib_libengine_la_SOURCES += \
+	lib/io/base64.c lib/io/base64.h \
 	lib/io/bookmarks.c lib/io/bookmarks.h \
+	lib/io/bzip2.c lib/io/bzip2.h \
 	lib/io/commit.c lib/io/commit.h \
 	lib/io/data_files.c lib/io/data_files.h \
 	lib/io/deflate/block_search.c lib/io/deflate/block_search.h \
@@ -24,7 +26,7 @@ lib_libengine_la_SOURCES += \
 	lib/io/metaimage.c \
 	lib/io/modules.c lib/io/modules.h \
 	lib/io/npy.c \
-	lib/io/nrrd.c \
+	lib/io/nrrd.c lib/io/nrrd_metadata.c lib/io/nrrd_metadata.h \
 	lib/io/output.c lib/io/output.h \
 	lib/io/path.c lib/io/path.h \
 	lib/io/pattern.c lib/io/pattern.h \
@@ -46,7 +48,7 @@ if HAVE_JPEG
 lib_libengine_la_SOURCES += lib/io/jpeg.c
 endif
 if HAVE_NIFTI
-lib_libengine_la_SOURCES += lib/io/nifti.c
+lib_libengine_la_SOURCES += lib/io/nifti.c lib/io/nifti_metadata.c lib/io/nifti_metadata.h
 endif
 if HAVE_PNG
 lib_libengine_la_SOURCES += lib/io/png.c lib/io/png_write.c lib/io/png_write.h

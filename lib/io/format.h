@@ -43,8 +43,9 @@ typedef struct file_layout {
     const char *data_extension;
     bool header_counts_bytes; /* so it is written again at the end, at the same length */
     output_packing packing;
-    bool big_endian; /* it starts as the host's */
-    bool is_planar;  /* each component is a whole image, in the order of component_of_plane */
+    bool big_endian;      /* it starts as the host's */
+    bool is_planar;       /* each component is a whole image, in the order of component_of_plane */
+    bool mirrors_vectors; /* the first two of those planes, of floats, change their sign */
     bool has_planar_slices; /* each component of an x-y slice is a whole picture */
     deflate_levels levels;  /* they start as the request's */
 } file_layout;

@@ -3,6 +3,7 @@
 #include "core/cancellation.h"
 #include "core/error.h"
 #include "core/region.h"
+#include "io/bzip2.h"
 #include "io/deflate/inflater.h"
 #include "io/descriptor.h"
 #include "io/path.h"
@@ -26,6 +27,7 @@ struct input {
     int64_t line_bytes;
     bool bare_returns; /* lines end with a carriage return alone */
     inflater *inflater;
+    bzip2_reader *bzip2;
     unsigned char buffer[BUFFER_BYTES];
 };
 
@@ -60,6 +62,7 @@ void input_close(input *from)
     if (!from)
         return;
     inflater_free(from->inflater);
+    bzip2_free(from->bzip2);
     input_suspend(from);
     text_free(&from->line);
     free(from);
@@ -112,6 +115,7 @@ static vxg_status fetch(input *from, void *bytes, size_t count, size_t *got)
 {
     TRY(cancellation_check());
     TRY(from->inflater ? inflater_read(from->inflater, from->descriptor, bytes, count, got)
+        : from->bzip2  ? bzip2_read(from->bzip2, from->descriptor, from->fetched, bytes, count, got)
                        : descriptor_read(from->descriptor, from->fetched, bytes, count, got));
     from->fetched += (int64_t)*got;
     return VXG_OK;
@@ -135,10 +139,19 @@ vxg_status input_inflate(input *from, int64_t expected)
     return VXG_OK;
 }
 
+vxg_status input_start_bzip2(input *from)
+{
+    if (!(from->bzip2 = bzip2_new(input_position(from))))
+        return vxg_last_status();
+    from->fetched = 0;
+    from->next = from->end = 0;
+    return VXG_OK;
+}
+
 vxg_status input_finish(input *from)
 {
     from->next = from->end;
-    return from->inflater ? refill(from) : VXG_OK;
+    return from->inflater || from->bzip2 ? refill(from) : VXG_OK;
 }
 
 struct input_state {
@@ -215,7 +228,7 @@ vxg_status input_read(input *from, void *bytes, size_t count)
 vxg_status input_skip(input *from, int64_t count)
 {
     int64_t target = input_position(from) + count;
-    if (!from->inflater && target > from->fetched) {
+    if (!from->inflater && !from->bzip2 && target > from->fetched) {
         if (target > from->file_size)
             return fail_truncated(target, from->file_size);
         from->fetched = target;

@@ -26,6 +26,8 @@ int64_t input_position(const input *from);
 /* What follows is a zlib or gzip stream. With the bytes that it is `expected` to hold, and not 0,
  * several threads can inflate it. */
 vxg_status input_inflate(input *from, int64_t expected);
+/* What follows is a bzip2 stream. */
+vxg_status input_start_bzip2(input *from);
 /* Checks the stream's checksum, if its end is near. */
 vxg_status input_finish(input *from);
 

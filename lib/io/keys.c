@@ -1,5 +1,6 @@
 #include "io/keys.h"
 
+#include "io/input.h"
 #include "io/words.h"
 
 #include <string.h>
@@ -56,10 +57,43 @@ static bool is_left_out(const char *key, const void *keeps_dicom_tags)
     for (const char *const *tag = STORAGE_TAGS; *tag; tag++)
         if (after_prefix(key, *tag))
             return true;
-    return !*(const bool *)keeps_dicom_tags && is_dicom_tag(key);
+    return strcmp(key, KIND_KEY) == 0 || (!*(const bool *)keeps_dicom_tags && is_dicom_tag(key));
 }
 
 vxg_status keys_keep_storable(vxg_metadata **metadata, bool keeps_dicom_tags)
 {
     return metadata_remove_if(metadata, is_left_out, &keeps_dicom_tags);
+}
+
+vxg_component_kind kind_named(const char *name)
+{
+    for (vxg_component_kind kind = VXG_KIND_VECTOR; name && vxg_kind_name(kind); kind++)
+        if (strcmp(name, vxg_kind_name(kind)) == 0)
+            return kind;
+    return VXG_KIND_VECTOR;
+}
+
+void add_on_one_line(text *to, const char *value)
+{
+    while (*value) {
+        size_t plain = strcspn(value, "\r\n");
+        text_add_bytes(to, value, plain);
+        value += plain;
+        text_add(to, *value ? " " : "");
+        value += strspn(value, "\r\n");
+    }
+}
+
+vxg_status keys_check_lines(text *lines, vxg_status status)
+{
+    enum { OTHER_LINES_BYTES = 8 << 10 };
+    if (status == VXG_OK)
+        status = text_status(lines);
+    if (status == VXG_OK && lines->length > LONGEST_HEADER - OTHER_LINES_BYTES)
+        status = vxg_fail(VXG_ERROR_MISMATCH,
+                          "the metadata would make the header longer than the limit of %d MiB: "
+                          "take some out with remove_metadata",
+                          LONGEST_HEADER >> 20);
+    text_free(lines);
+    return status;
 }

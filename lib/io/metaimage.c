@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "io/fields.h"
 #include "io/grid.h"
+#include "io/keys.h"
 #include "io/words.h"
 
 #include <inttypes.h>
@@ -24,9 +25,17 @@ static const type_names TYPES[] = {
     {0},
 };
 
+/* The keys that tell of the storage or the grid. All others are metadata. */
+static const char OWN_KEYS[] =
+    "ObjectType|ObjectSubType|TransformType|NDims|DimSize|HeaderSize|BinaryData|"
+    "BinaryDataByteOrderMSB|ElementByteOrderMSB|CompressedData|CompressedDataSize|TransformMatrix|"
+    "Orientation|Rotation|ElementDirection|Offset|Origin|Position|ImagePosition|ElementOrigin|"
+    "CenterOfRotation|AnatomicalOrientation|ElementSpacing|ElementSize|DistanceUnits|ElementMin|"
+    "ElementMax|ElementNBits|ElementNumberOfChannels|ElementType|ElementDataFile|" KIND_KEY;
+
 /* ---- Reading ---- */
 
-static vxg_status read_fields(input *from, field_list *fields)
+static vxg_status read_fields(input *from, field_list *fields, vxg_metadata **metadata)
 {
     for (;;) {
         char *line = NULL;
@@ -37,7 +46,11 @@ static vxg_status read_fields(input *from, field_list *fields)
         if (!separator || *line == '#')
             continue;
         *separator = '\0';
-        TRY(fields_add(fields, trim(line), trim(separator + 1)));
+        const char *key = trim(line), *value = trim(separator + 1);
+        if (is_one_of(key, OWN_KEYS))
+            TRY(fields_add(fields, key, value));
+        else if (*key)
+            TRY(vxg_metadata_set(metadata, key, value));
         if (same_word(line, "ElementDataFile"))
             return VXG_OK;
     }
@@ -64,6 +77,7 @@ static vxg_status read_type(const field_list *fields, vxg_info *info)
     info->type = type_named(TYPES, name);
     if (!info->type)
         return vxg_fail(VXG_ERROR_IO, "ElementType \"%.40s\" is unknown", name);
+    info->kind = kind_named(fields_text(fields, KIND_KEY));
     return fields_integers(fields, "ElementNumberOfChannels", 1, &info->components);
 }
 
@@ -77,6 +91,19 @@ static vxg_status read_per_axis(const field_list *fields, const char *keys, int 
         return fields_reals(fields, keys, dimension, values);
     memcpy(values, three, 2 * sizeof *values);
     return VXG_OK;
+}
+
+/* A fourth axis is no length. */
+static void convert_to_millimetres(const field_list *fields, vxg_info *info)
+{
+    double scale = millimetres_in(fields_text(fields, "DistanceUnits"));
+    bool has_spacing = false;
+    for (int axis = 0; axis < info->dimension; axis++)
+        has_spacing |= info->spacing[axis] != 0;
+    for (int axis = 0; scale != 0 && axis < info->dimension; axis++) {
+        info->spacing[axis] = (has_spacing ? info->spacing[axis] : 1) * (axis < 3 ? scale : 1);
+        info->origin[axis] *= axis < 3 ? scale : 1;
+    }
 }
 
 static vxg_status read_grid(const field_list *fields, vxg_info *info)
@@ -93,6 +120,7 @@ static vxg_status read_grid(const field_list *fields, vxg_info *info)
     const char *spacing = fields_find(fields, "ElementSpacing") ? "ElementSpacing" : "ElementSize";
     TRY(read_per_axis(fields, spacing, n, info->spacing));
     TRY(read_per_axis(fields, "Offset|Origin|Position", n, info->origin));
+    convert_to_millimetres(fields, info);
 
     double axes[VXG_AXES * VXG_AXES] = {0};
     for (int axis = 0; axis < n; axis++)
@@ -164,7 +192,7 @@ static vxg_status find_data(vxg_file *file, input *from, char *name)
 
 static vxg_status interpret(vxg_file *file, input *from, field_list *fields)
 {
-    TRY(read_fields(from, fields));
+    TRY(read_fields(from, fields, &file->metadata));
     TRY(read_grid(fields, &file->info));
     TRY(read_type(fields, &file->info));
     TRY(read_encoding(fields, &file->stored));
@@ -180,6 +208,56 @@ static vxg_status read_header(vxg_file *file, input *from)
 }
 
 /* ---- Writing ---- */
+
+/* ITK's MetaIO fails on a whole file for one line that is too long for its buffers, or that lacks
+ * the numbers which it expects of a key. */
+static bool can_hold(const char *key, const char *value, int dimension)
+{
+    enum { LONGEST_NAME = 254, LONGEST_VALUE = 32766 };
+    size_t length = strlen(key);
+    if (length > LONGEST_NAME || strpbrk(key, "=:\r\n") || *key == '#' || is_blank(*key) ||
+        is_blank(key[length - 1]) || is_one_of(key, OWN_KEYS))
+        return false;
+    static const char *const names[] = {"Comment", "Name", "AcquisitionDate", "Modality", NULL};
+    for (const char *const *name = names; *name; name++)
+        if (strcmp(key, *name) == 0)
+            return strlen(value) <= LONGEST_NAME;
+    const struct {
+        const char *key;
+        int count;
+    } lists[] = {{"ID", 1},
+                 {"ParentID", 1},
+                 {"Color", 4},
+                 {"SequenceID", dimension},
+                 {"ElementToIntensityFunctionSlope", 1},
+                 {"ElementToIntensityFunctionOffset", 1}};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+        if (strcmp(key, lists[i].key) == 0)
+            return parse_reals(key, value, lists[i].count, (double[VXG_AXES]){0}) == VXG_OK;
+    return strlen(value) <= LONGEST_VALUE;
+}
+
+static void add_metadata(text *to, const write_request *request)
+{
+    if (request->info.kind)
+        text_printf(to, KIND_KEY " = %s\n", vxg_kind_name(request->info.kind));
+    for (int i = 0; i < vxg_metadata_count(request->metadata); i++) {
+        const char *key = vxg_metadata_key(request->metadata, i);
+        const char *value = vxg_metadata_value(request->metadata, i);
+        if (!can_hold(key, value, request->info.dimension))
+            continue;
+        text_printf(to, "%s = ", key);
+        add_on_one_line(to, value);
+        text_add(to, "\n");
+    }
+}
+
+static vxg_status check_metaimage(const write_request *request)
+{
+    text lines = {0};
+    add_metadata(&lines, request);
+    return keys_check_lines(&lines, VXG_OK);
+}
 
 static vxg_status write_header(output *to, const write_request *request, const char *data_name,
                                int64_t data_bytes)
@@ -204,7 +282,9 @@ static vxg_status write_header(output *to, const write_request *request, const c
     add_integers(&header, n, info->size);
     if (info->components > 1)
         text_printf(&header, "\nElementNumberOfChannels = %" PRId64, info->components);
-    text_printf(&header, "\nElementType = %s\nElementDataFile = %s\n",
+    text_add(&header, "\n");
+    add_metadata(&header, request);
+    text_printf(&header, "ElementType = %s\nElementDataFile = %s\n",
                 name_of_type(TYPES, info->type), data_name ? data_name : "LOCAL");
     return output_take_text(to, &header);
 }
@@ -219,4 +299,5 @@ static vxg_status lay_out(const write_request *request, file_layout *layout)
     return layout_detach(layout, request->path, request->compress ? ".zraw" : ".raw");
 }
 
-const file_format metaimage_format = {.read_header = read_header, .lay_out = lay_out};
+const file_format metaimage_format = {
+    .read_header = read_header, .check_write = check_metaimage, .lay_out = lay_out};

@@ -6,12 +6,15 @@
 #include "core/info.h"
 #include "core/region.h"
 #include "io/grid.h"
+#include "io/keys.h"
+#include "io/nifti_metadata.h"
 #include "io/words.h"
 
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <nifti2_io.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -51,6 +54,8 @@ static vxg_component_kind kind_of_type(int entry)
         (to)->datatype = (from)->datatype;                                                         \
         (to)->bitpix = (from)->bitpix;                                                             \
         (to)->intent_p1 = (from)->intent_p1;                                                       \
+        (to)->intent_p2 = (from)->intent_p2;                                                       \
+        (to)->intent_p3 = (from)->intent_p3;                                                       \
         (to)->intent_code = (from)->intent_code;                                                   \
         (to)->scl_slope = (from)->scl_slope;                                                       \
         (to)->scl_inter = (from)->scl_inter;                                                       \
@@ -64,11 +69,28 @@ static vxg_component_kind kind_of_type(int entry)
         (to)->qoffset_x = (from)->qoffset_x;                                                       \
         (to)->qoffset_y = (from)->qoffset_y;                                                       \
         (to)->qoffset_z = (from)->qoffset_z;                                                       \
+        memcpy((to)->intent_name, (from)->intent_name, sizeof(to)->intent_name);                   \
+        memcpy((to)->descrip, (from)->descrip, sizeof(to)->descrip);                               \
+        memcpy((to)->aux_file, (from)->aux_file, sizeof(to)->aux_file);                            \
     } while (0)
 
 typedef struct nifti_state {
     bool holds_displacements;
 } nifti_state;
+
+/* Where a file's two forms disagree, the grid comes from one. The other's key then holds the three
+ * rows of the matrix that leads from the grid's points, in RAS, to that form's. Unlike the form
+ * itself, that stays true on any other grid in the same space. */
+typedef enum form_kind { QFORM, SFORM, FORM_KINDS } form_kind;
+static const char *const FORM_KEYS[] = {"nifti_grid_to_qform", "nifti_grid_to_sform"};
+
+static nifti_2_header describe(const vxg_info *info);
+
+static bool holds_displacements(const nifti_2_header *header, const vxg_info *info)
+{
+    return header->intent_code == NIFTI_INTENT_DISPVECT && info->components == 3 &&
+           !vxg_type_is_integer(info->type);
+}
 
 static bool is_single_file(const char *path)
 {
@@ -145,12 +167,15 @@ static vxg_status read_version_1(input *from, bool is_swapped, nifti_2_header *h
         nifti_swap_as_nifti1(&old);
     if (!(old.vox_offset >= 0 && old.vox_offset < 0x1p60F))
         return vxg_fail(VXG_ERROR_IO, "vox_offset is not a place in a file");
-    if (!NIFTI_VERSION(old)) { /* Analyze has other things in NIfTI's fields */
+    /* Analyze has other things in NIfTI's fields, except that SPM keeps its scaling in the same. */
+    if (!NIFTI_VERSION(old)) {
         old.qform_code = old.sform_code = old.intent_code = 0;
-        old.scl_slope = old.scl_inter = old.toffset = 0;
+        old.intent_p1 = old.intent_p2 = old.intent_p3 = old.toffset = 0;
+        *old.intent_name = *old.magic = '\0';
         old.xyzt_units = 0;
     }
     COPY_FIELDS(header, &old);
+    *header->magic = *old.magic;
     header->vox_offset = (int64_t)old.vox_offset;
     return VXG_OK;
 }
@@ -173,7 +198,14 @@ static vxg_status read_fields(input *from, bool *is_swapped, nifti_2_header *hea
     return VXG_OK;
 }
 
-static vxg_status load_header(stored_voxels *stored, const char *path, nifti_2_header *header)
+static bool is_analyze(const nifti_2_header *header)
+{
+    return !*header->magic;
+}
+
+/* `extensions` may be NULL. */
+static vxg_status load_header(stored_voxels *stored, const char *path, nifti_2_header *header,
+                              vxg_metadata **extensions)
 {
     bool is_gzip = false, is_swapped = false;
     TRY(sniff_gzip(path, &is_gzip));
@@ -184,6 +216,9 @@ static vxg_status load_header(stored_voxels *stored, const char *path, nifti_2_h
     if (status == VXG_OK)
         status = read_fields(from, &is_swapped, header);
     int64_t least = is_single_file(path) ? input_position(from) + EXTENSION_FLAG_BYTES : 0;
+    if (status == VXG_OK && extensions && !is_analyze(header))
+        status = nifti_read_extensions(from, least ? header->vox_offset : INT64_MAX, is_swapped,
+                                       extensions);
     input_close(from);
     stored->skipped_bytes = max_i64(header->vox_offset, least);
     stored->big_endian = is_swapped != HOST_IS_BIG_ENDIAN;
@@ -196,6 +231,23 @@ static bool lies_at_z_0(const nifti_2_header *header)
     if (header->sform_code > 0)
         return header->srow_z[0] == 0 && header->srow_z[1] == 0 && header->srow_z[3] == 0;
     return header->qform_code <= 0 || header->qoffset_z == 0;
+}
+
+/* NIfTI has no type for complex integers, and ITK reads no intent for colours. So the intent's name
+ * tells such kinds. */
+static vxg_component_kind kind_of_vectors(const nifti_2_header *header)
+{
+    char name[sizeof header->intent_name + 1] = "";
+    memcpy(name, header->intent_name, sizeof header->intent_name);
+    switch (header->intent_code) {
+    case NIFTI_INTENT_SYMMATRIX:
+        return VXG_KIND_SYMMETRIC_TENSOR;
+    case NIFTI_INTENT_RGB_VECTOR:
+    case NIFTI_INTENT_RGBA_VECTOR:
+        return VXG_KIND_COLOUR;
+    default:
+        return kind_named(name) == VXG_KIND_SYMMETRIC_TENSOR ? VXG_KIND_VECTOR : kind_named(name);
+    }
 }
 
 static vxg_status read_sizes(vxg_file *file, const nifti_2_header *header)
@@ -221,7 +273,7 @@ static vxg_status read_sizes(vxg_file *file, const nifti_2_header *header)
         info->components = header->dim[5];
         file->stored.plane_axes = VXG_AXES;
         file->stored.has_lower_triangles = header->intent_code == NIFTI_INTENT_SYMMATRIX;
-        info->kind = file->stored.has_lower_triangles ? VXG_KIND_SYMMETRIC_TENSOR : VXG_KIND_VECTOR;
+        info->kind = kind_of_vectors(header);
     }
     return VXG_OK;
 }
@@ -248,7 +300,7 @@ static vxg_status read_type(vxg_file *file, const nifti_2_header *header)
 
 static nifti_dmat44 sform_of(const nifti_2_header *header)
 {
-    nifti_dmat44 form = {0};
+    nifti_dmat44 form = {.m[3][3] = 1};
     for (int column = 0; column < 4; column++) {
         form.m[0][column] = header->srow_x[column];
         form.m[1][column] = header->srow_y[column];
@@ -306,21 +358,49 @@ static void fit_directions_to_plane(vxg_info *info)
     }
 }
 
+static double column_product(const vxg_info *info, int a, int b)
+{
+    double sum = 0;
+    for (int row = 0; row < VXG_AXES; row++)
+        sum += info->direction[row][a] * info->direction[row][b];
+    return sum;
+}
+
+static bool has_right_angles(const vxg_info *info)
+{
+    for (int axis = 0; axis < 3 && axis < info->dimension; axis++)
+        for (int other = 0; other < axis; other++)
+            if (fabs(column_product(info, axis, other)) > 1e-4)
+                return false;
+    return true;
+}
+
+static double millimetres_of(const nifti_2_header *header)
+{
+    int space = XYZT_TO_SPACE(header->xyzt_units);
+    return space == NIFTI_UNITS_METER ? 1e3 : space == NIFTI_UNITS_MICRON ? 1e-3 : 1;
+}
+
+/* As in ITK, pixdim gives the spacing. But it belongs with the qform, so it cannot tell of a
+ * sheared sform, which keeps its own scale unless that is the same but for rounding. */
 static void read_geometry(vxg_info *info, const nifti_2_header *header)
 {
-    bool uses_sform = prefers_sform(header);
+    bool uses_sform = prefers_sform(header), has_own_scale = false;
     if (uses_sform || header->qform_code > 0) {
         apply_form(info, uses_sform ? sform_of(header) : qform_of(header));
+        has_own_scale = uses_sform && !has_right_angles(info);
         grid_mirror(info, true, true);
         fit_directions_to_plane(info);
     }
-    int space = XYZT_TO_SPACE(header->xyzt_units), time = XYZT_TO_TIME(header->xyzt_units);
-    double millimetres = space == NIFTI_UNITS_METER ? 1e3 : space == NIFTI_UNITS_MICRON ? 1e-3 : 1;
+    int time = XYZT_TO_TIME(header->xyzt_units);
+    double millimetres = millimetres_of(header);
     double seconds = time == NIFTI_UNITS_MSEC ? 1e-3 : time == NIFTI_UNITS_USEC ? 1e-6 : 1;
     info->origin[3] = isfinite(header->toffset) ? header->toffset : 0;
     for (int axis = 0; axis < VXG_AXES; axis++) {
         double given = header->pixdim[axis + 1], scale = axis < 3 ? millimetres : seconds;
-        if (isfinite(given) && given != 0)
+        bool is_overruled =
+            has_own_scale && axis < 3 && fabs(given / info->spacing[axis] - 1) > 1e-6;
+        if (isfinite(given) && given != 0 && !is_overruled)
             info->spacing[axis] = given;
         info->spacing[axis] *= scale;
         info->origin[axis] *= scale;
@@ -328,22 +408,97 @@ static void read_geometry(vxg_info *info, const nifti_2_header *header)
     grid_turn_negative_axes(info);
 }
 
-static vxg_status open_nifti(vxg_file *file)
+/* From the indices of the first three axes to RAS. */
+static nifti_dmat44 form_of_grid(const vxg_info *info)
+{
+    nifti_dmat44 form = {.m[3][3] = 1};
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++) {
+            double value = row == column;
+            if (row < info->dimension && column == 3)
+                value = info->origin[row];
+            else if (row < info->dimension && column < info->dimension)
+                value = info->direction[row][column] * info->spacing[column];
+            form.m[row][column] = row < 2 ? 0 - value : value;
+        }
+    return form;
+}
+
+/* In millimetres. */
+static nifti_dmat44 form_of_header(const nifti_2_header *header, form_kind kind)
+{
+    nifti_dmat44 form = kind == SFORM ? sform_of(header) : qform_of(header);
+    for (int column = 0; column < 4; column++) {
+        double step = header->pixdim[column + 1];
+        bool has_step = kind == QFORM && column < 3 && isfinite(step) && step != 0;
+        for (int row = 0; row < 3; row++)
+            form.m[row][column] *= millimetres_of(header) * (has_step ? step : 1);
+    }
+    return form;
+}
+
+/* A quaternion of float32 holds some directions no better than this. */
+static bool is_same_form(nifti_dmat44 grid, nifti_dmat44 other)
+{
+    double finest = INFINITY;
+    for (int column = 0; column < 4; column++) {
+        double step = hypot(hypot(grid.m[0][column], grid.m[1][column]), grid.m[2][column]);
+        for (int row = 0; row < 3; row++)
+            if (!(fabs(grid.m[row][column] - other.m[row][column]) <=
+                  1e-3 * (column < 3 ? step : finest)))
+                return false;
+        finest = fmin(finest, step);
+    }
+    return true;
+}
+
+static vxg_status note_form(const nifti_2_header *header, form_kind kind, const vxg_info *info,
+                            vxg_metadata **metadata)
+{
+    nifti_dmat44 grid = form_of_grid(info), form = form_of_header(header, kind);
+    if ((kind == SFORM ? header->sform_code : header->qform_code) <= 0 || is_same_form(grid, form))
+        return VXG_OK;
+    nifti_dmat44 map = nifti_dmat44_mul(form, nifti_dmat44_inverse(grid));
+    text rows = {0};
+    for (int row = 0; row < 3; row++)
+        add_reals(&rows, 4, map.m[row]);
+    vxg_status status = text_status(&rows);
+    if (status == VXG_OK)
+        status = vxg_metadata_set(metadata, FORM_KEYS[kind], skip_blanks(text_string(&rows)));
+    text_free(&rows);
+    return status;
+}
+
+static vxg_status note_metadata(vxg_file *file, nifti_2_header header,
+                                const vxg_metadata *extensions)
+{
+    vxg_info info;
+    if (info_accept(&info, &file->info) != VXG_OK)
+        return VXG_OK; /* the caller refuses it */
+    nifti_2_header usual = describe(&info);
+    if (is_analyze(&header))
+        usual.qform_code = usual.sform_code = 0;
+    TRY(nifti_note_fields(&header, &usual, &file->metadata));
+    for (form_kind kind = QFORM; kind < FORM_KINDS; kind++)
+        TRY(note_form(&header, kind, &info, &file->metadata));
+    return extensions ? vxg_metadata_copy(&file->metadata, extensions, "*") : VXG_OK;
+}
+
+static vxg_status interpret(vxg_file *file, vxg_metadata **extensions)
 {
     bool is_single = is_single_file(file->path), is_gzip = false;
     char *path = is_single ? path_printf("%s", file->path) : find_member(file->path, "hdr");
     nifti_2_header header = {0};
     vxg_status status = path ? file_watch(file, path) : vxg_last_status();
     if (status == VXG_OK)
-        status = load_header(&file->stored, path, &header);
+        status = load_header(&file->stored, path, &header, extensions);
     free(path);
     TRY(status);
     TRY(read_type(file, &header));
     TRY(read_sizes(file, &header));
     read_geometry(&file->info, &header);
-    ((nifti_state *)file->state)->holds_displacements =
-        header.intent_code == NIFTI_INTENT_DISPVECT && file->info.components == 3 &&
-        !vxg_type_is_integer(file->info.type);
+    TRY(note_metadata(file, header, *extensions));
+    ((nifti_state *)file->state)->holds_displacements = holds_displacements(&header, &file->info);
 
     stored_voxels *stored = &file->stored;
     TRY(is_single ? stored_add_file(stored, file->path)
@@ -354,47 +509,31 @@ static vxg_status open_nifti(vxg_file *file)
     return VXG_OK;
 }
 
+static vxg_status open_nifti(vxg_file *file)
+{
+    vxg_metadata *extensions = NULL;
+    vxg_status status = interpret(file, &extensions);
+    vxg_metadata_unref(extensions);
+    return status;
+}
+
 static vxg_status read_nifti(vxg_file *file, int64_t first, int64_t count, void *voxels)
 {
     TRY(stored_read_slices(&file->stored, &file->info, first, count, voxels));
     if (!((const nifti_state *)file->state)->holds_displacements)
         return VXG_OK;
     /* Displacements are in RAS too. */
-    size_t samples = (size_t)count * file_slice_bytes(file) / vxg_type_size(file->info.type);
-    for (size_t i = 0; i < samples; i += i % 3 + 1) {
-        if (file->info.type == VXG_F32)
-            ((float *)voxels)[i] *= -1;
-        else
-            ((double *)voxels)[i] *= -1;
-    }
+    size_t size = vxg_type_size(file->info.type);
+    int64_t vectors = count * (int64_t)(file_slice_bytes(file) / size / 3);
+    negate_samples(voxels, file->info.type, vectors, 3);
+    negate_samples((char *)voxels + size, file->info.type, vectors, 3);
     return VXG_OK;
 }
 
 /* ---- Writing ---- */
 
-static vxg_status check_nifti(const write_request *request)
-{
-    const vxg_info *info = &request->info;
-    if (request->compress && !ends_with(request->path, ".gz"))
-        return vxg_fail(VXG_ERROR_ARGUMENT, "a compressed NIfTI file's name ends in .gz");
-    for (int axis = 0; axis < 3; axis++)
-        if (fabs(info->direction[3][axis]) > 1e-6 || fabs(info->direction[axis][3]) > 1e-6 ||
-            info->direction[3][3] < 0)
-            return vxg_fail(VXG_ERROR_MISMATCH,
-                            "NIfTI cannot hold a fourth axis that is turned or reversed");
-    return VXG_OK;
-}
-
 /* An error below this part of a voxel is rounding. */
 static const double NEGLIGIBLE = 0.1;
-
-static double column_product(const vxg_info *info, int a, int b)
-{
-    double sum = 0;
-    for (int row = 0; row < VXG_AXES; row++)
-        sum += info->direction[row][a] * info->direction[row][b];
-    return sum;
-}
 
 static double finest_spacing(const vxg_info *info)
 {
@@ -429,31 +568,31 @@ static bool fits_version_1(const vxg_info *info)
     return fits;
 }
 
-static void describe_geometry(vxg_info info, nifti_2_header *header)
+static void set_sform(nifti_2_header *header, nifti_dmat44 form)
 {
-    grid_mirror(&info, true, true);
-    nifti_dmat44 form = {0};
     for (int column = 0; column < 4; column++) {
-        for (int row = 0; row < 3; row++)
-            form.m[row][column] =
-                column < 3 ? info.direction[row][column] * info.spacing[column] : info.origin[row];
         header->srow_x[column] = form.m[0][column];
         header->srow_y[column] = form.m[1][column];
         header->srow_z[column] = form.m[2][column];
     }
-    double b = 0, c = 0, d = 0, handedness = 1;
-    nifti_dmat44_to_quatern(form, &b, &c, &d, NULL, NULL, NULL, NULL, NULL, NULL, &handedness);
-    header->quatern_b = b;
-    header->quatern_c = c;
-    header->quatern_d = d;
-    header->pixdim[0] = handedness;
-    header->qoffset_x = info.origin[0];
-    header->qoffset_y = info.origin[1];
-    header->qoffset_z = info.origin[2];
-    header->toffset = info.origin[3];
+}
+
+/* `steps` gets the lengths of the form's columns. */
+static void set_qform(nifti_2_header *header, nifti_dmat44 form, double steps[3])
+{
+    nifti_dmat44_to_quatern(form, &header->quatern_b, &header->quatern_c, &header->quatern_d,
+                            &header->qoffset_x, &header->qoffset_y, &header->qoffset_z, &steps[0],
+                            &steps[1], &steps[2], &header->pixdim[0]);
+}
+
+static void describe_geometry(const vxg_info *info, nifti_2_header *header)
+{
+    set_sform(header, form_of_grid(info));
+    set_qform(header, form_of_grid(info), (double[3]){0});
+    header->toffset = info->origin[3];
     header->sform_code = NIFTI_XFORM_SCANNER_ANAT;
     /* A qform cannot be sheared, and ITK would take it without a word. */
-    header->qform_code = is_sheared(&info) ? NIFTI_XFORM_UNKNOWN : NIFTI_XFORM_SCANNER_ANAT;
+    header->qform_code = is_sheared(info) ? NIFTI_XFORM_UNKNOWN : NIFTI_XFORM_SCANNER_ANAT;
     header->xyzt_units = NIFTI_UNITS_MM | NIFTI_UNITS_SEC;
 }
 
@@ -485,11 +624,91 @@ static nifti_2_header describe(const vxg_info *info)
     if (info->kind == VXG_KIND_SYMMETRIC_TENSOR) {
         header.intent_code = NIFTI_INTENT_SYMMATRIX;
         header.intent_p1 = tensor_rows(info);
+    } else if (is_vector && info->kind) {
+        snprintf(header.intent_name, sizeof header.intent_name, "%s", vxg_kind_name(info->kind));
     }
     header.datatype = (int16_t)TYPES[entry].code;
     header.bitpix = (int16_t)(8 * TYPES[entry].components * (int)vxg_type_size(info->type));
-    describe_geometry(*info, &header);
+    describe_geometry(info, &header);
     return header;
+}
+
+static vxg_status apply_form_key(const write_request *request, form_kind kind,
+                                 nifti_2_header *header)
+{
+    const char *rows = vxg_metadata_get(request->metadata, FORM_KEYS[kind]);
+    if (!rows) {
+        if (kind == QFORM && is_sheared(&request->info))
+            header->qform_code = NIFTI_XFORM_UNKNOWN;
+        return VXG_OK;
+    }
+    double values[12];
+    if (parse_reals(FORM_KEYS[kind], rows, 12, values) != VXG_OK)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "the key %s should be 12 numbers, but is \"%.200s\"",
+                        FORM_KEYS[kind], rows);
+    nifti_dmat44 map = {.m[3][3] = 1};
+    memcpy(map.m, values, sizeof values);
+    nifti_dmat44 form = nifti_dmat44_mul(map, form_of_grid(&request->info));
+    double steps[3] = {0};
+    if (kind == SFORM) {
+        set_sform(header, form);
+    } else {
+        set_qform(header, form, steps);
+        for (int axis = 0; axis < 3; axis++)
+            header->pixdim[axis + 1] = steps[axis];
+    }
+    return VXG_OK;
+}
+
+/* The grid and the kind that a reader would find. */
+static vxg_info read_back(const nifti_2_header *header)
+{
+    vxg_file file = {0};
+    if (read_sizes(&file, header) == VXG_OK)
+        read_geometry(&file.info, header);
+    if (!vxg_kind_fits(file.info.kind, file.info.components))
+        file.info.kind = VXG_KIND_VECTOR;
+    return file.info;
+}
+
+/* The metadata may be another image's. It never moves a voxel, nor makes components another kind.
+ */
+static vxg_status describe_request(const write_request *request, nifti_2_header *header)
+{
+    const nifti_2_header usual = *header = describe(&request->info);
+    if (!request->metadata)
+        return VXG_OK;
+    TRY(nifti_apply_fields(request->metadata, header));
+    for (form_kind kind = QFORM; kind < FORM_KINDS; kind++)
+        TRY(apply_form_key(request, kind, header));
+    vxg_info wanted = read_back(&usual), found = read_back(header);
+    if (found.dimension != wanted.dimension ||
+        !is_same_form(form_of_grid(&wanted), form_of_grid(&found))) {
+        memcpy(header->pixdim, usual.pixdim, sizeof usual.pixdim);
+        describe_geometry(&request->info, header);
+    }
+    if (found.kind != wanted.kind) {
+        header->intent_code = usual.intent_code;
+        header->intent_p1 = usual.intent_p1;
+        memcpy(header->intent_name, usual.intent_name, sizeof usual.intent_name);
+    }
+    return VXG_OK;
+}
+
+static vxg_status check_nifti(const write_request *request)
+{
+    const vxg_info *info = &request->info;
+    if (request->compress && !ends_with(request->path, ".gz"))
+        return vxg_fail(VXG_ERROR_ARGUMENT, "a compressed NIfTI file's name ends in .gz");
+    for (int axis = 0; axis < 3; axis++)
+        if (fabs(info->direction[3][axis]) > 1e-6 || fabs(info->direction[axis][3]) > 1e-6 ||
+            info->direction[3][3] < 0)
+            return vxg_fail(VXG_ERROR_MISMATCH,
+                            "NIfTI cannot hold a fourth axis that is turned or reversed");
+    text extensions = {0};
+    vxg_status status = nifti_add_extensions(&extensions, request->metadata);
+    text_free(&extensions);
+    return status;
 }
 
 static output_packing packing_of(const char *path)
@@ -506,26 +725,36 @@ static deflate_levels levels_of(const write_request *request)
 }
 
 /* Version 1, which every program reads, unless the image needs version 2. */
-static vxg_status write_header(output *to, const write_request *request, const char *data_name,
-                               int64_t data_bytes)
+static vxg_status write_fields(output *to, const write_request *request, size_t extension_bytes)
 {
-    (void)data_name, (void)data_bytes;
-    nifti_2_header header = describe(&request->info);
+    nifti_2_header header;
+    TRY(describe_request(request, &header));
     bool is_single = is_single_file(request->path);
     TRY(output_pack(to, packing_of(request->path), levels_of(request)));
     if (fits_version_1(&request->info)) {
         nifti_1_header old = {.sizeof_hdr = sizeof old, .regular = 'r'};
         COPY_FIELDS(&old, &header);
-        old.vox_offset = is_single ? sizeof old + EXTENSION_FLAG_BYTES : 0;
+        old.vox_offset = is_single ? (float)(sizeof old + extension_bytes) : 0;
         memcpy(old.magic, is_single ? "n+1" : "ni1", sizeof old.magic);
-        TRY(output_write(to, &old, sizeof old));
-    } else {
-        header.vox_offset = is_single ? sizeof header + EXTENSION_FLAG_BYTES : 0;
-        memcpy(header.magic, is_single ? "n+2\0\r\n\x1a\n" : "ni2\0\r\n\x1a\n",
-               sizeof header.magic);
-        TRY(output_write(to, &header, sizeof header));
+        return output_write(to, &old, sizeof old);
     }
-    return output_write(to, (char[EXTENSION_FLAG_BYTES]){0}, EXTENSION_FLAG_BYTES);
+    header.vox_offset = is_single ? (int64_t)(sizeof header + extension_bytes) : 0;
+    memcpy(header.magic, is_single ? "n+2\0\r\n\x1a\n" : "ni2\0\r\n\x1a\n", sizeof header.magic);
+    return output_write(to, &header, sizeof header);
+}
+
+static vxg_status write_header(output *to, const write_request *request, const char *data_name,
+                               int64_t data_bytes)
+{
+    (void)data_name, (void)data_bytes;
+    text extensions = {0};
+    vxg_status status = nifti_add_extensions(&extensions, request->metadata);
+    if (status == VXG_OK)
+        status = write_fields(to, request, extensions.length);
+    if (status == VXG_OK)
+        status = output_write(to, extensions.characters, extensions.length);
+    text_free(&extensions);
+    return status;
 }
 
 /* ---- Pairs. The format fixes their names, so a file that is in the way is an error. ---- */
@@ -561,7 +790,7 @@ static vxg_status check_is_header(const char *path, bool *is_header)
     *is_header = stat(path, &facts) == 0 && facts.st_size == 0;
     if (*is_header || !path_is_regular(path))
         return VXG_OK;
-    vxg_status status = load_header(&(stored_voxels){0}, path, &(nifti_2_header){0});
+    vxg_status status = load_header(&(stored_voxels){0}, path, &(nifti_2_header){0}, NULL);
     *is_header = status == VXG_OK;
     return status == VXG_ERROR_MEMORY ? status : VXG_OK;
 }
@@ -604,6 +833,9 @@ static vxg_status lay_out_pair(const char *path, const char *real, file_layout *
 
 static vxg_status lay_out(const write_request *request, file_layout *layout)
 {
+    nifti_2_header header;
+    TRY(describe_request(request, &header));
+    layout->mirrors_vectors = holds_displacements(&header, &request->info);
     layout->write_header = write_header;
     layout->packing = packing_of(request->path);
     layout->is_planar = TYPES[type_of_whole_voxel(&request->info)].components == 1;

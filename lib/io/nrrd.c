@@ -2,9 +2,10 @@
 #include "io/format.h"
 
 #include "core/error.h"
-#include "core/number.h"
 #include "io/fields.h"
 #include "io/grid.h"
+#include "io/keys.h"
+#include "io/nrrd_metadata.h"
 #include "io/words.h"
 
 #include <inttypes.h>
@@ -28,25 +29,12 @@ static const type_names TYPES[] = {
     {0},
 };
 
-/* The first that fits is written. */
-static const struct {
-    const char *name;
-    vxg_component_kind kind;
-    int components;
-} KINDS[] = {{"complex", VXG_KIND_COMPLEX, 2},
-             {"RGB-color", VXG_KIND_COLOUR, 3},
-             {"RGBA-color", VXG_KIND_COLOUR, 4},
-             {"3-color", VXG_KIND_COLOUR, 3},
-             {"4-color", VXG_KIND_COLOUR, 4},
-             {"2D-symmetric-matrix", VXG_KIND_SYMMETRIC_TENSOR, 3},
-             {"3D-symmetric-matrix", VXG_KIND_SYMMETRIC_TENSOR, 6},
-             {0}};
-
 /* The file's axes: the image's, and at most one that holds the components. */
 typedef struct nrrd_axes {
     int count, components_axis;
-    vxg_component_kind kind;
-    int space; /* the length of the vectors, or 0 without a space */
+    const char *kind; /* of that axis, or NULL */
+    int space;        /* the length of the vectors, or 0 without a space */
+    bool mirrors[2];  /* whether its x and y run against LPS */
     int64_t size[MOST_AXES];
     bool has_step[MOST_AXES];
     double step[MOST_AXES][VXG_AXES];
@@ -70,7 +58,8 @@ static bool lists_files(const char *value)
 }
 
 /* An empty line ends the header, but for one that has no voxels after it. */
-static vxg_status read_fields(input *from, bool is_detached, field_list *fields)
+static vxg_status read_fields(input *from, bool is_detached, field_list *fields,
+                              vxg_metadata **metadata)
 {
     char *line = NULL;
     do
@@ -90,8 +79,12 @@ static vxg_status read_fields(input *from, bool is_detached, field_list *fields)
                        : VXG_OK;
         if (voxels_follow && fields_find(fields, "encoding") && fields_find(fields, "sizes"))
             return VXG_OK;
+        if (nrrd_is_key_line(line)) {
+            TRY(nrrd_read_key(line, metadata));
+            continue;
+        }
         char *colon = strchr(line, ':');
-        if (!colon || *line == '#' || colon[1] == '=')
+        if (!colon || *line == '#')
             continue;
         *colon = '\0';
         char *value = trim(colon + 1);
@@ -103,20 +96,6 @@ static vxg_status read_fields(input *from, bool is_detached, field_list *fields)
         if (names_data && lists_files(value))
             return VXG_OK;
     }
-}
-
-/* Reads "(x, y, z)", and gives what follows, or NULL. */
-static const char *parse_vector(const char *at, int length, double *vector)
-{
-    at = skip_blanks(at);
-    for (int i = 0; i < length; i++) {
-        number value = 0;
-        if (*at != (i ? ',' : '(') || !(at = number_parse(skip_blanks(at + 1), &value)))
-            return NULL;
-        vector[i] = (double)value;
-        at = skip_blanks(at);
-    }
-    return *at == ')' ? skip_blanks(at + 1) : NULL;
 }
 
 static vxg_status refuse_vectors(const field *found, int count, int length)
@@ -141,7 +120,7 @@ static vxg_status read_steps(const field_list *fields, nrrd_axes *axes)
     const char *at = found->value;
     for (int axis = 0; at && axis < axes->count; axis++) {
         const char *rest = after_prefix(at, "none");
-        at = rest ? skip_blanks(rest) : parse_vector(at, axes->space, axes->step[axis]);
+        at = rest ? skip_blanks(rest) : nrrd_parse_vector(at, axes->space, axes->step[axis]);
         axes->has_step[axis] = !rest && !isnan(axes->step[axis][0]);
     }
     return at && !*at ? VXG_OK : refuse_vectors(found, axes->count, axes->space);
@@ -170,9 +149,7 @@ static vxg_status read_axes(const field_list *fields, nrrd_axes *axes)
         bool is_known = kind && !is_one_of(kind, "none|???");
         if (is_known ? !is_one_of(kind, "domain|space|time") : has_steps)
             axes->components_axis = axes->has_step[axis] || count == 1 ? -1 : axis;
-        for (int i = 0; is_known && axes->components_axis == axis && KINDS[i].name; i++)
-            if (same_word(kind, KINDS[i].name) && axes->size[axis] == KINDS[i].components)
-                axes->kind = KINDS[i].kind;
+        axes->kind = axes->components_axis == axis ? kind : NULL;
     }
     if (axes->components_axis < 0 && count > VXG_AXES)
         return vxg_fail(VXG_ERROR_IO, "the dimension is 5, and no axis holds components");
@@ -219,7 +196,7 @@ static vxg_status read_plain_axes(const field_list *fields, const nrrd_axes *axe
 }
 
 /* Axes without a step, such as time, take the directions that the space leaves free. */
-static vxg_status read_space(const field_list *fields, const nrrd_axes *axes, vxg_info *info)
+static vxg_status read_space(const field_list *fields, nrrd_axes *axes, vxg_info *info)
 {
     double scales[MOST_AXES];
     read_units(fields, "space units|spaceunits", scales);
@@ -241,7 +218,7 @@ static vxg_status read_space(const field_list *fields, const nrrd_axes *axes, vx
         grid_set_normal(info);
     }
     const field *origin = fields_find(fields, "space origin|spaceorigin");
-    if (origin && !parse_vector(origin->value, axes->space, info->origin))
+    if (origin && !nrrd_parse_vector(origin->value, axes->space, info->origin))
         return refuse_vectors(origin, 1, axes->space);
     for (int row = 0; origin && row < axes->space; row++)
         info->origin[row] = isnan(info->origin[row]) ? 0 : info->origin[row] * scales[row];
@@ -250,18 +227,18 @@ static vxg_status read_space(const field_list *fields, const nrrd_axes *axes, vx
     bool is_ras = after_prefix(space, "right") || after_prefix(space, "RAS");
     bool is_las = after_prefix(space, "left-anterior") || after_prefix(space, "left anterior") ||
                   after_prefix(space, "LAS");
-    if (spatial > 0 || origin)
-        grid_mirror(info, is_ras, is_ras || is_las);
+    axes->mirrors[0] = (spatial > 0 || origin) && is_ras;
+    axes->mirrors[1] = (spatial > 0 || origin) && (is_ras || is_las);
+    grid_mirror(info, axes->mirrors[0], axes->mirrors[1]);
     return VXG_OK;
 }
 
-static vxg_status read_grid(const field_list *fields, const nrrd_axes *axes, vxg_file *file)
+static vxg_status read_grid(const field_list *fields, nrrd_axes *axes, vxg_file *file)
 {
     vxg_info *info = &file->info;
     grid_reset(info, axes->count - (axes->components_axis >= 0));
     if (axes->components_axis >= 0) {
         info->components = axes->size[axes->components_axis];
-        info->kind = axes->kind;
         file->stored.plane_axes = axes->components_axis;
     }
     TRY(read_plain_axes(fields, axes, info));
@@ -280,11 +257,13 @@ static vxg_status read_encoding(const field_list *fields, vxg_file *file)
         return vxg_fail(VXG_ERROR_IO, "the type \"%.40s\" is no pixel type", type);
     if (is_one_of(encoding, "gzip|gz"))
         stored->encoding = STORED_DEFLATED;
+    else if (is_one_of(encoding, "bzip2|bz2"))
+        stored->encoding = STORED_BZIP2;
     else if (is_one_of(encoding, "text|txt|ascii"))
         stored->encoding = STORED_TEXT;
     else if (!same_word(encoding, "raw"))
         return vxg_fail(VXG_ERROR_UNSUPPORTED,
-                        "the encoding \"%.40s\" is none of raw, gzip and text", encoding);
+                        "the encoding \"%.40s\" is none of raw, gzip, bzip2 and text", encoding);
     const char *endian = fields_text(fields, "endian");
     bool has_order = stored->encoding != STORED_TEXT && vxg_type_size(file->info.type) > 1;
     if (has_order && !is_one_of(endian, "little|big"))
@@ -321,10 +300,12 @@ static vxg_status interpret(vxg_file *file, input *from, field_list *fields)
 {
     nrrd_axes axes = {0};
     bool is_detached = ends_with(file->path, ".nhdr");
-    TRY(read_fields(from, is_detached, fields));
+    TRY(read_fields(from, is_detached, fields, &file->metadata));
     TRY(read_axes(fields, &axes));
     TRY(read_grid(fields, &axes, file));
     TRY(read_encoding(fields, file));
+    TRY(nrrd_read_kind(axes.kind, &file->info, &file->metadata));
+    TRY(nrrd_read_fields(fields, axes.space, axes.mirrors, &file->info, &file->metadata));
     const field *data = fields_find(fields, "data file|datafile");
     if (data)
         return find_data(file, from, &axes, data->value);
@@ -344,21 +325,6 @@ static vxg_status read_header(vxg_file *file, input *from)
 
 /* ---- Writing ---- */
 
-static void add_vector(text *to, int length, const double *vector)
-{
-    for (int i = 0; i < length; i++)
-        text_printf(to, "%s%s", i ? "," : " (", number_format(vector[i] + 0.0).text);
-    text_add(to, ")");
-}
-
-static const char *name_of_kind(const vxg_info *info)
-{
-    for (int i = 0; KINDS[i].name; i++)
-        if (KINDS[i].kind == info->kind && KINDS[i].components == info->components)
-            return KINDS[i].name;
-    return "vector";
-}
-
 static vxg_status write_header(output *to, const write_request *request, const char *data_name,
                                int64_t data_bytes)
 {
@@ -367,8 +333,8 @@ static vxg_status write_header(output *to, const write_request *request, const c
     int n = info->dimension;
     bool is_vector = info->components > 1;
     text header = {0};
-    text_printf(&header, "NRRD0004\ntype: %s\ndimension: %d\n", name_of_type(TYPES, info->type),
-                n + is_vector);
+    text_printf(&header, "NRRD000%d\ntype: %s\ndimension: %d\n", nrrd_version(request->metadata),
+                name_of_type(TYPES, info->type), n + is_vector);
     if (n == 3)
         text_add(&header, "space: left-posterior-superior\nsizes:");
     else
@@ -380,17 +346,29 @@ static vxg_status write_header(output *to, const write_request *request, const c
         double step[VXG_AXES];
         for (int row = 0; row < n; row++)
             step[row] = info->direction[row][axis] * info->spacing[axis];
-        add_vector(&header, n, step);
+        nrrd_add_vector(&header, n, step);
     }
-    text_printf(&header, "\nkinds:%s%s", is_vector ? " " : "", is_vector ? name_of_kind(info) : "");
+    text_printf(&header, "\nkinds:%s%s", is_vector ? " " : "",
+                is_vector ? nrrd_kind_name(info, request->metadata) : "");
     for (int axis = 0; axis < n; axis++)
         text_add(&header, " domain");
     text_printf(&header,
                 "\nendian: %s\nencoding: %s\nspace origin:", HOST_IS_BIG_ENDIAN ? "big" : "little",
                 request->compress ? "gzip" : "raw");
-    add_vector(&header, n, info->origin);
-    text_printf(&header, "\n%s%s\n", data_name ? "data file: " : "", data_name ? data_name : "");
-    return output_take_text(to, &header);
+    nrrd_add_vector(&header, n, info->origin);
+    text_add(&header, "\n");
+    vxg_status status = nrrd_add_metadata(&header, info, request->metadata);
+    text_printf(&header, "%s%s\n", data_name ? "data file: " : "", data_name ? data_name : "");
+    if (status == VXG_OK)
+        return output_take_text(to, &header);
+    text_free(&header);
+    return status;
+}
+
+static vxg_status check_nrrd(const write_request *request)
+{
+    text lines = {0};
+    return keys_check_lines(&lines, nrrd_add_metadata(&lines, &request->info, request->metadata));
 }
 
 static vxg_status lay_out(const write_request *request, file_layout *layout)
@@ -402,4 +380,5 @@ static vxg_status lay_out(const write_request *request, file_layout *layout)
     return layout_detach(layout, request->path, request->compress ? ".raw.gz" : ".raw");
 }
 
-const file_format nrrd_format = {.read_header = read_header, .lay_out = lay_out};
+const file_format nrrd_format = {
+    .read_header = read_header, .check_write = check_nrrd, .lay_out = lay_out};

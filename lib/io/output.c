@@ -174,6 +174,19 @@ vxg_status output_open_scratch(const char *path, output **to)
     return (*to)->target ? create_temporary(*to, true) : vxg_last_status();
 }
 
+output *output_try_temporary(void)
+{
+    const char *folder = secure_getenv("TMPDIR");
+    char *path = path_printf("%s/decoded", folder && *folder ? folder : "/var/tmp");
+    output *file = NULL;
+    vxg_status status = path ? output_open_scratch(path, &file) : VXG_ERROR_MEMORY;
+    free(path);
+    if (status == VXG_OK)
+        return file;
+    output_free(file);
+    return NULL;
+}
+
 vxg_status output_open_named(const char *path, const char *temporary, output **to)
 {
     TRY(allocate(path, to));

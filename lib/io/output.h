@@ -23,6 +23,8 @@ vxg_status output_open_scratch(const char *path, output **to);
 vxg_status output_open_named(const char *path, const char *temporary, output **to);
 /* Another process's temporary file, which output_share has named. */
 vxg_status output_join(const char *path, const char *temporary, output **to);
+/* A nameless file in $TMPDIR or /var/tmp, or NULL if none can be made. */
+output *output_try_temporary(void);
 /* Gives the file its final size and a name, which lasts as long as `to`. */
 vxg_status output_share(output *to, int64_t size, const char **temporary);
 /* Nothing is written after this. A file that was joined is flushed. */

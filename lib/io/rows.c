@@ -2,8 +2,6 @@
 
 #include "core/error.h"
 
-#include <stdlib.h>
-
 unsigned char *row_place(const row_target *rows, int64_t y)
 {
     if (y < rows->first || y >= rows->end || !rows->voxels)
@@ -28,15 +26,13 @@ vxg_status row_store(const row_target *rows, int64_t y)
 /* Without room for the file, each piece is decoded from the top. */
 static void try_decoding_to_file(vxg_file *file, row_decoder *decode, row_target rows)
 {
-    const char *folder = secure_getenv("TMPDIR");
-    char *path = path_printf("%s/rows", folder && *folder ? folder : "/var/tmp");
     rows.first = 0;
     rows.end = file->info.size[1];
-    if (path && output_open_scratch(path, &rows.file) == VXG_OK && decode(file, &rows) == VXG_OK)
+    rows.file = output_try_temporary();
+    if (rows.file && decode(file, &rows) == VXG_OK)
         file->decoded_rows = rows.file;
     else
         output_free(rows.file);
-    free(path);
 }
 
 vxg_status rows_read(vxg_file *file, row_decoder *decode, int64_t first, int64_t count,

@@ -37,6 +37,16 @@ float half_to_float(uint16_t bits)
     return bits >> 15 ? -size : size;
 }
 
+void negate_samples(void *samples, vxg_type type, int64_t count, int64_t step)
+{
+    for (int64_t i = 0; i < count; i++) {
+        if (type == VXG_F32)
+            ((float *)samples)[i * step] *= -1;
+        else
+            ((double *)samples)[i * step] *= -1;
+    }
+}
+
 void rescale_samples(void *to, vxg_type to_type, const void *from, vxg_type from_type,
                      int64_t count, rescaling by)
 {

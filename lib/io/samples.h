@@ -25,6 +25,8 @@ static inline int tensor_rows(const vxg_info *info)
 int64_t component_of_plane(const vxg_info *info, int64_t plane);
 float half_to_float(uint16_t bits);
 void swap_bytes(void *samples, size_t size, int64_t count);
+/* Of f32 or f64. */
+void negate_samples(void *samples, vxg_type type, int64_t count, int64_t step);
 /* Results beyond an integer type saturate. The two runs do not overlap. */
 void rescale_samples(void *to, vxg_type to_type, const void *from, vxg_type from_type,
                      int64_t count, rescaling by);

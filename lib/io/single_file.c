@@ -174,6 +174,8 @@ static vxg_status write_slices(void *state, int64_t first, int64_t count, const 
             const char *from =
                 (const char *)voxels + done * planes + component_of_plane(info, plane) * size;
             copy_samples((size_t)size, self->block, 1, from, planes, samples);
+            if (self->layout.mirrors_vectors && plane < 2)
+                negate_samples(self->block, info->type, samples, 1);
             if (swaps)
                 swap_bytes(self->block, (size_t)size, samples);
             TRY(put(self, plane * plane_bytes + offset + done, self->block, samples * size));

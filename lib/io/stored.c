@@ -5,6 +5,7 @@
 #include "core/info.h"
 #include "core/number.h"
 #include "core/region.h"
+#include "io/bzip2.h"
 #include "io/pattern.h"
 #include "io/words.h"
 
@@ -102,6 +103,8 @@ static vxg_status enter_stream(const stored_voxels *stored, input *from)
 {
     if (stored->encoding == STORED_DEFLATED)
         TRY(input_inflate(from, stored->skipped_bytes + part_bytes(stored)));
+    if (stored->encoding == STORED_BZIP2)
+        TRY(input_start_bzip2(from));
     if (stored->skipped_bytes != STORED_AT_END)
         return input_skip(from, stored->skipped_bytes);
     int64_t held = input_file_size(from) - input_position(from);
@@ -109,16 +112,26 @@ static vxg_status enter_stream(const stored_voxels *stored, input *from)
                                      : input_skip(from, held - part_bytes(stored));
 }
 
+static bool read_last_bytes(const char *path, unsigned char *bytes, int64_t count)
+{
+    input *from = input_open(path);
+    bool read = from && input_file_size(from) >= count &&
+                input_skip(from, input_file_size(from) - count) == VXG_OK &&
+                input_read(from, bytes, (size_t)count) == VXG_OK;
+    input_close(from);
+    return read;
+}
+
 /* A gzip stream ends with its inflated size, modulo 2^32. */
 static bool gzip_size_agrees(const char *path, int64_t promised)
 {
-    input *from = input_open(path);
     unsigned char end[4];
-    bool read = from && input_file_size(from) >= 4 &&
-                input_skip(from, input_file_size(from) - 4) == VXG_OK &&
-                input_read(from, end, 4) == VXG_OK;
-    input_close(from);
-    return read && little_endian_u32(end) == (uint32_t)promised;
+    return read_last_bytes(path, end, sizeof end) && little_endian_u32(end) == (uint32_t)promised;
+}
+
+static bool is_small(int64_t promised, int64_t held)
+{
+    return promised / TRUSTED_RATIO <= held || promised <= TRUSTED_BYTES;
 }
 
 /* A stream is inflated once on trial, unless something vouches for its length. */
@@ -131,12 +144,23 @@ static vxg_status check_deflated(const stored_voxels *stored, const char *path, 
                         "the file is truncated: %" PRId64
                         " compressed bytes cannot hold the %" PRId64 " that the header calls for",
                         held, promised);
-    bool is_small = promised / TRUSTED_RATIO <= held || promised <= TRUSTED_BYTES;
     bool is_whole = stored->compressed_bytes > 0 && stored->compressed_bytes <= held;
-    if ((is_whole && is_small) || gzip_size_agrees(path, promised))
+    if ((is_whole && is_small(promised, held)) || gzip_size_agrees(path, promised))
         return VXG_OK;
     TRY(enter_stream(stored, from));
     TRY(input_skip(from, part_bytes(stored)));
+    return input_finish(from);
+}
+
+static vxg_status check_bzip2(const stored_voxels *stored, const char *path, input *from)
+{
+    int64_t held = input_file_size(from) - input_position(from);
+    TRY(input_start_bzip2(from));
+    unsigned char end[BZIP2_END_BYTES];
+    int64_t promised = stored->skipped_bytes + part_bytes(stored);
+    if (is_small(promised, held) && read_last_bytes(path, end, sizeof end) && bzip2_is_end(end))
+        return VXG_OK;
+    TRY(input_skip(from, promised));
     return input_finish(from);
 }
 
@@ -145,6 +169,8 @@ static vxg_status check_part(const stored_voxels *stored, const char *path, inpu
     TRY(skip_to_stream(stored, from));
     if (stored->encoding == STORED_DEFLATED)
         return check_deflated(stored, path, from);
+    if (stored->encoding == STORED_BZIP2)
+        return check_bzip2(stored, path, from);
     TRY(enter_stream(stored, from));
     int64_t held = input_file_size(from) - input_position(from);
     int64_t least =

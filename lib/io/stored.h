@@ -6,7 +6,12 @@
 #include "io/path.h"
 #include "io/samples.h"
 
-typedef enum stored_encoding { STORED_RAW, STORED_DEFLATED, STORED_TEXT } stored_encoding;
+typedef enum stored_encoding {
+    STORED_RAW,
+    STORED_DEFLATED,
+    STORED_BZIP2,
+    STORED_TEXT
+} stored_encoding;
 
 enum { STORED_AT_END = -1 };
 

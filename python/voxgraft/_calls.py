@@ -59,7 +59,7 @@ class Run:
 
     def __init__(self, last: Call) -> None:
         self.call, self.pipeline = last, PipelineHandle(last.device)
-        self.sources: dict[tuple[Voxels, bytes], int] = {}
+        self.sources: dict[tuple[Voxels, object], int] = {}
         self.steps: dict[Voxels, tuple[Call, int]] = {}  # the lazy images
         self.taken: list[c.Handle] = []  # voxels that have an image already
         self.last = self._add(last)
@@ -81,7 +81,7 @@ class Run:
             if voxels not in self.steps:
                 self.steps[voxels] = call, self._add(call)
             return self.steps[voxels][1]
-        key = voxels, bytes(image._info)
+        key = voxels, image._view  # which may have another grid or other metadata
         if key not in self.sources:
             self.taken.append(image._current())
             self.sources[key] = c.add_image(self.pipeline, self.taken[-1])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from numbers import Number
 from typing import Any
@@ -97,6 +97,7 @@ def asimage(
     spacing: ArrayLike | None = None,
     origin: ArrayLike | None = None,
     direction: ArrayLike | None = None,
+    metadata: Mapping[str, str] | None = None,
 ) -> _image.Image:
     """Wraps an array or a vtkImageData, or gives an image another grid, without a copy.
 
@@ -104,6 +105,7 @@ def asimage(
     `kind` says what the components are: "vector", "complex", "colour" or "symmetric_tensor".
     The image follows the array's changes. If that is not contiguous in C's order, each use copies
     it, and the image is read-only. An image of SimpleITK's is copied once, with its grid.
+    `metadata` replaces the image's own, which stays only if the grid does.
     """
     given = {"spacing": spacing, "origin": origin, "direction": direction}
     grid = {name: values for name, values in given.items() if values is not None}
@@ -117,6 +119,8 @@ def asimage(
         grid = {**_vtk.geometry_of(array), **grid}
     elif _simpleitk.is_simpleitk_image(array):
         image = asimage(_simpleitk.voxels_of(array), vector=True)
+        if metadata is None and not grid:
+            metadata = _simpleitk.metadata_of(array) or None
         grid = {**_simpleitk.geometry_of(array), **grid}
     else:
         if not is_followed(array):
@@ -124,7 +128,8 @@ def asimage(
         owner = owner_of(array, vector)
         image = _image.Image._of(owner.handle, owner.device, owner)
     image = _with_kind(image, kind) if kind and kind != image.kind else image
-    return _with_grid(image, grid) if grid else image
+    image = _with_grid(image, grid) if grid else image
+    return image if metadata is None else image._with_metadata(metadata)
 
 
 def wrap_like(array: Any, like: c.Info | None) -> _image.Image:

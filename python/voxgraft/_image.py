@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import tempfile
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, Union
@@ -10,7 +11,7 @@ from typing import Any, Protocol, Union
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _calls, _conversion
+from . import _calls, _conversion, _metadata
 from . import _library as c
 from ._descriptors import Descriptor
 from ._device import Device, device
@@ -62,10 +63,23 @@ class Image(Operand, Exporter):
 
     def _on_grid(self, info: c.Info) -> Image:
         handle = self._voxels.computed()
-        view = c.Handle(c.image_with_info(handle, info), c.image_unref)
+        view = c.Handle(c.image_with_info(self._computed(), info), c.image_unref)
         image = Image(self._voxels, c.image_info(view).contents, self._device)
         image._view = handle, view
         return image
+
+    def _with_metadata(self, entries: Mapping[str, str]) -> Image:
+        image = Image(self._voxels, self._info, self._device)
+        image._view = self._voxels.computed(), _metadata.view_with(self._computed(), entries)
+        return image
+
+    @property
+    def metadata(self) -> Mapping[str, str]:
+        """Read-only: `asimage(image, metadata=)` gives an image with other metadata."""
+        if call := self._voxels.call:
+            run = _calls.Run(call)
+            return _metadata.of_output(run.last, 0)
+        return _metadata.of_image(self._computed())
 
     @property
     def device(self) -> Device:
@@ -100,7 +114,7 @@ class Image(Operand, Exporter):
         if self._view is None:
             return handle
         if self._view[0] is not handle:
-            self._view = handle, c.Handle(c.image_with_info(handle, self._info), c.image_unref)
+            self._view = handle, _metadata.view_like(handle, self._view[1])
         return self._view[1]
 
     def _current(self) -> c.Handle:
@@ -154,6 +168,7 @@ class Image(Operand, Exporter):
 
     def __reduce__(self) -> tuple[Any, ...]:
         grid = {"spacing": self.spacing, "origin": self.origin, "direction": self.direction}
+        grid["metadata"] = dict(self.metadata) or None
         vector = len(self.shape) > self.dimension
         wrap = partial(_conversion.asimage, vector=vector, kind=self.kind, **grid)  # type: ignore[arg-type]
         return wrap, (np.array(self),)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
 
 from . import _library as c
+from . import _metadata
 from ._calls import copy_of
 from ._conversion import check_writes_arrive, has_grid, is_followed, wrap_like
 from ._descriptors import read_descriptor
@@ -255,6 +256,11 @@ class Filter(Operand):
         if bound is not None:  # most loops drop it, so it is copied only when it has to be
             _in_bound_arrays.add(result._voxels)
         return result
+
+    @property
+    def metadata(self) -> Mapping[str, str]:
+        """That which its output will have."""
+        return _metadata.of_output(self._pointer, self._output)
 
     def _describe(self) -> c.Info:
         return self.pipeline._handle.output_info(self._pointer, self._output)

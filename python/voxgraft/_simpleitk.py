@@ -21,3 +21,9 @@ def voxels_of(image: Any) -> NDArray[Any]:
 def geometry_of(image: Any) -> dict[str, ArrayLike]:
     spacing, origin, direction = image.GetSpacing(), image.GetOrigin(), image.GetDirection()
     return {"spacing": spacing, "origin": origin, "direction": direction}
+
+
+def metadata_of(image: Any) -> dict[str, str]:
+    """DICOM pads some values with a null character."""
+    keys = filter(None, image.GetMetaDataKeys())
+    return {key: image.GetMetaData(key).partition("\0")[0] for key in keys}

@@ -14,6 +14,9 @@ static const char *const texts[] = {
     "read in.mha ! binary_threshold 100 ! connected_component",
     "read in.mha ! resample output_spacing=0.8 interpolator=bspline ! write out.vtk , read in.mha",
     "read in.mha ! crop 0,0,4 ! add 1 name=a ! write out.mhd , @a ! write out%d.nhdr , @a",
+    "read in.mha name=a ! set_metadata k value=v ! set_metadata srow_x value=1 ! write out.nrrd , "
+    "@a ! set_metadata b value=c ! copy_metadata in1=@a ! set_metadata d value=e ! remove_metadata "
+    "b",
     "read in.mha ! flip 1,0,1 name=a ! preview out.npy size=4 , @a",
     "read in.mha ! change_information output_origin=-4,-3,0 ! fdk geometry=orbit:views=6 size=4",
 };

@@ -26,6 +26,9 @@ static const char *const written_by_others[] = {
     "line skip: 0\nbyte skip: 1\ndata file: part%d 0 1 1 2\n",
     "x.nrrd\nNRRD0004\ntype: uchar\ndimension: 2\nsizes: 2 2\nencoding: raw\n"
     "data file: LIST\npart0\npart1\n",
+    "x.nrrd\nNRRD0005\ntype: uchar\ndimension: 2\nsizes: 3 1\nkinds: list domain\nspace: RAS\n"
+    "space origin: (0,0,0)\nmeasurement frame: (0,1,0) (1,0,0) (0,0,1)\nencoding: bzip2\n"
+    "content: c\nDWMRI_b-value:=1\\n\n\nBZh91AY&SY",
     "x.vtk\n# vtk DataFile Version 3.0\nt\nASCII\nDATASET STRUCTURED_POINTS\nDIMENSIONS 3 2 2\n"
     "CELL_DATA 2\nFIELD f 1\nv 1 2 int\n1 2\n",
     "x.dcm\n"};
@@ -68,8 +71,18 @@ static void add_tiff_seeds(void)
     }
 }
 
+static vxg_metadata *some_metadata(void)
+{
+    vxg_metadata *metadata = NULL;
+    vxg_metadata_set(&metadata, "nifti_extension0_code6", "text");
+    vxg_metadata_set(&metadata, "nifti_extension1_code4_base64", "AAEC");
+    vxg_metadata_set(&metadata, "nifti_sform_code", "4");
+    return metadata;
+}
+
 static void add_seeds(void)
 {
+    vxg_metadata *metadata = some_metadata();
     put_file("part0", "01234567", 8);
     put_file("part1", "89abcdef", 8);
     for (size_t i = 0; i < sizeof written_by_others / sizeof *written_by_others; i++)
@@ -82,10 +95,12 @@ static void add_seeds(void)
                                  .dimension = 3, .size = {3, 2, 2});
         char head[16];
         snprintf(head, sizeof head, "%s\n", name);
-        if (vxg_file_write(name, &info, (float[12]){1, 2}, i & 1 ? VXG_WRITE_COMPRESSED : 0) ==
-            VXG_OK)
+        vxg_write_options options = VXG_WRITE_OPTIONS(.flags = i & 1 ? VXG_WRITE_COMPRESSED : 0,
+                                                      .metadata = i & 2 ? metadata : NULL);
+        if (vxg_file_write_with(name, &info, (float[12]){1, 2}, &options) == VXG_OK)
             add_seed(head, name);
     }
+    vxg_metadata_unref(metadata);
 }
 
 static void read_voxels(vxg_file *file)

@@ -4,12 +4,14 @@ tests_io_suite_CPPFLAGS = $(TEST_CPPFLAGS) $(FORMAT_CFLAGS) \
 	-DMODULE_FOLDER='"$(abs_builddir)/.libs"'
 tests_io_suite_LDADD = $(TEST_LDADD)
 tests_io_suite_SOURCES = \
+	tests/io/bzip2_test.c \
 	tests/io/deflate_test.c \
 	tests/io/dicom_test.c \
 	tests/io/filters_test.c \
 	tests/io/fixture.c tests/io/fixture.h \
 	tests/io/hdf5_test.c \
 	tests/io/headers_test.c \
+	tests/io/metadata_test.c \
 	tests/io/nifti_test.c \
 	tests/io/permissions_test.c \
 	tests/io/pictures_test.c \
@@ -19,6 +21,9 @@ tests_io_suite_SOURCES = \
 	tests/io/series_test.c \
 	tests/io/transform_test.c \
 	tests/io/two_files_test.c
+
+TESTS += tests/io/nibabel_test.py
+EXTRA_DIST += tests/io/nibabel_test.py
 
 TESTS += tests/io/tifffile_test.py
 EXTRA_DIST += tests/io/microscopy.py tests/io/tifffile_test.py

@@ -78,7 +78,7 @@ START_TEST(converts_to_millimetres_and_seconds)
     ck_assert_double_eq_tol(info.spacing[3], 0.003, 1e-12);
 }
 
-START_TEST(rescales_unless_it_is_analyze)
+START_TEST(rescales_nifti_and_analyze)
 {
     picture image = make_picture(VXG_I16, 3, 2);
     save("a.nii", image, 0);
@@ -88,7 +88,7 @@ START_TEST(rescales_unless_it_is_analyze)
     for (int i = 0; i < vxg_info_samples(&image.info); i++)
         ck_assert(((float *)got.voxels)[i] == ((int16_t *)image.voxels)[i] * 0.5 + 10);
     PATCH(MAGIC, int32_t, 0);
-    assert_same_voxels(load("a.nii"), image);
+    assert_same_voxels(load("a.nii"), got);
 }
 
 START_TEST(turns_displacements_into_lps)
@@ -123,7 +123,7 @@ TESTS(nifti)
     ADD_IF(HAVE_NIFTI, the_qform_alone_holds_a_mirrored_grid, 1);
     ADD_IF(HAVE_NIFTI, keeps_shear, 1);
     ADD_IF(HAVE_NIFTI, converts_to_millimetres_and_seconds, 1);
-    ADD_IF(HAVE_NIFTI, rescales_unless_it_is_analyze, 1);
+    ADD_IF(HAVE_NIFTI, rescales_nifti_and_analyze, 1);
     ADD_IF(HAVE_NIFTI, turns_displacements_into_lps, 1);
     ADD_IF(HAVE_NIFTI, writes_version_2_for_a_long_axis, 1);
 }

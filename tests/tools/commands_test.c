@@ -67,7 +67,8 @@ START_TEST(info_gives_the_grid)
     ck_assert_str_eq(voxgraft(0, "info --json a.mha"),
                      "{\"type\": \"i16\", \"components\": 2, \"dimension\": 2, \"size\": [1, 2], "
                      "\"spacing\": [0.7, 3], \"origin\": [-1.5, 2], \"direction\": [0, -1, 1, 0], "
-                     "\"minimum\": -1024, \"maximum\": 3071, \"kind\": \"vector\"}\n");
+                     "\"minimum\": -1024, \"maximum\": 3071, \"kind\": \"vector\", "
+                     "\"metadata\": {}}\n");
     assert_holds(voxgraft(0, "info a.mha"), "spacing     0.7 3\n");
 }
 END_TEST
@@ -82,6 +83,26 @@ START_TEST(info_gives_an_exact_range)
                  "\"minimum\": -1e999, \"maximum\": 0.30000000000000004,");
     write_row("void.mha", VXG_F32, 1, (float[]){NAN});
     assert_holds(voxgraft(0, "info --json void.mha"), "\"minimum\": null, \"maximum\": null,");
+}
+END_TEST
+
+START_TEST(info_prints_metadata_as_text)
+{
+    put_text("a.nrrd", "NRRD0004\ntype: uchar\ndimension: 1\nsizes: 1\nencoding: raw\n"
+                       "a\":=1\\n\x1b[0m\nunit:=\xb5m\n\nx");
+    assert_holds(voxgraft(0, "info --json a.nrrd"),
+                 "\"metadata\": {\"a\\\"\": \"1\\n\\u001B[0m\", \"unit\": \"\xc2\xb5m\"}}\n");
+    assert_holds(voxgraft(0, "info a.nrrd"), "metadata    a\" = 1\\n\\x1b[0m\n");
+}
+END_TEST
+
+START_TEST(info_takes_the_parameters_of_read)
+{
+    put_text("a=b.bin", "\1\2\3\4\5\6");
+    const char *found = voxgraft(0, "info size=2,2 a=b.bin pixel_type=u8 header_size=-1 --json");
+    assert_holds(found, "\"size\": [2, 2]");
+    assert_holds(found, "\"minimum\": 3, \"maximum\": 6");
+    assert_holds(voxgraft(2, "info a=b.bin sise=2"), "size");
 }
 END_TEST
 
@@ -108,6 +129,8 @@ TESTS(commands)
     ADD(lists_devices);
     ADD(info_gives_the_grid);
     ADD(info_gives_an_exact_range);
+    ADD(info_prints_metadata_as_text);
+    ADD(info_takes_the_parameters_of_read);
     ADD(info_goes_on_after_a_bad_file);
     ADD(lost_output_is_a_failure);
 }
