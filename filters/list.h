@@ -62,6 +62,7 @@ FILTER(zero_flux_neumann_pad)
 FILTER(preview)
 FILTER(read)
 FILTER(write)
+FILTER(write_transform)
 
 /* labels */
 FILTER(binary_fillhole)

@@ -57,6 +57,10 @@ static const vxg_parameter parameters[] = {
      .kind = VXG_REAL,
      .flags = VXG_OPTIONAL | VXG_LIST,
      .help = "in place of the file's: the matrix, row by row"},
+    {.name = "dataset",
+     .kind = VXG_TEXT,
+     .flags = VXG_OPTIONAL,
+     .help = "in an HDF5 file with several arrays: the path of one, such as exchange/data"},
     {0},
 };
 
@@ -80,6 +84,7 @@ static vxg_status open_file(vxg_job *job, vxg_file **file)
     vxg_file_options options = VXG_FILE_OPTIONS(.series = vxg_job_text(job, "series"),
                                                 .raw_offset = integer_or(job, "header_size", 0),
                                                 .raw_big_endian = integer_or(job, "big_endian", 0));
+    options.dataset = vxg_job_text(job, "dataset");
     if (describes_raw_file(job)) {
         if (!raw.type || raw.dimension < 1 || raw.dimension > VXG_AXES)
             return vxg_fail(VXG_ERROR_ARGUMENT,

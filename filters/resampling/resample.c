@@ -129,7 +129,7 @@ const vxg_filter_type resample_filter = {
     .dimensions = VXG_BIT(1) | VXG_BIT(2) | VXG_BIT(3),
     .parameters = PARAMETERS(
         {"transform", VXG_OBJECT, VXG_OPTIONAL, .object_type = &vxg_transform_type,
-         .help = "Maps the output's points to the input's: a .tfm file, or @filter."},
+         .help = "Maps the output's points to the input's: a file, or @filter."},
         INTERPOLATOR, OUTPUT_SIZE("size"), OUTPUT_GEOMETRY,
         {"default_pixel_value", VXG_REAL, 0, "0", .help = "The value outside the input."},
         {"use_nearest_neighbor_extrapolator", VXG_BOOLEAN, 0, "0",

@@ -66,7 +66,7 @@ static vxg_status invert(vxg_job *job)
 
 GIVES_TRANSFORM(invert_transform, invert, .help = "The inverse of a linear transform.",
                 .parameters = PARAMETERS({"transform", VXG_OBJECT,
-                                          .help = "A .tfm file, or @filter.",
+                                          .help = "A transform file, or @filter.",
                                           .object_type = &vxg_transform_type}),
                 .example = "transform=@turn" TURN);
 

@@ -145,7 +145,10 @@ static vxg_status set_path(rig *self, span name)
     snprintf(self->path, sizeof self->path, "%s/%.*s", tried->folder, name.length, name.start);
     remove(self->path);
     TRY(vxg_set_text(self->filter, "path", self->path));
-    if (tried->filter->inputs > 0)
+    const vxg_filter_type *type = tried->filter;
+    bool gives_results =
+        type->outputs > 0 || type->measurements || type->objects || type->flags & VXG_MAKES_TABLE;
+    if (type->inputs > 0 || !gives_results) /* so it writes the file */
         return VXG_OK;
     vxg_image *content = trial_make_input(tried, 0);
     vxg_status status = content ? vxg_file_write(self->path, vxg_image_info(content),

@@ -19,12 +19,15 @@ lib_libengine_la_SOURCES += \
 	lib/io/format.h lib/io/formats.c \
 	lib/io/grid.c lib/io/grid.h \
 	lib/io/hdf5/file.c lib/io/hdf5/file.h lib/io/hdf5/module.h \
+	lib/io/hdf5/image.c lib/io/hdf5/image.h lib/io/hdf5/image_write.c \
 	lib/io/input.c lib/io/input.h \
 	lib/io/json.c lib/io/json.h \
 	lib/io/keys.c lib/io/keys.h \
 	lib/io/locks.c lib/io/locks.h \
 	lib/io/metaimage.c \
+	lib/io/mgh.c \
 	lib/io/modules.c lib/io/modules.h \
+	lib/io/mrc.c \
 	lib/io/npy.c \
 	lib/io/nrrd.c lib/io/nrrd_metadata.c lib/io/nrrd_metadata.h \
 	lib/io/output.c lib/io/output.h \
@@ -71,7 +74,7 @@ pkglib_LTLIBRARIES =
 
 if HAVE_HDF5
 pkglib_LTLIBRARIES += voxgraft-hdf5.la
-voxgraft_hdf5_la_SOURCES = lib/io/hdf5/module.c
+voxgraft_hdf5_la_SOURCES = lib/io/hdf5/driver.c lib/io/hdf5/driver.h lib/io/hdf5/module.c
 voxgraft_hdf5_la_CPPFLAGS = $(ENGINE_CPPFLAGS) $(HDF5_CFLAGS)
 voxgraft_hdf5_la_CFLAGS = $(LIBRARY_CFLAGS)
 voxgraft_hdf5_la_LIBADD = $(HDF5_LIBS)

@@ -118,6 +118,8 @@ static vxg_status choose_format(vxg_file *file)
     file->format = is_series      ? &series_format
                    : options->raw ? &raw_format
                                   : format_for_reading(file->path);
+    if (file->format && options->dataset && !is_series && file->format != &hdf5_format)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "a dataset can be picked only from an HDF5 file");
     return file->format ? VXG_OK : vxg_last_status();
 }
 

@@ -25,7 +25,7 @@ typedef struct row_encoder {
     /* Rows count through all slices. The first one starts the file, and the last one ends it. */
     vxg_status (*encode)(void *state, output *to, const write_request *request, int64_t first,
                          int64_t count, const void *voxels);
-    void (*close)(void *state);
+    void (*close)(void *state); /* NULL if the state owns nothing */
 } row_encoder;
 
 /* `data_name` is what the header should call its data file, or NULL, and `data_bytes` is the size
@@ -110,6 +110,7 @@ bool format_has_series(const char *path);
 /* Whether these first 8 bytes look like an old DICOM file's, which has no signature. */
 bool dicom_starts_bare(const char *start);
 
+extern const file_format hdf5_format, mgh_format, mrc_format;
 extern const file_format dicom_format, jpeg_format, metaimage_format, nifti_format, npy_format,
     nrrd_format, png_format, raw_format, series_format, tiff_format, vtk_format;
 

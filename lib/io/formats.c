@@ -10,7 +10,7 @@ typedef struct known_format {
     const char *name;
     const file_format *format; /* NULL if this build lacks it */
     const char *package;
-    const char *extensions[7];
+    const char *extensions[10];
     /* Bytes that mark a file as this format's, whatever its name. */
     const char *signatures[5];
     size_t signature_offset;
@@ -46,6 +46,16 @@ static const known_format FORMATS[] = {
      {".tif", ".tiff", ".btf"},
      .signatures = {"II*", "MM.*", "II+", "MM.+"}},
     {"NumPy", &npy_format, .extensions = {".npy"}, .signatures = {"\x93NUMPY"}},
+    {"HDF5",
+     IF_BUILT(HAVE_HDF5, hdf5_format),
+     "libhdf5-dev",
+     {".h5", ".hdf5"},
+     .signatures = {"\x89HDF\r\n", "MATLAB 7"}},
+    {"MGH", &mgh_format, .extensions = {".mgz", ".mgh", ".mgh.gz"}},
+    /* Older ones have no signature, so the name decides, and the signature serves other names. */
+    {"MRC", &mrc_format,
+     .extensions = {".mrc", ".mrcs", ".map", ".ccp4", ".rec", ".st", ".ali", ".mrc.gz", ".map.gz"}},
+    {"MRC", &mrc_format, .signatures = {"MAP "}, .signature_offset = 208},
     {"raw", &raw_format, .extensions = {".raw", ".raw.gz"}},
     {0},
 };
@@ -104,7 +114,7 @@ const file_format *format_for_reading(const char *path)
 {
     if (path_is_folder(path))
         return built(DICOM);
-    char start[160] = {0};
+    char start[256] = {0};
     size_t length = 0;
     if (input_file_start(path, start, sizeof start, &length) != VXG_OK)
         return NULL;

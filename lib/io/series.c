@@ -18,6 +18,7 @@ typedef struct series_state {
     /* The options for each file. */
     vxg_file_options options;
     vxg_info raw;
+    char *dataset;
 } series_state;
 
 static vxg_file *open_slice(const vxg_file *series, int64_t index)
@@ -81,6 +82,9 @@ static vxg_status open_series(vxg_file *file)
     self->first = span.first;
     self->options = file->options;
     self->options.numbers = NULL;
+    if (file->options.dataset &&
+        !(self->options.dataset = self->dataset = strdup(file->options.dataset)))
+        return error_no_memory();
     if (file->options.raw) {
         TRY(info_accept(&self->raw, file->options.raw));
         self->options.raw = &self->raw;
@@ -134,7 +138,9 @@ static vxg_status read_series(vxg_file *file, int64_t first, int64_t count, void
 
 static void close_series(void *state)
 {
-    free(((series_state *)state)->versions.items);
+    series_state *self = state;
+    free(self->versions.items);
+    free(self->dataset);
 }
 
 const file_format series_format = {

@@ -185,7 +185,7 @@ static vxg_status write_slices(void *state, int64_t first, int64_t count, const 
 
 static void end_encoding(single_file *self)
 {
-    if (self->encoder)
+    if (self->encoder && self->layout.encoder->close)
         self->layout.encoder->close(self->encoder);
     free(self->encoder);
     free(self->block);

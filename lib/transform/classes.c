@@ -243,48 +243,43 @@ typedef struct matrix_rule {
         kind, name, dimension, RULE(__VA_ARGS__), .count = count_, .translation = translation_     \
     }
 
-/* Where two have one kind, the first is the one that the kind names. */
-static const transform_class classes[] = {
-    CLASS("affine", "affine", 2, 6, 4, full_matrix, fit_full_matrix, true),
-    CLASS("affine", "affine", 3, 12, 9, full_matrix, fit_full_matrix, true),
-    CLASS("affine", "matrixoffsettransformbase", 2, 6, 4, full_matrix, fit_full_matrix, true),
-    CLASS("affine", "matrixoffsettransformbase", 3, 12, 9, full_matrix, fit_full_matrix, true),
-    CLASS("affine", "rigid3d", 3, 12, 9, full_matrix, fit_full_matrix, true),
-    CLASS("compose_scale_skew_versor", "composescaleskewversor3d", 3, 12, 3,
+const transform_class transform_classes[] = {
+    CLASS("affine", "Affine", 2, 6, 4, full_matrix, fit_full_matrix, true),
+    CLASS("affine", "Affine", 3, 12, 9, full_matrix, fit_full_matrix, true),
+    CLASS("compose_scale_skew_versor", "ComposeScaleSkewVersor3D", 3, 12, 3,
           composed_scale_skew_versor, fit_versor, false),
-    CLASS("euler", "euler2d", 2, 3, 1, euler, fit_euler, true),
-    CLASS("euler", "euler3d", 3, 6, 3, euler, fit_euler, true),
-    CLASS("euler", "rigid2d", 2, 3, 1, euler, fit_euler, true),
-    CLASS("identity", "identity", 2, 0, NO_TRANSLATION, unturned, NULL, true),
-    CLASS("identity", "identity", 3, 0, NO_TRANSLATION, unturned, NULL, true),
-    CLASS("quaternion_rigid", "quaternionrigid", 3, 7, 4, quaternion, fit_quaternion, true),
-    CLASS("scale", "scale", 2, 2, NO_TRANSLATION, scales, fit_scales, true),
-    CLASS("scale", "scale", 3, 3, NO_TRANSLATION, scales, fit_scales, true),
-    CLASS("scale_logarithmic", "scalelogarithmic", 2, 2, NO_TRANSLATION, logarithmic_scales,
+    CLASS("euler", "Euler2D", 2, 3, 1, euler, fit_euler, true),
+    CLASS("euler", "Euler3D", 3, 6, 3, euler, fit_euler, true),
+    CLASS("identity", "Identity", 2, 0, NO_TRANSLATION, unturned, NULL, true),
+    CLASS("identity", "Identity", 3, 0, NO_TRANSLATION, unturned, NULL, true),
+    CLASS("quaternion_rigid", "QuaternionRigid", 3, 7, 4, quaternion, fit_quaternion, true),
+    CLASS("scale", "Scale", 2, 2, NO_TRANSLATION, scales, fit_scales, true),
+    CLASS("scale", "Scale", 3, 3, NO_TRANSLATION, scales, fit_scales, true),
+    CLASS("scale_logarithmic", "ScaleLogarithmic", 2, 2, NO_TRANSLATION, logarithmic_scales,
           fit_logarithmic_scales, true),
-    CLASS("scale_logarithmic", "scalelogarithmic", 3, 3, NO_TRANSLATION, logarithmic_scales,
+    CLASS("scale_logarithmic", "ScaleLogarithmic", 3, 3, NO_TRANSLATION, logarithmic_scales,
           fit_logarithmic_scales, true),
-    CLASS("scale_skew_versor", "scaleskewversor3d", 3, 15, 3, scale_skew_versor, fit_versor, false),
-    CLASS("scale_versor", "scaleversor3d", 3, 9, 3, scale_versor, fit_versor, false),
-    CLASS("similarity", "similarity2d", 2, 4, 2, similarity, fit_similarity, true),
-    CLASS("similarity", "similarity3d", 3, 7, 3, similarity, fit_similarity, true),
-    CLASS("translation", "translation", 2, 2, 0, unturned, NULL, true),
-    CLASS("translation", "translation", 3, 3, 0, unturned, NULL, true),
-    CLASS("versor", "versor", 3, 3, NO_TRANSLATION, versor, fit_versor, true),
-    CLASS("versor_rigid", "versorrigid3d", 3, 6, 3, versor, fit_versor, true),
-    {"bspline", "bspline", 2, .family = BSPLINE},
-    {"bspline", "bspline", 3, .family = BSPLINE},
-    {"composite", "composite", 2, .family = COMPOSITE},
-    {"composite", "composite", 3, .family = COMPOSITE},
-    {"displacement_field", "displacementfield", 2, .family = FIELD},
-    {"displacement_field", "displacementfield", 3, .family = FIELD},
+    CLASS("scale_skew_versor", "ScaleSkewVersor3D", 3, 15, 3, scale_skew_versor, fit_versor, false),
+    CLASS("scale_versor", "ScaleVersor3D", 3, 9, 3, scale_versor, fit_versor, false),
+    CLASS("similarity", "Similarity2D", 2, 4, 2, similarity, fit_similarity, true),
+    CLASS("similarity", "Similarity3D", 3, 7, 3, similarity, fit_similarity, true),
+    CLASS("translation", "Translation", 2, 2, 0, unturned, NULL, true),
+    CLASS("translation", "Translation", 3, 3, 0, unturned, NULL, true),
+    CLASS("versor", "Versor", 3, 3, NO_TRANSLATION, versor, fit_versor, true),
+    CLASS("versor_rigid", "VersorRigid3D", 3, 6, 3, versor, fit_versor, true),
+    {"bspline", "BSpline", 2, .family = BSPLINE},
+    {"bspline", "BSpline", 3, .family = BSPLINE},
+    {"composite", "Composite", 2, .family = COMPOSITE},
+    {"composite", "Composite", 3, .family = COMPOSITE},
+    {"displacement_field", "DisplacementField", 2, .family = FIELD},
+    {"displacement_field", "DisplacementField", 3, .family = FIELD},
     {0},
 };
 
 const transform_class *class_of_kind(const char *kind, int dimension)
 {
     suggestion best = {.wanted = kind};
-    for (const transform_class *each = classes; each->kind; each++) {
+    for (const transform_class *each = transform_classes; each->kind; each++) {
         if (each->dimension == dimension && strcmp(each->kind, kind) == 0)
             return each;
         suggestion_consider(&best, each->kind);
@@ -296,14 +291,6 @@ const transform_class *class_of_kind(const char *kind, int dimension)
     else
         vxg_fail(VXG_ERROR_ARGUMENT, "unknown kind of transform \"%s\"; the nearest is %s", kind,
                  best.nearest);
-    return NULL;
-}
-
-const transform_class *class_of_itk_name(const char *name, int dimension)
-{
-    for (const transform_class *each = classes; each->kind; each++)
-        if (each->dimension == dimension && strcmp(each->itk_name, name) == 0)
-            return each;
     return NULL;
 }
 

@@ -10,7 +10,7 @@ typedef enum transform_family { LINEAR, FIELD, BSPLINE, COMPOSITE } transform_fa
 
 typedef struct transform_class {
     const char *kind;
-    const char *itk_name; /* in lower case, without "transform" */
+    const char *itk_name; /* without "Transform" */
     int dimension;
     transform_family family;
 
@@ -26,10 +26,11 @@ typedef struct linear_values {
     double fixed[4]; /* the centre, and in Euler3D whether the angles apply in the order x, y, z */
 } linear_values;
 
+/* It ends with a zeroed one. */
+extern const transform_class transform_classes[];
+
 /* Leaves a message when it gives NULL. */
 const transform_class *class_of_kind(const char *kind, int dimension);
-/* NULL if there is none. */
-const transform_class *class_of_itk_name(const char *name, int dimension);
 
 int class_fixed_count(const transform_class *self);
 /* Older files lack the centre of a scale, and the order of Euler's angles. */

@@ -1,291 +1,192 @@
-/* ITK's text files of transforms. Each transform is three lines of "key: value", and a
- * CompositeTransform is a heading for those after it, of which the last applies first. */
-#include "core/list.h"
-#include "transform/transform.h"
+/* The public functions for transform files, and how a file's format is found. */
+#include "transform/file.h"
 
-#include <errno.h>
-#include <inttypes.h>
-#include <locale.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "core/info.h"
+#include "io/format.h"
+#include "io/hdf5/file.h"
+#include "io/words.h"
+
 #include <string.h>
 
-enum { LONGEST_WORD = 400 };
-enum { MOST_VALUES = 64, MOST_VALUES_OF_A_FIELD = 1 << 30 };
-enum { PARAMETERS_LIST, FIXED_LIST, LISTS };
-static const char *const list_keys[LISTS] = {"Parameters", "FixedParameters"};
+/* ---- Reading ---- */
 
-typedef struct number_list {
-    double *items;
-    int64_t count, capacity;
-} number_list;
-
-typedef struct reader {
-    FILE *file;
-    locale_t c_locale;
-    int next; /* character */
-    int64_t line;
-    char word[LONGEST_WORD + 1], lower[LONGEST_WORD + 1];
-
-    const transform_class *kind; /* of the transform being read, or NULL */
-    int64_t kind_line;
-    number_list lists[LISTS];
-    bool has_list[LISTS];
-    const transform_class *composite; /* NULL unless the file has that heading */
-    LIST(vxg_object *) parts;
-} reader;
-
-static bool is_line_end(int character)
+static vxg_status check_field(const vxg_info *info)
 {
-    return character == '\n' || character == '\r' || character == EOF;
-}
-
-static void advance(reader *self)
-{
-    int previous = self->next;
-    self->next = getc(self->file);
-    self->line += previous == '\n' || (previous == '\r' && self->next != '\n');
-}
-
-static void skip_blanks(reader *self)
-{
-    while (self->next == ' ' || self->next == '\t')
-        advance(self);
-}
-
-/* The word is empty at the end of a line. */
-static vxg_status read_word(reader *self)
-{
-    size_t length = 0;
-    for (skip_blanks(self); !is_line_end(self->next); advance(self)) {
-        int character = self->next;
-        if ((character < ' ' && character != '\t') || character > '~')
-            return vxg_fail(
-                VXG_ERROR_IO,
-                "the byte 0x%02X is not plain text: save the transform as .tfm, in ASCII",
-                (unsigned)character);
-        if (strchr(" \t:#", character))
-            break;
-        if (length == LONGEST_WORD)
-            return vxg_fail(VXG_ERROR_IO, "a word has over %d characters", LONGEST_WORD);
-        self->word[length] = (char)character;
-        self->lower[length++] =
-            (char)(character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character);
-    }
-    self->word[length] = self->lower[length] = 0;
+    if (info->dimension < 2 || info->dimension > 3 || info->components != info->dimension ||
+        info->kind != VXG_KIND_VECTOR)
+        return vxg_fail(VXG_ERROR_MISMATCH,
+                        "an image serves as a transform if it has 2 or 3 axes, and vectors with a "
+                        "component for each, but this is %s%s",
+                        info_format(info).text,
+                        info->dimension == 4 && info->size[3] == 3
+                            ? "; the warps of FSL and SPM have other conventions, so convert them"
+                        : info->kind != VXG_KIND_VECTOR ? ", of another kind than vectors"
+                                                        : "");
     return VXG_OK;
 }
 
-static vxg_status append(number_list *list, double value)
+static vxg_object *read_field(const char *path)
 {
-    if (list->count == list->capacity) {
-        int64_t capacity = 2 * list->capacity + 16;
-        double *items = realloc(list->items, (size_t)capacity * sizeof *items);
-        if (!items)
-            return vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
-        list->items = items;
-        list->capacity = capacity;
-    }
-    list->items[list->count++] = value;
-    return VXG_OK;
+    vxg_file *file = vxg_file_open(path);
+    const vxg_info *info = vxg_file_info(file);
+    vxg_image *image = NULL;
+    if (file && check_field(info) != VXG_OK)
+        blame_file(path);
+    else if (file)
+        image = vxg_image_new(info);
+    void *vectors = image ? vxg_image_edit(image, VXG_ANY_TYPE) : NULL;
+    vxg_object *made = NULL;
+    if (vectors && vxg_file_read(file, 0, info->size[info->dimension - 1], vectors) == VXG_OK)
+        made = transform_of_image(FIELD, image);
+    vxg_image_unref(image);
+    vxg_file_close(file);
+    return made;
 }
 
-static vxg_status read_list(reader *self, int which)
+static bool has_text_name(const char *path)
 {
-    if (!self->kind && !self->composite)
-        return vxg_fail(VXG_ERROR_IO, "%s comes before any Transform", list_keys[which]);
-    if (self->has_list[which])
-        return vxg_fail(VXG_ERROR_IO, "%s comes twice", list_keys[which]);
-    self->has_list[which] = true;
-    bool is_field = which == PARAMETERS_LIST && self->kind && self->kind->family != LINEAR;
-    int most = is_field ? MOST_VALUES_OF_A_FIELD : MOST_VALUES;
-    vxg_status status = read_word(self);
-    while (status == VXG_OK && *self->word) {
-        char *end = NULL;
-        double value = strtod_l(self->word, &end, self->c_locale);
-        if (*end || !isfinite(value))
-            return vxg_fail(VXG_ERROR_IO, "\"%s\" is not a finite number%s", self->word,
-                            *end == ',' ? ": use a decimal point, and blanks between numbers" : "");
-        if (self->lists[which].count == most)
-            return vxg_fail(VXG_ERROR_IO, "%s has over %d values", list_keys[which], most);
-        status = append(&self->lists[which], value);
-        if (status == VXG_OK)
-            status = read_word(self);
-    }
-    return status;
+    return ends_with(path, ".tfm") || ends_with(path, ".txt");
 }
 
-static vxg_status add_transform(reader *self)
+/* Its numbers are in the voxels of two images, which it does not name. */
+static bool looks_like_flirt(const char *path, const char *start)
 {
-    for (int which = 0; which < LISTS; which++)
-        if (!self->has_list[which])
-            return vxg_fail(VXG_ERROR_IO, "the transform has no line of %s", list_keys[which]);
-    static const double nothing[1];
-    const number_list *given = &self->lists[PARAMETERS_LIST], *fixed = &self->lists[FIXED_LIST];
-    vxg_object *made = transform_of_lists(
-        self->kind, (value_list){given->count, given->items ? given->items : nothing},
-        (value_list){fixed->count, fixed->items});
-    vxg_status status = made ? LIST_ADD(self->parts, made) : vxg_last_status();
-    if (status != VXG_OK)
-        vxg_object_unref(made);
-    return status;
+    return ends_with(path, ".mat") && *start && start[strspn(start, "0123456789+-.eE \t\r\n")] == 0;
 }
 
-static vxg_status finish_transform(reader *self)
+/* The start of a text file may have any number of comments, so text is what is nothing else. */
+static bool is_image(const char *path, const char *start)
 {
-    vxg_status status = self->kind ? add_transform(self) : VXG_OK;
-    if (status != VXG_OK)
-        self->line = self->kind_line;
-    self->kind = NULL;
-    for (int which = 0; which < LISTS; which++) {
-        self->lists[which].count = 0;
-        self->has_list[which] = false;
-    }
-    return status;
-}
-
-static bool remove_ending(char *text, const char *ending)
-{
-    size_t length = strlen(text), removed = strlen(ending);
-    if (length < removed || strcmp(text + length - removed, ending) != 0)
+    if (has_text_name(path) || after_prefix(start, "#Insight") || after_prefix(start, "Transform:"))
         return false;
-    text[length - removed] = 0;
-    return true;
+    return format_for_reading(path) || vxg_last_status() == VXG_ERROR_UNSUPPORTED;
 }
 
-/* A name such as AffineTransform_double_3_3. */
-static vxg_status read_class(reader *self)
+/* Adds none if the file may be an image. A pipe cannot be looked at first, and is taken for text.
+ */
+static vxg_status read_entries(const char *path, entry_list *entries)
 {
-    if (finish_transform(self) != VXG_OK || read_word(self) != VXG_OK)
-        return vxg_last_status();
-    char *name = self->lower;
-    int dimension = remove_ending(name, "_2_2") ? 2 : remove_ending(name, "_3_3") ? 3 : 0;
-    bool is_named = dimension && (remove_ending(name, "_double") || remove_ending(name, "_float"));
-    remove_ending(name, "transform");
-    const transform_class *found = is_named ? class_of_itk_name(name, dimension) : NULL;
-    if (self->parts.count > 0 && !self->composite)
-        return vxg_fail(VXG_ERROR_IO, "a second transform follows, outside a CompositeTransform");
-    if (!found)
-        return vxg_fail(VXG_ERROR_UNSUPPORTED,
-                        "\"%s\" is not among the linear transforms, cubic B-splines and "
-                        "displacement fields, in 2-D or 3-D, that can be read",
-                        self->word);
-    if (self->composite && found->family == COMPOSITE)
-        return vxg_fail(VXG_ERROR_UNSUPPORTED,
-                        "a CompositeTransform cannot hold another: flatten it first");
-    if (self->composite && self->composite->dimension != dimension)
-        return vxg_fail(VXG_ERROR_MISMATCH, "a composite of the dimension %d cannot hold %s",
-                        self->composite->dimension, self->word);
-    if (self->parts.count == MOST_PARTS)
-        return vxg_fail(VXG_ERROR_IO, "there are over %d transforms", MOST_PARTS);
-    *(found->family == COMPOSITE ? &self->composite : &self->kind) = found;
-    self->kind_line = self->line;
-    return VXG_OK;
-}
-
-static vxg_status read_value(reader *self)
-{
-    skip_blanks(self);
-    bool has_colon = self->next == ':';
-    if (has_colon)
-        advance(self);
-    if (has_colon && strcmp(self->lower, "transform") == 0)
-        return read_class(self);
-    if (has_colon && strcmp(self->lower, "parameters") == 0)
-        return read_list(self, PARAMETERS_LIST);
-    if (has_colon && strcmp(self->lower, "fixedparameters") == 0)
-        return read_list(self, FIXED_LIST);
-    return vxg_fail(VXG_ERROR_IO,
-                    "\"%s\" stands where one of ITK's text files has Transform:, Parameters: or "
-                    "FixedParameters:",
-                    self->word);
-}
-
-static vxg_status read_line(reader *self)
-{
-    vxg_status status = read_word(self);
-    if (status == VXG_OK && *self->word)
-        status = read_value(self);
-    if (status != VXG_OK)
-        return status;
-    skip_blanks(self);
-    if (self->next != '#' && !is_line_end(self->next))
-        return vxg_fail(VXG_ERROR_IO, "the line goes on after its value");
-    while (!is_line_end(self->next))
-        advance(self);
-    advance(self);
-    return VXG_OK;
-}
-
-static vxg_status read_file(reader *self)
-{
-    advance(self);
-    for (const char *mark = "\xEF\xBB\xBF"; *mark && self->next == (unsigned char)*mark; mark++)
-        advance(self);
+    char start[2 * MATLAB_HEADER_BYTES] = "";
+    if (!path_is_regular(path))
+        return path_is_folder(path) && !has_text_name(path) ? VXG_OK
+                                                            : text_file_read(path, entries);
+    TRY(input_file_start(path, start, sizeof start - 1, &(size_t){0}));
     vxg_status status = VXG_OK;
-    while (status == VXG_OK && self->next != EOF)
-        status = read_line(self);
-    return status == VXG_OK ? finish_transform(self) : status;
+    if (memcmp(start, HDF5_SIGNATURE, strlen(HDF5_SIGNATURE)) == 0)
+        status = hdf5_file_read(path, entries);
+    else if (after_prefix(start, "MATLAB "))
+        status = vxg_fail(VXG_ERROR_UNSUPPORTED,
+                          "ITK's transforms have MATLAB's format of version 4: save it with -v4");
+    else if (matlab_file_starts_with(start))
+        status = matlab_file_read(path, entries);
+    else if (looks_like_flirt(path, start))
+        status = vxg_fail(VXG_ERROR_UNSUPPORTED,
+                          "a bare matrix, such as FSL's, does not say which space it is in: "
+                          "convert it to one of ITK's transforms");
+    else if (is_image(path, start))
+        return VXG_OK;
+    else
+        return text_file_read(path, entries);
+    return status == VXG_OK ? VXG_OK : blame_file(path);
 }
 
-static vxg_status blame(const char *path, int64_t line, vxg_status status)
+static vxg_object *read_transform(const char *path, entry_list *entries)
 {
-    char cause[2 * LONGEST_WORD];
-    snprintf(cause, sizeof cause, "%s", vxg_last_error());
-    return vxg_fail(status == VXG_ERROR_ARGUMENT ? VXG_ERROR_IO : status,
-                    "%s, line %" PRId64 ": %s", path, line, cause);
-}
-
-static vxg_status read_path(reader *self, const char *path)
-{
-    self->c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!self->c_locale)
-        return vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
-    self->file = fopen(path, "rbe");
-    vxg_status status = self->file ? read_file(self) : VXG_OK;
-    if (!self->file || ferror(self->file))
-        return vxg_fail(VXG_ERROR_IO, "cannot read %s: %s", path,
-                        strerror_l(errno, self->c_locale));
-    if (status != VXG_OK)
-        return blame(path, self->line, status);
-    return self->parts.count > 0 || self->composite
-               ? VXG_OK
-               : vxg_fail(VXG_ERROR_IO, "%s holds no transform", path);
-}
-
-static vxg_object *whole_of(reader *self)
-{
-    vxg_object **parts = self->parts.items;
-    int count = self->parts.count;
-    if (!self->composite)
-        return vxg_object_ref(*parts);
-    if (count == 0)
-        return vxg_transform_new("identity", self->composite->dimension, 0, NULL, 0, NULL);
-    for (int i = 0; i < count / 2; i++) {
-        vxg_object *kept = parts[i];
-        parts[i] = parts[count - 1 - i];
-        parts[count - 1 - i] = kept;
-    }
-    return vxg_transform_chain(count, parts);
+    if (read_entries(path, entries) != VXG_OK)
+        return NULL;
+    if (!entries->composite && entries->parts.count == 0)
+        return read_field(path);
+    vxg_object *whole = entries_join(entries);
+    if (!whole)
+        blame_file(path);
+    return whole;
 }
 
 vxg_object *vxg_transform_read(const char *path)
 {
-    reader self = {.line = 1};
-    vxg_status status = path ? read_path(&self, path)
-                             : vxg_fail(VXG_ERROR_ARGUMENT, "vxg_transform_read: the path is null");
-    if (self.file)
-        fclose(self.file);
-    if (self.c_locale)
-        freelocale(self.c_locale);
-    for (int which = 0; which < LISTS; which++)
-        free(self.lists[which].items);
-    vxg_object *whole = status == VXG_OK ? whole_of(&self) : NULL;
-    if (status == VXG_OK && !whole)
-        blame(path, self.line, vxg_last_status());
-    for (int i = 0; i < self.parts.count; i++)
-        vxg_object_unref(self.parts.items[i]);
-    free((void *)self.parts.items);
+    if (!path) {
+        vxg_fail(VXG_ERROR_ARGUMENT, "vxg_transform_read: the path is null");
+        return error_no_handle();
+    }
+    entry_list entries = {0};
+    vxg_object *whole = read_transform(path, &entries);
+    entries_free(&entries);
+    if (!whole && vxg_last_status() == VXG_ERROR_ARGUMENT) /* the fault is the file's */
+        vxg_fail(VXG_ERROR_IO, "%s", vxg_last_error());
     return whole ? whole : error_no_handle();
+}
+
+/* ---- Writing ---- */
+
+/* The other formats would move the field, or lose that it has vectors. */
+static bool keeps_fields(const char *path)
+{
+    static const char *const extensions[] = {".nii", ".nii.gz", ".nrrd", ".nhdr", ".mha", ".mhd"};
+    bool keeps = false;
+    for (size_t i = 0; i < sizeof extensions / sizeof *extensions; i++)
+        keeps |= ends_with(path, extensions[i]);
+    return keeps;
+}
+
+static vxg_status add_field(vxg_transaction *transaction, const char *path,
+                            const vxg_object *transform)
+{
+    const transform_data *self = transform_in(vxg_transform_part(transform, 0));
+    if (vxg_transform_part(transform, 1) || self->klass->family != FIELD)
+        return vxg_fail(VXG_ERROR_MISMATCH,
+                        "'%s': an image can hold a displacement field, but no %s transform: use "
+                        ".h5, .tfm or .mat",
+                        path, vxg_transform_kind(transform));
+    vxg_info info = *vxg_image_info(self->stages->image);
+    info.kind = VXG_KIND_VECTOR;
+    const void *vectors = vxg_image_read(self->stages->image, VXG_ANY_TYPE);
+    vxg_writer *writer = vectors ? vxg_writer_new(path, &info, 0, NULL) : NULL;
+    if (writer && vxg_writer_write(writer, 0, info.size[info.dimension - 1], vectors) == VXG_OK)
+        return vxg_transaction_add(transaction, writer);
+    vxg_writer_free(writer);
+    return vxg_last_status();
+}
+
+static vxg_status make_bytes(const char *path, const vxg_object *transform, text *bytes)
+{
+    if (has_text_name(path))
+        return text_file_write(transform, bytes);
+    if (ends_with(path, ".mat"))
+        return matlab_file_write(transform, bytes);
+    if (ends_with(path, ".h5") || ends_with(path, ".hdf5"))
+        return hdf5_file_write(transform, bytes);
+    return vxg_fail(VXG_ERROR_ARGUMENT,
+                    "the extension names no format of transforms; those are .tfm .txt .mat .h5 "
+                    ".hdf5, and for a displacement field also .nii .nii.gz .nrrd .nhdr .mha .mhd");
+}
+
+vxg_status vxg_transaction_add_transform(vxg_transaction *transaction, const char *path,
+                                         const vxg_object *transform)
+{
+    if (!transaction || !path || !transform)
+        return error_null(__func__, !transaction ? "transaction" : path ? "transform" : "path");
+    if (!transform_in(transform))
+        return vxg_last_status();
+    if (keeps_fields(path))
+        return add_field(transaction, path, transform);
+    text bytes = {0};
+    vxg_status status =
+        make_bytes(path, transform, &bytes) == VXG_OK
+            ? vxg_transaction_add_bytes(transaction, path, bytes.characters, bytes.length)
+            : blame_file(path);
+    text_free(&bytes);
+    return status;
+}
+
+vxg_status vxg_transform_write(const char *path, const vxg_object *transform)
+{
+    if (!path || !transform)
+        return error_null(__func__, path ? "transform" : "path");
+    vxg_transaction *alone = vxg_transaction_new();
+    vxg_status status =
+        alone ? vxg_transaction_add_transform(alone, path, transform) : vxg_last_status();
+    if (status == VXG_OK)
+        status = vxg_transaction_commit(alone);
+    vxg_transaction_free(alone);
+    return status;
 }

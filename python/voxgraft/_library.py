@@ -252,6 +252,7 @@ transform_points = _status("transform_points", _P, c_int64, _P, _P)
 transform_jacobian = _status("transform_jacobian", _P, _P, _P)
 transform_parameter_jacobian = _status("transform_parameter_jacobian", _P, _P, _P)
 transform_read = _pointer("transform_read", _TEXT)
+transform_write = _status("transform_write", _TEXT, _P)
 geometry_new = _pointer("geometry_new", c_int64, POINTER(ProjectionEntry), c_double)
 geometry_write = _status("geometry_write", _TEXT, _P)
 

@@ -100,8 +100,12 @@ class Transform(Object):
 
     @staticmethod
     def read(path: str | os.PathLike[str]) -> Transform:
-        """From one of ITK's text files."""
+        """From a .tfm, .mat or .h5 file, or from an image of a displacement field."""
         return Transform(c.transform_read(path))
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """The extension picks the format: .tfm, .mat or .h5, or for a field also an image's."""
+        c.transform_write(path, self._handle)
 
     def __matmul__(self, inner: Transform) -> Transform:
         return Transform(c.transform_compose(self._handle, inner._handle))

@@ -10,7 +10,8 @@
 enum { MOST_BYTES_READ = 1 << 20 };
 
 /* The formats whose headers are read by our own code. */
-static const char *const names[] = {"x.mha", "x.nrrd", "x.vtk", "x.npy", "x.nii", "x.tif", "x.dcm"};
+static const char *const names[] = {"x.mha", "x.nrrd", "x.vtk", "x.npy", "x.nii",
+                                    "x.tif", "x.mrc",  "x.mgh", "x.mgz", "x.dcm"};
 enum { NAME_COUNT = sizeof names / sizeof *names };
 
 static const char *const written_by_others[] = {
@@ -122,6 +123,9 @@ static void try_file(const char *name, char *content, size_t size)
     for (size_t i = 0; names_files && i < size; i++)
         if (content[i] == '/' || content[i] == '\\')
             content[i] = '_';
+    /* The parser of HDF5 is not ours. */
+    if (strncmp(content, "\x89HDF", 4) == 0 || strncmp(content, "MATLAB", 6) == 0)
+        return;
     put_file(name, content, size);
 #if HAVE_DICOM
     dicom_outline outline;

@@ -1,6 +1,8 @@
 /* Transform files, read and applied. */
 #include "fuzz/fuzz.h"
 
+#include <string.h>
+
 #define ENTRY(name, parameters, fixed)                                                             \
     "Transform: " name "\nParameters: " parameters "\nFixedParameters: " fixed "\n"
 
@@ -24,10 +26,25 @@ static void add_seeds(void)
                        "0 0 0 0 0 1 2 0 0 3 4 0 0 0 0 0 0 0 0 0 0 4 3 0 0 2 1 0 0 0 0 0",
                        "4 4 -5 -5 5 5 1 0 0 1"),
              NULL);
+    vxg_object *turn = vxg_transform_euler(2, (double[]){1}, NULL, NULL);
+    vxg_object *both = vxg_transform_chain(2, (vxg_object *[]){turn, turn});
+    for (int i = 0; i < 2; i++) {
+        require(vxg_transform_write("x.mat", i ? both : turn) == VXG_OK, "a seed is written");
+        add_seed("", "x.mat");
+    }
+    vxg_object_unref(turn);
+    vxg_object_unref(both);
+    add_seed(ENTRY("CenteredSimilarity2DTransform_double_2_2", "2 1 3 4 5 6", ""), NULL);
+    add_seed(ENTRY("BSplineDeformableTransform_double_2_2",
+                   "0 0 0 0 0 1 2 0 0 3 4 0 0 0 0 0 0 0 0 0 0 4 3 0 0 2 1 0 0 0 0 0",
+                   "4 4 -5 -5 5 5 1 0 0 1") ENTRY("ScaleTransform_double_2_2", "2 3", "0 0"),
+             NULL);
 }
 
 static void try_input(char *input, size_t size)
 {
+    if (strncmp(input, "\x89HDF", 4) == 0) /* the parser of HDF5 is not ours */
+        return;
     put_file("x.tfm", input, size);
     vxg_object *transform = vxg_transform_read("x.tfm");
     for (int dimension = 2; is_accepted(transform) && dimension <= 3; dimension++) {

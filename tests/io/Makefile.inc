@@ -30,3 +30,6 @@ EXTRA_DIST += tests/io/microscopy.py tests/io/tifffile_test.py
 
 TESTS += tests/io/simpleitk_test.py
 EXTRA_DIST += tests/io/simpleitk_test.py
+
+TESTS += tests/io/volumes_test.py tests/io/transforms_test.py
+EXTRA_DIST += tests/io/peers.py tests/io/volumes_test.py tests/io/transforms_test.py

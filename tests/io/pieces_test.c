@@ -23,7 +23,11 @@ static const variant VARIANTS[] = {
     {"a.mhd", "a.raw", VXG_U8, 1, 1, 0},     {"a.mhd", "a.zraw", VXG_U8, 3, 1, PACKED},
     {"a.nrrd", NULL, VXG_F64, 2, 3, 0},      {"a.nhdr", "a.raw.gz", VXG_U16, 3, 1, PACKED},
     {"a.vtk", NULL, VXG_I32, 3, 3, 0},       {"a.npy", NULL, VXG_I64, 3, 1, 0},
-    {"a%d.mha", "a6.mha", VXG_F32, 3, 1, 0},
+    {"a%d.mha", "a6.mha", VXG_F32, 3, 1, 0}, {"a.mrc", NULL, VXG_I16, 3, 1, 0},
+    {"a.mgz", NULL, VXG_I16, 4, 1, 0},
+#if HAVE_HDF5
+    {"a.h5", NULL, VXG_F32, 3, 2, 0},        {"a.h5", NULL, VXG_I16, 4, 1, PACKED},
+#endif
 #if HAVE_NIFTI
     {"a.nii", NULL, VXG_F32, 3, 3, 0},       {"a.nii.gz", NULL, VXG_I16, 3, 2, 0},
     {"a.hdr", "a.img", VXG_I16, 3, 1, 0},

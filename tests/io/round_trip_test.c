@@ -33,6 +33,10 @@ static const format_case FORMATS[] = {
     {"a.nhdr", "a.raw.gz", VXG_WRITE_COMPRESSED, GRID, 4, 0, 0},
     {"a.vtk", NULL, 0, GRID | UPRIGHT_ONLY, 3, 0, 0},
     {"a.npy", NULL, 0, 0, 4, 0, 0},
+#if HAVE_HDF5
+    {"a.h5", NULL, 0, GRID, 4, 0, 0},
+    {"a.hdf5", NULL, VXG_WRITE_COMPRESSED, GRID, 4, 0, 0},
+#endif
 #if HAVE_NIFTI
     {"a.nii", NULL, 0, GRID, 4, 0, 0},
     {"a.nii.gz", NULL, 0, GRID, 4, 0, 0},

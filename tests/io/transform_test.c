@@ -32,6 +32,7 @@ static vxg_image *moved_point(vxg_object *transform, int dimension)
 }
 
 #define QUARTER "1.5707963267948966"
+#define SIXTEEN(x) x x x x x x x x x x x x x x x x
 #define ABOUT_Z "0 0 0.70710678118654757"
 
 static const struct {
@@ -51,6 +52,12 @@ static const struct {
     {ENTRY("Similarity3DTransform_double_3_3", ABOUT_Z " 0 0 1 2", "0 0 0"), 3, {-4, 2, 7}},
     {ENTRY("ScaleTransform_double_3_3", "2 3 4", ""), 3, {2, 6, 12}},
     {ENTRY("DisplacementFieldTransform_double_2_2", "0 0 4 8", "2 1 0 2 4 1 1 0 0 1"), 2, {2, 4}},
+    {ENTRY("CenteredRigid2DTransform_double_2_2", QUARTER " 1 0 1 0", ""), 2, {0, 0}},
+    /* All control points move by (1, 0), and the bulk transform after them adds to that. */
+    {ENTRY("BSplineDeformableTransform_double_2_2", SIXTEEN("1 ") SIXTEEN("0 "),
+           "4 4 -5 -5 5 5 1 0 0 1") ENTRY("AffineTransform_double_2_2", "0 2 3 0 1 1", "0 0"),
+     2,
+     {6, 4}},
     {"Transform: CompositeTransform_double_2_2\n" ENTRY("ScaleTransform_double_2_2", "2 2", "0 0")
          SHIFT,
      2,
@@ -93,7 +100,6 @@ START_TEST(says_what_is_wrong_with_a_file)
 {
     static const char *const cases[][2] = {
         {"#Insight Transform File V1.0\n", "moved.tfm holds no transform"},
-        {"\x89HDF\r\n\x1a\n", "line 1"},
         {"\xFF\xFE#\x01\n\x02", "0xFF is not plain text"},
         {"Parameters: 1 2\n", "line 1: Parameters comes before any Transform"},
         {"\r\n" ENTRY("AffineTransform_double_2_2", "1 0 0 1 0", "0 0"),
@@ -151,6 +157,66 @@ START_TEST(refuses_bad_arguments)
     assert_fails(vxg_last_status(), VXG_ERROR_MISMATCH, "a component for each");
 }
 
+static const char *const names[] = {"a.tfm", "a.mat", "a.H5"};
+
+static void assert_same_lists(vxg_object *got, vxg_object *wanted)
+{
+    ck_assert_msg(got, "%s", vxg_last_error());
+    ck_assert_str_eq(vxg_transform_kind(got), vxg_transform_kind(wanted));
+    double a[64] = {0}, b[64] = {0};
+    ck_assert_int_eq(vxg_transform_parameters(got, a), vxg_transform_parameters(wanted, b));
+    ck_assert_mem_eq(a, b, sizeof a);
+    ck_assert_int_eq(vxg_transform_fixed_parameters(got, a),
+                     vxg_transform_fixed_parameters(wanted, b));
+    ck_assert_mem_eq(a, b, sizeof a);
+    vxg_object_unref(got);
+}
+
+START_TEST(a_written_transform_keeps_every_bit)
+{
+    for (int i = 0; i < COUNT(known); i++) {
+        vxg_object *transform = read_text(known[i].text);
+        assert_ok(vxg_transform_write(test_path(names[_i]), transform));
+        assert_same_lists(vxg_transform_read(test_path(names[_i])), transform);
+        vxg_object_unref(transform);
+    }
+}
+
+START_TEST(refuses_a_cut_binary_transform)
+{
+    const char *name = names[1 + _i];
+    vxg_object *transform = read_text(known[1].text);
+    assert_ok(vxg_transform_write(test_path(name), transform));
+    vxg_object_unref(transform);
+    bytes whole = get_file(name);
+    for (size_t length = 20; length < whole.count; length += whole.count / 40) {
+        put_file(name, whole.at, length);
+        ck_assert_ptr_null(vxg_transform_read(test_path(name)));
+        assert_fails(vxg_last_status(), VXG_ERROR_IO, "truncated");
+    }
+}
+
+START_TEST(a_transform_is_written_with_its_transaction_or_not_at_all)
+{
+    vxg_object *shift = read_text(SHIFT), *turn = vxg_transform_euler(2, (double[]){1}, NULL, NULL);
+    const char *path = test_path("moved.tfm");
+    vxg_transaction *files = vxg_transaction_new();
+    assert_ok(vxg_transaction_add_transform(files, path, turn));
+    assert_same_lists(vxg_transform_read(path), shift);
+    assert_ok(vxg_transaction_commit(files));
+    assert_same_lists(vxg_transform_read(path), turn);
+    assert_ok(vxg_transaction_add_transform(files, path, shift));
+    vxg_transaction_free(files);
+    assert_same_lists(vxg_transform_read(path), turn);
+
+    assert_fails(vxg_transform_write(test_path("a.xyz"), turn), VXG_ERROR_ARGUMENT, ".tfm");
+    assert_fails(vxg_transform_write(test_path("a.mha"), turn), VXG_ERROR_MISMATCH, "no euler");
+    assert_fails(vxg_transform_write(test_path("absent/a.mat"), turn), VXG_ERROR_IO, "absent");
+    ck_assert_int_eq(count_files(""), 1);
+    vxg_object_unref(shift);
+    vxg_object_unref(turn);
+}
+
 TESTS(transform)
 {
     ADD_LOOP(reads_each_class, COUNT(known));
@@ -160,4 +226,7 @@ TESTS(transform)
     ADD(says_what_is_wrong_with_a_file);
     ADD(refuses_a_file_past_the_limits);
     ADD(refuses_bad_arguments);
+    ADD_LOOP(a_written_transform_keeps_every_bit, 2 + HAVE_HDF5);
+    ADD_LOOP(refuses_a_cut_binary_transform, 1 + HAVE_HDF5);
+    ADD(a_transform_is_written_with_its_transaction_or_not_at_all);
 }

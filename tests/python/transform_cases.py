@@ -1,5 +1,8 @@
 """Transforms as values and as results, and beside SimpleITK's."""
 
+import tempfile
+from pathlib import Path
+
 import numpy as np
 import voxgraft
 from helpers import counting, need, raises, ramp, same
@@ -88,6 +91,16 @@ def test_inverses_undo_and_are_simpleitks():
         if ours.kind in ["translation", "affine", "euler", "versor_rigid", "similarity"]:
             wanted = theirs.GetInverse().GetParameters()
             np.testing.assert_allclose(inverse.parameters, wanted, atol=1e-12, err_msg=repr(ours))
+
+
+def test_a_transform_is_written_and_read():
+    turn = voxgraft.Transform.euler([0.1, 0.2, 0.3], center=[1, 2, 3])
+    with tempfile.TemporaryDirectory() as folder:
+        first, second = Path(folder, "a.mat"), Path(folder, "b.tfm")
+        turn.write(first)
+        voxgraft.write_transform(second, first)
+        same(voxgraft.Transform.read(second).parameters, turn.parameters)
+        raises(voxgraft.ArgumentError, ".h5", turn.write, Path(folder, "a.xyz"))
 
 
 def test_a_filter_returns_its_transform():

@@ -25,7 +25,7 @@ lib/passes     lib/core lib/memory lib/pipeline lib/plan lib/job lib/body lib/de
 lib/streaming  lib/core lib/memory lib/plan lib/job lib/passes
 lib/sharing    lib/core lib/memory lib/plan lib/job lib/passes lib/streaming
 lib/loop       lib/core lib/memory lib/pipeline lib/job lib/update kernels
-lib/transform  lib/core lib/job
+lib/transform  lib/core lib/io lib/job
 lib/update     lib/core lib/memory lib/pipeline lib/plan lib/job lib/body lib/passes lib/streaming lib/sharing
 lib/algorithms lib/core lib/memory lib/job kernels
 filters        filters kernels

@@ -21,7 +21,9 @@ typedef struct vxg_file_options {
     const vxg_info *raw;
     int64_t raw_offset; /* bytes before the voxels, or -1 if the voxels are the file's last bytes */
     bool raw_big_endian;
-    VXG_RESERVED(8);
+    /* Which array of an HDF5 file, such as "exchange/data". NULL for its only one. */
+    const char *dataset;
+    VXG_RESERVED(7);
 } vxg_file_options;
 
 #define VXG_FILE_OPTIONS(...)                                                                      \

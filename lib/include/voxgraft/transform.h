@@ -10,6 +10,7 @@
 #define VOXGRAFT_TRANSFORM_H
 
 #include <voxgraft/affine.h>
+#include <voxgraft/file.h>
 #include <voxgraft/image.h>
 #include <voxgraft/object.h>
 #include <voxgraft/view.h>
@@ -51,8 +52,14 @@ VXG_API vxg_object *vxg_transform_compose(const vxg_object *outer, const vxg_obj
  * a B-spline. */
 VXG_API vxg_object *vxg_transform_inverse(const vxg_object *transform);
 
-/* From one of ITK's text files, usually named .tfm or .txt. */
+/* ---- Files: ITK's .tfm, .mat and .h5, and images of displacement fields ---- */
+
 VXG_API vxg_object *vxg_transform_read(const char *path);
+/* The extension picks the format. It replaces what is at `path` only once the file is complete. */
+VXG_API vxg_status vxg_transform_write(const char *path, const vxg_object *transform);
+/* The same, for a file that takes its place together with others. */
+VXG_API vxg_status vxg_transaction_add_transform(vxg_transaction *transaction, const char *path,
+                                                 const vxg_object *transform);
 
 /* ---- What it is. These give 0 or NULL if the object is no transform. ---- */
 
