@@ -113,6 +113,9 @@ START_TEST(each_frame_has_its_own_and_retained_results_keep_theirs)
     ck_assert_str_eq(listed(ahead), "organ=spleen;step=abs;");
     assert_keys(updated_output(last), "organ=spleen;step=abs;");
     assert_keys(first, "organ=liver;step=abs;");
+    assert_ok(vxg_modified(last));
+    assert_keys(updated_output(last), "organ=spleen;step=abs;");
+    ck_assert_int_eq(allocations(last), 0);
 }
 END_TEST
 
