@@ -168,10 +168,9 @@ class Image(Operand, Exporter):
 
     def __reduce__(self) -> tuple[Any, ...]:
         grid = {"spacing": self.spacing, "origin": self.origin, "direction": self.direction}
-        grid["metadata"] = dict(self.metadata) or None
         vector = len(self.shape) > self.dimension
         wrap = partial(_conversion.asimage, vector=vector, kind=self.kind, **grid)  # type: ignore[arg-type]
-        return wrap, (np.array(self),)
+        return partial(wrap, metadata=dict(self.metadata) or None), (np.array(self),)
 
     def __repr__(self) -> str:
         size = " x ".join(map(str, self.size))

@@ -104,17 +104,18 @@ END_TEST
 START_TEST(each_frame_has_its_own_and_retained_results_keep_theirs)
 {
     vxg_filter *last = BUILD("abs ! set_metadata step value=abs ! square", liver());
-    vxg_image *first = owned_image(vxg_image_ref(updated_output(last)));
+    vxg_image *first = updated_output(last);
     ck_assert(!on_device() || counted(last, VXG_LAUNCHES) == 1);
     vxg_filter *source = vxg_find(pipeline_of(last), "in0");
     assert_ok(vxg_set_image(source, labelled(liver(), "organ", "spleen")));
     const vxg_metadata *ahead = NULL;
     assert_ok(vxg_output_metadata(last, 0, &ahead));
     ck_assert_str_eq(listed(ahead), "organ=spleen;step=abs;");
-    assert_keys(updated_output(last), "organ=spleen;step=abs;");
+    assert_ok(vxg_update(last));
+    assert_keys(vxg_output(last, 0), "organ=spleen;step=abs;");
     assert_keys(first, "organ=liver;step=abs;");
-    assert_ok(vxg_modified(last));
-    assert_keys(updated_output(last), "organ=spleen;step=abs;");
+    assert_ok(vxg_set_image(source, liver()));
+    assert_keys(updated_output(last), "organ=liver;step=abs;");
     ck_assert_int_eq(allocations(last), 0);
 }
 END_TEST
