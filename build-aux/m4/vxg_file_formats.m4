@@ -85,7 +85,11 @@ VXG_FORMAT([nifti], [NIFTI], [NIfTI files], [libnifti2-dev], [VXG_FIND_NIFTI])
 VXG_FORMAT([dicom], [DICOM], [DICOM files], [libgdcm-dev and g++], [VXG_FIND_GDCM])
 VXG_FORMAT([hdf5], [HDF5], [HDF5 files], [libhdf5-dev 1.10.7],
   [PKG_CHECK_MODULES([HDF5], [hdf5 >= 1.10.7], [vxg_found=yes], [:])])
-VXG_FORMAT([expat], [EXPAT], [RTK geometry files], [libexpat1-dev],
+VXG_FORMAT([zstd], [ZSTD], [Zstandard in Zarr], [libzstd-dev],
+  [VXG_FORMAT_MODULE([ZSTD], [libzstd >= 1.4])])
+VXG_FORMAT([blosc], [BLOSC], [Blosc in Zarr], [libblosc-dev],
+  [VXG_FORMAT_MODULE([BLOSC], [blosc >= 1.16])])
+VXG_FORMAT([expat], [EXPAT], [XML of RTK and OME], [libexpat1-dev],
   [VXG_FORMAT_MODULE([EXPAT], [expat])])
 AC_SUBST([FORMAT_CFLAGS])
 AC_SUBST([FORMAT_LIBS])

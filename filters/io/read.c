@@ -13,7 +13,7 @@ typedef struct reader {
 static const vxg_parameter parameters[] = {
     {.name = "path",
      .kind = VXG_TEXT,
-     .help = "a file, a DICOM folder, or numbered files such as slice%03d.png"},
+     .help = "a file, a Zarr store, a DICOM folder, or numbered files such as slice%03d.png"},
     {.name = "series",
      .kind = VXG_TEXT,
      .flags = VXG_OPTIONAL,
@@ -61,6 +61,11 @@ static const vxg_parameter parameters[] = {
      .kind = VXG_TEXT,
      .flags = VXG_OPTIONAL,
      .help = "in an HDF5 file with several arrays: the path of one, such as exchange/data"},
+    {.name = "level",
+     .kind = VXG_INTEGER,
+     .initial = "0",
+     .range = "[0, inf)",
+     .help = "of an OME-Zarr pyramid; 0 is the finest"},
     {0},
 };
 
@@ -93,6 +98,7 @@ static vxg_status open_file(vxg_job *job, vxg_file **file)
         vxg_job_integers(job, "size", raw.dimension, raw.size);
         options.raw = &raw;
     }
+    options.level = vxg_job_integer(job, "level");
     int64_t numbers[2];
     if (vxg_job_count(job, "numbers")) {
         vxg_job_integers(job, "numbers", 2, numbers);

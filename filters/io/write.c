@@ -18,6 +18,16 @@ static const vxg_parameter parameters[] = {
      .flags = VXG_OPTIONAL,
      .help = "of a TIFF: each component gets its own pages, as ImageJ has channels; by default "
              "unless they are colours. ITK needs false"},
+    {.name = "compressor",
+     .kind = VXG_CHOICE,
+     .flags = VXG_OPTIONAL,
+     .range = "gzip|zstd|blosc",
+     .help = "of a Zarr store: compress with this; by default zstd"},
+    {.name = "zarr_format",
+     .kind = VXG_INTEGER,
+     .initial = "3",
+     .range = "[2, 3]",
+     .help = "of a Zarr store: 3 gives OME-Zarr 0.5, and 2 gives 0.4"},
     {0},
 };
 
@@ -33,6 +43,10 @@ static vxg_status generate_output_information(vxg_job *job)
     if (vxg_job_count(job, "hyperstack"))
         options.flags |=
             vxg_job_integer(job, "hyperstack") ? VXG_WRITE_HYPERSTACK : VXG_WRITE_INTERLEAVED;
+    if (vxg_job_count(job, "compressor"))
+        options.flags |= (unsigned)VXG_WRITE_GZIP << vxg_job_integer(job, "compressor");
+    if (vxg_job_integer(job, "zarr_format") == 2)
+        options.flags |= VXG_WRITE_ZARR_2;
     return vxg_job_will_write_with(job, vxg_job_text(job, "path"), &options);
 }
 

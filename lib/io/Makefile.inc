@@ -16,6 +16,7 @@ lib_libengine_la_SOURCES += \
 	lib/io/descriptor.c lib/io/descriptor.h \
 	lib/io/fields.c lib/io/fields.h \
 	lib/io/file.c \
+	lib/io/folders.c lib/io/folders.h \
 	lib/io/format.h lib/io/formats.c \
 	lib/io/grid.c lib/io/grid.h \
 	lib/io/hdf5/file.c lib/io/hdf5/file.h lib/io/hdf5/module.h \
@@ -46,6 +47,17 @@ lib_libengine_la_SOURCES += \
 	lib/io/vtk.c \
 	lib/io/words.c lib/io/words.h \
 	lib/io/writer.c lib/io/writer.h
+
+lib_libengine_la_SOURCES += \
+	lib/io/zarr/array.c lib/io/zarr/array.h \
+	lib/io/zarr/boxes.c lib/io/zarr/boxes.h \
+	lib/io/zarr/chunks.c lib/io/zarr/chunks.h \
+	lib/io/zarr/codecs.c lib/io/zarr/codecs.h \
+	lib/io/zarr/description.c lib/io/zarr/description.h \
+	lib/io/zarr/image.c lib/io/zarr/image.h \
+	lib/io/zarr/reader.c \
+	lib/io/zarr/store.c lib/io/zarr/store.h \
+	lib/io/zarr/writer.c
 
 if HAVE_JPEG
 lib_libengine_la_SOURCES += lib/io/jpeg.c

@@ -1,6 +1,7 @@
 #include "io/commit.h"
 
 #include "core/error.h"
+#include "io/folders.h"
 #include "io/input.h"
 #include "io/permissions.h"
 
@@ -66,14 +67,8 @@ static vxg_status bring_beside_target(commit_step *step)
     return status;
 }
 
-vxg_status commit_add(commit *self, const char *path, char *temporary, const char *model)
+static vxg_status claim_target(commit *self, commit_step *step, const char *path, const char *model)
 {
-    if (LIST_ADD(self->steps, (commit_step){.temporary = temporary}) != VXG_OK) {
-        discard(&temporary);
-        return VXG_ERROR_MEMORY;
-    }
-    commit_step *step = &self->steps.items[self->steps.count - 1];
-    TRY(output_check_regular(path));
     model = path_exists(path) ? path : model;
     if (!(step->path = strdup(path)) || (model && !(step->model = strdup(model))))
         return error_no_memory();
@@ -83,9 +78,30 @@ vxg_status commit_add(commit *self, const char *path, char *temporary, const cha
         return vxg_fail(
             VXG_ERROR_ARGUMENT,
             "'%s' is written twice, so one result would be lost: give each its own name", path);
-    if (!tsearch(step->target, &self->targets, compare_targets))
-        return error_no_memory();
+    return tsearch(step->target, &self->targets, compare_targets) ? VXG_OK : error_no_memory();
+}
+
+vxg_status commit_add(commit *self, const char *path, char *temporary, const char *model)
+{
+    if (LIST_ADD(self->steps, (commit_step){.temporary = temporary}) != VXG_OK) {
+        discard(&temporary);
+        return VXG_ERROR_MEMORY;
+    }
+    commit_step *step = &self->steps.items[self->steps.count - 1];
+    TRY(output_check_regular(path));
+    TRY(claim_target(self, step, path, model));
     return bring_beside_target(step);
+}
+
+vxg_status commit_add_folder(commit *self, const char *path, const char *temporary,
+                             const char *model)
+{
+    TRY(LIST_ADD(self->steps, (commit_step){.is_folder = true}));
+    commit_step *step = &self->steps.items[self->steps.count - 1];
+    if (!(step->temporary = path_printf("%s", temporary)) ||
+        (model && !(step->file_model = path_printf("%s/%s", path, model))))
+        return VXG_ERROR_MEMORY;
+    return claim_target(self, step, path, NULL);
 }
 
 vxg_status commit_add_output(commit *self, const char *path, output *from, const char *model)
@@ -124,7 +140,7 @@ static void start_flushing(const char *temporary)
 }
 
 /* An earlier file gives way only to one that has reached the disk. */
-static vxg_status make_ready(const commit_step *step, const char *temporary)
+static vxg_status make_ready(const commit_step *step, const char *temporary, const char *model)
 {
     int descriptor = open(temporary, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
     if (descriptor < 0)
@@ -132,10 +148,40 @@ static vxg_status make_ready(const commit_step *step, const char *temporary)
     bool is_flushed = !step->model || fdatasync(descriptor) == 0 || errno == EINVAL;
     vxg_status status = is_flushed ? VXG_OK : system_failure("cannot write", step->path);
     set_time_apart(descriptor);
-    if (step->model)
-        permissions_copy(step->model, descriptor);
+    if (model)
+        permissions_copy(model, descriptor);
     close(descriptor);
     return status;
+}
+
+static vxg_status start_flushing_entry(const char *path, bool is_folder, void *step)
+{
+    (void)step;
+    if (!is_folder)
+        start_flushing(path);
+    return VXG_OK;
+}
+
+static vxg_status make_entry_ready(const char *path, bool is_folder, void *data)
+{
+    const commit_step *step = data;
+    return make_ready(step, path, is_folder ? step->model : step->file_model);
+}
+
+static vxg_status make_folder_ready(const commit *self, commit_step *step)
+{
+    size_t length = strlen(step->target);
+    for (int i = 0; i < self->steps.count; i++) {
+        const commit_step *other = &self->steps.items[i];
+        if (strncmp(other->target, step->target, length) == 0 && other->target[length] == '/')
+            return vxg_fail(VXG_ERROR_ARGUMENT,
+                            "'%s' would be lost, since it is written into '%s', which is replaced",
+                            other->path, step->path);
+    }
+    if (!step->model)
+        return make_ready(step, step->temporary, NULL);
+    TRY(folder_walk(step->temporary, start_flushing_entry, NULL));
+    return folder_walk(step->temporary, make_entry_ready, step);
 }
 
 static const char *backup_folder_for(commit *self, const char *target)
@@ -180,6 +226,8 @@ static vxg_status back_up(commit *self, commit_step *step)
     const char *folder = backup_folder_for(self, step->target);
     if (!folder || !(step->backup = path_printf("%s/%s", folder, path_name(step->target))))
         return vxg_last_status();
+    if (step->is_folder)
+        return VXG_OK;
     return link(step->target, step->backup) == 0 || !step->is_guarded ? VXG_OK
                                                                       : copy_to_backup(step);
 }
@@ -192,11 +240,12 @@ static vxg_status prepare(commit *self)
         if (steps[i].model)
             start_flushing(steps[i].temporary);
     for (int i = 0; i < count; i++) {
-        TRY(make_ready(&steps[i], steps[i].temporary));
+        TRY(steps[i].is_folder ? make_folder_ready(self, &steps[i])
+                               : make_ready(&steps[i], steps[i].temporary, steps[i].model));
         if (steps[i].guard)
-            TRY(make_ready(&steps[i], steps[i].guard));
+            TRY(make_ready(&steps[i], steps[i].guard, steps[i].model));
     }
-    for (int i = 0; i < count && (count > 1 || steps->guard); i++)
+    for (int i = 0; i < count && (count > 1 || steps->guard || steps->is_folder); i++)
         TRY(back_up(self, &steps[i]));
     return VXG_OK;
 }
@@ -218,6 +267,61 @@ static vxg_status put_in_place(commit_step *step, char **temporary)
     return VXG_OK;
 }
 
+static bool exchange(const char *a, const char *b)
+{
+    return renameat2(AT_FDCWD, a, AT_FDCWD, b, RENAME_EXCHANGE) == 0;
+}
+
+/* No rename replaces a folder that has files. An exchange keeps the path in use at every moment,
+ * and is made from beside the backup, where a failure or a kill does not lose the earlier one. */
+static vxg_status exchange_folder(commit_step *step, int index, bool *is_done)
+{
+    char *beside = path_printf("%.*s" TEMPORARY_PREFIX "%d",
+                               (int)(path_name(step->backup) - step->backup), step->backup, index);
+    if (!beside)
+        return VXG_ERROR_MEMORY;
+    if (rename(step->temporary, beside) != 0) {
+        vxg_status status = system_failure("cannot write", step->path);
+        free(beside);
+        return status;
+    }
+    free(step->temporary);
+    step->temporary = beside;
+    step->is_touched = *is_done = exchange(beside, step->target);
+    if (!*is_done || rename(beside, step->backup) == 0)
+        return VXG_OK;
+    step->temporary = step->backup;
+    step->backup = beside;
+    return system_failure("cannot write", step->path);
+}
+
+/* The name in `temporary` is kept, for a rollback to move the new folder to. */
+static vxg_status put_folder_in_place(commit_step *step, int index)
+{
+    bool is_done = false;
+    if (step->backup)
+        TRY(exchange_folder(step, index, &is_done));
+    if (is_done)
+        return VXG_OK;
+    if (step->backup && rename(step->target, step->backup) != 0)
+        return system_failure("cannot write", step->path);
+    step->is_touched = step->backup != NULL;
+    if (rename(step->temporary, step->target) != 0)
+        return system_failure("cannot write", step->path);
+    step->is_touched = true;
+    return VXG_OK;
+}
+
+static bool put_back(const commit_step *step)
+{
+    if (!step->is_folder)
+        return (step->backup ? rename(step->backup, step->target) : unlink(step->target)) == 0;
+    if (step->backup && exchange(step->backup, step->target))
+        return true;
+    return (!path_exists(step->target) || rename(step->target, step->temporary) == 0) &&
+           (!step->backup || rename(step->backup, step->target) == 0);
+}
+
 static vxg_status rename_all(commit *self)
 {
     commit_step *steps = self->steps.items;
@@ -227,7 +331,8 @@ static vxg_status rename_all(commit *self)
     for (int guarded = false; guarded <= true; guarded++)
         for (int i = 0; i < self->steps.count; i++)
             if (steps[i].is_guarded == guarded)
-                TRY(put_in_place(&steps[i], &steps[i].temporary));
+                TRY(steps[i].is_folder ? put_folder_in_place(&steps[i], i)
+                                       : put_in_place(&steps[i], &steps[i].temporary));
     return VXG_OK;
 }
 
@@ -238,8 +343,7 @@ static void roll_back(commit *self)
         for (int i = self->steps.count - 1; i >= 0 && !self->is_stuck; i--) {
             const commit_step *step = &self->steps.items[i];
             if (step->is_touched && step->is_guarded == guarded)
-                self->is_stuck =
-                    (step->backup ? rename(step->backup, step->target) : unlink(step->target)) != 0;
+                self->is_stuck = !put_back(step);
         }
     }
 }
@@ -271,6 +375,13 @@ static void keep_target(void *target)
 
 void commit_free(commit *self)
 {
+    for (int i = 0; i < self->steps.count; i++) {
+        const commit_step *step = &self->steps.items[i];
+        if (step->is_folder && step->temporary)
+            folder_remove(step->temporary);
+        if (step->is_folder && step->backup && !self->is_stuck)
+            folder_remove(step->backup);
+    }
     if (!self->is_stuck) {
         remove_files(self, &self->helpers);
         for (int i = 0; i < self->steps.count; i++)
@@ -284,6 +395,7 @@ void commit_free(commit *self)
         discard(&step->temporary);
         discard(&step->guard);
         free(step->backup);
+        free(step->file_model);
         free(step->model);
         free(step->target);
         free(step->path);

@@ -12,10 +12,11 @@
 /* One file that is to take its place. */
 typedef struct commit_step {
     char *path;
-    char *target; /* the path with its links followed */
-    char *model;  /* whose permissions it gets; NULL for those of a new file */
+    char *target;     /* the path with its links followed */
+    char *model;      /* whose permissions it gets; NULL for those of a new file */
+    char *file_model; /* the same for the files in a folder */
     char *temporary, *guard, *backup;
-    bool is_guarded, is_touched;
+    bool is_folder, is_guarded, is_touched;
 } commit_step;
 
 /* Starts zeroed. */
@@ -33,6 +34,10 @@ typedef struct commit {
 vxg_status commit_add(commit *self, const char *path, char *temporary, const char *model);
 /* The same for a finished output. A device or a pipe needs nothing more. */
 vxg_status commit_add_output(commit *self, const char *path, output *from, const char *model);
+/* A folder on the file system of `path` is to replace what is there, which the caller has found
+ * may be removed. Its files get the permissions of the earlier folder's `model`, if not NULL. */
+vxg_status commit_add_folder(commit *self, const char *path, const char *temporary,
+                             const char *model);
 /* For the file that was added last, if an image cannot be read without it. `guard` takes its place
  * before any other file is replaced, and it comes after them, so no reader mixes old with new. */
 vxg_status commit_guard(commit *self, output *guard);

@@ -44,3 +44,15 @@ vxg_status descriptor_read(int descriptor, int64_t offset, void *bytes, size_t c
     *got = (size_t)all.got;
     return status;
 }
+
+bool descriptor_write(int descriptor, int64_t offset, const void *bytes, size_t count)
+{
+    for (size_t done = 0; done < count;) {
+        ssize_t step =
+            pwrite(descriptor, (const char *)bytes + done, count - done, offset + (int64_t)done);
+        if (step < 0 && errno != EINTR)
+            return false;
+        done += step < 0 ? 0 : (size_t)step;
+    }
+    return true;
+}

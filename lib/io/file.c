@@ -120,6 +120,8 @@ static vxg_status choose_format(vxg_file *file)
                                   : format_for_reading(file->path);
     if (file->format && options->dataset && !is_series && file->format != &hdf5_format)
         return vxg_fail(VXG_ERROR_ARGUMENT, "a dataset can be picked only from an HDF5 file");
+    if (file->format && options->level != 0 && file->format != &zarr_format)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "a level can be picked only from an OME-Zarr store");
     return file->format ? VXG_OK : vxg_last_status();
 }
 

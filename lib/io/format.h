@@ -112,6 +112,6 @@ bool dicom_starts_bare(const char *start);
 
 extern const file_format hdf5_format, mgh_format, mrc_format;
 extern const file_format dicom_format, jpeg_format, metaimage_format, nifti_format, npy_format,
-    nrrd_format, png_format, raw_format, series_format, tiff_format, vtk_format;
+    nrrd_format, png_format, raw_format, series_format, tiff_format, vtk_format, zarr_format;
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "io/words.h"
+#include "io/zarr/store.h"
 
 #include <string.h>
 
@@ -56,6 +57,7 @@ static const known_format FORMATS[] = {
     {"MRC", &mrc_format,
      .extensions = {".mrc", ".mrcs", ".map", ".ccp4", ".rec", ".st", ".ali", ".mrc.gz", ".map.gz"}},
     {"MRC", &mrc_format, .signatures = {"MAP "}, .signature_offset = 208},
+    {"Zarr", &zarr_format, .extensions = {".zarr"}},
     {"raw", &raw_format, .extensions = {".raw", ".raw.gz"}},
     {0},
 };
@@ -113,7 +115,7 @@ static const file_format *refuse(const char *cause, bool for_writing)
 const file_format *format_for_reading(const char *path)
 {
     if (path_is_folder(path))
-        return built(DICOM);
+        return zarr_marker(path) || zarr_is_named(path) ? &zarr_format : built(DICOM);
     char start[256] = {0};
     size_t length = 0;
     if (input_file_start(path, start, sizeof start, &length) != VXG_OK)

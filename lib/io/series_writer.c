@@ -7,6 +7,7 @@
 #include "core/region.h"
 #include "core/tasks.h"
 #include "io/deflate/deflater.h"
+#include "io/folders.h"
 #include "io/pattern.h"
 
 #include <inttypes.h>
@@ -89,17 +90,7 @@ static vxg_status start(void *state, const write_request *request, const char *s
 {
     series_writer *self = state;
     self->request = request;
-    char *real = path_resolve(request->path);
-    if (!real)
-        return vxg_last_status();
-    self->folder =
-        shared ? path_printf("%s", shared)
-               : path_printf("%.*s" TEMPORARY_PREFIX "XXXXXX", (int)(path_name(real) - real), real);
-    free(real);
-    if (!self->folder)
-        return VXG_ERROR_MEMORY;
-    if (!(shared ? path_is_folder(shared) : mkdtemp(self->folder) != NULL))
-        return system_failure("cannot write", request->path);
+    TRY(folder_start_temporary(request->path, shared, &self->folder));
     self->owns_folder = !shared;
     return VXG_OK;
 }

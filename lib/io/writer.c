@@ -7,12 +7,14 @@
 #include "core/region.h"
 #include "io/keys.h"
 #include "io/pattern.h"
+#include "io/zarr/store.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { TIFF_FLAGS = VXG_WRITE_HYPERSTACK | VXG_WRITE_INTERLEAVED };
+enum { ZARR_FLAGS = VXG_WRITE_ZARR_2 | VXG_WRITE_GZIP | VXG_WRITE_ZSTD | VXG_WRITE_BLOSC };
 
 typedef struct slice_range {
     int64_t first, end;
@@ -29,6 +31,21 @@ struct vxg_writer {
     bool is_shared, is_guest, is_spent;
 };
 
+static vxg_status consider_zarr(vxg_writer *self)
+{
+    if (!zarr_is_named(self->path))
+        return self->request.options.flags & ZARR_FLAGS
+                   ? vxg_fail(VXG_ERROR_ARGUMENT,
+                              "a compressor or zarr_format is for a Zarr store, "
+                              "whose name ends in .zarr")
+                   : VXG_OK;
+    for (char *end = self->path + strlen(self->path); end[-1] == '/';)
+        *--end = '\0';
+    if (self->method == &single_file_method)
+        self->method = &zarr_method;
+    return VXG_OK;
+}
+
 static vxg_status check_request(vxg_writer *self, const char *path, const vxg_info *info,
                                 const vxg_write_options *options)
 {
@@ -36,8 +53,8 @@ static vxg_status check_request(vxg_writer *self, const char *path, const vxg_in
         return vxg_fail(VXG_ERROR_ARGUMENT, "the options are null");
     TRY(CHECK_STRUCT("the vxg_write_options", options));
     unsigned flags = options->flags, level = flags / VXG_WRITE_LEVEL(1) % 16;
-    if (level > 9 || (flags & ~(VXG_WRITE_COMPRESSED | VXG_WRITE_DICOM_TAGS | TIFF_FLAGS)) !=
-                         VXG_WRITE_LEVEL(level))
+    if (level > 9 || (flags & ~(VXG_WRITE_COMPRESSED | VXG_WRITE_DICOM_TAGS | TIFF_FLAGS |
+                                ZARR_FLAGS)) != VXG_WRITE_LEVEL(level))
         return vxg_fail(VXG_ERROR_ARGUMENT, "the flags %#x are unknown", flags);
     if (!(self->path = strdup(path)))
         return error_no_memory();
@@ -53,6 +70,7 @@ static vxg_status check_request(vxg_writer *self, const char *path, const vxg_in
     if (!is_pattern(path))
         pattern_unescape(self->path);
     self->method = is_series ? &series_method : &single_file_method;
+    TRY(consider_zarr(self));
     return self->method->check(&self->request);
 }
 

@@ -1,4 +1,4 @@
-/* What the public writer shares with the two ways of writing: one image file, or numbered ones. */
+/* What the public writer shares with the ways of writing: one file, numbered ones, or a store. */
 #ifndef IO_WRITER_H
 #define IO_WRITER_H
 
@@ -21,7 +21,7 @@ typedef struct write_method {
     void (*close)(void *state);
 } write_method;
 
-extern const write_method single_file_method, series_method;
+extern const write_method single_file_method, series_method, zarr_method;
 
 /* The steps of vxg_writer_commit, for a transaction to take for several writers. */
 vxg_status writer_finish(vxg_writer *writer, const char *function);

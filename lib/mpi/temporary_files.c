@@ -2,15 +2,15 @@
 
 #include <voxgraft/mpi.h>
 
-#include <dirent.h>
 #include <errno.h>
+#include <ftw.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_SWEEPS = 16 };
+enum { MOST_SWEEPS = 16, OPEN_FOLDERS = 8 };
 
 typedef struct note {
     struct note *next;
@@ -62,17 +62,18 @@ void temporary_files_prune(void)
     pthread_mutex_unlock(&lock);
 }
 
-/* Numbered files are made in a folder, to which ranks may still be adding. */
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
+{
+    (void)facts, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+/* Numbered files and stores are made in a folder, to which ranks may still be adding. */
 static void remove_with_contents(const char *path)
 {
-    for (int sweep = 0; sweep < MOST_SWEEPS && remove(path) != 0 && errno == ENOTEMPTY; sweep++) {
-        DIR *listing = opendir(path);
-        if (!listing)
-            return;
-        for (const struct dirent *entry = NULL; (entry = readdir(listing));)
-            unlinkat(dirfd(listing), entry->d_name, 0);
-        closedir(listing);
-    }
+    for (int sweep = 0; sweep < MOST_SWEEPS && remove(path) != 0 && errno == ENOTEMPTY; sweep++)
+        nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
 void vxg_mpi_remove_drafts(void)

@@ -18,6 +18,7 @@ static const char *const texts[] = {
     "@a ! set_metadata b value=c ! copy_metadata in1=@a ! set_metadata d value=e ! remove_metadata "
     "b",
     "make_transform euler name=t , write_transform out.mat transform=@t , read in.mha",
+    "read in.mha name=a ! write out.zarr compressor=gzip , @a",
     "read in.mha ! flip 1,0,1 name=a ! preview out.npy size=4 , @a",
     "read in.mha ! change_information output_origin=-4,-3,0 ! fdk geometry=orbit:views=6 size=4",
 };

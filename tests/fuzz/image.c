@@ -2,12 +2,13 @@
 #include "fuzz/fuzz.h"
 
 #include "io/dicom/elements.h"
+#include "io/folders.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_BYTES_READ = 1 << 20 };
+enum { MOST_BYTES_READ = 1 << 20, MOST_CHUNKS_READ = 1 << 14 };
 
 /* The formats whose headers are read by our own code. */
 static const char *const names[] = {"x.mha", "x.nrrd", "x.vtk", "x.npy", "x.nii",
@@ -81,6 +82,37 @@ static vxg_metadata *some_metadata(void)
     return metadata;
 }
 
+/* A store's input is a group's metadata, an array's and a chunk, with a form feed after the first
+ * two. */
+static const char STORE_HEAD[] = "x.zarr\n";
+
+#define STORE_GROUP                                                                                \
+    "x.zarr\n{\"attributes\": {\"voxgraft\": {\"direction\": [0, 1, 1, 0]}, \"multiscales\": [{"   \
+    "\"axes\": [{\"name\": \"y\", \"type\": \"space\", \"unit\": \"nm\"}, \"x\"], \"datasets\": "  \
+    "[{\"path\": \"0\", \"coordinateTransformations\": [{\"type\": \"scale\", \"scale\": [1, "     \
+    "2]}]}]}]}}\f"
+#define STORE_ARRAY                                                                                \
+    STORE_GROUP                                                                                    \
+    "{\"zarr_format\": 3, \"node_type\": \"array\", \"shape\": [3, 5], \"data_type\": "            \
+    "\"float16\", \"fill_value\": \"0x7c00\", \"chunk_key_encoding\": \"v2\", "                    \
+    "\"chunk_grid\": "                                                                             \
+    "{\"name\": \"regular\", \"configuration\": {\"chunk_shape\": [2, 2]}}, \"codecs\": "
+
+static void add_store_seeds(void)
+{
+    add_seed(STORE_GROUP "{\"zarr_format\": 2, \"node_type\": \"array\", \"shape\": [3, 5], "
+                         "\"chunks\": [2, 2], \"dtype\": \">u2\", \"order\": \"F\", "
+                         "\"compressor\": null, \"fill_value\": NaN}\f01234567",
+             NULL);
+    add_seed(STORE_ARRAY "[{\"name\": \"transpose\", \"configuration\": {\"order\": [1, 0]}}, "
+                         "\"bytes\", \"gzip\", \"crc32c\"]}\f01234567",
+             NULL);
+    put_file("shard", (const uint64_t[]){7, 0, 4, 4, 4}, 5 * sizeof(uint64_t));
+    add_seed(STORE_ARRAY "[{\"name\": \"sharding_indexed\", \"configuration\": {\"chunk_shape\": "
+                         "[1, 2], \"codecs\": [\"bytes\"], \"index_codecs\": [\"bytes\"]}}]}\f",
+             "shard");
+}
+
 static void add_seeds(void)
 {
     vxg_metadata *metadata = some_metadata();
@@ -90,6 +122,7 @@ static void add_seeds(void)
         add_seed(written_by_others[i], NULL);
     add_dicom_seed();
     add_tiff_seeds();
+    add_store_seeds();
     for (int i = 0; i < 4 * NAME_COUNT; i++) {
         const char *name = names[i / 4];
         vxg_info info = VXG_INFO(.type = i & 2 ? VXG_U8 : VXG_F32, .components = i & 2 ? 3 : 1,
@@ -140,8 +173,27 @@ static void try_file(const char *name, char *content, size_t size)
     vxg_file_close(file);
 }
 
+static void try_store(const char *content, size_t size)
+{
+    static const char *const files[] = {"x.zarr/zarr.json", "x.zarr/0/zarr.json", "x.zarr/0/0.0"};
+    folder_make_for(files[2], 0);
+    for (int i = 0; i < 3; i++) {
+        const char *end = i < 2 ? memchr(content, '\f', size) : NULL;
+        size_t length = end ? (size_t)(end - content) : size;
+        put_file(files[i], content, length);
+        content += length + (end != NULL);
+        size -= length + (end != NULL);
+    }
+    vxg_file *file = vxg_file_open("x.zarr");
+    if (is_accepted(file) && vxg_info_samples(vxg_file_info(file)) <= MOST_CHUNKS_READ)
+        read_voxels(file);
+    vxg_file_close(file);
+}
+
 static void try_input(char *input, size_t size)
 {
+    if (strncmp(input, STORE_HEAD, strlen(STORE_HEAD)) == 0)
+        try_store(input + strlen(STORE_HEAD), size - strlen(STORE_HEAD));
     size_t head = strcspn(input, "\n");
     for (int i = 0; head < size && i < NAME_COUNT; i++)
         if (strlen(names[i]) == head && memcmp(names[i], input, head) == 0)

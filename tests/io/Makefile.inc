@@ -20,13 +20,14 @@ tests_io_suite_SOURCES = \
 	tests/io/round_trip_test.c \
 	tests/io/series_test.c \
 	tests/io/transform_test.c \
-	tests/io/two_files_test.c
+	tests/io/two_files_test.c \
+	tests/io/zarr_test.c
 
 TESTS += tests/io/nibabel_test.py
 EXTRA_DIST += tests/io/nibabel_test.py
 
-TESTS += tests/io/tifffile_test.py
-EXTRA_DIST += tests/io/microscopy.py tests/io/tifffile_test.py
+TESTS += tests/io/tifffile_test.py tests/io/zarr_test.py
+EXTRA_DIST += tests/io/microscopy.py tests/io/tifffile_test.py tests/io/zarr_test.py
 
 TESTS += tests/io/simpleitk_test.py
 EXTRA_DIST += tests/io/simpleitk_test.py

@@ -9,11 +9,12 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 static const char *const NAMES[] = {
-    "a.mhd",     "a.nhdr",   "a.mha", "a.nrrd", "a.vtk", "a.npy", "a%d.mha",
+    "a.mhd",     "a.nhdr",   "a.mha", "a.nrrd", "a.vtk", "a.npy", "a%d.mha", "a.zarr",
 #if HAVE_NIFTI
     "a.hdr",     "a.nii.gz",
 #endif
@@ -50,6 +51,14 @@ int link(const char *from, const char *to)
 {
     errno = EPERM;
     return has_hard_links ? linkat(AT_FDCWD, from, AT_FDCWD, to, 0) : -1;
+}
+
+/* File systems without hard links mostly cannot exchange either. */
+int renameat2(int old_folder, const char *old, int new_folder, const char *new, unsigned flags)
+{
+    errno = EINVAL;
+    return has_hard_links ? (int)syscall(SYS_renameat2, old_folder, old, new_folder, new, flags)
+                          : -1;
 }
 
 static picture large_picture(void)
@@ -188,6 +197,32 @@ START_TEST(a_kill_never_mixes_two_images_or_loses_the_earlier)
     ck_assert_int_ge(step, 3);
 }
 
+START_TEST(a_kill_leaves_a_whole_store)
+{
+    has_hard_links = _i;
+    fault = KILLS;
+    int step = 0;
+    for (; save("a.zarr", flat_picture(1), 0), meets_fault(start_saving("a.zarr", 2, step));
+         step++) {
+        remove_temporary_files();
+        if (!has_hard_links)
+            restore_earlier_files();
+        assert_flat("a.zarr", has_hard_links && step > 0 ? 2 : 1);
+    }
+    ck_assert_int_ge(step, 2);
+}
+
+START_TEST(a_store_that_cannot_be_put_back_is_kept)
+{
+    save("a.zarr", flat_picture(1), 0);
+    has_hard_links = false;
+    fault = FAILS_FOR_GOOD;
+    renames_before_fault = 2;
+    assert_fails(try_save("a.zarr", flat_picture(2)), VXG_ERROR_IO, "voxgraft-earlier-");
+    restore_earlier_files();
+    assert_flat("a.zarr", 1);
+}
+
 START_TEST(a_killed_new_series_is_not_taken_for_a_shorter_one)
 {
     fault = KILLS;
@@ -266,6 +301,8 @@ TESTS(replacing)
     ADD_LOOP(a_failed_rename_leaves_all_earlier_files, 2 * COUNT(NAMES));
     ADD_LOOP(files_that_cannot_be_put_back_are_kept, COUNT(SEVERAL_FILES));
     ADD_LOOP(a_kill_never_mixes_two_images_or_loses_the_earlier, 2 * COUNT(SEVERAL_FILES));
+    ADD_LOOP(a_kill_leaves_a_whole_store, 2);
+    ADD(a_store_that_cannot_be_put_back_is_kept);
     ADD(a_killed_new_series_is_not_taken_for_a_shorter_one);
     ADD_LOOP(two_writers_take_turns, COUNT(SEVERAL_FILES));
     ADD(two_results_cannot_share_a_file);

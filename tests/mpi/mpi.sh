@@ -51,12 +51,14 @@ END
 whole_image_filters_and_all_kinds_of_file_work() {
     make_input 20,18,11 in.mha
     make_input 9,8,2 thin.mha
+    make_input 9,8,200 in.zarr 1
     cat >text <<'END'
 read ../in.mha ! mean radius=1 name=a ! total_variation_denoising ! write whole.mhd ,
 @a ! smoothing_recursive_gaussian sigma=6 ! permute_axes order=2,0,1 ! write lines.mha ,
 @a ! binary_threshold lower_threshold=1 ! connected_component ! write slice%02d.nhdr ,
 @a ! forward_difference_gradient ! multiply 9 ! bspline_transform name=bend ,
 @a ! resample transform=@bend ! write bent.mha ,
+read ../in.zarr ! mean radius=1 ! write store.zarr compress=1 ,
 @a ! preview picture.mha , @a ! write big_endian.vtk , @a ! abs ,
 read ../thin.mha name=thin ! write fewer_slices_than_ranks.npy , @thin ! normalize
 END

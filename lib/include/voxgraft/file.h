@@ -1,7 +1,7 @@
 /* Image files. The filters `read` and `write` are built on these functions.
  *
- * A path names a file, a folder of DICOM files, or a numbered series such as "slice%03d.png".
- * In a file's name, %% is a percent sign. */
+ * A path names a file, a Zarr store, a folder of DICOM files, or a numbered series such as
+ * "slice%03d.png". In a file's name, %% is a percent sign. */
 #ifndef VOXGRAFT_FILE_H
 #define VOXGRAFT_FILE_H
 
@@ -23,7 +23,8 @@ typedef struct vxg_file_options {
     bool raw_big_endian;
     /* Which array of an HDF5 file, such as "exchange/data". NULL for its only one. */
     const char *dataset;
-    VXG_RESERVED(7);
+    int64_t level; /* of an OME-Zarr pyramid; 0 is the finest */
+    VXG_RESERVED(6);
 } vxg_file_options;
 
 #define VXG_FILE_OPTIONS(...)                                                                      \
@@ -53,6 +54,13 @@ enum {
 /* Whether a TIFF has pages for each component, or pixels with all. By default, colours alone are
  * interleaved. Other formats ignore these. */
 enum { VXG_WRITE_HYPERSTACK = 1 << 16, VXG_WRITE_INTERLEAVED = 1 << 17 };
+/* For a Zarr store: version 2 in place of 3, and one compressor, which implies compression. */
+enum {
+    VXG_WRITE_ZARR_2 = 1 << 18,
+    VXG_WRITE_GZIP = 1 << 19,
+    VXG_WRITE_ZSTD = 1 << 20,
+    VXG_WRITE_BLOSC = 1 << 21
+};
 
 /* For the functions that end in _with, in place of the flags alone. */
 typedef struct vxg_write_options {
