@@ -20,6 +20,7 @@ EXTRA_DIST += docs/python.md python/backend.py python/capsules.c python/interrup
 	python/voxgraft/_owners.py \
 	python/voxgraft/_pipeline.py \
 	python/voxgraft/_reading.py \
+	python/voxgraft/_series.py \
 	python/voxgraft/_sharing.py \
 	python/voxgraft/_simpleitk.py \
 	python/voxgraft/_tensors.py \

@@ -20,6 +20,7 @@ PROGRAM_SOURCE_FILES = \
 	tools/results.c tools/results.h \
 	tools/run.c \
 	tools/runs.c tools/runs.h \
+	tools/series.c \
 	tools/simulated_geometry.c \
 	tools/table.c tools/table.h \
 	tools/timeline.c tools/timeline.h \

@@ -50,8 +50,8 @@ typedef struct command {
     bool is_shared; /* under MPI it runs on every rank, and not on the first alone */
 } command;
 
-extern const command run_command, info_command, list_command, help_command, devices_command,
-    new_filter_command;
+extern const command run_command, info_command, series_command, list_command, help_command,
+    devices_command, new_filter_command;
 extern const command simulated_geometry_command, fdk_command, sart_command,
     conjugate_gradient_command, forward_projections_command;
 /* Ends with NULL. */

@@ -10,6 +10,7 @@
 
 const command *const commands[] = {&run_command,
                                    &info_command,
+                                   &series_command,
                                    &list_command,
                                    &help_command,
                                    &devices_command,

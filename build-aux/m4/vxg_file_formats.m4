@@ -57,7 +57,7 @@ AC_CHECK_HEADER([bzlib.h],
 
 AC_DEFUN([VXG_FIND_GDCM], [
 VXG_FIND_INCLUDES([GDCM], [gdcmReader.h], [gdcm*])
-: "${GDCM_LIBS:=-lgdcmMSFF -lgdcmDSED -lgdcmCommon}"
+: "${GDCM_LIBS:=-lgdcmMSFF -lgdcmDICT -lgdcmDSED -lgdcmCommon}"
 AC_MSG_CHECKING([for GDCM])
 AC_LANG_PUSH([C++])
 VXG_TRY_LINK([$GDCM_CFLAGS], [$GDCM_LIBS], [#include <gdcmPixmapReader.h>],

@@ -2,7 +2,9 @@
 #include <voxgraft/file.h>
 #include <voxgraft/filter.h>
 
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { SLAB_BYTES = 256 << 20 };
 
@@ -13,7 +15,9 @@ typedef struct reader {
 static const vxg_parameter parameters[] = {
     {.name = "path",
      .kind = VXG_TEXT,
-     .help = "a file, a Zarr store, a DICOM folder, or numbered files such as slice%03d.png"},
+     .help = "a file, a Zarr store, a DICOM folder, DICOM files on a line each, or numbered files "
+             "such as "
+             "slice%03d.png"},
     {.name = "series",
      .kind = VXG_TEXT,
      .flags = VXG_OPTIONAL,
@@ -66,6 +70,16 @@ static const vxg_parameter parameters[] = {
      .initial = "0",
      .range = "[0, inf)",
      .help = "of an OME-Zarr pyramid; 0 is the finest"},
+    {.name = "volume",
+     .kind = VXG_INTEGER,
+     .flags = VXG_OPTIONAL,
+     .range = "[0, inf)",
+     .help =
+         "of DICOM with several images in each place: which one; by default all, as a fourth axis"},
+    {.name = "resample",
+     .kind = VXG_BOOLEAN,
+     .initial = "false",
+     .help = "of DICOM: interpolate uneven slices, at the step of spacing or else their narrowest"},
     {0},
 };
 
@@ -79,6 +93,39 @@ static bool describes_raw_file(vxg_job *job)
     return vxg_job_count(job, "size") || vxg_job_count(job, "pixel_type") ||
            vxg_job_count(job, "components") || vxg_job_count(job, "header_size") ||
            vxg_job_count(job, "big_endian");
+}
+
+/* A spacing says where uneven slices are to go, or at which step they are resampled. */
+static void treat_uneven_slices(vxg_job *job, vxg_file_options *options)
+{
+    int count = vxg_job_count(job, "spacing");
+    double spacing[VXG_AXES];
+    options->uneven = vxg_job_integer(job, "resample") ? VXG_UNEVEN_RESAMPLED
+                      : count                          ? VXG_UNEVEN_STACKED
+                                                       : VXG_UNEVEN_REFUSED;
+    if (options->uneven == VXG_UNEVEN_RESAMPLED && count > 0 && count <= VXG_AXES &&
+        vxg_job_reals(job, "spacing", count, spacing) == VXG_OK)
+        options->slice_step = spacing[count > 2 ? 2 : 0];
+}
+
+/* A file that has the very name counts first. */
+static vxg_file *open_path_or_lines(const char *path, const vxg_file_options *options)
+{
+    if (!strchr(path, '\n') || access(path, F_OK) == 0)
+        return vxg_file_open_with(path, options);
+    char *lines = strdup(path), *rest = NULL;
+    const char **paths = calloc(strlen(path) / 2 + 2, sizeof *paths);
+    vxg_file *file = NULL;
+    if (lines && paths) {
+        for (size_t i = 0; (paths[i] = strtok_r(i ? NULL : lines, "\n", &rest));)
+            i++;
+        file = vxg_file_open_list(paths, options);
+    } else {
+        vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
+    }
+    free(paths);
+    free(lines);
+    return file;
 }
 
 static vxg_status open_file(vxg_job *job, vxg_file **file)
@@ -104,9 +151,12 @@ static vxg_status open_file(vxg_job *job, vxg_file **file)
         vxg_job_integers(job, "numbers", 2, numbers);
         options.numbers = numbers;
     }
+    int64_t volume = integer_or(job, "volume", -1);
+    options.volume = volume < 0 ? NULL : &volume;
+    treat_uneven_slices(job, &options);
     if (vxg_job_status(job) != VXG_OK)
         return vxg_job_status(job);
-    *file = vxg_file_open_with(vxg_job_text(job, "path"), &options);
+    *file = open_path_or_lines(vxg_job_text(job, "path"), &options);
     return *file ? VXG_OK : vxg_last_status();
 }
 

@@ -28,6 +28,28 @@ static const vxg_parameter parameters[] = {
      .initial = "3",
      .range = "[2, 3]",
      .help = "of a Zarr store: 3 gives OME-Zarr 0.5, and 2 gives 0.4"},
+    {.name = "reference",
+     .kind = VXG_TEXT,
+     .flags = VXG_OPTIONAL,
+     .help =
+         "of DICOM: the folder or file that it is derived from; by default the image's tags count"},
+    {.name = "reference_series",
+     .kind = VXG_TEXT,
+     .flags = VXG_OPTIONAL,
+     .help = "of DICOM: which series of the reference, as for read"},
+    {.name = "description",
+     .kind = VXG_TEXT,
+     .flags = VXG_OPTIONAL,
+     .help = "of DICOM: the new series' description"},
+    {.name = "segmentation",
+     .kind = VXG_CHOICE,
+     .initial = "none",
+     .range = "none|binary|label_map",
+     .help = "of DICOM: write labels as one segmentation of this kind"},
+    {.name = "quantize",
+     .kind = VXG_BOOLEAN,
+     .initial = "false",
+     .help = "of DICOM: round floats and wide integers to 16 bits, with a slope and an intercept"},
     {0},
 };
 
@@ -47,6 +69,11 @@ static vxg_status generate_output_information(vxg_job *job)
         options.flags |= (unsigned)VXG_WRITE_GZIP << vxg_job_integer(job, "compressor");
     if (vxg_job_integer(job, "zarr_format") == 2)
         options.flags |= VXG_WRITE_ZARR_2;
+    options.reference = vxg_job_text(job, "reference");
+    options.reference_series = vxg_job_text(job, "reference_series");
+    options.description = vxg_job_text(job, "description");
+    options.segmentation = (vxg_segmentation)vxg_job_integer(job, "segmentation");
+    options.quantize = vxg_job_integer(job, "quantize");
     return vxg_job_will_write_with(job, vxg_job_text(job, "path"), &options);
 }
 

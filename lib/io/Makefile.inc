@@ -93,15 +93,40 @@ voxgraft_hdf5_la_LIBADD = $(HDF5_LIBS)
 voxgraft_hdf5_la_LDFLAGS = -module -avoid-version
 endif
 
+lib_libengine_la_SOURCES += lib/io/dicom/listing.c
+
 if HAVE_DICOM
 lib_libengine_la_SOURCES += \
-	lib/io/dicom/dicom.c \
+	lib/io/dicom/dicom.c lib/io/dicom/dicom.h \
+	lib/io/dicom/draft.c lib/io/dicom/draft.h \
 	lib/io/dicom/elements.c lib/io/dicom/elements.h \
 	lib/io/dicom/isolation.c lib/io/dicom/isolation.h \
-	lib/io/dicom/loader.c lib/io/dicom/loader.h
+	lib/io/dicom/loader.c lib/io/dicom/loader.h \
+	lib/io/dicom/order.c \
+	lib/io/dicom/segments.c \
+	lib/io/dicom/spacing.c \
+	lib/io/dicom/stack.c lib/io/dicom/stack.h \
+	lib/io/dicom/survey.c lib/io/dicom/survey.h \
+	lib/io/dicom/voxels.c lib/io/dicom/voxels.h \
+	lib/io/dicom/write.c
 
 pkglib_LTLIBRARIES += voxgraft-dicom.la
-voxgraft_dicom_la_SOURCES = lib/io/dicom/module.cpp lib/io/dicom/module.h
+voxgraft_dicom_la_SOURCES = \
+	lib/io/dicom/gdcm/attributes.cpp lib/io/dicom/gdcm/attributes.h \
+	lib/io/dicom/gdcm/derivation.cpp \
+	lib/io/dicom/gdcm/derived_series.cpp \
+	lib/io/dicom/gdcm/geometry.cpp \
+	lib/io/dicom/gdcm/header.cpp \
+	lib/io/dicom/gdcm/module.cpp \
+	lib/io/dicom/gdcm/pixels.cpp \
+	lib/io/dicom/gdcm/reading.h \
+	lib/io/dicom/gdcm/segmentation.cpp \
+	lib/io/dicom/gdcm/tags.h \
+	lib/io/dicom/gdcm/writing.h \
+	lib/io/dicom/module.h \
+	lib/io/dicom/rle.c lib/io/dicom/rle.h \
+	lib/io/dicom/siemens.c lib/io/dicom/siemens.h
+voxgraft_dicom_la_CFLAGS = $(LIBRARY_CFLAGS)
 voxgraft_dicom_la_CPPFLAGS = $(ENGINE_CPPFLAGS) $(GDCM_CFLAGS)
 voxgraft_dicom_la_CXXFLAGS = $(GDCM_CXXFLAGS) -fvisibility=hidden
 voxgraft_dicom_la_LIBADD = $(GDCM_LIBS)

@@ -125,6 +125,25 @@ static vxg_status choose_format(vxg_file *file)
     return file->format ? VXG_OK : vxg_last_status();
 }
 
+static vxg_status choose_format_of_list(vxg_file *file)
+{
+    if (file->options.numbers || file->options.raw)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "a list holds DICOM files, not raw or numbered ones");
+    file->format = format_of_dicom();
+    return file->format ? VXG_OK : vxg_last_status();
+}
+
+static vxg_status check_dicom_options(const vxg_file *file)
+{
+    const vxg_file_options *options = &file->options;
+    if (!format_is_dicom(file->format) &&
+        (options->volume || options->uneven == VXG_UNEVEN_RESAMPLED || options->slice_step != 0))
+        return vxg_fail(VXG_ERROR_ARGUMENT,
+                        "only of a DICOM file, folder or list can a volume be picked, or the "
+                        "slices be resampled");
+    return VXG_OK;
+}
+
 static vxg_status open_with_format(vxg_file *file)
 {
     if (file->format->state_size && !(file->state = calloc(1, file->format->state_size)))
@@ -156,7 +175,8 @@ static vxg_status read_header(vxg_file *file, const vxg_file_options *options)
         TRY(CHECK_STRUCT("the vxg_file_options", options));
     file->options = options ? *options : VXG_FILE_OPTIONS();
     file->info.struct_size = sizeof file->info;
-    TRY(choose_format(file));
+    TRY(file->listed ? choose_format_of_list(file) : choose_format(file));
+    TRY(check_dicom_options(file));
     file->version = path_version(file->path);
     TRY(open_with_format(file));
     if (info_accept(&file->info, &file->info) != VXG_OK)
@@ -212,6 +232,22 @@ vxg_file *vxg_file_open_with(const char *path, const vxg_file_options *options)
     if (read_header(file, options) == VXG_OK)
         return file;
     blame_file(path);
+    vxg_file_close(file);
+    return error_no_handle();
+}
+
+vxg_file *vxg_file_open_list(const char *const *paths, const vxg_file_options *options)
+{
+    if (!paths || !*paths) {
+        vxg_fail(VXG_ERROR_ARGUMENT, "the list of files is empty");
+        return error_no_handle();
+    }
+    vxg_file *file = file_new(*paths);
+    if (!file)
+        return error_no_handle();
+    file->listed = paths;
+    if (read_header(file, options) == VXG_OK)
+        return file;
     vxg_file_close(file);
     return error_no_handle();
 }

@@ -76,6 +76,8 @@ struct vxg_file {
     char *path;
     hash version;             /* of the file at `path`, when its header was read */
     vxg_file_options options; /* what they point to lasts only while the file is being opened */
+    const char *const
+        *listed; /* likewise: the DICOM files that count in place of `path`, or NULL */
     vxg_info info;
     vxg_metadata *metadata; /* the format adds to it by vxg_metadata_set */
     stored_voxels stored;
@@ -107,6 +109,9 @@ const file_format *format_for_reading(const char *path);
 const file_format *format_for_writing(const char *path);
 /* Whether a single file of this name may hold several images. */
 bool format_has_series(const char *path);
+const file_format *format_of_dicom(void);
+bool format_is_dicom(const file_format *format);
+bool has_dicom_extension(const char *path);
 /* Whether these first 8 bytes look like an old DICOM file's, which has no signature. */
 bool dicom_starts_bare(const char *start);
 

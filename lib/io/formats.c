@@ -103,7 +103,7 @@ static const known_format *by_content(const char *start)
 static const file_format *refuse(const char *cause, bool for_writing)
 {
     text extensions = {0};
-    for (const known_format *known = FORMATS + for_writing; known->name; known++)
+    for (const known_format *known = FORMATS; known->name; known++)
         for (const char *const *extension = known->extensions; *extension; extension++)
             text_printf(&extensions, " %s", *extension);
     vxg_fail(for_writing ? VXG_ERROR_ARGUMENT : VXG_ERROR_IO, "%s; the extensions are%s", cause,
@@ -135,8 +135,6 @@ const file_format *format_for_reading(const char *path)
 const file_format *format_for_writing(const char *path)
 {
     const known_format *known = by_extension(path);
-    if (known == DICOM)
-        return refuse("DICOM can be read, but not written", true);
     return known ? built(known) : refuse("the extension names no format", true);
 }
 
@@ -144,6 +142,21 @@ bool format_has_series(const char *path)
 {
     const known_format *known = by_extension(path);
     return known && strcmp(known->name, "TIFF") == 0;
+}
+
+const file_format *format_of_dicom(void)
+{
+    return built(DICOM);
+}
+
+bool format_is_dicom(const file_format *format)
+{
+    return format && format == DICOM->format;
+}
+
+bool has_dicom_extension(const char *path)
+{
+    return by_extension(path) == DICOM;
 }
 
 bool dicom_starts_bare(const char *start)

@@ -145,6 +145,20 @@ static vxg_status write_slices(void *state, int64_t first, int64_t count, const 
                      (task_steps){.first = write_slice}, &run);
 }
 
+vxg_status series_fill_slice(void *state, int64_t index, output_filler *fill, const void *data)
+{
+    const series_writer *self = state;
+    slice_request slice;
+    output *file = NULL;
+    vxg_status status = slice_begin(&slice, self->request, index, self->folder);
+    if (status == VXG_OK)
+        status = output_open_named(slice.path, slice.temporary, &file);
+    if (status == VXG_OK)
+        status = fill(file, data);
+    output_free(file);
+    return slice_end(&slice, status);
+}
+
 static vxg_status add_locks(void *state, folder_locks *locks)
 {
     return locks_add(locks, ((const series_writer *)state)->request->path);

@@ -46,6 +46,21 @@ static vxg_status consider_zarr(vxg_writer *self)
     return VXG_OK;
 }
 
+static vxg_status consider_dicom(vxg_writer *self)
+{
+    const vxg_write_options *options = &self->request.options;
+    if (has_dicom_extension(self->path)) {
+#if HAVE_DICOM
+        self->method = &dicom_method;
+#endif
+    } else if (options->reference || options->reference_series || options->description ||
+               options->segmentation || options->quantize) {
+        return vxg_fail(VXG_ERROR_ARGUMENT, "a reference, description, segmentation or quantize is "
+                                            "for DICOM, whose names end in .dcm");
+    }
+    return VXG_OK;
+}
+
 static vxg_status check_request(vxg_writer *self, const char *path, const vxg_info *info,
                                 const vxg_write_options *options)
 {
@@ -71,6 +86,7 @@ static vxg_status check_request(vxg_writer *self, const char *path, const vxg_in
         pattern_unescape(self->path);
     self->method = is_series ? &series_method : &single_file_method;
     TRY(consider_zarr(self));
+    TRY(consider_dicom(self));
     return self->method->check(&self->request);
 }
 

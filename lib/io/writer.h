@@ -21,7 +21,10 @@ typedef struct write_method {
     void (*close)(void *state);
 } write_method;
 
-extern const write_method single_file_method, series_method, zarr_method;
+extern const write_method single_file_method, series_method, zarr_method, dicom_method;
+
+/* In place of series_method's `write`, for a method that makes each file's bytes itself. */
+vxg_status series_fill_slice(void *state, int64_t index, output_filler *fill, const void *data);
 
 /* The steps of vxg_writer_commit, for a transaction to take for several writers. */
 vxg_status writer_finish(vxg_writer *writer, const char *function);

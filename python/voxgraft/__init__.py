@@ -27,6 +27,8 @@ from ._kernel import Kernel as Kernel
 from ._objects import Object as Object
 from ._pipeline import Filter as Filter
 from ._pipeline import Pipeline as Pipeline
+from ._series import Series as Series
+from ._series import list_series as list_series
 from ._sharing import Writable as Writable
 from ._transform import Transform as Transform
 from .errors import *  # noqa: F403

@@ -150,9 +150,12 @@ class Descriptor:
             ]
         for name, one in self.parameters.items():
             is_unnamed = name == self.unnamed_parameter
+            annotation = one.annotation()
+            if (self.name, name) == ("read", "path"):
+                annotation = Annotation(f"{annotation} | Sequence[str | PathLike[str]]")
             kind = Slot.POSITIONAL_OR_KEYWORD if is_unnamed else Slot.KEYWORD_ONLY
             slots.append(
-                Slot(python_name(name), kind, default=one.default(), annotation=one.annotation())
+                Slot(python_name(name), kind, default=one.default(), annotation=annotation)
             )
         result = Annotation("Filter" if in_pipeline else self._result())
         return Signature(slots, return_annotation=result)

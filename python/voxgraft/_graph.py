@@ -65,6 +65,8 @@ def settings_of(descriptor: Descriptor, parameters: Mapping[str, object]) -> dic
     for given, value in parameters.items():
         name = given[:-1] if keyword.iskeyword(given[:-1]) and given[-1] == "_" else given
         known = descriptor.parameters.get(name)
+        if (descriptor.name, name) == ("read", "path") and isinstance(value, (list, tuple)):
+            value = "".join(os.fsdecode(one) + "\n" for one in value) or "\n"
         if value is not None:
             settings[name] = _spell(value, known.kind if known else TEXT)
         if value is not None and name == "seed_list" and "seed_dimension" in descriptor.parameters:

@@ -79,6 +79,19 @@ class ProjectionEntry(Structure):
     ]
 
 
+class SeriesEntry(Structure):
+    _fields_ = [
+        ("uid", c_char_p),
+        ("description", c_char_p),
+        ("modality", c_char_p),
+        ("series_number", c_int64),
+        ("files", POINTER(c_char_p)),
+        ("info", POINTER(Info)),
+        ("refusal", c_char_p),
+        ("reserved", c_uint64 * 8),
+    ]
+
+
 class ObjectOutput(Structure):
     _fields_ = [("name", c_char_p), ("type", c_void_p)]
 
@@ -217,6 +230,10 @@ context_trim = _plain("context_trim", None, _P)
 context_count = _plain("context_count", c_int64, _P, c_int)
 
 info_bytes = _plain("info_bytes", c_size_t, _INFO)
+
+series_list_new = _pointer("series_list_new", _TEXT)
+series_at = _plain("series_at", POINTER(SeriesEntry), _P, c_int)
+series_list_free = _plain("series_list_free", None, _P)
 
 image_ref = _pointer("image_ref", _P)
 image_unref = _plain("image_unref", None, _P)

@@ -22,6 +22,10 @@ class UnreadFile:
         self.path, folder = str(settings["path"]), os.getcwd()
         # The program may change its folder. One with a % would turn the path into a pattern.
         path = self.path if "%" in folder else os.path.join(folder, self.path)
+        if "\n" in self.path and not os.path.exists(self.path):  # a list of files
+            lines = [one for one in self.path.split("\n") if one]
+            path = "".join(os.path.join(folder, one) + "\n" for one in lines)
+            self.path = f"a file listed with {lines[0]}"
         self.settings = {**settings, "path": path}
         self._pipeline = PipelineHandle(device("cpu"))
         self._filter, self._has_changed = c.add(self._pipeline, "read", None), False

@@ -19,6 +19,10 @@ static const char *const texts[] = {
     "b",
     "make_transform euler name=t , write_transform out.mat transform=@t , read in.mha",
     "read in.mha name=a ! write out.zarr compressor=gzip , @a",
+#if HAVE_DICOM
+    "read in.mha name=a ! crop 0,0,4 ! write out%d.dcm description=d , "
+    "@a ! binary_threshold 100 ! write out.dcm segmentation=binary , @a",
+#endif
     "read in.mha ! flip 1,0,1 name=a ! preview out.npy size=4 , @a",
     "read in.mha ! change_information output_origin=-4,-3,0 ! fdk geometry=orbit:views=6 size=4",
 };

@@ -14,6 +14,7 @@ tests_fuzz_fuzz_CPPFLAGS = $(TEST_CPPFLAGS) $(FORMAT_CFLAGS)
 tests_fuzz_fuzz_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_fuzz_LDADD = tests/fuzz/libwhole.la
 tests_fuzz_fuzz_SOURCES = \
+	lib/io/dicom/rle.c lib/io/dicom/siemens.c \
 	tests/fuzz/deflate.c \
 	tests/fuzz/expression.c \
 	tests/fuzz/fuzz.c tests/fuzz/fuzz.h \

@@ -2,6 +2,8 @@
 #include "fuzz/fuzz.h"
 
 #include "io/dicom/elements.h"
+#include "io/dicom/rle.h"
+#include "io/dicom/siemens.h"
 #include "io/folders.h"
 
 #include <stdio.h>
@@ -47,6 +49,14 @@ static void add_dicom_seed(void)
     char file[128 + sizeof elements] = "";
     memcpy(file + 128, elements, sizeof elements);
     put_file("x.dcm", file, sizeof file);
+    add_seed("x.dcm\n", "x.dcm");
+    /* The same bytes are also tried as Siemens' header, and as a frame of RLE. */
+    static const char siemens[120] = {
+        'S', 'V', '1', '0', [16] = 'N', [92] = 1, [104] = 2, [116] = '7'};
+    static const char runs[68] = {2, [4] = 64, [8] = 66, [64] = -3, 1, -3, 2};
+    put_file("x.dcm", siemens, sizeof siemens);
+    add_seed("x.dcm\n", "x.dcm");
+    put_file("x.dcm", runs, sizeof runs);
     add_seed("x.dcm\n", "x.dcm");
 }
 
@@ -163,6 +173,9 @@ static void try_file(const char *name, char *content, size_t size)
 #if HAVE_DICOM
     dicom_outline outline;
     if (strcmp(name, "x.dcm") == 0) {
+        char values[16];
+        csa_find((unsigned char *)content, size, "N", values, sizeof values);
+        rle_decode((unsigned char *)content, size, 4, 1, 2, (unsigned char[8]){0});
         is_accepted(dicom_outline_file(name, &outline) == VXG_OK);
         return;
     }

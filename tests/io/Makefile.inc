@@ -29,6 +29,9 @@ EXTRA_DIST += tests/io/nibabel_test.py
 TESTS += tests/io/tifffile_test.py tests/io/zarr_test.py
 EXTRA_DIST += tests/io/microscopy.py tests/io/tifffile_test.py tests/io/zarr_test.py
 
+TESTS += tests/io/dicom_test.py
+EXTRA_DIST += tests/io/dicom_files.py tests/io/dicom_test.py
+
 TESTS += tests/io/simpleitk_test.py
 EXTRA_DIST += tests/io/simpleitk_test.py
 

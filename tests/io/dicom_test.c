@@ -132,6 +132,8 @@ START_TEST(refuses_a_missing_or_repeated_slice)
     put_slice("3.dcm", (slice){.position = "0\\0\\4.01"});
     assert_ok(try_open(""));
     put_slice("5.dcm", (slice){.position = "0\\0\\6"});
+    assert_ok(try_open("")); /* a mere duplicate */
+    put_slice("5.dcm", (slice){.position = "0\\0\\6", .value = 1});
     assert_fails(try_open(""), VXG_ERROR_IO, "one place");
 }
 
@@ -187,11 +189,15 @@ START_TEST(ignores_what_follows_the_pixels)
 START_TEST(refuses_a_folder_with_a_cut_off_slice)
 {
     assert_fails(try_open(""), VXG_ERROR_IO, "no DICOM image");
-    put_slice("IM1", (slice){.position = "0\\0\\0"});
-    put_slice("IM2", (slice){.position = "0\\0\\1"});
+    put_slice("IM1", (slice){.position = "0\\0\\0", .is_bare = _i});
+    put_slice("IM2", (slice){.position = "0\\0\\1", .is_bare = _i});
+    put_text("LOCKFILE", "");
+    assert_ok(try_open(""));
     bytes whole = get_file("IM2");
-    put_file("IM2", whole.at, whole.count - 1);
-    assert_fails(try_open(""), VXG_ERROR_IO, "IM2': the file is truncated");
+    for (size_t length = 0; length < whole.count; length += test_is_full() ? 1 : 2) {
+        put_file("IM2", whole.at, length);
+        assert_fails(try_open(""), VXG_ERROR_IO, "IM2': the file is truncated");
+    }
 }
 
 START_TEST(refuses_sequences_nested_too_deep)
@@ -267,8 +273,54 @@ START_TEST(threads_share_a_series_and_name_its_first_bad_file)
     ck_assert_int_eq(waitpid(-1, NULL, WNOHANG), -1);
 }
 
+START_TEST(lists_series_and_opens_their_files)
+{
+    put_slice("a", (slice){"0\\0\\2", .description = "chest", .value = 3});
+    put_slice("b", (slice){"0\\0\\0", .description = "chest", .value = 1});
+    put_slice("c", (slice){.uid = "1.9"});
+    vxg_series_list *list = vxg_series_list_new(test_path(""));
+    const vxg_series *chest = vxg_series_at(list, 0);
+    ck_assert(chest && vxg_series_at(list, 1) && !vxg_series_at(list, 2) && !chest->refusal);
+    ck_assert_str_eq(chest->description, "chest");
+    ck_assert_str_eq(strrchr(chest->files[0], '/'), "/b");
+    vxg_file *file = vxg_file_open_list(chest->files, NULL);
+    assert_same_grid(vxg_file_info(file), chest->info, 1e-12);
+    vxg_series_list_free(list);
+    int16_t voxels[4];
+    assert_ok(vxg_file_read(file, 0, 2, voxels));
+    ck_assert_mem_eq(voxels, ((int16_t[]){1, 2, 3, 4}), sizeof voxels);
+    ck_assert_str_eq(vxg_metadata_get(vxg_file_metadata(file), "0008|103e"), "chest");
+    vxg_file_close(file);
+    ck_assert(
+        !vxg_file_open_list((const char *[]){test_path("a"), test_path("absent"), NULL}, NULL));
+    assert_fails(vxg_last_status(), VXG_ERROR_IO, "absent");
+}
+
+/* As the ranks of MPI do. Slices with two UIDs would be read as two series. */
+START_TEST(two_writers_make_one_series_or_segmentation)
+{
+    vxg_info info =
+        VXG_INFO(.type = VXG_U8, .dimension = 3, .size = {3, 1, 2}, .spacing = {1, 2, 3});
+    vxg_write_options options = VXG_WRITE_OPTIONS(.segmentation = (vxg_segmentation)_i);
+    const char *path = test_path(_i ? "labels.dcm" : "%d.dcm");
+    const uint8_t voxels[] = {0, 1, 2, 2, 0, 4};
+    vxg_writer *owner = vxg_writer_new_with(path, &info, &options, NULL);
+    vxg_writer *guest = vxg_writer_new_with(path, &info, &options, vxg_writer_share(owner));
+    assert_ok(vxg_writer_write(guest, 1, 1, voxels + 3));
+    assert_ok(vxg_writer_commit(guest));
+    assert_ok(vxg_writer_write(owner, 0, 1, voxels));
+    assert_ok(vxg_writer_commit(owner));
+    vxg_writer_free(guest);
+    vxg_writer_free(owner);
+    picture got = load("");
+    assert_same_grid(&got.info, &info, 1e-12);
+    ck_assert_mem_eq(got.voxels, voxels, sizeof voxels);
+}
+
 TESTS(dicom)
 {
+    ADD_IF(HAVE_DICOM, lists_series_and_opens_their_files, 1);
+    ADD_IF(HAVE_DICOM, two_writers_make_one_series_or_segmentation, 3);
     ADD_IF(HAVE_DICOM, sorts_along_the_normal_among_other_files, 2);
     ADD_IF(HAVE_DICOM, keeps_a_gantry_tilt, 1);
     ADD_IF(HAVE_DICOM, refuses_a_missing_or_repeated_slice, 1);
@@ -279,7 +331,7 @@ TESTS(dicom)
     ADD_IF(HAVE_DICOM, survives_damaged_compressed_pixels, 1);
     ADD_IF(HAVE_DICOM, threads_share_a_series_and_name_its_first_bad_file, 1);
     ADD_IF(HAVE_DICOM, ignores_what_follows_the_pixels, 1);
-    ADD_IF(HAVE_DICOM, refuses_a_folder_with_a_cut_off_slice, 1);
+    ADD_IF(HAVE_DICOM, refuses_a_folder_with_a_cut_off_slice, 2);
     ADD_IF(HAVE_DICOM, refuses_sequences_nested_too_deep, 1);
     ADD_IF(HAVE_DICOM, notices_a_rewritten_or_added_slice, 2);
 }

@@ -199,8 +199,6 @@ START_TEST(reports_wrong_calls)
     assert_fails(try_open("notes.txt"), VXG_ERROR_IO, "format is unknown");
     assert_fails(vxg_file_check_write(test_path("a.xyz"), &image.info, 0), VXG_ERROR_ARGUMENT,
                  ".nrrd");
-    assert_fails(vxg_file_check_write(test_path("a.dcm"), &image.info, 0), VXG_ERROR_ARGUMENT,
-                 "DICOM");
     assert_fails(vxg_file_check_write(test_path("absent/a.mha"), &image.info, 0), VXG_ERROR_IO,
                  "absent");
     assert_fails(vxg_file_check_write(test_path("a.npy"), &image.info, VXG_WRITE_COMPRESSED),

@@ -18,6 +18,7 @@ STRUCTS = {
     _library.ParameterEntry: "vxg_parameter",
     _library.Column: "vxg_column",
     _library.ProjectionEntry: "vxg_projection",
+    _library.SeriesEntry: "vxg_series",
     _library.ObjectOutput: "vxg_object_output",
     _library.Affine: "vxg_affine",
     _library.Stage: "vxg_transform_stage",

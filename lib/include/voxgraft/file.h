@@ -11,6 +11,13 @@
 /* It belongs to one thread at a time. */
 typedef struct vxg_file vxg_file;
 
+/* What becomes of a DICOM series whose slices are not evenly spaced. */
+typedef enum vxg_uneven_slices {
+    VXG_UNEVEN_REFUSED = 0,
+    VXG_UNEVEN_STACKED,  /* as they are, at their mean step, and so not where they belong */
+    VXG_UNEVEN_RESAMPLED /* linearly */
+} vxg_uneven_slices;
+
 typedef struct vxg_file_options {
     size_t struct_size;
     /* Which series of a DICOM folder: its place in the list, its UID or its description. */
@@ -24,7 +31,11 @@ typedef struct vxg_file_options {
     /* Which array of an HDF5 file, such as "exchange/data". NULL for its only one. */
     const char *dataset;
     int64_t level; /* of an OME-Zarr pyramid; 0 is the finest */
-    VXG_RESERVED(6);
+    /* Of a DICOM series with several images in each place: which one, from 0. NULL for all. */
+    const int64_t *volume;
+    vxg_uneven_slices uneven;
+    double slice_step; /* of resampled slices, even if they were even; 0 for their narrowest */
+    VXG_RESERVED(3);
 } vxg_file_options;
 
 #define VXG_FILE_OPTIONS(...)                                                                      \
@@ -33,6 +44,8 @@ typedef struct vxg_file_options {
 /* Reads the header, and refuses one that promises more than the file can hold. */
 VXG_API vxg_file *vxg_file_open(const char *path);
 VXG_API vxg_file *vxg_file_open_with(const char *path, const vxg_file_options *options);
+/* The same for DICOM files in any order. `paths` ends with NULL, and `options` may be NULL. */
+VXG_API vxg_file *vxg_file_open_list(const char *const *paths, const vxg_file_options *options);
 VXG_API void vxg_file_close(vxg_file *file);
 
 VXG_API const vxg_info *vxg_file_info(const vxg_file *file);
@@ -43,6 +56,24 @@ VXG_API vxg_status vxg_file_read(vxg_file *file, int64_t first, int64_t count, v
 VXG_API void vxg_file_suspend(vxg_file *file);
 /* Whether the file, or one that its header names, was rewritten or removed since it was opened. */
 VXG_API bool vxg_file_changed(const vxg_file *file);
+
+/* A DICOM series. Its text is UTF-8, and empty where the files have none. */
+typedef struct vxg_series {
+    const char *uid, *description, *modality;
+    int64_t series_number;    /* the scanner's; the option `series` takes the index plus 1 */
+    const char *const *files; /* in the order of the slices, up to a NULL */
+    const vxg_info *info;     /* what opening it without options gives, or else NULL */
+    const char *refusal;      /* and then why */
+    VXG_RESERVED(8);
+} vxg_series;
+
+/* The series of a DICOM folder or file. */
+typedef struct vxg_series_list vxg_series_list;
+
+VXG_API vxg_series_list *vxg_series_list_new(const char *path);
+/* Lends one until the list is freed. NULL after the last. */
+VXG_API const vxg_series *vxg_series_at(const vxg_series_list *list, int index);
+VXG_API void vxg_series_list_free(vxg_series_list *list);
 
 enum {
     VXG_WRITE_COMPRESSED = 1 << 0,
@@ -62,13 +93,25 @@ enum {
     VXG_WRITE_BLOSC = 1 << 21
 };
 
+/* How labels are written as a DICOM segmentation. */
+typedef enum vxg_segmentation {
+    VXG_SEGMENTATION_NONE = 0,
+    VXG_SEGMENTATION_BINARY,   /* frames of bits for each segment; these may overlap */
+    VXG_SEGMENTATION_LABEL_MAP /* frames of labels, which only recent programs read */
+} vxg_segmentation;
+
 /* For the functions that end in _with, in place of the flags alone. */
 typedef struct vxg_write_options {
     size_t struct_size;
     unsigned flags;
     /* The file gets what its format can hold of this. A writer takes a reference. */
     const vxg_metadata *metadata;
-    VXG_RESERVED(12);
+    /* For DICOM. The series that the image is derived from: its path, and which one there. */
+    const char *reference, *reference_series;
+    const char *description; /* of the new series */
+    vxg_segmentation segmentation;
+    bool quantize; /* values that 16 bits cannot hold are rounded, with a slope and an intercept */
+    VXG_RESERVED(8);
 } vxg_write_options;
 
 #define VXG_WRITE_OPTIONS(...)                                                                     \

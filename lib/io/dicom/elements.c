@@ -5,13 +5,17 @@
 #include "io/words.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 enum { PREAMBLE_BYTES = 128, META_GROUP = 2, MARKER_GROUP = 0xfffe, DEEPEST_NESTING = 16 };
 
-static const uint32_t TRANSFER_SYNTAX = 0x00020010, ROWS = 0x00280010, PIXEL_DATA = 0x7fe00010,
-                      ITEM = 0xfffee000, ITEM_END = 0xfffee00d, SEQUENCE_END = 0xfffee0dd,
-                      UNDEFINED_LENGTH = UINT32_MAX;
+static const uint32_t FILE_CLASS = 0x00020002, TRANSFER_SYNTAX = 0x00020010, CLASS = 0x00080016,
+                      ROWS = 0x00280010, SPECTROSCOPY_DATA = 0x56000020,
+                      FLOAT_PIXEL_DATA = 0x7fe00008, DOUBLE_PIXEL_DATA = 0x7fe00009,
+                      PIXEL_DATA = 0x7fe00010, ITEM = 0xfffee000, ITEM_END = 0xfffee00d,
+                      SEQUENCE_END = 0xfffee0dd, UNDEFINED_LENGTH = UINT32_MAX;
 
 typedef struct syntax {
     bool is_explicit, is_big_endian;
@@ -110,14 +114,16 @@ static vxg_status read_uid(input *from, element at, char uid[65])
 {
     if (at.length > 64)
         return fail_damaged(from);
-    memset(uid, 0, 65);
-    TRY(input_read(from, uid, at.length));
-    trim(uid);
+    char whole[65] = "";
+    TRY(input_read(from, whole, at.length));
+    trim(whole);
+    memcpy(uid, whole, sizeof whole);
     return VXG_OK;
 }
 
 /* Reads the group that describes the file, and then the first 8 bytes after it. */
-static vxg_status read_meta_group(input *from, char transfer[65], unsigned char start[8])
+static vxg_status read_meta_group(input *from, char class_uid[65], char transfer[65],
+                                  unsigned char start[8])
 {
     for (;;) {
         TRY(input_read(from, start, 8));
@@ -128,19 +134,65 @@ static vxg_status read_meta_group(input *from, char transfer[65], unsigned char 
         TRY(finish_element(from, in, start, &at));
         if (at.length == UNDEFINED_LENGTH || strcmp(at.kind, "SQ") == 0)
             return fail_damaged(from);
-        TRY(at.tag == TRANSFER_SYNTAX ? read_uid(from, at, transfer) : input_skip(from, at.length));
+        char *uid = at.tag == TRANSFER_SYNTAX                 ? transfer
+                    : at.tag == FILE_CLASS && at.length <= 64 ? class_uid
+                                                              : NULL;
+        TRY(uid ? read_uid(from, at, uid) : input_skip(from, at.length));
     }
+}
+
+static const char *unread_compression(const char *transfer)
+{
+    const char *end = after_prefix(transfer, "1.2.840.10008.1.2.4.");
+    long kind = end ? strtol(end, NULL, 10) : 0;
+    return kind >= 201 && kind <= 205   ? "HTJ2K (High-Throughput JPEG 2000)"
+           : kind >= 110 && kind <= 112 ? "JPEG XL"
+           : kind >= 100 && kind <= 108 ? "MPEG video"
+                                        : NULL;
+}
+
+static vxg_status inflate_to_end(input *from, z_stream *stream)
+{
+    unsigned char packed[1 << 12], inflated[1 << 14];
+    for (int outcome = Z_OK; outcome != Z_STREAM_END;) {
+        if (stream->avail_in == 0) {
+            size_t got = 0;
+            TRY(input_read_some(from, packed, sizeof packed, &got));
+            stream->next_in = packed;
+            stream->avail_in = (uInt)got;
+        }
+        stream->next_out = inflated;
+        stream->avail_out = sizeof inflated;
+        outcome = inflate(stream, Z_NO_FLUSH);
+        if (outcome == Z_MEM_ERROR)
+            return error_no_memory();
+        if (outcome != Z_OK && outcome != Z_STREAM_END)
+            return vxg_fail(VXG_ERROR_IO, "the deflated file is truncated or damaged");
+    }
+    return VXG_OK;
+}
+
+/* `start` is the stream's first 8 bytes. */
+static vxg_status check_deflated(input *from, unsigned char *start)
+{
+    z_stream stream = {.next_in = start, .avail_in = 8};
+    if (inflateInit2(&stream, -MAX_WBITS) != Z_OK)
+        return error_no_memory();
+    vxg_status status = inflate_to_end(from, &stream);
+    inflateEnd(&stream);
+    return status;
 }
 
 static vxg_status walk(input *from, dicom_outline *outline)
 {
     char transfer[65] = "";
     unsigned char start[8];
-    TRY(read_meta_group(from, transfer, start));
+    TRY(read_meta_group(from, outline->class_uid, transfer, start));
+    outline->unread_compression = unread_compression(transfer);
     if (strcmp(transfer, "1.2.840.10008.1.2.1.99") == 0) { /* all the rest is deflated */
         outline->is_image = outline->is_compressed = true;
         outline->end = outline->pixel_bytes = input_file_size(from);
-        return VXG_OK;
+        return check_deflated(from, start);
     }
     syntax in = {names_a_kind(start + 4), strcmp(transfer, "1.2.840.10008.1.2.2") == 0};
     element at;
@@ -149,9 +201,11 @@ static vxg_status walk(input *from, dicom_outline *outline)
         if (at.tag >> 16 == MARKER_GROUP)
             return fail_damaged(from);
         int64_t before = input_position(from);
-        outline->is_image |= at.tag == ROWS;
-        TRY(skip_value(from, in, at, false, 0));
-        if (at.tag == PIXEL_DATA) {
+        outline->is_image = (outline->is_image || at.tag == ROWS) && at.tag != SPECTROSCOPY_DATA;
+        outline->stops_early &= at.tag < ROWS;
+        TRY(at.tag == CLASS && at.length <= 64 ? read_uid(from, at, outline->class_uid)
+                                               : skip_value(from, in, at, false, 0));
+        if (at.tag == PIXEL_DATA || at.tag == FLOAT_PIXEL_DATA || at.tag == DOUBLE_PIXEL_DATA) {
             outline->is_compressed = at.length == UNDEFINED_LENGTH;
             outline->end = input_position(from);
             outline->pixel_bytes = outline->end - before;
@@ -170,6 +224,9 @@ vxg_status dicom_outline_file(const char *path, dicom_outline *outline)
     TRY(input_file_start(path, start, sizeof start, &length));
     outline->has_signature = memcmp(start + PREAMBLE_BYTES, "DICM", 4) == 0;
     outline->is_dicom = outline->has_signature || dicom_starts_bare(start);
+    /* A preamble is mostly zeros, and a bare file starts with a small group. */
+    outline->stops_early = outline->is_dicom ||
+                           (length < sizeof start && (unsigned char)start[0] <= 8 && start[1] == 0);
     if (!outline->is_dicom)
         return VXG_OK;
     input *from = input_open(path);

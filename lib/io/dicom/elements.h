@@ -8,8 +8,11 @@
 typedef struct dicom_outline {
     bool is_dicom;
     bool has_signature;
-    bool is_image; /* it says how many rows it has */
+    bool is_image;    /* it says how many rows it has */
+    bool stops_early; /* before it could say that, so it may be an image that is cut off */
     bool is_compressed;
+    const char *unread_compression; /* the name of one that GDCM lacks, or NULL */
+    char class_uid[65];
     int64_t pixel_bytes;
     int64_t end; /* of the pixels. What follows may be padding, or anything. */
 } dicom_outline;
