@@ -1,6 +1,6 @@
 check_PROGRAMS += tests/faults/suite
 TESTS += tests/faults/suite
-tests_faults_suite_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_faults_suite_CPPFLAGS = $(TEST_CPPFLAGS) -DMODULE_FOLDER='"$(abs_builddir)/.libs"'
 tests_faults_suite_LDADD = $(TEST_LDADD)
 tests_faults_suite_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free \
 	-Wl,--wrap=aligned_alloc,--wrap=posix_memalign,--wrap=strdup,--wrap=strndup

@@ -4,6 +4,7 @@
 
 #include <dirent.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -20,7 +21,7 @@ static const char *const texts[] = {
     "make_transform euler name=t , write_transform out.mat transform=@t , read in.mha",
     "read in.mha name=a ! write out.zarr compressor=gzip , @a",
 #if HAVE_DICOM
-    "read in.mha name=a ! crop 0,0,4 ! write out%d.dcm description=d , "
+    "read in.mha ! crop 0,0,4 name=a ! write out%d.dcm description=d , "
     "@a ! binary_threshold 100 ! write out.dcm segmentation=binary , @a",
 #endif
     "read in.mha ! flip 1,0,1 name=a ! preview out.npy size=4 , @a",
@@ -93,6 +94,7 @@ static void fail_each_in_turn(const char *chain, saboteur *sabotage)
 {
     /* Some failures are made up for, so one run that works does not mark the end. */
     enum { QUIET_RUNS = 8 };
+    setenv("VOXGRAFT_MODULES", MODULE_FOLDER, 1);
     ck_assert_int_eq(chdir(test_path("")), 0);
     assert_ok(TRY_RUN("write in.mha", random_image(shape_info(VXG_U8, "9x7x6"), 1)));
     char text[256];
