@@ -98,7 +98,7 @@ def test_a_transform_is_written_and_read():
     with tempfile.TemporaryDirectory() as folder:
         first, second = Path(folder, "a.mat"), Path(folder, "b.tfm")
         turn.write(first)
-        voxgraft.write_transform(second, first)
+        voxgraft.write_transform(second, transform=first)
         same(voxgraft.Transform.read(second).parameters, turn.parameters)
         raises(voxgraft.ArgumentError, ".h5", turn.write, Path(folder, "a.xyz"))
 
