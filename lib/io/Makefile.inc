@@ -21,6 +21,7 @@ lib_libengine_la_SOURCES += \
 	lib/io/grid.c lib/io/grid.h \
 	lib/io/hdf5/file.c lib/io/hdf5/file.h lib/io/hdf5/module.h \
 	lib/io/hdf5/image.c lib/io/hdf5/image.h lib/io/hdf5/image_write.c \
+	lib/io/hdf5/slices.c lib/io/hdf5/slices.h \
 	lib/io/input.c lib/io/input.h \
 	lib/io/json.c lib/io/json.h \
 	lib/io/keys.c lib/io/keys.h \

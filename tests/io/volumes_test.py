@@ -6,7 +6,7 @@ import io
 import struct
 from pathlib import Path
 
-from peers import np, peer, refuses, report, run, same, sitk
+from peers import attempt, np, peer, refuses, report, run, same, sitk
 
 TO_LPS = np.diag([-1, -1, 1, 1])
 
@@ -120,11 +120,27 @@ def test_hdf5_arrays_of_any_type_and_storage():
         widened = {"float16": "f4", "bool": "u1"}.get(array.dtype.name, array.dtype)
         require_voxels(image, array.astype(widened))
     same(images[1].GetSpacing(), [0.00025, 0.0005, 0.002], 1e-15)
-    piece = load("a.nxs dataset=group/1 ! region_of_interest index=1,1,1 size=2,2,2")[0]
-    require_voxels(piece, np.float32(arrays[1][1:3, 1:3, 1:3]))
     refuses("read a.nxs", "dataset=", "group/1: f32 (3, 4, 5)")
     refuses("read a.nxs dataset=group", 'no dataset "group"', "group/4")
     refuses("read got0.nrrd dataset=group", "only from an HDF5 file")
+
+
+def test_hdf5_is_read_in_pieces_that_are_thinner_than_its_chunks():
+    voxels = ramp(14, 8, 5, dtype="c8")
+    with peer("h5py").File("a.h5", "w") as file:
+        file.create_dataset("data", data=voxels, chunks=(4, 3, 2), compression="gzip")
+    crops = {"1,1,1": voxels[1:, 1:, 1:], "0,0,3": voxels[3:]}
+    images = load(*(f"a.h5 ! crop {lower}" for lower in crops))
+    for image, wanted in zip(images, crops.values(), strict=True):
+        require_voxels(image, wanted)
+
+
+def test_hdf5_says_no_more_than_its_error_of_a_damaged_file():
+    with peer("h5py").File("a.h5", "w", libver="latest") as file:
+        file["data"] = ramp(3, 4)
+    patch("a.h5", Path("a.h5").read_bytes().rindex(b"OHDR") + 20, "<i", 12345)
+    complaint = attempt(["read a.h5"]).stderr
+    assert "checksum" in complaint and complaint.count("\n") == 1, complaint
 
 
 def test_hdf5_finds_the_only_array_also_in_numbered_files():

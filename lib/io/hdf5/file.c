@@ -188,15 +188,15 @@ vxg_status hdf5_read_text(hdf5_file *file, hdf5_name name, text *to)
     return leave(enter()->read_text(file->handle, name, add_to_text, to), subject(name));
 }
 
-vxg_status hdf5_open_voxels(hdf5_file *file, const char *path, int64_t cache_bytes)
+vxg_status hdf5_open_voxels(hdf5_file *file, const char *path)
 {
-    return leave(enter()->open_voxels(file->handle, path, cache_bytes), path);
+    return leave(enter()->open_voxels(file->handle, path), path);
 }
 
-vxg_status hdf5_read_voxels(hdf5_file *file, int64_t first, int64_t count, void *voxels)
+vxg_status hdf5_read_voxels(hdf5_file *file, const int64_t *start, const int64_t *size,
+                            void *voxels)
 {
-    return leave(enter()->read_voxels(file->handle, first, count, voxels),
-                 "cannot read the voxels");
+    return leave(enter()->read_voxels(file->handle, start, size, voxels), "cannot read the voxels");
 }
 
 /* ---- Writing ---- */

@@ -33,10 +33,10 @@ vxg_status hdf5_read_reals(hdf5_file *file, hdf5_name name, int64_t most, double
                            int64_t *count);
 /* Appends a single string, of fixed or variable length. */
 vxg_status hdf5_read_text(hdf5_file *file, hdf5_name name, text *to);
-/* One dataset of a file can be read by slices along its slowest axis, in the type of its
- * description. `cache_bytes` of decoded chunks are kept between the calls. */
-vxg_status hdf5_open_voxels(hdf5_file *file, const char *path, int64_t cache_bytes);
-vxg_status hdf5_read_voxels(hdf5_file *file, int64_t first, int64_t count, void *voxels);
+/* One dataset of a file can be read by boxes, in the type of its description. */
+vxg_status hdf5_open_voxels(hdf5_file *file, const char *path);
+vxg_status hdf5_read_voxels(hdf5_file *file, const int64_t *start, const int64_t *size,
+                            void *voxels);
 
 /* `to` is empty, and outlasts the file. An output must be able to seek. */
 vxg_status hdf5_create(output *to, hdf5_file **file);

@@ -2,25 +2,22 @@
  * whose size is the shape reversed. */
 #include "io/hdf5/image.h"
 
-#include "core/cancellation.h"
 #include "core/error.h"
-#include "core/info.h"
 #include "core/region.h"
-#include "core/tasks.h"
 #include "io/grid.h"
+#include "io/hdf5/slices.h"
 #include "io/words.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LISTED = 20, LONGEST_LIST = 1024, STEP_BYTES = 64 << 20, LARGEST_CACHE = 512 << 20 };
+enum { MOST_LISTED = 20, LONGEST_LIST = 1024 };
 
 typedef struct hdf5_state {
     hdf5_file *file; /* NULL between reads */
     text dataset;
-    int64_t layer_slices, layer_bytes; /* of the chunks that lie side by side */
+    slice_reader slices;
 } hdf5_state;
 
 /* ---- Choosing the dataset ---- */
@@ -255,24 +252,12 @@ static vxg_status read_grid(vxg_file *file, const hdf5_array *array, text *path)
     return read_element_size(file);
 }
 
-static vxg_status measure_layer(hdf5_state *self, const hdf5_array *array)
-{
-    hdf5_storage storage;
-    TRY(hdf5_check_storage(self->file, text_string(&self->dataset), array, &storage));
-    const int64_t *chunk = storage.chunk;
-    double bytes = (double)chunk[0] * (double)array->value_bytes;
-    for (int axis = 1; axis < array->rank && chunk[axis] > 0; axis++)
-        bytes *= ceil((double)array->size[axis] / (double)chunk[axis]) * (double)chunk[axis];
-    self->layer_slices = max_i64(chunk[0], 1);
-    self->layer_bytes = (int64_t)fmin(bytes, 2.0 * LARGEST_CACHE);
-    return VXG_OK;
-}
-
 static void suspend(void *state)
 {
     hdf5_state *self = state;
     hdf5_close(self->file);
     self->file = NULL;
+    slices_forget(&self->slices);
 }
 
 static vxg_status open_hdf5(vxg_file *file)
@@ -287,7 +272,8 @@ static vxg_status open_hdf5(vxg_file *file)
     TRY(hdf5_describe(self->file, (hdf5_name){dataset, NULL}, &array));
     if (!array.type || array.count == 0)
         return vxg_fail(VXG_ERROR_IO, "%s holds no numbers", dataset);
-    TRY(measure_layer(self, &array));
+    self->slices.array = array;
+    TRY(hdf5_check_storage(self->file, dataset, &array, &self->slices.storage));
     text path = {0};
     status = read_grid(file, &array, &path);
     if (path.failed)
@@ -299,35 +285,22 @@ static vxg_status open_hdf5(vxg_file *file)
 
 /* ---- Its voxels ---- */
 
-/* Pieces that are thinner than the chunks would decode them again and again. */
-static vxg_status resume(vxg_file *file, bool is_piece)
+static vxg_status resume(vxg_file *file)
 {
     hdf5_state *self = file->state;
-    bool caches = is_piece && self->layer_slices > 1 &&
-                  self->layer_bytes <= min_i64(LARGEST_CACHE, tasks_bytes());
+    vxg_status status = hdf5_open(file->path, &self->file);
     TRY(path_require_version(file->path, file->version));
-    TRY(hdf5_open(file->path, &self->file));
-    TRY(path_require_version(file->path, file->version));
-    return hdf5_open_voxels(self->file, text_string(&self->dataset),
-                            caches ? self->layer_bytes : 0);
+    return status == VXG_OK ? hdf5_open_voxels(self->file, text_string(&self->dataset)) : status;
 }
 
 static vxg_status read_hdf5(vxg_file *file, int64_t first, int64_t count, void *voxels)
 {
     hdf5_state *self = file->state;
-    if (!self->file && resume(file, count < file->info.size[file->info.dimension - 1]) != VXG_OK) {
-        vxg_status status = vxg_last_status();
-        suspend(self);
-        return status;
-    }
-    int64_t slice_bytes = (int64_t)file_slice_bytes(file);
-    int64_t step = divide_up(STEP_BYTES / slice_bytes + 1, self->layer_slices) * self->layer_slices;
-    for (int64_t at = first, run = 0; at < first + count; at += run) {
-        run = min_i64(step - at % step, first + count - at);
-        TRY(cancellation_check());
-        TRY(hdf5_read_voxels(self->file, at, run, (char *)voxels + (at - first) * slice_bytes));
-    }
-    return VXG_OK;
+    vxg_status status = self->file ? VXG_OK : resume(file);
+    if (status == VXG_OK)
+        return slices_read(&self->slices, self->file, first, count, voxels);
+    suspend(self);
+    return status;
 }
 
 static void close_hdf5(void *state)

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_HELD = 32, MOST_DATASETS = 1 << 16, CACHE_SLOTS = 65521 };
+enum { MOST_HELD = 32, MOST_DATASETS = 1 << 16 };
 
 struct hdf5_handle {
     hid_t id;
@@ -42,9 +42,17 @@ static herr_t note_innermost(unsigned depth, const H5E_error2_t *error, void *da
     return 1;
 }
 
+/* HDF5 loses track of its objects in a damaged file, and would complain of that at the exit. */
+static void silence(void)
+{
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+}
+
 /* HDF5 calls this where it would print its errors. */
 static herr_t note_errors(hid_t stack, void *data)
 {
+    static bool will_silence;
+    will_silence = will_silence || atexit(silence) == 0;
     return H5Ewalk2(stack, H5E_WALK_UPWARD, note_innermost, data);
 }
 
@@ -225,6 +233,7 @@ static bool find_storage(hdf5_handle *file, const char *path, hdf5_storage *stor
     int rank = kind == H5D_CHUNKED ? H5Pget_chunk(layout, HDF5_MOST_AXES, chunk) : 0;
     for (int axis = 0; axis < rank; axis++)
         storage->chunk[axis] = (int64_t)chunk[axis];
+    storage->is_filtered = rank > 0 && storage->chunk[0] > 0 && H5Pget_nfilters(layout) > 0;
     if (kind != H5D_VIRTUAL)
         return kind != H5D_LAYOUT_ERROR && add_stored_bytes(dataset, layout, storage);
     size_t sources = 0;
@@ -379,23 +388,29 @@ static bool read_text(hdf5_handle *file, hdf5_name name, hdf5_receiver *receive,
     return ok || fail("out of host memory");
 }
 
-static bool open_voxels(hdf5_handle *file, const char *path, int64_t cache_bytes)
+static const hsize_t *copy_sizes(hsize_t *to, const int64_t *from, int rank)
 {
-    hid_t access = held(H5Pcreate(H5P_DATASET_ACCESS));
-    return (cache_bytes == 0 ||
-            H5Pset_chunk_cache(access, CACHE_SLOTS, (size_t)cache_bytes, 0) >= 0) &&
-           (file->voxels = H5Dopen2(file->id, path, access)) >= 0;
+    for (int axis = 0; axis < rank; axis++)
+        to[axis] = (hsize_t)from[axis];
+    return to;
 }
 
-static bool read_voxels(hdf5_handle *file, int64_t first, int64_t count, void *voxels)
+static bool open_voxels(hdf5_handle *file, const char *path)
 {
-    hsize_t start[H5S_MAX_RANK] = {(hsize_t)first}, size[H5S_MAX_RANK];
+    file->voxels = H5Dopen2(file->id, path, H5P_DEFAULT);
+    return file->voxels >= 0;
+}
+
+static bool read_voxels(hdf5_handle *file, const int64_t *start, const int64_t *size, void *voxels)
+{
+    hsize_t corner[H5S_MAX_RANK], box[H5S_MAX_RANK];
     hid_t space = held(H5Dget_space(file->voxels));
-    int rank = H5Sget_simple_extent_dims(space, size, NULL);
-    size[0] = (hsize_t)count;
-    return rank > 0 && H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, size, NULL) >= 0 &&
+    int rank = H5Sget_simple_extent_ndims(space);
+    return rank > 0 &&
+           H5Sselect_hyperslab(space, H5S_SELECT_SET, copy_sizes(corner, start, rank), NULL,
+                               copy_sizes(box, size, rank), NULL) >= 0 &&
            H5Dread(file->voxels, type_in_memory(held(H5Dget_type(file->voxels))),
-                   held(H5Screate_simple(rank, size, NULL)), space, H5P_DEFAULT, voxels) >= 0;
+                   held(H5Screate_simple(rank, box, NULL)), space, H5P_DEFAULT, voxels) >= 0;
 }
 
 /* ---- Writing ---- */
@@ -410,13 +425,6 @@ static bool write_group(hdf5_handle *file, const char *path)
 {
     return held(H5Gcreate2(file->id, path, with_groups_on_the_path(), H5P_DEFAULT, H5P_DEFAULT)) >=
            0;
-}
-
-static const hsize_t *copy_sizes(hsize_t *to, const int64_t *from, int rank)
-{
-    for (int axis = 0; axis < rank; axis++)
-        to[axis] = (hsize_t)from[axis];
-    return to;
 }
 
 /* It has no time stamp, so equal data give equal files. */

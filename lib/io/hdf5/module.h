@@ -31,6 +31,7 @@ typedef struct hdf5_array {
 typedef struct hdf5_storage {
     int64_t bytes;
     int64_t chunk[HDF5_MOST_AXES]; /* zeros unless it has chunks */
+    bool is_filtered;              /* so a chunk can be decoded only whole */
 } hdf5_storage;
 
 /* Where the bytes of a new file go. HDF5 cannot close a file after a failed write, and crashes at
@@ -62,8 +63,8 @@ typedef struct hdf5_module {
     bool (*find_storage)(hdf5_handle *file, const char *path, hdf5_storage *storage);
     bool (*read_reals)(hdf5_handle *file, hdf5_name name, double *values);
     bool (*read_text)(hdf5_handle *file, hdf5_name name, hdf5_receiver *receive, void *data);
-    bool (*open_voxels)(hdf5_handle *file, const char *path, int64_t cache_bytes);
-    bool (*read_voxels)(hdf5_handle *file, int64_t first, int64_t count, void *voxels);
+    bool (*open_voxels)(hdf5_handle *file, const char *path);
+    bool (*read_voxels)(hdf5_handle *file, const int64_t *start, const int64_t *size, void *voxels);
 
     bool (*write_group)(hdf5_handle *file, const char *path);
     bool (*write_numbers)(hdf5_handle *file, const char *path, const hdf5_array *array,
