@@ -10,8 +10,33 @@
 
 /* ---- Reading ---- */
 
-static vxg_status check_field(const vxg_info *info)
+static const char *value_of(const vxg_file *file, const char *key)
 {
+    const char *value = vxg_metadata_get(vxg_file_metadata(file), key);
+    return value ? value : "";
+}
+
+/* These have the shape of ITK's fields, but hold points or vectors in RAS. NULL for any other. */
+static const char *foreign_maker(const vxg_file *file)
+{
+    const char *name = value_of(file, "nifti_intent_name");
+    const char *description = value_of(file, "nifti_descrip");
+    if (same_word(name, "NREG_TRANS"))
+        return "NiftyReg";
+    bool is_spm = same_word(name, "Mapping") || after_prefix(description, "Deformation (") ||
+                  is_one_of(description, "Deformation|Inverse Deformation");
+    return is_spm ? "SPM" : NULL;
+}
+
+static vxg_status check_field(const vxg_file *file)
+{
+    const vxg_info *info = vxg_file_info(file);
+    if (foreign_maker(file))
+        return vxg_fail(
+            VXG_ERROR_UNSUPPORTED,
+            "its header is that of a deformation from %s; if it does hold displacements "
+            "in LPS, read it into displacement_field_transform",
+            foreign_maker(file));
     if (info->dimension < 2 || info->dimension > 3 || info->components != info->dimension ||
         info->kind != VXG_KIND_VECTOR)
         return vxg_fail(VXG_ERROR_MISMATCH,
@@ -19,7 +44,7 @@ static vxg_status check_field(const vxg_info *info)
                         "component for each, but this is %s%s",
                         info_format(info).text,
                         info->dimension == 4 && info->size[3] == 3
-                            ? "; the warps of FSL and SPM have other conventions, so convert them"
+                            ? "; FSL's warps have other conventions, so convert them"
                         : info->kind != VXG_KIND_VECTOR ? ", of another kind than vectors"
                                                         : "");
     return VXG_OK;
@@ -30,7 +55,7 @@ static vxg_object *read_field(const char *path)
     vxg_file *file = vxg_file_open(path);
     const vxg_info *info = vxg_file_info(file);
     vxg_image *image = NULL;
-    if (file && check_field(info) != VXG_OK)
+    if (file && check_field(file) != VXG_OK)
         blame_file(path);
     else if (file)
         image = vxg_image_new(info);

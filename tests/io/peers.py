@@ -28,9 +28,9 @@ def peer(name):
         raise Skip(f"needs {name}") from None
 
 
-def attempt(chains):
+def attempt(chains, **variables):
     command = [PROGRAM, "run", "--device", "cpu", *" , ".join(chains).split()]
-    done = subprocess.run(command, capture_output=True, text=True)
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
     if "this build lacks" in done.stderr:
         raise Skip("built without the format's library")
     return done

@@ -188,6 +188,16 @@ def test_says_why_another_kind_of_file_is_refused():
         refuses(f"invert_transform {name}", name, cause)
 
 
+def test_a_field_of_points_is_not_taken_for_displacements():
+    nibabel = peer("nibabel")
+    marks = {"SPM": ("descrip", "Deformation"), "NiftyReg": ("intent_name", "NREG_TRANS")}
+    for maker, (key, value) in marks.items():
+        image = nibabel.Nifti1Image(np.ones((4, 4, 4, 1, 3), "f4"), np.eye(4))
+        image.header[key] = value
+        image.to_filename("y.nii")
+        refuses("write_transform a.tfm transform=y.nii", maker)
+
+
 def test_a_failed_run_replaces_no_transform():
     Path("a.tfm").write_text("earlier")
     chains = "make_transform euler name=t , write_transform a.tfm transform=@t"

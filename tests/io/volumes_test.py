@@ -139,7 +139,7 @@ def test_hdf5_says_no_more_than_its_error_of_a_damaged_file():
     with peer("h5py").File("a.h5", "w", libver="latest") as file:
         file["data"] = ramp(3, 4)
     patch("a.h5", Path("a.h5").read_bytes().rindex(b"OHDR") + 20, "<i", 12345)
-    complaint = attempt(["read a.h5"]).stderr
+    complaint = attempt(["read a.h5"], ASAN_OPTIONS="detect_leaks=0").stderr  # HDF5 leaks here
     assert "checksum" in complaint and complaint.count("\n") == 1, complaint
 
 
