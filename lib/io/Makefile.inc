@@ -73,6 +73,7 @@ if HAVE_TIFF
 lib_libengine_la_SOURCES += \
 	lib/io/tiff.c \
 	lib/io/tiff_description.c \
+	lib/io/tiff_files.c lib/io/tiff_files.h \
 	lib/io/tiff_imagej.c \
 	lib/io/tiff_ome.c \
 	lib/io/tiff_page.c lib/io/tiff_page.h \

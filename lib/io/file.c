@@ -220,20 +220,30 @@ vxg_file *vxg_file_open(const char *path)
     return vxg_file_open_with(path, NULL);
 }
 
-vxg_file *vxg_file_open_with(const char *path, const vxg_file_options *options)
+static vxg_file *open_path(const char *path, const vxg_file_options *options, bool is_numbered)
 {
-    if (!path) {
-        error_null("vxg_file_open", "path");
-        return error_no_handle();
-    }
     vxg_file *file = file_new(path);
     if (!file)
         return error_no_handle();
+    file->is_numbered = is_numbered;
     if (read_header(file, options) == VXG_OK)
         return file;
     blame_file(path);
     vxg_file_close(file);
     return error_no_handle();
+}
+
+vxg_file *vxg_file_open_with(const char *path, const vxg_file_options *options)
+{
+    if (path)
+        return open_path(path, options, false);
+    error_null("vxg_file_open", "path");
+    return error_no_handle();
+}
+
+vxg_file *file_open_numbered(const char *path, const vxg_file_options *options)
+{
+    return open_path(path, options, true);
 }
 
 vxg_file *vxg_file_open_list(const char *const *paths, const vxg_file_options *options)

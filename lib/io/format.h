@@ -77,7 +77,8 @@ struct vxg_file {
     hash version;             /* of the file at `path`, when its header was read */
     vxg_file_options options; /* what they point to lasts only while the file is being opened */
     const char *const
-        *listed; /* likewise: the DICOM files that count in place of `path`, or NULL */
+        *listed;      /* likewise: the DICOM files that count in place of `path`, or NULL */
+    bool is_numbered; /* it is read as one of numbered files */
     vxg_info info;
     vxg_metadata *metadata; /* the format adds to it by vxg_metadata_set */
     stored_voxels stored;
@@ -87,6 +88,7 @@ struct vxg_file {
     LIST(file_stamp) stamps;
 };
 
+vxg_file *file_open_numbered(const char *path, const vxg_file_options *options);
 /* Notes the present state of a further file that the image depends on, for vxg_file_changed. */
 vxg_status file_watch(vxg_file *file, const char *path);
 vxg_status file_take_watches(vxg_file *file, vxg_file *from);

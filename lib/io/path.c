@@ -174,16 +174,6 @@ vxg_status path_compare_places(const char *a, const char *b, bool *is_same)
     return status;
 }
 
-void path_remove(const char *path)
-{
-    DIR *listing = opendir(path);
-    for (const struct dirent *entry = NULL; listing && (entry = readdir(listing));)
-        unlinkat(dirfd(listing), entry->d_name, 0);
-    if (listing)
-        closedir(listing);
-    remove(path);
-}
-
 /* Gives the name the letter case of a file in its folder, if there is one. */
 static void find_in_any_case(char *path)
 {

@@ -38,8 +38,6 @@ vxg_status path_compare_places(const char *a, const char *b, bool *is_same);
 hash path_version(const char *path);
 /* Fails if the file is no longer the one whose header was read. */
 vxg_status path_require_version(const char *path, hash version);
-/* Removes a file, or a folder with its files, as far as it can. It leaves no message. */
-void path_remove(const char *path);
 
 /* The file that a header means by `name`. A header from Windows may have backslashes, another
  * letter case, or the folder in which the two files once lay. If the header is a link and the

@@ -62,7 +62,9 @@ void permissions_copy(const char *model, int descriptor)
     /* Only root can give a file away. Others can choose among their own groups. */
     bool has_group = fchown(descriptor, earlier.st_uid, earlier.st_gid) == 0 ||
                      fchown(descriptor, (uid_t)-1, earlier.st_gid) == 0;
-    copy_mode_or_acl(model, descriptor, earlier.st_mode & ACCESSPERMS, has_group);
+    copy_mode_or_acl(model, descriptor,
+                     earlier.st_mode & (ACCESSPERMS | (S_ISDIR(earlier.st_mode) ? S_ISGID : 0)),
+                     has_group);
     if (has_group)
         copy_attribute(model, descriptor, "system.nfs4_acl");
     copy_attribute(model, descriptor, "security.selinux");

@@ -25,7 +25,7 @@ static vxg_file *open_slice(const vxg_file *series, int64_t index)
 {
     const series_state *self = series->state;
     char *path = pattern_numbered(series->path, self->first + index);
-    vxg_file *slice = path ? vxg_file_open_with(path, &self->options) : NULL;
+    vxg_file *slice = path ? file_open_numbered(path, &self->options) : NULL;
     free(path);
     if (slice && self->slice.type &&
         file_require_same_layout(&self->slice, &slice->info) != VXG_OK) {

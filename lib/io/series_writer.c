@@ -195,7 +195,7 @@ static void close_series(void *state)
 {
     series_writer *self = state;
     if (self->owns_folder)
-        path_remove(self->folder);
+        folder_remove(self->folder);
     free(self->folder);
 }
 

@@ -9,19 +9,19 @@
 #include "io/tiff_values.h"
 #include "io/tiff_write.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The offsets of directories. */
-typedef LIST(uint64_t) page_list;
+/* The numbers of directories. */
+typedef LIST(int) page_list;
 
 typedef struct tiff_state {
+    tiff_files files;
     tiff_handle handle;
     page_list pages; /* by channel, then slice, then frame */
     vxg_info page_info;
-    bool is_half;
+    bool is_half, ignores_palette;
     int64_t block_rows; /* of the first page's strips or tiles, as they are shown */
     int64_t channels;   /* that have pages of their own */
     value_table values;
@@ -30,8 +30,8 @@ typedef struct tiff_state {
 /* What is needed only while the header is read. */
 typedef struct tiff_survey {
     tiff_contents contents;
-    char *description;
-    page_list directories, pages;
+    text description;
+    page_list pages;
     tiff_stack stack;
 } tiff_survey;
 
@@ -54,28 +54,6 @@ bool stack_set_order(tiff_stack *stack, const char *order)
     return seen == (1U << STACK_AXES) - 1 && !order[STACK_AXES];
 }
 
-static bool is_thumbnail(TIFF *tiff)
-{
-    uint32_t kind = 0;
-    TIFFGetField(tiff, TIFFTAG_SUBFILETYPE, &kind);
-    return kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK);
-}
-
-static vxg_status list_directories(tiff_handle *handle, tiff_survey *survey, int64_t file_size)
-{
-    TIFF *tiff = handle->tiff;
-    for (;;) {
-        TRY(tiff_directory_check(handle, file_size));
-        TRY(LIST_ADD(survey->directories, TIFFCurrentDirOffset(tiff)));
-        if (survey->pages.count == 0 || !is_thumbnail(tiff))
-            TRY(LIST_ADD(survey->pages, TIFFCurrentDirOffset(tiff)));
-        if (TIFFLastDirectory(tiff))
-            return VXG_OK;
-        if (!TIFFReadDirectory(tiff))
-            return tiff_failure(handle, "the file is truncated or damaged");
-    }
-}
-
 static void read_resolution(TIFF *tiff, const tiff_page *page, tiff_contents *contents)
 {
     uint16_t unit = RESUNIT_NONE;
@@ -92,21 +70,24 @@ static void read_resolution(TIFF *tiff, const tiff_page *page, tiff_contents *co
     }
 }
 
-static vxg_status survey_file(vxg_file *file, tiff_survey *survey, int64_t file_size)
+static vxg_status survey_file(vxg_file *file, tiff_survey *survey)
 {
-    tiff_handle *handle = &((tiff_state *)file->state)->handle;
-    const char *description = "";
-    TIFFGetField(handle->tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
-    if (!(survey->description = strdup(description)))
-        return error_no_memory();
+    tiff_state *self = file->state;
+    TRY(tiff_files_add(&self->files, file->path, &survey->description));
+    for (int i = 0; i < self->files.directories.count; i++)
+        if (!self->files.directories.items[i].is_thumbnail)
+            TRY(LIST_ADD(survey->pages, i));
     tiff_page first;
-    TRY(tiff_page_describe(handle, &first));
+    TRY(tiff_files_turn_to(&self->files, 0, &self->handle));
+    TRY(tiff_page_describe(&self->handle, &first));
     tiff_contents *contents = &survey->contents;
-    *contents =
-        (tiff_contents){file->path, survey->description, file->options.series, .page = first.info};
-    read_resolution(handle->tiff, &first, contents);
-    TRY(list_directories(handle, survey, file_size));
-    contents->directories = survey->directories.count;
+    *contents = (tiff_contents){file->path,
+                                text_string(&survey->description),
+                                file->options.series,
+                                .page = first.info,
+                                .files = &self->files,
+                                .stands_alone = file->is_numbered};
+    read_resolution(self->handle.tiff, &first, contents);
     contents->pages = survey->pages.count;
     contents->could_start_run =
         contents->pages == 1 && first.is_plain && first.compression == COMPRESSION_NONE;
@@ -121,16 +102,18 @@ static vxg_status survey_file(vxg_file *file, tiff_survey *survey, int64_t file_
     if (contents->series && !stack->directories)
         return vxg_fail(VXG_ERROR_ARGUMENT, "of TIFF files, only OME-TIFF has series to pick from");
     /* The palette of a channel or of measured values is only how they are displayed. */
-    handle->ignores_palette =
-        stack->size[CHANNELS] > 1 || imagej_has_calibration(survey->description);
+    self->ignores_palette =
+        stack->size[CHANNELS] > 1 || imagej_has_calibration(contents->description);
+    for (int i = 1; i < self->files.files.count; i++)
+        TRY(file_watch(file, self->files.files.items[i].path));
     return VXG_OK;
 }
 
-static vxg_status turn_to_page(const tiff_state *self, tiff_handle *handle, uint64_t offset,
+static vxg_status turn_to_page(const tiff_state *self, tiff_handle *handle, int directory,
                                tiff_page *page)
 {
-    if (!TIFFSetSubDirectory(handle->tiff, offset))
-        return tiff_failure(handle, "the file is damaged");
+    TRY(tiff_files_turn_to(&self->files, directory, handle));
+    handle->ignores_palette = self->ignores_palette;
     TRY(tiff_page_describe(handle, page));
     if (!self->page_info.type)
         return VXG_OK;
@@ -139,35 +122,46 @@ static vxg_status turn_to_page(const tiff_state *self, tiff_handle *handle, uint
     return file_require_same_layout(&self->page_info, &page->info);
 }
 
-static vxg_status add_page(tiff_state *self, const tiff_survey *survey, uint64_t offset,
-                           int64_t file_size)
+static vxg_status add_page(tiff_state *self, const tiff_survey *survey, int directory)
 {
     tiff_page page = {0};
-    TRY(turn_to_page(self, &self->handle, offset, &page));
-    TRY(tiff_page_check(&self->handle, &page, file_size));
+    TRY(turn_to_page(self, &self->handle, directory, &page));
+    TRY(tiff_page_check(&self->handle, &page, self->files.files.items[self->handle.file].size));
     if (self->pages.count == 0) {
         self->page_info = page.info;
         self->is_half = page.is_half;
         self->block_rows =
             page.orientation >= ORIENTATION_LEFTTOP ? page.block_width : page.block_height;
-        TRY(value_table_make(&page, survey->description, &self->values));
+        TRY(value_table_make(&page, survey->contents.description, &self->values));
     }
-    return LIST_ADD(self->pages, offset);
+    return LIST_ADD(self->pages, directory);
 }
 
-static vxg_status add_pages(tiff_state *self, const tiff_survey *survey, int64_t count,
-                            int64_t file_size)
+static int directory_of_plane(const tiff_survey *survey, int64_t plane)
 {
     const tiff_stack *stack = &survey->stack;
-    const page_list *listed = stack->directories ? &survey->directories : &survey->pages;
-    for (int64_t plane = 0; plane < count; plane++) {
-        int64_t index = 0;
-        for (int64_t axis = 0, rest = plane; axis < STACK_AXES; rest /= stack->size[axis++])
-            index += rest % stack->size[axis] * stack->step[axis];
-        index = stack->directories ? stack->directories[plane] : index;
-        if (add_page(self, survey, listed->items[index], file_size) != VXG_OK)
-            return count > 1 ? error_prefix("page %" PRId64, index + 1) : vxg_last_status();
-    }
+    if (stack->directories)
+        return stack->directories[plane];
+    int64_t page = 0;
+    for (int axis = 0; axis < STACK_AXES; plane /= stack->size[axis++])
+        page += plane % stack->size[axis] * stack->step[axis];
+    return survey->pages.items[page];
+}
+
+static vxg_status blame_page(const tiff_files *files, int directory)
+{
+    const tiff_file *file = &files->files.items[files->directories.items[directory].file];
+    if (file->directories > 1)
+        error_prefix("page %d", directory - file->first_directory + 1);
+    return blame_file(file->path);
+}
+
+static vxg_status add_pages(tiff_state *self, const tiff_survey *survey, int64_t count)
+{
+    const tiff_stack *stack = &survey->stack;
+    for (int64_t plane = 0; plane < count; plane++)
+        if (add_page(self, survey, directory_of_plane(survey, plane)) != VXG_OK)
+            return blame_page(&self->files, directory_of_plane(survey, plane));
     const int64_t *said = stack->page_size, *found = self->page_info.size;
     if (said[0] && (said[0] != found[0] || said[1] != found[1]))
         return vxg_fail(VXG_ERROR_IO, "the OME-XML is of pages of %s, but they have %s",
@@ -219,37 +213,24 @@ static vxg_status describe_run_of_pages(vxg_file *file, const tiff_stack *stack)
     return stored_add_file(&file->stored, file->path);
 }
 
-static vxg_status arrange_pages(vxg_file *file, tiff_survey *survey, int64_t file_size)
+static vxg_status arrange_pages(vxg_file *file, tiff_survey *survey)
 {
-    TRY(survey_file(file, survey, file_size));
+    TRY(survey_file(file, survey));
     const tiff_stack *stack = &survey->stack;
     int64_t planes = (int64_t)stack_planes(stack);
     bool is_run = !stack->directories && planes > survey->pages.count;
-    TRY(add_pages(file->state, survey, is_run ? 1 : planes, file_size));
+    TRY(add_pages(file->state, survey, is_run ? 1 : planes));
     describe_image(file, stack);
     return is_run ? describe_run_of_pages(file, stack) : VXG_OK;
 }
 
-static vxg_status open_handle(const vxg_file *file, tiff_handle *handle)
+static vxg_status read_header(vxg_file *file)
 {
-    int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    /* Not mapped: a file that shrinks would kill the process. */
-    TRY(tiff_open(handle, descriptor, file->path, "rm"));
-    vxg_status status = path_require_version(file->path, file->version);
-    if (status != VXG_OK)
-        tiff_close(handle);
-    return status;
-}
-
-static vxg_status read_header(vxg_file *file, input *from)
-{
-    TRY(open_handle(file, &((tiff_state *)file->state)->handle));
     tiff_survey survey = {0};
-    vxg_status status = arrange_pages(file, &survey, input_file_size(from));
+    vxg_status status = arrange_pages(file, &survey);
     free(survey.stack.directories);
-    free(survey.directories.items);
     free(survey.pages.items);
-    free(survey.description);
+    text_free(&survey.description);
     return status;
 }
 
@@ -270,10 +251,6 @@ static vxg_status read_band(void *data, int64_t task, int worker)
     const band_run *run = data;
     tiff_state *self = run->file->state;
     tiff_handle *handle = worker ? &run->handles[worker] : &self->handle;
-    if (!handle->tiff)
-        TRY(open_handle(run->file, handle));
-    if (worker)
-        handle->ignores_palette = self->handle.ignores_palette;
     int64_t slice = task / run->bands, band = run->first_row / run->band_rows + task % run->bands;
     int64_t first = max_i64(band * run->band_rows, run->first_row);
     int64_t rows_before = slice * (run->end_row - run->first_row) + first - run->first_row;
@@ -282,7 +259,7 @@ static vxg_status read_band(void *data, int64_t task, int worker)
                         .voxel_bytes = page_voxel * (size_t)self->channels};
     target.voxels =
         run->voxels + (size_t)(rows_before * self->page_info.size[0]) * target.voxel_bytes;
-    const uint64_t *pages = &self->pages.items[(run->first_slice + slice) * self->channels];
+    const int *pages = &self->pages.items[(run->first_slice + slice) * self->channels];
     for (int64_t channel = 0; channel < self->channels; channel++, target.voxels += page_voxel) {
         tiff_page page;
         TRY(turn_to_page(self, handle, pages[channel], &page));
@@ -342,12 +319,13 @@ static void close_tiff(void *state)
 {
     tiff_state *self = state;
     tiff_close(&self->handle);
+    tiff_files_free(&self->files);
     free(self->pages.items);
     free(self->values.entries);
 }
 
 const file_format tiff_format = {
-    .read_header = read_header,
+    .open = read_header,
     .read = read_tiff,
     .state_size = sizeof(tiff_state),
     .close = close_tiff,

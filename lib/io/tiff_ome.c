@@ -5,11 +5,9 @@
 #include "core/number.h"
 #include "core/region.h"
 #include "io/input.h"
-#include "io/path.h"
-#include "io/tiff_page.h"
+#include "io/json.h"
 #include "io/words.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,6 +30,7 @@ typedef struct plane_run {
     int64_t directory, count; /* -1 if they are left out */
     int64_t first[STACK_AXES];
     bool is_elsewhere;
+    size_t file_name, uuid; /* where they start in the reader's `names` */
 } plane_run;
 
 typedef struct ome_image {
@@ -39,7 +38,7 @@ typedef struct ome_image {
     int64_t page_size[2], size[STACK_AXES];
     int64_t samples; /* of a channel, which SizeC counts too; 0 if it is left out */
     double spacing[VXG_AXES];
-    bool is_here, is_elsewhere; /* some of its planes */
+    bool is_here; /* some of its planes */
 } ome_image;
 
 typedef struct ome_reader {
@@ -49,7 +48,8 @@ typedef struct ome_reader {
     int depth;
     bool is_in_image, is_in_run, is_in_uuid;
     char own_uuid[LONGEST_NAME], metadata_file[LONGEST_NAME];
-    text uuid;
+    text names;      /* strings in a row, of which the first is empty */
+    json_t *numbers; /* of the other files that have been added, by their names */
     LIST(ome_image) images;
     LIST(plane_run) runs;
 } ome_reader;
@@ -127,10 +127,14 @@ static vxg_status take_image_part(ome_reader *self, const char *name, const char
         return add_run(self, attributes);
     if (self->depth == 5 && self->is_in_run && strcmp(name, "UUID") == 0) {
         const char *file = path_name(attribute(attributes, "FileName"));
-        self->runs.items[self->runs.count - 1].is_elsewhere =
-            *file && strcmp(file, path_name(self->file->path)) != 0;
+        plane_run *run = &self->runs.items[self->runs.count - 1];
+        run->is_elsewhere = *file && strcmp(file, path_name(self->file->path)) != 0;
+        text_add_bytes(&self->names, "", 1);
+        run->file_name = self->names.length;
+        text_add_bytes(&self->names, file, strlen(file) + 1);
+        run->uuid = self->names.length;
         self->is_in_uuid = true;
-        text_clear(&self->uuid);
+        return text_status(&self->names);
     }
     return VXG_OK;
 }
@@ -171,8 +175,9 @@ static void on_start(void *data, const char *name, const char **attributes)
 static void on_text(void *data, const char *characters, int length)
 {
     ome_reader *self = data;
-    if (self->is_in_uuid)
-        text_add_bytes(&self->uuid, characters, (size_t)length);
+    for (int i = 0; self->is_in_uuid && i < length; i++)
+        if (!is_blank(characters[i]))
+            text_add_bytes(&self->names, characters + i, 1);
 }
 
 /* UUIDs count before names, since files get renamed. */
@@ -180,9 +185,10 @@ static void on_end(void *data, const char *name)
 {
     (void)name;
     ome_reader *self = data;
-    if (self->is_in_uuid && *self->own_uuid && self->uuid.length > 0)
-        self->runs.items[self->runs.count - 1].is_elsewhere =
-            !same_word(trim(self->uuid.characters), self->own_uuid);
+    plane_run *run =
+        self->is_in_uuid && !self->status ? &self->runs.items[self->runs.count - 1] : NULL;
+    if (run && *self->own_uuid && self->names.length > run->uuid)
+        run->is_elsewhere = !same_word(text_string(&self->names) + run->uuid, self->own_uuid);
     self->depth--;
     self->is_in_uuid = false;
     self->is_in_run &= self->depth >= 4;
@@ -219,7 +225,7 @@ static vxg_status parse_as(ome_reader *self, const char *xml, const char *encodi
                 : vxg_fail(VXG_ERROR_IO, "it is truncated or damaged: %s", XML_ErrorString(error));
     }
     XML_ParserFree(self->parser);
-    return self->status == VXG_OK ? text_status(&self->uuid) : self->status;
+    return self->status == VXG_OK ? text_status(&self->names) : self->status;
 }
 
 /* Some programs write the sign for micro in Latin-1, whatever they declare. */
@@ -234,19 +240,69 @@ static vxg_status parse(ome_reader *self, const char *xml)
 static vxg_status parse_metadata_file(ome_reader *self, const char *path)
 {
     text xml = {0};
-    tiff_handle other = {0};
-    const char *description = "";
-    vxg_status status =
-        ends_with(path, ".ome") || ends_with(path, ".xml")
-            ? input_whole_header(path, &xml)
-            : tiff_open(&other, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), path, "rm");
-    if (other.tiff)
-        TIFFGetField(other.tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
+    tiff_files other = {0};
+    vxg_status status = ends_with(path, ".ome") || ends_with(path, ".xml")
+                            ? input_whole_header(path, &xml)
+                            : tiff_files_add(&other, path, &xml);
     if (status == VXG_OK)
-        status = parse(self, other.tiff ? description : text_string(&xml));
-    tiff_close(&other);
+        status = parse(self, text_string(&xml));
+    tiff_files_free(&other);
     text_free(&xml);
     return status == VXG_OK ? VXG_OK : blame_file(path);
+}
+
+/* ---- The other files of a set ---- */
+
+static char *path_of(const ome_reader *self, const plane_run *run)
+{
+    const char *own = self->file->path;
+    return path_printf("%.*s%s", (int)(path_name(own) - own), own,
+                       text_string(&self->names) + run->file_name);
+}
+
+/* A file that has been taken out of its set is read by itself. */
+static vxg_status find_any_other(const ome_reader *self, int image, bool *is_found)
+{
+    for (int i = 0; i < self->runs.count && !*is_found && !self->file->stands_alone; i++) {
+        const plane_run *run = &self->runs.items[i];
+        if (run->image != image || !run->is_elsewhere)
+            continue;
+        char *path = path_of(self, run);
+        if (!path)
+            return VXG_ERROR_MEMORY;
+        *is_found = path_is_regular(path);
+        free(path);
+    }
+    return VXG_OK;
+}
+
+static vxg_status add_other(const ome_reader *self, const plane_run *run)
+{
+    text description = {0};
+    char *path = path_of(self, run);
+    vxg_status status =
+        path ? tiff_files_add(self->file->files, path, &description) : VXG_ERROR_MEMORY;
+    const char *said = text_string(&description);
+    if (status == VXG_OK && strstr(said, "urn:uuid:") &&
+        !strstr(said, text_string(&self->names) + run->uuid))
+        status = vxg_fail(VXG_ERROR_IO, "'%s' belongs to another set of files", path);
+    text_free(&description);
+    free(path);
+    return status;
+}
+
+static vxg_status find_file(ome_reader *self, const plane_run *run, int *file)
+{
+    const char *name = text_string(&self->names) + run->file_name;
+    *file = run->is_elsewhere ? (int)json_integer_value(json_object_get(self->numbers, name)) : 0;
+    if (*file || !run->is_elsewhere)
+        return VXG_OK;
+    *file = self->file->files->files.count;
+    TRY(add_other(self, run));
+    self->numbers = self->numbers ? self->numbers : json_object();
+    return json_object_set_new_nocheck(self->numbers, name, json_integer(*file)) == 0
+               ? VXG_OK
+               : error_no_memory();
 }
 
 /* ---- Finding the planes ---- */
@@ -271,11 +327,8 @@ static vxg_status list_images(const ome_reader *self, const char *cause)
 static vxg_status pick_image(ome_reader *self, int *picked)
 {
     const char *series = self->file->series;
-    for (const plane_run *run = self->runs.items; run < self->runs.items + self->runs.count;
-         run++) {
-        self->images.items[run->image].is_here |= !run->is_elsewhere;
-        self->images.items[run->image].is_elsewhere |= run->is_elsewhere;
-    }
+    for (int i = 0; i < self->runs.count; i++)
+        self->images.items[self->runs.items[i].image].is_here |= !self->runs.items[i].is_elsewhere;
     int here = 0, matches = 0;
     for (int i = 0; i < self->images.count; i++) {
         const ome_image *image = &self->images.items[i];
@@ -293,7 +346,6 @@ static vxg_status pick_image(ome_reader *self, int *picked)
                                                     : "it has no such image in this file");
 }
 
-/* A plane of this file. */
 typedef struct placed_plane {
     int64_t at[STACK_AXES];
     int directory;
@@ -301,9 +353,11 @@ typedef struct placed_plane {
 
 typedef LIST(placed_plane) plane_list;
 
-static vxg_status place_run(const plane_run *run, const tiff_stack *whole, int64_t directories,
-                            plane_list *planes)
+static vxg_status place_run(const plane_run *run, const tiff_stack *whole, const tiff_files *files,
+                            int index, plane_list *planes)
 {
+    const tiff_file *file = &files->files.items[index];
+    int64_t directories = file->directories;
     int64_t first = 0, start = max_i64(run->directory, 0), all = (int64_t)stack_planes(whole);
     for (int axis = 0; axis < STACK_AXES; axis++) {
         if (run->first[axis] >= whole->size[axis])
@@ -313,12 +367,12 @@ static vxg_status place_run(const plane_run *run, const tiff_stack *whole, int64
     int64_t count = run->count >= 0 ? run->count : run->directory >= 0 ? 1 : directories;
     count = min_i64(count, all - first);
     if (start + count > directories)
-        return vxg_fail(VXG_ERROR_IO, "the file is truncated: it has %" PRId64 " pages of %" PRId64,
-                        directories, start + count);
-    if (planes->count + count > 2 * directories)
-        return vxg_fail(VXG_ERROR_IO, "it has many more planes than the file has pages");
+        return vxg_fail(VXG_ERROR_IO, "'%s' is truncated: it has %" PRId64 " pages of %" PRId64,
+                        file->path, directories, start + count);
+    if (planes->count + count > 2 * (int64_t)files->directories.count)
+        return vxg_fail(VXG_ERROR_IO, "it has many more planes than there are pages");
     for (int64_t i = 0; i < count; i++) {
-        placed_plane plane = {.directory = (int)(start + i)};
+        placed_plane plane = {.directory = file->first_directory + (int)(start + i)};
         for (int axis = 0; axis < STACK_AXES; axis++)
             plane.at[axis] = (first + i) / whole->step[axis] % whole->size[axis];
         TRY(LIST_ADD(*planes, plane));
@@ -326,7 +380,7 @@ static vxg_status place_run(const plane_run *run, const tiff_stack *whole, int64
     return VXG_OK;
 }
 
-/* Of an image that is spread over several files, this one's part is read. */
+/* For one file's part of an image. */
 static void shrink_to_planes(const plane_list *planes, tiff_stack *stack, int64_t low[STACK_AXES])
 {
     for (int axis = 0; axis < STACK_AXES; axis++) {
@@ -339,10 +393,10 @@ static void shrink_to_planes(const plane_list *planes, tiff_stack *stack, int64_
     }
 }
 
-static vxg_status order_planes(const plane_list *planes, bool is_spread, tiff_stack *stack)
+static vxg_status order_planes(const plane_list *planes, bool is_part, tiff_stack *stack)
 {
     int64_t low[STACK_AXES] = {0};
-    if (is_spread && planes->count > 0)
+    if (is_part && planes->count > 0)
         shrink_to_planes(planes, stack, low);
     int count = (int)stack_planes(stack), filled = 0;
     if (count <= planes->count && !(stack->directories = malloc((size_t)count * sizeof(int))))
@@ -362,7 +416,7 @@ static vxg_status order_planes(const plane_list *planes, bool is_spread, tiff_st
                                       stack->directories ? filled : planes->count, count);
 }
 
-static vxg_status describe_image(const ome_reader *self, int picked, tiff_stack *stack)
+static vxg_status describe_image(ome_reader *self, int picked, tiff_stack *stack)
 {
     const ome_image *image = &self->images.items[picked];
     int64_t samples = image->samples ? image->samples : self->file->page.components;
@@ -378,12 +432,18 @@ static vxg_status describe_image(const ome_reader *self, int picked, tiff_stack 
     if (!after_prefix(image->order, "XY") || !stack_set_order(stack, image->order + 2))
         return vxg_fail(VXG_ERROR_IO, "DimensionOrder=\"%s\" is no order", image->order);
     plane_list planes = {0};
-    vxg_status status = VXG_OK;
-    for (int i = 0; status == VXG_OK && i < self->runs.count; i++)
-        if (self->runs.items[i].image == picked && !self->runs.items[i].is_elsewhere)
-            status = place_run(&self->runs.items[i], stack, self->file->directories, &planes);
+    bool has_others = false, is_part = false;
+    vxg_status status = find_any_other(self, picked, &has_others);
+    for (int i = 0; status == VXG_OK && i < self->runs.count; i++) {
+        const plane_run *run = &self->runs.items[i];
+        bool is_skipped = run->is_elsewhere && !has_others;
+        int file = 0;
+        is_part |= run->image == picked && is_skipped;
+        if (run->image == picked && !is_skipped && (status = find_file(self, run, &file)) == VXG_OK)
+            status = place_run(run, stack, self->file->files, file, &planes);
+    }
     if (status == VXG_OK)
-        status = order_planes(&planes, image->is_elsewhere, stack);
+        status = order_planes(&planes, is_part, stack);
     free(planes.items);
     return status;
 }
@@ -412,7 +472,8 @@ vxg_status ome_describe(const tiff_contents *file, tiff_stack *stack)
         return VXG_OK;
     ome_reader self = {.file = file};
     vxg_status status = describe(&self, stack);
-    text_free(&self.uuid);
+    text_free(&self.names);
+    json_decref(self.numbers);
     free(self.images.items);
     free(self.runs.items);
     return status == VXG_OK ? VXG_OK : error_prefix("the OME-XML");

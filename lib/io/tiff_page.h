@@ -9,6 +9,7 @@
 /* An open file, and what libtiff last complained of. It must not move. */
 typedef struct tiff_handle {
     TIFF *tiff;
+    int file; /* which of the image's */
     char complaint[256];
     bool lost_a_tag;      /* its value lies past the end of the file */
     bool ignores_palette; /* pages give their indices */

@@ -3,7 +3,7 @@
 #ifndef IO_TIFF_STACK_H
 #define IO_TIFF_STACK_H
 
-#include <voxgraft/info.h>
+#include "io/tiff_files.h"
 
 enum { CHANNELS, SLICES, FRAMES, STACK_AXES };
 
@@ -14,8 +14,9 @@ typedef struct tiff_contents {
     vxg_info page;        /* the first one, with the spacing of its resolution tags */
     double dots[2];       /* those tags, or 0, */
     double millimetres;   /* and their unit, or 0 */
-    int64_t directories;  /* all of them, */
-    int64_t pages;        /* and those that are no thumbnails */
+    tiff_files *files;    /* the first is this one, and OME-XML may add others */
+    bool stands_alone;    /* it may not, since this is one of numbered files */
+    int64_t pages;        /* of this file, without thumbnails */
     bool could_start_run; /* there is one page, and further pixels might follow its own */
 } tiff_contents;
 

@@ -19,7 +19,7 @@ static const char *const texts[] = {
     "@a ! set_metadata b value=c ! copy_metadata in1=@a ! set_metadata d value=e ! remove_metadata "
     "b",
     "make_transform euler name=t , write_transform out.mat transform=@t , read in.mha",
-    "read in.mha name=a ! write out.zarr compressor=gzip , @a",
+    "read outset.zarr name=a ! write out.zarr compressor=gzip , @a",
 #if HAVE_DICOM
     "read in.mha ! crop 0,0,4 name=a ! write out%d.dcm description=d , "
     "@a ! binary_threshold 100 ! write out.dcm segmentation=binary , @a",
@@ -97,6 +97,8 @@ static void fail_each_in_turn(const char *chain, saboteur *sabotage)
     setenv("VOXGRAFT_MODULES", MODULE_FOLDER, 1);
     ck_assert_int_eq(chdir(test_path("")), 0);
     assert_ok(TRY_RUN("write in.mha", random_image(shape_info(VXG_U8, "9x7x6"), 1)));
+    if (strstr(chain, "outset.zarr"))
+        assert_ok(TRY_RUN("write outset.zarr compressor=gzip", read_file("in.mha")));
     char text[256];
     snprintf(text, sizeof text, "%s ! write out.mha", chain);
     vxg_context *context = vxg_context_new(test_device());

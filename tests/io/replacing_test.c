@@ -54,11 +54,10 @@ int link(const char *from, const char *to)
 }
 
 /* File systems without hard links mostly cannot exchange either. */
-int renameat2(int old_folder, const char *old, int new_folder, const char *new, unsigned flags)
+int renameat2(int oldfd, const char *old, int newfd, const char *new, unsigned flags)
 {
     errno = EINVAL;
-    return has_hard_links ? (int)syscall(SYS_renameat2, old_folder, old, new_folder, new, flags)
-                          : -1;
+    return has_hard_links ? (int)syscall(SYS_renameat2, oldfd, old, newfd, new, flags) : -1;
 }
 
 static picture large_picture(void)

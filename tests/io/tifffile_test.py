@@ -97,24 +97,30 @@ def ome_planes_lie_where_the_xml_says():
 
 
 @test
-def one_file_of_an_ome_set_gives_its_own_planes():
+def an_ome_set_is_read_from_any_of_its_files():
     planes = "".join(
-        f'<TiffData FirstC="{c}" PlaneCount="2"><UUID FileName="{c}.tif">urn:uuid:{c}</UUID>'
-        "</TiffData>"
-        for c in range(2)
+        f'<TiffData FirstC="{c}"><UUID FileName="{c}.tif">urn:uuid:{c}</UUID></TiffData>'
+        for c in range(3)
     )
-    whole, pages = pixels(planes, more='PhysicalSizeZ="4"'), ramp(2, 6, 7)
-    described(pages, ome(whole, "urn:uuid:0"), "0.tif")
+    whole, voxels = pixels(planes, c=3, more='PhysicalSizeZ="4"'), ramp(3, 2, 6, 7)
     Path("set.companion.ome").write_text(ome(whole, "urn:uuid:9"))
-    for body in (
-        whole,
-        *(f'<BinaryOnly MetadataFile="{n}"/>' for n in ("0.tif", "set.companion.ome")),
-    ):
-        got = read(described(pages + 1, ome(body), "renamed.tif"))
-        same(got.voxels, pages + 1)
+    bodies = whole, *(f'<BinaryOnly MetadataFile="{n}"/>' for n in ("0.tif", "set.companion.ome"))
+    for c, body in enumerate(bodies):
+        described(voxels[c], ome(body, f"urn:uuid:{c}"), f"{c}.tif")
+    for c in range(3):
+        got = read(f"{c}.tif")
+        same(got.voxels, rearranged(voxels, "CZYX"))
         near(got.spacing[2], 4e-3)
+    same(read("%d.tif").voxels, voxels)
+    described(voxels[2], ome(bodies[2], "urn:uuid:7"), "2.tif")
+    refused("another set", "0.tif")
     os.remove("set.companion.ome")
-    refused("set.companion.ome", "renamed.tif")
+    refused("set.companion.ome", "2.tif")
+    os.remove("2.tif")
+    refused("2.tif", "0.tif")
+    os.remove("1.tif")
+    os.rename("0.tif", "renamed.tif")
+    same(read("renamed.tif").voxels, voxels[0])
 
 
 @test

@@ -151,7 +151,7 @@ static vxg_status assert_private(const char *path, bool is_folder, void *data)
     (void)data;
     struct stat facts;
     ck_assert(stat(path, &facts) == 0);
-    ck_assert_int_eq(facts.st_mode & 0777, is_folder ? 0750 : 0640);
+    ck_assert_int_eq(facts.st_mode & 07777, is_folder ? 02750 : 0640);
     return VXG_OK;
 }
 
@@ -159,7 +159,7 @@ START_TEST(zarr_keeps_links_and_permissions)
 {
     save("other.zarr", flat_picture(3), 0);
     save("target.zarr", flat_picture(1), 0);
-    ck_assert(chmod(test_path("target.zarr"), 0750) == 0);
+    ck_assert(chmod(test_path("target.zarr"), 02750) == 0);
     ck_assert(chmod(test_path("target.zarr/zarr.json"), 0640) == 0);
     ck_assert(symlink("target.zarr", test_path("link.zarr")) == 0);
     ck_assert(symlink(test_path("other.zarr"), test_path("target.zarr/0/c/9")) == 0);

@@ -56,7 +56,7 @@ static vxg_status take_sizes(const json_t *object, const char *key, int rank, in
     for (int axis = 0; is_valid && axis < rank; axis++) {
         double size = json_number_value(json_array_get(list, (size_t)axis));
         is_valid = size >= 1 && size <= 0x1p53 && size == floor(size);
-        sizes[axis] = is_valid ? (int64_t)size : 0;
+        sizes[axis] = is_valid ? (int64_t)size : 1;
     }
     return is_valid ? VXG_OK
                     : vxg_fail(VXG_ERROR_IO, "\"%s\" is not a list of %d sizes from 1 to 2^53", key,
