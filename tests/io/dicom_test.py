@@ -170,6 +170,7 @@ def rounded_positions_and_duplicates_are_read(folder):
     for z in range(9):
         last = save(image(pixels[z, None], **at(0.625 * z, OBLIQUE, digits=1)), folder)
     shutil.copy(last, folder / "copy")
+    save(image(pixels[:1], **at(0, OBLIQUE, digits=1)), folder)  # exported again, with a new UID
     got = read(folder)
     same(got, pixels)
     same(got.GetSpacing(), [0.5, 2, 0.625], 0.01)
@@ -305,6 +306,15 @@ def what_is_not_read_is_refused_by_name(folder):
     made = image(ramp(1, 4, 4), PixelData=pydicom.encaps.encapsulate([bytes(8)]))
     made.file_meta.TransferSyntaxUID = uid.HTJ2KLossless
     unreadable("HTJ2K", save(made, folder))
+
+
+@test
+def a_damaged_sequence_is_refused_in_an_implicit_file_too(folder):
+    path = save(enhanced(ramp(2, 4, 6), [0, 3]), folder, implicit=True)
+    content = bytearray(path.read_bytes())
+    content[content.index(struct.pack("<HH", 0x20, 0x32)) + 7] = 0x7F  # a length of 2 GB
+    path.write_bytes(content)
+    unreadable("truncated", path)
 
 
 @test

@@ -82,13 +82,28 @@ static vxg_status read_element(input *from, syntax in, element *read)
     return finish_element(from, in, start, read);
 }
 
+/* Where a file does not say so, a sequence shows by its first item. GDCM is never asked for the
+ * items of a private one. */
+static bool may_be_unmarked_sequence(element at)
+{
+    return is_one_of(at.kind, "|UN") && at.length >= 8 && at.length != UNDEFINED_LENGTH &&
+           (at.tag >> 16) % 2 == 0 && at.tag < FLOAT_PIXEL_DATA;
+}
+
 /* Skips a value. A sequence holds items, and these hold elements, or fragments of pixels. */
 // NOLINTNEXTLINE(misc-no-recursion): DEEPEST_NESTING bounds it
 static vxg_status skip_value(input *from, syntax in, element outer, bool in_pixels, int depth)
 {
     bool is_item = outer.tag == ITEM, is_open = outer.length == UNDEFINED_LENGTH;
-    if (!is_open && (is_item ? in_pixels : strcmp(outer.kind, "SQ") != 0))
+    int64_t end = is_open ? INT64_MAX : input_position(from) + outer.length;
+    element inner = {0};
+    if (may_be_unmarked_sequence(outer)) {
+        TRY(read_element(from, (syntax){0}, &inner));
+        if (inner.tag != ITEM)
+            return input_skip(from, outer.length - 8);
+    } else if (!is_open && (is_item ? in_pixels : strcmp(outer.kind, "SQ") != 0)) {
         return input_skip(from, outer.length);
+    }
     bool can_be_open =
         is_item ? !in_pixels : is_one_of(outer.kind, "|SQ|UN") || outer.tag == PIXEL_DATA;
     if (!can_be_open)
@@ -97,10 +112,9 @@ static vxg_status skip_value(input *from, syntax in, element outer, bool in_pixe
         return vxg_fail(VXG_ERROR_IO, "DICOM sequences are nested over %d deep", DEEPEST_NESTING);
     if (strcmp(outer.kind, "UN") == 0)
         in = (syntax){0};
-    int64_t end = is_open ? INT64_MAX : input_position(from) + outer.length;
-    while (input_position(from) < end) {
-        element inner;
-        TRY(read_element(from, in, &inner));
+    for (bool is_read = inner.tag == ITEM; is_read || input_position(from) < end; is_read = false) {
+        if (!is_read)
+            TRY(read_element(from, in, &inner));
         if (inner.tag == (is_item ? ITEM_END : SEQUENCE_END))
             return inner.length == 0 ? VXG_OK : fail_damaged(from);
         if (is_item ? inner.tag >> 16 == MARKER_GROUP : inner.tag != ITEM)

@@ -82,11 +82,17 @@ static vxg_status hash_pixels(const dicom_member *member, hash *of)
     return status == VXG_OK ? VXG_OK : blame_file(member->path);
 }
 
-/* Some anonymizers give all files one UID, so the pixels count too, where they can be compared. */
+static bool have_one_uid(const dicom_member *a, const dicom_member *b)
+{
+    return *a->header.instance_uid && strcmp(a->header.instance_uid, b->header.instance_uid) == 0;
+}
+
+/* Some anonymizers give all files one UID, and a second export may give new ones. So the pixels
+ * decide, where they can be compared. */
 static vxg_status compare_files(const dicom_member *a, const dicom_member *b, bool *is_same)
 {
     if (a->is_compressed != b->is_compressed) {
-        *is_same = *a->header.instance_uid;
+        *is_same = have_one_uid(a, b);
         return VXG_OK;
     }
     hash pixels[2] = {{0}};
@@ -96,15 +102,15 @@ static vxg_status compare_files(const dicom_member *a, const dicom_member *b, bo
     return VXG_OK;
 }
 
-static bool seem_same(const dicom_slice *a, const dicom_slice *b)
+/* Without places, two empty slices would pass for one. */
+static bool seem_same(const dicom_slice *a, const dicom_slice *b, bool is_placed)
 {
-    const char *uid = a->member->header.instance_uid;
     return a->member != b->member && a->index == b->index && slice_distance(a, b) == 0 &&
            compare_keys(a, b, 0, DICOM_KEYS) == 0 &&
-           strcmp(uid, b->member->header.instance_uid) == 0 && (*uid || a->frame->is_placed);
+           (is_placed || have_one_uid(a->member, b->member));
 }
 
-static vxg_status drop_duplicates(dicom_stack *self)
+static vxg_status drop_duplicates(dicom_stack *self, bool is_placed)
 {
     dicom_slice *slices = self->slices.items;
     const dicom_member *compared[2] = {0};
@@ -112,7 +118,7 @@ static vxg_status drop_duplicates(dicom_stack *self)
     int kept = 1;
     for (int i = 1; i < self->slices.count; i++) {
         const dicom_slice *last = &slices[kept - 1];
-        bool is_suspect = seem_same(last, &slices[i]);
+        bool is_suspect = seem_same(last, &slices[i], is_placed);
         if (is_suspect && (compared[0] != last->member || compared[1] != slices[i].member)) {
             compared[0] = last->member;
             compared[1] = slices[i].member;
@@ -197,8 +203,8 @@ static vxg_status number_places(dicom_stack *self)
 vxg_status stack_find_places(dicom_stack *self, bool *is_placed)
 {
     sort(self, by_depth);
-    TRY(drop_duplicates(self));
     *is_placed = has_places(self);
+    TRY(drop_duplicates(self, *is_placed));
     TRY(*is_placed ? number_places(self) : count_off(self));
     sort(self, by_place);
     return VXG_OK;

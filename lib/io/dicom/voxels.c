@@ -42,7 +42,9 @@ static void forget_decoded(member_decoder *self)
 {
     free(self->samples);
     free(self->unpacked);
-    *self = (member_decoder){.child = self->child};
+    self->samples = NULL;
+    self->unpacked = NULL;
+    self->decoded = NULL;
 }
 
 static vxg_status decode_member(member_decoder *self, const dicom_module *module,

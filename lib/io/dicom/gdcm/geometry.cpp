@@ -201,7 +201,9 @@ Geometry::Geometry(const Attributes &given, dicom_header &changed)
 {
     const DataSet &set = attributes.top;
     const Items detectors(set, DETECTORS);
-    const bool is_reconstructed = image_type_has(set, "RECON") || has(set, SLICE_VECTOR);
+    const bool is_reconstructed =
+        image_type_has(set, "RECON") || has(set, SLICE_VECTOR) ||
+        (detectors.size() == 1 && !text_of(set, SPACING_BETWEEN_SLICES).empty());
     if (detectors.size() == 1 || is_reconstructed)
         detector = detectors[0];
     measure(changed);
