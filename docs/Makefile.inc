@@ -6,8 +6,10 @@ EXTRA_DIST += docs/devices.md
 EXTRA_DIST += docs/differences-from-itk.md
 EXTRA_DIST += docs/expressions.md
 EXTRA_DIST += docs/formats.md
+EXTRA_DIST += docs/dicom.md
 EXTRA_DIST += docs/interop.md
 EXTRA_DIST += docs/large-data.md
+EXTRA_DIST += docs/microscopy.md
 EXTRA_DIST += docs/many-cases.md
 EXTRA_DIST += docs/measuring.md
 EXTRA_DIST += docs/mpi.md
@@ -15,7 +17,8 @@ EXTRA_DIST += docs/transforms.md
 EXTRA_DIST += docs/performance.md docs/performance.svg
 EXTRA_DIST += docs/pipelines.md
 EXTRA_DIST += docs/segmenting.md
-EXTRA_DIST += README.md docs/command-line.md docs/component-kinds.md docs/concepts.md docs/contributing.md docs/limits.md
+EXTRA_DIST += README.md docs/command-line.md docs/component-kinds.md docs/concepts.md docs/contributing.md docs/limits.md \
+	docs/metadata.md
 EXTRA_DIST += docs/bodies.md docs/loops.md docs/testing-filters.md docs/writing-filters.md
 
 install-data-local:

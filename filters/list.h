@@ -62,6 +62,7 @@ FILTER(zero_flux_neumann_pad)
 FILTER(preview)
 FILTER(read)
 FILTER(write)
+FILTER(write_transform)
 
 /* labels */
 FILTER(binary_fillhole)
@@ -80,6 +81,11 @@ FILTER(label_statistics)
 FILTER(minimum_maximum)
 FILTER(otsu_threshold)
 FILTER(statistics)
+
+/* metadata */
+FILTER(copy_metadata)
+FILTER(remove_metadata)
+FILTER(set_metadata)
 
 /* morphology */
 FILTER(binary_contour)

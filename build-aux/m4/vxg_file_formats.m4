@@ -50,9 +50,14 @@ AS_IF([test "$vxg_found" = yes], [
 ])
 ])
 
+AC_DEFUN([VXG_FIND_BZIP2], [
+AC_CHECK_HEADER([bzlib.h],
+  [AC_CHECK_LIB([bz2], [BZ2_bzDecompress], [vxg_found=yes FORMAT_LIBS="$FORMAT_LIBS -lbz2"])])
+])
+
 AC_DEFUN([VXG_FIND_GDCM], [
 VXG_FIND_INCLUDES([GDCM], [gdcmReader.h], [gdcm*])
-: "${GDCM_LIBS:=-lgdcmMSFF -lgdcmDSED -lgdcmCommon}"
+: "${GDCM_LIBS:=-lgdcmMSFF -lgdcmDICT -lgdcmDSED -lgdcmCommon}"
 AC_MSG_CHECKING([for GDCM])
 AC_LANG_PUSH([C++])
 VXG_TRY_LINK([$GDCM_CFLAGS], [$GDCM_LIBS], [#include <gdcmPixmapReader.h>],
@@ -71,6 +76,7 @@ PKG_CHECK_MODULES([DEFLATE], [libisal >= 2.30 libdeflate >= 1.8], [],
   [AC_MSG_ERROR([ISA-L and libdeflate are required: install libisal-dev and libdeflate-dev])])
 FORMAT_CFLAGS=$DEFLATE_CFLAGS
 FORMAT_LIBS="$DEFLATE_LIBS -lz"
+VXG_FORMAT([bzip2], [BZIP2], [NRRD files with bzip2], [libbz2-dev], [VXG_FIND_BZIP2])
 VXG_FORMAT([png], [PNG], [PNG files], [libpng-dev], [VXG_FORMAT_MODULE([PNG], [libpng >= 1.6])])
 VXG_FORMAT([jpeg], [JPEG], [JPEG files], [libjpeg-dev], [VXG_FORMAT_MODULE([JPEG], [libjpeg])])
 VXG_FORMAT([tiff], [TIFF], [TIFF files], [libtiff-dev 4.5],
@@ -79,7 +85,11 @@ VXG_FORMAT([nifti], [NIFTI], [NIfTI files], [libnifti2-dev], [VXG_FIND_NIFTI])
 VXG_FORMAT([dicom], [DICOM], [DICOM files], [libgdcm-dev and g++], [VXG_FIND_GDCM])
 VXG_FORMAT([hdf5], [HDF5], [HDF5 files], [libhdf5-dev 1.10.7],
   [PKG_CHECK_MODULES([HDF5], [hdf5 >= 1.10.7], [vxg_found=yes], [:])])
-VXG_FORMAT([expat], [EXPAT], [RTK geometry files], [libexpat1-dev],
+VXG_FORMAT([zstd], [ZSTD], [Zstandard in Zarr], [libzstd-dev],
+  [VXG_FORMAT_MODULE([ZSTD], [libzstd >= 1.4])])
+VXG_FORMAT([blosc], [BLOSC], [Blosc in Zarr], [libblosc-dev],
+  [VXG_FORMAT_MODULE([BLOSC], [blosc >= 1.16])])
+VXG_FORMAT([expat], [EXPAT], [XML of RTK and OME], [libexpat1-dev],
   [VXG_FORMAT_MODULE([EXPAT], [expat])])
 AC_SUBST([FORMAT_CFLAGS])
 AC_SUBST([FORMAT_LIBS])

@@ -2,7 +2,9 @@
 #include <voxgraft/file.h>
 #include <voxgraft/filter.h>
 
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { SLAB_BYTES = 256 << 20 };
 
@@ -13,11 +15,14 @@ typedef struct reader {
 static const vxg_parameter parameters[] = {
     {.name = "path",
      .kind = VXG_TEXT,
-     .help = "a file, a DICOM folder, or numbered files such as slice%03d.png"},
+     .help = "a file, a Zarr store, a DICOM folder, DICOM files on a line each, or numbered files "
+             "such as "
+             "slice%03d.png"},
     {.name = "series",
      .kind = VXG_TEXT,
      .flags = VXG_OPTIONAL,
-     .help = "in a DICOM folder: the series' number in the list, its description or its UID"},
+     .help = "in a DICOM folder: the series' number in the list, its description or its UID; in an "
+             "OME-TIFF: the image's number or name"},
     {.name = "numbers",
      .kind = VXG_INTEGER,
      .flags = VXG_OPTIONAL | VXG_LIST,
@@ -56,6 +61,25 @@ static const vxg_parameter parameters[] = {
      .kind = VXG_REAL,
      .flags = VXG_OPTIONAL | VXG_LIST,
      .help = "in place of the file's: the matrix, row by row"},
+    {.name = "dataset",
+     .kind = VXG_TEXT,
+     .flags = VXG_OPTIONAL,
+     .help = "in an HDF5 file with several arrays: the path of one, such as exchange/data"},
+    {.name = "level",
+     .kind = VXG_INTEGER,
+     .initial = "0",
+     .range = "[0, inf)",
+     .help = "of an OME-Zarr pyramid; 0 is the finest"},
+    {.name = "volume",
+     .kind = VXG_INTEGER,
+     .flags = VXG_OPTIONAL,
+     .range = "[0, inf)",
+     .help =
+         "of DICOM with several images in each place: which one; by default all, as a fourth axis"},
+    {.name = "resample",
+     .kind = VXG_BOOLEAN,
+     .initial = "false",
+     .help = "of DICOM: interpolate uneven slices, at the step of spacing or else their narrowest"},
     {0},
 };
 
@@ -71,6 +95,39 @@ static bool describes_raw_file(vxg_job *job)
            vxg_job_count(job, "big_endian");
 }
 
+/* A spacing says where uneven slices are to go, or at which step they are resampled. */
+static void treat_uneven_slices(vxg_job *job, vxg_file_options *options)
+{
+    int count = vxg_job_count(job, "spacing");
+    double spacing[VXG_AXES];
+    options->uneven = vxg_job_integer(job, "resample") ? VXG_UNEVEN_RESAMPLED
+                      : count                          ? VXG_UNEVEN_STACKED
+                                                       : VXG_UNEVEN_REFUSED;
+    if (options->uneven == VXG_UNEVEN_RESAMPLED && count > 0 && count <= VXG_AXES &&
+        vxg_job_reals(job, "spacing", count, spacing) == VXG_OK)
+        options->slice_step = spacing[count > 2 ? 2 : 0];
+}
+
+/* A file that has the very name counts first. */
+static vxg_file *open_path_or_lines(const char *path, const vxg_file_options *options)
+{
+    if (!strchr(path, '\n') || access(path, F_OK) == 0)
+        return vxg_file_open_with(path, options);
+    char *lines = strdup(path), *rest = NULL;
+    const char **paths = calloc(strlen(path) / 2 + 2, sizeof *paths);
+    vxg_file *file = NULL;
+    if (lines && paths) {
+        for (size_t i = 0; (paths[i] = strtok_r(i ? NULL : lines, "\n", &rest));)
+            i++;
+        file = vxg_file_open_list(paths, options);
+    } else {
+        vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
+    }
+    free(paths);
+    free(lines);
+    return file;
+}
+
 static vxg_status open_file(vxg_job *job, vxg_file **file)
 {
     vxg_info raw = VXG_INFO(.type = (vxg_type)integer_or(job, "pixel_type", VXG_ANY_TYPE),
@@ -79,6 +136,7 @@ static vxg_status open_file(vxg_job *job, vxg_file **file)
     vxg_file_options options = VXG_FILE_OPTIONS(.series = vxg_job_text(job, "series"),
                                                 .raw_offset = integer_or(job, "header_size", 0),
                                                 .raw_big_endian = integer_or(job, "big_endian", 0));
+    options.dataset = vxg_job_text(job, "dataset");
     if (describes_raw_file(job)) {
         if (!raw.type || raw.dimension < 1 || raw.dimension > VXG_AXES)
             return vxg_fail(VXG_ERROR_ARGUMENT,
@@ -87,14 +145,18 @@ static vxg_status open_file(vxg_job *job, vxg_file **file)
         vxg_job_integers(job, "size", raw.dimension, raw.size);
         options.raw = &raw;
     }
+    options.level = vxg_job_integer(job, "level");
     int64_t numbers[2];
     if (vxg_job_count(job, "numbers")) {
         vxg_job_integers(job, "numbers", 2, numbers);
         options.numbers = numbers;
     }
+    int64_t volume = integer_or(job, "volume", -1);
+    options.volume = volume < 0 ? NULL : &volume;
+    treat_uneven_slices(job, &options);
     if (vxg_job_status(job) != VXG_OK)
         return vxg_job_status(job);
-    *file = vxg_file_open_with(vxg_job_text(job, "path"), &options);
+    *file = open_path_or_lines(vxg_job_text(job, "path"), &options);
     return *file ? VXG_OK : vxg_last_status();
 }
 
@@ -122,6 +184,7 @@ static vxg_status generate_output_information(vxg_job *job)
     vxg_info *info = vxg_job_output_info(job, 0);
     *info = *vxg_file_info(self->file);
     replace_geometry(job, info);
+    vxg_job_set_metadata(job, 0, vxg_file_metadata(self->file));
     vxg_file_suspend(self->file);
     return vxg_job_status(job);
 }

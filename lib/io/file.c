@@ -109,14 +109,39 @@ static vxg_status choose_format(vxg_file *file)
     TRY(interpret_name(file, &is_series));
     if (options->numbers && !is_series)
         return vxg_fail(VXG_ERROR_ARGUMENT, "numbers are for a series, such as slice%%03d.png");
-    if (options->series && !path_is_folder(file->path))
-        return vxg_fail(VXG_ERROR_ARGUMENT, "a series can be picked only from a DICOM folder");
+    if (options->series && !path_is_folder(file->path) &&
+        (is_series || !format_has_series(file->path)))
+        return vxg_fail(VXG_ERROR_ARGUMENT,
+                        "a series can be picked only from a DICOM folder or an OME-TIFF");
     if (!is_series)
         TRY(file_watch(file, file->path));
     file->format = is_series      ? &series_format
                    : options->raw ? &raw_format
                                   : format_for_reading(file->path);
+    if (file->format && options->dataset && !is_series && file->format != &hdf5_format)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "a dataset can be picked only from an HDF5 file");
+    if (file->format && options->level != 0 && file->format != &zarr_format)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "a level can be picked only from an OME-Zarr store");
     return file->format ? VXG_OK : vxg_last_status();
+}
+
+static vxg_status choose_format_of_list(vxg_file *file)
+{
+    if (file->options.numbers || file->options.raw)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "a list holds DICOM files, not raw or numbered ones");
+    file->format = format_of_dicom();
+    return file->format ? VXG_OK : vxg_last_status();
+}
+
+static vxg_status check_dicom_options(const vxg_file *file)
+{
+    const vxg_file_options *options = &file->options;
+    if (!format_is_dicom(file->format) &&
+        (options->volume || options->uneven == VXG_UNEVEN_RESAMPLED || options->slice_step != 0))
+        return vxg_fail(VXG_ERROR_ARGUMENT,
+                        "only of a DICOM file, folder or list can a volume be picked, or the "
+                        "slices be resampled");
+    return VXG_OK;
 }
 
 static vxg_status open_with_format(vxg_file *file)
@@ -150,7 +175,8 @@ static vxg_status read_header(vxg_file *file, const vxg_file_options *options)
         TRY(CHECK_STRUCT("the vxg_file_options", options));
     file->options = options ? *options : VXG_FILE_OPTIONS();
     file->info.struct_size = sizeof file->info;
-    TRY(choose_format(file));
+    TRY(file->listed ? choose_format_of_list(file) : choose_format(file));
+    TRY(check_dicom_options(file));
     file->version = path_version(file->path);
     TRY(open_with_format(file));
     if (info_accept(&file->info, &file->info) != VXG_OK)
@@ -194,18 +220,44 @@ vxg_file *vxg_file_open(const char *path)
     return vxg_file_open_with(path, NULL);
 }
 
-vxg_file *vxg_file_open_with(const char *path, const vxg_file_options *options)
+static vxg_file *open_path(const char *path, const vxg_file_options *options, bool is_numbered)
 {
-    if (!path) {
-        error_null("vxg_file_open", "path");
-        return error_no_handle();
-    }
     vxg_file *file = file_new(path);
     if (!file)
         return error_no_handle();
+    file->is_numbered = is_numbered;
     if (read_header(file, options) == VXG_OK)
         return file;
     blame_file(path);
+    vxg_file_close(file);
+    return error_no_handle();
+}
+
+vxg_file *vxg_file_open_with(const char *path, const vxg_file_options *options)
+{
+    if (path)
+        return open_path(path, options, false);
+    error_null("vxg_file_open", "path");
+    return error_no_handle();
+}
+
+vxg_file *file_open_numbered(const char *path, const vxg_file_options *options)
+{
+    return open_path(path, options, true);
+}
+
+vxg_file *vxg_file_open_list(const char *const *paths, const vxg_file_options *options)
+{
+    if (!paths || !*paths) {
+        vxg_fail(VXG_ERROR_ARGUMENT, "the list of files is empty");
+        return error_no_handle();
+    }
+    vxg_file *file = file_new(*paths);
+    if (!file)
+        return error_no_handle();
+    file->listed = paths;
+    if (read_header(file, options) == VXG_OK)
+        return file;
     vxg_file_close(file);
     return error_no_handle();
 }
@@ -217,6 +269,7 @@ void vxg_file_close(vxg_file *file)
     if (file->state && file->format->close)
         file->format->close(file->state);
     free(file->state);
+    vxg_metadata_unref(file->metadata);
     output_free(file->decoded_rows);
     stored_free(&file->stored);
     for (int i = 0; i < file->stamps.count; i++)
@@ -241,6 +294,11 @@ void vxg_file_suspend(vxg_file *file)
 const vxg_info *vxg_file_info(const vxg_file *file)
 {
     return file ? &file->info : NULL;
+}
+
+const vxg_metadata *vxg_file_metadata(const vxg_file *file)
+{
+    return file ? file->metadata : NULL;
 }
 
 vxg_status vxg_file_read(vxg_file *file, int64_t first, int64_t count, void *voxels)

@@ -13,7 +13,10 @@ typedef struct write_request {
     vxg_info info;
     bool compress;
     deflate_levels levels;
-    const char *temporary; /* for one of numbered files: where its voxels wait; else NULL */
+    /* What any format may store: no stale key, and DICOM tags only if the user asked for them. */
+    vxg_metadata *metadata;
+    vxg_write_options options; /* as given, so their metadata is for DICOM files alone */
+    const char *temporary;     /* for one of numbered files: where its voxels wait; else NULL */
 } write_request;
 
 /* A library that takes an image's rows in order, and writes the whole file. */
@@ -22,7 +25,7 @@ typedef struct row_encoder {
     /* Rows count through all slices. The first one starts the file, and the last one ends it. */
     vxg_status (*encode)(void *state, output *to, const write_request *request, int64_t first,
                          int64_t count, const void *voxels);
-    void (*close)(void *state);
+    void (*close)(void *state); /* NULL if the state owns nothing */
 } row_encoder;
 
 /* `data_name` is what the header should call its data file, or NULL, and `data_bytes` is the size
@@ -40,9 +43,11 @@ typedef struct file_layout {
     const char *data_extension;
     bool header_counts_bytes; /* so it is written again at the end, at the same length */
     output_packing packing;
-    bool big_endian;       /* it starts as the host's */
-    bool is_planar;        /* each component is a whole image, in the order of component_of_plane */
-    deflate_levels levels; /* they start as the request's */
+    bool big_endian;      /* it starts as the host's */
+    bool is_planar;       /* each component is a whole image, in the order of component_of_plane */
+    bool mirrors_vectors; /* the first two of those planes, of floats, change their sign */
+    bool has_planar_slices; /* each component of an x-y slice is a whole picture */
+    deflate_levels levels;  /* they start as the request's */
 } file_layout;
 
 typedef struct file_format {
@@ -71,7 +76,11 @@ struct vxg_file {
     char *path;
     hash version;             /* of the file at `path`, when its header was read */
     vxg_file_options options; /* what they point to lasts only while the file is being opened */
+    const char *const
+        *listed;      /* likewise: the DICOM files that count in place of `path`, or NULL */
+    bool is_numbered; /* it is read as one of numbered files */
     vxg_info info;
+    vxg_metadata *metadata; /* the format adds to it by vxg_metadata_set */
     stored_voxels stored;
     output *decoded_rows; /* see rows.h */
     int64_t pieces_read;
@@ -79,6 +88,7 @@ struct vxg_file {
     LIST(file_stamp) stamps;
 };
 
+vxg_file *file_open_numbered(const char *path, const vxg_file_options *options);
 /* Notes the present state of a further file that the image depends on, for vxg_file_changed. */
 vxg_status file_watch(vxg_file *file, const char *path);
 vxg_status file_take_watches(vxg_file *file, vxg_file *from);
@@ -99,10 +109,16 @@ vxg_status require_one_slice(const char *format, const vxg_info *info, int64_t l
 /* NULL, with a message, if there is no such format or this build lacks it. */
 const file_format *format_for_reading(const char *path);
 const file_format *format_for_writing(const char *path);
+/* Whether a single file of this name may hold several images. */
+bool format_has_series(const char *path);
+const file_format *format_of_dicom(void);
+bool format_is_dicom(const file_format *format);
+bool has_dicom_extension(const char *path);
 /* Whether these first 8 bytes look like an old DICOM file's, which has no signature. */
 bool dicom_starts_bare(const char *start);
 
+extern const file_format hdf5_format, mgh_format, mrc_format;
 extern const file_format dicom_format, jpeg_format, metaimage_format, nifti_format, npy_format,
-    nrrd_format, png_format, raw_format, series_format, tiff_format, vtk_format;
+    nrrd_format, png_format, raw_format, series_format, tiff_format, vtk_format, zarr_format;
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "io/words.h"
+#include "io/zarr/store.h"
 
 #include <string.h>
 
@@ -10,7 +11,7 @@ typedef struct known_format {
     const char *name;
     const file_format *format; /* NULL if this build lacks it */
     const char *package;
-    const char *extensions[7];
+    const char *extensions[10];
     /* Bytes that mark a file as this format's, whatever its name. */
     const char *signatures[5];
     size_t signature_offset;
@@ -46,6 +47,17 @@ static const known_format FORMATS[] = {
      {".tif", ".tiff", ".btf"},
      .signatures = {"II*", "MM.*", "II+", "MM.+"}},
     {"NumPy", &npy_format, .extensions = {".npy"}, .signatures = {"\x93NUMPY"}},
+    {"HDF5",
+     IF_BUILT(HAVE_HDF5, hdf5_format),
+     "libhdf5-dev",
+     {".h5", ".hdf5"},
+     .signatures = {"\x89HDF\r\n", "MATLAB 7"}},
+    {"MGH", &mgh_format, .extensions = {".mgz", ".mgh", ".mgh.gz"}},
+    /* Older ones have no signature, so the name decides, and the signature serves other names. */
+    {"MRC", &mrc_format,
+     .extensions = {".mrc", ".mrcs", ".map", ".ccp4", ".rec", ".st", ".ali", ".mrc.gz", ".map.gz"}},
+    {"MRC", &mrc_format, .signatures = {"MAP "}, .signature_offset = 208},
+    {"Zarr", &zarr_format, .extensions = {".zarr"}},
     {"raw", &raw_format, .extensions = {".raw", ".raw.gz"}},
     {0},
 };
@@ -91,7 +103,7 @@ static const known_format *by_content(const char *start)
 static const file_format *refuse(const char *cause, bool for_writing)
 {
     text extensions = {0};
-    for (const known_format *known = FORMATS + for_writing; known->name; known++)
+    for (const known_format *known = FORMATS; known->name; known++)
         for (const char *const *extension = known->extensions; *extension; extension++)
             text_printf(&extensions, " %s", *extension);
     vxg_fail(for_writing ? VXG_ERROR_ARGUMENT : VXG_ERROR_IO, "%s; the extensions are%s", cause,
@@ -103,8 +115,8 @@ static const file_format *refuse(const char *cause, bool for_writing)
 const file_format *format_for_reading(const char *path)
 {
     if (path_is_folder(path))
-        return built(DICOM);
-    char start[160] = {0};
+        return zarr_marker(path) || zarr_is_named(path) ? &zarr_format : built(DICOM);
+    char start[256] = {0};
     size_t length = 0;
     if (input_file_start(path, start, sizeof start, &length) != VXG_OK)
         return NULL;
@@ -123,9 +135,28 @@ const file_format *format_for_reading(const char *path)
 const file_format *format_for_writing(const char *path)
 {
     const known_format *known = by_extension(path);
-    if (known == DICOM)
-        return refuse("DICOM can be read, but not written", true);
     return known ? built(known) : refuse("the extension names no format", true);
+}
+
+bool format_has_series(const char *path)
+{
+    const known_format *known = by_extension(path);
+    return known && strcmp(known->name, "TIFF") == 0;
+}
+
+const file_format *format_of_dicom(void)
+{
+    return built(DICOM);
+}
+
+bool format_is_dicom(const file_format *format)
+{
+    return format && format == DICOM->format;
+}
+
+bool has_dicom_extension(const char *path)
+{
+    return by_extension(path) == DICOM;
 }
 
 bool dicom_starts_bare(const char *start)

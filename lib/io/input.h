@@ -12,6 +12,8 @@ typedef struct input input;
 input *input_open(const char *path);
 /* Up to `count` bytes from the start of a file. */
 vxg_status input_file_start(const char *path, void *bytes, size_t count, size_t *got);
+/* Appends a whole file of up to LONGEST_HEADER bytes. */
+vxg_status input_whole_header(const char *path, text *content);
 void input_close(input *from);
 /* Closes the descriptor and keeps the position. The caller must resume with the same file. */
 void input_suspend(input *from);
@@ -24,6 +26,8 @@ int64_t input_position(const input *from);
 /* What follows is a zlib or gzip stream. With the bytes that it is `expected` to hold, and not 0,
  * several threads can inflate it. */
 vxg_status input_inflate(input *from, int64_t expected);
+/* What follows is a bzip2 stream. */
+vxg_status input_start_bzip2(input *from);
 /* Checks the stream's checksum, if its end is near. */
 vxg_status input_finish(input *from);
 

@@ -18,13 +18,14 @@ typedef struct series_state {
     /* The options for each file. */
     vxg_file_options options;
     vxg_info raw;
+    char *dataset;
 } series_state;
 
 static vxg_file *open_slice(const vxg_file *series, int64_t index)
 {
     const series_state *self = series->state;
     char *path = pattern_numbered(series->path, self->first + index);
-    vxg_file *slice = path ? vxg_file_open_with(path, &self->options) : NULL;
+    vxg_file *slice = path ? file_open_numbered(path, &self->options) : NULL;
     free(path);
     if (slice && self->slice.type &&
         file_require_same_layout(&self->slice, &slice->info) != VXG_OK) {
@@ -44,6 +45,8 @@ static vxg_status survey_slices(vxg_file *file, int64_t count, position *positio
             return vxg_last_status();
         if (slice->info.dimension > self->slice.dimension) /* one at z = 0 may seem flat */
             self->slice = slice->info;
+        if (index == 0)
+            file->metadata = vxg_metadata_ref(slice->metadata);
         memcpy(positions[index].at, slice->info.origin, sizeof positions->at);
         vxg_status status = file_take_watches(file, slice);
         if (status == VXG_OK)
@@ -79,6 +82,9 @@ static vxg_status open_series(vxg_file *file)
     self->first = span.first;
     self->options = file->options;
     self->options.numbers = NULL;
+    if (file->options.dataset &&
+        !(self->options.dataset = self->dataset = strdup(file->options.dataset)))
+        return error_no_memory();
     if (file->options.raw) {
         TRY(info_accept(&self->raw, file->options.raw));
         self->options.raw = &self->raw;
@@ -132,7 +138,9 @@ static vxg_status read_series(vxg_file *file, int64_t first, int64_t count, void
 
 static void close_series(void *state)
 {
-    free(((series_state *)state)->versions.items);
+    series_state *self = state;
+    free(self->versions.items);
+    free(self->dataset);
 }
 
 const file_format series_format = {

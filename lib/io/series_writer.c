@@ -7,6 +7,7 @@
 #include "core/region.h"
 #include "core/tasks.h"
 #include "io/deflate/deflater.h"
+#include "io/folders.h"
 #include "io/pattern.h"
 
 #include <inttypes.h>
@@ -89,17 +90,7 @@ static vxg_status start(void *state, const write_request *request, const char *s
 {
     series_writer *self = state;
     self->request = request;
-    char *real = path_resolve(request->path);
-    if (!real)
-        return vxg_last_status();
-    self->folder =
-        shared ? path_printf("%s", shared)
-               : path_printf("%.*s" TEMPORARY_PREFIX "XXXXXX", (int)(path_name(real) - real), real);
-    free(real);
-    if (!self->folder)
-        return VXG_ERROR_MEMORY;
-    if (!(shared ? path_is_folder(shared) : mkdtemp(self->folder) != NULL))
-        return system_failure("cannot write", request->path);
+    TRY(folder_start_temporary(request->path, shared, &self->folder));
     self->owns_folder = !shared;
     return VXG_OK;
 }
@@ -154,6 +145,20 @@ static vxg_status write_slices(void *state, int64_t first, int64_t count, const 
                      (task_steps){.first = write_slice}, &run);
 }
 
+vxg_status series_fill_slice(void *state, int64_t index, output_filler *fill, const void *data)
+{
+    const series_writer *self = state;
+    slice_request slice;
+    output *file = NULL;
+    vxg_status status = slice_begin(&slice, self->request, index, self->folder);
+    if (status == VXG_OK)
+        status = output_open_named(slice.path, slice.temporary, &file);
+    if (status == VXG_OK)
+        status = fill(file, data);
+    output_free(file);
+    return slice_end(&slice, status);
+}
+
 static vxg_status add_locks(void *state, folder_locks *locks)
 {
     return locks_add(locks, ((const series_writer *)state)->request->path);
@@ -190,7 +195,7 @@ static void close_series(void *state)
 {
     series_writer *self = state;
     if (self->owns_folder)
-        path_remove(self->folder);
+        folder_remove(self->folder);
     free(self->folder);
 }
 

@@ -79,6 +79,19 @@ class ProjectionEntry(Structure):
     ]
 
 
+class SeriesEntry(Structure):
+    _fields_ = [
+        ("uid", c_char_p),
+        ("description", c_char_p),
+        ("modality", c_char_p),
+        ("series_number", c_int64),
+        ("files", POINTER(c_char_p)),
+        ("info", POINTER(Info)),
+        ("refusal", c_char_p),
+        ("reserved", c_uint64 * 8),
+    ]
+
+
 class ObjectOutput(Structure):
     _fields_ = [("name", c_char_p), ("type", c_void_p)]
 
@@ -218,6 +231,10 @@ context_count = _plain("context_count", c_int64, _P, c_int)
 
 info_bytes = _plain("info_bytes", c_size_t, _INFO)
 
+series_list_new = _pointer("series_list_new", _TEXT)
+series_at = _plain("series_at", POINTER(SeriesEntry), _P, c_int)
+series_list_free = _plain("series_list_free", None, _P)
+
 image_ref = _pointer("image_ref", _P)
 image_unref = _plain("image_unref", None, _P)
 image_info = _pointer("image_info", _P, result=_INFO)
@@ -252,6 +269,7 @@ transform_points = _status("transform_points", _P, c_int64, _P, _P)
 transform_jacobian = _status("transform_jacobian", _P, _P, _P)
 transform_parameter_jacobian = _status("transform_parameter_jacobian", _P, _P, _P)
 transform_read = _pointer("transform_read", _TEXT)
+transform_write = _status("transform_write", _TEXT, _P)
 geometry_new = _pointer("geometry_new", c_int64, POINTER(ProjectionEntry), c_double)
 geometry_write = _status("geometry_write", _TEXT, _P)
 

@@ -4,6 +4,7 @@
 
 #include <dirent.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -14,6 +15,15 @@ static const char *const texts[] = {
     "read in.mha ! binary_threshold 100 ! connected_component",
     "read in.mha ! resample output_spacing=0.8 interpolator=bspline ! write out.vtk , read in.mha",
     "read in.mha ! crop 0,0,4 ! add 1 name=a ! write out.mhd , @a ! write out%d.nhdr , @a",
+    "read in.mha name=a ! set_metadata k value=v ! set_metadata srow_x value=1 ! write out.nrrd , "
+    "@a ! set_metadata b value=c ! copy_metadata in1=@a ! set_metadata d value=e ! remove_metadata "
+    "b",
+    "make_transform euler name=t , write_transform out.mat transform=@t , read in.mha",
+    "read outset.zarr name=a ! write out.zarr compressor=gzip , @a",
+#if HAVE_DICOM
+    "read in.mha ! crop 0,0,4 name=a ! write out%d.dcm description=d , "
+    "@a ! binary_threshold 100 ! write out.dcm segmentation=binary , @a",
+#endif
     "read in.mha ! flip 1,0,1 name=a ! preview out.npy size=4 , @a",
     "read in.mha ! change_information output_origin=-4,-3,0 ! fdk geometry=orbit:views=6 size=4",
 };
@@ -84,8 +94,11 @@ static void fail_each_in_turn(const char *chain, saboteur *sabotage)
 {
     /* Some failures are made up for, so one run that works does not mark the end. */
     enum { QUIET_RUNS = 8 };
+    setenv("VOXGRAFT_MODULES", MODULE_FOLDER, 1);
     ck_assert_int_eq(chdir(test_path("")), 0);
     assert_ok(TRY_RUN("write in.mha", random_image(shape_info(VXG_U8, "9x7x6"), 1)));
+    if (strstr(chain, "outset.zarr"))
+        assert_ok(TRY_RUN("write outset.zarr compressor=gzip", read_file("in.mha")));
     char text[256];
     snprintf(text, sizeof text, "%s ! write out.mha", chain);
     vxg_context *context = vxg_context_new(test_device());

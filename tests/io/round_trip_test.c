@@ -33,6 +33,10 @@ static const format_case FORMATS[] = {
     {"a.nhdr", "a.raw.gz", VXG_WRITE_COMPRESSED, GRID, 4, 0, 0},
     {"a.vtk", NULL, 0, GRID | UPRIGHT_ONLY, 3, 0, 0},
     {"a.npy", NULL, 0, 0, 4, 0, 0},
+#if HAVE_HDF5
+    {"a.h5", NULL, 0, GRID, 4, 0, 0},
+    {"a.hdf5", NULL, VXG_WRITE_COMPRESSED, GRID, 4, 0, 0},
+#endif
 #if HAVE_NIFTI
     {"a.nii", NULL, 0, GRID, 4, 0, 0},
     {"a.nii.gz", NULL, 0, GRID, 4, 0, 0},
@@ -43,8 +47,11 @@ static const format_case FORMATS[] = {
     {"a.png", NULL, 0, SPACING, 2, BIT(VXG_U8) | BIT(VXG_U16), BIT(1) | BIT(3)},
 #endif
 #if HAVE_TIFF
-    {"a.tif", NULL, 0, SPACING, 3, UP_TO_32_BITS, BIT(1) | BIT(3)},
-    {"a.btf", NULL, VXG_WRITE_COMPRESSED, SPACING, 3, UP_TO_32_BITS, BIT(1) | BIT(3)},
+    {"a.tif", NULL, 0, SPACING, 4, UP_TO_32_BITS, 0},
+    {"a.btf", NULL, VXG_WRITE_COMPRESSED, SPACING, 4, UP_TO_32_BITS, 0},
+#endif
+#if HAVE_TIFF && HAVE_EXPAT
+    {"a.ome.tif", NULL, 0, SPACING, 4, UP_TO_32_BITS, 0},
 #endif
 };
 
@@ -192,8 +199,6 @@ START_TEST(reports_wrong_calls)
     assert_fails(try_open("notes.txt"), VXG_ERROR_IO, "format is unknown");
     assert_fails(vxg_file_check_write(test_path("a.xyz"), &image.info, 0), VXG_ERROR_ARGUMENT,
                  ".nrrd");
-    assert_fails(vxg_file_check_write(test_path("a.dcm"), &image.info, 0), VXG_ERROR_ARGUMENT,
-                 "DICOM");
     assert_fails(vxg_file_check_write(test_path("absent/a.mha"), &image.info, 0), VXG_ERROR_IO,
                  "absent");
     assert_fails(vxg_file_check_write(test_path("a.npy"), &image.info, VXG_WRITE_COMPRESSED),
