@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 /* Each ends by writing out.mha. */
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): long texts take several lines */
 static const char *const texts[] = {
     "read in.mha ! cast f32 ! discrete_gaussian ! gradient_magnitude ! rescale_intensity",
     "read in.mha name=a ! median ! subtract in1=@a ! write out.nrrd compress=1 , @a ! flip 1,0,1",
@@ -27,6 +28,7 @@ static const char *const texts[] = {
     "read in.mha ! flip 1,0,1 name=a ! preview out.npy size=4 , @a",
     "read in.mha ! change_information output_origin=-4,-3,0 ! fdk geometry=orbit:views=6 size=4",
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 static vxg_image *read_file(const char *path)
 {
