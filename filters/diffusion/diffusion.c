@@ -15,27 +15,32 @@ typedef enum diffusion_scheme {
 
 /* The second derivatives along the level surface. */
 VXG_BODY(flow_by_curvature, (real time, const real *rates), {
-    real slopes[VXG_AXES], bends[VXG_AXES], squares = 0, sum = 0;
+    /* `sum` and `squares` are both 4 times too large. */
+    real slopes[VXG_AXES], parts[VXG_AXES], squares = 0, sum = 0, twists = 0;
     FOR_AXES (i) {
-        slopes[i] = (IN(0, STEP(i)) - IN(0, -STEP(i))) * (rates[i] / 2);
-        bends[i] = ((IN(0, STEP(i)) - IN(0)) - (IN(0) - IN(0, -STEP(i)))) * (rates[i] * rates[i]);
-        squares = fma(slopes[i], slopes[i], squares);
+        const real rise = IN(0, STEP(i)) - IN(0, -STEP(i));
+        slopes[i] = rise * (rates[i] * rates[i]);
+        parts[i] = rise * slopes[i];
+        squares = i ? squares + parts[i] : parts[i];
     }
     FOR_AXES (i) {
+        real others = -0.0, across = -0.0;
         FOR_AXES (j) {
-            if (j <= i)
-                continue;
             const vxg_step a = STEP(i), b = STEP(j);
-            const real twist = ((IN(0, a - b) - IN(0, -a - b)) - (IN(0, a + b) - IN(0, b - a))) *
-                               (rates[i] * rates[j] / 2);
-            sum = fma(slopes[i], fma(slopes[j], twist, slopes[i] * bends[j]),
-                      fma(slopes[j] * slopes[j], bends[i], sum));
+            others += j != i ? parts[j] : -0.0;
+            if (j > i)
+                across =
+                    fma(slopes[j], (IN(0, a - b) - IN(0, -a - b)) - (IN(0, a + b) - IN(0, b - a)),
+                        across);
         }
+        const real bend = (IN(0, STEP(i)) - IN(0)) - (IN(0) - IN(0, -STEP(i)));
+        sum = fma(bend * (rates[i] * rates[i]), others, sum);
+        twists = i < DIMENSION - 1 ? fma(slopes[i], across, twists) : twists;
     }
     /* A gradient within round-off of 0 has no direction. ITK's limit for that is the most. */
-    const real round_off = fma(IN(0) * (rates[0] * rates[0] * 1e-13), IN(0), 1e-290);
-    const bool is_flat = (squares < 1e-9) & (squares < round_off);
-    OUT(0, fma(time, fast_divide(is_flat ? 0 : sum, is_flat ? 1 : squares), IN(0)));
+    const real round_off = fma(IN(0) * (rates[0] * rates[0] * 4e-13), IN(0), 1e-290);
+    const bool is_flat = (squares < 4e-9) & (squares < round_off);
+    OUT(0, is_flat ? IN(0) : fma(time, fast_divide(fma(twists, 0.5, sum), squares), IN(0)));
 });
 
 /* Adds the fluxes through the voxel's faces, each of which conducts 2^(decay |scale gradient|^2).

@@ -52,9 +52,9 @@ struct register_tile {
                 is_zero |= vxg_is_zero(launch, axis, index[axis]);
                 is_margin |= steps[axis] < 0 || steps[axis] >= extent(axis) - 2 * radius(axis);
             }
-            if (BODY_AHEAD && BODY_MARCH == 2 && REACHES && !is_margin) {
-                const coordinate later[VXG_AXES] = {
-                    0, index[1], index[2] + BODY_AHEAD * BODY_DEPTH + 1, index[3]};
+            if (BODY_PREFETCHES && REACHES && !is_margin) {
+                const coordinate later[VXG_AXES] = {0, index[1], index[2] + BODY_DEPTH + 1,
+                                                    index[3]};
                 port.prefetch(
                     (vxg_row_in(launch, view, later) + first[0] - (coordinate)view.index[0]) * C);
             }

@@ -30,6 +30,7 @@ typedef struct body_tiling {
     int width, depth, march, repeats;
     int threads[3];
     int64_t covered[VXG_AXES]; /* by a block */
+    bool prefetches;           /* the next block along z, into the second cache */
 } body_tiling;
 
 typedef struct body {

@@ -337,7 +337,7 @@ static vxg_status launch_tiles(body_call *self, body_launch *launch)
     set(self, "WIDTH", tiling.width);
     set(self, "DEPTH", tiling.depth);
     set(self, "MARCH", tiling.march);
-    set(self, "AHEAD", 0);
+    set(self, "PREFETCHES", tiling.prefetches);
     set(self, "ACCUMULATES", accumulates(own));
     int64_t bins = accumulates(own) ? own->partials.bins : 0;
     if (bins)

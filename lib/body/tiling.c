@@ -86,7 +86,7 @@ static int choose_depth(const body *self, int width)
     if (!is_light(self))
         return !self->source.gathers ? 1 : length > LONG_TEXT ? 2 : 4;
     bool is_shallow = length > LONG_STENCIL || (self->reaching && length < SHORT_TEXT);
-    return (width == 1 || (self->real == VXG_F64 && self->reaching) ? 8 : 4) / (is_shallow ? 2 : 1);
+    return (width == 1 ? 8 : 4) / (is_shallow ? 2 : 1);
 }
 
 static body_tiling tiling_of_width(const body *self, int64_t length, int width)
@@ -96,6 +96,9 @@ static body_tiling tiling_of_width(const body *self, int64_t length, int width)
     bool is_deep = made.march > 0 && made.in_registers &&
                    !(self->grid.dimension == VXG_AXES && self->reaching);
     made.depth = is_deep ? choose_depth(self, width) : 1;
+    /* A long stencil has few warps, which would each wait for the memory. */
+    made.prefetches = is_deep && made.march == 2 && !accumulates(self) &&
+                      strlen(self->source.body->text) >= SHORT_TEXT;
     if (made.march > 0)
         for (made.threads[0] /= 2;
              made.threads[0] > WARP && wastes_threads(length / width, made.threads[0]);)
