@@ -34,26 +34,86 @@ static const char *const STORAGE_TAGS[] = {
     "0028|12",   "0028|3000", "3004|000c", "3004|000e", "0018|0088", "0018|1164",
     "0020|0032", "0020|0037", "0020|1041", "7fe0|",     NULL};
 
-static bool starts_with_tag(const char *key)
+/* DICOM's names for what identifies a patient, as spell_plainly gives them. */
+static const char *const PATIENT_WORDS[] = {"patient*name*",
+                                            "patientid",
+                                            "patient*birth*",
+                                            "patientsex",
+                                            "patientssex",
+                                            "patientage",
+                                            "patientsage",
+                                            "patient*address",
+                                            "patient*telephone*",
+                                            "patient*weight",
+                                            "patientsize",
+                                            "patientssize",
+                                            "patientcomments",
+                                            "otherpatient*",
+                                            "accessionnumber",
+                                            "*physician*name",
+                                            "institutionname",
+                                            "institutionaddress",
+                                            NULL};
+
+/* Converters of diffusion scans note the scanner and its settings, as in DICOM_0018_0080_Time. */
+static const char *const SCANNER_TAGS[] = {"0018*", "00080060*", "00080070*", "00081090*", NULL};
+
+static const char HEX_DIGITS[] = "0123456789abcdefABCDEF";
+
+enum { PLAIN_BYTES = 128 };
+
+static bool matches_any(const char *key, const char *const *patterns)
 {
-    static const char digits[] = "0123456789abcdefABCDEF";
-    return strspn(key, digits) == 4 && key[4] == '|' && strspn(key + 5, digits) >= 4;
+    while (*patterns && !key_matches(key, *patterns))
+        patterns++;
+    return *patterns;
 }
 
-/* Converters of diffusion scans write tags as DICOM_0018_0080_RepetitionTime. Group 0010 is the
- * patient's. NIfTI's extension with the code 2 holds a DICOM header. */
+/* Small letters and digits alone, so "(0x0010, 0x0010)" is 00100010. */
+static void spell_plainly(const char *key, char plain[PLAIN_BYTES])
+{
+    int length = 0;
+    for (; *key && length < PLAIN_BYTES - 1; key++) {
+        if (after_prefix(key, "0x"))
+            key++;
+        else if (*key >= 'A' && *key <= 'Z')
+            plain[length++] = (char)(*key - 'A' + 'a');
+        else if ((*key >= 'a' && *key <= 'z') || (*key >= '0' && *key <= '9'))
+            plain[length++] = *key;
+    }
+    plain[length] = '\0';
+}
+
+static bool starts_with_tag(const char *key)
+{
+    key += strspn(key, " \t");
+    return strspn(key, HEX_DIGITS) == 4 && key[4] == '|' && strspn(key + 5, HEX_DIGITS) >= 4;
+}
+
+/* Other programs' spellings. Bare numbers could be a date, so they count only in the patient's
+ * group, 0010. */
+static bool is_respelled_tag(const char *key)
+{
+    char plain[PLAIN_BYTES];
+    spell_plainly(key, plain);
+    const char *marked = after_prefix(plain, "dicom"), *rest = marked ? marked : plain;
+    if (strspn(rest, HEX_DIGITS) < 8)
+        return matches_any(rest, PATIENT_WORDS);
+    return marked ? !matches_any(rest, SCANNER_TAGS) : key_matches(rest, "0010*");
+}
+
+/* NIfTI's extension with the code 2 holds a DICOM header. */
 static bool is_dicom_tag(const char *key)
 {
-    return starts_with_tag(key) || after_prefix(key, "DICOM_0010_") ||
+    return starts_with_tag(key) || is_respelled_tag(key) ||
            key_matches(key, "nifti_extension*_code2") ||
            key_matches(key, "nifti_extension*_code2_base64");
 }
 
 static bool is_left_out(const char *key, const void *keeps_dicom_tags)
 {
-    for (const char *const *note = ITK_NOTES; *note; note++)
-        if (key_matches(key, *note))
-            return true;
+    if (matches_any(key, ITK_NOTES))
+        return true;
     for (const char *const *tag = STORAGE_TAGS; *tag; tag++)
         if (after_prefix(key, *tag))
             return true;

@@ -92,6 +92,18 @@ START_TEST(tags_need_asking_for_and_stale_keys_never_go)
 }
 END_TEST
 
+START_TEST(tags_are_known_in_other_spellings)
+{
+    assert_ok(SAVE("a.nrrd", make_picture(VXG_U8, 2, 1), 0, "(0010,0010)", "Secret",
+                   "0x0010 0x0020", "Secret", "00100030", "Secret", " 0008|0050", "Secret",
+                   "DICOM.0008.0090", "Secret", "Patient's Name", "Secret", "patient_id", "Secret",
+                   "DICOM:PatientBirthDate", "Secret", "20240101", "a date", "PatientPosition",
+                   "HFS", "DICOM_0008_0060_Modality", "MR", "patient_image", "left"));
+    ck_assert(!holds("a.nrrd", "Secret"));
+    ck_assert_int_eq(keys_in("a.nrrd"), 4);
+}
+END_TEST
+
 START_TEST(kinds_survive)
 {
     static const struct {
@@ -228,6 +240,7 @@ TESTS(metadata)
 {
     ADD_LOOP(keys_come_back_and_never_pass_for_fields, 8);
     ADD_LOOP(tags_need_asking_for_and_stale_keys_never_go, 4);
+    ADD(tags_are_known_in_other_spellings);
     ADD_LOOP(kinds_survive, 2 + HAVE_NIFTI);
     ADD_LOOP(the_measurement_frame_turns_with_the_space, 4);
     ADD(nrrd_fields_fit_the_image_that_is_written);
