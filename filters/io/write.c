@@ -17,7 +17,7 @@ static const vxg_parameter parameters[] = {
      .kind = VXG_BOOLEAN,
      .flags = VXG_OPTIONAL,
      .help = "of a TIFF: each component gets its own pages, as ImageJ has channels; by default "
-             "unless they are colours. ITK needs false"},
+             "only where they are known to be channels. ITK needs false"},
     {.name = "compressor",
      .kind = VXG_CHOICE,
      .flags = VXG_OPTIONAL,

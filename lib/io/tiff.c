@@ -221,6 +221,8 @@ static vxg_status arrange_pages(vxg_file *file, tiff_survey *survey)
     bool is_run = !stack->directories && planes > survey->pages.count;
     TRY(add_pages(file->state, survey, is_run ? 1 : planes));
     describe_image(file, stack);
+    if (stack->size[CHANNELS] > 1)
+        TRY(vxg_metadata_set(&file->metadata, HYPERSTACK_KEY, "true"));
     return is_run ? describe_run_of_pages(file, stack) : VXG_OK;
 }
 

@@ -68,10 +68,14 @@ static void describe_for_ome(const vxg_info *info, const vxg_info *stack, text *
                 stack->size[2]);
 }
 
+bool tiff_is_named_ome(const char *path)
+{
+    return ends_with(path, ".ome.tif") || ends_with(path, ".ome.tiff") ||
+           ends_with(path, ".ome.btf");
+}
+
 void tiff_describe(const write_request *request, const vxg_info *stack, text *to)
 {
-    const char *path = request->path;
-    bool is_ome =
-        ends_with(path, ".ome.tif") || ends_with(path, ".ome.tiff") || ends_with(path, ".ome.btf");
+    bool is_ome = tiff_is_named_ome(request->path);
     (is_ome ? describe_for_ome : describe_for_imagej)(&request->info, stack, to);
 }

@@ -22,17 +22,24 @@ enum {
     RUN_ALIGNMENT = 16
 };
 
-/* Whether each component gets pages of its own. Three or four bytes are mostly a colour, which
- * formats such as MetaImage cannot say. */
+/* Whether each component gets pages of its own. ITK takes such pages for slices, so what it can
+ * read stays interleaved, unless it is known to be channels. Three or four bytes are mostly a
+ * colour, which formats such as MetaImage cannot say. */
 static bool has_channel_pages(const write_request *request)
 {
     const vxg_info *info = &request->info;
     if (info->components == 1 || request->options.flags & VXG_WRITE_INTERLEAVED)
         return false;
-    bool could_be_colour = info->type == VXG_U8 && info->size[3] == 1 &&
-                           (info->components == 3 || info->components == 4);
-    return request->options.flags & VXG_WRITE_HYPERSTACK ||
-           (info->kind != VXG_KIND_COLOUR && !could_be_colour);
+    if (request->options.flags & VXG_WRITE_HYPERSTACK || info->components == 2)
+        return true;
+    if (info->kind == VXG_KIND_COLOUR)
+        return false;
+    const char *marked = vxg_metadata_get(request->metadata, HYPERSTACK_KEY);
+    if (info->size[3] > 1 || info->components > MOST_COMPONENTS ||
+        (marked && same_word(marked, "true")))
+        return true;
+    bool could_be_colour = info->type == VXG_U8 && info->components <= 4;
+    return tiff_is_named_ome(request->path) && !could_be_colour;
 }
 
 /* The same samples as a plain stack of the file's pages. */

@@ -104,7 +104,7 @@ def itk_reads_ours(folder, extension):
         source, target = folder / f"in-{name}.mha", folder / f"{name}.{extension}"
         sitk.WriteImage(image, source)
         images.append((target, image))
-        jobs.append((source, target, f"compress={int(compress)}", "hyperstack=0"))
+        jobs.append((source, target, f"compress={int(compress)}"))
     convert(*jobs)
     for path, image in images:
         compare(path, image, FORMATS[extension][3], tolerance=16 * (extension == "jpg"))

@@ -213,7 +213,10 @@ def tifffile_reads_our_hyperstacks():
             f"{k}={','.join(map(str, v))}" for k, v in (("spacing", spacing), ("origin", origin))
         ]
         for name, compress in (("a.tif", turn % 2), ("a.ome.tif", 1 - turn % 2)):
-            run(*source(voxels, channels), *grid, "!", "write", name, f"compress={compress}")
+            words = ["hyperstack=1"] * (name == "a.tif" and axes == "ZYXC")
+            run(
+                *source(voxels, channels), *grid, "!", "write", name, f"compress={compress}", *words
+            )
         for name, kind in (("a.tif", "imagej"), ("a.ome.tif", "ome")):
             with tifffile.TiffFile(name) as file:
                 series = file.series[0]
@@ -234,6 +237,18 @@ def bytes_are_colours_unless_told_otherwise():
         with tifffile.TiffFile("a.tif") as file:
             assert file.series[0].axes == axes
             same(rearranged(file.asarray(), axes), voxels)
+
+
+@test
+def only_channels_get_pages_unasked():
+    voxels = ramp(2, 6, 7, 5, dtype="u2")
+    run(*source(voxels, 5), "!", "write", "vectors.tif")
+    run("read", "vectors.tif", "!", "write", "channels.tif", "hyperstack=1")
+    for name, axes in (("vectors.tif", "ZYXS"), ("channels.tif", "ZCYX")):
+        run("read", name, "!", "cast", "f32", "!", "write", "copy.tif")
+        with tifffile.TiffFile("copy.tif") as file:
+            assert file.series[0].axes == axes
+            same(rearranged(file.asarray(), axes), voxels.astype("f4"))
 
 
 if __name__ == "__main__":

@@ -82,8 +82,8 @@ enum {
 };
 /* A flag that compresses at a level from 1, the quickest, to 9, which gives the smallest files. */
 #define VXG_WRITE_LEVEL(level) ((unsigned)(level) << 8)
-/* Whether a TIFF has pages for each component, or pixels with all. By default, colours alone are
- * interleaved. Other formats ignore these. */
+/* Whether a TIFF has pages for each component, or pixels with all. By default, only channels get
+ * pages. Other formats ignore these. */
 enum { VXG_WRITE_HYPERSTACK = 1 << 16, VXG_WRITE_INTERLEAVED = 1 << 17 };
 /* For a Zarr store: version 2 in place of 3, and one compressor, which implies compression. */
 enum {
