@@ -383,6 +383,17 @@ def written(folder, name):
 
 
 @test
+def a_window_is_left_behind_with_the_inversion(folder):
+    for photometric in ("MONOCHROME1", "MONOCHROME2"):
+        made = image(ramp(1, 4, 6), WindowCenter=10, WindowWidth=20)
+        made.PhotometricInterpretation = photometric
+        source, target = save(made, folder / "source.dcm"), folder / "target.dcm"
+        for words in ((), (f"reference={source}",)):
+            run("read", source, "!", "write", target, *words)
+            assert ("WindowCenter" in pydicom.dcmread(target)) == (photometric == "MONOCHROME2")
+
+
+@test
 def a_derived_series_keeps_the_patient_and_the_places(folder):
     scan, sources = make_reference(folder)
     wanted = read(scan)

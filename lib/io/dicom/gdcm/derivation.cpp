@@ -18,6 +18,10 @@ namespace dicom
 
 enum { LONGEST_SHORT_VALUE = 0xfffe, LONGEST_DECIMAL = 16, DEEPEST_COPY = 16 };
 
+// Such pixels are inverted when they are read, so their window misses the values that are written.
+static const char INVERTED[] = "MONOCHROME1";
+static const uint32_t WINDOW[] = {0x00281050, 0x00281051, 0x00281055};
+
 // ---- Elements ----
 
 [[noreturn]] static void refuse(uint32_t tag, const std::string &why)
@@ -216,8 +220,12 @@ Derivation::Derivation(const dicom_draft &given)
     : draft(given), tags(parse_tags(given.tags)), study_uid(new_uid()), series_uid(new_uid()),
       frame_uid(new_uid()), date(now("%Y%m%d")), time(now("%H%M%S"))
 {
-    if (!draft.reference)
+    if (!draft.reference) {
+        if (tags.count(PHOTOMETRIC) && tags[PHOTOMETRIC] == INVERTED)
+            for (const uint32_t tag : WINDOW)
+                tags.erase(tag);
         return;
+    }
     reference = read_attributes(draft.reference);
     // The tags of another series may be another patient's.
     if (tags.count(SERIES_UID) && tags[SERIES_UID] != text_of(reference, SERIES_UID))
@@ -251,6 +259,9 @@ DataSet Derivation::start_file(const dicom_plane &plane, bool (*keeps)(uint32_t)
     const bool has_own = plane.source && !plane.source_frame;
     const DataSet model = has_own ? read_attributes(plane.source_path) : reference;
     DataSet set = copy_of(model, model, keeps, 0);
+    if (text_of(model, PHOTOMETRIC) == INVERTED)
+        for (const uint32_t tag : WINDOW)
+            set.Remove(Tag(tag));
     for (const auto &each : tags)
         if (keeps(each.first) && (is_text(listed_representation(each.first)) ||
                                   is_binary_number(listed_representation(each.first))))
