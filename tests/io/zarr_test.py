@@ -84,6 +84,17 @@ def zarr_reads_ours():
 
 
 @test
+def a_level_finds_its_group_two_folders_up():
+    group = zarr.open_group("a.zarr", mode="w")
+    group.create_array("scale0/image", data=ramp(6, 7))
+    steps = [{"type": "scale", "scale": [2, 3]}]
+    datasets = [{"path": "scale0/image", "coordinateTransformations": steps}]
+    group.attrs["ome"] = {"multiscales": [{"axes": ["y", "x"], "datasets": datasets}]}
+    for name in ("a.zarr", "a.zarr/scale0/image"):
+        near(read(name).spacing, [3, 2])
+
+
+@test
 def every_type_is_read():
     for turn, dtype in enumerate([*TYPES, "?", "f2", "c8", "c16"]):
         voxels = ramp(3, 4, 5, dtype=dtype) * (1 + 2j if dtype[0] == "c" else True)

@@ -136,27 +136,43 @@ static vxg_status find_in_group(vxg_file *file, image_nodes *nodes)
     return open_dataset(file, &nodes->group, nodes->dataset, &nodes->array);
 }
 
-/* An array that is a level of a pyramid has its axes and its spacing in the group above it. */
+/* The group is the first `length` bytes of the array's path. */
+static vxg_status look_in_group(vxg_file *file, const char *array, size_t length,
+                                image_nodes *nodes)
+{
+    char *folder = path_printf("%.*s/", (int)length, array);
+    if (folder && !zarr_marker(folder)) {
+        free(folder);
+        return VXG_OK;
+    }
+    TRY(node_open(file, folder, &nodes->group));
+    const json_t *multiscale = json_array_get(ome_attribute(&nodes->group, "multiscales"), 0);
+    const json_t *datasets = json_object_get(multiscale, "datasets");
+    for (size_t i = 0; i < json_array_size(datasets); i++)
+        if (strcmp(json_text(json_array_get(datasets, i), "path"), array + length + 1) == 0) {
+            nodes->multiscale = multiscale;
+            nodes->dataset = json_array_get(datasets, i);
+        }
+    return VXG_OK;
+}
+
+/* An array that is a level of a pyramid has its axes and its spacing in a group above it. Its path
+ * from there is like "0" or "scale0/image". */
 static vxg_status find_group_above(vxg_file *file, image_nodes *nodes)
 {
+    enum { DEEPEST_LEVEL = 2 };
     if (file->options.level != 0)
         return vxg_fail(VXG_ERROR_ARGUMENT, "it is a single array, which has no levels");
     char *real = realpath(nodes->array.folder, NULL);
     if (!real)
         return system_failure("cannot open", nodes->array.folder);
-    char *above = path_folder(real);
-    vxg_status status = above ? VXG_OK : VXG_ERROR_MEMORY;
-    if (above && zarr_marker(above))
-        status = node_open(file, above, &nodes->group);
-    else
-        free(above);
-    const json_t *multiscale = json_array_get(ome_attribute(&nodes->group, "multiscales"), 0);
-    const json_t *datasets = json_object_get(multiscale, "datasets");
-    for (size_t i = 0; i < json_array_size(datasets); i++)
-        if (strcmp(json_text(json_array_get(datasets, i), "path"), path_name(real)) == 0) {
-            nodes->multiscale = multiscale;
-            nodes->dataset = json_array_get(datasets, i);
-        }
+    vxg_status status = VXG_OK;
+    size_t length = strlen(real);
+    for (int up = 0; up < DEEPEST_LEVEL && length > 0 && status == VXG_OK && !nodes->dataset;
+         up++) {
+        length = (size_t)((const char *)memrchr(real, '/', length) - real);
+        status = look_in_group(file, real, length, nodes);
+    }
     free(real);
     return status;
 }
