@@ -19,26 +19,37 @@ typedef struct variant {
 enum { SLICES = 7, PACKED = VXG_WRITE_COMPRESSED };
 
 static const variant VARIANTS[] = {
-    {"a.mha", NULL, VXG_F32, 3, 1, 0},       {"a.mha", NULL, VXG_I16, 4, 2, PACKED},
-    {"a.mhd", "a.raw", VXG_U8, 1, 1, 0},     {"a.mhd", "a.zraw", VXG_U8, 3, 1, PACKED},
-    {"a.nrrd", NULL, VXG_F64, 2, 3, 0},      {"a.nhdr", "a.raw.gz", VXG_U16, 3, 1, PACKED},
-    {"a.vtk", NULL, VXG_I32, 3, 3, 0},       {"a.npy", NULL, VXG_I64, 3, 1, 0},
-    {"a%d.mha", "a6.mha", VXG_F32, 3, 1, 0}, {"a.mrc", NULL, VXG_I16, 3, 1, 0},
+    {"a.mha", NULL, VXG_F32, 3, 1, 0},
+    {"a.mha", NULL, VXG_I16, 4, 2, PACKED},
+    {"a.mhd", "a.raw", VXG_U8, 1, 1, 0},
+    {"a.mhd", "a.zraw", VXG_U8, 3, 1, PACKED},
+    {"a.nrrd", NULL, VXG_F64, 2, 3, 0},
+    {"a.nhdr", "a.raw.gz", VXG_U16, 3, 1, PACKED},
+    {"a.vtk", NULL, VXG_I32, 3, 3, 0},
+    {"a.npy", NULL, VXG_I64, 3, 1, 0},
+    {"a%d.mha", "a6.mha", VXG_F32, 3, 1, 0},
+    {"a.mrc", NULL, VXG_I16, 3, 1, 0},
     {"a.mgz", NULL, VXG_I16, 4, 1, 0},
 #if HAVE_HDF5
-    {"a.h5", NULL, VXG_F32, 3, 2, 0},        {"a.h5", NULL, VXG_I16, 4, 1, PACKED},
+    {"a.h5", NULL, VXG_F32, 3, 2, 0},
+    {"a.h5", NULL, VXG_I16, 4, 1, PACKED},
 #endif
 #if HAVE_NIFTI
-    {"a.nii", NULL, VXG_F32, 3, 3, 0},       {"a.nii.gz", NULL, VXG_I16, 3, 2, 0},
+    {"a.nii", NULL, VXG_F32, 3, 3, 0},
+    {"a.nii.gz", NULL, VXG_I16, 3, 2, 0},
     {"a.hdr", "a.img", VXG_I16, 3, 1, 0},
 #endif
 #if HAVE_TIFF
-    {"a.tif", NULL, VXG_U16, 3, 1, 0},       {"a.tif", NULL, VXG_F32, 3, 3, PACKED},
-    {"a.btf", NULL, VXG_U8, 2, 4, 0},        {"a.tif", NULL, VXG_U16, 2, 2, PACKED},
+    {"a.tif", NULL, VXG_U16, 3, 1, 0},
+    {"a.tif", NULL, VXG_F32, 3, 3, PACKED},
+    {"a.btf", NULL, VXG_U8, 2, 4, 0},
+    {"a.tif", NULL, VXG_U16, 2, 2, PACKED},
     {"a.tif", NULL, VXG_I16, 4, 5, 0},
+    {"a.tif", NULL, VXG_U16, 3, 3, PACKED | VXG_WRITE_HYPERSTACK},
 #endif
 #if HAVE_PNG
-    {"a.png", NULL, VXG_U16, 2, 3, 0},       {"a.png", NULL, VXG_U8, 1, 1, 0},
+    {"a.png", NULL, VXG_U16, 2, 3, 0},
+    {"a.png", NULL, VXG_U8, 1, 1, 0},
 #endif
 #if HAVE_JPEG
     {"a.jpg", NULL, VXG_U8, 2, 1, 0},
