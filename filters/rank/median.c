@@ -1,4 +1,5 @@
 /* The middle value in a box around each voxel. Beyond the border, the edge voxel repeats. */
+#include "median_planes.h"
 #include "median_tiles.h"
 #include "network.h"
 
@@ -49,7 +50,7 @@ static vxg_status run(vxg_job *job)
     work.repeats_edge = true;
     if (network_suits(&work, largest_network(&work)))
         return network_run(&work, &self->network, NULL);
-    return median_by_tiles(&work);
+    return median_planes_suit(&work) ? median_by_planes(&work) : median_by_tiles(&work);
 }
 
 static void free_state(void *state)

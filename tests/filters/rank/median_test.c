@@ -36,10 +36,14 @@ static const window_case CASES[] = {
     {VXG_U8, "2100", {3}, NULL},
     {VXG_I32, "1x9x1", {4, 4, 4}, NULL},
     {VXG_F64, "33x3x2", {0, 0, 0}, NULL},
+    /* Bit planes on a device, and networks or sorted tiles on the host. */
+    {VXG_I16, "41x9x7", {3, 3, 3}, NULL},
+    {VXG_F64, "9x7x3x2:2", {1, 2, 1, 1}, NULL},
+    {VXG_U8, "5x21", {8, 7}, NULL},
     /* Sorted tiles. */
-    {VXG_I16, "19x10x9", {4, 5, 4}, NULL},
-    {VXG_F32, "35x34:2", {14, 13}, NULL},
-    {VXG_U64, "4x3x5x4", {1, 1, 2, 2}, NULL},
+    {VXG_I16, "19x6x5", {17, 2, 2}, NULL},
+    {VXG_F32, "35x34:2", {16, 11}, NULL},
+    {VXG_U64, "4x3x5x4", {1, 2, 2, 3}, NULL},
     {VXG_U8, "150", {400}, NULL},
     /* Weighted tiles. */
     {VXG_F64, "3x4x2", {12, 10, 11}, NULL},
@@ -66,7 +70,8 @@ START_TEST(gives_a_piece_the_same_bits)
 {
     vxg_image *in = random_image(shape_info(VXG_I16, "19x10x9"), 1);
     const int64_t index[] = {9, 0, 1}, size[] = {10, 9, 7};
-    assert_region_agrees(BUILD(_i ? "median radius=4,5,4" : "median", in), index, size);
+    static const char *const radii[] = {"1", "3", "17,2,2"};
+    assert_region_agrees(BUILD(formatted("median radius=%s", radii[_i]), in), index, size);
 }
 END_TEST
 
@@ -95,7 +100,7 @@ TESTS(median)
     ADD_ON("cpu sim cuda", ranks_nan_highest_and_minus_zero_below_zero, 2);
     ADD_ON("cpu sim cuda", equals_the_middle_of_the_sorted_window, COUNT(CASES));
     ADD_FOR_DEVICES(takes_a_radius_of_millions);
-    ADD_ON("cpu sim cuda", gives_a_piece_the_same_bits, 2);
+    ADD_ON("cpu sim cuda", gives_a_piece_the_same_bits, 3);
     ADD_FOR_DEVICES(follows_a_new_radius);
     ADD(refuses_bad_radii);
 }
