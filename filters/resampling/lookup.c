@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum { IMAGE_INPUT, FIELD_INPUT, ORIGINAL_INPUT };
-enum { TILE = 16, RUN = 16 };
+enum { TILE = 16, RUN = 16, COLUMN_RUN = 64, SHORTEST_BOX_RUN = 4, MOST_SHARED_BYTES = 64 << 10 };
 
 typedef struct lookup_state {
     resampling_plan plan;
@@ -173,6 +173,38 @@ static vxg_status generate_data(vxg_job *job)
     return begin(job, &work) ? lookup_on_host(job, &work) : vxg_job_status(job);
 }
 
+/* The most that spline_box.cuh stages for a block, with a margin for round-off. */
+static double bytes_of_box(const resampling_plan *plan, int run)
+{
+    double bytes = sizeof(float);
+    for (int axis = 0; axis < 3; axis++) {
+        const double *row = plan->to_input[axis], brick = axis == 2 ? 2 : 4;
+        double span = (fabs(row[0]) + fabs(row[1])) * (TILE - 1) + fabs(row[2]) * (run - 1);
+        bytes *= ceil((floor(span + 1e-3) + 5) / brick) * brick;
+    }
+    return bytes;
+}
+
+/* Gives the shared memory that the method takes. It follows from the map alone, so that pieces
+ * agree on it. */
+static size_t choose_spline_method(resampling_plan *plan, bool has_box)
+{
+    double(*map)[4] = plan->to_input;
+    if (map[0][2] == 0 && map[1][2] == 0 && map[2][2] > 0) {
+        plan->method = BY_COLUMN;
+        plan->run = COLUMN_RUN;
+        return 0;
+    }
+    for (int run = RUN; has_box && run >= SHORTEST_BOX_RUN; run /= 2) {
+        if (bytes_of_box(plan, run) <= MOST_SHARED_BYTES) {
+            plan->method = BY_BOX;
+            plan->run = run;
+            return (size_t)bytes_of_box(plan, run);
+        }
+    }
+    return 0;
+}
+
 static vxg_status gpu_generate_data(vxg_job *job)
 {
     lookup_work work;
@@ -184,10 +216,18 @@ static vxg_status gpu_generate_data(vxg_job *job)
     bool is_large = larger(work.in->samples, work.field->samples) > INT32_MAX;
     bool is_packed = (settings->output.components == 2 || settings->output.components == 4) &&
                      ((uintptr_t)work.in->read | (uintptr_t)work.out->write) % 16 == 0;
+    bool is_plain_volume =
+        settings->field_rule == NO_FIELD && dimension == 3 && settings->output.components == 1;
+    bool has_methods = is_plain_volume && settings->interpolator == BSPLINE;
+    /* Only f32 may sum its taps in another order than the host. */
+    bool has_box = has_methods && work.real == VXG_F32;
+    int height = is_plain_volume && settings->interpolator == LINEAR ? TILE / 2 : TILE;
+    work.plan.run = RUN;
+    size_t shared_bytes = has_methods ? choose_spline_method(&work.plan, has_box) : 0;
 
     vxg_kernel *kernel = vxg_job_kernel(job, resampling_cu, "resample");
     vxg_define_type(kernel, "real", work.real);
-    vxg_define_type(kernel, "coordinate", is_large ? VXG_I64 : VXG_I32);
+    vxg_define_type(kernel, "coordinate", is_large ? VXG_I64 : VXG_U32);
     vxg_define(kernel, "DIMENSION", dimension);
     vxg_define(kernel, "COMPONENTS", settings->output.components);
     vxg_define(kernel, "INTERPOLATOR", settings->interpolator);
@@ -195,8 +235,13 @@ static vxg_status gpu_generate_data(vxg_job *job)
     vxg_define(kernel, "EXTRAPOLATES", settings->extrapolates);
     vxg_define(kernel, "KEEPS_TYPE", work.original->type == work.out->type);
     vxg_define(kernel, "IS_PACKED", is_packed);
-    vxg_define(kernel, "TILE", TILE);
+    vxg_define(kernel, "HAS_METHODS", has_methods);
+    vxg_define(kernel, "HAS_BOX", has_box);
+    vxg_define(kernel, "TILE_X", TILE);
+    vxg_define(kernel, "TILE_Y", height);
     vxg_define(kernel, "RUN", RUN);
+    /* So many of the largest boxes fit into a multiprocessor. */
+    vxg_define(kernel, "VXG_MIN_BLOCKS", has_box ? 3 : 0);
     vxg_pass_view(kernel, work.in);
     vxg_pass_view(kernel, work.field);
     vxg_pass_view(kernel, work.original);
@@ -204,9 +249,10 @@ static vxg_status gpu_generate_data(vxg_job *job)
     vxg_pass_struct(kernel, &work.plan, sizeof work.plan);
     vxg_pass_struct(kernel, &work.map, sizeof work.map);
     vxg_pass_struct(kernel, &settings->outside, vxg_type_size(work.out->type));
-    int64_t rows = dimension == 3 ? parts(size[1], TILE) * parts(size[2], RUN)
-                                  : parts(size[1], (int64_t)TILE * RUN);
-    return vxg_launch(kernel, (int64_t[3]){parts(size[0], TILE) * rows}, (int[3]){TILE * TILE}, 0);
+    int64_t rows = dimension == 3 ? parts(size[1], height) * parts(size[2], work.plan.run)
+                                  : parts(size[1], (int64_t)height * RUN);
+    return vxg_launch(kernel, (int64_t[3]){parts(size[0], TILE) * rows}, (int[3]){TILE * height},
+                      shared_bytes);
 }
 
 static const vxg_filter_type lookup_step = {
@@ -256,10 +302,14 @@ static const vxg_filter_type lookup_with_field = {
 static vxg_filter *add_prefilters(vxg_job *job, vxg_filter *image, vxg_type output)
 {
     const vxg_info *in = vxg_job_input_info(job, 0);
-    for (int axis = 0; axis < in->dimension; axis++) {
+    vxg_type real = real_type(in->type, output);
+    /* A card filters along x and y in one pass, where its registers allow. */
+    bool joins_rows = in->dimension > 1 && in->components == 1 && real == VXG_F32;
+    for (int axis = joins_rows; axis < in->dimension; axis++) {
         image = vxg_add_type(vxg_job_pipeline(job), &spline_prefilter, image);
         vxg_set_integer(image, "axis", axis);
-        vxg_set_integer(image, "output_pixel_type", real_type(in->type, output));
+        vxg_set_integer(image, "rows_first", joins_rows && axis == 1);
+        vxg_set_integer(image, "output_pixel_type", real);
     }
     vxg_keep(image, true);
     return image;

@@ -5,7 +5,9 @@
 
 #include "kernels/resampling/spline_prefilter.cu.h"
 
-enum { F32_RADIUS = 14, F64_RADIUS = 28, RUN = 16, THREADS = 128, COLUMNS = 128, ROWS = 256 };
+enum { F32_RADIUS = 15, F64_RADIUS = 28, RUN = 16, THREADS = 128, COLUMNS = 128, ROWS = 256 };
+/* A card's threads take whole lines if there are this many, and else shorter stretches. */
+enum { ENOUGH_THREADS = 1 << 18 };
 
 static int radius_of(vxg_job *job)
 {
@@ -15,6 +17,7 @@ static int radius_of(vxg_job *job)
 static vxg_status generate_input_requested_region(vxg_job *job)
 {
     int64_t radius[VXG_AXES] = {0};
+    radius[0] = vxg_job_integer(job, "rows_first") ? radius_of(job) : 0;
     radius[vxg_job_integer(job, "axis")] = radius_of(job);
     return vxg_job_request_around(job, 0, radius);
 }
@@ -26,22 +29,32 @@ typedef struct filtering {
     int64_t columns;
 } filtering;
 
-static bool begin(vxg_job *job, filtering *work)
+/* Up to the axis, a pass gives the output's sizes, and beyond it the input's. */
+static filtering filtering_along(vxg_job *job, int64_t axis, const vxg_view *in,
+                                 const vxg_view *out)
+{
+    int64_t inner = in->info->components, outer = 1;
+    for (int other = 0; other < VXG_AXES; other++) {
+        inner *= other < axis ? out->region.size[other] : 1;
+        outer *= other > axis ? in->region.size[other] : 1;
+    }
+    return (filtering){in,
+                       out,
+                       {inner, outer, (int)in->region.size[axis], (int)out->region.size[axis],
+                        (int)(out->region.index[axis] - in->region.index[axis])},
+                       radius_of(job),
+                       smaller(inner, COLUMNS)};
+}
+
+/* Without rows_first, `rows` is the same as `work`. */
+static bool begin(vxg_job *job, filtering *rows, filtering *work)
 {
     const vxg_view *in = vxg_job_input(job, 0, VXG_ANY_TYPE);
     const vxg_view *out = vxg_job_output(job, 0, VXG_ANY_TYPE);
     if (!in || !out)
         return false;
-    int64_t axis = vxg_job_integer(job, "axis"), inner = in->info->components;
-    for (int before = 0; before < axis; before++)
-        inner *= out->region.size[before];
-    *work = (filtering){in,
-                        out,
-                        {inner, out->samples / inner / out->region.size[axis],
-                         (int)in->region.size[axis], (int)out->region.size[axis],
-                         (int)(out->region.index[axis] - in->region.index[axis])},
-                        radius_of(job),
-                        smaller(inner, COLUMNS)};
+    *work = filtering_along(job, vxg_job_integer(job, "axis"), in, out);
+    *rows = vxg_job_integer(job, "rows_first") ? filtering_along(job, 0, in, out) : *work;
     return true;
 }
 
@@ -93,38 +106,62 @@ static void filter_block(void *data, int64_t task, void *scratch)
                   run * width, VXG_F64, values + row * width);
 }
 
-static vxg_status generate_data(vxg_job *job)
+static vxg_status filter_on_host(vxg_job *job, filtering *work)
 {
-    filtering work;
-    if (!begin(job, &work))
-        return vxg_job_status(job);
-    const prefilter_pass *pass = &work.pass;
-    int64_t tasks = parts(pass->inner, work.columns) * parts(pass->output_length, ROWS);
+    const prefilter_pass *pass = &work->pass;
+    int64_t tasks = parts(pass->inner, work->columns) * parts(pass->output_length, ROWS);
     /* A spare row takes the last lanes of `convolve`. */
     return vxg_job_parallel(job, tasks * pass->outer,
                             sizeof(double) * COLUMNS * (ROWS + 2 * F64_RADIUS + 1), filter_block,
-                            &work);
+                            work);
+}
+
+static vxg_status generate_data(vxg_job *job)
+{
+    filtering rows, work;
+    if (!begin(job, &rows, &work))
+        return vxg_job_status(job);
+    if (vxg_job_integer(job, "rows_first")) {
+        work.in = rows.out =
+            vxg_job_scratch(job, VXG_F32, rows.pass.outer * rows.pass.output_length);
+        if (!rows.out || filter_on_host(job, &rows) != VXG_OK)
+            return vxg_job_status(job);
+    }
+    return filter_on_host(job, &work);
 }
 
 static vxg_status gpu_generate_data(vxg_job *job)
 {
-    filtering work;
-    if (!begin(job, &work))
+    filtering rows, work;
+    if (!begin(job, &rows, &work))
         return vxg_job_status(job);
     const prefilter_pass *pass = &work.pass;
+    bool rows_first = vxg_job_integer(job, "rows_first"),
+         is_contiguous = !rows_first && pass->inner == 1;
+    int64_t lines =
+        (rows_first ? parts(pass->inner, THREADS) * THREADS : pass->inner) * pass->outer;
+    int64_t stretch =
+        is_contiguous ? RUN
+                      : parts(parts(pass->output_length, parts(ENOUGH_THREADS, lines)), RUN) * RUN;
+    int64_t threads = lines * parts(pass->output_length, stretch);
+
     vxg_kernel *kernel = vxg_job_kernel(job, spline_prefilter_cu, "prefilter");
     vxg_define(kernel, "RADIUS", work.radius);
     vxg_define(kernel, "RUN", RUN);
     vxg_define(kernel, "THREADS", THREADS);
-    vxg_define(kernel, "IS_CONTIGUOUS", pass->inner == 1);
-    vxg_define(kernel, "IS_SHORT", pass->input_length <= work.radius + RUN);
-    vxg_define_type(kernel, "coordinate", work.in->samples > INT32_MAX / 2 ? VXG_I64 : VXG_I32);
+    vxg_define(kernel, "ROWS_FIRST", rows_first);
+    vxg_define(kernel, "IS_CONTIGUOUS", is_contiguous);
+    vxg_define(kernel, "IS_SHORT",
+               smaller(pass->input_length, rows.pass.input_length) <= work.radius + RUN);
+    vxg_define_type(kernel, "coordinate",
+                    larger(work.in->samples, threads) > INT32_MAX / 2 ? VXG_I64 : VXG_U32);
     vxg_pass_input(kernel, work.in);
     vxg_pass_output(kernel, work.out);
     vxg_pass_struct(kernel, pass, sizeof *pass);
-    int64_t runs = pass->inner * parts(pass->output_length, RUN) * pass->outer;
-    vxg_pass_integer(kernel, runs);
-    return vxg_launch(kernel, (int64_t[3]){parts(runs, THREADS)}, (int[3]){THREADS}, 0);
+    vxg_pass_struct(kernel, &rows.pass, sizeof rows.pass);
+    vxg_pass_integer(kernel, stretch);
+    vxg_pass_integer(kernel, threads);
+    return vxg_launch(kernel, (int64_t[3]){parts(threads, THREADS)}, (int[3]){THREADS}, 0);
 }
 
 const vxg_filter_type spline_prefilter = {
@@ -135,6 +172,8 @@ const vxg_filter_type spline_prefilter = {
     .outputs = 1,
     .flags = VXG_VECTORS,
     .parameters = PARAMETERS({"axis", VXG_INTEGER, .range = "[0, 2]", .help = "The axis."},
+                             {"rows_first", VXG_BOOLEAN, 0, "0",
+                              .help = "With axis 1 of f32 scalars: filters along axis 0 before."},
                              OUTPUT_PIXEL_TYPE),
     .generate_input_requested_region = generate_input_requested_region,
     .generate_data = generate_data,

@@ -1,6 +1,7 @@
-// The launch defines DIMENSION, COMPONENTS, INTERPOLATOR, FIELD, EXTRAPOLATES, KEEPS_TYPE, TILE and
-// RUN. A block marches a square tile through RUN slices, so that what one step brings into the L1
-// cache serves the next, however the image is turned. In two dimensions it marches along y.
+// A block marches a tile of TILE_X by TILE_Y voxels through RUN slices, so that what one step
+// brings into the L1 cache serves the next, however the image is turned. In two dimensions it
+// marches along y. A kernel that HAS_METHODS takes its run, and its way to a B-spline's taps, from
+// the plan.
 #include "resampling.h"
 
 VXG_INLINE coordinate clamped_offset(int index, const lookup_axis *axis)
@@ -37,18 +38,17 @@ VXG_INLINE double as_double(int value)
 
 // A neighbour that has no weight does not spread its infinity or NaN.
 template <int AXIS, bool PACKED, class T>
-VXG_INLINE real linear_value(const T *image, coordinate offset, int which, const neighbours *pairs)
+VXG_INLINE real linear_value(const T *voxel, int which, const neighbours *pairs)
 {
     if constexpr (AXIS < 0) {
-        return component_of<PACKED>(image + offset, which);
+        return component_of<PACKED>(voxel, which);
     } else if constexpr (AXIS == 0 && sizeof(T) <= 2) {
-        const int low = component_of<PACKED>(image + offset, which);
-        const int high = component_of<PACKED>(image + (offset + pairs[0].step), which);
+        const int low = component_of<PACKED>(voxel, which);
+        const int high = component_of<PACKED>(voxel + pairs[0].step, which);
         return (double)low - pairs[0].fraction * as_double(low - high);
     } else {
-        const real low = linear_value<AXIS - 1, PACKED>(image, offset, which, pairs);
-        const real high =
-            linear_value<AXIS - 1, PACKED>(image, offset + pairs[AXIS].step, which, pairs);
+        const real low = linear_value<AXIS - 1, PACKED>(voxel, which, pairs);
+        const real high = linear_value<AXIS - 1, PACKED>(voxel + pairs[AXIS].step, which, pairs);
         const bool has_no_weight = !vxg_traits<T>::is_integer && pairs[AXIS].fraction == 0;
         return has_no_weight ? low : low - pairs[AXIS].fraction * (low - high);
     }
@@ -61,14 +61,22 @@ template <class Out, class T> VXG_INLINE Out to_pixel(T value)
 
 // A mean of small integers is one of them, or lies between them, and so needs no saturation.
 template <class Out, class T>
-VXG_INLINE void interpolate_linearly(const T *image, coordinate offset, const neighbours *pairs,
-                                     Out *voxel)
+VXG_INLINE void interpolate_linearly(const T *corner, const neighbours *pairs, Out *voxel)
 {
     for (int c = 0; c < COMPONENTS; c++) {
-        const real value = linear_value<DIMENSION - 1, IS_PACKED>(image, offset, c, pairs);
+        const real value = linear_value<DIMENSION - 1, IS_PACKED>(corner, c, pairs);
         voxel[c] =
             KEEPS_TYPE && sizeof(T) <= 2 ? (Out)__double2int_rn(value) : to_pixel<Out>(value);
     }
+}
+
+template <class Term> VXG_INLINE real weighted_taps(const real *weights, Term term)
+{
+    real sum = 0;
+#pragma unroll
+    for (int tap = 0; tap < 4; tap++)
+        sum += weights[tap] * term(tap);
+    return sum;
 }
 
 // Sums along y, z and x in turn, as the host does.
@@ -79,14 +87,24 @@ VXG_INLINE real spline_value(const T *image, coordinate offset, const spline_tap
         return image[offset];
     } else {
         const spline_taps &along = taps[(TURN + 1) % DIMENSION];
-        real sum = 0;
-#pragma unroll
-        for (int tap = 0; tap < 4; tap++)
-            sum += along.weights[tap] *
-                   spline_value<TURN - 1>(image, offset + along.offsets[tap], taps);
-        return sum;
+        return weighted_taps(along.weights, [&](int tap) {
+            return spline_value<TURN - 1>(image, offset + along.offsets[tap], taps);
+        });
     }
 }
+
+// As `reflected`, up to two steps outside. Any other index gives some place inside.
+VXG_INLINE int reflected_nearby(int index, int last)
+{
+    return min(abs(last - abs(last - abs(index))), last);
+}
+
+#if HAS_METHODS
+#include "spline_column.cuh"
+#if HAS_BOX
+#include "spline_box.cuh"
+#endif
+#endif
 
 template <class T>
 VXG_INLINE void displace(const T *field, const resampling_plan &plan, const double *index,
@@ -109,7 +127,7 @@ VXG_INLINE void displace(const T *field, const resampling_plan &plan, const doub
 #pragma unroll
     for (int axis = 0; axis < DIMENSION; axis++)
         by[axis] = is_centred ? field[offset + axis]
-                              : linear_value<DIMENSION - 1, false>(field, offset, axis, pairs);
+                              : linear_value<DIMENSION - 1, false>(field + offset, axis, pairs);
 #pragma unroll
     for (int axis = 0; axis < DIMENSION; axis++)
         position[axis] += position_along(plan.displaced[axis], by[0], by[1], by[2]);
@@ -140,7 +158,7 @@ VXG_INLINE void interpolate(const T *image, const lookup_axis *axes, const doubl
             pairs[axis] = neighbours_of(position[axis], at[axis], &axes[axis]);
             offset += pairs[axis].offset;
         }
-        interpolate_linearly(image, offset, pairs, voxel);
+        interpolate_linearly(image + offset, pairs, voxel);
     } else {
         spline_taps taps[DIMENSION];
 #pragma unroll
@@ -151,8 +169,15 @@ VXG_INLINE void interpolate(const T *image, const lookup_axis *axes, const doubl
     }
 }
 
+template <class Spline, class Out>
+VXG_INLINE void interpolate(Spline *spline, const lookup_axis *, const double *position,
+                            const place *at, Out *voxel)
+{
+    *voxel = to_pixel<Out>(spline->value_at(position, at));
+}
+
 template <class In, class Original, class Out>
-VXG_INLINE void look_up(const In *in, const Original *original, const lookup_axis *axes,
+VXG_INLINE void look_up(In *in, const Original *original, const lookup_axis *axes,
                         const double *position, const place *at, Out outside, Out *voxel)
 {
     bool inside = true;
@@ -168,27 +193,29 @@ VXG_INLINE void look_up(const In *in, const Original *original, const lookup_axi
             voxel[c] = outside;
 }
 
+VXG_INLINE bool are_between(const place *at, const lookup_axis *axes)
+{
+    bool are = true;
+#pragma unroll
+    for (int axis = 0; axis < DIMENSION; axis++)
+        are &= is_between(at[axis], &axes[axis]);
+    return are;
+}
+
 // Most positions have all their neighbours, and need no clamping.
 template <class T, class Out>
-VXG_INLINE bool interpolate_if_between(const T *image, const lookup_axis *axes,
-                                       const double *position, const place *at, Out *voxel)
+VXG_INLINE void interpolate_between(const T *image, const lookup_axis *axes, const double *position,
+                                    const place *at, Out *voxel)
 {
     neighbours pairs[DIMENSION];
     coordinate offset = 0;
-    bool are_between = true;
-#pragma unroll
-    for (int axis = 0; axis < DIMENSION; axis++)
-        are_between &= is_between(at[axis], &axes[axis]);
-    if (!are_between)
-        return false;
 #pragma unroll
     for (int axis = 0; axis < DIMENSION; axis++) {
         pairs[axis].step = axis ? (coordinate)axes[axis].stride : COMPONENTS;
         pairs[axis].fraction = fraction_of(position[axis], at[axis]);
         offset += (at[axis].below - axes[axis].first) * pairs[axis].step;
     }
-    interpolate_linearly(image + offset, 0, pairs, voxel);
-    return true;
+    interpolate_linearly(image + offset, pairs, voxel);
 }
 
 // `original` is the image whose B-spline coefficients `in` holds, or else `in` itself.
@@ -198,42 +225,108 @@ __global__ void resample(const In *__restrict__ in, const Field *__restrict__ fi
                          const resampling_plan &plan, const vxg_point_map &map,
                          const Bytes &outside_bytes)
 {
-    constexpr int MARCH = DIMENSION == 3 ? 2 : 1;
-    constexpr int HEIGHT = MARCH == 1 ? TILE * RUN : TILE, STRIDE = MARCH == 1 ? TILE : 1;
+    constexpr int MARCH = DIMENSION == 3 ? 2 : 1, STRIDE = MARCH == 1 ? TILE_Y : 1;
+    const int run = HAS_METHODS ? plan.run : RUN, height = MARCH == 1 ? TILE_Y * run : TILE_Y;
     const Out &outside = outside_bytes;
     const int size[3] = {(int)plan.size[0], (int)plan.size[1], (int)plan.size[2]};
-    const unsigned columns = (size[0] + TILE - 1) / TILE, rows = (size[1] + HEIGHT - 1) / HEIGHT;
-    const int first[3] = {(int)(blockIdx.x % columns * TILE + threadIdx.x % TILE),
-                          (int)(blockIdx.x / columns % rows * HEIGHT + threadIdx.x / TILE),
-                          (int)(blockIdx.x / columns / rows * RUN)};
-    if (first[0] >= size[0] || first[1] >= size[1])
-        return;
+    const unsigned columns = (size[0] + TILE_X - 1) / TILE_X,
+                   rows = (size[1] + height - 1) / height;
+    const int corner[3] = {(int)(blockIdx.x % columns * TILE_X),
+                           (int)(blockIdx.x / columns % rows * height),
+                           (int)(blockIdx.x / columns / rows * run)};
+    const int first[3] = {corner[0] + (int)(threadIdx.x % TILE_X),
+                          corner[1] + (int)(threadIdx.x / TILE_X), corner[2]};
     double index[3];
 #pragma unroll
     for (int axis = 0; axis < 3; axis++)
         index[axis] = (int)plan.index[axis] + first[axis];
+    const bool has_voxels = first[0] < size[0] && first[1] < size[1];
+    const int steps = has_voxels ? min(run, (size[MARCH] - first[MARCH] + STRIDE - 1) / STRIDE) : 0;
     out += (((int64_t)first[2] * size[1] + first[1]) * size[0] + first[0]) * COMPONENTS;
-    const int64_t advance = (int64_t)size[0] * (MARCH == 1 ? TILE : size[1]) * COMPONENTS;
-    const int steps = min(RUN, (size[MARCH] - first[MARCH] + STRIDE - 1) / STRIDE);
+    const int64_t advance = (int64_t)size[0] * (MARCH == 1 ? TILE_Y : size[1]) * COMPONENTS;
 
-#pragma unroll 1
-    for (int step = 0; step < steps; step++, index[MARCH] += STRIDE, out += advance) {
-        double position[DIMENSION];
+    const auto locate = [&](double along_march, double *position, place *at) {
+        double there[3] = {index[0], index[1], index[2]};
+        there[MARCH] = along_march;
 #pragma unroll
         for (int axis = 0; axis < DIMENSION; axis++)
-            position[axis] = position_along(plan.to_input[axis], index[0], index[1], index[2]);
+            position[axis] = position_along(plan.to_input[axis], there[0], there[1], there[2]);
         if constexpr (FIELD == ANY_CHAIN)
-            map_position(&plan, &map, index, DIMENSION, position);
+            map_position(&plan, &map, there, DIMENSION, position);
         else if constexpr (FIELD != NO_FIELD)
-            displace(field, plan, index, position);
-        place at[DIMENSION];
+            displace(field, plan, there, position);
 #pragma unroll
         for (int axis = 0; axis < DIMENSION; axis++)
             at[axis] = place_of(position[axis]);
-        Out packed[IS_PACKED ? COMPONENTS : 1], *const voxel = IS_PACKED ? packed : out;
-        if (INTERPOLATOR != LINEAR || !interpolate_if_between(in, plan.input, position, at, voxel))
-            look_up(in, original, plan.input, position, at, outside, voxel);
-        if constexpr (IS_PACKED)
-            vxg_write<COMPONENTS, true>(out, packed);
+    };
+    double position[DIMENSION];
+    place at[DIMENSION];
+    const auto march = [&](auto *image) {
+#pragma unroll 1
+        for (int step = 0; step < steps; step++, index[MARCH] += STRIDE, out += advance) {
+            locate(index[MARCH], position, at);
+            Out packed[IS_PACKED ? COMPONENTS : 1], *const voxel = IS_PACKED ? packed : out;
+            if (INTERPOLATOR == LINEAR && are_between(at, plan.input))
+                interpolate_between(in, plan.input, position, at, voxel);
+            else
+                look_up(image, original, plan.input, position, at, outside, voxel);
+            if constexpr (IS_PACKED)
+                vxg_write<COMPONENTS, true>(out, packed);
+        }
+    };
+
+    // A march is straight, so its ends tell whether all of it lies outside or between voxels.
+    if constexpr (INTERPOLATOR == LINEAR && FIELD == NO_FIELD && COMPONENTS == 1) {
+        place end[DIMENSION];
+        locate(index[MARCH] + (RUN - 1) * STRIDE, position, end);
+        locate(index[MARCH], position, at);
+        bool misses = false;
+#pragma unroll
+        for (int axis = 0; axis < DIMENSION; axis++)
+            misses |= max(at[axis].below, end[axis].below) < -1 ||
+                      min(at[axis].below, end[axis].below) >= plan.input[axis].length;
+        if (!EXTRAPOLATES && __all_sync(~0u, misses)) {
+            for (int step = 0; step < steps; step++, out += advance)
+                *out = outside;
+            return;
+        }
+        if (__all_sync(~0u, steps == RUN && are_between(at, plan.input) &&
+                                are_between(end, plan.input))) {
+            // Without branches, the loads of two voxels are under way together.
+#pragma unroll 1
+            for (int step = 0; step < RUN; step += 2, out += 2 * advance) {
+                Out voxels[2];
+#pragma unroll
+                for (int i = 0; i < 2; i++, index[MARCH] += STRIDE) {
+                    locate(index[MARCH], position, at);
+                    interpolate_between(in, plan.input, position, at, &voxels[i]);
+                }
+                out[0] = voxels[0];
+                out[advance] = voxels[1];
+            }
+            return;
+        }
     }
+#if HAS_METHODS
+    if (plan.method == BY_COLUMN) {
+        locate(index[2], position, at);
+        // Far outside, where no tap is read, mirroring would take long.
+        const auto taps_along = [&](int axis) {
+            const lookup_axis *along = &plan.input[axis];
+            at[axis].below = vxg_clamp(at[axis].below, along->first - 1, along->last);
+            return spline_taps_of(position[axis], at[axis], along);
+        };
+        spline_column<In> column = {in, plan.input[2], taps_along(0), taps_along(1)};
+        return march(&column);
+    }
+#if HAS_BOX
+    if (plan.method == BY_BOX) {
+        const int origin[3] = {(int)plan.index[0] + corner[0], (int)plan.index[1] + corner[1],
+                               (int)plan.index[2] + corner[2]};
+        spline_box box(in, plan, origin, index);
+        return march(&box);
+    }
+#endif
+#endif
+    march(in);
 }

@@ -80,13 +80,19 @@ typedef struct spline_taps {
     real weights[4];
 } spline_taps;
 
+VXG_INLINE void spline_weights(real t, real weights[4])
+{
+    const real s = 1 - t, sixth = (real)(1.0 / 6), two_thirds = (real)(2.0 / 3);
+    weights[0] = s * s * s * sixth;
+    weights[1] = two_thirds - t * t * (1 - t / 2);
+    weights[2] = two_thirds - s * s * (1 - s / 2);
+    weights[3] = t * t * t * sixth;
+}
+
 VXG_INLINE spline_taps spline_taps_of(double position, place at, const lookup_axis *axis)
 {
-    const real t = fraction_of(position, at), s = 1 - t, sixth = (real)(1.0 / 6),
-               two_thirds = (real)(2.0 / 3);
-    spline_taps found = {{0},
-                         {s * s * s * sixth, two_thirds - t * t * (1 - t / 2),
-                          two_thirds - s * s * (1 - s / 2), t * t * t * sixth}};
+    spline_taps found;
+    spline_weights(fraction_of(position, at), found.weights);
     const int first = at.below - axis->first - 1, last = axis->last - axis->first;
     if (first >= 0 && first + 3 <= last)
         for (int tap = 0; tap < 4; tap++)

@@ -5,6 +5,8 @@
 enum { NEAREST_NEIGHBOR, LINEAR, BSPLINE };
 /* What the one displacement field is beyond its edges. Any other chain goes by a vxg_point_map. */
 enum { NO_FIELD, FIELD_ENDS, FIELD_CONTINUES, ANY_CHAIN };
+/* How a kernel gets at the coefficients of a B-spline. */
+enum { TAP_BY_TAP, BY_COLUMN, BY_BOX };
 enum { LONGEST_AXIS = 1 << 30 };
 
 /* An axis of an image that is read, and the indices that its view holds. */
@@ -19,6 +21,7 @@ typedef struct resampling_plan {
     double displaced[3][4];                /* from millimetres to the input's indices */
     lookup_axis input[3], field[3];
     int64_t index[3], size[3]; /* of the piece of output */
+    int method, run;           /* on the device; a block marches `run` steps */
 } resampling_plan;
 
 /* A pass of the B-spline's prefilter along the middle axis of an inner x length x outer array. */

@@ -114,6 +114,48 @@ START_TEST(gives_the_same_bits_in_pieces)
     vxg_object_unref(turn);
 }
 
+/* A device reads the coefficients by columns, from a box in shared memory, or tap by tap. */
+static const struct {
+    const char *size, *matrix;
+} SPLINE_MAPS[] = {
+    {"37x35x50", "0.9,0.3,0,-0.3,0.9,0,0,0.1,0.7"},
+    {"37x35x50", "0.5,0,0,0,1.1,0,0,0,5.3"},
+    {"37x35x50", "0.9,-0.3,0.1,0.3,0.9,-0.3,0.1,0.3,0.9"},
+    {"150x35x33", "0.1,0,-1.7,-1.2,0.4,0,0,-0.9,0.2"},
+    {"37x35x50", "3,1,0.1,-1,3,0,0,0,3"},
+    {"2x1x3", "0.1,0,0.01,0,0.04,0.01,0.02,0,-0.1"},
+};
+
+START_TEST(a_spline_is_the_same_however_it_is_read)
+{
+    vxg_info info = shape_info(VXG_F32, SPLINE_MAPS[_i].size);
+    for (int axis = 0; axis < 3; axis++)
+        info.origin[axis] = (double)(1 - info.size[axis]) / 2;
+    vxg_image *in = random_image_between(info, 1, 0, 1);
+    const char *text = formatted(
+        "abs name=in , make_transform affine name=map parameters=%s,0,0,0 , @in ! resample "
+        "interpolator=bspline transform=@map size=35,33,41 output_origin=-17,-16,-20",
+        SPLINE_MAPS[_i].matrix);
+    assert_close(RUN(text, in), RUN_ON("cpu", text, in), 2e-6);
+    assert_region_agrees(BUILD(text, in), ((int64_t[]){13, 5, 18}), ((int64_t[]){19, 18, 7}));
+    in = RUN_ON("cpu", "multiply 1000 ! cast i16", in);
+    assert_same(RUN(text, in), RUN_ON("cpu", text, in));
+}
+
+/* Whole marches lie between voxels, others leave the input, and others miss it. */
+START_TEST(interpolates_a_ramp_exactly)
+{
+    const char *ramp = "expression formula='index[0] + 64 * index[1] + 4096 * index[2]'";
+    vxg_image *in = RUN_ON("cpu", formatted("constant size=40,20,37 ! %s", ramp));
+    vxg_image *got = RUN("resample size=64,20,50 output_origin=0.25,0.5,0.75", in);
+    for (int i = 0; i < 64 * 20 * 50; i++) {
+        double x = i % 64 + 0.25, y = i / 64 % 20 + 0.5, z = floor(i / 1280.0) + 0.75;
+        double wanted = x < 39.5 && y < 19.5 && z < 36.5 ? fmin(x, 39) + 64 * y + 4096 * z : 0;
+        if (sample_at(got, i) != wanted)
+            ck_abort_msg("sample %d is %g, not %g", i, sample_at(got, i), wanted);
+    }
+}
+
 /* The input has 10^16 voxels, so it cannot be computed whole. */
 START_TEST(asks_only_for_what_it_reads)
 {
@@ -225,7 +267,7 @@ START_TEST(a_new_transform_alone_needs_no_new_coefficients)
         assert_ok(vxg_set_object(filter, "transform", transforms[i]));
         assert_same(updated_output(filter),
                     updated_output(resampler("interpolator=bspline", in, transforms[i])));
-        ck_assert_int_eq(vxg_pipeline_count(pipeline_of(filter), VXG_FILTERS_RUN), i ? 1 : 4);
+        ck_assert_int_eq(vxg_pipeline_count(pipeline_of(filter), VXG_FILTERS_RUN), i ? 1 : 3);
     }
 }
 
@@ -328,6 +370,8 @@ TESTS(resample)
     ADD_FOR_DEVICES(maps_output_points_to_input_points);
     ADD_FOR_DEVICES(takes_the_grid_of_a_reference);
     ADD_ON("cpu sim cuda", gives_the_same_bits_in_pieces, COUNT(interpolators));
+    ADD_ON("sim cuda", a_spline_is_the_same_however_it_is_read, COUNT(SPLINE_MAPS));
+    ADD_FOR_DEVICES(interpolates_a_ramp_exactly);
     ADD_FOR_DEVICES(asks_only_for_what_it_reads);
     ADD_FOR_DEVICES(displaces_by_a_field);
     ADD_FOR_DEVICES(follows_any_chain);
