@@ -1,11 +1,12 @@
 # pip builds the package, through backend.py.
-EXTRA_DIST += docs/python.md python/backend.py python/capsules.c python/interrupts.c \
-	python/pyproject.toml \
+EXTRA_DIST += docs/python.md python/backend.py python/capsules.c python/direct.c \
+	python/interrupts.c python/native.h python/pyproject.toml \
 	python/voxgraft/__init__.py \
 	python/voxgraft/_calls.py \
 	python/voxgraft/_conversion.py \
 	python/voxgraft/_descriptors.py \
 	python/voxgraft/_device.py \
+	python/voxgraft/_direct.py \
 	python/voxgraft/_functions.py \
 	python/voxgraft/_geometry.py \
 	python/voxgraft/_graph.py \
@@ -23,6 +24,7 @@ EXTRA_DIST += docs/python.md python/backend.py python/capsules.c python/interrup
 	python/voxgraft/_series.py \
 	python/voxgraft/_sharing.py \
 	python/voxgraft/_simpleitk.py \
+	python/voxgraft/_streams.py \
 	python/voxgraft/_tensors.py \
 	python/voxgraft/_transform.py \
 	python/voxgraft/_voxels.py \

@@ -1,18 +1,6 @@
 /* The destructors of the tensors that the package makes. They cannot be written in Python: they run
  * in any thread, while an exception is being raised, or after the interpreter has ended. */
-#include "interop/dlpack_abi.h"
-
-/* From Python's stable ABI, so that one wheel serves every version. */
-int Py_IsInitialized(void);
-int PyGILState_Ensure(void);
-void PyGILState_Release(int state);
-void Py_DecRef(void *object);
-int PyCapsule_IsValid(void *capsule, const char *name);
-void *PyCapsule_GetPointer(void *capsule, const char *name);
-
-void release_versioned(dl_managed *tensor);
-void release_unversioned(dl_unversioned *tensor);
-void destroy_capsule(void *capsule);
+#include "native.h"
 
 /* The manager is a Python object, which holds the tensor itself too. */
 static void release(void *manager)
@@ -37,8 +25,19 @@ void release_unversioned(dl_unversioned *tensor)
 /* A consumer renames the capsule when it takes the tensor over. */
 void destroy_capsule(void *capsule)
 {
-    if (PyCapsule_IsValid(capsule, "dltensor_versioned"))
-        release_versioned(PyCapsule_GetPointer(capsule, "dltensor_versioned"));
-    else if (PyCapsule_IsValid(capsule, "dltensor"))
+    if (PyCapsule_IsValid(capsule, "dltensor_versioned")) {
+        dl_managed *tensor = PyCapsule_GetPointer(capsule, "dltensor_versioned");
+        tensor->deleter(tensor);
+    } else if (PyCapsule_IsValid(capsule, "dltensor")) {
         release_unversioned(PyCapsule_GetPointer(capsule, "dltensor"));
+    }
+}
+
+/* Takes over one of the library's own tensors, even if it fails. */
+void *capsule_of(dl_managed *tensor)
+{
+    void *capsule = PyCapsule_New(tensor, "dltensor_versioned", destroy_capsule);
+    if (!capsule)
+        tensor->deleter(tensor);
+    return capsule;
 }

@@ -1,23 +1,9 @@
 /* Lets Ctrl-C cancel an update. Python runs its handler only between its own instructions, so for
  * the length of a call a handler in C stands before it. The package calls these in its main thread.
  */
+#include "native.h"
+
 #include <signal.h>
-#include <stdatomic.h>
-#include <stddef.h>
-#include <voxgraft/pipeline.h>
-
-/* What the package fills in. It holds the library's functions, since this file is not linked to it.
- */
-typedef struct guarded_call {
-    __typeof__(vxg_cancel) *cancel;
-    __typeof__(vxg_update_all) *update_all;
-    __typeof__(vxg_output_info) *output_info;
-    vxg_pipeline *pipeline;
-    atomic_int is_interrupted;
-} guarded_call;
-
-vxg_status guarded_update(guarded_call *call, vxg_filter *filter);
-const vxg_info *guarded_output_info(guarded_call *call, vxg_filter *filter, int output);
 
 static guarded_call *_Atomic running;
 static atomic_int handlers; /* that are under way, in any thread */
@@ -34,7 +20,7 @@ static void on_interrupt(int number, siginfo_t *details, void *context)
     guarded_call *call = running;
     if (call) {
         call->is_interrupted = true;
-        call->cancel(call->pipeline);
+        voxgraft.cancel(call->pipeline);
     }
     handlers--;
 }
@@ -65,7 +51,16 @@ static void end_guard(void)
 vxg_status guarded_update(guarded_call *call, vxg_filter *filter)
 {
     bool is_guarded = guard(call);
-    vxg_status status = call->update_all(call->pipeline, filter != NULL, &filter);
+    vxg_status status = voxgraft.update_all(call->pipeline, filter != NULL, &filter);
+    if (is_guarded)
+        end_guard();
+    return status;
+}
+
+vxg_status guarded_submit(guarded_call *call, vxg_filter *filter, void *stream)
+{
+    bool is_guarded = guard(call);
+    vxg_status status = voxgraft.submit(filter, stream);
     if (is_guarded)
         end_guard();
     return status;
@@ -75,7 +70,7 @@ vxg_status guarded_update(guarded_call *call, vxg_filter *filter)
 const vxg_info *guarded_output_info(guarded_call *call, vxg_filter *filter, int output)
 {
     bool is_guarded = guard(call);
-    const vxg_info *info = call->output_info(filter, output);
+    const vxg_info *info = voxgraft.output_info(filter, output);
     if (is_guarded)
         end_guard();
     return info;

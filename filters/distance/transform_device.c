@@ -14,11 +14,16 @@ enum {
     REFINEMENT = 8 /* each launch of find_anchors makes them this many times as dense */
 };
 
+static bool is_long(vxg_job *job, const distance_pass *pass)
+{
+    return vxg_job_wants_general(job) || pass->length > LONG_LINE;
+}
+
 /* The voxels of a line that one warp fills. Each of its segments may have to search all of the
  * line, and on a long line that warp would finish far behind the others. */
-static int span_of(const distance_pass *pass)
+static int span_of(vxg_job *job, const distance_pass *pass)
 {
-    return pass->length > LONG_LINE ? 2 * SEGMENT : 8 * SEGMENT;
+    return is_long(job, pass) ? 2 * SEGMENT : 8 * SEGMENT;
 }
 
 static vxg_kernel *begin(vxg_job *job, const char *name, const distance_pass *pass, int ending)
@@ -28,11 +33,11 @@ static vxg_kernel *begin(vxg_job *job, const char *name, const distance_pass *pa
     vxg_define(kernel, "ENDING", ending);
     vxg_define(kernel, "GROUP", GROUP);
     vxg_define(kernel, "SEGMENT", SEGMENT);
-    vxg_define(kernel, "SPAN", span_of(pass));
+    vxg_define(kernel, "SPAN", span_of(job, pass));
     vxg_define(kernel, "NEAR", NEAR);
     vxg_define(kernel, "CHUNK", CHUNK);
     vxg_define(kernel, "PROBES", PROBES);
-    vxg_define(kernel, "FAR_PROBES", (pass->length > LONG_LINE ? 4 : 2) * (int64_t)PROBES);
+    vxg_define(kernel, "FAR_PROBES", (is_long(job, pass) ? 4 : 2) * (int64_t)PROBES);
     return kernel;
 }
 
@@ -58,7 +63,7 @@ static void measure_lines(vxg_job *job, const distance_pass *pass, const vxg_vie
                           const vxg_view *out)
 {
     int64_t bundles = pass->outer * (pass->inner / pass->width) * parts(pass->width, WARP);
-    int64_t spans = parts(pass->length, span_of(pass)), step = 1;
+    int64_t spans = parts(pass->length, span_of(job, pass)), step = 1;
     const vxg_view *anchors = vxg_job_scratch(job, VXG_I32, 2 * bundles * (spans + 1));
     while (step * REFINEMENT < spans)
         step *= REFINEMENT;

@@ -239,10 +239,13 @@ vxg_status block_reduction_on_device(vxg_job *job)
         return vxg_job_status(job);
     block_plan plan = plan_blocks(filter, in, out);
     int64_t lanes = filter->factors[0] >= WARP ? WARP : 1;
-    int shares = shares_of_a_column(filter, in, out);
-    bool is_small_sum = vxg_type_size(in->type) < 4 && in->samples / out->samples < 1 << 15;
+    bool is_general = vxg_job_wants_general(job);
+    int shares = is_general ? 1 : shares_of_a_column(filter, in, out);
+    bool is_small_sum =
+        !is_general && vxg_type_size(in->type) < 4 && in->samples / out->samples < 1 << 15;
     /* Small blocks need several in a thread to pay for finding them. */
-    int64_t run = lanes * shares == 1 && plan.size[0] >= 64 && out->samples >= 1 << 20 ? 4 : 1;
+    int64_t run =
+        !is_general && lanes * shares == 1 && plan.size[0] >= 64 && out->samples >= 1 << 20 ? 4 : 1;
     int64_t threads = out->samples / plan.size[0] * parts(plan.size[0], run);
     vxg_type total_type = filter->operation == BLOCK_MEAN && !is_small_sum ? VXG_F64
                           : vxg_type_size(in->type) < 4                    ? VXG_I32
@@ -251,13 +254,14 @@ vxg_status block_reduction_on_device(vxg_job *job)
     vxg_define_type(kernel, "coordinate", in->samples > INT32_MAX / 2 ? VXG_I64 : VXG_I32);
     vxg_define_type(kernel, "total", total_type);
     vxg_define(kernel, "OPERATION", filter->operation);
-    vxg_define(kernel, "LANES", lanes);
+    vxg_define(kernel, "LANES", is_general ? 0 : lanes);
     vxg_define(kernel, "RUN", run);
     vxg_define(kernel, "SHARES", shares);
     vxg_define(kernel, "ROUNDS", vxg_type_is_integer(out->type));
     vxg_pass_input(kernel, in);
     vxg_pass_output(kernel, out);
     vxg_pass_integer(kernel, threads);
+    vxg_pass_integer(kernel, lanes);
     vxg_pass_struct(kernel, &plan, sizeof plan);
     if (shares > 1)
         return vxg_launch(kernel, (int64_t[3]){parts(out->samples, WARP)}, (int[3]){WARP, shares},

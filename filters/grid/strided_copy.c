@@ -298,7 +298,8 @@ vxg_status strided_copy_on_device(vxg_job *job, const index_map *map, const vxg_
         return vxg_job_status(job);
     unit_copy self = copy_in_units(plan_copy(map, in, out, part), in, out);
     const copy_axis *axes = self.plan.axes;
-    bool turns_tiles = prepare_tiles(&self.plan, map, self.components);
+    bool is_general = vxg_job_wants_general(job);
+    bool turns_tiles = !is_general && prepare_tiles(&self.plan, map, self.components);
     int64_t at_once = turns_tiles ? units_at_once(&self) : 1;
     int64_t tile = self.components > 1 ? 32 : at_once == 4 ? 128 : 64;
     bool is_large = larger(vxg_info_samples(in ? in->info : out->info),
@@ -311,7 +312,7 @@ vxg_status strided_copy_on_device(vxg_job *job, const index_map *map, const vxg_
     vxg_define_type(kernel, "unit", of_size[self.bytes]);
     vxg_define(kernel, "COMPONENTS", self.components);
     vxg_define(kernel, "BORDER", map->border);
-    vxg_define(kernel, "DIRECTION", direction_of_units(&self));
+    vxg_define(kernel, "DIRECTION", is_general ? 0 : direction_of_units(&self));
     vxg_define(kernel, "RUN", ROW_COPY_RUN);
     vxg_define(kernel, "TILE", tile);
     vxg_define(kernel, "AT_ONCE", at_once);

@@ -182,7 +182,8 @@ static vxg_status count_on_device(vxg_job *job)
     counting work;
     if (!prepare_counting(job, &work))
         return vxg_job_status(job);
-    int64_t window = work.bins <= NARROW_WINDOW ? NARROW_WINDOW : WIDE_WINDOW;
+    int64_t window =
+        !vxg_job_wants_general(job) && work.bins <= NARROW_WINDOW ? NARROW_WINDOW : WIDE_WINDOW;
     vxg_kernel *kernel = vxg_job_kernel(job, bin_counts_cu, "count_bins");
     vxg_define_type(kernel, "edge", real_type_for(work.in->type));
     vxg_define(kernel, "WINDOW", window);

@@ -60,6 +60,8 @@ static vxg_status run(vxg_job *job)
     if (vxg_job_integer(job, "erodes"))
         rank_reverse_order(&work);
     work.window.outside = rank_extreme_key(&work, vxg_job_integer(job, "outside_wins"));
+    if (vxg_job_wants_general(job))
+        return dilate_in_passes(&work, &self->element);
     bool is_small = takes_a_network(&work) && volume(work.window.width) <= LARGEST_SMALL_WINDOW;
     if (!is_small && lines_suit(&work, &self->element))
         return dilate_by_lines(&work, &self->element);

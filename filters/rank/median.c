@@ -47,7 +47,7 @@ static vxg_status run(vxg_job *job)
     if (rank_begin(&work, job, vxg_job_on_device(job), self->radius) != VXG_OK)
         return vxg_job_status(job);
     work.repeats_edge = true;
-    if (network_suits(&work, largest_network(&work)))
+    if (!vxg_job_wants_general(job) && network_suits(&work, largest_network(&work)))
         return network_run(&work, &self->network, NULL);
     return median_by_tiles(&work);
 }

@@ -37,11 +37,16 @@ static void choose_size(const rank_window *window, int64_t *size)
     }
 }
 
-static median_tile choose_tile(const rank_window *window)
+static median_tile choose_tile(const rank_work *work)
 {
+    static const int64_t general[][VXG_AXES] = {{64, 1, 1, 1}, {32, 32, 1, 1}, {16, 8, 8, 1}};
+    const rank_window *window = &work->window;
     median_tile tile = {.middle = volume(window->width) / 2};
     int64_t inside[VXG_AXES];
-    choose_size(window, tile.size);
+    if (vxg_job_wants_general(work->job))
+        memcpy(tile.size, general[smaller(work->in->info->dimension, 3) - 1], sizeof tile.size);
+    else
+        choose_size(window, tile.size);
     for (int axis = 0; axis < VXG_AXES; axis++) {
         tile.count[axis] = parts(window->output_size[axis], tile.size[axis]);
         tile.span[axis] = tile.size[axis] + window->width[axis] - 1;
@@ -248,7 +253,7 @@ static vxg_status on_device(const rank_work *work, const median_tile *tile)
     vxg_define(kernel, "TILE_X", tile->size[0]);
     vxg_define(kernel, "TILE_Y", tile->size[1]);
     vxg_define(kernel, "TILE_Z", tile->size[2]);
-    vxg_define(kernel, "IS_WEIGHTED", tile->is_weighted);
+    vxg_define(kernel, "IS_WEIGHTED", vxg_job_wants_general(work->job) ? -1 : tile->is_weighted);
     vxg_define(kernel, "VXG_MIN_BLOCKS", 3);
     vxg_pass_input(kernel, work->in);
     vxg_pass_output(kernel, work->out);
@@ -262,6 +267,6 @@ static vxg_status on_device(const rank_work *work, const median_tile *tile)
 
 vxg_status median_by_tiles(const rank_work *work)
 {
-    median_tile tile = choose_tile(&work->window);
+    median_tile tile = choose_tile(work);
     return work->on_device ? on_device(work, &tile) : on_host(work, &tile);
 }

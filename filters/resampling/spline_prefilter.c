@@ -117,7 +117,8 @@ static vxg_status gpu_generate_data(vxg_job *job)
     vxg_define(kernel, "RUN", RUN);
     vxg_define(kernel, "THREADS", THREADS);
     vxg_define(kernel, "IS_CONTIGUOUS", pass->inner == 1);
-    vxg_define(kernel, "IS_SHORT", pass->input_length <= work.radius + RUN);
+    vxg_define(kernel, "IS_SHORT",
+               vxg_job_wants_general(job) || pass->input_length <= work.radius + RUN);
     vxg_define_type(kernel, "coordinate", work.in->samples > INT32_MAX / 2 ? VXG_I64 : VXG_I32);
     vxg_pass_input(kernel, work.in);
     vxg_pass_output(kernel, work.out);

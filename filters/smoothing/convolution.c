@@ -9,6 +9,7 @@
 
 #include "kernels/smoothing/convolution.cu.h"
 #include "kernels/smoothing/convolution.h"
+#include "kernels/smoothing/convolution_general.cu.h"
 
 enum { MOST_TAPS = 256, MOST_ALONG_Z = 5, MOST_ALONG_Y = 16, WIDEST_MARGIN = 16 };
 
@@ -181,9 +182,29 @@ static void pass_on_device(pass *self)
                (int[3]){TILE_X / 4 * TILE_Y / ROWS}, 0);
 }
 
+static void general_pass(pass *self)
+{
+    const vxg_view *out = vxg_job_output(self->job, 0, VXG_ANY_TYPE);
+    vxg_kernel *kernel = vxg_job_kernel(self->job, convolution_general_cu, "convolve_general");
+    vxg_define_type(kernel, "real", self->real);
+    vxg_define(kernel, "MOST_TAPS", MOST_TAPS);
+    vxg_pass_input(kernel, self->in);
+    vxg_pass_input(kernel, self->kernel);
+    vxg_pass_output(kernel, out);
+    vxg_pass_view(kernel, self->earlier);
+    vxg_pass_view(kernel, self->kernel_sum);
+    vxg_pass_struct(kernel, &self->box, sizeof self->box);
+    vxg_pass_struct(kernel, &self->part, sizeof self->part);
+    vxg_pass_integer(kernel, self->continues);
+    vxg_pass_integer(kernel, self->to == out);
+    vxg_pass_integer(kernel, self->finish);
+    vxg_launch_over(kernel, self->to->samples);
+}
+
 static vxg_status gpu_generate_data(vxg_job *job)
 {
-    return convolve(job, sum_kernel_on_device, pass_on_device);
+    return convolve(job, sum_kernel_on_device,
+                    vxg_job_wants_general(job) ? general_pass : pass_on_device);
 }
 
 #define CONVOLUTION                                                                                \

@@ -211,16 +211,17 @@ vxg_status recursive_on_device(vxg_job *job)
     int64_t noted = (pass->first + pass->count - 1) / chunk - pass->first / chunk;
     const vxg_view *notes = vxg_job_scratch(job, self.real, larger(4 * noted * lines, 1));
 
-    int threads = lines < ENOUGH_LINES ? 64 : lines < 2 * ENOUGH_LINES ? 128 : 256;
+    bool is_general = vxg_job_wants_general(job), are_few = is_general || lines < ENOUGH_LINES;
+    int threads = are_few ? 64 : lines < 2 * ENOUGH_LINES ? 128 : 256;
 
     vxg_kernel *kernel = vxg_job_kernel(job, recursive_cu, "recursive");
     vxg_define_type(kernel, "real", self.real);
     vxg_define_type(kernel, "coordinate", self.in->samples > INT32_MAX / 2 ? VXG_I64 : VXG_I32);
-    vxg_define(kernel, "KEEPS_IN_STEP", lines >= ENOUGH_LINES);
+    vxg_define(kernel, "KEEPS_IN_STEP", !are_few);
     vxg_define(kernel, "CHUNK", chunk);
     vxg_define(kernel, "THREADS", threads);
-    vxg_define(kernel, "PREFETCHED", lines < ENOUGH_LINES ? 2 : 0);
-    vxg_define(kernel, "TRANSPOSES", pass->inner < NARROWEST_ROW);
+    vxg_define(kernel, "PREFETCHED", are_few ? 2 : 0);
+    vxg_define(kernel, "TRANSPOSES", !is_general && pass->inner < NARROWEST_ROW);
     vxg_pass_input(kernel, self.in);
     vxg_pass_output(kernel, self.out);
     vxg_pass_view(kernel, notes);

@@ -36,6 +36,9 @@ typedef struct separable_arithmetic {
 
 separable_arithmetic separable_arithmetic_for(const separable *filter, vxg_type in, vxg_type out);
 
+/* For when vxg_job_wants_general. */
+vxg_status separable_in_general(vxg_job *job, const vxg_view *in, const vxg_view *out);
+
 /* A pass over all axes from `in` to `out`, and the part of it that filters the axes
  * from `first` to `last` when the earlier ones are done. */
 separable_pass separable_whole_pass(const separable *filter, const vxg_view *in,

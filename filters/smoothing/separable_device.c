@@ -166,6 +166,8 @@ vxg_status separable_on_device(vxg_job *job)
                    *out = vxg_job_output(job, 0, VXG_ANY_TYPE);
     if (!in || !out)
         return vxg_job_status(job);
+    if (vxg_job_wants_general(job))
+        return separable_in_general(job, in, out);
     launcher self = {job, filter, separable_arithmetic_for(filter, in->type, out->type),
                      .from = in};
     if (launch_picture(&self, out))

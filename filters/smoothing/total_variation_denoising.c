@@ -181,20 +181,22 @@ static dual_grid padded_grid_for(vxg_job *job, int64_t iteration)
 {
     enum { SHORTEST_PADDED_ROW = 12 };
     dual_grid grid = grid_for(job, iteration);
-    grid.voxels = grid.size[0] < SHORTEST_PADDED_ROW ? grid.size[0] : parts(grid.size[0], 4) * 4;
+    bool is_plain = grid.size[0] < SHORTEST_PADDED_ROW || vxg_job_wants_general(job);
+    grid.voxels = is_plain ? grid.size[0] : parts(grid.size[0], 4) * 4;
     for (int axis = 1; axis < VXG_AXES; grid.voxels *= grid.size[axis++])
         grid.stride[axis] = grid.voxels;
     return grid;
 }
 
-static vxg_status launch(vxg_kernel *kernel, const dual_grid *grid, int axes, bool is_first,
+static vxg_status launch(vxg_job *job, vxg_kernel *kernel, const dual_grid *grid, bool is_first,
                          int march)
 {
-    int width = grid->stride[1] % 4 == 0 ? 4 : 1, rows = grid->size[1] > 1 ? 8 : 1;
+    int width = grid->stride[1] % 4 == 0 && !vxg_job_wants_general(job) ? 4 : 1,
+        rows = grid->size[1] > 1 ? 8 : 1;
     int threads[3] = {256 / rows, rows};
     int64_t blocks[3] = {parts(grid->size[0], (int64_t)threads[0] * width) *
                          parts(grid->size[1], rows) * parts(grid->size[2], march) * grid->size[3]};
-    vxg_define(kernel, "AXES", axes);
+    vxg_define(kernel, "AXES", vxg_job_input_info(job, 0)->dimension);
     vxg_define(kernel, "WIDTH", width);
     vxg_define(kernel, "IS_PADDED", grid->stride[1] > grid->size[0]);
     vxg_define(kernel, "IS_FIRST", is_first);
@@ -222,13 +224,13 @@ static vxg_status gpu_generate_data(vxg_job *job)
         vxg_pass_input(kernel, in);
         vxg_pass_view(kernel, duals[iteration % 2]);
         vxg_pass_view(kernel, duals[(iteration + 1) % 2]);
-        launch(kernel, &grid, axes, iteration == 0, MARCH);
+        launch(job, kernel, &grid, iteration == 0, MARCH);
     }
     vxg_kernel *kernel = vxg_job_kernel(job, total_variation_cu, "finish");
     vxg_pass_input(kernel, in);
     vxg_pass_view(kernel, duals[count % 2]);
     vxg_pass_output(kernel, out);
-    return launch(kernel, &grid, axes, false, 1);
+    return launch(job, kernel, &grid, false, 1);
 }
 
 const vxg_filter_type total_variation_denoising_filter = {

@@ -23,9 +23,9 @@ VXG_INLINE void drop_flat_axes(coordinate *factors, coordinate *strides)
 }
 
 // The result is that of the first of the threads that share it.
-VXG_INLINE total combine_threads(total result)
+VXG_INLINE total combine_threads(total result, int lanes)
 {
-    for (int distance = LANES / 2; distance > 0; distance /= 2)
+    for (int distance = lanes / 2; distance > 0; distance /= 2)
         result = combine(result, __shfl_down_sync(~0u, result, distance));
     if constexpr (SHARES > 1) {
         __shared__ total shares[SHARES][32];
@@ -38,12 +38,13 @@ VXG_INLINE total combine_threads(total result)
 }
 
 template <class Input, class Output>
-__global__ void reduce_blocks(const Input &in, const Output &out, int64_t count,
+__global__ void reduce_blocks(const Input &in, const Output &out, int64_t count, int given_lanes,
                               const block_plan &plan)
 {
-    if (SHARES == 1 && vxg_thread() / LANES >= count)
+    const int lanes = LANES ? LANES : given_lanes;
+    if (SHARES == 1 && vxg_thread() / lanes >= count)
         return;
-    const coordinate number = (coordinate)min(vxg_thread() / LANES, count - 1);
+    const coordinate number = (coordinate)min(vxg_thread() / lanes, count - 1);
     const coordinate components = (coordinate)plan.components, width = (coordinate)plan.size[0];
     const coordinate apart = (width + RUN - 1) / RUN, component = number % components;
     const coordinate own_x = number / components % apart, own_row = number / components / apart;
@@ -77,17 +78,17 @@ __global__ void reduce_blocks(const Input &in, const Output &out, int64_t count,
             for (coordinate y = 0; y < factors[1]; y++) {
                 const coordinate row = first + t * strides[3] + z * strides[2] + y * strides[1];
 #pragma unroll(8 / RUN)
-                for (coordinate x = threadIdx.x % LANES; x < factors[0]; x += LANES)
+                for (coordinate x = threadIdx.x % lanes; x < factors[0]; x += lanes)
 #pragma unroll
                     for (int i = 0; i < RUN; i++)
                         results[i] = combine(results[i], in.load(row + x * strides[0] + moves[i]));
             }
 #pragma unroll
     for (int i = 0; i < RUN; i++) {
-        const total result = combine_threads(results[i]);
+        const total result = combine_threads(results[i], lanes);
         const coordinate x = own_x + i * apart,
                          sample = (own_row * width + x) * components + component;
-        if (threadIdx.x % LANES > 0 || threadIdx.y > 0 || vxg_thread() / LANES >= count ||
+        if (threadIdx.x % lanes > 0 || threadIdx.y > 0 || vxg_thread() / lanes >= count ||
             x >= width)
             continue;
         if constexpr (OPERATION == BLOCK_MEAN)

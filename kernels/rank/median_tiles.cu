@@ -176,7 +176,8 @@ __global__ void median_tiles(const Input &in, const Output &out, const rank_wind
         }
 
         uint32_t medians[TURNS];
-        if (!IS_WEIGHTED)
+        const bool is_weighted = IS_WEIGHTED < 0 ? tile.is_weighted : IS_WEIGHTED;
+        if (!is_weighted)
             count_to_the_middle(window, tile, order, medians);
 #pragma unroll(IS_WEIGHTED ? 1 : TURNS)
         for (int turn = 0; turn < TURNS; turn++) {
@@ -187,7 +188,7 @@ __global__ void median_tiles(const Input &in, const Output &out, const rank_wind
             if (number >= OUTPUTS || at[0] >= size[0] || at[1] >= size[1] || at[2] >= size[2])
                 continue;
             const uint32_t median =
-                IS_WEIGHTED ? weighted_median(&window, &tile, start, at, order) : medians[turn];
+                is_weighted ? weighted_median(&window, &tile, start, at, order) : medians[turn];
             const int64_t voxel = ((at[3] * size[2] + at[2]) * size[1] + at[1]) * size[0] + at[0];
             out.store(voxel * window.components + component,
                       value_of<typename Output::type>(keys[median], window));

@@ -25,6 +25,7 @@ typedef struct body_launch {
     int64_t index[VXG_AXES], size[VXG_AXES]; /* of the piece */
     int64_t tiles[VXG_AXES];                 /* blocks along each axis */
     int64_t repeats;                         /* how many tiles a block marches through */
+    int64_t width, depth, march;             /* of a thread's voxels, for a general kernel */
     body_partials partials;
     uint64_t body; /* names it when a requirement fails */
 } body_launch;

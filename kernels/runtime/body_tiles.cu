@@ -1,5 +1,6 @@
 // Runs a body on each voxel. A thread computes BODY_WIDTH voxels along x in each of BODY_DEPTH rows
-// along the axis BODY_MARCH.
+// along the axis BODY_MARCH. If it BODY_IS_GENERAL, those are 1, 1 and 0, and a thread goes through
+// the launch's own shape voxel by voxel. The order is the same, and so are the bits of totals.
 
 // With a small radius, it first loads its voxels and all around them into registers, in wide loads
 // that are in flight together. The compiler drops those that the body never reads.
@@ -134,8 +135,12 @@ VXG_INLINE cached_neighbours<Ports> cached(const vxg_views &views, Ports ports)
     return {views, ports};
 }
 
+struct thread_shape {
+    int width, depth, march;
+};
+
 // The thread's first voxel in the piece. Blocks are numbered with x fastest.
-VXG_INLINE void locate_thread(const body_launch &launch, coordinate *position)
+VXG_INLINE void locate_thread(const body_launch &launch, thread_shape shape, coordinate *position)
 {
     unsigned tile = blockIdx.x;
 #pragma unroll
@@ -143,13 +148,13 @@ VXG_INLINE void locate_thread(const body_launch &launch, coordinate *position)
         const unsigned tiles = (unsigned)launch.tiles[axis];
         coordinate thread = axis == BODY_DIMENSION - 1 ? tile : tile % tiles;
         tile /= tiles;
-        if (axis == BODY_MARCH)
+        if (axis == shape.march)
             thread *= (coordinate)launch.repeats;
         if (axis == 0)
-            thread = (thread * blockDim.x + threadIdx.x) * BODY_WIDTH;
+            thread = (thread * blockDim.x + threadIdx.x) * shape.width;
         if (axis == 1)
             thread = thread * blockDim.y + threadIdx.y;
-        position[axis] = axis == BODY_MARCH ? thread * BODY_DEPTH : thread;
+        position[axis] = axis == shape.march ? thread * shape.depth : thread;
     }
 }
 
@@ -163,6 +168,7 @@ VXG_INLINE void compute_tile(const body_launch &launch, const vxg_images &images
 {
     const auto inputs = VXG_SAMPLED_INPUTS;
     const bool is_whole_warp =
+        !BODY_IS_GENERAL &&
         position[0] + (32 - (int)threadIdx.x % 32) * BODY_WIDTH <= (coordinate)launch.size[0];
 #pragma unroll
     for (int row = 0; row < BODY_DEPTH; row++) {
@@ -218,7 +224,10 @@ __global__ void body(const body_launch &launch, const vxg_views &views, const vx
     const auto call_body = vxg_bind_body(parameters);
 
     coordinate position[VXG_AXES] = {};
-    locate_thread(launch, position);
+    const thread_shape shape =
+        BODY_IS_GENERAL ? thread_shape{(int)launch.width, (int)launch.depth, (int)launch.march}
+                        : thread_shape{BODY_WIDTH, BODY_DEPTH, BODY_MARCH};
+    locate_thread(launch, shape, position);
 #pragma unroll 1
     for (int repeat = 0; repeat < (BODY_ACCUMULATES ? (int)launch.repeats : 1); repeat++) {
         bool is_inside = true;
@@ -243,11 +252,26 @@ __global__ void body(const body_launch &launch, const vxg_views &views, const vx
                 [&](auto k) { visit(k.value, VXG_INPUT_PORT(decltype(k)::value)); });
         });
 #endif
-        compute_tile(launch, images, call_body, neighbours, position, (unsigned long long *)failure,
-                     BODY_SHARED_BINS ? shared_bins : bins, &totals, ports...);
-        position[BODY_MARCH] += BODY_MARCH == 0   ? blockDim.x * BODY_WIDTH
-                                : BODY_MARCH == 1 ? blockDim.y * BODY_DEPTH
-                                                  : BODY_DEPTH;
+#pragma unroll 1
+        for (int voxel = 0; voxel < (BODY_IS_GENERAL ? shape.width * shape.depth : 1); voxel++) {
+            coordinate at[VXG_AXES];
+#pragma unroll
+            for (int axis = 0; axis < VXG_AXES; axis++) {
+                at[axis] = position[axis] + (axis == 0 ? voxel % shape.width : 0) +
+                           (axis == shape.march ? voxel / shape.width : 0);
+                is_inside &= !BODY_IS_GENERAL || at[axis] < (coordinate)launch.size[axis];
+            }
+            if (is_inside)
+                compute_tile(launch, images, call_body, neighbours, at,
+                             (unsigned long long *)failure, BODY_SHARED_BINS ? shared_bins : bins,
+                             &totals, ports...);
+        }
+#pragma unroll
+        for (int axis = 0; axis < 3; axis++)
+            if (axis == shape.march)
+                position[axis] += axis == 0   ? blockDim.x * shape.width
+                                  : axis == 1 ? blockDim.y * shape.depth
+                                              : shape.depth;
     }
 
     if constexpr (BODY_SHARED_BINS) {

@@ -99,7 +99,8 @@ static vxg_status fetch(const vxg_job *job, const uint64_t *from, int64_t *to)
     queue *used = job->queue;
     device *owner = used->context->device;
     return fence_check_download(
-        used->fence, owner->functions->download(owner, used->stream, to, from, sizeof *to, false));
+        used->fence,
+        owner->functions->download(owner, queue_stream(used), to, from, sizeof *to, false));
 }
 
 static vxg_status run_rounds(vxg_job *job, device_front *self)

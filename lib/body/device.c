@@ -286,6 +286,13 @@ static vxg_kernel *pass_arguments(body_call *self, const char *source, const bod
     return kernel;
 }
 
+/* A filter's own hook has not promised that it can be called again. */
+static bool wants_general(const body_call *self)
+{
+    vxg_job *job = self->run->job;
+    return !job->filter->type->gpu_generate_data && vxg_job_wants_general(job);
+}
+
 static vxg_status launch_lines(body_call *self, const body_launch *launch)
 {
     const body *own = self->body;
@@ -296,7 +303,7 @@ static vxg_status launch_lines(body_call *self, const body_launch *launch)
             : NULL;
     set(self, "IN_REGISTERS", 0);
     set(self, "WIDTH",
-        own->traversal.axis
+        own->traversal.axis || wants_general(self)
             ? 1
             : body_tiling_for(own, &self->run->region, self->view_count, self->views).width);
     set(self, "PASSES", passes);
@@ -325,6 +332,8 @@ static vxg_status launch_tiles(body_call *self, body_launch *launch)
 {
     const body *own = self->body;
     body_tiling tiling = body_tiling_for(own, &self->run->region, self->view_count, self->views);
+    bool is_general = wants_general(self);
+    tiling.in_registers &= !is_general;
     int64_t blocks[3] = {1};
     int radius[VXG_AXES];
     for (int axis = 0; axis < VXG_AXES; axis++) {
@@ -332,11 +341,15 @@ static vxg_status launch_tiles(body_call *self, body_launch *launch)
         radius[axis] = tiling.in_registers ? (int)own->traversal.radius[axis] : 0;
     }
     launch->repeats = tiling.repeats;
+    launch->width = tiling.width;
+    launch->depth = tiling.depth;
+    launch->march = tiling.march;
+    set(self, "IS_GENERAL", is_general);
     set(self, "IN_REGISTERS", tiling.in_registers);
     set_list(self, "RADIUS", radius, VXG_AXES);
-    set(self, "WIDTH", tiling.width);
-    set(self, "DEPTH", tiling.depth);
-    set(self, "MARCH", tiling.march);
+    set(self, "WIDTH", is_general ? 1 : tiling.width);
+    set(self, "DEPTH", is_general ? 1 : tiling.depth);
+    set(self, "MARCH", is_general ? 0 : tiling.march);
     set(self, "AHEAD", 0);
     set(self, "ACCUMULATES", accumulates(own));
     int64_t bins = accumulates(own) ? own->partials.bins : 0;

@@ -184,6 +184,8 @@ vxg_status vxg_check_filter(const char *name, const char *device, vxg_check_exte
     bool has_no_cpu_hook =
         self.filter->gpu_generate_data && !self.filter->generate_data && !self.filter->traversal;
     self.tested = vxg_context_new(device);
+    if (self.tested) /* or general kernels would hide the special ones */
+        vxg_context_set(self.tested, VXG_OPTION_COMPILING, VXG_COMPILE_IN_TURN);
     self.reference = self.tested ? vxg_context_new(has_no_cpu_hook ? device : "cpu") : NULL;
     vxg_status status = self.reference ? run(&self) : vxg_last_status();
     vxg_context_free(self.reference);

@@ -1,6 +1,7 @@
 lib_libengine_la_CPPFLAGS += $(CUDA_CPPFLAGS)
 lib_libengine_la_SOURCES += \
 	lib/device/cache.c lib/device/cache.h \
+	lib/device/cache_pruning.c \
 	lib/device/device.h \
 	lib/device/diagnostics.h \
 	lib/device/fibre.c lib/device/fibre.h \

@@ -84,6 +84,7 @@ bool cache_load(const cache_entry *entry, text *content)
     content->length -= sizeof found;
     memcpy(&found, content->characters + content->length, sizeof found);
     content->characters[content->length] = '\0';
+    utimensat(AT_FDCWD, entry->path, NULL, 0); /* pruning goes by the last use */
     return hash_equal(found, seal(entry, content));
 }
 
@@ -113,5 +114,7 @@ bool cache_store(const cache_entry *entry, const text *content)
     stored = close(file) == 0 && stored && rename(temporary, entry->path) == 0;
     if (!stored)
         unlink(temporary);
+    else
+        cache_prune(entry, content->length + sizeof sum);
     return stored;
 }

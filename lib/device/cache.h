@@ -17,6 +17,8 @@ void cache_locate(cache_entry *entry, hash key, const char *extension);
 /* False when the entry is missing or damaged. */
 bool cache_load(const cache_entry *entry, text *content);
 bool cache_store(const cache_entry *entry, const text *content);
+/* cache_pruning.c: after a new entry of that many bytes, keeps its folder within the limit. */
+void cache_prune(const cache_entry *added, size_t bytes);
 
 /* Adds what tells one version of a program or library from another, without running it. */
 void hash_add_file_version(hash *key, const char *path);

@@ -112,13 +112,14 @@ static vxg_status cuda_copy(device *self, device_stream *stream, void *to, const
         "copy on the device");
 }
 
-static CUresult load_kernel(const cuda_device *cuda, cuda_kernel *kernel, const text *binary,
-                            const char *entry)
+static CUresult load_kernel(const cuda_device *cuda, cuda_kernel *kernel)
 {
-    CUmodule module;
-    CUDA_TRY(cuda_driver.cuModuleLoadData(&module, binary->characters));
+    CUmodule module = kernel->module;
+    if (!module)
+        CUDA_TRY(cuda_driver.cuModuleLoadData(&module, kernel->binary.characters));
     kernel->module = module;
-    CUDA_TRY(cuda_driver.cuModuleGetFunction(&kernel->function, module, entry));
+    CUDA_TRY(
+        cuda_driver.cuModuleGetFunction(&kernel->function, module, text_string(&kernel->entry)));
     /* A launch gets more than 48 KiB of shared memory only if its kernel has asked before. */
     int static_bytes;
     CUDA_TRY(cuda_driver.cuFuncGetAttribute(&static_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
@@ -128,12 +129,25 @@ static CUresult load_kernel(const cuda_device *cuda, cuda_kernel *kernel, const 
                                           cuda->most_shared_bytes - static_bytes);
 }
 
+static vxg_status cuda_load(device *self, device_kernel *kernel)
+{
+    cuda_kernel *own = (cuda_kernel *)kernel;
+    CUresult result = ON_CARD(self, load_kernel((cuda_device *)self, own));
+    if (result == CUDA_ERROR_NOT_FOUND)
+        return vxg_fail(VXG_ERROR_DEVICE, "the kernel has no entry '%s'", text_string(&own->entry));
+    if (result == CUDA_SUCCESS)
+        text_free(&own->binary);
+    return cuda_status(result, "load a kernel");
+}
+
 static void cuda_free_kernel(device *self, device_kernel *kernel)
 {
-    CUmodule module = ((cuda_kernel *)kernel)->module;
-    if (module)
-        GIVE_BACK(self, cuda_driver.cuModuleUnload(module));
-    free(kernel);
+    cuda_kernel *own = (cuda_kernel *)kernel;
+    if (own->module)
+        GIVE_BACK(self, cuda_driver.cuModuleUnload(own->module));
+    text_free(&own->binary);
+    text_free(&own->entry);
+    free(own);
 }
 
 static vxg_status cuda_compile(device *self, const char *source, const char *entry,
@@ -144,15 +158,10 @@ static vxg_status cuda_compile(device *self, const char *source, const char *ent
     cuda_kernel *made = calloc(1, sizeof *made);
     if (!made)
         return error_no_memory();
-    text binary = {0};
-    vxg_status status = nvrtc_compile(&cuda->nvrtc, source, cuda->architecture, &binary);
-    if (status == VXG_OK) {
-        CUresult result = ON_CARD(self, load_kernel(cuda, made, &binary, entry));
-        status = result == CUDA_ERROR_NOT_FOUND
-                     ? vxg_fail(VXG_ERROR_DEVICE, "the kernel has no entry '%s'", entry)
-                     : cuda_status(result, "load a kernel");
-    }
-    text_free(&binary);
+    text_add(&made->entry, entry);
+    vxg_status status = text_status(&made->entry);
+    if (status == VXG_OK)
+        status = nvrtc_compile(&cuda->nvrtc, source, cuda->architecture, &made->binary);
     if (status == VXG_OK)
         *kernel = (device_kernel *)made;
     else
@@ -220,6 +229,7 @@ static const device_functions card_functions = {
     .download = cuda_download,
     .copy = cuda_copy,
     .compile = cuda_compile,
+    .load = cuda_load,
     .free_kernel = cuda_free_kernel,
     .launch = cuda_launch,
     .make_graph = cuda_make_graph,
@@ -237,6 +247,8 @@ static const device_functions card_functions = {
     .fill_texture = cuda_fill_texture,
     .wait = cuda_wait,
     .wait_for_all = cuda_wait_for_all,
+    .follow_all = cuda_follow_all,
+    .order_streams = cuda_order_handles,
     .is_inherited = cuda_is_inherited,
 };
 

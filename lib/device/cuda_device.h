@@ -24,12 +24,13 @@ typedef struct cuda_stream {
     bool adopted;
     _Atomic uint64_t thread; /* for CU_STREAM_PER_THREAD: whose stream holds the latest work */
     atomic_uint launches;    /* since the last wait */
-    CUevent batch_end;
-    int sharers;
+    _Atomic CUevent batch_end, others_end; /* made at their first use */
+    atomic_int sharers;
     CUstream set_aside;
 } cuda_stream;
 
 typedef struct cuda_kernel {
+    text entry, binary; /* the second until it is loaded */
     CUmodule module;
     CUfunction function;
 } cuda_kernel;
@@ -68,6 +69,8 @@ vxg_status cuda_unmap_graphics(device *self, device_graphics *registered);
 vxg_status cuda_share_stream(device *self, device_stream *stream, void **handle);
 vxg_status cuda_reclaim_stream(device *self, device_stream *stream);
 vxg_status cuda_wait_for_all(device *self);
+vxg_status cuda_follow_all(device *self, device_stream *stream);
+vxg_status cuda_order_handles(device *self, void *previous, void *next);
 
 /* cuda_stream.c */
 vxg_status cuda_open_stream(device *self, bool adopt, void *handle, device_stream **stream);
@@ -77,6 +80,8 @@ vxg_status cuda_wait(device *self, device_stream *stream);
 CUstream handle_of(device_stream *stream);
 /* Comes before launches, to keep to MOST_QUEUED_LAUNCHES. */
 vxg_status cuda_pace(device *self, device_stream *stream, int launches);
+/* Makes the event unless it exists. Needs a current context. */
+CUresult cuda_make_event(_Atomic CUevent *event);
 /* Makes later work in `next` wait for all that `previous` holds. Needs a current context. */
 CUresult cuda_order_streams(CUstream previous, CUstream next);
 

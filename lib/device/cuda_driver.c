@@ -27,6 +27,8 @@ static vxg_status load(void)
 #define LOAD(name)                                                                                 \
     complete &= !!(cuda_driver.name = (__typeof__(name) *)dlsym(library, QUOTE(name)));
     CUDA_FUNCTIONS(LOAD)
+    cuda_driver.cuCtxRecordEvent =
+        (CUresult(*)(CUcontext, CUevent))dlsym(library, "cuCtxRecordEvent");
     if (complete && cuda_driver.cuDriverGetVersion(&driver_version) == CUDA_ERROR_STUB_LIBRARY)
         return vxg_fail(VXG_ERROR_UNSUPPORTED,
                         "libcuda.so.1 is the Toolkit's stub, not a driver: take its folder out of "

@@ -24,6 +24,7 @@ CUresult CUDAAPI cuGraphicsGLRegisterBuffer(CUgraphicsResource *resource, unsign
     X(cuDeviceTotalMem)                                                                            \
     X(cuDevicePrimaryCtxRetain)                                                                    \
     X(cuDevicePrimaryCtxRelease)                                                                   \
+    X(cuCtxGetCurrent)                                                                             \
     X(cuCtxPushCurrent)                                                                            \
     X(cuCtxPopCurrent)                                                                             \
     X(cuCtxSynchronize)                                                                            \
@@ -76,6 +77,7 @@ typedef struct cuda_functions {
 #define DECLARE(name) __typeof__(name) *(name);
     CUDA_FUNCTIONS(DECLARE)
 #undef DECLARE
+    CUresult (*cuCtxRecordEvent)(CUcontext context, CUevent event); /* NULL before CUDA 12.5 */
 } cuda_functions;
 
 /* Valid once cuda_driver_start has succeeded. */

@@ -55,3 +55,30 @@ vxg_status cuda_wait_for_all(device *self)
         (void)cuda_driver.cuCtxSynchronize();
     return cuda_status(ON_CARD(self, cuda_driver.cuCtxSynchronize()), "wait for the card");
 }
+
+static CUresult follow_context(cuda_stream *stream)
+{
+    CUDA_TRY(cuda_make_event(&stream->others_end));
+    CUDA_TRY(cuda_driver.cuCtxRecordEvent(stream->context, stream->others_end));
+    return cuda_driver.cuStreamWaitEvent(handle_of((device_stream *)stream), stream->others_end, 0);
+}
+
+vxg_status cuda_follow_all(device *self, device_stream *stream)
+{
+    CUcontext current = NULL;
+    if (!cuda_driver.cuCtxRecordEvent || cuda_driver_is_inherited() ||
+        cuda_driver.cuCtxGetCurrent(&current) != CUDA_SUCCESS ||
+        (current && current != ((cuda_device *)self)->context) ||
+        ON_CARD(self, follow_context((cuda_stream *)stream)) != CUDA_SUCCESS)
+        return cuda_wait_for_all(self);
+    return VXG_OK;
+}
+
+vxg_status cuda_order_handles(device *self, void *previous, void *next)
+{
+    CUstream first = previous ? previous : CU_STREAM_LEGACY,
+             second = next ? next : CU_STREAM_LEGACY;
+    return first == second ? VXG_OK
+                           : cuda_status(ON_CARD(self, cuda_order_streams(first, second)),
+                                         "order one stream after another");
+}

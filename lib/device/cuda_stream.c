@@ -51,9 +51,22 @@ void cuda_close_stream(device *self, device_stream *stream)
     cuda_stream *closing = (cuda_stream *)stream;
     if (closing->batch_end)
         GIVE_BACK(self, cuda_driver.cuEventDestroy(closing->batch_end));
+    if (closing->others_end)
+        GIVE_BACK(self, cuda_driver.cuEventDestroy(closing->others_end));
     if (!closing->adopted)
         GIVE_BACK(self, cuda_driver.cuStreamDestroy(closing->handle));
     free(closing);
+}
+
+/* Threads share the default stream, so another may be at it too. */
+CUresult cuda_make_event(_Atomic CUevent *event)
+{
+    CUevent made = NULL, none = NULL;
+    if (*event)
+        return CUDA_SUCCESS;
+    CUDA_TRY(cuda_driver.cuEventCreate(&made, CU_EVENT_DISABLE_TIMING));
+    return atomic_compare_exchange_strong(event, &none, made) ? CUDA_SUCCESS
+                                                              : cuda_driver.cuEventDestroy(made);
 }
 
 CUresult cuda_order_streams(CUstream previous, CUstream next)
@@ -89,13 +102,8 @@ CUstream handle_of(device_stream *stream)
 static CUresult end_batch(device_stream *stream)
 {
     cuda_stream *paced = (cuda_stream *)stream;
-    if (paced->batch_end) {
-        CUDA_TRY(cuda_driver.cuEventSynchronize(paced->batch_end));
-    } else {
-        CUevent made = NULL;
-        CUDA_TRY(cuda_driver.cuEventCreate(&made, CU_EVENT_DISABLE_TIMING));
-        paced->batch_end = made;
-    }
+    CUDA_TRY(paced->batch_end ? cuda_driver.cuEventSynchronize(paced->batch_end)
+                              : cuda_make_event(&paced->batch_end));
     return cuda_driver.cuEventRecord(paced->batch_end, handle_of(stream));
 }
 

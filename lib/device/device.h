@@ -93,9 +93,12 @@ typedef struct device_functions {
      *     VXG_ENTRY(entry, threads in a block, least blocks on a multiprocessor, argument type)
      *     { some_kernel(arguments.first, arguments.second); }
      *
-     * A source that does not compile fails with VXG_ERROR_DEVICE and the compiler's messages. */
+     * A source that does not compile fails with VXG_ERROR_DEVICE and the compiler's messages.
+     * The card is left alone, since the program may be capturing a graph in another thread. */
     vxg_status (*compile)(device *self, const char *source, const char *entry,
                           device_kernel **kernel);
+    /* Comes before the kernel's first launch. NULL on sim. */
+    vxg_status (*load)(device *self, device_kernel *kernel);
     void (*free_kernel)(device *self, device_kernel *kernel);
     vxg_status (*launch)(device *self, device_stream *stream, device_kernel *kernel,
                          const device_launch *launch);
@@ -131,6 +134,12 @@ typedef struct device_functions {
 
     /* Waits for the work that any code of this process has queued. NULL on sim. */
     vxg_status (*wait_for_all)(device *self);
+    /* Makes later work in the stream follow all that, without a wait where the driver can. NULL on
+     * sim. */
+    vxg_status (*follow_all)(device *self, device_stream *stream);
+    /* Makes later work in `next` follow what `previous` holds. Both are a cudaStream_t. NULL on
+     * sim. */
+    vxg_status (*order_streams)(device *self, void *previous, void *next);
 
     /* Whether this process was forked from the one that opened it. Every call fails then, and
      * what is given back is merely forgotten. NULL on sim, which survives a fork. */

@@ -202,6 +202,17 @@ static int select_between(program *self, vxg_type real, const int operands[3])
         (instruction){.code = OP_SELECT, .type = type, .operands = {condition, chosen, otherwise}});
 }
 
+/* A square or a root is much quicker if the compiler sees the exponent. */
+static int exponent_step(program *self, int exponent)
+{
+    instruction is = *instruction_of(self, exponent);
+    double halves = 2 * (is.type == VXG_F32 ? is.constant.f32 : is.constant.f64);
+    if (is.code != OP_CONSTANT || fabs(halves) > 8 || halves != floor(halves))
+        return exponent;
+    is.source = 0;
+    return program_add(self, is);
+}
+
 int arithmetic_apply(program *self, vxg_type real, opcode code, const int operands[3])
 {
     if (self->status != VXG_OK)
@@ -229,6 +240,8 @@ int arithmetic_apply(program *self, vxg_type real, opcode code, const int operan
     instruction added = {.code = code, .type = compares ? VXG_I32 : type};
     for (int i = 0; i < count; i++)
         added.operands[i] = program_convert(self, operands[i], type);
+    if (code == OP_POW && self->status == VXG_OK)
+        added.operands[1] = exponent_step(self, added.operands[1]);
     return program_add(self, added);
 }
 

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_TEXT = 1 << 14 };
+enum { LONGEST_TEXT = 1 << 14, MOST_PASSED_CONSTANTS = 32 };
 
 static bool is_about_vectors(const formula *self, word name)
 {
@@ -88,6 +88,7 @@ vxg_status formula_lower(const formula *self, const formula_traits *traits, cons
                          int *results)
 {
     parser reader;
+    use->into->constant_source = traits->passes_constants ? use->number + 1 : 0;
     term result = read_formula(&reader, self, traits, use);
     for (int i = 0; i < (use->per_sample ? 1 : traits->components); i++)
         results[i] = result_step(&reader, result, i);
@@ -108,16 +109,29 @@ static int load_input(void *data, int input, int component)
     return program_add(&self->program, load);
 }
 
-static void measure(const program *tried, formula_traits *traits)
+/* Then the numbers in the formula may be the user's, and change from call to call. */
+static bool has_text_parameter(const formula *self)
 {
+    bool has = false;
+    for (const vxg_parameter *each = self->parameters; each && each->name; each++)
+        has |= each->kind == VXG_TEXT;
+    return has;
+}
+
+static void measure(const formula *self, const program *tried, formula_traits *traits)
+{
+    int constants = 0;
     traits->weight = tried->steps.count;
     for (int number = 0; number < tried->steps.count; number++) {
         const program_step *one = &tried->steps.items[number];
-        traits->arguments += one->is_uniform && one->slot >= 0 && one->is.code != OP_CONSTANT;
+        if (one->is_uniform && one->slot >= 0)
+            ++*(one->is.code == OP_CONSTANT ? &constants : &traits->arguments);
         for (int axis = 0; axis < VXG_AXES; axis++)
             if (abs(one->is.offset[axis]) > traits->radius[axis])
                 traits->radius[axis] = abs(one->is.offset[axis]);
     }
+    traits->passes_constants = constants <= MOST_PASSED_CONSTANTS && has_text_parameter(self);
+    traits->arguments += traits->passes_constants ? constants : 0;
 }
 
 vxg_status formula_analyse(const formula *self, formula_traits *traits)
@@ -138,7 +152,7 @@ vxg_status formula_analyse(const formula *self, formula_traits *traits)
     }
     free_parser(&reader);
     vxg_status status = program_finish(&attempt.program);
-    measure(&attempt.program, traits);
+    measure(self, &attempt.program, traits);
     program_free(&attempt.program);
     traits->is_complex = result.is_complex;
     traits->components = traits->per_sample ? self->output->components : result.count;

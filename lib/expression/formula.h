@@ -17,9 +17,10 @@ typedef struct formula {
 } formula;
 
 typedef struct formula_traits {
-    bool per_sample; /* treats all components alike, so it need not know where a voxel ends */
-    bool is_stencil; /* looks at input 0's neighbours, or at the voxel's index */
-    bool is_complex; /* the result is */
+    bool per_sample;       /* treats all components alike, so it need not know where a voxel ends */
+    bool is_stencil;       /* looks at input 0's neighbours, or at the voxel's index */
+    bool is_complex;       /* the result is */
+    bool passes_constants; /* to the kernel as arguments, so that new ones compile nothing */
     int radius[VXG_AXES];
     int64_t components; /* of the result */
     int weight;         /* steps, when it goes voxel by voxel */

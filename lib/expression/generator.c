@@ -19,7 +19,7 @@ const char *cuda_type_name(vxg_type type)
 
 bool step_is_argument(const program_step *one)
 {
-    return one->is_uniform && one->slot >= 0 && one->is.code != OP_CONSTANT && !one->is_measured;
+    return one->is_uniform && one->slot >= 0 && !is_literal(&one->is) && !one->is_measured;
 }
 
 static void generate_fields(text *source, const program *run)
@@ -119,7 +119,7 @@ static void generate_compute(text *source, const program *run)
         if (one->is.code == OP_STORE)
             text_printf(source, "            values[i * result_components + %d] = v%d;\n",
                         one->is.element, one->is.operands[0]);
-        else if (!one->is_uniform || (one->slot >= 0 && one->is.code == OP_CONSTANT))
+        else if (!one->is_uniform || (one->slot >= 0 && is_literal(&one->is)))
             generate_value(source, run, number);
     }
     text_add(source, "        }\n    }\n");

@@ -28,7 +28,7 @@ static int append(program *self, const instruction *added, bool is_uniform)
 
 int program_constant(program *self, vxg_type type, sample value)
 {
-    instruction constant = {.code = OP_CONSTANT, .type = type};
+    instruction constant = {.code = OP_CONSTANT, .type = type, .source = self->constant_source};
     memcpy(&constant.constant, &value, vxg_type_size(type));
     return self->status == VXG_OK ? append(self, &constant, true) : NO_STEP;
 }
@@ -144,8 +144,12 @@ vxg_status program_finish(program *self)
     assign_slots(self, tables, tables + self->steps.count);
     free(tables);
 
-    for (int number = 0; number < self->steps.count; number++)
-        hash_add(&self->fingerprint, &self->steps.items[number].is, sizeof(instruction));
+    for (int number = 0; number < self->steps.count; number++) {
+        instruction is = self->steps.items[number].is;
+        if (is.code == OP_CONSTANT && !is_literal(&is))
+            is.constant.u64 = 0;
+        hash_add(&self->fingerprint, &is, sizeof is);
+    }
     for (int image = 0; image < self->images.count; image++)
         hash_add(&self->fingerprint, &self->images.items[image], sizeof(item_layout));
     hash_add(&self->fingerprint, &self->result, sizeof self->result);

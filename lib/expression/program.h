@@ -23,9 +23,11 @@ typedef struct instruction {
     opcode code;
     vxg_type type;
     int operands[3];
-    int source;    /* LOAD: which image. PARAMETER, SPACING, SIZE, DIRECTION: which filter. */
-    int element;   /* the component, the axis, or the position in a list of values */
-    int parameter; /* PARAMETER: which one */
+    /* LOAD: which image. PARAMETER, SPACING, SIZE, DIRECTION: which filter. CONSTANT: 0, or for one
+     * that a kernel takes as an argument, 1 more than its filter's number. */
+    int source;
+    int element;          /* the component, the axis, or the position in a list of values */
+    int parameter;        /* PARAMETER: which one */
     int offset[VXG_AXES]; /* GIVEN: where the neighbour lies */
     sample constant;
 } instruction;
@@ -51,11 +53,17 @@ typedef struct program {
     LIST(program_step) steps;
     LIST(item_layout) images;
     item_layout result;
-    vxg_status status; /* the first failure; the functions that add steps then give NO_STEP */
+    vxg_status status;   /* the first failure; the functions that add steps then give NO_STEP */
+    int constant_source; /* of the constants that are added now */
     int registers, uniforms;
     bool is_measured; /* some step is */
-    hash fingerprint;
+    hash fingerprint; /* of its text for the device */
 } program;
+
+static inline bool is_literal(const instruction *is)
+{
+    return is->code == OP_CONSTANT && is->source == 0;
+}
 
 /* Each returns the number of a step that has the value, which may be an earlier one. */
 int program_add(program *self, instruction added);

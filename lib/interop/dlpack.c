@@ -118,7 +118,8 @@ static vxg_status import(vxg_context *context, dl_managed *managed, unsigned fla
 {
     if (!managed)
         return error_null("vxg_image_from_dlpack", "the tensor");
-    TRY(check_flags("vxg_image_from_dlpack", flags, VXG_DLPACK_VECTOR | VXG_DLPACK_WRITABLE));
+    TRY(check_flags("vxg_image_from_dlpack", flags,
+                    VXG_DLPACK_VECTOR | VXG_DLPACK_WRITABLE | VXG_DLPACK_IN_ORDER));
     if (managed->major != DL_MAJOR_VERSION)
         return vxg_fail(VXG_ERROR_UNSUPPORTED, "the tensor is of DLPack %u, not %d", managed->major,
                         DL_MAJOR_VERSION);
@@ -136,10 +137,11 @@ static vxg_status import(vxg_context *context, dl_managed *managed, unsigned fla
     if ((flags & VXG_DLPACK_WRITABLE) && (is_read_only || !is_packed))
         return vxg_fail(VXG_ERROR_ARGUMENT, "the array cannot be written: it is %s",
                         is_read_only ? "read-only" : "not contiguous in C's order");
-    if (context) {
+    bool is_in_order = (flags & VXG_DLPACK_IN_ORDER) && is_packed;
+    if (context)
         context_release_postponed(context);
+    if (context && !is_in_order)
         TRY(wait_for_producer(context, stream));
-    }
 
     char *first = (char *)tensor->data + tensor->byte_offset;
     *image = !is_packed ? gather(context, &info, first, &layout)
@@ -152,6 +154,8 @@ static vxg_status import(vxg_context *context, dl_managed *managed, unsigned fla
         return VXG_OK;
     }
     buffer_allow_late_release((*image)->buffer);
+    if (is_in_order)
+        buffer_release_in_order((*image)->buffer);
     if (is_read_only)
         buffer_make_read_only((*image)->buffer);
     return VXG_OK;
@@ -208,13 +212,14 @@ static dl_tensor describe(exported *self, void *voxels)
     };
 }
 
-dl_managed *vxg_image_to_dlpack(vxg_image *image, vxg_context *context, unsigned flags)
+static dl_managed *export(const char *function, vxg_image *image, vxg_context *context,
+                          unsigned flags, void *stream)
 {
     if (!image) {
-        error_null(__func__, "the image");
+        error_null(function, "the image");
         return NULL;
     }
-    if (check_flags(__func__, flags, VXG_DLPACK_VECTOR | VXG_DLPACK_WRITABLE) != VXG_OK)
+    if (check_flags(function, flags, VXG_DLPACK_VECTOR | VXG_DLPACK_WRITABLE) != VXG_OK)
         return NULL;
     exported *self = calloc(1, sizeof *self);
     if (!self) {
@@ -224,9 +229,10 @@ dl_managed *vxg_image_to_dlpack(vxg_image *image, vxg_context *context, unsigned
     self->context = context && context_uses_device(context) ? context : NULL;
     self->is_writable = flags & VXG_DLPACK_WRITABLE;
     void *memory = NULL;
-    if ((self->is_writable
-             ? buffer_begin_export(image->buffer, self->context, &memory)
-             : buffer_lend(image->buffer, self->context, TO_READ, &memory)) != VXG_OK) {
+    if ((self->is_writable ? buffer_begin_export(image->buffer, self->context, &memory)
+         : stream == VXG_ALL_STREAMS
+             ? buffer_lend(image->buffer, self->context, TO_READ, &memory)
+             : buffer_lend_in_stream(image->buffer, self->context, stream, &memory)) != VXG_OK) {
         free(self);
         return NULL;
     }
@@ -239,4 +245,15 @@ dl_managed *vxg_image_to_dlpack(vxg_image *image, vxg_context *context, unsigned
         .tensor = describe(self, (char *)memory + image->offset),
     };
     return &self->managed;
+}
+
+dl_managed *vxg_image_to_dlpack(vxg_image *image, vxg_context *context, unsigned flags)
+{
+    return export(__func__, image, context, flags, VXG_ALL_STREAMS);
+}
+
+dl_managed *vxg_image_to_dlpack_in_stream(vxg_image *image, vxg_context *context, unsigned flags,
+                                          void *stream)
+{
+    return export(__func__, image, context, flags, stream);
 }

@@ -35,4 +35,15 @@ typedef struct dl_unversioned {
     void (*deleter)(struct dl_unversioned *self);
 } dl_unversioned;
 
+/* DLPackExchangeAPI, which a Python type offers since DLPack 1.2. Its functions return 0 or raise.
+ */
+typedef struct dl_exchange {
+    uint32_t major, minor;
+    const struct dl_exchange *previous;
+    void (*allocate)(void);
+    int (*managed_from_object)(void *object, dl_managed **tensor);
+    void (*managed_to_object)(void), (*tensor_from_object)(void);
+    int (*current_stream)(int32_t device_type, int32_t device_id, void **stream);
+} dl_exchange;
+
 #endif

@@ -15,7 +15,7 @@
  * block, and a loop that hands a few numbers to each launch needs few. */
 enum { FIRST_TABLE_BLOCK = 4096, LARGEST_SHARED_BLOCK = 1 << 20, TABLE_ALIGNMENT = 64 };
 
-static vxg_status open_array(vxg_job *job, lease *lent, vxg_type type, int64_t count)
+static vxg_status describe_array(lease *lent, vxg_type type, int64_t count)
 {
     vxg_info info = VXG_INFO(.type = type, .dimension = 1, .size = {count});
     TRY(info_accept(&info, &info));
@@ -23,6 +23,12 @@ static vxg_status open_array(vxg_job *job, lease *lent, vxg_type type, int64_t c
     if (!lent->image)
         return VXG_ERROR_MEMORY;
     lease_describe(lent, &lent->image->info, &(vxg_region){.size = {count, 1, 1, 1}});
+    return VXG_OK;
+}
+
+static vxg_status open_array(vxg_job *job, lease *lent, vxg_type type, int64_t count)
+{
+    TRY(describe_array(lent, type, count));
     TRY(image_acquire(lent->image, job->queue, job->side, TO_WRITE, &lent->memory));
     lent->view.read = lent->view.write = lent->memory;
     lent->is_writable = true;
@@ -46,10 +52,34 @@ static lease *new_array(vxg_job *job, const char *function, vxg_type type, int64
     return lent && job_check(job, open_array(job, lent, type, count)) ? lent : NULL;
 }
 
+/* Its address is only there to be aligned as real memory is. */
+static const vxg_view *dry_array(vxg_job *job, const char *function, vxg_type type, int64_t count,
+                                 bool is_writable)
+{
+    static _Alignas(TABLE_ALIGNMENT) char nothing;
+    lease *lent = new_lease(job, function, count);
+    if (!lent || !job_check(job, describe_array(lent, type, count)))
+        return NULL;
+    lent->view.read = lent->memory = &nothing;
+    lent->view.write = is_writable ? &nothing : NULL;
+    lent->is_writable = is_writable;
+    return &lent->view;
+}
+
+const vxg_view *job_own_scratch(vxg_job *job, vxg_type type, int64_t count)
+{
+    lease *lent = new_array(job, "vxg_job_scratch", type, count);
+    return lent && checking_lend(job, lent, LOAN_OF_SCRATCH) ? &lent->view : NULL;
+}
+
 const vxg_view *vxg_job_scratch(vxg_job *job, vxg_type type, int64_t count)
 {
-    lease *lent = new_array(job, __func__, type, count);
-    return lent && checking_lend(job, lent, LOAN_OF_SCRATCH) ? &lent->view : NULL;
+    if (job && is_dry_run(job))
+        return dry_array(job, __func__, type, count, true);
+    const vxg_view *view = job_own_scratch(job, type, count);
+    if (view)
+        ((lease *)view)->is_scratch = true;
+    return view;
 }
 
 /* A recording keeps the block, so that replaying needs no upload. */
@@ -100,17 +130,17 @@ static vxg_status fill_table(vxg_job *job, lease *lent, vxg_type values_type, co
     convert_samples(lent->view.type, converted, values_type, values, lent->view.samples);
     if (job->side == ON_HOST)
         return VXG_OK;
-    device *owner = job->queue->context->device;
-    vxg_status status =
-        owner->functions->upload(owner, job->queue->stream, lent->memory, converted, bytes, false);
+    vxg_status status = queue_upload_small(job->queue, lent->memory, converted, bytes);
     free(converted);
     recording_add_upload(job->queue->recording);
-    return fence_check(job->queue->fence, status);
+    return status;
 }
 
 const vxg_view *vxg_job_table(vxg_job *job, vxg_type type, int64_t count, vxg_type values_type,
                               const void *values)
 {
+    if (job && is_dry_run(job))
+        return dry_array(job, __func__, type, count, false);
     lease *lent = new_lease(job, __func__, count);
     return lent && job_check(job, open_table(job, lent, type, count)) &&
                    job_check(job, fill_table(job, lent, values_type, values))

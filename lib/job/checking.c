@@ -46,8 +46,9 @@ static vxg_status put(vxg_job *job, void *to, const void *from, size_t bytes)
 {
     device *owner = job->queue->context->device;
     if (job->side == ON_DEVICE)
-        return fence_check(job->queue->fence, owner->functions->upload(owner, job->queue->stream,
-                                                                       to, from, bytes, false));
+        return fence_check(
+            job->queue->fence,
+            owner->functions->upload(owner, queue_stream(job->queue), to, from, bytes, false));
     memcpy(to, from, bytes);
     return VXG_OK;
 }
@@ -74,7 +75,7 @@ static vxg_status fetch(vxg_job *job, const void *from, size_t bytes, unsigned c
     if (job->side == ON_DEVICE)
         return fence_check(
             job->queue->fence,
-            owner->functions->download(owner, job->queue->stream, *copy, from, bytes, false));
+            owner->functions->download(owner, queue_stream(job->queue), *copy, from, bytes, false));
     memcpy(*copy, from, bytes);
     return VXG_OK;
 }

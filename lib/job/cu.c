@@ -21,7 +21,7 @@ static vxg_status begin(vxg_job *job, const vxg_cu_runtime *runtime)
                         runtime->device, owner->kind);
     TRY(queue_prepare(job->queue));
     if (owner->functions->share_stream)
-        TRY(owner->functions->share_stream(owner, job->queue->stream, &job->cu.stream));
+        TRY(owner->functions->share_stream(owner, queue_stream(job->queue), &job->cu.stream));
     runtime->poll_errors(); /* what is left from earlier is not this hook's */
     job->cu.runtime = runtime;
     return VXG_OK;
@@ -55,8 +55,8 @@ void cu_end(vxg_job *job)
     job->cu.runtime = NULL;
     device *owner = job->queue->context->device;
     if (owner->functions->reclaim_stream)
-        job_check(job, fence_check(job->queue->fence,
-                                   owner->functions->reclaim_stream(owner, job->queue->stream)));
+        job_check(job, fence_check(job->queue->fence, owner->functions->reclaim_stream(
+                                                          owner, queue_stream(job->queue))));
 }
 
 /* ---- For the shim ---- */
@@ -71,7 +71,7 @@ vxg_status vxg_private_sim_run(const char *name, vxg_status (*function)(void *da
     if (!job->cu.runtime)
         job_check(job, vxg_fail(VXG_ERROR_ARGUMENT, "%s needs vxg_cu_begin before it", name));
     TRY(vxg_job_status(job));
-    if (sim_run_now(job->queue->context->device, job->queue->stream, name, function, data) !=
+    if (sim_run_now(job->queue->context->device, queue_stream(job->queue), name, function, data) !=
         VXG_OK)
         job_check(job, fence_check(job->queue->fence, error_prefix("%s", name)));
     return vxg_job_status(job);

@@ -103,8 +103,8 @@ static void write_headers(text *source, const vxg_kernel *kernel)
     text_add(source, maps ? point_map_cuh : "");
 }
 
-static vxg_status compile(const vxg_kernel *kernel, int threads, bool with_checks,
-                          device_kernel **compiled)
+static vxg_status add(const vxg_kernel *kernel, int threads, bool with_checks,
+                      cached_kernel **added)
 {
     const argument *arguments = kernel->arguments.items;
     text source = {0}, entry = {0};
@@ -125,22 +125,43 @@ static vxg_status compile(const vxg_kernel *kernel, int threads, bool with_check
 
     vxg_context *context = kernel->job->queue->context;
     vxg_status status = entry.failed ? text_status(&entry) : text_status(&source);
-    if (status == VXG_OK)
-        status = kernel_cache_compile(&context->kernels, context->device, kernel->key,
-                                      text_string(&source), text_string(&entry), compiled);
+    if (status == VXG_OK && !(*added = kernel_cache_add(&context->kernels, context->device,
+                                                        kernel->key, kernel->job->queue->update,
+                                                        text_string(&source), text_string(&entry))))
+        status = VXG_ERROR_MEMORY;
     text_free(&source);
     text_free(&entry);
     return status;
 }
 
 /* The checks cost nothing until a call is refused, or has an integer that a parameter might cut. */
-vxg_status kernel_compile(const vxg_kernel *kernel, int threads, device_kernel **compiled)
+static bool has_wide_integer(const vxg_kernel *kernel)
 {
-    bool has_wide_integer = false;
+    bool has = false;
     for (int which = 0; which < kernel->arguments.count; which++)
-        has_wide_integer |= kernel->arguments.items[which].width != NARROW;
-    vxg_status status = compile(kernel, threads, has_wide_integer, compiled);
-    if (status != VXG_OK && !has_wide_integer && is_refused_by_compiler())
-        status = compile(kernel, threads, true, compiled);
+        has |= kernel->arguments.items[which].width != NARROW;
+    return has;
+}
+
+vxg_status kernel_add_to_cache(const vxg_kernel *kernel, int threads, cached_kernel **added)
+{
+    return add(kernel, threads, has_wide_integer(kernel), added);
+}
+
+static vxg_status finish(cached_kernel *added)
+{
+    vxg_status status = compilation_finish(&added->work);
+    if (status != VXG_OK)
+        cached_kernel_release(added);
+    return status;
+}
+
+vxg_status kernel_compile(const vxg_kernel *kernel, int threads, cached_kernel **added)
+{
+    vxg_status status = finish(*added);
+    if (status != VXG_OK && !has_wide_integer(kernel) && is_refused_by_compiler()) {
+        TRY(add(kernel, threads, true, added));
+        status = finish(*added);
+    }
     return status != VXG_OK && is_refused_by_compiler() ? mismatch_explain(kernel) : status;
 }

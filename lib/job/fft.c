@@ -100,7 +100,8 @@ static vxg_status take_plan(vxg_job *job, const fft_shape *shape, block **prepar
 static vxg_status copy_on_device(queue *used, void *to, const void *from, size_t bytes)
 {
     device *owner = used->context->device;
-    return fence_check(used->fence, owner->functions->copy(owner, used->stream, to, from, bytes));
+    return fence_check(used->fence,
+                       owner->functions->copy(owner, queue_stream(used), to, from, bytes));
 }
 
 /* A card needs even real data aligned as complex numbers, which a view of slices may not be. */
@@ -131,8 +132,8 @@ static vxg_status run_on_device(queue *used, const fft_shape *shape, void *from,
     if (prepared->work_bytes)
         TRY(pool_take(used, ON_DEVICE, prepared->work_bytes, &borrowed[WORK_AREA]));
     void *work = borrowed[WORK_AREA] ? borrowed[WORK_AREA]->memory : NULL;
-    TRY(fence_check(used->fence,
-                    owner->functions->run_fft(owner, used->stream, prepared, from, result, work)));
+    TRY(fence_check(used->fence, owner->functions->run_fft(owner, queue_stream(used), prepared,
+                                                           from, result, work)));
     queue_count(used, VXG_LAUNCHES, 1);
     return result == to ? VXG_OK : copy_on_device(used, to, result, fft_bytes(shape, FFT_TO));
 }

@@ -28,6 +28,7 @@ void job_begin(vxg_job *job, vxg_filter *filter, node *planned, job_phase phase)
     job->cu.runtime = job->cu.stream = NULL;
     job->failure.status = VXG_OK;
     kernel_init(&job->kernel, job);
+    job->choice = (variant_choice){0};
     checking_begin(job);
     job->depth = job->outer ? job->outer->depth + 1 : 0;
     if (planned && planned->output_count > 0)

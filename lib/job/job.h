@@ -4,6 +4,7 @@
 
 #include "expression/interpreter.h"
 #include "job/launch.h"
+#include "job/variants.h"
 #include "plan/update.h"
 
 typedef enum job_phase {
@@ -30,7 +31,7 @@ typedef struct lease {
     int which; /* of the input or output */
     vxg_image *image;
     void *memory; /* of `image`; NULL for an input that fused filters compute */
-    bool is_writable;
+    bool is_writable, is_scratch;
     invocation fused; /* its program is NULL if nothing is fused into the view */
     block *texture;   /* which copies the view `textured` */
     const vxg_view *textured;
@@ -56,6 +57,7 @@ struct vxg_job {
         size_t used;
     } tables;
     vxg_kernel kernel;
+    variant_choice choice;
     struct {
         const struct vxg_cu_runtime *runtime; /* NULL until vxg_cu_begin */
         void *stream;
@@ -98,6 +100,9 @@ bool input_is_spare(const node_input *input, int readers);
 const vxg_view *job_output_over(vxg_job *job, int output, vxg_type type, const vxg_image *spare);
 /* Whether the hook may use views' memory directly. Fails the job if not. */
 bool job_is_unfused(vxg_job *job, const char *function);
+
+/* arrays.c: scratch for the engine itself, which lasts however often the hook is called. */
+const vxg_view *job_own_scratch(vxg_job *job, vxg_type type, int64_t count);
 
 /* sampler.c: without checks, so the view need not be a job's. */
 vxg_sampler sampler_over(const vxg_view *view, vxg_border border);

@@ -4,7 +4,6 @@
 #include "core/type.h"
 #include "expression/generator.h"
 #include "job/job.h"
-#include "memory/recording.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -158,7 +157,7 @@ static void pass_port(vxg_kernel *kernel, const lease *lent, argument_kind kind)
 {
     const invocation *call = &lent->fused;
     argument port = {.kind = kind, .type = lent->view.type, .fused = call->program};
-    port.is_aligned = is_aligned(lent->memory);
+    port.is_aligned = is_aligned(lent->memory) && !is_general(kernel);
     add_bytes(kernel, (const void *)&lent->memory, sizeof lent->memory);
     for (int image = 0; call->program && image < call->program->images.count; image++) {
         port.is_aligned &= is_aligned(call->images[image]);
@@ -268,28 +267,14 @@ static vxg_status set_shape(device_launch *launch, const int64_t blocks[3], cons
 static vxg_status launch(vxg_kernel *kernel, const int64_t blocks[3], const int threads[3],
                          size_t shared_bytes)
 {
-    queue *used = kernel->job->queue;
-    device *owner = used->context->device;
     if (kernel->byte_count == 0)
         add_bytes(kernel, "", 1);
     device_launch call = {.shared_bytes = shared_bytes, .arguments = kernel->bytes};
     call.argument_bytes = kernel->byte_count;
     TRY(set_shape(&call, blocks, threads));
-
-    unsigned block_size = call.threads[0] * call.threads[1] * call.threads[2];
-    hash_add_integer(&kernel->key, block_size);
-    device_kernel *compiled = kernel_cache_find(&used->context->kernels, kernel->key);
-    if (!compiled) {
-        TRY(kernel_compile(kernel, (int)block_size, &compiled));
-        queue_count(used, VXG_COMPILATIONS, 1);
-    }
-    TRY(queue_prepare(used));
-    TRY(queue_flush(used));
-    TRY(owner->functions->launch(owner, used->stream, compiled, &call));
-    queue_count(used, VXG_LAUNCHES, 1);
-    recording_add_launch(used->recording, compiled, &call);
+    TRY(variants_launch(kernel, &call));
     /* The checking mode waits, so that a fault is blamed on this kernel. */
-    return kernel->job->inspection ? fence_wait(used->fence) : VXG_OK;
+    return kernel->job->inspection ? fence_wait(kernel->job->queue->fence) : VXG_OK;
 }
 
 vxg_status vxg_launch(vxg_kernel *kernel, const int64_t blocks[3], const int threads[3],

@@ -4,8 +4,8 @@
 
 #include "core/hash.h"
 #include "core/list.h"
-#include "device/device.h"
 #include "expression/program.h"
+#include "memory/kernels.h"
 
 #include <voxgraft/kernel.h>
 
@@ -64,7 +64,9 @@ void kernel_free(vxg_kernel *kernel);
 void kernel_begin(vxg_kernel *kernel, const char *source, const char *name);
 void kernel_pass_pointer(vxg_kernel *kernel, const void *memory, vxg_type type, bool is_writable);
 
-/* entry.c: compiles the text with an entry that calls the kernel with these arguments. */
-vxg_status kernel_compile(const vxg_kernel *kernel, int threads, device_kernel **compiled);
+/* entry.c: gives the cache the text, with an entry that calls the kernel with these arguments. */
+vxg_status kernel_add_to_cache(const vxg_kernel *kernel, int threads, cached_kernel **added);
+/* Waits for that to compile. If it fails, it releases it, and says what is wrong with the call. */
+vxg_status kernel_compile(const vxg_kernel *kernel, int threads, cached_kernel **added);
 
 #endif

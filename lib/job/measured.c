@@ -78,7 +78,7 @@ vxg_status measured_compute(vxg_job *job, const node *root, invocation *call)
     sample given[MOST_GIVEN];
     size_t count = 0;
     TRY(gather(job, root, call, given, &count));
-    const vxg_view *results = vxg_job_scratch(job, VXG_U64, call->program->uniforms);
+    const vxg_view *results = job_own_scratch(job, VXG_U64, call->program->uniforms);
     if (!results)
         return vxg_job_status(job);
     call->measured = results->read;

@@ -139,7 +139,7 @@ static vxg_status run_on_device(vxg_job *job, const vxg_view *in, const lease *o
         grid.index[axis] = region->index[axis];
         is_large |= in->info->size[axis] > INT32_MAX / 2;
     }
-    int64_t width = voxels_along_x(in, &grid, run);
+    int64_t width = vxg_job_wants_general(job) ? 1 : voxels_along_x(in, &grid, run);
     int64_t depth = dimension == 1 || run->steps.count > 128 ? 1 : width == 1 ? 8 : 4;
     int threads[3] = {dimension == 1 ? THREADS_IN_A_BLOCK : THREADS_IN_A_BLOCK / 2, 1, 1};
     while (dimension > 1 && threads[0] > WARP &&

@@ -59,7 +59,7 @@ static bool has_reached_outside(const vxg_job *job)
 
 static vxg_status run_job(update *current, node *root, inspection *watch, bool *in_place)
 {
-    TRY(queue_flush(current->queue));
+    TRY(queue_flush_replays(current->queue));
     vxg_job job;
     node *core = core_or_root(root);
     job_begin(&job, core->filter, core, COMPUTING);
@@ -70,8 +70,13 @@ static vxg_status run_job(update *current, node *root, inspection *watch, bool *
     if (core->slab.count == 0 || core->slab.is_first)
         filter_forget_files(job.filter); /* of the last update, or of an attempt that ran short */
     const atomic_bool *outer = cancellation_watch(&current->pipeline->top->cancelled);
-    task_budget budget = tasks_set_budget(pool_codec_budget(job.queue->context));
-    vxg_status status = job_call(&job, hook_of(&job));
+    /* Asking the system for its limits would take as long as a small launch. */
+    bool only_launches =
+        job.side == ON_DEVICE && (has_formula(job.filter) || job.filter->hooks.is_repeatable);
+    task_budget budget =
+        tasks_set_budget(only_launches ? (task_budget){job.queue->context->threads, 0}
+                                       : pool_codec_budget(job.queue->context));
+    vxg_status status = variants_call(&job, hook_of(&job));
     tasks_set_budget(budget);
     cancellation_watch(outer);
     if (has_reached_outside(&job))

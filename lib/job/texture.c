@@ -110,7 +110,7 @@ static vxg_status refresh(vxg_job *job, const vxg_view *view, block *texture)
     queue *used = job->queue;
     device *owner = used->context->device;
     texture->contents = (hash){0};
-    TRY(fence_check(used->fence, owner->functions->fill_texture(owner, used->stream,
+    TRY(fence_check(used->fence, owner->functions->fill_texture(owner, queue_stream(used),
                                                                 texture->memory, view->read)));
     texture->contents = contents;
     fence_set(&texture->filler, used->fence);

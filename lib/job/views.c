@@ -266,7 +266,7 @@ static vxg_status copy_input(vxg_job *job, int input, lease *to)
     if (job->side == ON_DEVICE)
         return fence_check(
             job->queue->fence,
-            owner->functions->copy(owner, job->queue->stream, to->memory, from->read, bytes));
+            owner->functions->copy(owner, queue_stream(job->queue), to->memory, from->read, bytes));
     threads_copy(job->queue->context->threads, to->memory, from->read, bytes);
     return VXG_OK;
 }
@@ -295,7 +295,9 @@ static vxg_status open_in_place(vxg_job *job, int input, lease *lent)
 
 const vxg_view *vxg_job_in_place(vxg_job *job, int input, int output, vxg_type type)
 {
-    if (job && is_later_slab(job))
+    bool is_called_again =
+        job && job->choice.variant != NOT_ASKED && find_lease(job, OUTPUT_VIEW, output);
+    if (is_called_again || (job && is_later_slab(job)))
         return vxg_job_output(job, output, type);
     if (!job_allows(job, __func__, COMPUTING) || !job_is_unfused(job, __func__) ||
         !job_has_input(job, input) || !job_has_output(job, output) || is_overwritten(job, input) ||

@@ -77,6 +77,11 @@ void buffer_allow_late_release(buffer *self)
     self->may_release_late = true;
 }
 
+void buffer_release_in_order(buffer *self)
+{
+    self->is_released_in_order = true;
+}
+
 buffer *buffer_ref(buffer *self)
 {
     atomic_fetch_add(&self->references, 1);
@@ -97,7 +102,8 @@ static void unlock_host(buffer *self)
 
 static void release_wrapped(buffer *self)
 {
-    fence_wait(self->wrapped.user);
+    if (!self->is_released_in_order || !fence_is_detached(self->wrapped.user))
+        fence_wait(self->wrapped.user);
     block_note_use(&self->wrapped, NULL, true);
     if (self->wrapped.was_exported) {
         vxg_context *context = self->home->context;
@@ -267,6 +273,8 @@ static vxg_status lend(buffer *self, queue *user, intent purpose, void **memory)
                         buffer_home(self) ? "a device" : "the host");
     TRY(notice_exports(self));
     TRY(copy_wait_for_others(self));
+    if (copy_is_valid(one) && fence_is_detached(one->block->writer))
+        TRY(fence_wait(one->block->writer)); /* which needs no stream of the queue's */
     bool ready = copy_is_valid(one) && !fence_is_open(one->block->writer);
     if (!ready)
         TRY(copy_acquire(self, user, where, TO_READ, self->bytes, &one));
@@ -308,6 +316,34 @@ static vxg_status lend_to_caller(buffer *self, vxg_context *context, intent purp
 vxg_status buffer_lend(buffer *self, vxg_context *context, intent purpose, void **memory)
 {
     return lend_to_caller(self, context, purpose, false, memory);
+}
+
+vxg_status buffer_lend_in_stream(buffer *self, vxg_context *context, void *stream, void **memory)
+{
+    lock_take(&self->lock);
+    copy *one = copy_find(self, context);
+    bool is_on_its_way = context && !self->home && !self->exported && copy_is_valid(one) &&
+                         fence_is_detached(one->block->writer);
+    if (is_on_its_way) {
+        one->lent = true;
+        *memory = one->block->memory;
+    }
+    lock_release(&self->lock);
+    /* Other code has no way into the streams of sim. */
+    return is_on_its_way && context->device->functions->order_streams
+               ? context_order_streams(context, NULL, stream)
+               : buffer_lend(self, context, TO_READ, memory);
+}
+
+vxg_status buffer_wait(buffer *self)
+{
+    vxg_status status = VXG_OK;
+    lock_take(&self->lock);
+    for (const copy *one = &self->host; one && status == VXG_OK; one = one->next)
+        if (one->current)
+            status = fence_wait(one->block->writer);
+    lock_release(&self->lock);
+    return status;
 }
 
 vxg_status buffer_begin_export(buffer *self, vxg_context *context, void **memory)

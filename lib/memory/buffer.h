@@ -30,6 +30,8 @@ vxg_status buffer_adopt(buffer *self, queue *user, block *filled);
 void buffer_make_read_only(buffer *self);
 /* Its release callback may come after its last reference has gone, in place of a wait. */
 void buffer_allow_late_release(buffer *self);
+/* Its release callback need not wait for the work of vxg_submit. */
+void buffer_release_in_order(buffer *self);
 buffer *buffer_ref(buffer *self);
 void buffer_unref(buffer *self);
 
@@ -61,6 +63,10 @@ vxg_status buffer_acquire(buffer *self, queue *user, side where, intent purpose,
 vxg_status buffer_read_start(buffer *self, queue *user, side where, size_t bytes, void **memory);
 /* The same for the caller, who may keep the pointer. With a null context, on the host. */
 vxg_status buffer_lend(buffer *self, vxg_context *context, intent purpose, void **memory);
+/* That, for work that the caller queues in a cudaStream_t to read it. It may be unfinished. */
+vxg_status buffer_lend_in_stream(buffer *self, vxg_context *context, void *stream, void **memory);
+/* For the queued work that writes it. */
+vxg_status buffer_wait(buffer *self);
 vxg_status buffer_modified(buffer *self);
 vxg_status buffer_lock(buffer *self, vxg_context *context);
 

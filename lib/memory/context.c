@@ -35,6 +35,8 @@ static vxg_context *new_context(const char *name, bool in_background)
     context->fusion = context->fast_paths = true;
     const char *checks = getenv("VOXGRAFT_CHECK");
     context->checks = checks && *checks && strcmp(checks, "0") != 0;
+    context->compiling =
+        name && strcmp(name, "sim") == 0 ? VXG_COMPILE_IN_TURN : VXG_COMPILE_IN_BACKGROUND;
     pthread_mutex_init(&context->lock, NULL);
     kernel_cache_init(&context->kernels);
     return context;
@@ -66,7 +68,11 @@ void context_unref(vxg_context *context)
     if (!context || atomic_fetch_sub(&context->references, 1) != 1)
         return;
     pool_trim(context);
-    kernel_cache_free(&context->kernels, context->device);
+    if (context->default_stream) {
+        context->device->functions->wait(context->device, context->default_stream);
+        context->device->functions->close_stream(context->device, context->default_stream);
+    }
+    kernel_cache_free(&context->kernels);
     if (context->device)
         context->device->functions->close(context->device);
     pthread_mutex_destroy(&context->lock);
@@ -83,6 +89,26 @@ bool context_uses_device(const vxg_context *context)
 {
     opening_wait(context);
     return context->device && !(context->falls_back && context_is_inherited(context));
+}
+
+vxg_status context_default_stream(vxg_context *context, device_stream **stream)
+{
+    device *owner = context->device;
+    if (!context->default_stream) {
+        device_stream *opened = NULL, *none = NULL;
+        TRY(owner->functions->open_stream(owner, true, NULL, &opened));
+        if (!atomic_compare_exchange_strong(&context->default_stream, &none, opened))
+            owner->functions->close_stream(owner, opened);
+    }
+    *stream = context->default_stream;
+    return VXG_OK;
+}
+
+vxg_status context_order_streams(const vxg_context *context, void *previous, void *next)
+{
+    device *owner = context->device;
+    return owner->functions->order_streams ? owner->functions->order_streams(owner, previous, next)
+                                           : VXG_OK;
 }
 
 vxg_status context_wait_for_others(const vxg_context *context)
@@ -202,6 +228,11 @@ vxg_status vxg_context_set(vxg_context *context, vxg_option option, int64_t valu
         return VXG_OK;
     case VXG_OPTION_HOST_FALLBACK:
         context->falls_back = value != 0;
+        return VXG_OK;
+    case VXG_OPTION_COMPILING:
+        if (value > VXG_COMPILE_GENERAL_ONLY)
+            return vxg_fail(VXG_ERROR_ARGUMENT, "%" PRId64 " is no way of compiling", value);
+        context->compiling = (vxg_compiling)value;
         return VXG_OK;
     case VXG_OPTION_SIM_FAIL_CALL:
         return context_simulate(context, SIM_FAILING_CALL, value);

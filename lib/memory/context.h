@@ -34,14 +34,16 @@ struct vxg_context {
     char description[512];
     atomic_int threads;
     atomic_bool fusion, fast_paths, checks, falls_back;
+    _Atomic vxg_compiling compiling;
     /* In bytes: the most that the pool may hold, or 0; and what it could when that was last asked.
      */
     _Atomic int64_t limit[SIDES], capacity[SIDES];
     _Atomic int64_t counters[COUNTER_COUNT];
     kernel_cache kernels;
 
-    pthread_mutex_t lock; /* for the rest */
-    bool freed;           /* by the caller, though pipelines and images may still use it */
+    pthread_mutex_t lock;                  /* for the rest */
+    device_stream *_Atomic default_stream; /* opened at first use */
+    bool freed; /* by the caller, though pipelines and images may still use it */
     struct block *idle;
     struct queue *queues;
     struct postponed_release *_Atomic postponed;
@@ -55,6 +57,11 @@ bool context_is_inherited(const vxg_context *context);
 /* Whether new work goes to the device, once that is open. After a fork, "auto" turns to the host.
  */
 bool context_uses_device(const vxg_context *context);
+
+/* CUDA's legacy default stream, which holds all work that is left unfinished. */
+vxg_status context_default_stream(vxg_context *context, device_stream **stream);
+/* Makes later work in one cudaStream_t follow another. NULL is the default stream. */
+vxg_status context_order_streams(const vxg_context *context, void *previous, void *next);
 
 /* Waits for work that other libraries have queued on the device. Accepts NULL. */
 vxg_status context_wait_for_others(const vxg_context *context);

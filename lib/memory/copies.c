@@ -86,7 +86,7 @@ static vxg_status give_memory(const buffer *self, copy *one, queue *user)
 /* Work on the device need not wait for earlier work in its own stream. */
 static vxg_status wait_for(fence *work, const queue *user, side where)
 {
-    return where == ON_DEVICE && work == user->fence ? VXG_OK : fence_wait(work);
+    return where == ON_DEVICE && fence_precedes(work, user->fence) ? VXG_OK : fence_wait(work);
 }
 
 void block_note_use(block *used, fence *work, bool writes)
@@ -210,10 +210,11 @@ vxg_status copy_acquire(buffer *self, queue *user, side where, intent purpose, s
     else
         TRY(where == ON_DEVICE ? refresh_device(self, one, user, end)
                                : copy_refresh_host(self, user));
-    if (purpose != TO_READ) {
+    /* Nobody else waits for a detached reader, so the block must not forget one. */
+    if (purpose != TO_READ || (where == ON_DEVICE && fence_is_detached(one->block->user)))
         TRY(wait_for(one->block->user, user, where));
+    if (purpose != TO_READ)
         copy_make_sole_valid(self, one);
-    }
     block_note_use(one->block, where == ON_DEVICE ? user->fence : NULL, purpose != TO_READ);
     *acquired = one;
     return VXG_OK;

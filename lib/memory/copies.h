@@ -17,7 +17,7 @@ struct buffer {
     atomic_int references;
     _Atomic uint64_t stamp, contents;
     size_t bytes;
-    bool is_image, is_lasting, is_read_only, may_release_late;
+    bool is_image, is_lasting, is_read_only, may_release_late, is_released_in_order;
     copy *home; /* the copy in the caller's memory, which is `wrapped`; NULL for a result */
     vxg_release *release;
     void *release_user;

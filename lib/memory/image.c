@@ -281,6 +281,11 @@ void *vxg_image_edit_device(vxg_image *image, vxg_context *context, vxg_type typ
                    : null_argument(__func__, "the context");
 }
 
+vxg_status vxg_image_wait(vxg_image *image)
+{
+    return image ? buffer_wait(image->buffer) : error_null(__func__, "the image");
+}
+
 vxg_status vxg_image_modified(vxg_image *image)
 {
     return image ? buffer_modified(image->buffer) : error_null(__func__, "the image");

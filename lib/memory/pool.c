@@ -112,7 +112,20 @@ static bool fits(const block *idle, const queue *taker, const recipe *wanted)
 /* The stream's order protects a device block that this queue's own work still uses. */
 static bool is_ready(const block *idle, const queue *taker)
 {
-    return !fence_is_open(idle->user) || (idle->user == taker->fence && idle->side == ON_DEVICE);
+    return !fence_is_open(idle->user) ||
+           (idle->side == ON_DEVICE && fence_precedes(idle->user, taker->fence));
+}
+
+/* For an idle block that detached work, or the consumer of an export, may still use. */
+static vxg_status make_ready(block *taken, queue *taker)
+{
+    device *owner = taker->context->device;
+    if (taken->was_exported && taker->loan.is_active && owner->functions->follow_all) {
+        TRY(owner->functions->follow_all(owner, taker->stream));
+        taken->was_exported = false;
+    }
+    TRY(block_wait_for_others(taken, taker->context));
+    return is_ready(taken, taker) ? VXG_OK : fence_wait(taken->user);
 }
 
 enum { UNSUITED = -1, BEST_SUITED = 2 };
@@ -136,7 +149,8 @@ static block *take_idle(queue *taker, const recipe *wanted)
     int highest = UNSUITED;
     for (block **link = &context->idle; *link; link = &(*link)->next) {
         const block *idle = *link;
-        if (!fits(idle, taker, wanted) || !is_ready(idle, taker) || !is_available(idle, taker))
+        if (!fits(idle, taker, wanted) || !is_available(idle, taker) ||
+            !(is_ready(idle, taker) || fence_is_detached(idle->user)))
             continue;
         int suits = suitability(idle, taker, wanted->is_lasting);
         if (suits > highest || (best && suits == highest && wanted->side == ON_DEVICE &&
@@ -270,11 +284,11 @@ vxg_status pool_take_object(queue *taker, const recipe *wanted, block **taken)
     side where = wanted->side;
     if (where == ON_DEVICE) {
         TRY(queue_prepare(taker));
-        TRY(queue_flush(taker));
+        TRY(queue_flush_replays(taker));
     }
     device *owner = taker->context->device;
     block *found = take_idle(taker, wanted);
-    vxg_status waited = found ? block_wait_for_others(found, taker->context) : VXG_OK;
+    vxg_status waited = found ? make_ready(found, taker) : VXG_OK;
     if (waited != VXG_OK) {
         pool_give(taker->context, found);
         return waited;
@@ -282,7 +296,7 @@ vxg_status pool_take_object(queue *taker, const recipe *wanted, block **taken)
     if (!found)
         TRY(take_new(taker, wanted, &found));
     else if (where == ON_DEVICE && !wanted->make && owner->functions->poison)
-        owner->functions->poison(owner, taker->stream, found->memory, wanted->bytes);
+        owner->functions->poison(owner, queue_stream(taker), found->memory, wanted->bytes);
     fence_set(&found->user, where == ON_DEVICE ? taker->fence : NULL);
     found->queue_id = taker->id;
     found->purpose = wanted->purpose;
@@ -309,7 +323,7 @@ block *pool_take_again(queue *taker, const void *memory, size_t bytes)
     lock_release(&context->lock);
     if (!is_free)
         return NULL;
-    if (block_wait_for_others(found, context) != VXG_OK) {
+    if (make_ready(found, taker) != VXG_OK) {
         pool_give(context, found);
         return NULL;
     }

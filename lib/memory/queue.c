@@ -62,6 +62,43 @@ vxg_status queue_adopt_stream(queue *self, void *handle)
     return VXG_OK;
 }
 
+vxg_status queue_borrow_default_stream(queue *self, void *callers)
+{
+    device_stream *lent = NULL;
+    TRY(queue_wait(self));
+    TRY(context_default_stream(self->context, &lent));
+    TRY(context_order_streams(self->context, callers, NULL));
+    self->loan.own = self->stream;
+    self->loan.was_adopted = self->is_adopted;
+    self->stream = lent;
+    self->loan.is_active = self->is_adopted = true;
+    return VXG_OK;
+}
+
+vxg_status queue_return_default_stream(queue *self, void *callers)
+{
+    self->stream = self->loan.own;
+    self->is_adopted = self->loan.was_adopted;
+    self->loan.is_active = false;
+    return context_order_streams(self->context, NULL, callers);
+}
+
+vxg_status queue_detach(queue *self)
+{
+    if (queue_flush(self) != VXG_OK || fence_has_failed(self->fence))
+        return queue_wait(self);
+    fence_detach(self->fence);
+    fence_set(&self->fence, NULL);
+    return VXG_OK;
+}
+
+void queue_share_blocks(queue *self)
+{
+    lock_take(&self->context->lock);
+    self->id = ++self->context->last_queue_id;
+    lock_release(&self->context->lock);
+}
+
 void queue_begin(queue *self)
 {
     context_release_postponed(self->context);
@@ -106,6 +143,29 @@ vxg_status queue_prepare(queue *self)
 vxg_status queue_flush(queue *self)
 {
     return fence_flush(self->fence);
+}
+
+vxg_status queue_flush_replays(queue *self)
+{
+    return fence_has_batch(self->fence) ? fence_flush(self->fence) : VXG_OK;
+}
+
+device_stream *queue_stream(queue *self)
+{
+    fence_flush(self->fence);
+    return self->stream;
+}
+
+vxg_status queue_upload_small(queue *self, void *to, const void *from, size_t bytes)
+{
+    device *owner = self->context->device;
+    TRY(queue_flush_replays(self));
+    const postponed_work upload = {.launch = {.arguments = from, .argument_bytes = bytes},
+                                   .destination = to};
+    return fence_check(self->fence,
+                       fence_has_backlog(self->fence)
+                           ? fence_postpone(self->fence, upload)
+                           : owner->functions->upload(owner, self->stream, to, from, bytes, false));
 }
 
 vxg_status queue_catch_up(queue *self)

@@ -11,7 +11,9 @@ static void clear(recording *self)
 {
     for (int i = 0; i < self->tables.count; i++)
         vxg_image_unref(self->tables.items[i]);
-    self->calls.count = self->blocks.count = self->tables.count = 0;
+    for (int i = 0; i < self->kernels.count; i++)
+        cached_kernel_release(self->kernels.items[i]);
+    self->calls.count = self->kernels.count = self->blocks.count = self->tables.count = 0;
     text_clear(&self->arguments);
     self->contents = (hash){0};
     self->is_spoiled = false;
@@ -19,7 +21,7 @@ static void clear(recording *self)
 
 vxg_status recording_begin(recording *self, queue *recorded)
 {
-    TRY(queue_flush(recorded));
+    TRY(queue_flush_replays(recorded));
     clear(self);
     TRY(queue_prepare(recorded));
     self->operations = fence_operations(recorded->fence);
@@ -45,6 +47,7 @@ void recording_free(recording *self)
 {
     clear(self);
     free(self->calls.items);
+    free((void *)self->kernels.items);
     free(self->blocks.items);
     free((void *)self->tables.items);
     text_free(&self->arguments);
@@ -56,18 +59,19 @@ void recording_spoil(recording *self)
         self->is_spoiled = true;
 }
 
-void recording_add_launch(recording *self, device_kernel *kernel, const device_launch *call)
+void recording_add_launch(recording *self, cached_kernel *kernel, const device_launch *call)
 {
     if (!self || self->is_spoiled)
         return;
     text_add_bytes(&self->arguments, call->arguments, call->argument_bytes);
-    hash_add_integer(&self->contents, (uintptr_t)kernel);
+    hash_add_integer(&self->contents, kernel->number);
     hash_add(&self->contents, call->blocks, sizeof call->blocks);
     hash_add(&self->contents, call->threads, sizeof call->threads);
     hash_add_integer(&self->contents, call->shared_bytes);
     hash_add(&self->contents, call->arguments, call->argument_bytes);
     self->is_spoiled = self->arguments.failed || self->calls.count == MOST_LAUNCHES ||
-                       LIST_ADD(self->calls, (device_call){kernel, *call}) != VXG_OK;
+                       LIST_ADD(self->calls, (device_call){NULL, *call}) != VXG_OK ||
+                       LIST_ADD(self->kernels, cached_kernel_retain(kernel)) != VXG_OK;
 }
 
 void recording_add_upload(recording *self)
@@ -140,6 +144,10 @@ void recording_give_blocks(recording *self, queue *taker)
 
 vxg_status recording_replay(const recording *self, queue *user)
 {
+    for (int i = 0; i < self->calls.count; i++) {
+        TRY(cached_kernel_load(self->kernels.items[i]));
+        self->calls.items[i].kernel = self->kernels.items[i]->work.kernel;
+    }
     TRY(queue_prepare(user));
     TRY(fence_defer(user->fence, &user->batch, self->calls.count, self->calls.items,
                     self->contents));

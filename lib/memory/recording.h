@@ -16,8 +16,9 @@ typedef struct recorded_block {
 /* Starts zeroed. */
 typedef struct recording {
     LIST(device_call) calls;
-    text arguments; /* of the calls, one after another */
-    hash contents;  /* of the calls */
+    LIST(cached_kernel *) kernels; /* of the calls, which get them at a replay */
+    text arguments;                /* of the calls, one after another */
+    hash contents;                 /* of the calls */
     LIST(recorded_block) blocks;
     LIST(vxg_image *) tables; /* which keep their values for the launches */
     int64_t operations;       /* that the queue will have counted if it only launches and uploads */
@@ -32,7 +33,7 @@ void recording_free(recording *self);
 
 /* These five accept NULL, for a queue that is not being recorded. */
 void recording_spoil(recording *self);
-void recording_add_launch(recording *self, device_kernel *kernel, const device_launch *call);
+void recording_add_launch(recording *self, cached_kernel *kernel, const device_launch *call);
 /* An upload that need not be repeated, or that its image sees to. */
 void recording_add_upload(recording *self);
 void recording_add_block(recording *self, const block *taken);

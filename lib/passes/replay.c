@@ -211,7 +211,7 @@ vxg_status replay_or_run(update *current, node *root, step_outcome *outcome)
     queue *used = current->queue;
     survey found = {0};
     bool may_replay = !is_nested(current) && !used->context->checks && !used->is_streaming &&
-                      is_step_repeatable(root);
+                      !used->keeps_nothing && is_step_repeatable(root);
     if (may_replay)
         visit_step(root, survey_member, &found);
     if (!may_replay || found.input_count > MOST_INPUTS)

@@ -1,6 +1,7 @@
 /* The life of a pipeline, and adding and finding its filters. */
 #include "pipeline/building.h"
 #include "pipeline/graph.h"
+#include "pipeline/recorded_step.h"
 #include "pipeline/registry.h"
 
 #include <stdlib.h>
@@ -193,6 +194,35 @@ vxg_status vxg_set_image(vxg_filter *source, vxg_image *image)
                                                 "only a source from vxg_add_image takes an image"));
     pipeline_settle(source->pipeline);
     filter_set_image(source, image);
+    return VXG_OK;
+}
+
+static void drop_results(vxg_pipeline *pipeline)
+{
+    for (int i = 0; pipeline && i < pipeline->filters.count; i++) {
+        vxg_filter *filter = pipeline->filters.items[i];
+        drop_results(filter->inner);
+        cache_drop_results(filter);
+        cache_drop_shown(filter);
+        recorded_step_free(filter->cache.recorded);
+        filter->cache.recorded = NULL;
+    }
+}
+
+vxg_status vxg_pipeline_release(vxg_pipeline *pipeline)
+{
+    if (!pipeline)
+        return error_null(__func__, "the pipeline");
+    TRY(check_idle(__func__, pipeline->top));
+    if (pipeline->owner)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "%s: the pipeline is part of a filter", __func__);
+    pipeline_settle(pipeline);
+    drop_results(pipeline);
+    for (int i = 0; i < pipeline->filters.count; i++)
+        if (pipeline->filters.items[i]->type == &image_source_type)
+            filter_set_image(pipeline->filters.items[i], NULL);
+    pipeline->queue.keeps_nothing = true;
+    queue_share_blocks(&pipeline->queue);
     return VXG_OK;
 }
 

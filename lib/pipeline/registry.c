@@ -131,6 +131,14 @@ const vxg_filter_type *vxg_filter_type_find(const char *name)
     return found;
 }
 
+bool is_built_in(const vxg_filter_type *type)
+{
+    const vxg_filter_type *const *each = vxg_builtin_filters;
+    while (*each && *each != type)
+        each++;
+    return *each;
+}
+
 bool is_registered(const vxg_filter_type *type)
 {
     bool found = false;

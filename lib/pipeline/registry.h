@@ -9,6 +9,7 @@ extern const vxg_filter_type *const vxg_builtin_filters[];
 
 /* Fails, naming the fault, unless the engine can work with the descriptor. */
 vxg_status check_filter_type(const vxg_filter_type *type);
+bool is_built_in(const vxg_filter_type *type);
 bool is_registered(const vxg_filter_type *type);
 
 #endif

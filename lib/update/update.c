@@ -63,6 +63,8 @@ static vxg_status begin(vxg_pipeline *pipeline)
         return VXG_ERROR_MEMORY;
     pipeline->state = UPDATING;
     pipeline->cancelled = false;
+    if (!pipeline->owner)
+        pipeline->queue.update = stamp_now();
     return VXG_OK;
 }
 
@@ -118,6 +120,15 @@ static void tidy(const node *one, vxg_status status)
             image_set(&output->result->image, NULL);
 }
 
+/* An end_update hook may count on the device being done. */
+static bool may_stay_unfinished(const update *current)
+{
+    bool may = current->queue->loan.is_active;
+    FOR_EACH_NODE (one, current->plan.nodes)
+        may &= !one->filter->type->end_update;
+    return may;
+}
+
 /* An inner pipeline leaves its work queued: the stream keeps the order. */
 static vxg_status finish(vxg_pipeline *pipeline, vxg_status status)
 {
@@ -134,7 +145,9 @@ static vxg_status finish(vxg_pipeline *pipeline, vxg_status status)
         status = fetch_measurements(current);
     error_save(&failure, status);
     if (!is_nested(current))
-        error_save(&failure, queue_wait(current->queue));
+        error_save(&failure, status == VXG_OK && may_stay_unfinished(current)
+                                 ? queue_detach(current->queue)
+                                 : queue_wait(current->queue));
     FOR_EACH_NODE (one, current->plan.nodes)
         if (one->filter->type->end_update)
             one->filter->type->end_update(one->filter->state);
@@ -280,6 +293,21 @@ vxg_status vxg_update(vxg_filter *filter)
 {
     return filter ? vxg_update_all(filter->pipeline, 1, &filter)
                   : error_null(__func__, "the filter");
+}
+
+vxg_status vxg_submit(vxg_filter *filter, void *stream)
+{
+    TRY(check_changeable(__func__, filter));
+    vxg_pipeline *pipeline = filter->pipeline;
+    if (pipeline->owner || !context_uses_device(pipeline->queue.context))
+        return vxg_update(filter);
+    pipeline_settle(pipeline);
+    TRY(queue_borrow_default_stream(&pipeline->queue, stream));
+    saved_error failure;
+    failure.status = VXG_OK;
+    error_save(&failure, vxg_update(filter));
+    error_save(&failure, queue_return_default_stream(&pipeline->queue, stream));
+    return error_restore(&failure);
 }
 
 vxg_status vxg_update_region(vxg_filter *filter, const int64_t *index, const int64_t *size)

@@ -13,6 +13,7 @@ from ._device import Device, counter_number, device
 from ._graph import Setting, configure, measurements_of, retained_output, settings_of
 from ._interrupts import PipelineHandle
 from ._reading import UnreadFile
+from ._tensors import LEGACY_STREAM
 from ._voxels import Voxels, compute_to_save_memory
 from .errors import OutOfMemoryError
 
@@ -62,11 +63,15 @@ class Run:
         self.sources: dict[tuple[Voxels, object], int] = {}
         self.steps: dict[Voxels, tuple[Call, int]] = {}  # the lazy images
         self.taken: list[c.Handle] = []  # voxels that have an image already
+        # Those to keep in order with. None stands for what only a wait is safe for.
+        self.streams: set[int | None] = set()
         self.last = self._add(last)
 
     def _add(self, one: Call) -> int:
         if one.file:
             one.file.check()
+        if one.is_read or not all(isinstance(value, str) for value in one.settings.values()):
+            self.streams.add(None)
         feeds = [None if image is None else self._feed(image) for image in one.inputs]
         added: int = c.add(self.pipeline, one.descriptor.name, None)
         for number, feed in enumerate(feeds):
@@ -83,7 +88,12 @@ class Run:
             return self.steps[voxels][1]
         key = voxels, image._view  # which may have another grid or other metadata
         if key not in self.sources:
-            self.taken.append(image._current())
+            stream = voxels.owner.current_stream() if voxels.owner else None
+            if image.device is not self.call.device or voxels.export_sides:
+                stream = None
+            if voxels.outside or image.device is not self.call.device:
+                self.streams.add(stream)
+            self.taken.append(image._current(in_order=stream is not None))
             self.sources[key] = c.add_image(self.pipeline, self.taken[-1])
         return self.sources[key]
 
@@ -125,11 +135,19 @@ class Run:
         if kept:
             self._keep(kept, True)
             with suppress(OutOfMemoryError):
-                self.pipeline.update(self.last)
+                self._run()
                 return kept
             self._keep(kept, False)
-        self.pipeline.update(self.last)
+        self._run()
         return set()
+
+    def _run(self) -> None:
+        """Leaves the result unfinished if all that might change its inputs follows one stream."""
+        stream = next(iter(self.streams), LEGACY_STREAM)
+        if stream is None or len(self.streams) > 1 or not self.call.descriptor.outputs:
+            self.pipeline.update(self.last)
+        else:
+            self.pipeline.submit(self.last, stream)
 
     def _keep(self, kept: set[Voxels], keep: bool) -> None:
         for voxels in kept:
@@ -154,7 +172,9 @@ def copy_of(voxels: c.Handle, place: Device) -> c.Handle:
         find_descriptor("multiply"), [_image.Image._of(voxels, place)], {"constant": "1"}
     )
     copying.device = place
-    return Run(copying).outputs()[0]
+    run = Run(copying)
+    run.streams.add(None)  # the voxels may be anyone's
+    return run.outputs()[0]
 
 
 def device_for(images: Iterable[_image.Image | None]) -> Device:

@@ -46,6 +46,8 @@ def spell_type(value: Any) -> str:
 
 
 def _spell(value: Any, kind: int) -> Setting:
+    if type(value) in (int, float) and kind != PIXEL_TYPE:
+        return str(value)
     if isinstance(value, (Object, Measured)):
         return value
     if hasattr(value, "_as_setting"):

@@ -18,7 +18,7 @@ from ._device import Device, device
 from ._operators import Operand
 from ._owners import Owner
 from ._sharing import Exporter, Writable
-from ._tensors import Export
+from ._tensors import Export, read_only_capsule
 from ._voxels import Voxels
 from .errors import ArgumentError, MismatchError, UnsupportedError
 
@@ -43,6 +43,8 @@ ImageLike = Union["Image", ArrayLike, DLPackArray, CudaArray, ImageWithGrid]
 
 class Image(Operand, Exporter):
     """Voxels on a grid. Filters and `asimage` make them. Arrays made from one are read-only."""
+
+    _last_interface: tuple[int, dict[str, Any]] = -1, {}
 
     def __init__(self, voxels: Voxels, info: c.Info, place: Device, claims: bool = True) -> None:
         self._voxels, self._info, self._device = voxels, c.Info.from_buffer_copy(info), place
@@ -86,8 +88,8 @@ class Image(Operand, Exporter):
         return self._device
 
     def compute(self) -> Image:
-        """Runs the filters that a lazy image stands for, and returns the image."""
-        self._computed()
+        """Runs the filters that a lazy image stands for, waits, and returns the image."""
+        c.image_wait(self._computed())
         return self
 
     def to(self, name: str | Device) -> Image:
@@ -117,11 +119,11 @@ class Image(Operand, Exporter):
             self._view = handle, _metadata.view_like(handle, self._view[1])
         return self._view[1]
 
-    def _current(self) -> c.Handle:
-        """The handle, with all that the owner may have written."""
+    def _current(self, in_order: bool = False) -> c.Handle:
+        """The handle, with all that the owner may have written, or will have `in_order`."""
         voxels = self._voxels
         if voxels.owner:
-            voxels.contents = voxels.owner.refresh()
+            voxels.contents = voxels.owner.refresh(in_order)
         elif voxels.shows is not None:
             voxels.shows._current()
         return self._computed()
@@ -134,12 +136,14 @@ class Image(Operand, Exporter):
                 self._current()
                 voxels.contents = _calls.copy_of(voxels.computed(), self._device)
                 voxels.is_a_pipelines, voxels.shows = False, None
+                voxels.changes += 1
 
     def _prepare_to_change(self) -> None:
         if self._voxels.owner and (reason := self._voxels.owner.why_not_writable()):
             raise ArgumentError(reason)
         self._computed()
         self._leave_pipeline()
+        self._voxels.changes += 1
         for reader in self._voxels.readers:
             reader.computed()
 
@@ -161,10 +165,27 @@ class Image(Operand, Exporter):
     def _exported_image(self) -> Image:
         return self
 
-    def _export(self, side: Device) -> Export:
+    def _to_export(self) -> c.Handle:
         if self._voxels.shows is not None:  # the array must outlast the next update
             self._leave_pipeline()
-        return Export(self._current(), side, writable=False)
+        return self._current()
+
+    def _export(self, side: Device) -> Export:
+        return Export(self._to_export(), side, writable=False)
+
+    def _interface(self, side: Device) -> dict[str, Any]:
+        """Consumers ask several times, so the answer is kept for as long as it holds."""
+        voxels = self._voxels
+        if voxels.outside or side is not self._device or side.kind != "cuda":
+            return super()._interface(side)
+        if self._last_interface[0] != voxels.changes:
+            self._last_interface = voxels.changes, super()._interface(side)
+        return self._last_interface[1]
+
+    def _capsule(self, side: Device, versioned: bool, stream: int) -> object:
+        if versioned:
+            return read_only_capsule(self._to_export(), side, stream)
+        return Export(self._to_export(), side, False, stream).capsule(False, is_copy=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         grid = {"spacing": self.spacing, "origin": self.origin, "direction": self.direction}

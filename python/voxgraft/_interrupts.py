@@ -13,24 +13,19 @@ from .errors import CancelledError
 
 
 class GuardedCall(ct.Structure):
-    _fields_ = [
-        ("cancel", ct.c_void_p),
-        ("update_all", ct.c_void_p),
-        ("output_info", ct.c_void_p),
-        ("pipeline", ct.c_void_p),
-        ("is_interrupted", ct.c_int),
-    ]
+    _fields_ = [("pipeline", ct.c_void_p), ("is_interrupted", ct.c_int)]
 
 
-_FUNCTIONS = [c.address_of(name) for name in ("cancel", "update_all", "output_info")]
 _update, _output_info = c.native.guarded_update, c.native.guarded_output_info
 _update.argtypes = [ct.POINTER(GuardedCall), ct.c_void_p]
+_submit = c.native.guarded_submit
+_submit.argtypes = [*_update.argtypes, ct.c_void_p]
 _output_info.argtypes = [*_update.argtypes, ct.c_int]
 _output_info.restype = ct.POINTER(c.Info)
 _run_signal_handlers = ct.PYFUNCTYPE(ct.c_int)(("PyErr_CheckSignals", ct.pythonapi))
 
 
-def _hears_signals() -> bool:
+def hears_signals() -> bool:
     return threading.get_ident() == threading.main_thread().ident
 
 
@@ -45,15 +40,22 @@ class PipelineHandle(c.Handle):
 
     def update(self, filter: int | None) -> None:
         """None stands for all sinks."""
-        if _hears_signals():
+        if hears_signals():
             self._guarded(lambda call: _update(call, filter) == 0)
         elif filter:
             c.update(filter)
         else:
             c.update_all(self, 0, None)
 
+    def submit(self, filter: int, stream: int) -> None:
+        """An update in the order of a stream, which may leave the result unfinished."""
+        if hears_signals():
+            self._guarded(lambda call: _submit(call, filter, stream) == 0)
+        else:
+            c.submit(filter, stream)
+
     def output_info(self, filter: int, output: int = 0) -> c.Info:
-        if _hears_signals():
+        if hears_signals():
             found = self._guarded(lambda call: _output_info(call, filter, output))
         else:
             found = c.output_info(filter, output)
@@ -62,7 +64,7 @@ class PipelineHandle(c.Handle):
     def _guarded(self, attempt: Callable[[GuardedCall], Any]) -> Any:
         """Starts again if the program's own handler of Ctrl-C neither raises nor cancels."""
         self._is_cancelled = False
-        while not (result := attempt(call := GuardedCall(*_FUNCTIONS, self.pointer))):
+        while not (result := attempt(call := GuardedCall(self.pointer))):
             if not call.is_interrupted:
                 raise c.failure()
             _run_signal_handlers()

@@ -163,6 +163,14 @@ def address_of(name: str) -> c_void_p:
     return cast(_library["vxg_" + name], c_void_p)
 
 
+_NATIVE_NEEDS = (
+    "cancel update_all submit output_info output set_image pipeline_count pipeline_release "
+    "image_from_dlpack image_with_info image_overlaps image_info info_bytes image_ref image_unref"
+)
+_needed: list[Any] = [address_of(name) for name in _NATIVE_NEEDS.split()]
+(c_void_p * len(_needed)).in_dll(native, "voxgraft")[:] = _needed
+
+
 def _plain(name: str, result: Any, *arguments: Any) -> Callable[..., Any]:
     function = _library["vxg_" + name]
     function.restype, function.argtypes = result, arguments
@@ -179,9 +187,10 @@ def failure() -> Error:
 
 def _status(name: str, *arguments: Any) -> Callable[..., None]:
     function = _plain(name, c_int, *arguments)
+    takes_text = c_char_p in arguments
 
     def checked(*values: object) -> None:
-        if function(*_encoded(values)):
+        if function(*(_encoded(values) if takes_text else values)):
             raise failure()
 
     return checked
@@ -189,9 +198,10 @@ def _status(name: str, *arguments: Any) -> Callable[..., None]:
 
 def _pointer(name: str, *arguments: Any, result: Any = c_void_p) -> Callable[..., Any]:
     function = _plain(name, result, *arguments)
+    takes_text = c_char_p in arguments
 
     def checked(*values: object) -> Any:
-        if pointer := function(*_encoded(values)):
+        if pointer := function(*(_encoded(values) if takes_text else values)):
             return pointer
         raise failure()
 
@@ -202,8 +212,8 @@ class Handle:
     """Owns a pointer, and stands for it in calls."""
 
     def __init__(self, pointer: int, free: Callable[[int], object]) -> None:
-        self._as_parameter_ = c_void_p(pointer)
-        self.pointer, self._free = pointer, free
+        self._as_parameter_ = self.pointer = pointer
+        self._free = free
 
     def __del__(self) -> None:
         self._free(self.pointer)
@@ -243,7 +253,8 @@ image_overlaps = _plain("image_overlaps", c_bool, _P, _P)
 image_read_device = _pointer("image_read_device", _P, _P, c_int)
 image_modified = _status("image_modified", _P)
 image_from_dlpack = _pointer("image_from_dlpack", _P, _P, c_uint, _P)
-image_to_dlpack = _pointer("image_to_dlpack", _P, _P, c_uint)
+image_to_dlpack = _pointer("image_to_dlpack_in_stream", _P, _P, c_uint, _P)
+image_wait = _status("image_wait", _P)
 
 object_ref = _pointer("object_ref", _P)
 object_data = _pointer("object_data", _P, _P)
@@ -289,6 +300,7 @@ set_text = _status("set_text", _P, _TEXT, _TEXT)
 set_object = _status("set_object", _P, _TEXT, _P)
 set_measured = _status("set_measured", _P, _TEXT, _P, _TEXT)
 update = _status("update", _P)
+submit = _status("submit", _P, _P)
 update_region = _status("update_region", _P, POINTER(c_int64), POINTER(c_int64))
 update_all = _status("update_all", _P, c_int, _P)
 cancel = _plain("cancel", None, _P)

@@ -31,6 +31,10 @@ def of_image(image: c.Handle) -> Mapping[str, str]:
     return _mapping(_image_metadata(image))
 
 
+def has_any(image: c.Handle) -> bool:
+    return bool(_image_metadata(image))
+
+
 def of_output(filter: int, output: int) -> Mapping[str, str]:
     metadata = _P()
     _output_metadata(filter, output, metadata)

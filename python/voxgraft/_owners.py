@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from . import _library as c
 from ._device import Device, card_holding, device
-from ._tensors import ALL_STREAMS, Offer, offer_by_dlpack, offer_by_interface
+from ._streams import current_stream_of, library_of
+from ._tensors import ALL_STREAMS, LEGACY_STREAM, Offer, offer_by_dlpack, offer_by_interface
 from .errors import ArgumentError, MismatchError
 
 
@@ -23,8 +24,13 @@ class Owner(ABC):
     is_fresh = False  # imported for one call just now, so that one refresh can be left out
 
     @abstractmethod
-    def refresh(self) -> c.Handle:
-        """The voxels as they are once the owner's queued work is done."""
+    def refresh(self, in_order: bool) -> c.Handle:
+        """The voxels as they are once the owner's queued work is done. For work `in_order` on the
+        device, that need not be waited for."""
+
+    def current_stream(self) -> int | None:
+        """That of the array's library, if it can be found."""
+        return None
 
     def why_not_writable(self) -> str | None:
         return self.why_read_only
@@ -54,7 +60,7 @@ class NumpyOwner(Owner):
                 "the array cannot be written: it is not contiguous in C's order, aligned and native"
             )
 
-    def refresh(self) -> c.Handle:
+    def refresh(self, in_order: bool) -> c.Handle:
         _refuse_mask(self.array)
         if self.packed is not self.array:
             np.copyto(self.packed, self.array)
@@ -68,7 +74,10 @@ class TensorOwner(Owner):
 
     def __init__(self, array: Any, vector: bool) -> None:
         self.array, self.vector = array, vector
-        self._take(self._ask())
+        self._take(self._ask(), in_order=True)  # each use refreshes it
+
+    def current_stream(self) -> int | None:
+        return current_stream_of(self.array)
 
     def _ask(self) -> Offer:
         if hasattr(self.array, "__dlpack__"):
@@ -77,12 +86,13 @@ class TensorOwner(Owner):
         card = card_holding(int(interface["data"][0]))
         return offer_by_interface(interface, card, self.array, ALL_STREAMS)
 
-    def _take(self, offer: Offer) -> None:
-        self.handle, self.why_read_only = offer.accept(self.vector)
+    def _take(self, offer: Offer, in_order: bool) -> None:
+        in_order = in_order and library_of(type(self.array)) is not None
+        self.handle, self.why_read_only = offer.accept(self.vector, in_order)
         self.offer, self.device = offer, offer.device
         self.is_wrapped = not self.why_read_only or offer.is_wrapped_by(self.handle)
 
-    def refresh(self) -> c.Handle:
+    def refresh(self, in_order: bool) -> c.Handle:
         if self.is_fresh:
             self.is_fresh = False
             return self.handle
@@ -93,9 +103,9 @@ class TensorOwner(Owner):
         if offer.form != self.offer.form:
             raise MismatchError("the array has changed its shape, type or device: wrap it anew")
         if not self.is_wrapped or offer.layout != self.offer.layout:
-            self._take(offer)
+            self._take(offer, in_order)
             return self.handle
-        if offer.stream:
+        if offer.stream and not (in_order and offer.stream == LEGACY_STREAM):
             offer.accept(self.vector)  # only for its wait
         c.image_modified(self.handle)
         return self.handle

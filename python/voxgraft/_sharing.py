@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any
 
 from ._device import Device, device, device_of_dlpack
-from ._tensors import Export
+from ._tensors import ALL_STREAMS, Export
 
 if TYPE_CHECKING:
     from ._image import Image
@@ -39,10 +39,14 @@ class Exporter(ABC):
     @abstractmethod
     def _export(self, side: Device) -> Export: ...
 
+    def _capsule(self, side: Device, versioned: bool, stream: int) -> object:
+        return self._export(side).capsule(versioned, is_copy=False)
+
     def _interface(self, side: Device) -> dict[str, Any]:
+        dtype = self._exported_image().dtype  # while the card may still be at work
         export = self._export(side)
         self._lent[export.managed.tensor.data] = export
-        return export.interface(self._exported_image().dtype)
+        return export.interface(dtype)
 
     @property
     def __array_interface__(self) -> dict[str, Any]:
@@ -66,7 +70,7 @@ class Exporter(ABC):
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> Any:
-        """The voxels are complete on return, so every stream may use them."""
+        """The voxels are complete for later work in `stream`, and without one, on return."""
         image = self._exported_image()
         side = device_of_dlpack(*dl_device) if dl_device else image.device
         versioned = max_version is not None and max_version[0] >= 1
@@ -75,8 +79,10 @@ class Exporter(ABC):
         owner = image._voxels.owner
         if not (versioned or copy) and owner and owner.why_read_only:
             raise BufferError("DLPack before version 1 cannot say that memory is read-only")
-        export = WritableExport(image.copy(), side) if copy else self._export(side)
-        return export.capsule(versioned, is_copy=bool(copy))
+        if copy:
+            return WritableExport(image.copy(), side).capsule(versioned, is_copy=True)
+        named = stream if isinstance(stream, int) and stream >= 0 else ALL_STREAMS
+        return self._capsule(side, versioned, named)
 
 
 class Writable(Exporter):

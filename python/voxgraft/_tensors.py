@@ -16,7 +16,7 @@ from .errors import ArgumentError, Error, MismatchError, UnsupportedError
 VERSIONED, UNVERSIONED = b"dltensor_versioned", b"dltensor"
 CODES = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}
 READ_ONLY, IS_COPIED = 1, 2  # of a tensor
-VECTOR, WRITABLE = 1, 2  # of <voxgraft/dlpack.h>
+VECTOR, WRITABLE, IN_ORDER = 1, 2, 4  # of <voxgraft/dlpack.h>
 LEGACY_STREAM, ALL_STREAMS = 1, -1
 
 
@@ -57,8 +57,10 @@ def _python_api(name: str, result: Any, *arguments: Any) -> Any:
 _retain = _python_api("Py_IncRef", None, ct.py_object)
 _release = _python_api("Py_DecRef", None, ct.py_object)
 _new_capsule = _python_api("PyCapsule_New", ct.py_object, ct.c_void_p, ct.c_char_p, ct.c_void_p)
-_is_capsule = _python_api("PyCapsule_IsValid", ct.c_int, ct.py_object, ct.c_char_p)
-_open_capsule = _python_api("PyCapsule_GetPointer", ct.c_void_p, ct.py_object, ct.c_char_p)
+is_capsule = _python_api("PyCapsule_IsValid", ct.c_int, ct.py_object, ct.c_char_p)
+open_capsule = _python_api("PyCapsule_GetPointer", ct.c_void_p, ct.py_object, ct.c_char_p)
+_capsule_of = ct.PYFUNCTYPE(ct.py_object, ct.c_void_p)(("capsule_of", c.native))
+_Deleter = ct.CFUNCTYPE(None, ct.c_void_p)
 _retain((VERSIONED, UNVERSIONED))  # capsules point into them, and may outlive this module
 
 
@@ -109,17 +111,19 @@ class Offer:
     def after_all_streams(self) -> Offer:
         return replace(self, stream=self.stream and ALL_STREAMS)
 
-    def accept(self, vector: bool) -> tuple[c.Handle, str | None]:
-        """Waits for the stream. Returns the image, and why it cannot be written, if so."""
+    def accept(self, vector: bool, in_order: bool = False) -> tuple[c.Handle, str | None]:
+        """Waits for the stream, unless the image is for work `in_order`. Returns the image, and why
+        it cannot be written, if so."""
+        flags = VECTOR * vector | IN_ORDER * (in_order and self.stream == LEGACY_STREAM)
         managed = Versioned.from_buffer_copy(self.managed)
         start = (self.device._context, ct.addressof(managed))
         manager, why_read_only = _manage(managed, self), None
         try:
             try:
-                pointer = c.image_from_dlpack(*start, VECTOR * vector | WRITABLE, self.stream)
+                pointer = c.image_from_dlpack(*start, flags | WRITABLE, self.stream)
             except ArgumentError as refusal:
                 why_read_only = str(refusal)
-                pointer = c.image_from_dlpack(*start, VECTOR * vector, self.stream)
+                pointer = c.image_from_dlpack(*start, flags, self.stream)
         except Error:
             _release(manager)
             raise
@@ -130,17 +134,21 @@ class Offer:
         return bool(c.image_read_device(image, self.device._context, 0) == self.address)
 
 
+def capsule_from(array: Any, stream: int | None) -> object:
+    try:
+        return array.__dlpack__(stream=stream, max_version=(1, 0))
+    except TypeError:
+        return array.__dlpack__(stream=stream)
+
+
 def offer_by_dlpack(array: Any) -> Offer:
     is_cuda = device_of_dlpack(*array.__dlpack_device__()).kind == "cuda"
     stream = LEGACY_STREAM if is_cuda else None  # which the library's own streams follow
-    try:
-        capsule = array.__dlpack__(stream=stream, max_version=(1, 0))
-    except TypeError:
-        capsule = array.__dlpack__(stream=stream)
+    capsule = capsule_from(array, stream)
     # The capsule stays unconsumed, so it keeps the memory.
-    if _is_capsule(capsule, VERSIONED):
-        return Offer(Versioned.from_address(_open_capsule(capsule, VERSIONED)), capsule, stream)
-    managed = Versioned(1, tensor=Tensor.from_address(_open_capsule(capsule, UNVERSIONED)))
+    if is_capsule(capsule, VERSIONED):
+        return Offer(Versioned.from_address(open_capsule(capsule, VERSIONED)), capsule, stream)
+    managed = Versioned(1, tensor=Tensor.from_address(open_capsule(capsule, UNVERSIONED)))
     return Offer(managed, capsule, stream, tells_read_only=False)
 
 
@@ -172,13 +180,20 @@ def _describe(interface: Mapping[str, Any], place: Device) -> Versioned:
 # ---- Out ----
 
 
+def read_only_capsule(image: c.Handle, side: Device, stream: int) -> object:
+    """A versioned one, whose voxels are ready for that stream."""
+    return _capsule_of(c.image_to_dlpack(image.pointer, side._context.pointer, 0, stream))
+
+
 class Export:
     """An image's voxels on one side, for as long as this object lives."""
 
-    def __init__(self, image: c.Handle, side: Device, writable: bool) -> None:
-        pointer = c.image_to_dlpack(image, side._context, WRITABLE * writable)
+    def __init__(
+        self, image: c.Handle, side: Device, writable: bool, stream: int = ALL_STREAMS
+    ) -> None:
+        pointer = c.image_to_dlpack(image, side._context, WRITABLE * writable, stream)
         self.managed = Versioned.from_address(pointer)
-        self.handle = c.Handle(pointer, ct.CFUNCTYPE(None, ct.c_void_p)(self.managed.deleter))
+        self.handle = c.Handle(pointer, _Deleter(self.managed.deleter))
 
     def interface(self, dtype: np.dtype[Any]) -> dict[str, Any]:
         tensor = self.managed.tensor

@@ -22,20 +22,21 @@ if TYPE_CHECKING:
 class WeakVoxels:
     """Unlike a WeakSet, it can be gone through while another thread adds to it."""
 
-    def __init__(self) -> None:
-        self._members: weakref.WeakValueDictionary[int, Voxels] = weakref.WeakValueDictionary()
+    _members: weakref.WeakValueDictionary[int, Voxels] | None = None  # most never get one
 
     def add(self, member: Voxels) -> None:
-        self._members[id(member)] = member
+        vars(self).setdefault("_members", weakref.WeakValueDictionary())[id(member)] = member
 
     def discard(self, member: Voxels) -> None:
-        self._members.pop(id(member), None)
+        if self._members:
+            self._members.pop(id(member), None)
 
     def __len__(self) -> int:
-        return len(self._members)
+        return 0 if self._members is None else len(self._members)
 
     def __iter__(self) -> Iterator[Voxels]:
-        return filter(None, [member() for member in self._members.valuerefs()])
+        references = self._members.valuerefs() if self._members else []
+        return filter(None, [member() for member in references])
 
 
 class Claim:
@@ -55,6 +56,8 @@ class Claim:
 class Voxels:
     """Common to all views of the same voxels."""
 
+    changes = 0  # how often they were about to be written, or have moved
+
     def __init__(self, contents: c.Handle | Call, size: int, owner: Owner | None = None) -> None:
         self.contents, self.bytes, self.owner = contents, size, owner
         self.readers = WeakVoxels()  # that are still lazy
@@ -65,7 +68,7 @@ class Voxels:
         self.shows: Image | None = None  # the bound array in which they lie
         self._claim: Callable[[], Claim | None] = lambda: None
         self.lock = ProcessLock()
-        for read in self.inputs():
+        for read in () if isinstance(contents, c.Handle) else self.inputs():
             read.readers.add(self)
 
     def claim(self) -> Claim:

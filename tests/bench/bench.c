@@ -186,6 +186,8 @@ int main(int count, char **arguments)
         *(strcmp(*words, "--size") == 0 ? &size : &device) = words[1];
 
     bench self = {.context = vxg_context_new(device)};
+    if (self.context)
+        vxg_context_set(self.context, VXG_OPTION_COMPILING, VXG_COMPILE_IN_TURN);
     bool succeeded = self.context && vxg_register(&plain_copy) == VXG_OK && register_bodies() &&
                      register_algorithm_toys() == VXG_OK;
     if (succeeded) {

@@ -194,6 +194,8 @@ int main(int count, char **arguments)
     snprintf(self.path, sizeof self.path, "%s/voxgraft-huge-%ld", folder ? folder : "/tmp",
              (long)getpid());
     self.context = vxg_context_new(NULL);
+    if (self.context)
+        vxg_context_set(self.context, VXG_OPTION_COMPILING, VXG_COMPILE_IN_TURN);
     printf("%s: %s voxels; first runs, with allocation and compilation\n",
            self.context ? vxg_context_description(self.context) : vxg_last_error(), self.size_text);
     failed = !self.context || !make_inputs(&self);

@@ -100,6 +100,7 @@ static void time_small_images(const char *device)
         {"rescale, edges", "@in ! cast f32 ! rescale_intensity ! " EDGES}};
     vxg_context *context = vxg_context_new(device);
     require(context);
+    vxg_context_set(context, VXG_OPTION_COMPILING, VXG_COMPILE_IN_TURN);
     printf("%-24s %8s %10s %9s | %14s %13s %6s\n", "five filters on 512^2", "us", "to queue",
            "launches", "new threshold", "compilations", "plans");
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {

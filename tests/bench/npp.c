@@ -205,6 +205,8 @@ static bool run_cases(vxg_context *context, call c, int components, char **words
 int main(int count, char **arguments)
 {
     vxg_context *context = vxg_context_new("cuda");
+    if (context)
+        vxg_context_set(context, VXG_OPTION_COMPILING, VXG_COMPILE_IN_TURN);
     call c = {0};
     bool succeeded = context && prepare(&c);
     if (succeeded) {

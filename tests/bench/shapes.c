@@ -107,6 +107,8 @@ int main(int count, char **arguments)
         return 2;
     }
     bench self = {.context = vxg_context_new(NULL)};
+    if (self.context)
+        vxg_context_set(self.context, VXG_OPTION_COMPILING, VXG_COMPILE_IN_TURN);
     for (int shape = 0; shape < SHAPE_COUNT && !self.has_failed; shape++)
         self.has_failed = !self.context || !source_of(&self, shape, IMAGE);
     if (self.has_failed)

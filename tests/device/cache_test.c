@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -97,6 +98,30 @@ START_TEST(serves_several_processes)
 }
 END_TEST
 
+START_TEST(stays_within_its_limit)
+{
+    use_own_cache();
+    setenv("VOXGRAFT_CACHE_MIB", "1", 1);
+    text content = {0}, found = {0};
+    text_printf(&content, "%*s", 200 << 10, "");
+    cache_entry entries[8];
+    for (int i = 0; i < COUNT(entries); i++) {
+        cache_locate(&entries[i], (hash){.low = (uint64_t)i}, "cubin");
+        ck_assert(cache_store(&entries[i], &content));
+        const struct timespec long_ago[2] = {{.tv_sec = i}, {.tv_sec = i}};
+        ck_assert_int_eq(utimensat(AT_FDCWD, entries[i].path, long_ago, 0), 0);
+        ck_assert(cache_load(&entries[0], &found));
+        if (i == 0)
+            put_file("new/cache/notes.cubin", content.characters, content.length);
+    }
+    for (int i = 0; i < COUNT(entries); i++)
+        ck_assert_int_eq(access(entries[i].path, F_OK) == 0, i == 0 || i > 4);
+    ck_assert_int_eq(access(test_path("new/cache/notes.cubin"), F_OK), 0);
+    text_free(&content);
+    text_free(&found);
+}
+END_TEST
+
 static void write_compiler(const char *comment)
 {
     FILE *script = fdopen(creat(test_path("compiler"), 0700), "w");
@@ -145,6 +170,7 @@ TESTS(cache)
     ADD_ON("sim cuda", replaces_a_damaged_entry, 2);
     ADD_ON("sim cuda", does_without_a_folder_to_write_in, 1);
     ADD_ON("sim cuda", serves_several_processes, 1);
+    ADD(stays_within_its_limit);
     ADD_ON("sim", runs_each_compiler_once, 1);
     if (have_nvrtc())
         ADD(spares_loading_nvrtc);

@@ -102,6 +102,7 @@ START_TEST(passes_a_table_among_the_arguments)
                    "{ out[threadIdx.x] = table[999 - threadIdx.x]; }\n"
                    "VXG_ENTRY(go, 1000, 1, Arguments) { look_up(arguments.out, arguments.table); }",
                    "go", &kernel));
+    assert_ok(load(kernel));
     device_launch shape = ROW(1, 1000);
     shape.arguments = &arguments;
     shape.argument_bytes = sizeof arguments;
@@ -135,7 +136,10 @@ START_TEST(refuses_what_a_card_cannot_do)
     assert_fails(CALL(allocate, (size_t)1 << 44, &memory), VXG_ERROR_MEMORY, "17592186044416");
     assert_fails(try_compile("__global__ void kernel(int *out)\n{ *out = misspelt; }", &kernel),
                  VXG_ERROR_DEVICE, "misspelt");
-    assert_fails(CALL(compile, "", "absent", &kernel), VXG_ERROR_DEVICE, "no entry 'absent'");
+    vxg_status status = CALL(compile, "", "absent", &kernel);
+    assert_fails(status == VXG_OK ? load(kernel) : status, VXG_ERROR_DEVICE, "no entry 'absent'");
+    if (kernel)
+        CALL(free_kernel, kernel);
     assert_ok(CALL(wait, stream));
     close_gpu();
 }

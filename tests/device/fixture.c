@@ -42,6 +42,11 @@ void *gpu_memory(size_t bytes)
     return memory;
 }
 
+vxg_status load(device_kernel *kernel)
+{
+    return gpu->functions->load ? CALL(load, kernel) : VXG_OK;
+}
+
 vxg_status try_compile(const char *source, device_kernel **kernel)
 {
     text whole = {0};
@@ -51,9 +56,10 @@ vxg_status try_compile(const char *source, device_kernel **kernel)
         "VXG_ENTRY(entry, 1024, 0, Any) { kernel(arguments); }\n");
     vxg_status status = CALL(compile, text_string(&whole), "entry", kernel);
     text_free(&whole);
-    if (status == VXG_OK)
-        assert_ok(LIST_ADD(kernels, *kernel));
-    return status;
+    if (status != VXG_OK)
+        return status;
+    assert_ok(LIST_ADD(kernels, *kernel));
+    return load(*kernel);
 }
 
 device_kernel *compile(const char *source)

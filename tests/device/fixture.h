@@ -20,6 +20,7 @@ void *gpu_memory(size_t bytes);
 
 /* `source` has a function kernel(out), whose parameter may be any pointer. */
 vxg_status try_compile(const char *source, device_kernel **kernel);
+vxg_status load(device_kernel *kernel);
 device_kernel *compile(const char *source);
 vxg_status launch(device_kernel *kernel, device_launch shape, void *out);
 /* Compiles, launches on zeroed memory, and downloads it. */

@@ -8,6 +8,7 @@ tests_faults_suite_SOURCES = \
 	tests/faults/allocation_test.c \
 	tests/faults/endurance_test.c \
 	tests/faults/heap.c tests/faults/heap.h \
+	tests/faults/kernel_cache_test.c \
 	tests/faults/threads_test.c
 
 # After `configure --enable-sanitizers=thread`.

@@ -37,7 +37,7 @@ static void *work(void *data)
         vxg_set_name(vxg_add_image(pipeline, self->sources[1]), "in1");
         vxg_parse(pipeline, self->text);
         vxg_filter *last = vxg_find(pipeline, "last");
-        if (vxg_update(last) == VXG_OK) {
+        if ((round % 2 ? vxg_submit(last, NULL) : vxg_update(last)) == VXG_OK) {
             self->result = self->result ? self->result : vxg_image_ref(vxg_output(last, 0));
             self->equal_results += have_same_voxels(vxg_output(last, 0), self->result);
         }

@@ -12,6 +12,7 @@ tests_pipeline_suite_SOURCES = \
 	tests/job/host_test.c \
 	tests/job/lending_test.c \
 	tests/job/misuse_test.c \
+	tests/job/variants_test.c \
 	tests/memory/allocation_test.c \
 	tests/memory/failure_test.c \
 	tests/memory/image_test.c \
@@ -26,6 +27,7 @@ tests_pipeline_suite_SOURCES = \
 	tests/pipeline/property_test.c \
 	tests/pipeline/table_test.c \
 	tests/pipeline/replay_test.c \
+	tests/pipeline/submit_test.c \
 	tests/pipeline/toys.c tests/pipeline/toys.h \
 	tests/pipeline/update_test.c \
 	tests/streaming/budget.h \

@@ -1,5 +1,6 @@
 """Arrays of CuPy, PyTorch and PyCUDA go in and out without a transfer."""
 
+from itertools import product
 from types import SimpleNamespace
 
 import numpy as np
@@ -170,3 +171,62 @@ def test_an_array_of_jax_is_only_read():
     ones = need("jax.numpy").ones(4, np.float32)
     raises(ValueError, "read-only", (voxgraft.Pipeline().source(ones) * 2).bind, ones + 0)
     same(voxgraft.add(ones, ones), np.full(4, 2, np.float32))
+
+
+def test_calls_keep_to_pytorchs_stream_without_a_wait():
+    torch = need("torch")
+    calls = [
+        lambda x: voxgraft.square(x),
+        lambda x: voxgraft.square(voxgraft.asimage(x, spacing=2)),
+        lambda x: voxgraft.square(voxgraft.add(x, constant=0)),
+    ]
+    for stream, call in product([torch.cuda.default_stream(), torch.cuda.Stream()], calls):
+        with torch.cuda.stream(stream):
+            tensor, results = torch.zeros(256, 256, device="cuda"), []
+            torch.from_dlpack(call(tensor.fill_(1))).clone()
+            torch.cuda.synchronize()
+            for value in (2, 3, 4):
+                torch.cuda._sleep(100_000_000)
+                results.append(torch.from_dlpack(call(tensor.fill_(value))).clone())
+                tensor.fill_(-1)
+                assert value > 2 or not stream.query()
+            assert [result.unique().tolist() for result in results] == [[4], [9], [16]]
+
+
+def test_a_result_is_complete_for_a_stream_that_did_not_ask_for_it():
+    torch, cupy = need("torch"), need("cupy")
+    tensor, side = torch.zeros(64, 64, device="cuda"), torch.cuda.Stream()
+    for value in (2, 3, 4):
+        torch.cuda._sleep(100_000_000)
+        image = voxgraft.square(tensor.fill_(value))
+        with torch.cuda.stream(side), cupy.cuda.Stream(non_blocking=True):
+            array = cupy.asarray(image) if value == 3 else torch.from_dlpack(image)
+            assert (array == value**2).all()
+
+
+def test_the_short_way_treats_tensors_as_the_usual_one_does():
+    torch = need("torch")
+    host = ramp(6, 8)
+    tensor = torch.from_numpy(host).cuda()
+    for _ in range(2):
+        same(voxgraft.add(tensor.T, tensor.T), 2 * host.T)
+        same(voxgraft.multiply(tensor, constant=-0.0), -0.0 * host)
+        same(voxgraft.mean(tensor[:4], radius=[1, 0]), np.asarray(voxgraft.mean(host[:4], [1, 0])))
+        wrapped = voxgraft.asimage(tensor, spacing=[2, 3])
+        same(voxgraft.laplacian(wrapped), np.asarray(voxgraft.laplacian(wrapped.copy())))
+        raises(voxgraft.ArgumentError, "radius", voxgraft.mean, tensor, radius=-1)
+        raises(BufferError, "grad", voxgraft.square, tensor.clone().requires_grad_())
+    grafted = voxgraft.change_information(tensor, output_spacing=2)
+    held = torch.cuda.memory_allocated()
+    voxgraft.square(tensor + 1)
+    assert torch.cuda.memory_allocated() == held
+    tensor.fill_(0)
+    same(grafted, host)
+
+
+def test_an_interface_shows_what_was_written_since_the_last():
+    cupy = need("cupy")
+    image = voxgraft.square(cupy.asarray(ramp(4)))
+    same(cupy.asarray(image).get(), ramp(4) ** 2)
+    np.asarray(voxgraft.asimage(image, spacing=2).writable())[:] = 7
+    same(cupy.asarray(image).get(), np.full(4, 7, np.float32))

@@ -78,6 +78,7 @@ def test_constants():
         "ERROR_CANCELLED": _kernel.CANCELLED,
         "DLPACK_VECTOR": _tensors.VECTOR,
         "DLPACK_WRITABLE": _tensors.WRITABLE,
+        "DLPACK_IN_ORDER": _tensors.IN_ORDER,
         **{name: getattr(_descriptors, name) for name in kinds.split()},
         **{name: value for name, value in vars(_device).items() if name.startswith("OPTION_")},
         **{name.upper(): i for i, name in enumerate(_library.TYPE_NAMES, 1)},

@@ -171,6 +171,8 @@ vxg_context *test_context(const char *device)
             return contexts.items[i];
     vxg_context *context = vxg_context_new(device);
     ck_assert_msg(context, "%s", vxg_last_error());
+    /* Which kernels a test runs must not depend on the compiler's speed. */
+    assert_ok(vxg_context_set(context, VXG_OPTION_COMPILING, VXG_COMPILE_IN_TURN));
     assert_ok(LIST_ADD(contexts, context));
     return context;
 }

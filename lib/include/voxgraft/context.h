@@ -33,8 +33,18 @@ typedef enum vxg_option {
     /* For tests of failure: the Nth call to "sim" from now fails, once; 0 means none */
     VXG_OPTION_SIM_FAIL_CALL,
     /* For tests: 0 runs a filter's body although it has a data hook too; the default is 1 */
-    VXG_OPTION_FAST_PATHS
+    VXG_OPTION_FAST_PATHS,
+    VXG_OPTION_COMPILING /* a vxg_compiling */
 } vxg_option;
+
+typedef enum vxg_compiling {
+    /* Each launch waits for its own kernel, which suits timing. The default on "sim". */
+    VXG_COMPILE_IN_TURN = 0,
+    /* New kernels are compiled side by side. After a filter's first call, its general kernels serve
+     * until those for a new radius or size are ready. The default on a GPU. */
+    VXG_COMPILE_IN_BACKGROUND,
+    VXG_COMPILE_GENERAL_ONLY /* for tests: general kernels run wherever a filter has them */
+} vxg_compiling;
 
 VXG_API vxg_status vxg_context_set(vxg_context *context, vxg_option option, int64_t value);
 

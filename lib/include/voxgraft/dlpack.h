@@ -13,8 +13,11 @@ struct DLManagedTensorVersioned;
 
 enum {
     VXG_DLPACK_VECTOR = 1 << 0, /* in: the tensor's last axis holds the components */
-    VXG_DLPACK_WRITABLE =
-        1 << 1 /* in: fail unless writes would reach the tensor; out: allow them */
+    /* in: fail unless writes would reach the tensor; out: allow them */
+    VXG_DLPACK_WRITABLE = 1 << 1,
+    /* in: the image is for vxg_submit in `stream`, so nothing waits for that. The deleter may then
+     * be called while the work is still queued, as suits an allocator that follows the stream. */
+    VXG_DLPACK_IN_ORDER = 1 << 2
 };
 
 /* For `stream`, when it is not known. */
@@ -37,5 +40,8 @@ VXG_API vxg_image *vxg_image_from_dlpack(vxg_context *context,
  * takes the voxels from there anew, after the card's work, and editing another side is an error. */
 VXG_API struct DLManagedTensorVersioned *vxg_image_to_dlpack(vxg_image *image, vxg_context *context,
                                                              unsigned flags);
+/* The same, but a read-only result of vxg_submit is complete only for later work in `stream`. */
+VXG_API struct DLManagedTensorVersioned *
+vxg_image_to_dlpack_in_stream(vxg_image *image, vxg_context *context, unsigned flags, void *stream);
 
 #endif

@@ -47,6 +47,8 @@ VXG_API const void *vxg_image_read_device(vxg_image *image, vxg_context *context
 /* Up-to-date voxels to change. Other copies become stale, and pipelines see a modified image. */
 VXG_API void *vxg_image_edit(vxg_image *image, vxg_type type);
 VXG_API void *vxg_image_edit_device(vxg_image *image, vxg_context *context, vxg_type type);
+/* Waits for an unfinished result of vxg_submit. The functions above do so themselves. */
+VXG_API vxg_status vxg_image_wait(vxg_image *image);
 /* Says that the caller has changed the voxels: in wrapped memory, or through the pointer that the
  * last edit returned. */
 VXG_API vxg_status vxg_image_modified(vxg_image *image);

@@ -34,6 +34,14 @@ VXG_API void vxg_define_type(vxg_kernel *kernel, const char *name, vxg_type type
 /* Puts more text before the kernel's. It must last until the launch. */
 VXG_API void vxg_include(vxg_kernel *kernel, const char *source);
 
+/* For a hook whose kernels are specialised on a radius or a size: whether to launch general ones,
+ * whose definitions depend on neither, and which give the same bits. They serve while the special
+ * ones are compiled. A hook that asks may be called again in the same job, also as a dry run in
+ * which launches do nothing. So from here on it may only take views, scratch and tables, and
+ * launch.
+ */
+VXG_API bool vxg_job_wants_general(vxg_job *job);
+
 /* Arguments, in order; 4000 bytes in all. */
 /* A pointer to the view's pixel type, const unless the view can be written. */
 VXG_API void vxg_pass_view(vxg_kernel *kernel, const vxg_view *view);

@@ -16,6 +16,9 @@ typedef struct vxg_filter vxg_filter;
 VXG_API vxg_pipeline *vxg_pipeline_new(vxg_context *context);
 /* Frees its filters too. */
 VXG_API void vxg_pipeline_free(vxg_pipeline *pipeline);
+/* For a pipeline that is set aside between calls. It lets go of its results and of its sources'
+ * images, and other pipelines may take its idle memory. Its parameters and plans stay. */
+VXG_API vxg_status vxg_pipeline_release(vxg_pipeline *pipeline);
 /* Forgets a remembered error. The call that made it had no effect. */
 VXG_API void vxg_pipeline_clear_error(vxg_pipeline *pipeline);
 
@@ -87,6 +90,11 @@ VXG_API vxg_status vxg_update_all(vxg_pipeline *pipeline, int count, vxg_filter 
  * device's. Leave wrapped and bound memory alone until vxg_wait, which returns the outcome. */
 VXG_API vxg_status vxg_start(vxg_pipeline *pipeline, int count, vxg_filter *const *filters);
 VXG_API vxg_status vxg_wait(vxg_pipeline *pipeline);
+
+/* vxg_update, as if it were a launch in `stream`, a cudaStream_t: it follows the work that is
+ * queued there, and later work there follows it. It waits only for what the host needs, such as a
+ * measurement. The library's functions wait for an unfinished result when they need it. */
+VXG_API vxg_status vxg_submit(vxg_filter *filter, void *stream);
 
 /* Ends the running update early, with VXG_ERROR_CANCELLED. Safe in any thread or signal handler. */
 VXG_API void vxg_cancel(vxg_pipeline *pipeline);

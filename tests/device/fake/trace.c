@@ -51,6 +51,17 @@ CUresult cuCtxSynchronize(void)
     return CUDA_SUCCESS;
 }
 
+#if CUDA_VERSION < 12050
+CUresult cuCtxRecordEvent(CUcontext hCtx, CUevent hEvent);
+#endif
+
+CUresult cuCtxRecordEvent(CUcontext hCtx, CUevent hEvent)
+{
+    (void)hCtx, (void)hEvent;
+    fake_note("record all", NULL);
+    return CUDA_SUCCESS;
+}
+
 CUresult cuStreamDestroy(CUstream hStream)
 {
     fake_note("destroy", hStream);
