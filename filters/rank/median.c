@@ -48,6 +48,8 @@ static vxg_status run(vxg_job *job)
     if (rank_begin(&work, job, vxg_job_on_device(job), self->radius) != VXG_OK)
         return vxg_job_status(job);
     work.repeats_edge = true;
+    if (vxg_job_wants_general(job))
+        return median_by_tiles(&work);
     if (network_suits(&work, largest_network(&work)))
         return network_run(&work, &self->network, NULL);
     return median_planes_suit(&work) ? median_by_planes(&work) : median_by_tiles(&work);

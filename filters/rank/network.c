@@ -95,7 +95,7 @@ static void assign_slots(wiring *self, network *plan)
 static bool wire_within_limits(wiring *self, network *plan)
 {
     for (int axis = 0; axis < VXG_AXES; axis++)
-        plan->span[axis] = plan->goal.width[axis] + plan->tile[axis] - 1;
+        plan->span[axis] = plan->problem.width[axis] + plan->tile[axis] - 1;
     self->inputs = plan->inputs = (int)volume(plan->span);
     self->count = 0;
     self->overflowed = false;
@@ -104,15 +104,16 @@ static bool wire_within_limits(wiring *self, network *plan)
     plan->operations = prune(self, plan);
     /* To a compiler, a load is as long as a few operations. */
     int length = plan->operations + 3 * plan->inputs;
-    return !self->overflowed && length <= plan->goal.most_length &&
-           plan->inputs / plan->span[0] <= plan->goal.most_rows;
+    return !self->overflowed && length <= plan->problem.most_length &&
+           plan->inputs / plan->span[0] <= plan->problem.most_rows;
 }
 
 /* Along y or z, where the tile is smallest beside the window; 0 if it should not grow. */
 static int axis_to_grow(const network *plan)
 {
-    const int64_t *tile = plan->tile, *width = plan->goal.width, *size = plan->goal.image_size;
-    if (2 * volume(tile) > plan->goal.most_outputs)
+    const int64_t *tile = plan->tile, *width = plan->problem.width,
+                  *size = plan->problem.image_size;
+    if (2 * volume(tile) > plan->problem.most_outputs)
         return 0;
     bool y_can = tile[1] < size[1], z_can = tile[2] < size[2];
     if (y_can && z_can)
@@ -163,19 +164,19 @@ bool network_suits(const rank_work *work, int64_t largest_window)
 
 vxg_status network_run(const rank_work *work, network *kept, const bool *is_member)
 {
-    network_goal goal = {.has_members = is_member != NULL};
-    memcpy(goal.width, work->window.width, sizeof goal.width);
-    memcpy(goal.image_size, work->out->info->size, sizeof goal.image_size);
+    network_problem problem = {.has_members = is_member != NULL};
+    memcpy(problem.width, work->window.width, sizeof problem.width);
+    memcpy(problem.image_size, work->out->info->size, sizeof problem.image_size);
     if (is_member)
-        memcpy(goal.is_member, is_member, (size_t)volume(goal.width) * sizeof *is_member);
+        memcpy(problem.is_member, is_member, (size_t)volume(problem.width) * sizeof *is_member);
     /* A kernel's length decides how long it takes to compile. */
-    goal.most_length = work->on_device ? 4000 : 45000;
-    goal.most_outputs = work->on_device ? 16 : MOST_OUTPUTS;
-    goal.most_rows = work->on_device ? network_rows_on_device(work) : INT32_MAX;
+    problem.most_length = work->on_device ? 4000 : 45000;
+    problem.most_outputs = work->on_device ? 16 : MOST_OUTPUTS;
+    problem.most_rows = work->on_device ? network_rows_on_device(work) : INT32_MAX;
 
-    if (!kept->steps || memcmp(&goal, &kept->goal, sizeof goal) != 0) {
+    if (!kept->steps || memcmp(&problem, &kept->problem, sizeof problem) != 0) {
         network_clear(kept);
-        *kept = (network){goal, .tile = {1, 1, 1, 1}};
+        *kept = (network){problem, .tile = {1, 1, 1, 1}};
         vxg_status status = build(kept);
         if (status != VXG_OK)
             return status;

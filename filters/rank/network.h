@@ -9,14 +9,14 @@
 enum { LARGEST_WINDOW = 729, MOST_OUTPUTS = 32, NO_WIRE = -1 };
 
 /* What a network should do. It has no padding, so that two can be compared as bytes. */
-typedef struct network_goal {
+typedef struct network_problem {
     int64_t width[VXG_AXES], image_size[VXG_AXES];
     /* Limits at which the tile stops growing. Rows are those of the span. */
     int64_t most_outputs, most_length, most_rows;
     /* With members, it finds the highest of those voxels of a window; else the median of all. */
     int64_t has_members;
     bool is_member[(LARGEST_WINDOW + 7) / 8 * 8];
-} network_goal;
+} network_problem;
 
 /* Wires are numbered: first the voxels of the span, then the slots for what is computed. */
 typedef struct comparison {
@@ -25,7 +25,7 @@ typedef struct comparison {
 } comparison;
 
 typedef struct network {
-    network_goal goal;
+    network_problem problem;
     int64_t tile[VXG_AXES], span[VXG_AXES]; /* the outputs, and what their windows cover */
     int inputs, slots, operations, count;
     comparison *steps;
@@ -48,7 +48,7 @@ typedef struct wiring wiring;
 
 /* Gives the wire of the lower of two wires. The higher is on the next. */
 int wiring_compare(wiring *self, int left, int right);
-/* Makes the comparisons for the goal and the tile of `plan`, and sets its results. */
+/* Makes the comparisons for the problem and the tile of `plan`, and sets its results. */
 void wire_selection(wiring *self, network *plan);
 
 /* How far a voxel of the span is from the first, in a box of another size. */

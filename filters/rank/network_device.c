@@ -27,7 +27,7 @@ int64_t network_rows_on_device(const rank_work *work)
 static void span_of_block(const network *plan, int64_t *span)
 {
     for (int axis = 0; axis < VXG_AXES; axis++)
-        span[axis] = plan->threads[axis] * plan->tile[axis] + plan->goal.width[axis] - 1;
+        span[axis] = plan->threads[axis] * plan->tile[axis] + plan->problem.width[axis] - 1;
 }
 
 /* Doubles the block again and again, each time along the axis that adds the fewest keys. */
@@ -41,7 +41,7 @@ static void choose_block(const rank_work *work, network *plan)
         int64_t fewest = words_in_shared_memory(work);
         for (int axis = 0; axis < 3; axis++) {
             bool has_room =
-                axis == 0 || threads[axis] * plan->tile[axis] < plan->goal.image_size[axis];
+                axis == 0 || threads[axis] * plan->tile[axis] < plan->problem.image_size[axis];
             threads[axis] *= 2;
             span_of_block(plan, span);
             threads[axis] /= 2;

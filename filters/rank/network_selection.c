@@ -103,7 +103,7 @@ static void select_medians(wiring *self, network *plan, const box *outputs, cand
     box core, gained;
     for (int axis = 0; axis < VXG_AXES; axis++) {
         core.first[axis] = outputs->end[axis] - 1;
-        core.end[axis] = outputs->first[axis] + plan->goal.width[axis];
+        core.end[axis] = outputs->first[axis] + plan->problem.width[axis];
     }
     gained = core;
     for (int axis = 0; axis < VXG_AXES && !is_empty(&known.core); axis++) {
@@ -147,14 +147,14 @@ static int highest(wiring *self, const network *plan, const int64_t *corner, con
     int64_t in_window[VXG_AXES];
     for (int axis = 0; axis < VXG_AXES; axis++)
         in_window[axis] = voxels->first[axis] - corner[axis];
-    bool is_member = plan->goal.is_member[number_of(in_window, plan->goal.width)];
+    bool is_member = plan->problem.is_member[number_of(in_window, plan->problem.width)];
     return is_member ? (int)number_of(voxels->first, plan->span) : NO_WIRE;
 }
 
 /* Goes plane by plane, so that few values wait for their last use. */
 static void select_highest(wiring *self, network *plan)
 {
-    const int64_t *width = plan->goal.width;
+    const int64_t *width = plan->problem.width;
     for (int output = 0; output < volume(plan->tile); output++)
         plan->results[output] = NO_WIRE;
     for (int64_t plane = 0; plane < plan->span[2] * plan->span[3]; plane++) {
@@ -171,12 +171,12 @@ static void select_highest(wiring *self, network *plan)
 
 void wire_selection(wiring *self, network *plan)
 {
-    if (plan->goal.has_members) {
+    if (plan->problem.has_members) {
         select_highest(self, plan);
         return;
     }
     box tile = {0};
     memcpy(tile.end, plan->tile, sizeof tile.end);
-    int voxels = (int)volume(plan->goal.width);
+    int voxels = (int)volume(plan->problem.width);
     select_medians(self, plan, &tile, (candidates){.below = voxels / 2, .unseen = voxels});
 }

@@ -6,7 +6,7 @@
 #include "kernels/resampling/spline_prefilter.cu.h"
 
 enum { F32_RADIUS = 15, F64_RADIUS = 28, RUN = 16, THREADS = 128, COLUMNS = 128, ROWS = 256 };
-/* A card's threads take whole lines if there are this many, and else shorter stretches. */
+/* A card's threads take whole lines if there are this many, and else shorter segments. */
 enum { ENOUGH_THREADS = 1 << 18 };
 
 static int radius_of(vxg_job *job)
@@ -140,10 +140,10 @@ static vxg_status gpu_generate_data(vxg_job *job)
          is_contiguous = !rows_first && pass->inner == 1;
     int64_t lines =
         (rows_first ? parts(pass->inner, THREADS) * THREADS : pass->inner) * pass->outer;
-    int64_t stretch =
+    int64_t segment =
         is_contiguous ? RUN
                       : parts(parts(pass->output_length, parts(ENOUGH_THREADS, lines)), RUN) * RUN;
-    int64_t threads = lines * parts(pass->output_length, stretch);
+    int64_t threads = lines * parts(pass->output_length, segment);
 
     vxg_kernel *kernel = vxg_job_kernel(job, spline_prefilter_cu, "prefilter");
     vxg_define(kernel, "RADIUS", work.radius);
@@ -152,14 +152,15 @@ static vxg_status gpu_generate_data(vxg_job *job)
     vxg_define(kernel, "ROWS_FIRST", rows_first);
     vxg_define(kernel, "IS_CONTIGUOUS", is_contiguous);
     vxg_define(kernel, "IS_SHORT",
-               smaller(pass->input_length, rows.pass.input_length) <= work.radius + RUN);
+               vxg_job_wants_general(job) ||
+                   smaller(pass->input_length, rows.pass.input_length) <= work.radius + RUN);
     vxg_define_type(kernel, "coordinate",
                     larger(work.in->samples, threads) > INT32_MAX / 2 ? VXG_I64 : VXG_U32);
     vxg_pass_input(kernel, work.in);
     vxg_pass_output(kernel, work.out);
     vxg_pass_struct(kernel, pass, sizeof *pass);
     vxg_pass_struct(kernel, &rows.pass, sizeof rows.pass);
-    vxg_pass_integer(kernel, stretch);
+    vxg_pass_integer(kernel, segment);
     vxg_pass_integer(kernel, threads);
     return vxg_launch(kernel, (int64_t[3]){parts(threads, THREADS)}, (int[3]){THREADS}, 0);
 }

@@ -1,4 +1,4 @@
-// A thread gives a stretch of coefficients along the axis, RUN at a time, from a window of samples
+// A thread gives a segment of coefficients along the axis, RUN at a time, from a window of samples
 // that slides through its registers. Unless a line IS_SHORT, one reflection brings each inside.
 #include "../common/store_runs.cuh"
 #include "resampling_plan.h"
@@ -104,17 +104,17 @@ struct row_filter {
 // With ROWS_FIRST, the pass along y takes in `rows`, the pass along x before it.
 template <class Input, class Output>
 __global__ void prefilter(const Input &in, const Output &out, const prefilter_pass &pass,
-                          const prefilter_pass &rows, int stretch, int64_t count)
+                          const prefilter_pass &rows, int segment, int64_t count)
 {
     typedef typename Output::type real;
     const coordinate thread = (coordinate)min(vxg_thread(), count - 1);
-    const coordinate stretches = (pass.output_length + stretch - 1) / stretch;
+    const coordinate segments = (pass.output_length + segment - 1) / segment;
     const coordinate inner = IS_CONTIGUOUS ? 1 : (coordinate)pass.inner;
     const coordinate lanes = ROWS_FIRST ? (inner + THREADS - 1) / THREADS * THREADS : inner;
     const coordinate number = (ROWS_FIRST ? (coordinate)blockIdx.x * THREADS : thread) / lanes;
-    const coordinate across = thread % lanes, line = number / stretches;
-    int first = number % stretches * stretch;
-    const int end = min(first + stretch, pass.output_length);
+    const coordinate across = thread % lanes, line = number / segments;
+    int first = number % segments * segment;
+    const int end = min(first + segment, pass.output_length);
     const bool stores = vxg_thread() < count && across < inner;
     const coordinate pitch = ROWS_FIRST ? rows.input_length : inner;
     // Gives `use` the samples of a run. Most runs need no reflection.

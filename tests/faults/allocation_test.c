@@ -18,9 +18,9 @@ static const char *const texts[] = {
     "read in.mha ! crop 0,0,4 ! add 1 name=a ! write out.mhd , @a ! write out%d.nhdr , @a",
     "read in.mha name=a ! set_metadata k value=v ! set_metadata srow_x value=1 ! write out.nrrd , "
     "@a ! set_metadata b value=c ! copy_metadata in1=@a ! set_metadata d value=e ! remove_metadata "
-    "b",
-    "make_transform euler name=t , write_transform out.mat transform=@t , read in.mha",
-    "read outset.zarr name=a ! write out.zarr compressor=gzip , @a",
+    "b ! add 1",
+    "make_transform euler name=t , write_transform out.mat transform=@t , read in.mha ! add 1",
+    "read outset.zarr name=a ! write out.zarr compressor=gzip , @a ! add 1",
 #if HAVE_DICOM
     "read in.mha ! crop 0,0,4 name=a ! write out%d.dcm description=d , "
     "@a ! binary_threshold 100 ! write out.dcm segmentation=binary , @a",
