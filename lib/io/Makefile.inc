@@ -100,7 +100,7 @@ lib_libengine_la_SOURCES += lib/io/dicom/listing.c
 if HAVE_DICOM
 lib_libengine_la_SOURCES += \
 	lib/io/dicom/dicom.c lib/io/dicom/dicom.h \
-	lib/io/dicom/draft.c lib/io/dicom/draft.h \
+	lib/io/dicom/encoding.c lib/io/dicom/encoding.h \
 	lib/io/dicom/elements.c lib/io/dicom/elements.h \
 	lib/io/dicom/isolation.c lib/io/dicom/isolation.h \
 	lib/io/dicom/loader.c lib/io/dicom/loader.h \

@@ -87,7 +87,7 @@ typedef struct dicom_segment {
     const char *name; /* or NULL */
 } dicom_segment;
 
-typedef struct dicom_draft {
+typedef struct dicom_encoding {
     dicom_content content;
     const vxg_info *info;
     vxg_type stored_type;
@@ -100,7 +100,7 @@ typedef struct dicom_draft {
     const dicom_segment *segments;
     int segment_count;
     bool segments_overlap;
-} dicom_draft;
+} dicom_encoding;
 
 /* Takes all of a file that precedes its pixel data, which are to have the type `stored`. */
 typedef bool dicom_header_sink(void *data, int64_t file, const char *bytes, size_t count,
@@ -119,7 +119,7 @@ typedef struct dicom_module {
     bool (*decode)(const char *path, size_t file_bytes, void *samples, size_t bytes,
                    char message[DICOM_MESSAGE]);
     /* Makes a new series: a file for each plane of a picture, or one for a segmentation. */
-    bool (*encode)(const dicom_draft *draft, dicom_header_sink *sink, void *data,
+    bool (*encode)(const dicom_encoding *encoding, dicom_header_sink *sink, void *data,
                    char message[DICOM_MESSAGE]);
 } dicom_module;
 

@@ -1,7 +1,7 @@
 /* The segments and frames of a new segmentation, from an image of labels. */
 #include "core/error.h"
 #include "core/number.h"
-#include "io/dicom/draft.h"
+#include "io/dicom/encoding.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,10 +26,11 @@ static int compare_sightings(const void *first, const void *second)
 }
 
 /* `last_seen` has room for each label, and starts zeroed. */
-static vxg_status scan_slice(draft *self, int64_t slice, int64_t *last_seen, sighting_list *found)
+static vxg_status scan_slice(encoding *self, int64_t slice, int64_t *last_seen,
+                             sighting_list *found)
 {
     int64_t components = self->request->info.components;
-    TRY(draft_load_plane(self, slice));
+    TRY(encoding_load_plane(self, slice));
     for (int64_t component = 0; component < components; component++) {
         int64_t turn = slice * components + component + 1;
         for (int64_t i = component; i < self->samples; i += components) {
@@ -52,7 +53,7 @@ static vxg_status scan_slice(draft *self, int64_t slice, int64_t *last_seen, sig
     return VXG_OK;
 }
 
-static vxg_status scan(draft *self, sighting_list *found)
+static vxg_status scan(encoding *self, sighting_list *found)
 {
     int64_t *last_seen = calloc(LABELS, sizeof *last_seen);
     vxg_status status = last_seen ? VXG_OK : error_no_memory();
@@ -88,7 +89,7 @@ static const char *find_name(const vxg_metadata *metadata, segment_source source
     return NULL;
 }
 
-static vxg_status add_segment(draft *self, int64_t label, int64_t component, int64_t value)
+static vxg_status add_segment(encoding *self, int64_t label, int64_t component, int64_t value)
 {
     if (label >= LABELS)
         return vxg_fail(VXG_ERROR_MISMATCH, "a segmentation has up to %d segments", LABELS - 1);
@@ -105,7 +106,7 @@ static bool is_first_of_segment(const sighting_list *found, int i)
     return i == 0 || each[-1].component != each->component || each[-1].value != each->value;
 }
 
-static vxg_status draft_label_map(draft *self, const sighting_list *found)
+static vxg_status lay_out_label_map(encoding *self, const sighting_list *found)
 {
     TRY(add_segment(self, 0, 0, 0));
     for (int i = 0; i < found->count; i++) {
@@ -116,13 +117,13 @@ static vxg_status draft_label_map(draft *self, const sighting_list *found)
             self->shown.stored_type = VXG_U16;
     }
     for (int64_t slice = 0; slice < self->request->info.size[2]; slice++)
-        TRY(draft_add_plane(self, slice, 0));
+        TRY(encoding_add_plane(self, slice, 0));
     return VXG_OK;
 }
 
 /* Binary segments are numbered from 1 without gaps. So that labels and components keep their
  * numbers, those that the image lacks become empty segments. */
-static vxg_status add_empty_segments(draft *self, const sighting *before, int64_t component,
+static vxg_status add_empty_segments(encoding *self, const sighting *before, int64_t component,
                                      int64_t value)
 {
     if (self->request->info.components == 1) {
@@ -136,7 +137,7 @@ static vxg_status add_empty_segments(draft *self, const sighting *before, int64_
 }
 
 /* The first segment with voxels gets every frame, so that readers find the whole grid. */
-static vxg_status draft_binary(draft *self, const sighting_list *found)
+static vxg_status lay_out_binary(encoding *self, const sighting_list *found)
 {
     const vxg_info *info = &self->request->info;
     const sighting *last = found->count ? &found->items[found->count - 1] : NULL;
@@ -152,17 +153,17 @@ static vxg_status draft_binary(draft *self, const sighting_list *found)
         }
         whole = i == 0 ? self->segments.count : whole;
         for (int64_t slice = 0; i == 0 && slice < info->size[2]; slice++)
-            TRY(draft_add_plane(self, slice, whole));
+            TRY(encoding_add_plane(self, slice, whole));
         if (self->segments.count != whole)
-            TRY(draft_add_plane(self, each->slice, self->segments.count));
+            TRY(encoding_add_plane(self, each->slice, self->segments.count));
     }
     TRY(add_empty_segments(self, last, info->components, 2));
     for (int64_t slice = 0; !last && slice < info->size[2]; slice++)
-        TRY(draft_add_plane(self, slice, 1));
+        TRY(encoding_add_plane(self, slice, 1));
     return VXG_OK;
 }
 
-vxg_status draft_segments(draft *self)
+vxg_status encoding_find_segments(encoding *self)
 {
     bool is_binary = self->request->options.segmentation == VXG_SEGMENTATION_BINARY;
     self->shown.content = is_binary ? DICOM_BINARY_SEGMENTS : DICOM_LABEL_MAP;
@@ -170,7 +171,7 @@ vxg_status draft_segments(draft *self)
     sighting_list found = {0};
     vxg_status status = scan(self, &found);
     if (status == VXG_OK)
-        status = (is_binary ? draft_binary : draft_label_map)(self, &found);
+        status = (is_binary ? lay_out_binary : lay_out_label_map)(self, &found);
     free(found.items);
     self->shown.segments = self->segments.items;
     self->shown.segment_count = self->segments.count;
@@ -181,14 +182,14 @@ vxg_status draft_segments(draft *self)
 }
 
 /* A frame starts at the bit where the one before it ends. */
-vxg_status draft_write_bits(draft *self, output *to)
+vxg_status encoding_write_bits(encoding *self, output *to)
 {
     int64_t components = self->request->info.components;
     unsigned pending = 0, filled = 0;
     for (int frame = 0; frame < self->planes.count; frame++) {
         const dicom_plane *plane = &self->planes.items[frame];
         segment_source source = self->sources.items[plane->label - 1];
-        TRY(draft_load_plane(self, plane->slice));
+        TRY(encoding_load_plane(self, plane->slice));
         uint8_t *bytes = self->raw;
         size_t count = 0;
         for (int64_t i = source.component; i < self->samples; i += components) {

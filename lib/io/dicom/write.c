@@ -3,7 +3,7 @@
 #include "core/error.h"
 #include "core/info.h"
 #include "io/dicom/dicom.h"
-#include "io/dicom/draft.h"
+#include "io/dicom/encoding.h"
 #include "io/dicom/loader.h"
 #include "io/pattern.h"
 #include "io/writer.h"
@@ -186,39 +186,39 @@ static vxg_status write_slices(void *state, int64_t first, int64_t count, const 
 
 /* ---- Making the files ---- */
 
-typedef struct encoding {
+typedef struct header_sink {
     dicom_writer *writer;
-    draft *plan;
+    encoding *plan;
     vxg_status status;
     /* The file whose turn it is. */
     int64_t file;
     const char *header;
     size_t header_bytes;
     vxg_type stored;
-} encoding;
+} header_sink;
 
 static vxg_status fill_file(output *to, const void *data)
 {
-    const encoding *self = data;
+    const header_sink *self = data;
     TRY(output_write(to, self->header, self->header_bytes));
-    TRY(draft_write_pixels(self->plan, self->file, self->stored, to));
+    TRY(encoding_write_pixels(self->plan, self->file, self->stored, to));
     return output_finish(to);
 }
 
 static bool take_header(void *data, int64_t file, const char *bytes, size_t count, vxg_type stored)
 {
-    encoding *self = data;
-    *self = (encoding){self->writer, self->plan, VXG_OK, file, bytes, count, stored};
+    header_sink *self = data;
+    *self = (header_sink){self->writer, self->plan, VXG_OK, file, bytes, count, stored};
     self->status = self->writer->numbered
                        ? series_fill_slice(self->writer->numbered, file, fill_file, self)
                        : fill_file(self->writer->file, self);
     return self->status == VXG_OK;
 }
 
-static vxg_status encode(dicom_writer *self, draft *plan)
+static vxg_status encode(dicom_writer *self, encoding *plan)
 {
-    TRY(draft_make(plan));
-    encoding run = {.writer = self, .plan = plan};
+    TRY(encoding_make(plan));
+    header_sink run = {.writer = self, .plan = plan};
     char message[DICOM_MESSAGE];
     if (dicom_load_module()->encode(&plan->shown, take_header, &run, message))
         return VXG_OK;
@@ -230,10 +230,10 @@ static vxg_status finish(void *state)
     dicom_writer *self = state;
     if (self->is_guest)
         return output_finish(self->voxels);
-    draft plan = {&self->request, self->voxels,
-                  .reference = self->reference ? dicom_stack_of(self->reference) : NULL};
+    encoding plan = {&self->request, self->voxels,
+                     .reference = self->reference ? dicom_stack_of(self->reference) : NULL};
     vxg_status status = encode(self, &plan);
-    draft_free(&plan);
+    encoding_free(&plan);
     output_free(self->voxels);
     self->voxels = NULL;
     return status;

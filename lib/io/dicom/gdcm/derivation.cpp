@@ -216,17 +216,17 @@ static std::string now(const char *format)
     return text;
 }
 
-Derivation::Derivation(const dicom_draft &given)
-    : draft(given), tags(parse_tags(given.tags)), study_uid(new_uid()), series_uid(new_uid()),
+Derivation::Derivation(const dicom_encoding &given)
+    : encoding(given), tags(parse_tags(given.tags)), study_uid(new_uid()), series_uid(new_uid()),
       frame_uid(new_uid()), date(now("%Y%m%d")), time(now("%H%M%S"))
 {
-    if (!draft.reference) {
+    if (!encoding.reference) {
         if (tags.count(PHOTOMETRIC) && tags[PHOTOMETRIC] == INVERTED)
             for (const uint32_t tag : WINDOW)
                 tags.erase(tag);
         return;
     }
-    reference = read_attributes(draft.reference);
+    reference = read_attributes(encoding.reference);
     // The tags of another series may be another patient's.
     if (tags.count(SERIES_UID) && tags[SERIES_UID] != text_of(reference, SERIES_UID))
         tags.clear();
@@ -266,7 +266,7 @@ DataSet Derivation::start_file(const dicom_plane &plane, bool (*keeps)(uint32_t)
         if (keeps(each.first) && (is_text(listed_representation(each.first)) ||
                                   is_binary_number(listed_representation(each.first))))
             put(set, each.first,
-                value_in_volume(each.first, each.second, *draft.info, plane.volume));
+                value_in_volume(each.first, each.second, *encoding.info, plane.volume));
     put(set, CHARACTER_SET, "ISO_IR 192");
     put(set, INSTANCE_UID, new_uid());
     put(set, SERIES_UID, series_uid);
@@ -282,8 +282,8 @@ DataSet Derivation::start_file(const dicom_plane &plane, bool (*keeps)(uint32_t)
     Numbers number;
     parse_numbers(text_of(set, SERIES_NUMBER), number);
     put(set, SERIES_NUMBER, std::floor(std::fmod(std::fabs(first_or(number, 0)), 1e9)) + 1000);
-    if (draft.description)
-        put(set, SERIES_DESCRIPTION, draft.description);
+    if (encoding.description)
+        put(set, SERIES_DESCRIPTION, encoding.description);
     for (const uint32_t tag :
          {STUDY_DATE, STUDY_TIME, ACCESSION_NUMBER, MANUFACTURER, REFERRING_PHYSICIAN, PATIENT_NAME,
           PATIENT_ID, PATIENT_BIRTH_DATE, PATIENT_SEX, STUDY_ID, POSITION_REFERENCE})
@@ -296,7 +296,7 @@ DataSet Derivation::start_file(const dicom_plane &plane, bool (*keeps)(uint32_t)
 // Under a gantry tilt, slices are nearer to each other than their corners.
 void Derivation::put_measures(DataSet &set) const
 {
-    const vxg_info &info = *draft.info;
+    const vxg_info &info = *encoding.info;
     double upright = 0;
     for (int row = 0; row < 3; row++) {
         const double *next = info.direction[(row + 1) % 3], *last = info.direction[(row + 2) % 3];
@@ -311,7 +311,7 @@ void Derivation::put_orientation(DataSet &set) const
 {
     Numbers axes;
     for (int i = 0; i < 6; i++)
-        axes.push_back(draft.info->direction[i % 3][i / 3]);
+        axes.push_back(encoding.info->direction[i % 3][i / 3]);
     put(set, IMAGE_ORIENTATION, axes);
 }
 

@@ -65,46 +65,46 @@ static bool put_class(DataSet &set, const vxg_info &info, bool was_segmented)
     return end;
 }
 
-static void put_place(DataSet &set, const dicom_draft &draft, int64_t index)
+static void put_place(DataSet &set, const dicom_encoding &encoding, int64_t index)
 {
-    const dicom_plane &plane = draft.planes[index];
+    const dicom_plane &plane = encoding.planes[index];
     put(set, IMAGE_POSITION, Numbers(plane.position, plane.position + 3));
     put(set, INSTANCE_NUMBER, static_cast<double>(index + 1));
     if (text_of(set, MODALITY) == "PT") {
-        put(set, NUMBER_OF_SLICES, static_cast<double>(draft.info->size[2]));
+        put(set, NUMBER_OF_SLICES, static_cast<double>(encoding.info->size[2]));
         put(set, IMAGE_INDEX, static_cast<double>((index + 1) % (UINT16_MAX + 1)));
     }
-    if (draft.info->dimension > 3) {
+    if (encoding.info->dimension > 3) {
         put(set, TEMPORAL_POSITION, static_cast<double>(plane.volume + 1));
-        put(set, TEMPORAL_POSITIONS, static_cast<double>(draft.info->size[3]));
-        put(set, TEMPORAL_RESOLUTION, 1000 * draft.info->spacing[3]);
+        put(set, TEMPORAL_POSITIONS, static_cast<double>(encoding.info->size[3]));
+        put(set, TEMPORAL_RESOLUTION, 1000 * encoding.info->spacing[3]);
     }
     if (plane.source)
         put_items(set, SOURCE_IMAGES, {source_item(plane)});
 }
 
-void encode_series(const dicom_draft &draft, dicom_header_sink *sink, void *data)
+void encode_series(const dicom_encoding &encoding, dicom_header_sink *sink, void *data)
 {
-    const Derivation derivation(draft);
-    const vxg_info &info = *draft.info;
-    for (int64_t index = 0; index < draft.plane_count; index++) {
-        DataSet set = derivation.start_file(draft.planes[index], keeps);
+    const Derivation derivation(encoding);
+    const vxg_info &info = *encoding.info;
+    for (int64_t index = 0; index < encoding.plane_count; index++) {
+        DataSet set = derivation.start_file(encoding.planes[index], keeps);
         const bool is_scan = put_class(set, info, text_of(set, MODALITY) == "SEG");
         // A scan's pixels have 16 bits.
         const vxg_type stored =
-            draft.stored_type == VXG_U8 && is_scan ? VXG_U16 : draft.stored_type;
+            encoding.stored_type == VXG_U8 && is_scan ? VXG_U16 : encoding.stored_type;
         put_pixel_format(set, info, static_cast<int>(info.components), stored == VXG_U8 ? 8 : 16,
                          stored == VXG_I16);
-        const bool is_rescaled = draft.slope != 1 || draft.intercept != 0;
+        const bool is_rescaled = encoding.slope != 1 || encoding.intercept != 0;
         if (is_rescaled || (is_scan && text_of(set, MODALITY) != "MR")) {
-            put(set, RESCALE_INTERCEPT, draft.intercept);
-            put(set, RESCALE_SLOPE, draft.slope);
+            put(set, RESCALE_INTERCEPT, encoding.intercept);
+            put(set, RESCALE_SLOPE, encoding.slope);
         }
         if (is_rescaled && !is_scan)
             put_if_missing(set, RESCALE_TYPE, "US");
         derivation.put_measures(set);
         derivation.put_orientation(set);
-        put_place(set, draft, index);
+        put_place(set, encoding, index);
         const std::string bytes = serialize(set);
         require(sink(data, index, bytes.data(), bytes.size(), stored), "a file cannot be written");
     }

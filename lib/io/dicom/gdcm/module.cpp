@@ -52,11 +52,11 @@ bool decode(const char *path, size_t file_bytes, void *samples, size_t bytes, ch
                    [&] { dicom::decode(path, file_bytes, static_cast<char *>(samples), bytes); });
 }
 
-bool encode(const dicom_draft *draft, dicom_header_sink *sink, void *data, char *message)
+bool encode(const dicom_encoding *encoding, dicom_header_sink *sink, void *data, char *message)
 {
     return guarded(message, [&] {
-        (draft->content == DICOM_PICTURE ? dicom::encode_series
-                                         : dicom::encode_segmentation)(*draft, sink, data);
+        (encoding->content == DICOM_PICTURE ? dicom::encode_series
+                                            : dicom::encode_segmentation)(*encoding, sink, data);
     });
 }
 

@@ -51,11 +51,11 @@ static std::string label_of(const dicom_segment &segment)
     return label;
 }
 
-static void put_segments(DataSet &set, const dicom_draft &draft)
+static void put_segments(DataSet &set, const dicom_encoding &encoding)
 {
-    std::vector<DataSet> items(static_cast<size_t>(draft.segment_count));
+    std::vector<DataSet> items(static_cast<size_t>(encoding.segment_count));
     for (size_t i = 0; i < items.size(); i++) {
-        const dicom_segment &segment = draft.segments[i];
+        const dicom_segment &segment = encoding.segments[i];
         put(items[i], SEGMENT_NUMBER, segment.label);
         put(items[i], SEGMENT_LABEL, label_of(segment));
         put(items[i], SEGMENT_ALGORITHM_TYPE, "AUTOMATIC");
@@ -67,7 +67,7 @@ static void put_segments(DataSet &set, const dicom_draft &draft)
                 put_code(items[i], tag, "DCM", "125040", "Background");
     }
     put_items(set, SEGMENTS, items);
-    put(set, SEGMENTS_OVERLAP, draft.segments_overlap ? "YES" : "NO");
+    put(set, SEGMENTS_OVERLAP, encoding.segments_overlap ? "YES" : "NO");
 }
 
 static void put_dimensions(DataSet &set, bool has_segment_frames)
@@ -113,13 +113,13 @@ static DataSet frame_groups(const dicom_plane &plane, bool has_segment_frames)
 }
 
 // Viewers find the scan by this.
-static void put_referenced_series(DataSet &set, const dicom_draft &draft)
+static void put_referenced_series(DataSet &set, const dicom_encoding &encoding)
 {
     std::set<const dicom_header *> seen;
     std::vector<DataSet> instances;
     DataSet series;
-    for (int64_t i = 0; i < draft.plane_count; i++) {
-        dicom_plane whole = draft.planes[i];
+    for (int64_t i = 0; i < encoding.plane_count; i++) {
+        dicom_plane whole = encoding.planes[i];
         whole.source_frame = 0;
         if (whole.source && seen.insert(whole.source).second) {
             instances.push_back(source_item(whole));
@@ -132,11 +132,11 @@ static void put_referenced_series(DataSet &set, const dicom_draft &draft)
     put_items(set, REFERENCED_SERIES, {series});
 }
 
-void encode_segmentation(const dicom_draft &draft, dicom_header_sink *sink, void *data)
+void encode_segmentation(const dicom_encoding &encoding, dicom_header_sink *sink, void *data)
 {
-    const Derivation derivation(draft);
-    const bool is_binary = draft.content == DICOM_BINARY_SEGMENTS;
-    DataSet set = derivation.start_file(draft.planes[0], keeps);
+    const Derivation derivation(encoding);
+    const bool is_binary = encoding.content == DICOM_BINARY_SEGMENTS;
+    DataSet set = derivation.start_file(encoding.planes[0], keeps);
     put(set, CLASS_UID,
         is_binary ? "1.2.840.10008.5.1.4.1.1.66.4" : "1.2.840.10008.5.1.4.1.1.66.7");
     put(set, SEGMENTATION_TYPE, is_binary ? "BINARY" : "LABELMAP");
@@ -152,15 +152,15 @@ void encode_segmentation(const dicom_draft &draft, dicom_header_sink *sink, void
     put_if_missing(set, CONTENT_LABEL, "SEGMENTATION");
     put_if_missing(set, CONTENT_DESCRIPTION, "");
     put_if_missing(set, CONTENT_CREATOR, "");
-    put_pixel_format(set, *draft.info, 1,
-                     is_binary                     ? 1
-                     : draft.stored_type == VXG_U8 ? 8
-                                                   : 16,
+    put_pixel_format(set, *encoding.info, 1,
+                     is_binary                        ? 1
+                     : encoding.stored_type == VXG_U8 ? 8
+                                                      : 16,
                      false);
-    put(set, NUMBER_OF_FRAMES, static_cast<double>(draft.plane_count));
-    put_segments(set, draft);
+    put(set, NUMBER_OF_FRAMES, static_cast<double>(encoding.plane_count));
+    put_segments(set, encoding);
     put_dimensions(set, is_binary);
-    put_referenced_series(set, draft);
+    put_referenced_series(set, encoding);
 
     DataSet shared, measures, orientation;
     derivation.put_measures(measures);
@@ -169,11 +169,11 @@ void encode_segmentation(const dicom_draft &draft, dicom_header_sink *sink, void
     put_items(shared, PLANE_ORIENTATION, {orientation});
     put_items(set, SHARED_GROUPS, {shared});
     std::vector<DataSet> frames;
-    for (int64_t i = 0; i < draft.plane_count; i++)
-        frames.push_back(frame_groups(draft.planes[i], is_binary));
+    for (int64_t i = 0; i < encoding.plane_count; i++)
+        frames.push_back(frame_groups(encoding.planes[i], is_binary));
     put_items(set, PER_FRAME_GROUPS, frames);
     const std::string bytes = serialize(set);
-    require(sink(data, 0, bytes.data(), bytes.size(), draft.stored_type),
+    require(sink(data, 0, bytes.data(), bytes.size(), encoding.stored_type),
             "the file cannot be written");
 }
 

@@ -26,7 +26,7 @@ DataSet source_item(const dicom_plane &plane);
 class Derivation
 {
   public:
-    explicit Derivation(const dicom_draft &draft);
+    explicit Derivation(const dicom_encoding &encoding);
     // `keeps` chooses the attributes that are taken over.
     DataSet start_file(const dicom_plane &plane, bool (*keeps)(uint32_t tag)) const;
     // Puts the spacings and the thickness, and the orientation.
@@ -34,7 +34,7 @@ class Derivation
     void put_orientation(DataSet &set) const;
 
   private:
-    const dicom_draft &draft;
+    const dicom_encoding &encoding;
     DataSet reference;
     std::map<uint32_t, std::string> tags; // those that differ from the reference's
     std::string study_uid, series_uid, frame_uid, date, time;
@@ -46,8 +46,8 @@ std::string serialize(const DataSet &set);
 
 // ---- derived_series.cpp and segmentation.cpp ----
 
-void encode_series(const dicom_draft &draft, dicom_header_sink *sink, void *data);
-void encode_segmentation(const dicom_draft &draft, dicom_header_sink *sink, void *data);
+void encode_series(const dicom_encoding &encoding, dicom_header_sink *sink, void *data);
+void encode_segmentation(const dicom_encoding &encoding, dicom_header_sink *sink, void *data);
 
 } // namespace dicom
 

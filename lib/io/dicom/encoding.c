@@ -1,4 +1,4 @@
-#include "io/dicom/draft.h"
+#include "io/dicom/encoding.h"
 
 #include "core/convert.h"
 #include "core/error.h"
@@ -12,7 +12,7 @@
 /* A plane is in the place of a reference's slice up to this part of its step, and millimetres. */
 static const double RELATIVE_SLACK = 0.25, ABSOLUTE_SLACK = 0.2;
 
-vxg_status draft_load_plane(draft *self, int64_t plane)
+vxg_status encoding_load_plane(encoding *self, int64_t plane)
 {
     vxg_type type = self->request->info.type;
     size_t bytes = (size_t)self->samples * vxg_type_size(type);
@@ -23,7 +23,7 @@ vxg_status draft_load_plane(draft *self, int64_t plane)
 
 /* ---- Planes ---- */
 
-static const dicom_slice *find_source(const draft *self, const dicom_plane *plane)
+static const dicom_slice *find_source(const encoding *self, const dicom_plane *plane)
 {
     const dicom_stack *stack = self->reference;
     if (!stack || stack->form != STACK_PLAIN)
@@ -53,7 +53,7 @@ static const dicom_slice *find_source(const draft *self, const dicom_plane *plan
     return NULL;
 }
 
-vxg_status draft_add_plane(draft *self, int64_t plane, int label)
+vxg_status encoding_add_plane(encoding *self, int64_t plane, int label)
 {
     const vxg_info *info = &self->request->info;
     dicom_plane added = {
@@ -74,17 +74,17 @@ vxg_status draft_add_plane(draft *self, int64_t plane, int label)
 /* ---- Values ---- */
 
 /* Whole numbers stay exact if they span 16 bits. All slices get one slope and intercept. */
-static vxg_status choose_storage(draft *self, int64_t planes)
+static vxg_status choose_storage(encoding *self, int64_t planes)
 {
     vxg_type type = self->request->info.type;
-    dicom_draft *shown = &self->shown;
+    dicom_encoding *shown = &self->shown;
     shown->stored_type = type == VXG_I8 ? VXG_I16 : type;
     if (vxg_type_size(type) <= 2)
         return VXG_OK;
     double least = INFINITY, most = -INFINITY;
     bool is_whole = true;
     for (int64_t plane = 0; plane < planes; plane++) {
-        TRY(draft_load_plane(self, plane));
+        TRY(encoding_load_plane(self, plane));
         for (int64_t i = 0; i < self->samples; i++) {
             double value = self->values[i];
             if (!(fabs(value) < 1e300))
@@ -112,10 +112,10 @@ static vxg_status choose_storage(draft *self, int64_t planes)
     return VXG_OK;
 }
 
-static vxg_status write_plane(draft *self, int64_t plane, vxg_type stored, output *to)
+static vxg_status write_plane(encoding *self, int64_t plane, vxg_type stored, output *to)
 {
-    TRY(draft_load_plane(self, plane));
-    const dicom_draft *shown = &self->shown;
+    TRY(encoding_load_plane(self, plane));
+    const dicom_encoding *shown = &self->shown;
     for (int64_t i = 0;
          (shown->slope != 1 || shown->intercept != 0 || self->request->options.quantize) &&
          i < self->samples;
@@ -127,7 +127,7 @@ static vxg_status write_plane(draft *self, int64_t plane, vxg_type stored, outpu
     return output_write(to, self->raw, (size_t)self->samples * vxg_type_size(stored));
 }
 
-vxg_status draft_write_pixels(draft *self, int64_t file, vxg_type stored, output *to)
+vxg_status encoding_write_pixels(encoding *self, int64_t file, vxg_type stored, output *to)
 {
     const vxg_info *info = &self->request->info;
     dicom_content content = self->shown.content;
@@ -143,7 +143,7 @@ vxg_status draft_write_pixels(draft *self, int64_t file, vxg_type stored, output
         start[8 + i] = (unsigned char)(padded >> 8 * i);
     TRY(output_write(to, start, sizeof start));
     if (content == DICOM_BINARY_SEGMENTS)
-        TRY(draft_write_bits(self, to));
+        TRY(encoding_write_bits(self, to));
     else
         for (int64_t frame = 0; frame < frames; frame++)
             TRY(write_plane(self, file + frame, stored, to));
@@ -152,7 +152,7 @@ vxg_status draft_write_pixels(draft *self, int64_t file, vxg_type stored, output
 
 /* ---- The whole ---- */
 
-static vxg_status list_tags(draft *self)
+static vxg_status list_tags(encoding *self)
 {
     const vxg_metadata *metadata = self->request->options.metadata;
     for (int i = 0; i < vxg_metadata_count(metadata); i++) {
@@ -162,7 +162,7 @@ static vxg_status list_tags(draft *self)
     return LIST_ADD(self->tags, NULL);
 }
 
-vxg_status draft_make(draft *self)
+vxg_status encoding_make(encoding *self)
 {
     const vxg_info *info = &self->request->info;
     const vxg_write_options *options = &self->request->options;
@@ -173,25 +173,25 @@ vxg_status draft_make(draft *self)
     if (!self->raw || !self->values)
         return error_no_memory();
     TRY(list_tags(self));
-    self->shown = (dicom_draft){
+    self->shown = (dicom_encoding){
         .info = info,
         .slope = 1,
         .reference = self->reference ? self->reference->slices.items->member->path : NULL,
         .tags = self->tags.items,
         .description = options->description};
     if (options->segmentation) {
-        TRY(draft_segments(self));
+        TRY(encoding_find_segments(self));
     } else {
         TRY(choose_storage(self, info->size[2] * info->size[3]));
         for (int64_t plane = 0; plane < info->size[2] * info->size[3]; plane++)
-            TRY(draft_add_plane(self, plane, 0));
+            TRY(encoding_add_plane(self, plane, 0));
     }
     self->shown.planes = self->planes.items;
     self->shown.plane_count = self->planes.count;
     return VXG_OK;
 }
 
-void draft_free(draft *self)
+void encoding_free(encoding *self)
 {
     free(self->planes.items);
     free(self->segments.items);
