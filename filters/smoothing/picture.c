@@ -3,7 +3,7 @@
 #include "kernels/smoothing/picture.cu.h"
 
 /* Measured on an H100. A smaller image is done sooner by tiles, whose threads take one step. */
-enum { THREADS = 128, MOST_ROWS = 128, FEWEST_SAMPLES = 1 << 20, NARROWEST = 1024 };
+enum { THREADS = 128, MOST_ROWS = 128, NARROWEST = 1024 };
 enum { FEW_REGISTERS = 96, MOST_REGISTERS = 128 };
 
 /* The registers that a thread's line and sums take. */
@@ -23,7 +23,7 @@ bool picture_suits(const picture *self)
         if (box->image_size[axis] > 1 || taps[axis] > 1)
             return false;
     return larger(taps[0], taps[1]) <= MOST_PICTURE_TAPS && registers(self, 4) <= MOST_REGISTERS &&
-           width >= NARROWEST && width * size[1] >= FEWEST_SAMPLES &&
+           width >= NARROWEST && width * size[1] >= FEWEST_PICTURE_SAMPLES &&
            larger(input[0] * box->components, size[1]) < INT32_MAX / 2;
 }
 

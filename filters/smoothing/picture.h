@@ -4,7 +4,7 @@
 
 #include "window.h"
 
-enum { MOST_PICTURE_TAPS = 25 }; /* along an axis */
+enum { MOST_PICTURE_TAPS = 25 /* along an axis */, FEWEST_PICTURE_SAMPLES = 1 << 20 };
 
 typedef struct picture {
     window box;

@@ -2,6 +2,7 @@
 
 vxg_status separable_request(vxg_job *job)
 {
+    separable_take_stencil(job);
     return vxg_job_request_around(job, 0, ((const separable *)vxg_job_state(job))->radius);
 }
 

@@ -23,6 +23,9 @@ vxg_status separable_request(vxg_job *job);
 vxg_status separable_on_host(vxg_job *job);
 vxg_status separable_on_device(vxg_job *job);
 
+/* For the first: takes a stencil if the last can run one. */
+void separable_take_stencil(vxg_job *job);
+
 #define SEPARABLE_HOOKS                                                                            \
     .generate_input_requested_region = separable_request, .generate_data = separable_on_host,      \
     .gpu_generate_data = separable_on_device

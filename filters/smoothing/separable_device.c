@@ -1,6 +1,6 @@
 /* Small radii take one pass over memory for x, y and z. Others take one for each axis. */
 #include "picture.h"
-#include "separable.h"
+#include "separable_tiling.h"
 
 #include "kernels/smoothing/separable_axis.cu.h"
 #include "kernels/smoothing/separable_tile.cu.h"
@@ -8,9 +8,10 @@
 enum {
     WIDEST_RADIUS = 12,
     WIDEST_F64_RADIUS = 6,
+    WIDEST_BEFORE_A_STENCIL = 6,
     WIDEST_MARGIN = 16,
     NARROWEST_ROW = 16,
-    FEWEST_BLOCKS = 256,
+    MOST_SHARED_BYTES = 64 << 10, /* that every card has */
     WARPS = 8
 };
 
@@ -20,6 +21,7 @@ typedef struct launcher {
     separable_arithmetic sums;
     const vxg_view *from, *to;
     bool is_last;
+    const vxg_stencil *stencil; /* that the kernel runs too */
 } launcher;
 
 static vxg_kernel *begin_call(const launcher *self, const char *source, const char *name)
@@ -30,7 +32,7 @@ static vxg_kernel *begin_call(const launcher *self, const char *source, const ch
     vxg_define_type(kernel, "coordinate", is_large ? VXG_I64 : VXG_I32);
     vxg_define(kernel, "FINISH", self->is_last ? self->sums.finish : KEEP);
     vxg_pass_input(kernel, self->from);
-    vxg_pass_output(kernel, self->to);
+    (self->stencil ? vxg_pass_stencil : vxg_pass_output)(kernel, self->to);
     vxg_pass_real(kernel, self->sums.operand);
     return kernel;
 }
@@ -61,53 +63,23 @@ static void pass_taps(vxg_kernel *kernel, const launcher *self, size_t axes)
         vxg_pass_struct(kernel, precise, axes * sizeof *precise);
 }
 
-typedef struct tiling {
-    int width, height, rows_in_a_thread;
-    int prefetched; /* how many slices ahead */
-    int blocks;     /* how many to aim for */
-} tiling;
-
-/* Measured on an H100. Wide tiles suit the memory; with a large radius, the sums along z take so
- * many registers that only small blocks fit side by side. */
-static tiling tiling_for(const separable_pass *pass, vxg_type real)
-{
-    int64_t widest = larger(pass->radius[1], pass->radius[2]);
-    if (real == VXG_F64)
-        return (tiling){64, 16, 1, 0, 512};
-    if (widest <= 3)
-        return (tiling){128, 16, 2, 2, 1024};
-    return (tiling){32, 32, 2, widest <= 6 ? 2 : 0, 512};
-}
-
 static void launch_tiles(const launcher *self, const separable_pass *pass)
 {
-    const int64_t *radius = pass->radius, *size = pass->output_size;
-    int64_t width = size[0] * pass->components;
-    tiling tile = tiling_for(pass, self->sums.real);
-    int64_t tiles = parts(width, tile.width) * parts(size[1], tile.height) * size[3];
-    /* Each block starts with 2 * radius slices that give no output. */
-    int64_t layers = clamped(size[2] / larger(20 * radius[2], 1), parts(FEWEST_BLOCKS, tiles),
-                             parts(tile.blocks, tiles));
-    int64_t slices = larger(parts(size[2], layers), 4 * radius[2]);
-    bool loads_packets = pass->components == 1 && (pass->input_size[0] | pass->shift[0]) % 4 == 0;
-
-    vxg_kernel *kernel = begin_call(self, separable_tile_cu, "separable_tile");
+    tiling tiles =
+        tiling_for(pass, self->sums.real, self->stencil, self->stencil ? &self->to->region : NULL);
+    vxg_kernel *kernel =
+        begin_call(self, separable_tile_cu, self->stencil ? "separable_stencil" : "separable_tile");
     vxg_define(kernel, "COMPONENTS", pass->components);
-    vxg_define(kernel, "RADIUS_X", radius[0]);
-    vxg_define(kernel, "RADIUS_Y", radius[1]);
-    vxg_define(kernel, "RADIUS_Z", radius[2]);
+    vxg_define(kernel, "RADIUS_X", pass->radius[0]);
+    vxg_define(kernel, "RADIUS_Y", pass->radius[1]);
+    vxg_define(kernel, "RADIUS_Z", pass->radius[2]);
     vxg_define(kernel, "WIDEST_RADIUS", WIDEST_RADIUS);
-    vxg_define(kernel, "PREFETCHED", tile.prefetched);
-    vxg_define(kernel, "TILE_X", tile.width);
-    vxg_define(kernel, "TILE_Y", tile.height);
-    vxg_define(kernel, "ROWS_IN_A_THREAD", tile.rows_in_a_thread);
-    vxg_define(kernel, "PACKET", loads_packets ? 4 : 1);
-    vxg_define(kernel, "STORED_AT_ONCE", width % 4 == 0 ? 4 : 1);
+    tiling_define(&tiles, pass, kernel);
     vxg_pass_struct(kernel, pass, sizeof *pass);
     pass_taps(kernel, self, 3);
-    vxg_pass_integer(kernel, slices);
-    vxg_launch(kernel, (int64_t[3]){tiles * parts(size[2], slices)},
-               (int[3]){tile.width / 4 * tile.height / tile.rows_in_a_thread}, 0);
+    vxg_pass_struct(kernel, &tiles.results, sizeof tiles.results);
+    vxg_launch(kernel, (int64_t[3]){tiles.blocks}, (int[3]){(int)tiles.threads},
+               tiles.shared_bytes);
 }
 
 static const vxg_view *table_of_taps(const launcher *self, int axis)
@@ -159,6 +131,26 @@ static bool launch_picture(const launcher *self, const vxg_view *out)
     return true;
 }
 
+void separable_take_stencil(vxg_job *job)
+{
+    const int64_t *radius = ((const separable *)vxg_job_state(job))->radius;
+    const vxg_info *in = vxg_job_input_info(job, 0);
+    bool is_large_picture = in->size[2] == 1 && in->size[0] * in->size[1] >= FEWEST_PICTURE_SAMPLES;
+    if (in->components == 1 && !is_large_picture && radius[3] == 0 &&
+        larger(radius[0], larger(radius[1], radius[2])) <= WIDEST_BEFORE_A_STENCIL)
+        vxg_job_take_stencil(job, (int64_t[VXG_AXES]){2, 2, 2, 0});
+}
+
+/* The job's stencil, unless its slices would not fit. The engine then runs it. */
+static const vxg_stencil *stencil_to_run(const launcher *self, const vxg_view *out)
+{
+    const vxg_stencil *stencil = vxg_job_stencil(self->job);
+    separable_pass pass = separable_whole_pass(self->filter, self->from, out);
+    size_t bytes =
+        stencil ? tiling_for(&pass, self->sums.real, stencil, &out->region).shared_bytes : 0;
+    return bytes <= MOST_SHARED_BYTES ? stencil : NULL;
+}
+
 vxg_status separable_on_device(vxg_job *job)
 {
     const separable *filter = vxg_job_state(job);
@@ -168,7 +160,8 @@ vxg_status separable_on_device(vxg_job *job)
         return vxg_job_status(job);
     launcher self = {job, filter, separable_arithmetic_for(filter, in->type, out->type),
                      .from = in};
-    if (launch_picture(&self, out))
+    self.stencil = stencil_to_run(&self, out);
+    if (!self.stencil && launch_picture(&self, out))
         return vxg_job_status(job);
     separable_pass whole = separable_whole_pass(filter, in, out);
     bool is_tiled = fits_a_tile(&whole, self.sums.real);

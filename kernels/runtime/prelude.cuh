@@ -122,14 +122,15 @@ VXG_INLINE void vxg_prefetch([[maybe_unused]] const void *memory)
 // filters; these two serve the views into which nothing is fused.
 template <class T, bool ALIGNED> struct vxg_plain_load {
     typedef T result_type;
-    const T *image;
+    static constexpr bool aligned = ALIGNED, reads_one_image = true;
+    const T *image0;
     VXG_INLINE void prefetch(int64_t item) const
     {
-        vxg_prefetch(image + item);
+        vxg_prefetch(image0 + item);
     }
     template <int N, class Given> VXG_INLINE void compute(int64_t item, Given, T *values) const
     {
-        vxg_read<N, ALIGNED>(image + item, values);
+        vxg_read<N, ALIGNED>(image0 + item, values);
     }
 };
 
@@ -157,6 +158,41 @@ template <class T, class From> struct vxg_given_values {
     }
 };
 
+// The neighbours that a stencil's program reads, for N voxels along x.
+template <class T, int N, int COUNT, class Index> struct vxg_gathered {
+    T values[COUNT ? COUNT : 1][N];
+    Index first[4]; // the first voxel's index in the whole image
+
+    VXG_INLINE T at(int i, int which) const
+    {
+        return values[which][i];
+    }
+
+    VXG_INLINE int64_t index(int i, int axis) const
+    {
+        return first[axis] + (axis == 0 ? i : 0);
+    }
+};
+
+// N samples as they lie in memory. Narrow ones stay packed, since unpacking waits for the load.
+template <class T, int N, bool IS_PACKED> struct vxg_fetched {
+    typedef T type;
+    T words[N];
+};
+
+template <class T, int N> struct vxg_fetched<T, N, true> {
+    typedef T type;
+    uint32_t words[N * sizeof(T) / 4];
+};
+
+template <int N, bool ALIGNED, class T> VXG_INLINE auto vxg_fetch(const T *memory)
+{
+    vxg_fetched<T, N, ALIGNED && sizeof(T) < 4 && N * sizeof(T) % 4 == 0> fetched;
+    vxg_read<sizeof fetched / sizeof *fetched.words, ALIGNED>((decltype(+fetched.words))memory,
+                                                              fetched.words);
+    return fetched;
+}
+
 // What vxg_pass_input passes. Offsets count samples, and are multiples of N.
 template <class T, class Program> struct vxg_input_port {
     typedef T type;
@@ -169,6 +205,34 @@ template <class T, class Program> struct vxg_input_port {
 #pragma unroll
         for (int i = 0; i < N; i++)
             values[i] = vxg_convert<To>(loaded[i]);
+    }
+
+    // `load` in two halves, so that a kernel can work while the samples are on their way.
+    template <int N> VXG_INLINE auto start_load(int64_t offset) const
+    {
+        if constexpr (Program::reads_one_image) {
+            return vxg_fetch<N, Program::aligned>(program.image0 + offset);
+        } else {
+            vxg_fetched<T, N, false> computed;
+            load<N>(offset, computed.words);
+            return computed;
+        }
+    }
+
+    template <int N, class Fetched, class To>
+    VXG_INLINE void finish_load(const Fetched &fetched, To *values) const
+    {
+        alignas(16) typename Fetched::type samples[N];
+        memcpy(samples, fetched.words, sizeof samples);
+        if constexpr (Program::reads_one_image) {
+            vxg_input_port from_samples = *this;
+            from_samples.program.image0 = samples;
+            from_samples.template load<N>(0, values);
+        } else {
+#pragma unroll
+            for (int i = 0; i < N; i++)
+                values[i] = vxg_convert<To>(samples[i]);
+        }
     }
 
     // Hints that this sample and those beside it will be loaded soon.
@@ -198,11 +262,36 @@ template <class T, class Program> struct vxg_output_port {
             program.result + item * result_components, results);
     }
 
-    template <int N, class From> VXG_INLINE void store(int64_t offset, const From *values) const
+    // What `store` would write.
+    template <class From> VXG_INLINE result_type compute(int64_t offset, From value) const
+    {
+        result_type result;
+        program.template compute<1>(offset, vxg_given_values<T, From>{&value}, &result);
+        return result;
+    }
+
+    // For a stencil: the neighbours of N voxels from `index` on. It asks for those at each offset
+    // by around.load<X, Y, Z, T, COMPONENT>(values).
+    template <int N, class Around, class Index>
+    VXG_INLINE auto gather(const Around &around, const Index (&index)[4]) const
+    {
+        vxg_gathered<typename Around::type, N, Program::given_count, Index> row = {
+            {}, {index[0], index[1], index[2], index[3]}};
+        program.gather(around, row.values);
+        return row;
+    }
+
+    // Computes and writes the results of those voxels, of which the first has the number `item`.
+    template <int N, class Gathered> VXG_INLINE void finish(int64_t item, const Gathered &row) const
     {
         result_type results[N * result_components];
-        program.template compute<N>(offset, vxg_given_values<T, From>{values}, results);
-        write<N>(offset, results);
+        program.template compute<N>(item, row, results);
+        write<N>(item, results);
+    }
+
+    template <int N, class From> VXG_INLINE void store(int64_t offset, const From *values) const
+    {
+        finish<N>(offset, vxg_given_values<T, From>{values});
     }
 
     template <class From> VXG_INLINE void store(int64_t offset, From value) const

@@ -47,21 +47,6 @@ template <class Input> struct neighbourhood {
     }
 };
 
-template <class T, int COUNT> struct gathered_row {
-    T values[COUNT ? COUNT : 1][WIDTH];
-    coordinate first[4]; // its first voxel's index in the whole image
-
-    VXG_INLINE T at(int i, int which) const
-    {
-        return values[which][i];
-    }
-
-    VXG_INLINE int64_t index(int i, int axis) const
-    {
-        return first[axis] + (axis == 0 ? i : 0);
-    }
-};
-
 template <class Input, class Output>
 __global__ void stencil(const Input &in, const Output &out, const stencil_grid &grid)
 {
@@ -81,7 +66,8 @@ __global__ void stencil(const Input &in, const Output &out, const stencil_grid &
             return;
     }
 
-    gathered_row<typename Input::type, decltype(out.program)::given_count> rows[DEPTH];
+    constexpr int GIVEN = decltype(out.program)::given_count;
+    vxg_gathered<typename Input::type, WIDTH, GIVEN, coordinate> rows[DEPTH];
 #pragma unroll
     for (int row = 0; row < DEPTH; row++, around.position[MARCH]++) {
         out.program.gather(around, rows[row].values);

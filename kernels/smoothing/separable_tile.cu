@@ -1,35 +1,67 @@
 // A separable filter along x, y and z in one pass. A block marches along z with a tile of
 // TILE_X by TILE_Y samples. Each slice is filtered along x and y through shared memory, while the
 // next one is on its way into registers. The sums along z stay in registers.
+//
+// For a stencil that follows, the tile is filtered with a halo, into a ring of slices.
 #include "finish.h"
 #include "separable_pass.h"
 
-constexpr int LANES = TILE_X / 4, THREADS = LANES * TILE_Y / ROWS_IN_A_THREAD;
-// Along y and z, a thread has a patch of as many columns as it can store at once.
-constexpr int COLUMNS = STORED_AT_ONCE, ROWS = ROWS_IN_A_THREAD * 4 / COLUMNS;
-constexpr int MARGIN = (RADIUS_X * COMPONENTS + 3) / 4 * 4;
-constexpr int WIDE = TILE_X + 2 * MARGIN, TALL = TILE_Y + 2 * RADIUS_Y;
-constexpr int PACKETS = TALL * WIDE / PACKET, FETCHES = (PACKETS + THREADS - 1) / THREADS;
+// Along x, a thread takes RUN samples at a time. Along y and z, it has a patch of COLUMNS by ROWS.
+// Patches are whole, so the outermost columns may lie beyond the halo, and hold anything.
+constexpr int OUTSET = (HALO_X + COLUMNS - 1) / COLUMNS * COLUMNS;
+constexpr int FILTERED_X = TILE_X + 2 * OUTSET, FILTERED_Y = TILE_Y + 2 * HALO_Y;
+constexpr int LANES = FILTERED_X / COLUMNS, PATCHES = LANES * ((FILTERED_Y + ROWS - 1) / ROWS);
+constexpr int MARGIN = (HALO_X + RADIUS_X * COMPONENTS + 3) / 4 * 4;
+constexpr int TALL = FILTERED_Y + 2 * RADIUS_Y;
+constexpr int PACKETS = TALL * INPUT_PITCH / PACKET, FETCHES = (PACKETS + THREADS - 1) / THREADS;
 
 struct tile_taps {
     real along[3][2 * WIDEST_RADIUS + 1];
 };
 
+// Which results a block computes.
+struct brick {
+    coordinate width, height, depth; // of all results
+    coordinate left, top, front, back, volume;
+
+    VXG_INLINE brick(const tile_results &results)
+        : width(results.size[0] * COMPONENTS), height(results.size[1]), depth(results.size[2])
+    {
+        const coordinate slices = (coordinate)results.slices_in_a_block;
+        const unsigned across = (width + TILE_X - 1) / TILE_X;
+        const unsigned down = (height + TILE_Y - 1) / TILE_Y, deep = (depth + slices - 1) / slices;
+        left = (coordinate)(blockIdx.x % across) * TILE_X;
+        top = (coordinate)(blockIdx.x / across % down) * TILE_Y;
+        front = (coordinate)(blockIdx.x / across / down % deep) * slices;
+        back = min(front + slices, depth);
+        volume = blockIdx.x / across / down / deep;
+    }
+
+    VXG_INLINE coordinate offset(int x, int y, coordinate z) const
+    {
+        return ((volume * depth + z) * height + top + y) * width + left + x;
+    }
+};
+
 // This thread's share of a slice with its margins.
-struct fetcher {
+template <class Input> struct fetcher {
+    const Input &in;
     coordinate offsets[FETCHES];
     int beyond[FETCHES]; // -1 or 1 for a whole packet that lies left or right of the image
-    real values[FETCHES][PACKET];
+    bool is_at_a_side;
+    decltype(in.template start_load<PACKET>(0)) fetched[FETCHES] = {};
 
-    VXG_INLINE fetcher(const separable_pass &pass, coordinate left, coordinate top)
+    VXG_INLINE fetcher(const Input &in, const separable_pass &pass, coordinate left, coordinate top)
+        : in(in)
     {
         const coordinate width = (coordinate)pass.input_size[0] * COMPONENTS;
+        is_at_a_side = left < 0 || left + TILE_X + 2 * MARGIN > width;
 #pragma unroll
         for (int i = 0; i < FETCHES; i++) {
             const int first = min((int)threadIdx.x + i * THREADS, PACKETS - 1) * PACKET;
             const coordinate y =
-                vxg_clamp<coordinate>(top + first / WIDE, 0, pass.input_size[1] - 1);
-            coordinate x = left + first % WIDE;
+                vxg_clamp<coordinate>(top + first / INPUT_PITCH, 0, pass.input_size[1] - 1);
+            coordinate x = left + min(first % INPUT_PITCH, TILE_X + 2 * MARGIN - PACKET);
             beyond[i] = x < 0 ? -1 : x >= width;
             if (PACKET > 1)
                 x = vxg_clamp<coordinate>(x, 0, width - PACKET);
@@ -44,15 +76,15 @@ struct fetcher {
         return (i + 1) * THREADS <= PACKETS || (int)threadIdx.x + i * THREADS < PACKETS;
     }
 
-    template <class Input> VXG_INLINE void fetch(const Input &in, int64_t slice)
+    VXG_INLINE void fetch(coordinate slice)
     {
 #pragma unroll
         for (int i = 0; i < FETCHES; i++)
             if (takes(i))
-                in.template load<PACKET>(slice + offsets[i], values[i]);
+                fetched[i] = in.template start_load<PACKET>(slice + offsets[i]);
     }
 
-    template <class Input> VXG_INLINE void prefetch(const Input &in, int64_t slice) const
+    VXG_INLINE void prefetch(coordinate slice) const
     {
 #pragma unroll
         for (int i = 0; i < FETCHES; i++)
@@ -61,40 +93,48 @@ struct fetcher {
 
     VXG_INLINE void put(real *tile) const
     {
+        real values[FETCHES][PACKET];
 #pragma unroll
-        for (int i = 0; i < FETCHES; i++) {
-            real packet[PACKET];
+        for (int i = 0; i < FETCHES; i++)
+            in.template finish_load<PACKET>(fetched[i], values[i]);
+        if (PACKET > 1 && is_at_a_side) {
 #pragma unroll
-            for (int k = 0; k < PACKET; k++)
-                packet[k] = values[i][k];
+            for (int i = 0; i < FETCHES; i++) {
+                const real edge = beyond[i] < 0 ? values[i][0] : values[i][PACKET - 1];
 #pragma unroll
-            for (int k = 0; k < PACKET; k++)
-                if (beyond[i])
-                    packet[k] = beyond[i] < 0 ? values[i][0] : values[i][PACKET - 1];
-            if (takes(i))
-                vxg_write<PACKET, true>(tile + (threadIdx.x + i * THREADS) * PACKET, packet);
+                for (int k = 0; k < PACKET; k++)
+                    values[i][k] = beyond[i] ? edge : values[i][k];
+            }
         }
+#pragma unroll
+        for (int i = 0; i < FETCHES; i++)
+            if (takes(i))
+                vxg_write<PACKET, true>(tile + (threadIdx.x + i * THREADS) * PACKET, values[i]);
     }
 };
 
+// Neighbouring threads take neighbouring rows, which the pitches put into different banks.
 VXG_INLINE void filter_along_x(const real *tile, real *rows, const real *taps)
 {
+    constexpr int RUNS = (FILTERED_X + RUN - 1) / RUN * TALL;
+    constexpr int START = MARGIN - OUTSET - RADIUS_X * COMPONENTS, SKIPPED = START & 3;
+    constexpr int LINE = (SKIPPED + RUN + 2 * RADIUS_X * COMPONENTS + 3) / 4 * 4;
 #pragma unroll
-    for (int first = 0; first < TALL; first += THREADS / LANES) {
-        const int y = first + threadIdx.x / LANES, x = threadIdx.x % LANES * 4;
-        if (first + THREADS / LANES > TALL && y >= TALL)
+    for (int first = 0; first < RUNS; first += THREADS) {
+        const unsigned run = first + threadIdx.x, y = run % TALL, x = run / TALL * RUN;
+        if (first + THREADS > RUNS && run >= RUNS)
             break;
-        real line[4 + 2 * MARGIN], sums[4];
-        vxg_read<4 + 2 * MARGIN, true>(tile + y * WIDE + x, line);
+        real line[LINE], sums[RUN];
+        vxg_read<LINE, true>(tile + y * INPUT_PITCH + x + START - SKIPPED, line);
 #pragma unroll
-        for (int k = 0; k < 4; k++) {
-            const real *under = line + k + MARGIN - RADIUS_X * COMPONENTS;
+        for (int k = 0; k < RUN; k++) {
+            const real *under = line + SKIPPED + k;
             sums[k] = taps[0] * under[0];
 #pragma unroll
             for (int tap = 1; tap <= 2 * RADIUS_X; tap++)
                 sums[k] = fma(taps[tap], under[tap * COMPONENTS], sums[k]);
         }
-        vxg_write<4, true>(rows + y * TILE_X + x, sums);
+        vxg_write<RUN, true>(rows + y * ROWS_PITCH + x, sums);
     }
 }
 
@@ -103,7 +143,7 @@ VXG_INLINE void filter_along_y(const real *rows, const real *taps, real sums[ROW
 #pragma unroll
     for (int y = 0; y < ROWS + 2 * RADIUS_Y; y++) {
         real row[COLUMNS];
-        vxg_read<COLUMNS, true>(rows + y * TILE_X, row);
+        vxg_read<COLUMNS, true>(rows + y * ROWS_PITCH, row);
 #pragma unroll
         for (int own = 0; own < ROWS; own++) {
             const int tap = y - own;
@@ -128,72 +168,100 @@ VXG_INLINE real advance_along_z(real value, real *partial, const real *taps)
     return complete;
 }
 
-template <class Output>
-VXG_INLINE void store_row(const Output &out, int64_t offset, coordinate room, real operand,
-                          real *values)
+// Gives each filtered slice to sink.take, patch by patch, and after a barrier calls sink.follow.
+template <class Input, class Sink>
+VXG_INLINE void march(const Input &in, real operand, const separable_pass &pass,
+                      const tile_taps &taps, const tile_results &results, Sink sink)
 {
+    VXG_DYNAMIC_SHARED(real, shared);
+    real *const tile = shared + INPUT_START, *const rows = shared + ROWS_START;
+    const brick &own = sink.own;
+    const auto shift = [&](int axis) {
+        return (coordinate)(pass.shift[axis] + results.shift[axis]);
+    };
+    fetcher<Input> next(in, pass, own.left + shift(0) * COMPONENTS - MARGIN,
+                        own.top + shift(1) - HALO_Y - RADIUS_Y);
+    const coordinate last = (coordinate)pass.input_size[2] - 1;
+    const coordinate area = (coordinate)(pass.input_size[1] * pass.input_size[0] * COMPONENTS);
+    const coordinate first = own.front + shift(2) - HALO_Z - RADIUS_Z;
+    const coordinate end = own.back + shift(2) + HALO_Z + RADIUS_Z;
+    coordinate slice = (own.volume * (last + 1) + max(first, (coordinate)0)) * area;
+    next.fetch(slice);
+    next.put(tile);
+    __syncthreads();
+    const int x = threadIdx.x % LANES * COLUMNS, y = threadIdx.x / LANES * ROWS;
+    real partial[ROWS][COLUMNS][2 * RADIUS_Z + 1] = {};
+
+    const auto fetch_after = [&](coordinate z) {
+        slice += z >= 0 && z < last ? area : 0;
+        if (z + 1 < end)
+            next.fetch(slice);
+        if (PREFETCHED && z >= 0 && z + PREFETCHED < min(end, last + 1))
+            next.prefetch(slice + (PREFETCHED - 1) * area);
+    };
+    if (FETCHES_EARLY)
+        fetch_after(first);
+
+#pragma unroll 1
+    for (coordinate z = first; z < end; z++) {
+        if (!FETCHES_EARLY)
+            fetch_after(z);
+        filter_along_x(tile, rows, taps.along[0]);
+        __syncthreads();
+
+        const coordinate filtered = z - shift(2) - RADIUS_Z;
+        sink.begin(filtered);
+        if (PATCHES == THREADS || threadIdx.x < PATCHES) {
+            real sums[ROWS][COLUMNS];
+            filter_along_y(rows + y * ROWS_PITCH + x, taps.along[1], sums);
 #pragma unroll
-    for (int k = 0; k < COLUMNS; k++)
-        values[k] = FINISHED(values[k], FINISH, operand);
-    if (room > 0)
-        out.template store<COLUMNS>(offset, values);
+            for (int row = 0; row < ROWS; row++) {
+#pragma unroll
+                for (int k = 0; k < COLUMNS; k++) {
+                    const real sum = advance_along_z(sums[row][k], partial[row][k], taps.along[2]);
+                    sums[row][k] = FINISHED(sum, FINISH, operand);
+                }
+            }
+            sink.take(x, y, filtered, sums);
+        }
+        next.put(tile);
+        if (FETCHES_EARLY)
+            fetch_after(z + 1);
+        __syncthreads();
+        sink.follow(filtered);
+    }
 }
+
+template <class Output> struct to_memory {
+    const brick own;
+    const Output &out;
+
+    VXG_INLINE void take(int x, int y, coordinate z, const real values[ROWS][COLUMNS]) const
+    {
+        const coordinate rows = own.left + x < own.width ? own.height - own.top - y : 0;
+#pragma unroll
+        for (int row = 0; row < ROWS; row++)
+            if (z >= own.front && row < rows)
+                out.template store<COLUMNS>(own.offset(x, y + row, z), values[row]);
+    }
+
+    VXG_INLINE void begin(coordinate) const
+    {
+    }
+
+    VXG_INLINE void follow(coordinate) const
+    {
+    }
+};
 
 template <class Input, class Output>
 __global__ void separable_tile(const Input &in, const Output &out, real operand,
                                const separable_pass &pass, const tile_taps &taps,
-                               coordinate slices_in_a_block)
+                               const tile_results &results)
 {
-    __shared__ __align__(16) real tile[TALL * WIDE];
-    __shared__ __align__(16) real rows[TALL * TILE_X];
-
-    const coordinate width = (coordinate)pass.output_size[0] * COMPONENTS;
-    const coordinate height = (coordinate)pass.output_size[1],
-                     depth = (coordinate)pass.output_size[2];
-    const unsigned across = (width + TILE_X - 1) / TILE_X, down = (height + TILE_Y - 1) / TILE_Y;
-    const unsigned deep = (depth + slices_in_a_block - 1) / slices_in_a_block;
-    const coordinate left = (coordinate)(blockIdx.x % across) * TILE_X;
-    const coordinate top = (coordinate)(blockIdx.x / across % down) * TILE_Y;
-    const coordinate front = (coordinate)(blockIdx.x / across / down % deep) * slices_in_a_block;
-    const coordinate back = min(front + slices_in_a_block, depth);
-    const int64_t volume = blockIdx.x / across / down / deep;
-    const int own_x = threadIdx.x % (TILE_X / COLUMNS) * COLUMNS;
-    const int own_y = threadIdx.x / (TILE_X / COLUMNS) * ROWS;
-
-    const auto slice_at = [&](coordinate z) {
-        const coordinate inside =
-            vxg_clamp<coordinate>(z + (coordinate)pass.shift[2], 0, pass.input_size[2] - 1);
-        return (volume * pass.input_size[2] + inside) *
-               (pass.input_size[1] * pass.input_size[0] * COMPONENTS);
-    };
-    fetcher next(pass, left + (coordinate)pass.shift[0] * COMPONENTS - MARGIN,
-                 top + (coordinate)pass.shift[1] - RADIUS_Y);
-    next.fetch(in, slice_at(front - RADIUS_Z));
-    real partial[ROWS][COLUMNS][2 * RADIUS_Z + 1] = {};
-    int64_t offset = ((volume * depth + front) * height + top + own_y) * width + left + own_x;
-
-#pragma unroll 1
-    for (coordinate z = front - RADIUS_Z; z < back + RADIUS_Z; z++) {
-        next.put(tile);
-        __syncthreads();
-        if (z + 1 < back + RADIUS_Z)
-            next.fetch(in, slice_at(z + 1));
-        if (PREFETCHED && z + PREFETCHED < back + RADIUS_Z)
-            next.prefetch(in, slice_at(z + PREFETCHED));
-        filter_along_x(tile, rows, taps.along[0]);
-        __syncthreads();
-
-        real sums[ROWS][COLUMNS];
-        filter_along_y(rows + own_y * TILE_X + own_x, taps.along[1], sums);
-#pragma unroll
-        for (int row = 0; row < ROWS; row++) {
-#pragma unroll
-            for (int k = 0; k < COLUMNS; k++)
-                sums[row][k] = advance_along_z(sums[row][k], partial[row][k], taps.along[2]);
-            if (z - RADIUS_Z >= front && top + own_y + row < height)
-                store_row(out, offset + row * width, width - left - own_x, operand, sums[row]);
-        }
-        if (z - RADIUS_Z >= front)
-            offset += (int64_t)height * width;
-    }
+    march(in, operand, pass, taps, results, to_memory<Output>{results, out});
 }
+
+#if RING_SLICE
+#include "separable_stencil.cuh"
+#endif

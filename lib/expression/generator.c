@@ -93,6 +93,16 @@ static void generate_value(text *source, const program *run, int number)
     text_add(source, ";\n");
 }
 
+static bool has_f32_norm(const program *run)
+{
+    for (int number = 0; number < run->steps.count; number++) {
+        const program_step *one = &run->steps.items[number];
+        if (one->is.code == OP_NORM && one->is.type == VXG_F32 && !one->is_uniform)
+            return true;
+    }
+    return false;
+}
+
 static void generate_compute(text *source, const program *run)
 {
     text_add(source, "    template <int N, class Given> VXG_INLINE\n"
@@ -113,6 +123,8 @@ static void generate_compute(text *source, const program *run)
             text_printf(source, "        const auto v%d = __ldg((const %s *)(measured + %d));\n",
                         number, cuda_type_name(one->is.type), one->slot);
     }
+    bool has_norms = has_f32_norm(run);
+    text_add(source, has_norms ? "        vxg_with_norms([&](auto vxg_norm) {\n" : "");
     text_add(source, "#pragma unroll\n        for (int i = 0; i < N; i++) {\n");
     for (int number = 0; number < run->steps.count; number++) {
         const program_step *one = &run->steps.items[number];
@@ -122,7 +134,7 @@ static void generate_compute(text *source, const program *run)
         else if (!one->is_uniform || (one->slot >= 0 && one->is.code == OP_CONSTANT))
             generate_value(source, run, number);
     }
-    text_add(source, "        }\n    }\n");
+    text_add(source, has_norms ? "        }});\n    }\n" : "        }\n    }\n");
 }
 
 static void generate_gather(text *source, const program *run)
@@ -157,8 +169,9 @@ void generate_program(text *source, const program *run, int number, bool aligned
                 "struct vxg_program%d {\n"
                 "    typedef %s result_type;\n"
                 "    static constexpr int result_components = %d;\n"
-                "    static constexpr bool aligned = %d;\n",
-                number, cuda_type_name(run->result.type), run->result.components, aligned);
+                "    static constexpr bool aligned = %d, reads_one_image = %d;\n",
+                number, cuda_type_name(run->result.type), run->result.components, aligned,
+                run->images.count == 1 && run->images.items->components == 1);
     generate_fields(source, run);
     generate_gather(source, run);
     generate_prefetch(source, run);

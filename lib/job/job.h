@@ -16,6 +16,7 @@ typedef enum job_phase {
 typedef enum lease_role {
     INPUT_VIEW,
     OUTPUT_VIEW,
+    UNSTORED_VIEW, /* the output of a hook, where a stencil reads it in the same step */
     OTHER_VIEW,
     ANY_IMAGE_VIEW,
     EDITED_VIEW,
@@ -34,6 +35,7 @@ typedef struct lease {
     invocation fused; /* its program is NULL if nothing is fused into the view */
     block *texture;   /* which copies the view `textured` */
     const vxg_view *textured;
+    const vxg_view *stored; /* the scratch of job_store_unstored */
     struct lease *next;
 } lease;
 
@@ -49,6 +51,7 @@ struct vxg_job {
     double stage[2];     /* the part of the work that progress is reported on */
     atomic_bool overran; /* vxg_load or vxg_store was asked for what a view lacks */
     vxg_region region;
+    vxg_stencil stencil; /* what vxg_job_stencil lends */
     lease *leases;
     struct {
         vxg_image *image; /* that the last tables lie in, and its lease holds */
@@ -65,6 +68,11 @@ struct vxg_job {
     int depth;                     /* of such jobs */
     vxg_job *outer;                /* the job that was running on this thread when this one began */
 };
+
+static inline bool job_has_stencil(const vxg_job *job)
+{
+    return job->phase == COMPUTING && job->node->root != job->root;
+}
 
 /* job.c */
 void job_begin(vxg_job *job, vxg_filter *filter, node *planned, job_phase phase);
@@ -96,6 +104,8 @@ vxg_status job_make_result(vxg_job *job, int output, const vxg_image *reused);
 bool input_is_spare(const node_input *input, int readers);
 /* vxg_job_output, in the memory of a spare input of as many bytes, unless that is NULL. */
 const vxg_view *job_output_over(vxg_job *job, int output, vxg_type type, const vxg_image *spare);
+/* The output of the stencil that the hook has taken. */
+const lease *job_stencil_output(vxg_job *job);
 /* Whether the hook may use views' memory directly. Fails the job if not. */
 bool job_is_unfused(vxg_job *job, const char *function);
 
@@ -110,6 +120,9 @@ vxg_status job_crop_result(update *current, node_output *from, const vxg_region 
 
 /* writing.c: waits for the part of the filter's file that is being written behind, if any. */
 vxg_status job_finish_writing(vxg_filter *filter);
+
+/* taken_stencil.c: gives an UNSTORED_VIEW scratch memory, for a hook that stores it after all. */
+bool job_store_unstored(lease *unstored);
 
 /* inner.c */
 vxg_status job_build_composite(vxg_filter *composite);

@@ -177,7 +177,7 @@ void vxg_pass_input(vxg_kernel *kernel, const vxg_view *view)
     const lease *lent = (const lease *)view;
     if (!is_usable(kernel, view))
         return;
-    if (lent->role == OUTPUT_VIEW && !view->read)
+    if (lent->is_writable && !view->read)
         job_check(kernel->job,
                   vxg_fail(VXG_ERROR_ARGUMENT, "%s: an output cannot be read", __func__));
     else
@@ -191,8 +191,25 @@ void vxg_pass_output(vxg_kernel *kernel, const vxg_view *view)
         return;
     if (!lent->is_writable)
         job_check(kernel->job, vxg_fail(VXG_ERROR_ARGUMENT, "%s: the view is read-only", __func__));
-    else
+    else if (lent->role != UNSTORED_VIEW || job_store_unstored((lease *)lent))
         pass_port(kernel, lent, OUTPUT_PORT);
+}
+
+void vxg_pass_stencil(vxg_kernel *kernel, const vxg_view *view)
+{
+    const lease *lent = (const lease *)view;
+    if (!is_usable(kernel, view))
+        return;
+    if (lent->role != UNSTORED_VIEW) {
+        job_check(kernel->job,
+                  vxg_fail(VXG_ERROR_ARGUMENT, "%s: no stencil reads this view", __func__));
+        return;
+    }
+    const lease *results = job_stencil_output(kernel->job);
+    if (results) {
+        pass_port(kernel, lent, OUTPUT_PORT);
+        pass_port(kernel, results, OUTPUT_PORT);
+    }
 }
 
 static void pass_value(vxg_kernel *kernel, argument_kind kind, const void *value, size_t size)

@@ -125,7 +125,7 @@ static int64_t voxels_along_x(const vxg_view *in, const stencil_grid *grid, cons
     return width;
 }
 
-static vxg_status run_on_device(vxg_job *job, const vxg_view *in, const lease *out)
+vxg_status launch_stencil(vxg_job *job, const vxg_view *in, const lease *out)
 {
     const program *run = out->fused.program;
     const vxg_region *region = &out->view.region;
@@ -172,5 +172,5 @@ vxg_status run_stencil(vxg_job *job)
     const lease *out = (const lease *)vxg_job_output(job, 0, VXG_ANY_TYPE);
     if (!in || !out)
         return vxg_job_status(job);
-    return job->side == ON_HOST ? run_on_host(job, in, out) : run_on_device(job, in, out);
+    return job->side == ON_HOST ? run_on_host(job, in, out) : launch_stencil(job, in, out);
 }

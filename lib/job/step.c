@@ -11,7 +11,7 @@ static vxg_hook *hook_of(const vxg_job *job)
     const vxg_filter *filter = job->filter;
     if (has_formula(filter))
         return filter->expression.traits.is_stencil ? run_stencil : run_pointwise;
-    return filter->hooks.generate[job->side];
+    return job_has_stencil(job) ? run_hook_and_stencil : filter->hooks.generate[job->side];
 }
 
 static vxg_status check_complete(const vxg_job *job)

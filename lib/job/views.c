@@ -195,11 +195,11 @@ static vxg_status give_memory(vxg_job *job, lease *lent, const vxg_image *spare)
     return VXG_OK;
 }
 
-static lease *new_output(vxg_job *job, int output)
+static lease *new_output(vxg_job *job, lease_role role, const node *of, int output)
 {
-    lease *lent = lease_new(job, OUTPUT_VIEW, output);
+    lease *lent = lease_new(job, role, output);
     if (lent) {
-        const node_output *own = &job->node->outputs[output];
+        const node_output *own = &of->outputs[output];
         lease_describe(lent, &own->outlet->info, &own->region);
         lent->is_writable = true;
     }
@@ -224,8 +224,10 @@ static vxg_status open_output(vxg_job *job, lease *lent, const vxg_image *offere
 {
     if (is_later_slab(job))
         return reopen_output(job, lent);
-    node *root = job->root;
+    node *root = lent->role == UNSTORED_VIEW ? job->node->root : job->root;
     bool has_program = root->group.first != NULL;
+    if (lent->role == UNSTORED_VIEW)
+        return has_program ? group_invoke(job, root, &lent->fused) : VXG_OK;
     const vxg_image *spare = root->outputs[lent->which].destination ? NULL
                              : offered || !has_program              ? offered
                                                                     : group_spare_input(root);
@@ -238,16 +240,28 @@ static vxg_status open_output(vxg_job *job, lease *lent, const vxg_image *offere
     return vxg_job_status(job);
 }
 
+static const lease *lend_output(vxg_job *job, lease_role role, const node *of, int output,
+                                const vxg_image *spare)
+{
+    lease *lent = find_lease(job, role, output);
+    if (lent)
+        return lent;
+    lent = new_output(job, role, of, output);
+    return lent && job_check(job, open_output(job, lent, spare)) ? lent : NULL;
+}
+
+const lease *job_stencil_output(vxg_job *job)
+{
+    return lend_output(job, OUTPUT_VIEW, job->root->group.core, 0, NULL);
+}
+
 const vxg_view *job_output_over(vxg_job *job, int output, vxg_type type, const vxg_image *spare)
 {
     if (!job_allows(job, "vxg_job_output", COMPUTING) || !job_has_output(job, output) ||
         !has_type(job, "output ", output, job->filter->outputs[output].info.type, type))
         return NULL;
-    lease *lent = find_lease(job, OUTPUT_VIEW, output);
-    if (lent)
-        return &lent->view;
-    lent = new_output(job, output);
-    return lent && job_check(job, open_output(job, lent, spare)) ? &lent->view : NULL;
+    lease_role role = job_has_stencil(job) ? UNSTORED_VIEW : OUTPUT_VIEW;
+    return (const vxg_view *)lend_output(job, role, job->node, output, spare);
 }
 
 const vxg_view *vxg_job_output(vxg_job *job, int output, vxg_type type)
@@ -301,7 +315,7 @@ const vxg_view *vxg_job_in_place(vxg_job *job, int input, int output, vxg_type t
         !job_has_input(job, input) || !job_has_output(job, output) || is_overwritten(job, input) ||
         !has_type(job, "output ", output, job->filter->outputs[output].info.type, type))
         return NULL;
-    lease *lent = new_output(job, output);
+    lease *lent = new_output(job, OUTPUT_VIEW, job->node, output);
     return lent && job_check(job, open_in_place(job, input, lent)) ? &lent->view : NULL;
 }
 

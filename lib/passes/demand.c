@@ -76,7 +76,7 @@ static vxg_status request_for_expression(vxg_job *job)
 vxg_status request_inputs(node *one)
 {
     vxg_filter *filter = one->filter;
-    one->takes_slabs = false;
+    one->takes_slabs = one->takes_stencil = false;
     for (int input = 0; input < filter->input_count; input++)
         if (filter->input_infos[input])
             one->inputs[input].requested = region_whole(filter->input_infos[input]);

@@ -1,6 +1,6 @@
 /* Pointwise filters merge first. Each such group then takes the stencil before it as its core, if
  * it can, and otherwise goes into the loads of the stencil after it, where a voxel may be computed
- * more than once. */
+ * more than once. Last, a group whose hook takes a stencil shares a step with that stencil's. */
 #include "plan/fusion.h"
 
 #include "core/info.h"
@@ -8,7 +8,7 @@
 
 /* Limits that keep a program quick to compile, and its arguments within a launch's. */
 enum { MOST_MEMBERS = 32, MOST_WEIGHT = 1024, MOST_ARGUMENTS = 64, MOST_COMPONENTS = 16 };
-enum { MOST_FUSED_INPUTS = 4, LIGHT_WEIGHT = 8 };
+enum { MOST_FUSED_INPUTS = 4, LIGHT_WEIGHT = 8, MOST_TAKEN_WEIGHT = 256 };
 
 static group group_of_one(node *one)
 {
@@ -124,6 +124,26 @@ static void join_as_core(node *one)
     }
 }
 
+static bool takes_stencil(const node *hook, const node *stencil)
+{
+    const node_input *between = stencil->inputs;
+    bool takes = hook->takes_stencil && hook->side == ON_DEVICE && has_formula(stencil->filter) &&
+                 stencil->root->group.weight <= MOST_TAKEN_WEIGHT &&
+                 between->from->outlet->info.components == 1 &&
+                 region_equal(&between->from->region, &between->requested);
+    for (int axis = 0; takes && axis < VXG_AXES; axis++)
+        takes = stencil->filter->expression.traits.radius[axis] <= hook->stencil_radius[axis];
+    return takes;
+}
+
+static bool suits(const node *core, const node_input *input)
+{
+    const node *root = input->from->node;
+    if (root->group.core)
+        return takes_stencil(root->group.core, core);
+    return is_pointwise(root->filter) && meets_hook_at(&root->group, input->from);
+}
+
 /* A filter caches one program, so a step cannot hold both it and its twin. */
 static void absorb_inputs(node *core)
 {
@@ -133,10 +153,9 @@ static void absorb_inputs(node *core)
         if (!input->from)
             continue;
         node *root = input->from->node;
-        input->is_fused = root->runs && is_pointwise(root->filter) && root->root == root &&
-                          root == root->first && !root->group.core && root->side == core->side &&
-                          !must_exist(input->from) && input->from->readers == 1 &&
-                          meets_hook_at(&root->group, input->from);
+        input->is_fused = root->runs && root->root == root && root == root->first &&
+                          root->side == core->side && !must_exist(input->from) &&
+                          input->from->readers == 1 && suits(core, input);
         root->group.is_absorbed |= input->is_fused;
     }
 }

@@ -36,7 +36,7 @@ typedef struct node_output {
 struct node_input {
     node_output *from; /* NULL if it is not connected */
     vxg_region requested;
-    bool is_fused; /* the filters before it run inside this filter's loads */
+    bool is_fused; /* the group before it runs in this filter's step */
 };
 
 /* Filters that run as one: expressions, and at most one stencil or hook before them. */
@@ -44,7 +44,7 @@ typedef struct group {
     node *first; /* the expressions in order, linked by `next_member`; the root is last */
     node *core;  /* the stencil, which is also `first`, or the filter with hooks */
     bool per_sample;
-    bool is_absorbed; /* into the loads of another group's core */
+    bool is_absorbed; /* into the step of the group that reads it */
     int members, weight, arguments;
     int64_t widest; /* components */
 } group;
@@ -68,7 +68,8 @@ struct node {
     const char *shared_file; /* the temporary file that all members fill */
 
     /* Until it is reset. */
-    bool is_needed, runs, takes_slabs;
+    bool is_needed, runs, takes_slabs, takes_stencil;
+    int64_t stencil_radius[VXG_AXES]; /* the widest that it takes */
     side side;
     vxg_slab slab; /* has no slices unless it is being fed in slabs */
     node *root, *next_member;
@@ -122,10 +123,15 @@ static inline bool is_asked_for(const node *one)
     return one->is_target || (one->filter->keep && !is_part_of_composite(one->filter));
 }
 
-/* The node that a step is named after in messages. */
+/* The node whose hook runs a step, and that the step is named after in messages. */
 static inline node *core_or_root(node *root)
 {
-    return root->group.core ? root->group.core : root;
+    node *core = root->group.core;
+    if (!core)
+        return root;
+    bool absorbs = has_formula(core->filter) && core->inputs->is_fused;
+    node *earlier = absorbs ? core->inputs->from->node->group.core : NULL;
+    return earlier ? earlier : core;
 }
 
 #endif

@@ -45,6 +45,9 @@ static void launch_twice(vxg_kernel *kernel, const vxg_view *view)
       "use that view")                                                                             \
     X(writes_twice, HOST, (OUT, vxg_job_in_place(job, 0, 0, VXG_F32)), ARGUMENT, "already")        \
     X(fuses_in_place, FUSING_HOST, vxg_job_in_place(job, 0, 0, VXG_F32), ARGUMENT, "VXG_FUSES")    \
+    X(takes_stencil_unfused, REQUEST, vxg_job_take_stencil(job, (int64_t[VXG_AXES]){1}), ARGUMENT, \
+      "with VXG_FUSES")                                                                            \
+    X(passes_no_stencil, DEVICE, vxg_pass_stencil(KERNEL, OUT), ARGUMENT, "no stencil reads")      \
     X(writes_undeclared, HOST, vxg_job_writer(job), ARGUMENT, "vxg_job_will_write first")          \
     X(wants_no_scratch, HOST, vxg_job_scratch(job, VXG_U8, 0), ARGUMENT, "the count is 0")         \
     X(wants_all_scratch, HOST, vxg_job_scratch(job, VXG_F64, INT64_MAX / 2), ARGUMENT,             \

@@ -27,6 +27,7 @@ tests_pipeline_suite_SOURCES = \
 	tests/pipeline/table_test.c \
 	tests/pipeline/replay_test.c \
 	tests/pipeline/toys.c tests/pipeline/toys.h \
+	tests/pipeline/two_stencils_test.c \
 	tests/pipeline/update_test.c \
 	tests/streaming/budget.h \
 	tests/streaming/measuring_test.c \

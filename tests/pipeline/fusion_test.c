@@ -19,9 +19,7 @@ static const struct {
     {"cast f32 name=a ! shift_scale scale=0.1 name=b , @a ! subtract in1=@b ! compose in1=@b", 1},
     {"cast f32 ! discrete_gaussian ! shift_scale scale=0.01 ! cast u8 ! binary_threshold 9", 1},
     {"shift_scale scale=0.3 ! forward_difference_gradient ! vector_index_selection_cast 1", 1},
-    {"cast f32 ! discrete_gaussian ! gradient_magnitude ! binary_threshold 9000 "
-     "upper_threshold=inf",
-     2},
+    {"cast f32 ! laplacian ! gradient_magnitude ! binary_threshold 9000 upper_threshold=inf", 2},
     {"cast f32 name=a ! discrete_gaussian name=blur , @a ! subtract in1=@blur", 2},
     {"cast f32 ! triple ! pass_through ! triple", 1},
 };

@@ -74,6 +74,9 @@ VXG_API vxg_status vxg_job_request_around(vxg_job *job, int input, const int64_t
 /* Lets the data hooks get input 0 in several calls where memory is short: see vxg_job_slab. Not for
  * a filter with measurements or VXG_FUSES. */
 VXG_API vxg_status vxg_job_take_slabs(vxg_job *job);
+/* For a filter with VXG_FUSES and one output: lets a stencil expression that reads this output run
+ * in gpu_generate_data, if it reaches no further than `radius`. See vxg_job_stencil. */
+VXG_API vxg_status vxg_job_take_stencil(vxg_job *job, const int64_t radius[VXG_AXES]);
 
 /* ---- In generate_data, views are on the host; in gpu_generate_data, on the device ---- */
 
@@ -119,6 +122,18 @@ VXG_API vxg_status vxg_job_write_input(vxg_job *job);
 /* For any other file of a filter without outputs or measurements. Add it here, and the engine
  * commits it likewise. */
 VXG_API vxg_transaction *vxg_job_transaction(vxg_job *job);
+
+/* A stencil that was taken. It reads a scalar image over the region of the hook's output, beyond
+ * which the nearest voxel stands in. */
+typedef struct vxg_stencil {
+    vxg_type type; /* that it reads */
+    int64_t radius[VXG_AXES];
+    vxg_region region; /* of its results */
+} vxg_stencil;
+
+/* NULL if there is none. A kernel runs it by vxg_pass_stencil. If the hook stores its output as
+ * usual instead, the engine runs it afterwards. */
+VXG_API const vxg_stencil *vxg_job_stencil(vxg_job *job);
 
 /* Flags of a texture. */
 enum {

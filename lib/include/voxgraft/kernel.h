@@ -41,6 +41,9 @@ VXG_API void vxg_pass_view(vxg_kernel *kernel, const vxg_view *view);
  */
 VXG_API void vxg_pass_input(vxg_kernel *kernel, const vxg_view *view);
 VXG_API void vxg_pass_output(vxg_kernel *kernel, const vxg_view *view);
+/* In place of vxg_pass_output, for a kernel that runs the stencil of vxg_job_stencil: two ports.
+ * The first has compute(), for what that stencil reads, and the second gather() and finish(). */
+VXG_API void vxg_pass_stencil(vxg_kernel *kernel, const vxg_view *view);
 /* For a parameter of type vxg_sampler, and for a cudaTextureObject_t from vxg_job_texture. */
 VXG_API void vxg_pass_sampler(vxg_kernel *kernel, const vxg_view *view, vxg_border border);
 VXG_API void vxg_pass_texture(vxg_kernel *kernel, uint64_t texture);
