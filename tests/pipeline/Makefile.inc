@@ -29,6 +29,7 @@ tests_pipeline_suite_SOURCES = \
 	tests/pipeline/replay_test.c \
 	tests/pipeline/submit_test.c \
 	tests/pipeline/toys.c tests/pipeline/toys.h \
+	tests/pipeline/two_stencils_test.c \
 	tests/pipeline/update_test.c \
 	tests/streaming/budget.h \
 	tests/streaming/measuring_test.c \
