@@ -1,4 +1,4 @@
-// One axis of a separable filter, for any radius. A block takes a stretch of 32 lines into shared
+// One axis of a separable filter, for any radius. A block takes a chunk of 32 lines into shared
 // memory, for BAND taps at a time, and a thread slides a window along RUN samples of one line.
 // With TRANSPOSES the lines lie along memory, so a warp loads and stores along a line.
 #include "finish.h"
@@ -57,9 +57,9 @@ __global__ void separable_axis(const Input &in, const Output &out, real operand,
     const coordinate inner = (coordinate)pass.inner, lines = inner * (coordinate)pass.outer;
     const coordinate length = (coordinate)pass.output_length;
     const coordinate last = (coordinate)pass.input_length - 1;
-    const unsigned stretches = (length + STRETCH - 1) / STRETCH;
-    const coordinate first_line = (coordinate)(blockIdx.x / stretches) * 32;
-    const coordinate first = (coordinate)(blockIdx.x % stretches) * STRETCH;
+    const unsigned chunks = (length + STRETCH - 1) / STRETCH;
+    const coordinate first_line = (coordinate)(blockIdx.x / chunks) * 32;
+    const coordinate first = (coordinate)(blockIdx.x % chunks) * STRETCH;
     const int results = (int)min(length - first, (coordinate)STRETCH), own = threadIdx.y * RUN;
     const int thread = threadIdx.y * 32 + threadIdx.x, tap_count = 2 * (int)pass.radius + 1;
 
