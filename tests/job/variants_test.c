@@ -135,6 +135,8 @@ static const char *const general_cases[][2] = {
     {"grayscale_dilate kernel_radius=1", "grayscale_dilate kernel_radius=9,2,3"},
     {"smoothing_recursive_gaussian sigma=1", "smoothing_recursive_gaussian sigma=3"},
     {"gradient_magnitude", "gradient_magnitude"},
+    {"cast f32 ! discrete_gaussian ! laplacian ! abs",
+     "cast f32 ! discrete_gaussian 3 ! laplacian ! abs"},
     {"curvature_flow number_of_iterations=2", "curvature_flow number_of_iterations=9"},
     {"cast f32 ! total_variation_denoising", "cast f32 ! total_variation_denoising"},
     {"signed_maurer_distance_map", "signed_maurer_distance_map"},
