@@ -106,7 +106,7 @@ static vxg_status describe_counts(vxg_job *job)
 static vxg_status request_counted(vxg_job *job)
 {
     runs all = counted_runs(job);
-    return request_runs(job, &all, 1);
+    return request_runs(job, &all);
 }
 
 typedef struct counting {
@@ -187,7 +187,7 @@ static vxg_status count_on_device(vxg_job *job)
     vxg_kernel *kernel = vxg_job_kernel(job, bin_counts_cu, "count_bins");
     vxg_define_type(kernel, "edge", real_type_for(work.in->type));
     vxg_define(kernel, "WINDOW", window);
-    define_packets(kernel, &work.piece, work.in, NULL);
+    define_packets(kernel, &work.piece, work.in);
     vxg_pass_input(kernel, work.in);
     vxg_pass_struct(kernel, &work.piece, sizeof work.piece);
     vxg_pass_input(kernel, work.edges);

@@ -29,7 +29,7 @@ vxg_status describe_rows(vxg_job *job, const runs *self, vxg_type type, int64_t 
     return VXG_OK;
 }
 
-vxg_status request_runs(vxg_job *job, const runs *self, int inputs)
+vxg_status request_runs(vxg_job *job, const runs *self)
 {
     vxg_job_take_whole_axis(job, 0);
     const vxg_region *rows = vxg_job_region(job);
@@ -38,10 +38,7 @@ vxg_status request_runs(vxg_job *job, const runs *self, int inputs)
         slices.size[axis] = vxg_job_input_info(job, 0)->size[axis];
     slices.index[self->axis] = rows->index[1] * self->slices;
     slices.size[self->axis] = rows->size[1] * self->slices;
-    for (int input = 0; input < inputs; input++)
-        if (vxg_job_input_info(job, input))
-            vxg_job_request(job, input, &slices);
-    return vxg_job_status(job);
+    return vxg_job_request(job, 0, &slices);
 }
 
 chunks chunks_of_piece(vxg_job *job, const runs *self)
@@ -54,15 +51,13 @@ chunks chunks_of_piece(vxg_job *job, const runs *self)
     return piece;
 }
 
-void define_packets(vxg_kernel *kernel, const chunks *piece, const vxg_view *first,
-                    const vxg_view *second)
+void define_packets(vxg_kernel *kernel, const chunks *piece, const vxg_view *in)
 {
-    int64_t widest = larger((int64_t)vxg_type_size(first->type),
-                            second ? (int64_t)vxg_type_size(second->type) : 1);
-    int64_t width = larger(16 / widest, 4);
+    int64_t size = (int64_t)vxg_type_size(in->type);
+    int64_t width = larger(16 / size, 4);
     /* Left to itself, the compiler saves registers by loading the packets one after another. */
-    vxg_define(kernel, "VXG_MIN_BLOCKS", widest > 1 ? 4 : 3);
+    vxg_define(kernel, "VXG_MIN_BLOCKS", size > 1 ? 4 : 3);
     vxg_define(kernel, "WIDTH", width);
-    vxg_define(kernel, "PACKETS", PACKETS_IN_FLIGHT / (second && widest != 4 ? 2 : 1));
+    vxg_define(kernel, "PACKETS", PACKETS_IN_FLIGHT);
     vxg_define(kernel, "WHOLE_PACKETS", piece->start % width == 0);
 }

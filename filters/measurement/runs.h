@@ -20,17 +20,14 @@ runs runs_of(const vxg_info *image, int64_t shortest);
 
 /* In generate_output_information: gives output 0 a row of `width` samples for each run. */
 vxg_status describe_rows(vxg_job *job, const runs *self, vxg_type type, int64_t width);
-/* In generate_input_requested_region: asks the first `inputs` inputs for the rows' runs. */
-vxg_status request_runs(vxg_job *job, const runs *self, int inputs);
+/* In generate_input_requested_region: asks input 0 for the rows' runs. */
+vxg_status request_runs(vxg_job *job, const runs *self);
 /* In data hooks: the chunks of the rows to be computed. */
 chunks chunks_of_piece(vxg_job *job, const runs *self);
 
 enum { CHUNK_THREADS = 256 };
 
-/* Gives kernels/measurement/chunks.cuh its definitions, for blocks of so many threads. `second`
- * may be NULL.
- */
-void define_packets(vxg_kernel *kernel, const chunks *piece, const vxg_view *first,
-                    const vxg_view *second);
+/* Gives kernels/measurement/chunks.cuh its definitions, for blocks of so many threads. */
+void define_packets(vxg_kernel *kernel, const chunks *piece, const vxg_view *in);
 
 #endif
