@@ -131,6 +131,10 @@ START_TEST(notices_a_rewrite_at_once)
 
 START_TEST(ignores_a_locale_with_decimal_commas)
 {
+    /* The modules load first, since glibc leaks when their libraries make a locale under LOCPATH.
+     */
+    for (const format_case *format = FORMATS; format < FORMATS + COUNT(FORMATS); format++)
+        save(format->name, picture_for(format), format->flags);
     use_decimal_commas();
     for (const format_case *format = FORMATS; format < FORMATS + COUNT(FORMATS); format++) {
         check_round_trip(format, picture_for(format));
