@@ -230,4 +230,5 @@ const vxg_filter_type convolution_filter = {
     CONVOLUTION,
     .flags = VXG_VECTORS | VXG_MIXED_TYPES | VXG_MIXED_GRIDS,
     .generate_pipeline = generate_pipeline,
+    .example = "in1=@kernel , @in1 ! shrink shrink_factors=3 name=kernel",
 };
