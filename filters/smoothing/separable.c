@@ -47,3 +47,22 @@ int64_t separable_output_samples(const separable_pass *pass)
     const int64_t *size = pass->output_size;
     return size[0] * size[1] * size[2] * size[3] * pass->components;
 }
+
+separable_lines separable_lines_along(const separable_pass *pass, int axis)
+{
+    separable_lines along = {pass->components,       1,
+                             pass->input_size[axis], pass->output_size[axis],
+                             pass->shift[axis],      pass->radius[axis]};
+    for (int other = 0; other < VXG_AXES; other++) {
+        along.inner *= other < axis ? pass->output_size[other] : 1;
+        along.outer *= other > axis ? pass->output_size[other] : 1;
+    }
+    return along;
+}
+
+const vxg_view *separable_taps(vxg_job *job, const separable *filter, vxg_type real, int axis)
+{
+    static const double one = 1;
+    int64_t count = 2 * filter->radius[axis] + 1;
+    return vxg_job_table(job, real, count, VXG_F64, count == 1 ? &one : filter->taps[axis]);
+}

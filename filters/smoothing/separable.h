@@ -49,4 +49,13 @@ separable_pass separable_whole_pass(const separable *filter, const vxg_view *in,
 separable_pass separable_part(const separable_pass *whole, int first, int last);
 int64_t separable_output_samples(const separable_pass *pass);
 
+/* A pass along one axis, as its kernels take it: `outer` blocks of rows of `inner` samples. */
+typedef struct separable_lines {
+    int64_t inner, outer, input_length, output_length, shift, radius;
+} separable_lines;
+
+separable_lines separable_lines_along(const separable_pass *pass, int axis);
+/* That axis's taps as a table. A radius of 0 has the one tap 1. */
+const vxg_view *separable_taps(vxg_job *job, const separable *filter, vxg_type real, int axis);
+
 #endif

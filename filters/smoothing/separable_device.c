@@ -82,32 +82,16 @@ static void launch_tiles(const launcher *self, const separable_pass *pass)
                tiles.shared_bytes);
 }
 
-static const vxg_view *table_of_taps(const launcher *self, int axis)
-{
-    static const double one = 1;
-    int64_t count = 2 * self->filter->radius[axis] + 1;
-    const double *taps = count == 1 ? &one : self->filter->taps[axis];
-    return vxg_job_table(self->job, self->sums.real, count, VXG_F64, taps);
-}
-
 static void launch_axis(const launcher *self, const separable_pass *pass, int axis)
 {
-    struct {
-        int64_t inner, outer, input_length, output_length, shift, radius;
-    } along = {pass->components,       1,
-               pass->input_size[axis], pass->output_size[axis],
-               pass->shift[axis],      pass->radius[axis]};
-    for (int other = 0; other < VXG_AXES; other++) {
-        along.inner *= other < axis ? pass->output_size[other] : 1;
-        along.outer *= other > axis ? pass->output_size[other] : 1;
-    }
+    separable_lines along = separable_lines_along(pass, axis);
     int run = self->sums.real == VXG_F32 ? 16 : 8;
     int64_t blocks = parts(along.inner * along.outer, 32) * parts(along.output_length, WARPS * run);
     vxg_kernel *kernel = begin_call(self, separable_axis_cu, "separable_axis");
     vxg_define(kernel, "RUN", run);
     vxg_define(kernel, "WARPS", WARPS);
     vxg_define(kernel, "TRANSPOSES", along.inner < NARROWEST_ROW);
-    vxg_pass_view(kernel, table_of_taps(self, axis));
+    vxg_pass_view(kernel, separable_taps(self->job, self->filter, self->sums.real, axis));
     vxg_pass_struct(kernel, &along, sizeof along);
     vxg_launch(kernel, (int64_t[3]){blocks}, (int[3]){32, WARPS}, 0);
 }

@@ -5,7 +5,6 @@
 
 vxg_status separable_in_general(vxg_job *job, const vxg_view *in, const vxg_view *out)
 {
-    static const double one = 1;
     const separable *filter = vxg_job_state(job);
     separable_arithmetic sums = separable_arithmetic_for(filter, in->type, out->type);
     separable_pass whole = separable_whole_pass(filter, in, out);
@@ -19,23 +18,12 @@ vxg_status separable_in_general(vxg_job *job, const vxg_view *in, const vxg_view
     for (int64_t turn = 0, from = -1; turn < larger(count, 1); turn++) {
         int axis = axes[turn];
         separable_pass pass = separable_part(&whole, axis, axis);
-        int64_t radius = pass.radius[axis], to = turn + 1 < count ? turn % 2 * in->samples : -1;
+        int64_t to = turn + 1 < count ? turn % 2 * in->samples : -1;
         struct {
-            int64_t inner, outer, input_length, output_length, shift, radius, from, to;
-        } along = {pass.components,
-                   1,
-                   pass.input_size[axis],
-                   pass.output_size[axis],
-                   pass.shift[axis],
-                   radius,
-                   from,
-                   to};
-        for (int other = 0; other < VXG_AXES; other++) {
-            along.inner *= other < axis ? pass.output_size[other] : 1;
-            along.outer *= other > axis ? pass.output_size[other] : 1;
-        }
-        const vxg_view *taps = vxg_job_table(job, sums.real, 2 * radius + 1, VXG_F64,
-                                             radius ? filter->taps[axis] : &one);
+            separable_lines lines;
+            int64_t from, to;
+        } along = {separable_lines_along(&pass, axis), from, to};
+        const vxg_view *taps = separable_taps(job, filter, sums.real, axis);
         vxg_kernel *kernel = vxg_job_kernel(job, separable_general_cu, "separable_general");
         vxg_define_type(kernel, "real", sums.real);
         vxg_define_type(kernel, "coordinate", in->samples > INT32_MAX / 2 ? VXG_I64 : VXG_I32);
