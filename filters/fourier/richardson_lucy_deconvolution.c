@@ -146,7 +146,9 @@ static vxg_status generate_pipeline(vxg_job *job)
     vxg_set_integer(cast, "output_pixel_type", type);
     vxg_filter *observed = add_padding(job, cast, lower, size),
                *level = vxg_add(inner, "statistics", observed),
-               *taps = vxg_add(inner, "statistics", vxg_job_source(job, 1)),
+               *taps = vxg_job_integer(job, "normalize")
+                           ? NULL
+                           : vxg_add(inner, "statistics", vxg_job_source(job, 1)),
                *transfer = vxg_add_type(inner, &transfer_function, add_checked_kernel(job));
     vxg_set_integers(transfer, "size", 3, size);
     vxg_set_integer(transfer, "output_pixel_type", type);
@@ -156,7 +158,7 @@ static vxg_status generate_pipeline(vxg_job *job)
     vxg_filter *ratios = vxg_add_type(inner, &ratio, add_blur(job, estimate, transfer, false));
     vxg_connect(ratios, 1, observed, 0);
     vxg_set_measured(ratios, "mean", level, "mean");
-    if (!vxg_job_integer(job, "normalize"))
+    if (taps)
         vxg_set_measured(ratios, "gain", taps, "sum");
     vxg_filter *next = vxg_add(inner, "multiply", add_blur(job, ratios, transfer, true));
     vxg_connect(next, 1, estimate, 0);
