@@ -6,7 +6,12 @@
 #include <voxgraft/maths.h>
 #include <voxgraft/sampler.h>
 
-/* A body is compiled for speed, and with the bits of a kernel, whatever the flags of its file. */
+/* A body is compiled for speed, and with the bits of a kernel, whatever the flags of its file. With
+ * VXG_BODY_QUICK_BUILD it has the same bits, but no vector code, which is slow to compile. */
+#if (defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)) &&                             \
+    !defined(VXG_BODY_QUICK_BUILD)
+#define VXG_BODY_QUICK_BUILD
+#endif
 #if defined(__clang__)
 #pragma clang diagnostic ignored "-Wpass-failed" /* not every body can become vector code */
 #define VXG_BODY_FAST
@@ -15,15 +20,18 @@
 #define VXG_BODY_UNROLL
 #define VXG_BODY_LANES _Pragma("clang loop vectorize(assume_safety)")
 #else
-#define VXG_BODY_PLAIN __attribute__((optimize("Og", "fp-contract=off")))
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define VXG_BODY_PLAIN                                                                             \
+    __attribute__((                                                                                \
+        optimize("Og", "fp-contract=off", "no-var-tracking-assignments", "no-var-tracking")))
+#ifdef VXG_BODY_QUICK_BUILD
 #define VXG_BODY_FAST VXG_BODY_PLAIN
 #define VXG_BODY_UNROLL
 #else
 /* The passes that are switched off would tangle branches that could have become masks. */
 #define VXG_BODY_FAST                                                                              \
     __attribute__((optimize("O3", "no-trapping-math", "fp-contract=off", "no-thread-jumps",        \
-                            "no-split-loops", "no-split-paths", "no-tree-pre", "no-tree-sink")))
+                            "no-split-loops", "no-split-paths", "no-tree-pre", "no-tree-sink",     \
+                            "no-var-tracking-assignments", "no-var-tracking")))
 #define VXG_BODY_UNROLL _Pragma("GCC unroll 16")
 #endif
 #define VXG_BODY_EXACT
@@ -232,6 +240,14 @@ VXG_BODY_INLINE void vxg_body_add_to_bin(const vxg_body_row *row, int lane, int6
 
 #define VXG_BODY_MENTIONS(text, word) (__builtin_strstr(text, word) != 0)
 
+/* A body that has none of these words is the same in every dimension, and is compiled for one. */
+#define VXG_BODY_COUNTS_AXES(text)                                                                 \
+    (VXG_BODY_MENTIONS(text, "DIMENSION") || VXG_BODY_MENTIONS(text, "FOR_AXES") ||                \
+     VXG_BODY_MENTIONS(text, "FOR_NEIGHBOURS") || VXG_BODY_MENTIONS(text, "STEP") ||               \
+     VXG_BODY_MENTIONS(text, "RADIUS") || VXG_BODY_MENTIONS(text, "POINT") ||                      \
+     VXG_BODY_MENTIONS(text, "POSITION_IN") || VXG_BODY_MENTIONS(text, "AT(") ||                   \
+     VXG_BODY_MENTIONS(text, "AT (") || VXG_BODY_MENTIONS(text, "SAMPLE"))
+
 #define VXG_BODY_ROW_LOOP(name, text, dimension, radius, checks)                                   \
     VXG_BODY_LANES for (int vxg_lane = 0; vxg_lane < (checks ? vxg_row.count : vxg_lanes);         \
                         vxg_lane++)                                                                \
@@ -260,7 +276,29 @@ VXG_BODY_INLINE void vxg_body_add_to_bin(const vxg_body_row *row, int lane, int6
         VXG_BODY_ROW_LOOP(name, text, dimension, 0, false)                                         \
     }
 
-#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define VXG_BODY_ANY_LOOP(name, text)                                                              \
+    if (vxg_row.dimension < 1 || vxg_row.dimension > VXG_AXES)                                     \
+        __builtin_unreachable();                                                                   \
+    VXG_BODY_ROW_LOOP(name, text, vxg_row.dimension, 0, false)
+#define VXG_BODY_USUAL_LOOPS(name, text)                                                           \
+    if (!VXG_BODY_COUNTS_AXES(text) || vxg_row.dimension == 3) {                                   \
+        VXG_BODY_VECTOR_LOOP(name, text, 3)                                                        \
+    } else {                                                                                       \
+        VXG_BODY_VECTOR_LOOP(name, text, 2)                                                        \
+    }
+
+#if defined(__x86_64__) || defined(VXG_BODY_QUICK_BUILD)
+#define VXG_BODY_PORTABLE_LOOPS VXG_BODY_ANY_LOOP
+#else
+#define VXG_BODY_PORTABLE_LOOPS(name, text)                                                        \
+    if (!VXG_BODY_COUNTS_AXES(text) || vxg_row.dimension == 2 || vxg_row.dimension == 3) {         \
+        VXG_BODY_USUAL_LOOPS(name, text)                                                           \
+    } else {                                                                                       \
+        VXG_BODY_ANY_LOOP(name, text)                                                              \
+    }
+#endif
+
+#if defined(__x86_64__) && !defined(VXG_BODY_QUICK_BUILD)
 /* GCC gathers only when it is tuned for a processor that does so quickly. */
 #define VXG_BODY_FOR_AVX2 __attribute__((target("avx2,fma,tune=skylake")))
 #ifdef __clang__
@@ -270,14 +308,15 @@ VXG_BODY_INLINE void vxg_body_add_to_bin(const vxg_body_row *row, int lane, int6
     __attribute__((target(                                                                         \
         "avx512f,avx512dq,avx512vl,avx512bw,fma,tune=icelake-server,prefer-vector-width=512")))
 #endif
-#define VXG_BODY_VECTOR_FUNCTION(target, name, form, text)                                         \
-    VXG_BODY_FUNCTION(                                                                             \
-        target VXG_BODY_FAST, name##form, text, if (vxg_row.dimension == 3) {                      \
-            VXG_BODY_VECTOR_LOOP(name, text, 3)                                                    \
-        } else {VXG_BODY_VECTOR_LOOP(name, text, 2)})
+/* Pictures are small, so the wider vectors are worth their time to compile only for volumes. */
 #define VXG_BODY_VECTOR_FUNCTIONS(name, text)                                                      \
-    VXG_BODY_VECTOR_FUNCTION(VXG_BODY_FOR_AVX2, name, _avx2, text)                                 \
-    VXG_BODY_VECTOR_FUNCTION(VXG_BODY_FOR_AVX512, name, _avx512, text)
+    VXG_BODY_FUNCTION(VXG_BODY_FOR_AVX2 VXG_BODY_FAST __attribute__((noinline)), name##_avx2,      \
+                      text, VXG_BODY_USUAL_LOOPS(name, text))                                      \
+    VXG_BODY_FUNCTION(                                                                             \
+        VXG_BODY_FOR_AVX512 VXG_BODY_FAST, name##_avx512, text,                                    \
+        if (VXG_BODY_COUNTS_AXES(text) && vxg_row.dimension == 2) {                                \
+            name##_avx2(vxg_given);                                                                \
+        } else {VXG_BODY_VECTOR_LOOP(name, text, 3)})
 #define VXG_BODY_FORMS_OF(name)                                                                    \
     {                                                                                              \
         name##_checked, name##_portable, name##_avx2, name##_avx512                                \
@@ -302,15 +341,7 @@ VXG_BODY_INLINE void vxg_body_add_to_bin(const vxg_body_row *row, int lane, int6
     }                                                                                              \
     VXG_BODY_FUNCTION(VXG_BODY_PLAIN, name##_checked, text,                                        \
                       VXG_BODY_ROW_LOOP(name, text, vxg_row.dimension, 0, true))                   \
-    VXG_BODY_FUNCTION(                                                                             \
-        VXG_BODY_FAST, name##_portable, text,                                                      \
-        if (vxg_row.dimension == 1) {                                                              \
-            VXG_BODY_ROW_LOOP(name, text, 1, 0, false)                                             \
-        } else if (vxg_row.dimension == 2) {                                                       \
-            VXG_BODY_ROW_LOOP(name, text, 2, 0, false)                                             \
-        } else if (vxg_row.dimension == 3) {                                                       \
-            VXG_BODY_ROW_LOOP(name, text, 3, 0, false)                                             \
-        } else {VXG_BODY_ROW_LOOP(name, text, 4, 0, false)})                                       \
+    VXG_BODY_FUNCTION(VXG_BODY_FAST, name##_portable, text, VXG_BODY_PORTABLE_LOOPS(name, text))   \
     VXG_BODY_VECTOR_FUNCTIONS(name, text)
 
 #define VXG_BODY_DEFINE(name, parameter_text, text, parameters, ...)                               \
