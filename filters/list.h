@@ -35,6 +35,11 @@ FILTER(signed_maurer_distance_map)
 /* edges */
 FILTER(canny_edge_detection)
 
+/* fields */
+FILTER(displacement_field_jacobian_determinant)
+FILTER(invert_displacement_field)
+FILTER(transform_to_displacement_field)
+
 /* fourier */
 FILTER(fft_convolution)
 FILTER(richardson_lucy_deconvolution)
