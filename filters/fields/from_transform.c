@@ -22,7 +22,7 @@ VXG_BODY(displace_linearly, (const double *matrix, const double *offset), {
         FOR_AXES (axis)
             moved += matrix[VXG_AXES * row + axis] * POINT(axis);
         OUT(0, row, moved - POINT(row));
-    }
+}
 });
 
 static vxg_status generate_output_information(vxg_job *job)
@@ -45,8 +45,9 @@ static vxg_status generate_output_information(vxg_job *job)
     memcpy(out->size, grid.size, sizeof out->size);
     if (vxg_job_count(job, "size"))
         vxg_job_integers(job, "size", dimension, out->size);
-    if (!first->image) {
-        vxg_job_traversal(job)->body = &displace_linearly;
+    vxg_traversal *traversal = vxg_job_traversal(job);
+    if (traversal && !first->image) {
+        traversal->body = &displace_linearly;
         vxg_job_set_argument(job, "matrix", VXG_AXES * VXG_AXES, first->affine.matrix[0]);
         vxg_job_set_argument(job, "offset", VXG_AXES, first->affine.offset);
     }
@@ -61,13 +62,13 @@ const vxg_filter_type transform_to_displacement_field_filter = {
     .outputs = 1,
     .flags = VXG_VECTORS,
     .dimensions = VXG_BIT(2) | VXG_BIT(3),
-    .parameters = PARAMETERS(
-        {"transform", VXG_OBJECT, .object_type = &vxg_transform_type,
-         .help = "A transform file, or @filter."},
-        {"size", VXG_INTEGER, VXG_PER_AXIS | VXG_OPTIONAL, .range = ANY_SIZE,
-         .help = "The output's size, in voxels; by default that of in0, or 64."},
-        OUTPUT_GEOMETRY,
-        {"output_pixel_type", VXG_PIXEL_TYPE, .initial = "f64", .help = "f32 or f64."}),
+    .parameters =
+        PARAMETERS({"transform", VXG_OBJECT, .object_type = &vxg_transform_type,
+                    .help = "A transform file, or @filter."},
+                   {"size", VXG_INTEGER, VXG_PER_AXIS | VXG_OPTIONAL, .range = ANY_SIZE,
+                    .help = "The output's size, in voxels; by default that of in0, or 64."},
+                   OUTPUT_GEOMETRY,
+                   {"output_pixel_type", VXG_PIXEL_TYPE, .initial = "f64", .help = "f32 or f64."}),
     .generate_output_information = generate_output_information,
     .traversal = VXG_TRAVERSAL(&displace, .components = VXG_ONE_PER_AXIS, .real = VXG_F64),
     .example = "size=7,6,5 transform=@t , make_transform euler parameters=0.1,0,0.5,1,2,3 name=t\n"

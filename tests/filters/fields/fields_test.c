@@ -7,11 +7,11 @@
 /* The field (a x, b y) in space, on a grid of 11 x 9 whose middle lies at (2, 1). */
 static vxg_image *stretch(const char *direction, double a, double b)
 {
-    return RUN_ON(
-        "cpu", formatted("constant size=11,9 spacing=2,3 direction=%s ! expression "
-                         "'[%g, %g] * (to_physical((index - [5, 4]) * spacing) + [2, 1])' "
-                         "output_pixel_type=f64",
-                         direction, a, b));
+    return RUN_ON("cpu",
+                  formatted("constant size=11,9 spacing=2,3 direction=%s ! expression "
+                            "'[%g, %g] * (to_physical((index - [5, 4]) * spacing) + [2, 1])' "
+                            "output_pixel_type=f64",
+                            direction, a, b));
 }
 
 START_TEST(the_jacobian_is_the_change_of_area)
