@@ -1,6 +1,6 @@
-/* FILTER(name) for each built-in filter, whose descriptor is name_filter. By folder. */
+/* FILTER(name) for each built-in filter, whose descriptor is name_filter. A family is a folder. */
 
-/* cone_beam */
+FAMILY(cone_beam)
 FILTER(back_projection)
 FILTER(conjugate_gradient)
 FILTER(displaced_detector)
@@ -14,7 +14,7 @@ FILTER(project_shepp_logan)
 FILTER(raw_to_attenuation)
 FILTER(sart)
 
-/* derivatives */
+FAMILY(derivatives)
 FILTER(backward_difference_divergence)
 FILTER(derivative)
 FILTER(forward_difference_gradient)
@@ -24,27 +24,27 @@ FILTER(gradient_magnitude_recursive_gaussian)
 FILTER(gradient_recursive_gaussian)
 FILTER(laplacian)
 
-/* diffusion */
+FAMILY(diffusion)
 FILTER(curvature_anisotropic_diffusion)
 FILTER(curvature_flow)
 FILTER(gradient_anisotropic_diffusion)
 
-/* distance */
+FAMILY(distance)
 FILTER(signed_maurer_distance_map)
 
-/* edges */
+FAMILY(edges)
 FILTER(canny_edge_detection)
 
-/* fields */
+FAMILY(fields)
 FILTER(displacement_field_jacobian_determinant)
 FILTER(invert_displacement_field)
 FILTER(transform_to_displacement_field)
 
-/* fourier */
+FAMILY(fourier)
 FILTER(fft_convolution)
 FILTER(richardson_lucy_deconvolution)
 
-/* grid */
+FAMILY(grid)
 FILTER(bin_shrink)
 FILTER(change_information)
 FILTER(constant_pad)
@@ -63,22 +63,22 @@ FILTER(shrink)
 FILTER(wrap_pad)
 FILTER(zero_flux_neumann_pad)
 
-/* io */
+FAMILY(io)
 FILTER(preview)
 FILTER(read)
 FILTER(write)
 FILTER(write_transform)
 
-/* labels */
+FAMILY(labels)
 FILTER(binary_fillhole)
 FILTER(connected_component)
 FILTER(connected_threshold)
 FILTER(relabel_component)
 
-/* level_sets */
+FAMILY(level_sets)
 FILTER(threshold_segmentation_level_set)
 
-/* measurement */
+FAMILY(measurement)
 FILTER(compare)
 FILTER(histogram)
 FILTER(histogram_matching)
@@ -87,12 +87,12 @@ FILTER(minimum_maximum)
 FILTER(otsu_threshold)
 FILTER(statistics)
 
-/* metadata */
+FAMILY(metadata)
 FILTER(copy_metadata)
 FILTER(remove_metadata)
 FILTER(set_metadata)
 
-/* morphology */
+FAMILY(morphology)
 FILTER(binary_contour)
 FILTER(binary_dilate)
 FILTER(binary_erode)
@@ -103,10 +103,10 @@ FILTER(grayscale_erode)
 FILTER(grayscale_morphological_closing)
 FILTER(grayscale_morphological_opening)
 
-/* overlay */
+FAMILY(overlay)
 FILTER(label_overlay)
 
-/* pointwise */
+FAMILY(pointwise)
 FILTER(abs)
 FILTER(add)
 FILTER(additive_gaussian_noise)
@@ -142,13 +142,13 @@ FILTER(vector_index_selection_cast)
 FILTER(vector_magnitude)
 FILTER(xor)
 
-/* rank */
+FAMILY(rank)
 FILTER(median)
 
-/* registration */
+FAMILY(registration)
 FILTER(demons_registration)
 
-/* resampling */
+FAMILY(resampling)
 FILTER(bspline_transform)
 FILTER(compose_transforms)
 FILTER(displacement_field_transform)
@@ -157,7 +157,7 @@ FILTER(make_transform)
 FILTER(resample)
 FILTER(warp)
 
-/* smoothing */
+FAMILY(smoothing)
 FILTER(bilateral)
 FILTER(convolution)
 FILTER(discrete_gaussian)
@@ -166,6 +166,6 @@ FILTER(recursive_gaussian)
 FILTER(smoothing_recursive_gaussian)
 FILTER(total_variation_denoising)
 
-/* sources */
+FAMILY(sources)
 FILTER(constant)
 FILTER(draw_shepp_logan)

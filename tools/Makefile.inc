@@ -12,6 +12,7 @@ PROGRAM_SOURCE_FILES = \
 	tools/help.c \
 	tools/info.c \
 	tools/json.c tools/json.h \
+	tools/list.c \
 	tools/main.c \
 	tools/new_filter.c \
 	tools/projection_files.c tools/projection_files.h \

@@ -51,3 +51,15 @@ const char *describe_kind(const vxg_parameter *parameter)
                                         [VXG_TEXT] = "text"};
     return parameter->kind == VXG_OBJECT ? parameter->object_type->name : kinds[parameter->kind];
 }
+
+const char *next_family(const char *after)
+{
+    const char *next = NULL;
+    const vxg_filter_type *type = NULL;
+    for (int i = 0; (type = vxg_filter_type_at(i)); i++) {
+        const char *family = vxg_filter_family(type);
+        if ((!after || strcmp(family, after) > 0) && (!next || strcmp(family, next) < 0))
+            next = family;
+    }
+    return next;
+}

@@ -15,4 +15,7 @@ void print_examples(const vxg_filter_type *type, const char *indent);
 /* Such as "whole number". NULL for a choice, which its range describes. */
 const char *describe_kind(const vxg_parameter *parameter);
 
+/* The families in the order of the alphabet, from NULL to NULL. */
+const char *next_family(const char *after);
+
 #endif

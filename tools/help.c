@@ -74,6 +74,7 @@ static void print_parameter(const vxg_parameter *parameter)
 static void print_filter_help(const vxg_filter_type *type)
 {
     printf("%s: %s\n\n", type->name, type->help);
+    printf("Family:       %s\n", vxg_filter_family(type));
     print_inputs(type);
     printf("Outputs:      %d\n", type->outputs);
     if (type->flags & VXG_MAKES_TABLE)
@@ -125,24 +126,4 @@ const command help_command = {
     .help = "describe a filter's parameters or a command's options",
     .options = options,
     .run = help,
-};
-
-static int list(int count, char **words)
-{
-    (void)count, (void)words;
-    int width = 0;
-    const vxg_filter_type *type = NULL;
-    for (int i = 0; (type = vxg_filter_type_at(i)); i++)
-        if ((int)strlen(type->name) > width)
-            width = (int)strlen(type->name);
-    for (int i = 0; (type = vxg_filter_type_at(i)); i++)
-        printf("%-*s  %s\n", width, type->name, type->help);
-    return EXIT_SUCCESS;
-}
-
-const command list_command = {
-    .name = "list",
-    .help = "list the filters",
-    .options = options,
-    .run = list,
 };

@@ -22,7 +22,9 @@ static vxg_info first_info(const trial *self)
                              .components = self->components, .spacing = {0.8, 1.25, 1.5, 1});
     for (int axis = 0; axis < info.dimension; axis++) {
         bool is_flat = self->shape == FLAT && axis == info.dimension - 1;
-        info.size[axis] = is_flat ? 1 : sizes[self->shape][axis];
+        info.size[axis] = self->size[axis] ? self->size[axis]
+                          : is_flat        ? 1
+                                           : sizes[self->shape][axis];
         info.origin[axis] = 0.3 - 0.5 * info.spacing[axis] * (double)(info.size[axis] - 1);
         info.direction[axis][axis] = 1;
     }
@@ -52,7 +54,8 @@ static double patchwork(const void *data, const vxg_info *info, int64_t number)
     uint64_t seed = 3 * (uint64_t) * (const int *)data;
     int64_t index[VXG_AXES];
     kit_index(info, number, index);
-    int64_t cell = index[0] / 4 + 32 * (index[1] / 4 + 32 * (index[2] / 4));
+    int64_t cells = info->size[0] > 128 ? info->size[0] : 32;
+    int64_t cell = index[0] / 4 + cells * (index[1] / 4 + cells * (index[2] / 4));
     bool is_speck = kit_chance(seed, number) < 0.06 || vxg_info_samples(info) < 100;
     double kind = kit_chance(seed + 1, is_speck ? ~number : cell);
     return kind < 0.25 ? 0 : kind < 0.55 ? 1 : 100 * kit_chance(seed + 2, number);
@@ -309,7 +312,8 @@ static bool settle_inputs(trial *self, vxg_context *context)
         if (i > 0 && components[i] == components[0])
             continue;
         for (int j = 0; j <= extra; j++) {
-            self->input_count = filter->inputs + (self->variation + 1 + j) % (extra + 1);
+            self->input_count = filter->inputs +
+                                (self->variation + !self->spares_optional_inputs + j) % (extra + 1);
             if (settle_likenesses(self, context))
                 return true;
         }

@@ -34,6 +34,8 @@ typedef struct trial {
     vxg_type type;
     int dimension;
     shape shape;
+    int64_t size[VXG_AXES]; /* where it is not 0, in place of the shape's */
+    bool spares_optional_inputs;
     int variation; /* turns choices and booleans, and adds components and optional inputs */
 
     /* Found by trial_settle. */

@@ -98,38 +98,3 @@ bool is_identifier(const char *string)
 {
     return string && *string && string[identifier_length(string)] == '\0';
 }
-
-enum { LONGEST_COMPARED = 64 };
-
-static size_t edit_distance(const char *a, const char *b, bool to_any_part)
-{
-    size_t length = strnlen(b, LONGEST_COMPARED), row[LONGEST_COMPARED + 1];
-    for (size_t j = 0; j <= length; j++)
-        row[j] = to_any_part ? 0 : j;
-    for (size_t i = 0; i < LONGEST_COMPARED && a[i]; i++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            bool same_letter = (a[i] | 0x20) == (b[j - 1] | 0x20);
-            size_t replaced = diagonal + !same_letter;
-            size_t skipped = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
-            diagonal = row[j];
-            row[j] = replaced < skipped ? replaced : skipped;
-        }
-    }
-    size_t distance = row[length];
-    for (size_t j = 0; to_any_part && j < length; j++)
-        distance = row[j] < distance ? row[j] : distance;
-    return distance;
-}
-
-void suggestion_consider(suggestion *best, const char *candidate)
-{
-    /* "gausian" is nearer to "discrete_gaussian" than its many edits say. */
-    size_t length = strlen(best->wanted), to_part = edit_distance(best->wanted, candidate, true);
-    size_t distance = edit_distance(best->wanted, candidate, false);
-    distance = length > 2 && to_part <= length / 5 ? distance + 7 * to_part : 8 * distance;
-    if (!best->nearest || distance < best->distance) {
-        best->nearest = candidate;
-        best->distance = distance;
-    }
-}

@@ -26,13 +26,4 @@ void text_free(text *to);
 size_t identifier_length(const char *string);
 bool is_identifier(const char *string);
 
-/* Finds the known name nearest to a mistyped one. Start with `.wanted` alone. */
-typedef struct suggestion {
-    const char *wanted;
-    const char *nearest;
-    size_t distance;
-} suggestion;
-
-void suggestion_consider(suggestion *best, const char *candidate);
-
 #endif

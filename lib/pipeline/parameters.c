@@ -1,4 +1,5 @@
 #include "pipeline/parameters.h"
+#include "core/suggestion.h"
 
 #include "pipeline/results.h"
 #include "pipeline/values.h"
@@ -25,10 +26,9 @@ vxg_status parameter_find(const vxg_filter *filter, const char *name, int *posit
     suggestion best = {.wanted = name};
     for (int i = 0; i < filter->parameter_count; i++)
         suggestion_consider(&best, filter->type->parameters[i].name);
-    if (!best.nearest)
+    if (!best.known)
         return vxg_fail(VXG_ERROR_ARGUMENT, "unknown parameter \"%s\": it has none", name);
-    return vxg_fail(VXG_ERROR_ARGUMENT, "unknown parameter \"%s\"; the nearest is %s", name,
-                    best.nearest);
+    return vxg_fail(VXG_ERROR_ARGUMENT, "unknown parameter \"%s\"%s", name, suggestion_hint(&best));
 }
 
 static bool is_same_number(number a, number b)

@@ -4,11 +4,15 @@
 #include "core/error.h"
 #include "core/list.h"
 #include "core/lock.h"
+#include "core/suggestion.h"
 #include "core/text.h"
 #include "pipeline/values.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
+
+enum { LONGEST_NAME = 128 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST(const vxg_filter_type *) sorted;
@@ -106,16 +110,42 @@ vxg_status vxg_register(const vxg_filter_type *type)
     return status;
 }
 
+static bool ends_with(const char *name, size_t length, const char *end)
+{
+    return length > strlen(end) && strncmp(name + length - strlen(end), end, strlen(end)) == 0;
+}
+
+/* From "itk::CudaMedianImageFilter" or "sitk.Median", "Median". */
+static void strip_itk_words(const char *name, char stem[LONGEST_NAME])
+{
+    static const char *const starts[] = {"itk::", "rtk::", "sitk.", "itk.", "rtk.",
+                                         "itk",   "rtk",   "Cuda",  "GPU"};
+    static const char *const ends[] = {"ConeBeamReconstructionFilter", "ImageFilter", "Filter"};
+    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
+        if (strncmp(name, starts[i], strlen(starts[i])) == 0)
+            name += strlen(starts[i]);
+    size_t length = strnlen(name, LONGEST_NAME - 1);
+    for (size_t i = 0; i < sizeof ends / sizeof *ends; i++)
+        length -= ends_with(name, length, ends[i]) ? strlen(ends[i]) : 0;
+    bool is_source = ends_with(name, length, "ImageSource");
+    snprintf(stem, LONGEST_NAME, "%.*s%s", (int)(length - (is_source ? strlen("ImageSource") : 0)),
+             name, is_source ? "Source" : "");
+}
+
 static const vxg_filter_type *find(const char *name)
 {
     for (int i = 0; i < sorted.count; i++)
         if (strcmp(sorted.items[i]->name, name) == 0)
             return sorted.items[i];
-    suggestion best = {.wanted = name};
+    char stem[LONGEST_NAME];
+    strip_itk_words(name, stem);
+    suggestion best = {.wanted = stem};
+    for (const vxg_filter_type *const *each = vxg_builtin_filters; *each; each++)
+        if (is_spelling_of(stem, (*each)->name))
+            return *each;
     for (int i = 0; i < sorted.count; i++)
         suggestion_consider(&best, sorted.items[i]->name);
-    vxg_fail(VXG_ERROR_ARGUMENT, "unknown filter \"%s\"; the nearest is %s", name,
-             best.nearest ? best.nearest : "none");
+    vxg_fail(VXG_ERROR_ARGUMENT, "unknown filter \"%s\"%s", name, suggestion_hint(&best));
     return NULL;
 }
 
@@ -137,6 +167,18 @@ bool is_built_in(const vxg_filter_type *type)
     while (*each && *each != type)
         each++;
     return *each;
+}
+
+const char *vxg_filter_family(const vxg_filter_type *type)
+{
+    const char *const *outline = vxg_builtin_families, *family = NULL;
+    for (const vxg_filter_type *const *each = vxg_builtin_filters; *each; each++, outline++) {
+        while (*outline)
+            family = *outline++;
+        if (*each == type)
+            return family;
+    }
+    return "plugins";
 }
 
 bool is_registered(const vxg_filter_type *type)

@@ -1,4 +1,5 @@
 #include "pipeline/results.h"
+#include "core/suggestion.h"
 
 #include <string.h>
 
@@ -20,10 +21,10 @@ vxg_status measurement_find(const vxg_filter *filter, const char *name, int *pos
     suggestion best = {.wanted = name};
     for (int i = 0; i < filter_measurement_count(filter); i++)
         suggestion_consider(&best, filter->type->measurements[i]);
-    if (!best.nearest)
+    if (!best.known)
         return vxg_fail(VXG_ERROR_ARGUMENT, "%s measures nothing", filter->type->name);
-    return vxg_fail(VXG_ERROR_ARGUMENT, "%s has no measurement \"%s\"; the nearest is %s",
-                    filter->type->name, name, best.nearest);
+    return vxg_fail(VXG_ERROR_ARGUMENT, "%s has no measurement \"%s\"%s", filter->type->name, name,
+                    suggestion_hint(&best));
 }
 
 int object_position(const vxg_filter *filter, const char *name)
@@ -52,13 +53,13 @@ vxg_status object_find(const vxg_filter *filter, const char *name, const vxg_obj
     }
     if (found == 1)
         return VXG_OK;
-    if (!best.nearest)
+    if (!best.known)
         return vxg_fail(VXG_ERROR_ARGUMENT, "%s gives no %s", filter->type->name, what);
     if (!name)
         return vxg_fail(VXG_ERROR_ARGUMENT, "%s gives more than one %s: name one, such as %s",
-                        filter->type->name, what, best.nearest);
-    return vxg_fail(VXG_ERROR_ARGUMENT, "%s gives no %s \"%s\"; the nearest is %s",
-                    filter->type->name, what, name, best.nearest);
+                        filter->type->name, what, best.first[0]);
+    return vxg_fail(VXG_ERROR_ARGUMENT, "%s gives no %s \"%s\"%s", filter->type->name, what, name,
+                    suggestion_hint(&best));
 }
 
 result_kind kind_of_result(const vxg_filter *filter, const char *name)

@@ -1,4 +1,5 @@
 #include "pipeline/table.h"
+#include "core/suggestion.h"
 
 #include "pipeline/graph.h"
 
@@ -103,8 +104,8 @@ vxg_status table_find(result_table *made, const char *name, vxg_type type,
         suggestion best = {.wanted = name};
         for (int position = 0; position < made->columns.count; position++)
             suggestion_consider(&best, made->columns.items[position].name);
-        return vxg_fail(VXG_ERROR_ARGUMENT, "it has no column \"%s\"; the nearest is %s", name,
-                        best.nearest);
+        return vxg_fail(VXG_ERROR_ARGUMENT, "it has no column \"%s\"%s", name,
+                        suggestion_hint(&best));
     }
     if (type != VXG_ANY_TYPE && type != (*column)->type)
         return vxg_fail(VXG_ERROR_MISMATCH, "the column %s has the type %s, not %s", name,

@@ -6,6 +6,7 @@
  *
  * References are followed last, so that they may name a filter further on. */
 #include "core/error.h"
+#include "core/suggestion.h"
 #include "core/text.h"
 #include "pipeline/building.h"
 #include "text/words.h"
@@ -184,8 +185,8 @@ static vxg_status unknown_name(const parser *p, const setting *s, const char *na
     for (int i = 0; i < p->settings.count; i++)
         if (is(p->settings.items[i].key, "name"))
             suggestion_consider(&best, p->settings.items[i].value);
-    if (best.nearest)
-        return REFUSE("no filter has the name '%s'; did you mean '%s'?", name, best.nearest);
+    if (best.count)
+        return REFUSE("no filter has the name '%s'; did you mean '%s'?", name, best.nearest[0]);
     return REFUSE("no filter has the name '%s'; give one name=%s", name, name);
 }
 

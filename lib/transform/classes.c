@@ -4,6 +4,7 @@
 #include "transform/classes.h"
 
 #include "core/error.h"
+#include "core/suggestion.h"
 #include "core/text.h"
 
 #include <complex.h>
@@ -286,11 +287,11 @@ const transform_class *class_of_kind(const char *kind, int dimension)
     }
     if (dimension != 2 && dimension != 3)
         vxg_fail(VXG_ERROR_ARGUMENT, "a transform's dimension must be 2 or 3, not %d", dimension);
-    else if (strcmp(best.nearest, kind) == 0)
+    else if (best.count && strcmp(best.nearest[0], kind) == 0)
         vxg_fail(VXG_ERROR_ARGUMENT, "a %s transform must have the dimension 3", kind);
     else
-        vxg_fail(VXG_ERROR_ARGUMENT, "unknown kind of transform \"%s\"; the nearest is %s", kind,
-                 best.nearest);
+        vxg_fail(VXG_ERROR_ARGUMENT, "unknown kind of transform \"%s\"%s", kind,
+                 suggestion_hint(&best));
     return NULL;
 }
 

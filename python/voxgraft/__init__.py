@@ -10,7 +10,7 @@ from __future__ import annotations
 import os as _os
 import typing as _typing
 
-from . import _functions, _library
+from . import _descriptors, _functions, _library
 from . import errors as errors
 from . import filters as filters
 from ._conversion import asimage as asimage
@@ -45,9 +45,9 @@ def load_plugin(path: str | _os.PathLike[str]) -> None:
 
 
 def __getattr__(name: str) -> _typing.Any:
-    """Finds the filters of plugins, and suggests the nearest for a misspelt one."""
+    """Finds the filters of plugins and ITK's spellings, and suggests what is near to others."""
     try:
-        _library.filter_type_find(name)
+        found = _descriptors.find_descriptor(name)
     except errors.ArgumentError as error:
         raise AttributeError(f"module 'voxgraft': {error}") from None
-    return getattr(filters, name)
+    return getattr(filters, found.name)

@@ -111,6 +111,8 @@ def commands():
     usage = output_of(PROGRAM, "--help").split("Examples:")[0]
     for name, operands in re.findall(r"^  (\S+)((?: [A-Z[]\S*)*)", usage, re.M):
         yield f"command {name}{operands}"
+        if operands.startswith(" ["):  # it can do without them
+            yield f"command {name}"
         if not name.startswith("-"):
             text = output_of(PROGRAM, name, "--help").split("\nThe filter ")[0]
             for names, value in re.findall(r"^  (-[\w-]+(?:, -[\w-]+)*)( [A-Z])?", text, re.M):

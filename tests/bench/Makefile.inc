@@ -12,6 +12,17 @@ EXTRA_DIST += tests/bench/algorithms.txt tests/bench/cases.txt tests/bench/shape
 bench: all
 	tests/bench/bench $(srcdir)/tests/bench/cases.txt $(BENCH)
 
+noinst_PROGRAMS += tests/bench/every_filter
+tests_bench_every_filter_SOURCES = tests/bench/every_filter.c $(BENCH_RUNS)
+tests_bench_every_filter_LDADD = lib/check/libkit.la libvoxgraft.la -lm
+bench-every: all
+	tests/bench/every_filter $(BENCH)
+
+EXTRA_DIST += tests/bench/every_twin.py
+bench-every-simpleitk: all
+	PATH="$(abs_builddir)/venv/bin:$$PATH" python3 $(srcdir)/tests/bench/every_twin.py \
+		tests/bench/every_filter $(BENCH)
+
 EXTRA_DIST += tests/bench/beside_simpleitk.py
 bench-simpleitk: all
 	python3 $(srcdir)/tests/bench/beside_simpleitk.py tests/bench/bench \
@@ -47,6 +58,7 @@ chart:
 	python3 $(srcdir)/tests/bench/draw_chart.py $(srcdir)/docs/performance.md > chart.new
 	mv chart.new $(srcdir)/docs/performance.svg
 
+.PHONY: bench-every bench-every-simpleitk
 .PHONY: chart bench bench-algorithms bench-jobs bench-simpleitk bench-shapes bench-npp
 
 noinst_PROGRAMS += tests/bench/latency

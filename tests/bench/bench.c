@@ -9,8 +9,6 @@
 #include "bodies.h"
 #include "runs.h"
 
-#include <voxgraft/filter.h>
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,20 +38,6 @@ typedef struct bench {
     recipe recipes[MOST_RECIPES];
     int recipe_count;
 } bench;
-
-/* The engine copies an input that is still needed before a hook works on it in place. */
-static vxg_status copy_input(vxg_job *job)
-{
-    vxg_job_in_place(job, 0, 0, VXG_ANY_TYPE);
-    return VXG_OK;
-}
-
-static const vxg_filter_type plain_copy = {.struct_size = sizeof(vxg_filter_type),
-                                           .name = "plain_copy",
-                                           .inputs = 1,
-                                           .outputs = 1,
-                                           .generate_data = copy_input,
-                                           .gpu_generate_data = copy_input};
 
 static vxg_image *random_image(const bench *self, int source)
 {

@@ -16,5 +16,12 @@ every_case_runs_on_a_small_image() {
     run_cases algorithms.txt
 }
 
+every_filter_is_timed() {
+    "$(dirname "$VOXGRAFT")/tests/bench/every_filter" --device cpu --side 16 >table
+    "$VOXGRAFT" list | sed 's/ .*//' >wanted
+    sed '1,/^plain_copy /d; s/ .*//' table | diff wanted -
+}
+
+run_test every_filter_is_timed
 run_test every_case_runs_on_a_small_image
 end_tests

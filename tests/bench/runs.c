@@ -1,21 +1,39 @@
 #include "runs.h"
 #include "timing.h"
 
+#include <voxgraft/filter.h>
+
 #include <stdio.h>
 #include <string.h>
 
-enum { RUNS = 9 };
+enum { RUNS = 9, ENOUGH_MILLISECONDS = 500 };
+
+/* The engine copies an input that is still needed before a hook works on it in place. */
+static vxg_status copy_input(vxg_job *job)
+{
+    vxg_job_in_place(job, 0, 0, VXG_ANY_TYPE);
+    return VXG_OK;
+}
+
+const vxg_filter_type plain_copy = {.struct_size = sizeof(vxg_filter_type),
+                                    .name = "plain_copy",
+                                    .inputs = 1,
+                                    .outputs = 1,
+                                    .generate_data = copy_input,
+                                    .gpu_generate_data = copy_input};
 
 double time_runs(bool run(void *data), void *data)
 {
     double times[RUNS] = {0};
     bool succeeded = run(data);
-    for (int i = 0; succeeded && i < RUNS; i++) {
-        double start = milliseconds();
+    int count = 0;
+    for (double first = milliseconds(), start = first;
+         succeeded && count < RUNS && start - first < ENOUGH_MILLISECONDS; count++) {
         succeeded = run(data);
-        times[i] = milliseconds() - start;
+        times[count] = milliseconds() - start;
+        start += times[count];
     }
-    return succeeded ? median(times, RUNS) : -1;
+    return succeeded ? median(times, count) : -1;
 }
 
 static bool update_anew(void *pipeline)

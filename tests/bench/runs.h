@@ -5,7 +5,10 @@
 
 #include <voxgraft/voxgraft.h>
 
-/* Negative if a run fails. The first run is not timed. */
+/* The measure of the other filters. */
+extern const vxg_filter_type plain_copy;
+
+/* Negative if a run fails. The first run is not timed, and slow runs are fewer. */
 double time_runs(bool run(void *data), void *data);
 /* Runs every filter that has an input. Negative after a failure, which it prints. */
 double time_updates(vxg_pipeline *pipeline);

@@ -40,7 +40,9 @@ def attribute(owner, name):
 
 def twin_of(name):
     """SimpleITK's filter of that name, or None."""
-    twin = attribute(sitk, name + "ImageFilter") or attribute(sitk, name + "Filter")
+    spellings = (name + "ImageFilter", name + "Filter", name.replace("_source", "ImageSource"))
+    classes = (attribute(sitk, each) for each in spellings if each != name)
+    twin = next((each for each in classes if isinstance(each, type)), None)
     return twin and twin()
 
 

@@ -121,7 +121,7 @@ START_TEST(what_cannot_be_followed_is_refused)
 {
     static const char *const cases[][2] = {
         {"pack name=p , @in0 ! expression formula=@p", "pack gives more than one text: name one"},
-        {"pack name=p , unpack box=@p.length", "pack gives no box \"length\"; the nearest is box"},
+        {"pack name=p , unpack box=@p.length", "pack gives no box \"length\"; there is only box"},
         {"pack name=p , @in0 ! resample transform=@p", "pack gives no transform"},
         {"pack name=p , @in0 ! shift_scale shift=@p.formula", "\"a * 10\" is not a number"},
         {"statistics name=p , unpack box=@p.mean", "box cannot follow a measurement"},

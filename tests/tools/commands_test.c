@@ -13,7 +13,7 @@ START_TEST(prints_its_version_and_usage)
     assert_holds(voxgraft(0, "run -h"), "--repeat N");
     assert_holds(voxgraft(2, " "), "Usage:");
     assert_holds(voxgraft(2, "walk"), "no command 'walk'");
-    assert_holds(voxgraft(2, "list all"), "takes no arguments");
+    assert_holds(voxgraft(2, "devices all"), "takes no arguments");
 }
 END_TEST
 
@@ -35,6 +35,38 @@ START_TEST(lists_and_describes_every_filter)
     assert_holds(voxgraft(0, "help shift_scale"), "scale: number; default 1");
     assert_holds(voxgraft(0, "help compare"), "rmse mean_absolute maximum_absolute psnr");
     assert_holds(voxgraft(2, "help discrete_gausian"), "discrete_gaussian");
+}
+END_TEST
+
+START_TEST(finds_filters_by_family_word_and_spelling)
+{
+    const char *smoothing = voxgraft(0, "list --family smoothing");
+    assert_holds(smoothing, "discrete_gaussian ");
+    ck_assert_ptr_null(strstr(smoothing, "shift_scale"));
+    assert_holds(voxgraft(0, "list --families"), "\nedges: canny_edge_detection");
+    assert_holds(voxgraft(0, "help median"), "Family:       rank\n");
+    assert_holds(voxgraft(2, "list --family smooth"), "no family 'smooth'");
+
+    const char *found = voxgraft(0, "list GAUSSIAN gradient");
+    assert_holds(found, "gradient_recursive_gaussian ");
+    ck_assert_ptr_null(strstr(found, "discrete_gaussian "));
+    assert_holds(voxgraft(1, "list meidan"), "the nearest is median");
+    assert_holds(voxgraft(1, "list median quokka"), "no filter fits");
+
+    assert_holds(voxgraft(0, "list BinaryFillholeImageFilter"), "binary_fillhole ");
+    assert_holds(voxgraft(0, "help itk::FFTConvolutionImageFilter"), "fft_convolution: ");
+    assert_holds(voxgraft(0, "help sitk.ShiftScale"), "shift_scale: ");
+    assert_holds(voxgraft(0, "help rtk::CudaFDKConeBeamReconstructionFilter"), "fdk: ");
+}
+END_TEST
+
+START_TEST(suggests_only_what_is_near)
+{
+    assert_holds(voxgraft(2, "help quokka"), "unknown filter \"quokka\"\n");
+    assert_holds(voxgraft(2, "help MedainImageFilter"), "the nearest is median\n");
+    assert_holds(voxgraft(2, "help anisotropic"), "the nearest are gradient_anisotropic_diffusion");
+    assert_holds(voxgraft(2, "run constant ! median Radius=1"), "the nearest is radius");
+    assert_holds(voxgraft(2, "run constant ! shift_scale gain=1"), "there are shift, scale");
 }
 END_TEST
 
@@ -126,6 +158,8 @@ TESTS(commands)
     ADD(prints_its_version_and_usage);
     ADD(lists_and_describes_every_filter);
     ADD(help_notes_where_itk_has_another_default);
+    ADD(finds_filters_by_family_word_and_spelling);
+    ADD(suggests_only_what_is_near);
     ADD(lists_devices);
     ADD(info_gives_the_grid);
     ADD(info_gives_an_exact_range);

@@ -1,4 +1,4 @@
-/* docs/filters.md: an index, and a section for each filter. */
+/* docs/filters.md: an index, and a section for each family and filter. */
 #include "../describe.h"
 #include "generate.h"
 
@@ -17,7 +17,7 @@ static const char PREAMBLE[] =
     "In C, `<voxgraft/builtin.h>` has `vxg_add_FILTER`, `vxg_FILTER_set_PARAMETER` and\n"
     "`vxg_FILTER_get_MEASUREMENT` for everything here.\n"
     "\n"
-    "| Filter | What it does |\n"
+    "| Family | Filters |\n"
     "|---|---|\n";
 
 static void print_prose(const char *text)
@@ -83,27 +83,55 @@ static void print_parameters(const vxg_parameter *each)
     }
 }
 
+static void print_link(const vxg_filter_type *type)
+{
+    printf(" [%s](#%s)", type->name, type->name);
+}
+
+static void print_row(const vxg_filter_type *type)
+{
+    printf("|");
+    print_link(type);
+    printf(" | ");
+    print_prose(type->help);
+    puts(" |");
+}
+
+static void print_section(const vxg_filter_type *type)
+{
+    printf("\n### %s\n\n", type->name);
+    print_prose(type->help);
+    puts("\n");
+    print_inputs(type);
+    print_results(type);
+    if (type->parameters && type->parameters->name)
+        print_parameters(type->parameters);
+    if (type->example) {
+        puts("\n```");
+        print_examples(type, "");
+        puts("```");
+    }
+}
+
+static void print_each(const char *family, void print(const vxg_filter_type *))
+{
+    const vxg_filter_type *type = NULL;
+    for (int i = 0; (type = vxg_filter_type_at(i)); i++)
+        if (strcmp(vxg_filter_family(type), family) == 0)
+            print(type);
+}
+
 void print_reference(void)
 {
     fputs(PREAMBLE, stdout);
-    const vxg_filter_type *type = NULL;
-    for (int i = 0; (type = vxg_filter_type_at(i)); i++) {
-        printf("| [%s](#%s) | ", type->name, type->name);
-        print_prose(type->help);
+    for (const char *family = NULL; (family = next_family(family));) {
+        printf("| [%s](#family-%s) |", family, family);
+        print_each(family, print_link);
         puts(" |");
     }
-    for (int i = 0; (type = vxg_filter_type_at(i)); i++) {
-        printf("\n## %s\n\n", type->name);
-        print_prose(type->help);
-        puts("\n");
-        print_inputs(type);
-        print_results(type);
-        if (type->parameters && type->parameters->name)
-            print_parameters(type->parameters);
-        if (type->example) {
-            puts("\n```");
-            print_examples(type, "");
-            puts("```");
-        }
+    for (const char *family = NULL; (family = next_family(family));) {
+        printf("\n## Family %s\n\n| Filter | What it does |\n|---|---|\n", family);
+        print_each(family, print_row);
+        print_each(family, print_section);
     }
 }

@@ -139,9 +139,13 @@ VXG_API const vxg_filter_type *const vxg_plugin_filters[];
 /* Registers a plugin's filters, or none if one is refused. It stays loaded for good. */
 VXG_API vxg_status vxg_load_plugin(const char *path);
 
-/* The error for an unknown name suggests the nearest one. */
+/* ITK's spelling, such as "MedianImageFilter", finds a built-in filter too. The error for an
+ * unknown name suggests those that are near. */
 VXG_API const vxg_filter_type *vxg_filter_type_find(const char *name);
 /* All filters, sorted by name; NULL past the last. */
 VXG_API const vxg_filter_type *vxg_filter_type_at(int index);
+/* Such as "smoothing", or "plugins" for a filter that is not built in. A release may regroup them.
+ */
+VXG_API const char *vxg_filter_family(const vxg_filter_type *type);
 
 #endif
