@@ -292,6 +292,17 @@ template <class Neighbours, class Inputs> struct vxg_voxel {
         return found;
     }
 
+    VXG_INLINE vxg_sampled interpolate(int input, const real *where, int component = 0) const
+    {
+        vxg_sampled found = {};
+        inputs([&](int which, const auto &voxels) {
+            if (which == input)
+                found =
+                    vxg_body_interpolate(voxels, &image(which), BODY_DIMENSION, where, component);
+        });
+        return found;
+    }
+
     // The first body that fails is the one to report.
     template <uint32_t MESSAGE> VXG_INLINE void require(bool holds)
     {

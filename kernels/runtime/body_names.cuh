@@ -10,6 +10,10 @@
              (axis) == 3 && DIMENSION > 3)
 #define FOR_AXES(axis) _Pragma("unroll") for (int axis = 0; axis < DIMENSION; axis++)
 #define FOR_SIDES(side) _Pragma("unroll") for (int side = -1; side <= 1; side += 2)
+#define FOR_FIRST(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
+#define FOR_CORNERS(corner) FOR_FIRST (corner, 1 << DIMENSION)
+#define TO_CORNER(corner)                                                                          \
+    vxg_step(1 & (corner), 1 & (corner) >> 1, 1 & (corner) >> 2, 1 & (corner) >> 3)
 #if BODY_IN_REGISTERS
 #define RADIUS(axis) vxg_pick(axis, BODY_RADIUS)
 #define VXG_FOR_OFFSETS(offset, axis)                                                              \
@@ -37,6 +41,7 @@
 #define AT(...) vxg_voxel_.at(__VA_ARGS__)
 #define ENTRY(...) vxg_voxel_.entry(__VA_ARGS__)
 #define SAMPLE(...) vxg_voxel_.sample(__VA_ARGS__)
+#define INTERPOLATE(...) vxg_voxel_.interpolate(__VA_ARGS__)
 #define POSITION_IN(input, point, axis)                                                            \
     vxg_body_position(&vxg_voxel_.image(input), DIMENSION, point, axis)
 

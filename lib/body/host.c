@@ -57,7 +57,6 @@ void host_task_end(const host_task *self, host_work *work, int count)
 
 /* ---- Rows ---- */
 
-/* Three components are common enough to get a loop of their own. */
 #define DEFINE_MOVES(T)                                                                            \
     static inline void move_##T(T *restrict planes, T *restrict mixed, int64_t count,              \
                                 int components, int64_t step, bool to_planes)                      \
@@ -70,34 +69,45 @@ void host_task_end(const host_task *self, host_work *work, int count)
                 else                                                                               \
                     mixed[x * components + component] = planes[component * step + x];              \
             }                                                                                      \
-    }                                                                                              \
-    VXG_VECTORIZED static void move_three_##T(T *restrict planes, T *restrict mixed,               \
-                                              int64_t count, int64_t step, bool to_planes)         \
+    }
+/* Three components, or a power of two, can be shuffled in vector registers. */
+#define DEFINE_SHUFFLE(T, N)                                                                       \
+    VXG_VECTORIZED static void shuffle_##N##_##T(T *restrict planes, T *restrict mixed,            \
+                                                 int64_t count, int64_t step, bool to_planes)      \
     {                                                                                              \
-        T *first = planes, *second = first + step, *third = second + step;                         \
         if (to_planes)                                                                             \
-            _Pragma("omp simd") for (int64_t x = 0; x < count; x++) first[x] = mixed[3 * x],       \
-                                                                    second[x] = mixed[3 * x + 1],  \
-                                                                    third[x] = mixed[3 * x + 2];   \
+            _Pragma("omp simd") for (int64_t x = 0; x < count; x++)                                \
+                _Pragma("GCC unroll 8") for (int i = 0; i < (N); i++) planes[i * step + x] =       \
+                    mixed[x * (N) + i];                                                            \
         else                                                                                       \
             _Pragma("omp simd") for (int64_t x = 0; x < count; x++)                                \
-                mixed[3 * x] = first[x],                                                           \
-                          mixed[3 * x + 1] = second[x], mixed[3 * x + 2] = third[x];               \
+                _Pragma("GCC unroll 8") for (int i = 0; i < (N); i++) mixed[x * (N) + i] =         \
+                    planes[i * step + x];                                                          \
     }
 typedef uint32_t __attribute__((may_alias)) word;
 typedef uint64_t __attribute__((may_alias)) long_word;
 DEFINE_MOVES(word)
 DEFINE_MOVES(long_word)
+DEFINE_SHUFFLE(word, 2)
+DEFINE_SHUFFLE(word, 3)
+DEFINE_SHUFFLE(word, 4)
+DEFINE_SHUFFLE(word, 8)
+DEFINE_SHUFFLE(long_word, 2)
+DEFINE_SHUFFLE(long_word, 3)
 
 static void move_components(const plane_group *of, void *planes, void *mixed, int64_t count,
                             int64_t step, bool to_planes)
 {
-    if (of->type == VXG_F32 && of->components == 3)
-        move_three_word(planes, mixed, count, step, to_planes);
-    else if (of->components == 3)
-        move_three_long_word(planes, mixed, count, step, to_planes);
+    static void (*const of_words[9])(word *, word *, int64_t, int64_t, bool) = {
+        [2] = shuffle_2_word, [3] = shuffle_3_word, [4] = shuffle_4_word, [8] = shuffle_8_word};
+    if (of->type == VXG_F32 && of->components <= 8 && of_words[of->components])
+        of_words[of->components](planes, mixed, count, step, to_planes);
     else if (of->type == VXG_F32)
         move_word(planes, mixed, count, of->components, step, to_planes);
+    else if (of->components == 2)
+        shuffle_2_long_word(planes, mixed, count, step, to_planes);
+    else if (of->components == 3)
+        shuffle_3_long_word(planes, mixed, count, step, to_planes);
     else
         move_long_word(planes, mixed, count, of->components, step, to_planes);
 }

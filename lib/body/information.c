@@ -189,6 +189,11 @@ static bool covers(const vxg_info *input, const vxg_info *grid)
     return true;
 }
 
+static bool is_only_f32(const body *self)
+{
+    return !self->traversal.body->f64[0];
+}
+
 static vxg_status find_grid(body *self, const vxg_filter *filter)
 {
     const vxg_info *first = filter->input_infos[0];
@@ -223,16 +228,26 @@ static vxg_status find_grid(body *self, const vxg_filter *filter)
         if (info->dimension > grid->dimension)
             return vxg_fail(VXG_ERROR_MISMATCH, "in%d has %d axes, and must have at most %d", input,
                             info->dimension, grid->dimension);
+        /* INTERPOLATE counts voxels in floats, and samples in 32 bits. */
+        bool is_interpolated = has(self->source.interpolated, input);
         for (int along = 0; along < info->dimension; along++)
-            if (info->size[along] >= INT32_MAX)
+            if (info->size[along] >= (is_interpolated ? 1 << 24 : INT32_MAX))
                 return vxg_fail(VXG_ERROR_UNSUPPORTED, "in%d is too long to be sampled", input);
+        if (is_interpolated && vxg_info_samples(info) > INT32_MAX)
+            return vxg_fail(VXG_ERROR_UNSUPPORTED, "in%d has over 2^31 samples to interpolate",
+                            input);
     }
+    if (is_only_f32(self) && self->source.counts_axes && grid->dimension != 2 &&
+        grid->dimension != 3)
+        return REFUSE("a VXG_BODY_F32 takes 2 or 3 axes, and not %d", grid->dimension);
     self->grid.size[0] *= self->interleaved;
     return VXG_OK;
 }
 
 static vxg_type choose_real(const body *self, const vxg_filter *filter)
 {
+    if (is_only_f32(self))
+        return VXG_F32;
     bool is_narrow = true;
     for (int input = 0; input < filter->input_count; input++)
         if (has(self->read | self->sampled, input))

@@ -118,9 +118,12 @@ static void note_use(body_source *self, const char *name, const char *arguments)
     self->reaching |= (reads || reads_integers) && may_reach(arguments) ? images : 0;
     self->written |= is_token(name, "OUT") ? images : 0;
     self->written_as_integers |= is_token(name, "OUT_INTEGER") ? images : 0;
-    self->gathers |= is_token(name, "AT") || is_token(name, "SAMPLE");
-    if (is_token(name, "AT") || is_token(name, "SAMPLE") || is_token(name, "ENTRY") ||
-        is_token(name, "POSITION_IN") || is_token(name, "INPUT_SIZE"))
+    bool interpolates = is_token(name, "INTERPOLATE");
+    bool gathers = interpolates || is_token(name, "AT") || is_token(name, "SAMPLE");
+    self->interpolated |= interpolates ? images : 0;
+    self->gathers |= gathers;
+    if (gathers || is_token(name, "ENTRY") || is_token(name, "POSITION_IN") ||
+        is_token(name, "INPUT_SIZE"))
         self->sampled |= images;
     if (is_token(name, "KEPT") && (which < 0 ? MOST_KEPT : which + 1) > self->kept)
         self->kept = which < 0 ? MOST_KEPT : which + 1;
@@ -138,9 +141,10 @@ static bool is_one_of(const char *name, const char *const *words)
 
 static void note_word(body_source *self, const char *name)
 {
-    static const char *const with_axes[] = {"DIMENSION", "FOR_AXES", "FOR_NEIGHBOURS", "STEP",
-                                            "RADIUS",    "POINT",    "POSITION_IN",    "AT",
-                                            "SAMPLE",    NULL};
+    static const char *const with_axes[] = {
+        "DIMENSION",   "FOR_AXES", "FOR_NEIGHBOURS", "STEP",        "RADIUS",      "POINT",
+        "POSITION_IN", "AT",       "SAMPLE",         "INTERPOLATE", "FOR_CORNERS", "TO_CORNER",
+        NULL};
     self->counts_axes |= is_one_of(name, with_axes);
     self->knows_place |= is_token(name, "INDEX") || is_token(name, "POINT");
 }

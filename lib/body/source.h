@@ -33,7 +33,7 @@ typedef struct body_source {
     declared parameters[VXG_BODY_PARAMETERS];
 
     /* Sets of inputs or outputs. A number that is no literal stands for all. */
-    unsigned read, read_as_integers, reaching, sampled, written, written_as_integers;
+    unsigned read, read_as_integers, reaching, sampled, interpolated, written, written_as_integers;
     int kept;
     bool is_line, has_bins, can_fail;
     bool gathers;     /* from an image, rather than from a table */

@@ -27,6 +27,32 @@ START_TEST(interpolates_with_the_gradient_in_space)
 }
 END_TEST
 
+VXG_BODY_F32(interpolate_corners, (), {
+    FOR_CORNERS (corner) {
+        real position[3] = {0};
+        FOR_AXES (axis)
+            position[axis] = IN(0, TO_CORNER(corner)) + 0.25F * (real)axis;
+        const vxg_sampled found = INTERPOLATE(1, position);
+        const real parts[4] = {(real)found.value, (real)found.gradient[0], (real)found.gradient[1], found.is_inside};
+        FOR_FIRST (part, 4)
+            if (corner == 1)
+                OUT(0, part, parts[part]);
+}
+});
+REGISTER(toy_interpolating, .inputs = 2, .outputs = 1, .flags = VXG_MIXED_GRIDS | VXG_MIXED_TYPES,
+         .traversal = VXG_TRAVERSAL(&interpolate_corners, .radius = {1, 1, 1}, .components = 4))
+
+START_TEST(interpolates_at_a_position_in_voxels)
+{
+    vxg_image *image = IMAGE(VXG_I16, "2x2", 0, 10, 100, 150);
+    assert_values(
+        RUN("@in0 ! toy_interpolating in1=@in1", IMAGE(VXG_F64, "3x1", 9, 0.5, -0.75), image), 95,
+        40, 120, 1, 0, 0, 0, 0, 0, 0, 0, 0);
+    assert_fails(vxg_update(BUILD("toy_interpolating in1=@in0", IMAGE(VXG_F32, "2", 0, 0))),
+                 VXG_ERROR_ARGUMENT, "2 or 3 axes");
+}
+END_TEST
+
 START_TEST(a_voxel_without_weight_does_not_spread)
 {
     vxg_image *image = IMAGE(VXG_F32, "3", 1, INFINITY, 3);
@@ -123,6 +149,7 @@ END_TEST
 TESTS(sampling)
 {
     ADD_FOR_DEVICES(interpolates_with_the_gradient_in_space);
+    ADD_FOR_DEVICES(interpolates_at_a_position_in_voxels);
     ADD_FOR_DEVICES(a_voxel_without_weight_does_not_spread);
     ADD_FOR_DEVICES(looks_up_the_nearest_voxel_that_there_is);
     ADD_ON("cpu sim cuda", maps_points_through_a_transform, 3);

@@ -27,6 +27,11 @@
 #define VXG_BODY(name, parameters, ...)                                                            \
     VXG_BODY_DEFINE(name, #parameters, #__VA_ARGS__, parameters, __VA_ARGS__)
 
+/* The same for 2 or 3 axes, with a `real` that is always float. It compiles in a third of the time.
+ */
+#define VXG_BODY_F32(name, parameters, ...)                                                        \
+    VXG_BODY_DEFINE_F32(name, #parameters, #__VA_ARGS__, parameters, __VA_ARGS__)
+
 typedef int vxg_sum, vxg_minimum, vxg_maximum;
 typedef int vxg_moments;
 typedef int vxg_sums; /* as many as the traversal says, numbered `name + 0` and up */
@@ -57,6 +62,14 @@ typedef int64_t vxg_step;
 
 #define FOR_AXES(axis) VXG_BODY_UNROLL for (int axis = 0; axis < DIMENSION; axis++)
 #define FOR_SIDES(side) VXG_BODY_UNROLL for (int side = -1; side <= 1; side += 2)
+/* Numbers the corners of the box from this voxel to the next ones. Bit k is the side along axis k.
+ */
+#define FOR_CORNERS(corner) VXG_BODY_UNROLL for (int corner = 0; corner < 1 << DIMENSION; corner++)
+#define TO_CORNER(corner)                                                                          \
+    ((1 & (corner)) * STEP(0) + (1 & (corner) >> 1) * STEP(1) + (1 & (corner) >> 2) * STEP(2) +    \
+     (1 & (corner) >> 3) * STEP(3))
+/* Any other loop of up to 16 turns whose length is known. */
+#define FOR_FIRST(i, count) VXG_BODY_UNROLL for (int i = 0; i < (count); i++)
 /* Goes over the box of the radius, x fastest. Inside, OFFSET(axis) is the step's length there. */
 #define FOR_NEIGHBOURS(step) VXG_BODY_FOR_NEIGHBOURS(step)
 #define OFFSET(axis) ((axis) == 0 ? vxg_dx : (axis) == 1 ? vxg_dy : (axis) == 2 ? vxg_dz : vxg_dt)
@@ -81,6 +94,9 @@ typedef int64_t vxg_step;
 /* SAMPLE(input, point) and SAMPLE(input, point, component): a vxg_sampled, interpolated linearly.
  */
 #define SAMPLE(...) VXG_BODY_LOOK_UP(vxg_body_sample, __VA_ARGS__, 0, )
+/* INTERPOLATE(input, position) and so on: a quicker one, at a position of reals that count voxels.
+ * Its gradient is for each voxel, and a NaN in any of the voxels around spreads. */
+#define INTERPOLATE(...) VXG_BODY_LOOK_UP(vxg_body_interpolate, __VA_ARGS__, 0, )
 /* Where a point lies along an axis of an input, in voxels. */
 #define POSITION_IN(input, point, axis)                                                            \
     vxg_body_position(&vxg_images->of[input], DIMENSION, point, axis)

@@ -246,7 +246,8 @@ VXG_BODY_INLINE void vxg_body_add_to_bin(const vxg_body_row *row, int lane, int6
      VXG_BODY_MENTIONS(text, "FOR_NEIGHBOURS") || VXG_BODY_MENTIONS(text, "STEP") ||               \
      VXG_BODY_MENTIONS(text, "RADIUS") || VXG_BODY_MENTIONS(text, "POINT") ||                      \
      VXG_BODY_MENTIONS(text, "POSITION_IN") || VXG_BODY_MENTIONS(text, "AT(") ||                   \
-     VXG_BODY_MENTIONS(text, "AT (") || VXG_BODY_MENTIONS(text, "SAMPLE"))
+     VXG_BODY_MENTIONS(text, "AT (") || VXG_BODY_MENTIONS(text, "SAMPLE") ||                       \
+     VXG_BODY_MENTIONS(text, "INTERPOLATE") || VXG_BODY_MENTIONS(text, "_CORNER"))
 
 #define VXG_BODY_ROW_LOOP(name, text, dimension, radius, checks)                                   \
     VXG_BODY_LANES for (int vxg_lane = 0; vxg_lane < (checks ? vxg_row.count : vxg_lanes);         \
@@ -289,7 +290,11 @@ VXG_BODY_INLINE void vxg_body_add_to_bin(const vxg_body_row *row, int lane, int6
 
 #if defined(__x86_64__) || defined(VXG_BODY_QUICK_BUILD)
 #define VXG_BODY_PORTABLE_LOOPS VXG_BODY_ANY_LOOP
+#define VXG_BODY_PORTABLE_F32(name, text)                                                          \
+    VXG_BODY_FUNCTION(VXG_BODY_PLAIN, name##_portable, text, VXG_BODY_ANY_LOOP(name, text))
 #else
+#define VXG_BODY_PORTABLE_F32(name, text)                                                          \
+    VXG_BODY_FUNCTION(VXG_BODY_FAST, name##_portable, text, VXG_BODY_USUAL_LOOPS(name, text))
 #define VXG_BODY_PORTABLE_LOOPS(name, text)                                                        \
     if (!VXG_BODY_COUNTS_AXES(text) || vxg_row.dimension == 2 || vxg_row.dimension == 3) {         \
         VXG_BODY_USUAL_LOOPS(name, text)                                                           \
@@ -329,7 +334,10 @@ VXG_BODY_INLINE void vxg_body_add_to_bin(const vxg_body_row *row, int lane, int6
     }
 #endif
 
-#define VXG_BODY_IN_PRECISION(T, name, text, parameters, ...)                                      \
+#define VXG_BODY_PORTABLE_ANY(name, text)                                                          \
+    VXG_BODY_FUNCTION(VXG_BODY_FAST, name##_portable, text, VXG_BODY_PORTABLE_LOOPS(name, text))
+
+#define VXG_BODY_IN_PRECISION(T, portable, name, text, parameters, ...)                            \
     VXG_BODY_INLINE void name(const vxg_body_row *vxg_row, const vxg_body_images *vxg_images,      \
                               int vxg_dimension, int vxg_radius, bool vxg_checks,                  \
                               int vxg_lane_axis, int vxg_lane)                                     \
@@ -341,12 +349,11 @@ VXG_BODY_INLINE void vxg_body_add_to_bin(const vxg_body_row *row, int lane, int6
     }                                                                                              \
     VXG_BODY_FUNCTION(VXG_BODY_PLAIN, name##_checked, text,                                        \
                       VXG_BODY_ROW_LOOP(name, text, vxg_row.dimension, 0, true))                   \
-    VXG_BODY_FUNCTION(VXG_BODY_FAST, name##_portable, text, VXG_BODY_PORTABLE_LOOPS(name, text))   \
-    VXG_BODY_VECTOR_FUNCTIONS(name, text)
+    VXG_BODY_PORTABLE_##portable(name, text) VXG_BODY_VECTOR_FUNCTIONS(name, text)
 
 #define VXG_BODY_DEFINE(name, parameter_text, text, parameters, ...)                               \
-    VXG_BODY_IN_PRECISION(float, name##_f32, text, parameters, __VA_ARGS__)                        \
-    VXG_BODY_IN_PRECISION(double, name##_f64, text, parameters, __VA_ARGS__)                       \
+    VXG_BODY_IN_PRECISION(float, ANY, name##_f32, text, parameters, __VA_ARGS__)                   \
+    VXG_BODY_IN_PRECISION(double, ANY, name##_f64, text, parameters, __VA_ARGS__)                  \
     static const vxg_body name = {#name,                                                           \
                                   parameter_text,                                                  \
                                   text,                                                            \
@@ -355,6 +362,11 @@ VXG_BODY_INLINE void vxg_body_add_to_bin(const vxg_body_row *row, int lane, int6
                                   VXG_BODY_FORMS_OF(name##_f32),                                   \
                                   VXG_BODY_FORMS_OF(name##_f64),                                   \
                                   {0}}
+
+#define VXG_BODY_DEFINE_F32(name, parameter_text, text, parameters, ...)                           \
+    VXG_BODY_IN_PRECISION(float, F32, name##_f32, text, parameters, __VA_ARGS__)                   \
+    static const vxg_body name = {                                                                 \
+        #name, parameter_text, text, __FILE__, __LINE__, VXG_BODY_FORMS_OF(name##_f32), {0}, {0}}
 
 #define VXG_BODY_DEFINE_FINISH(name, parameter_text, text, parameters, ...)                        \
     static VXG_BODY_PLAIN void name##_f64(const vxg_body_row *vxg_row)                             \

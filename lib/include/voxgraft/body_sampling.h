@@ -123,6 +123,47 @@ VXG_BODY_INLINE vxg_body_cell vxg_body_locate(const vxg_body_image *image, int d
                 found.gradient[along] += slope * image->to_index[axis][along];                     \
         }                                                                                          \
         return found;                                                                              \
+    }                                                                                              \
+    /* With offsets of 32 bits and no double, vector code has twice the lanes. */                  \
+    prefix vxg_sampled vxg_body_interpolate##suffix(Voxels voxels, const vxg_body_image *image,    \
+                                                    int dimension, const real *position,           \
+                                                    int offset)                                    \
+    {                                                                                              \
+        real values[1 << VXG_AXES] = {0}, fractions[VXG_AXES] = {0};                               \
+        int steps[VXG_AXES] = {0};                                                                 \
+        vxg_sampled found = {0, {0}, true};                                                        \
+        VXG_BODY_UNROLL for (int axis = 0; axis < dimension; axis++)                               \
+        {                                                                                          \
+            const real at = position[axis], first = (real)image->first[axis],                      \
+                       last = (real)image->last[axis];                                             \
+            const real within = at > first ? (at < last ? at : last) : first;                      \
+            const int low = (int)within, stride = (int)image->stride[axis];                        \
+            found.is_inside &= (at >= (real)-0.5) & (at < (real)image->size[axis] - (real)0.5);    \
+            offset += (low - (int)image->first[axis]) * stride;                                    \
+            steps[axis] = (at >= first) & (at < last) ? stride : 0;                                \
+            fractions[axis] = within - (real)low;                                                  \
+        }                                                                                          \
+        VXG_BODY_UNROLL for (int i = 0; i < 1 << dimension; i++)                                   \
+        {                                                                                          \
+            int corner = offset;                                                                   \
+            VXG_BODY_UNROLL for (int axis = 0; axis < dimension; axis++) corner +=                 \
+                i >> axis & 1 ? steps[axis] : 0;                                                   \
+            values[i] = voxels[corner];                                                            \
+        }                                                                                          \
+        /* Each pair becomes its blend and its rise. Rises along two axes are never read. */       \
+        VXG_BODY_UNROLL for (int axis = 0; axis < dimension; axis++)                               \
+        {                                                                                          \
+            VXG_BODY_UNROLL for (int i = 0; i < 1 << (dimension - 1); i++)                         \
+            {                                                                                      \
+                const int low = i + (i >> axis << axis), high = low + (1 << axis);                 \
+                values[high] -= values[low];                                                       \
+                values[low] += fractions[axis] * values[high];                                     \
+            }                                                                                      \
+        }                                                                                          \
+        found.value = values[0];                                                                   \
+        VXG_BODY_UNROLL for (int axis = 0; axis < dimension; axis++) found.gradient[axis] =        \
+            values[1 << axis];                                                                     \
+        return found;                                                                              \
     }
 
 #endif
