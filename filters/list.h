@@ -37,7 +37,9 @@ FILTER(canny_edge_detection)
 
 FAMILY(fields)
 FILTER(displacement_field_jacobian_determinant)
+FILTER(inverse_displacement_field)
 FILTER(invert_displacement_field)
+FILTER(iterative_inverse_displacement_field)
 FILTER(transform_to_displacement_field)
 
 FAMILY(fourier)
@@ -147,6 +149,10 @@ FILTER(median)
 
 FAMILY(registration)
 FILTER(demons_registration)
+FILTER(diffeomorphic_demons_registration)
+FILTER(fast_symmetric_forces_demons_registration)
+FILTER(level_set_motion_registration)
+FILTER(symmetric_forces_demons_registration)
 
 FAMILY(resampling)
 FILTER(bspline_transform)
