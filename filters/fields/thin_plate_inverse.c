@@ -44,8 +44,8 @@ static vxg_status fit_spline(vxg_job *job)
     for (int64_t i = 0, index[VXG_AXES]; i < count; i++) {
         double point[VXG_AXES], *landmark = table + 2 * axes * i, *row = system + i * width;
         vxg_index(in, i * axes, index);
-        vxg_affine_apply(&to_point,
-                         (double[]){(double)index[0], (double)index[1], (double)index[2], 0}, point);
+        vxg_affine_apply(
+            &to_point, (double[]){(double)index[0], (double)index[1], (double)index[2], 0}, point);
         row[count] = system[count * width + i] = 1;
         for (int64_t axis = 0; axis < axes; axis++) {
             if (!isfinite(landmark[axis] = point[axis] + vectors[i * axes + axis]))
@@ -154,7 +154,8 @@ static vxg_status generate_pipeline(vxg_job *job)
                             "subsampling_factor=%" PRId64 " leaves under 2 landmarks along axis %d",
                             factor, axis);
         for (int column = 0; column < axes; column++)
-            direction[axis * axes + column] = turns ? field->direction[axis][column] : axis == column;
+            direction[axis * axes + column] =
+                turns ? field->direction[axis][column] : axis == column;
     }
     if (count_voxels(&lattice) > MOST_LANDMARKS)
         return vxg_fail(VXG_ERROR_UNSUPPORTED,

@@ -195,8 +195,9 @@ VXG_FINISH(take_means,
 
 const vxg_body *const demons_means = &take_means;
 
-vxg_filter *add_force(const demons *self, const vxg_body *force, const vxg_body *finish, double longest_step,
-                      vxg_filter *second, vxg_filter *third, vxg_filter *fourth)
+vxg_filter *add_force(const demons *self, const vxg_body *force, const vxg_body *finish,
+                      double longest_step, vxg_filter *second, vxg_filter *third,
+                      vxg_filter *fourth)
 {
     const vxg_info *fixed = vxg_job_input_info(self->job, FIXED);
     const vxg_affine to_index = vxg_affine_point_to_index(fixed);

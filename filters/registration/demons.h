@@ -77,8 +77,9 @@ void set_least_difference(const demons *self, vxg_filter *step);
  *     real least_divisor        below which there is no force
  *     real damping              1 / (the mean of the squared spacings * longest_step^2), or 0
  *     const real *to_index      the matrix from points to indices, VXG_AXES to a row */
-vxg_filter *add_force(const demons *self, const vxg_body *force, const vxg_body *finish, double longest_step,
-                      vxg_filter *second, vxg_filter *third, vxg_filter *fourth);
+vxg_filter *add_force(const demons *self, const vxg_body *force, const vxg_body *finish,
+                      double longest_step, vxg_filter *second, vxg_filter *third,
+                      vxg_filter *fourth);
 /* The finish for the sums count, differences and changes. */
 extern const vxg_body *const demons_means;
 /* The next field, for a force that gives it at once unless smooth_update_field is on. */

@@ -2,7 +2,8 @@
  * gradient g, an iteration smooths the field and adds d g / (|g|^2 + damping d^2) to it. */
 #include "registration/demons.h"
 
-/* From the fixed image, the moving one, the field, and perhaps a gradient in place of the first's. */
+/* From the fixed image, the moving one, the field, and perhaps a gradient in place of the first's.
+ */
 VXG_BODY(thirion_force,
          (bool smooth_update_field, real least_difference, real least_divisor, real damping,
           const real *to_index, vxg_sum count, vxg_sum differences, vxg_sum changes),
@@ -17,7 +18,8 @@ VXG_BODY(thirion_force,
                  const bool is_inner = (INDEX(axis) > 0) & (INDEX(axis) < SIZE(axis) - 1);
                  const real rise = IN(0, STEP(axis)) - IN(0, -STEP(axis));
                  FOR_AXES (along)
-                     gradient[along] += (is_inner ? rise / 2 : 0) * to_index[axis * VXG_AXES + along];
+                     gradient[along] +=
+                         (is_inner ? rise / 2 : 0) * to_index[axis * VXG_AXES + along];
              }
              FOR_AXES (axis) {
                  if (COMPONENTS(3))
@@ -27,7 +29,8 @@ VXG_BODY(thirion_force,
              const vxg_sampled moving = SAMPLE(1, point);
              const real difference = moving.is_inside ? IN(0) - (real)moving.value : 0;
              const real divisor = squares + difference * difference * damping;
-             const bool matches = (fabs(difference) < least_difference) | (divisor <= least_divisor);
+             const bool matches =
+                 (fabs(difference) < least_difference) | (divisor <= least_divisor);
              const real factor = matches ? 0 : difference / divisor;
              REQUIRE(divisor < INFINITY, "an input holds a NaN or an infinity");
              FOR_AXES (axis) {
@@ -46,7 +49,8 @@ static vxg_status generate_pipeline(vxg_job *job)
     vxg_filter *gradient = vxg_job_integer(job, "use_moving_image_gradient")
                                ? add_moving_gradient(&self, field)
                                : NULL;
-    vxg_filter *force = add_force(&self, &thirion_force, demons_means, 1, self.moving, field, gradient);
+    vxg_filter *force =
+        add_force(&self, &thirion_force, demons_means, 1, self.moving, field, gradient);
     return demons_end(&self, force, add_update(&self, field, force));
 }
 

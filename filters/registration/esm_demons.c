@@ -37,7 +37,8 @@ VXG_BODY(esm_force,
                  squares += gradient[axis] * gradient[axis];
              }
              const real divisor = squares + difference * difference * damping;
-             const bool matches = (fabs(difference) < least_difference) | (divisor <= least_divisor);
+             const bool matches =
+                 (fabs(difference) < least_difference) | (divisor <= least_divisor);
              const real factor = matches ? 0 : 2 * difference / divisor;
              REQUIRE(divisor < INFINITY, "an input holds a NaN or an infinity");
              FOR_AXES (axis)
@@ -121,7 +122,8 @@ VXG_BODY(find_longest, (vxg_maximum squares), {
 
 VXG_FINISH(count_halvings,
            (double squares, double spacing, double most, double *rounds, double *scale), {
-               for (*scale = 1; *rounds < most && 4 * *scale * sqrt(squares) >= spacing; *scale /= 2)
+               for (*scale = 1; *rounds < most && 4 * *scale * sqrt(squares) >= spacing;
+                    *scale /= 2)
                    *rounds += 1;
            });
 

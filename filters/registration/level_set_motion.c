@@ -50,11 +50,11 @@ static vxg_status generate_pipeline(vxg_job *job)
     const demons self = demons_begin(job, demons_real_type(job));
     vxg_filter *field = add_field_smoothing(&self, self.field);
     vxg_filter *warped = add_warping(&self, field, INFINITY);
-    vxg_filter *motion =
-        vxg_job_add_body(job,
-                         VXG_TRAVERSAL(&find_motion, &choose_time_step,
-                                       .components = VXG_ONE_PER_AXIS, .output_type = self.real),
-                         self.fixed, warped, add_mapped_gradient(&self, field, smooth, steps, true));
+    vxg_filter *motion = vxg_job_add_body(
+        job,
+        VXG_TRAVERSAL(&find_motion, &choose_time_step, .components = VXG_ONE_PER_AXIS,
+                      .output_type = self.real),
+        self.fixed, warped, add_mapped_gradient(&self, field, smooth, steps, true));
     set_least_difference(&self, motion);
     vxg_set_reals(motion, "steps", VXG_AXES, steps);
     vxg_filter *next =
@@ -68,13 +68,13 @@ const vxg_filter_type level_set_motion_registration_filter = {
     DEMONS_FILTER,
     .name = "level_set_motion_registration",
     .help = "Finds the field that warps in1 onto in0, by moving its level sets.",
-    .parameters = PARAMETERS(
-        DEMONS_PARAMETERS("0"), USE_IMAGE_SPACING,
-        {"alpha", VXG_REAL, 0, "0.1", "[0, inf)",
-         .help = "Is added to the gradient's length, and so slows flat regions."},
-        {"gradient_magnitude_threshold", VXG_REAL, 0, "1e-9", "[0, inf)",
-         .help = "Points with a shorter gradient stay."},
-        {"gradient_smoothing_standard_deviations", VXG_REAL, 0, "1", "(0, inf)",
-         .help = "Of the Gaussian that smooths in1 for its gradient, in millimetres."}),
+    .parameters =
+        PARAMETERS(DEMONS_PARAMETERS("0"), USE_IMAGE_SPACING,
+                   {"alpha", VXG_REAL, 0, "0.1", "[0, inf)",
+                    .help = "Is added to the gradient's length, and so slows flat regions."},
+                   {"gradient_magnitude_threshold", VXG_REAL, 0, "1e-9", "[0, inf)",
+                    .help = "Points with a shorter gradient stay."},
+                   {"gradient_smoothing_standard_deviations", VXG_REAL, 0, "1", "(0, inf)",
+                    .help = "Of the Gaussian that smooths in1 for its gradient, in millimetres."}),
     .generate_pipeline = generate_pipeline,
 };

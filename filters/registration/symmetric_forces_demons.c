@@ -29,7 +29,8 @@ VXG_BODY(symmetric_force,
                  squares += gradient[axis] * gradient[axis];
              const real difference = IN(0) - IN(1);
              const real divisor = squares + difference * difference * damping;
-             const bool matches = (fabs(difference) < least_difference) | (divisor <= least_divisor);
+             const bool matches =
+                 (fabs(difference) < least_difference) | (divisor <= least_divisor);
              const real factor = matches ? 0 : 2 * difference / divisor;
              REQUIRE(divisor < INFINITY, "an input holds a NaN or an infinity");
              FOR_AXES (axis) {

@@ -49,6 +49,28 @@ START_TEST(the_fixed_point_stays_at_a_start_that_fits)
 }
 END_TEST
 
+START_TEST(the_search_undoes_a_stretch)
+{
+    assert_values_close(RUN("iterative_inverse_displacement_field number_of_iterations=30" MIDDLE,
+                            stretch("1,0,0,1", 0.25, 0.25)),
+                        1e-3, -0.4, -0.2);
+}
+END_TEST
+
+/* A thin-plate spline holds an affine map exactly. */
+START_TEST(the_spline_undoes_a_stretch)
+{
+    vxg_image *field = stretch("0.6,0.8,0.8,-0.6", 0.25, -0.5);
+    assert_close(RUN("inverse_displacement_field subsampling_factor=1", field),
+                 stretch("0.6,0.8,0.8,-0.6", -0.2, 1), 1e-11);
+    assert_fails(TRY_RUN("inverse_displacement_field subsampling_factor=5", field),
+                 VXG_ERROR_ARGUMENT, "leaves under 2 landmarks along axis 1");
+    assert_fails(
+        TRY_RUN("inverse_displacement_field subsampling_factor=3", stretch("1,0,0,1", 0, -1)),
+        VXG_ERROR_ARGUMENT, "in0 has no inverse");
+}
+END_TEST
+
 START_TEST(a_transform_becomes_a_field)
 {
     assert_values(RUN("make_transform affine dimension=2 parameters=2,0,1,1,0,5 name=t , "
@@ -68,8 +90,8 @@ START_TEST(refuses_what_is_no_field)
                  VXG_ERROR_MISMATCH, "in0 must have a component for each of its 2 axes, and has 1");
     assert_fails(TRY_RUN("invert_displacement_field", IMAGE(VXG_F64, "1x1:2", 0, NAN)),
                  VXG_ERROR_ARGUMENT, "an input holds a NaN");
-    assert_fails(TRY_RUN("transform_to_displacement_field transform=@t , make_transform euler "
-                         "name=t , @in0 ! transform_to_displacement_field transform=@t",
+    assert_fails(TRY_RUN("cast f32 , make_transform euler name=t , @in0 ! "
+                         "transform_to_displacement_field transform=@t",
                          IMAGE(VXG_U8, "1x1", 0)),
                  VXG_ERROR_MISMATCH, "transform has the dimension 3 and in0 has 2");
 }
@@ -80,6 +102,8 @@ TESTS(fields)
     ADD_FOR_DEVICES(the_jacobian_is_the_change_of_area);
     ADD_FOR_DEVICES(the_fixed_point_undoes_a_stretch);
     ADD_ON("cpu cuda", the_fixed_point_stays_at_a_start_that_fits, 1);
+    ADD_ON("cpu cuda", the_search_undoes_a_stretch, 1);
+    ADD_ON("cpu cuda", the_spline_undoes_a_stretch, 1);
     ADD_FOR_DEVICES(a_transform_becomes_a_field);
     ADD_ON("cpu", refuses_what_is_no_field, 1);
 }

@@ -97,6 +97,49 @@ START_TEST(refuses_what_it_cannot_register)
 }
 END_TEST
 
+static const char *const others[] = {"symmetric_forces_demons_registration use_image_direction=1",
+                                     "fast_symmetric_forces_demons_registration",
+                                     "diffeomorphic_demons_registration",
+                                     "level_set_motion_registration"};
+
+/* The difference is 3, and both gradients are 3 a millimetre, along -x. */
+START_TEST(the_others_take_their_steps)
+{
+    const char *grid = "7,7 direction=-1,0,0,1";
+    const double steps[] = {2 * 3 * 6 / (6 * 6 + 3 * 3.0), 2 * 3 * 6 / (6 * 6 + 3 * 3 * 4.0), 0.5,
+                            1};
+    vxg_image *field =
+        RUN(formatted("%s in1=@in1 number_of_iterations=1 smooth_displacement_field=0 ! "
+                      "region_of_interest index=3 size=1",
+                      others[_i]),
+            drawn(grid, "3 * index[0]"), drawn(grid, "3 * index[0] - 3"));
+    assert_values_close(field, 1e-5, -steps[_i], 0);
+}
+END_TEST
+
+START_TEST(the_others_find_a_shift)
+{
+    const char *grid = "23,21 direction=0,1,1,0";
+    vxg_image *field = RUN(formatted("%s in1=@in1 number_of_iterations=60 smooth_update_field=1 "
+                                     "smooth_displacement_field=1 ! "
+                                     "region_of_interest index=8,10 size=1",
+                                     others[_i]),
+                           blob(grid, 0, 100), blob(grid, 1.5, 100));
+    assert_values_close(field, _i == 3 ? 0.5 : 0.1, 0, 1.5);
+}
+END_TEST
+
+START_TEST(the_others_refuse_what_they_cannot_register)
+{
+    const char *call = formatted("%s in1=@in1", others[_i]);
+    vxg_image *image = blob("23,21", 0, 100), *spoilt = drawn("23,21", "index[0] == 4 ? nan : 1");
+    assert_fails(TRY_RUN(call, image, blob("23,21 origin=99", 0, 100)), VXG_ERROR_ARGUMENT,
+                 "the images do not overlap");
+    assert_fails(TRY_RUN(call, image, spoilt), VXG_ERROR_ARGUMENT, "an input holds a NaN");
+    assert_fails(TRY_RUN(call, spoilt, image), VXG_ERROR_ARGUMENT, "an input holds a NaN");
+}
+END_TEST
+
 TESTS(demons)
 {
     ADD_FOR_DEVICES(takes_thirions_step);
@@ -105,4 +148,7 @@ TESTS(demons)
     ADD_ON("cpu cuda", stays_at_a_field_that_fits, 1);
     ADD_ON("sim cuda", does_not_wait_for_each_iteration, 1);
     ADD_FOR_DEVICES(refuses_what_it_cannot_register);
+    ADD_ON("cpu cuda", the_others_take_their_steps, 4);
+    ADD_ON("cpu cuda", the_others_find_a_shift, 4);
+    ADD_ON("cpu cuda", the_others_refuse_what_they_cannot_register, 4);
 }
