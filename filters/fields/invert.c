@@ -6,13 +6,15 @@
 
 VXG_BODY(find_error, (vxg_sum count, vxg_sum norms, vxg_maximum largest), {
     double point[VXG_AXES] = {0};
-    real squares = 0;
+    real position[VXG_AXES] = {0}, squares = 0;
     if (DIMENSION < 2 || DIMENSION > 3)
         return;
     FOR_AXES (axis)
         point[axis] = POINT(axis) + IN(0, 0, axis);
+    FOR_AXES (axis)
+        position[axis] = (real)POSITION_IN(1, point, axis);
     FOR_AXES (axis) {
-        const vxg_sampled there = SAMPLE(1, point, axis);
+        const vxg_sampled there = INTERPOLATE(1, position, axis);
         const real error = IN(0, 0, axis) + (there.is_inside ? (real)there.value : 0);
         const real voxels = error * (1 / SPACING(axis));
         squares += voxels * voxels;

@@ -116,14 +116,16 @@ vxg_filter *add_update_smoothing(const demons *self, vxg_filter *update)
 
 VXG_BODY(warp_moving, (real outside), {
     double point[VXG_AXES] = {0};
-    real length = 0;
+    real position[VXG_AXES] = {0}, length = 0;
     if (DIMENSION < 2 || DIMENSION > 3)
         return;
     FOR_AXES (axis) {
         point[axis] = POINT(axis) + IN(0, 0, axis);
         length += fabs(IN(0, 0, axis));
     }
-    const vxg_sampled moving = SAMPLE(1, point);
+    FOR_AXES (axis)
+        position[axis] = (real)POSITION_IN(1, point, axis);
+    const vxg_sampled moving = INTERPOLATE(1, position);
     const real value = (real)moving.value;
     REQUIRE(length + (moving.is_inside ? fabs(value) : 0) < INFINITY,
             "an input holds a NaN or an infinity");
@@ -217,11 +219,9 @@ vxg_filter *add_force(const demons *self, const vxg_body *force, const vxg_body 
     return step;
 }
 
-vxg_filter *add_update(const demons *self, vxg_filter *field, vxg_filter *force)
+vxg_filter *add_update(const demons *self, vxg_filter *field, vxg_filter *update)
 {
-    if (!vxg_job_integer(self->job, "smooth_update_field"))
-        return force;
-    vxg_filter *update = add_update_smoothing(self, force);
+    update = add_update_smoothing(self, update);
     vxg_filter *sum = vxg_add(vxg_job_pipeline(self->job), "add", update);
     vxg_connect(sum, 1, field, 0);
     return sum;

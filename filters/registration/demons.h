@@ -82,7 +82,7 @@ vxg_filter *add_force(const demons *self, const vxg_body *force, const vxg_body 
                       vxg_filter *fourth);
 /* The finish for the sums count, differences and changes. */
 extern const vxg_body *const demons_means;
-/* The next field, for a force that gives it at once unless smooth_update_field is on. */
-vxg_filter *add_update(const demons *self, vxg_filter *field, vxg_filter *force);
+/* The field plus the update, which is smoothed first if the parameters ask for that. */
+vxg_filter *add_update(const demons *self, vxg_filter *field, vxg_filter *update);
 
 #endif

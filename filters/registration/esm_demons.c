@@ -8,32 +8,33 @@ enum { SYMMETRIC, FIXED, WARPED_MOVING, MAPPED_MOVING };
 /* They halve an update of four million voxels to a quarter of one. */
 enum { MOST_SQUARINGS = 24 };
 
-/* From the fixed image, the warped one, and perhaps a field to add to and the mapped gradient. The
+/* From the fixed image, the warped one, and either the mapped gradient or the field. The
  * warped image is infinite beyond the moving one, and beside that its difference is one-sided. */
 VXG_BODY(esm_force,
-         (real fixed_weight, real warped_weight, real least_difference, real least_divisor,
-          real damping, const real *to_index, vxg_sum count, vxg_sum differences, vxg_sum changes),
+         (real fixed_weight, real warped_weight, real mapped_weight, real field_weight,
+          real least_difference, real least_divisor, real damping, const real *to_index,
+          vxg_sum count, vxg_sum differences, vxg_sum changes),
          {
              real gradient[VXG_AXES] = {0}, squares = 0;
              if (DIMENSION < 2 || DIMENSION > 3)
                  return;
-             const bool is_inside = IN(1) < INFINITY;
-             const real warped = is_inside ? IN(1) : IN(0), difference = IN(0) - warped;
+             const real own = IN(0), given = IN(1);
+             const bool is_inside = given < INFINITY;
+             const real warped = is_inside ? given : own, difference = own - warped;
              FOR_AXES (axis) {
-                 const bool is_first = INDEX(axis) == 0, is_last = INDEX(axis) == SIZE(axis) - 1;
-                 const real low = IN(1, -STEP(axis)), high = IN(1, STEP(axis));
-                 const bool has_low = !is_first & (low < INFINITY);
-                 const bool has_high = !is_last & (high < INFINITY);
-                 const real rise = (has_high ? high : warped) - (has_low ? low : warped);
-                 const real fixed = IN(0, STEP(axis)) - IN(0, -STEP(axis));
-                 const real slope = warped_weight * (has_low & has_high ? rise / 2 : rise) +
-                                    fixed_weight * (is_first | is_last ? 0 : fixed / 2);
+                 const int64_t index = INDEX(axis), last = SIZE(axis) - 1;
+                 const real low = IN(1, -STEP(axis)) + (index > 0 ? 0 : (real)INFINITY);
+                 const real high = IN(1, STEP(axis)) + (index < last ? 0 : (real)INFINITY);
+                 const real rise =
+                     (high < INFINITY ? high : warped) - (low < INFINITY ? low : warped);
+                 const real half = (index > 0) & (index < last) ? (real)0.5 : 0;
+                 const real slope = warped_weight * (low + high < INFINITY ? rise / 2 : rise) +
+                                    fixed_weight * half * (IN(0, STEP(axis)) - IN(0, -STEP(axis)));
                  FOR_AXES (along)
                      gradient[along] += slope * to_index[axis * VXG_AXES + along];
              }
              FOR_AXES (axis) {
-                 if (COMPONENTS(3))
-                     gradient[axis] = 2 * IN(3, 0, axis);
+                 gradient[axis] += mapped_weight * IN(2, 0, axis);
                  squares += gradient[axis] * gradient[axis];
              }
              const real divisor = squares + difference * difference * damping;
@@ -42,23 +43,26 @@ VXG_BODY(esm_force,
              const real factor = matches ? 0 : 2 * difference / divisor;
              REQUIRE(divisor < INFINITY, "an input holds a NaN or an infinity");
              FOR_AXES (axis)
-                 OUT(0, axis, (COMPONENTS(2) ? IN(2, 0, axis) : 0) + factor * gradient[axis]);
+                 OUT(0, axis, field_weight * IN(2, 0, axis) + factor * gradient[axis]);
              SUM(count, is_inside);
              SUM(differences, difference * difference);
              SUM(changes, factor * factor * squares);
          });
 
-static vxg_filter *add_esm_force(const demons *self, vxg_filter *added)
+/* With `adds`, it gives the changed field rather than the update. */
+static vxg_filter *add_esm_force(const demons *self, bool adds)
 {
     int64_t type = vxg_job_integer(self->job, "use_gradient_type");
     vxg_filter *warped = add_warping(self, self->field, INFINITY);
-    vxg_filter *gradient = type == MAPPED_MOVING ? add_moving_gradient(self, self->field) : NULL;
+    vxg_filter *third =
+        type == MAPPED_MOVING ? add_moving_gradient(self, self->field) : self->field;
     vxg_filter *force =
         add_force(self, &esm_force, demons_means,
-                  vxg_job_real(self->job, "maximum_update_step_length"), warped, added, gradient);
-    double share = type == SYMMETRIC ? 1 : type == FIXED ? 2 : 0;
-    vxg_set_real(force, "fixed_weight", share);
-    vxg_set_real(force, "warped_weight", 2 - share);
+                  vxg_job_real(self->job, "maximum_update_step_length"), warped, third, NULL);
+    vxg_set_real(force, "fixed_weight", (type == SYMMETRIC) + 2 * (type == FIXED));
+    vxg_set_real(force, "warped_weight", (type == SYMMETRIC) + 2 * (type == WARPED_MOVING));
+    vxg_set_real(force, "mapped_weight", 2 * (type == MAPPED_MOVING));
+    vxg_set_real(force, "field_weight", adds);
     return force;
 }
 
@@ -76,10 +80,11 @@ static vxg_filter *add_esm_force(const demons *self, vxg_filter *added)
 static vxg_status build_fast(vxg_job *job)
 {
     const demons self = demons_begin(job, demons_real_type(job));
-    vxg_filter *force =
-        add_esm_force(&self, vxg_job_integer(job, "smooth_update_field") ? NULL : self.field);
-    return demons_end(&self, force,
-                      add_field_smoothing(&self, add_update(&self, self.field, force)));
+    const bool adds = !vxg_job_integer(job, "smooth_update_field") &&
+                      vxg_job_integer(job, "use_gradient_type") != MAPPED_MOVING;
+    vxg_filter *force = add_esm_force(&self, adds);
+    vxg_filter *next = adds ? force : add_update(&self, self.field, force);
+    return demons_end(&self, force, add_field_smoothing(&self, next));
 }
 
 const vxg_filter_type fast_symmetric_forces_demons_registration_filter = {
@@ -93,12 +98,15 @@ const vxg_filter_type fast_symmetric_forces_demons_registration_filter = {
 /* The field of in1 after in0, both scaled. Past the last of the `rounds`, in0 alone. */
 VXG_BODY(compose_fields, (real scale, double round, double rounds), {
     double point[VXG_AXES] = {0};
+    real position[VXG_AXES] = {0};
     if (DIMENSION < 2 || DIMENSION > 3)
         return;
     FOR_AXES (axis)
         point[axis] = POINT(axis) + scale * IN(0, 0, axis);
+    FOR_AXES (axis)
+        position[axis] = (real)POSITION_IN(1, point, axis);
     FOR_AXES (axis) {
-        const real outer = (real)SAMPLE(1, point, axis).value;
+        const real outer = (real)INTERPOLATE(1, position, axis).value;
         OUT(0, axis, scale * (IN(0, 0, axis) + (round < rounds ? outer : 0)));
     }
 });
@@ -157,7 +165,7 @@ static vxg_filter *add_exponential(vxg_job *job, vxg_filter *update)
 static vxg_status build_diffeomorphic(vxg_job *job)
 {
     const demons self = demons_begin(job, demons_real_type(job));
-    vxg_filter *force = add_esm_force(&self, NULL), *update = add_update_smoothing(&self, force);
+    vxg_filter *force = add_esm_force(&self, false), *update = add_update_smoothing(&self, force);
     if (!vxg_job_integer(job, "use_first_order_exp"))
         update = add_exponential(job, update);
     return demons_end(&self, force,

@@ -61,7 +61,8 @@ static vxg_status generate_pipeline(vxg_job *job)
     vxg_filter *field = add_field_smoothing(&self, self.field);
     vxg_filter *force = add_force(&self, &symmetric_force, &take_inner_means, 1,
                                   add_warping(&self, field, 0), field, self.moving);
-    return demons_end(&self, force, add_update(&self, field, force));
+    bool adds = !vxg_job_integer(job, "smooth_update_field");
+    return demons_end(&self, force, adds ? force : add_update(&self, field, force));
 }
 
 const vxg_filter_type symmetric_forces_demons_registration_filter = {
