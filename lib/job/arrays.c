@@ -93,7 +93,8 @@ static vxg_status open_table_block(vxg_job *job, int64_t least)
     lease *held = lease_new(job, IMAGE_ONLY, 0);
     if (!held || !(held->image = image_new_result(&info, false)))
         return VXG_ERROR_MEMORY;
-    if (job->queue->recording && !job->queue->recording->is_spoiled)
+    const recording *recorded = job->queue->recording;
+    if (recorded && !recorded->is_spoiled && !recorded->is_passing)
         buffer_make_lasting(held->image->buffer);
     TRY(image_acquire(held->image, job->queue, job->side, TO_WRITE, &held->memory));
     recording_add_table(job->queue->recording, held->image, held->memory);

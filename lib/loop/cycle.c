@@ -43,7 +43,9 @@ vxg_status cycle_begin_recording(loop_run *run)
     if (!is_recorded(run))
         return VXG_OK;
     self->starts[self->recorded % LONGEST_CYCLE] = next_start(run);
-    return recording_begin(&self->recordings[self->recorded % LONGEST_CYCLE], run->job->queue);
+    recording *next = &self->recordings[self->recorded % LONGEST_CYCLE];
+    next->is_passing = true;
+    return recording_begin(next, run->job->queue);
 }
 
 void cycle_end_recording(loop_run *run, bool is_repeatable)

@@ -23,6 +23,7 @@ typedef struct recording {
     LIST(vxg_image *) tables; /* which keep their values for the launches */
     int64_t operations;       /* that the queue will have counted if it only launches and uploads */
     bool is_spoiled;          /* something happened that launching again would not repeat */
+    bool is_passing;          /* it ends within the update, as a loop's does, and its tables too */
 } recording;
 
 /* Records the queue from now on, in place of what was recorded before. */
