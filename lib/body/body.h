@@ -59,6 +59,18 @@ typedef struct body {
     hash checked; /* of what its last dry run depended on */
 } body;
 
+/* Without ADD_TO_BIN, the row of a traversal's `bins` gets the totals. */
+static inline bool lists_totals(const body *self)
+{
+    return self->traversal.bins > 0 && !self->source.has_bins;
+}
+
+/* The outputs that are not written voxel by voxel. */
+static inline int merged_outputs(const body *self)
+{
+    return self->source.has_bins || lists_totals(self);
+}
+
 static inline bool accumulates(const body *self)
 {
     return (self->totals > 0 || self->source.has_bins) && self->role != ONLY_IMAGES;

@@ -420,6 +420,8 @@ static vxg_status launch_finish(body_call *self, const vxg_view *measurements)
              "template <class Failure> VXG_INLINE void vxg_call_finish(Failure failure, "
              "const double *totals, double *measurements, const vxg_parameters &given) {");
     text_add(&self->function, text_string(&self->fetches));
+    for (int i = 0; lists_totals(own) && i < own->totals; i++)
+        text_printf(&self->function, " measurements[%d] = totals[%d];", i, i);
     for (int i = 0; i < filter_measurement_count(filter); i++) {
         if (own->finish.body)
             text_printf(&self->function, " measurements[%d] = 0;", i);

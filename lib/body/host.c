@@ -365,6 +365,8 @@ static vxg_status finish(vxg_job *job, double *totals, double *measurements)
 {
     vxg_filter *filter = job->filter;
     const body *self = filter->body;
+    if (lists_totals(self))
+        memcpy(measurements, totals, (size_t)self->totals * sizeof *totals);
     for (int i = 0; i < filter_measurement_count(filter); i++)
         measurements[i] = self->finish.body ? 0 : totals[body_measured_total(self, filter, i)];
     if (!self->finish.body)

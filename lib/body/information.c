@@ -142,7 +142,7 @@ static vxg_status find_images(body *self, const vxg_filter *filter)
     const vxg_filter_type *type = filter->type;
     if (type->inputs + type->optional_inputs > VXG_BODY_IMAGES || type->outputs > VXG_BODY_IMAGES)
         return REFUSE("a body has at most %d inputs and as many outputs", VXG_BODY_IMAGES);
-    if (source->has_bins && type->outputs == 0)
+    if (merged_outputs(self) > type->outputs)
         return REFUSE("its body adds to bins, and so needs an output");
     const vxg_info *first = filter->input_infos[0];
     self->interleaved =
@@ -159,7 +159,7 @@ static vxg_status find_images(body *self, const vxg_filter *filter)
     self->read_as_integers = source->read_as_integers & connected;
     self->reaching = source->reaching & connected;
     self->sampled = source->sampled & connected;
-    self->images = type->outputs - source->has_bins;
+    self->images = type->outputs - merged_outputs(self);
     self->written = (1U << self->images) - 1;
     self->written_as_integers = source->written_as_integers & self->written;
     if (self->written_as_integers & source->written)
@@ -260,6 +260,15 @@ static vxg_type choose_real(const body *self, const vxg_filter *filter)
 
 static vxg_status check_measurements(const body *self, const vxg_filter *filter)
 {
+    if (lists_totals(self)) {
+        const vxg_info *list = &self->outputs[self->images];
+        return filter->type->measurements || self->finish.body || list->type != VXG_F64 ||
+                       vxg_info_samples(list) != self->totals
+                   ? REFUSE("a list of totals needs an f64 for each of the %d, and no "
+                            "measurements or finish",
+                            self->totals)
+                   : VXG_OK;
+    }
     if (!filter->type->measurements != !self->totals)
         return REFUSE("its body needs totals if the filter has measurements, and only then");
     for (int i = 0; !self->finish.body && i < filter_measurement_count(filter); i++)
@@ -342,13 +351,13 @@ vxg_status body_end_information(vxg_filter *filter)
     bool is_split = self->role == WHOLE_FILTER && self->is_split;
     bool streams = self->role == ONLY_PARTIALS || !accumulates(self);
     bool has_fast_path = type->generate_data || type->gpu_generate_data;
-    filter->hooks =
-        (filter_hooks){.request = streams ? body_request : NULL,
-                       .generate = {body_generate, body_generate},
-                       .generate_pipeline = is_split ? body_split : NULL,
-                       .fuses = !has_fast_path || (type->flags & VXG_FUSES),
-                       .is_repeatable = !type->gpu_generate_data || (type->flags & VXG_REPEATABLE),
-                       .fails_late = self->source.can_fail || self->finish.can_fail};
+    filter->hooks = (filter_hooks){
+        .request = streams ? body_request : NULL,
+        .generate = {body_generate, body_generate},
+        .generate_pipeline = is_split ? body_split : NULL,
+        .fuses = !lists_totals(self) && (!has_fast_path || (type->flags & VXG_FUSES)),
+        .is_repeatable = !type->gpu_generate_data || (type->flags & VXG_REPEATABLE),
+        .fails_late = self->source.can_fail || self->finish.can_fail};
     if (is_split)
         cache_drop_results(filter);
     return VXG_OK;

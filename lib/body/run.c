@@ -177,7 +177,10 @@ static vxg_status merge(const body_run *run)
     const vxg_view *bins = run->body->source.has_bins
                                ? vxg_job_output(job, job->filter->type->outputs - 1, VXG_ANY_TYPE)
                                : NULL;
-    const vxg_view *measurements = run->body->totals ? vxg_job_measurements(job) : NULL;
+    const vxg_view *measurements =
+        lists_totals(run->body) ? vxg_job_output(job, job->filter->type->outputs - 1, VXG_F64)
+        : run->body->totals     ? vxg_job_measurements(job)
+                                : NULL;
     TRY(vxg_job_status(job));
     return (job->side == ON_DEVICE ? body_merge_on_device : body_merge_on_host)(run, bins,
                                                                                 measurements);

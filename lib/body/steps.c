@@ -116,11 +116,12 @@ static vxg_status describe(step_type *self, const vxg_filter_type *composite, in
     if (type->outputs == VXG_BODY_IMAGES)
         return vxg_fail(VXG_ERROR_ARGUMENT,
                         "%s must number its outputs by literals, or have a descriptor", type->name);
-    type->outputs += self->source.has_bins;
+    const bool is_listed = self->traversal.bins > 0 && !self->source.has_bins;
+    type->outputs += self->source.has_bins || is_listed;
     type->inputs = 1;
     type->optional_inputs = inputs - 1;
     type->parameters = self->parameters;
-    type->measurements = self->measurements[0] ? self->measurements : NULL;
+    type->measurements = self->measurements[0] && !is_listed ? self->measurements : NULL;
     type->generate_output_information = give_real_outputs;
     identify(self, inputs);
     return VXG_OK;
@@ -187,7 +188,7 @@ vxg_status body_split(vxg_job *job)
     vxg_filter *images =
         self->images ? add_part(job, ONLY_IMAGES, self->images, count, inputs) : NULL;
     vxg_filter *partials = add_part(job, ONLY_PARTIALS, 1, count, inputs);
-    vxg_filter *merging = add_part(job, ONLY_MERGING, self->source.has_bins, 1, &partials);
+    vxg_filter *merging = add_part(job, ONLY_MERGING, merged_outputs(self), 1, &partials);
     for (int output = 0; output < job->filter->type->outputs; output++)
         vxg_graft(job, output, output < self->images ? images : merging,
                   output < self->images ? output : 0);

@@ -1,0 +1,113 @@
+#include "registration/method_steps.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const vxg_object_type settings_type = {
+    .struct_size = sizeof(vxg_object_type), .name = "settings", .free_data = free};
+
+const vxg_parameter SETTINGS[] = {{"settings", VXG_OBJECT, .object_type = &settings_type}, {0}};
+
+static vxg_status set_settings(vxg_filter *step, const void *settings, size_t size)
+{
+    void *copy = malloc(size);
+    if (!copy)
+        return vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
+    vxg_object *object = vxg_object_new(&settings_type, memcpy(copy, settings, size));
+    vxg_status status = object ? vxg_set_object(step, "settings", object) : vxg_last_status();
+    vxg_object_unref(object);
+    return status;
+}
+
+vxg_filter *add_step_with(vxg_job *job, const vxg_filter_type *type, const void *settings,
+                          size_t size, vxg_filter *input)
+{
+    vxg_filter *step = vxg_add_type(vxg_job_pipeline(job), type, input);
+    return step && set_settings(step, settings, size) == VXG_OK ? step : NULL;
+}
+
+const void *settings_of(vxg_job *job)
+{
+    return vxg_object_data(vxg_job_object(job, "settings"), &settings_type);
+}
+
+vxg_filter *add_image(vxg_job *job, vxg_image *image)
+{
+    return image ? vxg_add_image(vxg_job_pipeline(job), image) : NULL;
+}
+
+vxg_filter *add_samples(vxg_job *job, vxg_info info, const void *samples)
+{
+    vxg_image *image = vxg_image_new(&info);
+    void *copy = image && samples ? vxg_image_edit(image, VXG_ANY_TYPE) : NULL;
+    if (copy)
+        memcpy(copy, samples, vxg_info_bytes(vxg_image_info(image)));
+    vxg_filter *source = copy || !samples ? add_image(job, image) : NULL;
+    vxg_image_unref(image);
+    return source;
+}
+
+static vxg_status pass_on(vxg_job *job)
+{
+    vxg_job_in_place(job, 0, 0, VXG_ANY_TYPE);
+    return vxg_job_status(job);
+}
+
+vxg_filter *add_download(vxg_job *job, vxg_filter *from, int output)
+{
+    static const vxg_filter_type download = {PRIVATE_STEP("download", 1, 1),
+                                             .generate_data = pass_on};
+    vxg_filter *step = vxg_add_type(vxg_job_pipeline(job), &download, NULL);
+    vxg_connect(step, 0, from, output);
+    return step;
+}
+
+typedef struct request {
+    steps_builder *build;
+    const void *data;
+} request;
+
+static vxg_status build_steps(vxg_job *job)
+{
+    const request *asked = settings_of(job);
+    vxg_filter *results[MOST_RESULTS] = {0};
+    vxg_status status = asked ? asked->build(job, asked->data, results) : vxg_job_status(job);
+    for (int i = 0; status == VXG_OK && i < MOST_RESULTS; i++)
+        status = vxg_graft(job, i, results[results[i] ? i : 0], 0);
+    return status;
+}
+
+static void report_progress(void *job, double fraction)
+{
+    vxg_job_progress(job, fraction);
+}
+
+vxg_status compute_steps(vxg_job *job, steps_builder *build, const void *data, int count,
+                         vxg_image **images)
+{
+    static const vxg_filter_type steps_type = {PRIVATE_STEP("steps", 0, MOST_RESULTS),
+                                               .parameters = SETTINGS,
+                                               .generate_pipeline = build_steps};
+    vxg_pipeline *inner = vxg_job_pipeline(job);
+    if (!inner)
+        return vxg_job_status(job);
+    vxg_filter *steps =
+        vxg_filter_at(inner, 0) ? vxg_filter_at(inner, 0) : vxg_add_type(inner, &steps_type, NULL);
+    vxg_set_progress(inner, report_progress, job);
+    vxg_status status = set_settings(steps, &(request){build, data}, sizeof(request));
+    if (status == VXG_OK)
+        status = vxg_update(steps);
+    vxg_set_progress(inner, NULL, NULL);
+    release_images(count, images);
+    for (int i = 0; status == VXG_OK && i < count; i++)
+        images[i] = vxg_image_ref(vxg_output(steps, i));
+    return status == VXG_OK ? vxg_job_status(job) : status;
+}
+
+void release_images(int count, vxg_image **images)
+{
+    for (int i = 0; i < count; i++) {
+        vxg_image_unref(images[i]);
+        images[i] = NULL;
+    }
+}
