@@ -107,7 +107,7 @@ vxg_status look_over(vxg_job *job, pyramid *self, double centroid[VXG_AXES])
 
 /* Goes over a row of samples for each pose. Its inputs after that grid are the samples, the poses,
  * the moving image and perhaps its mask. It gives the moving value, or -1 outside. */
-VXG_BODY(look_up, (const double *centre), {
+VXG_BODY_F32(look_up, (const double *centre), {
     double point[VXG_AXES] = {0};
     int64_t nearest[VXG_AXES] = {0};
     FOR_AXES (axis) {
@@ -127,7 +127,7 @@ VXG_BODY(look_up, (const double *centre), {
     OUT(0, found.is_inside & (weight != 0) ? found.value : -1);
 });
 
-VXG_BODY(count_pairs, (int bins), {
+VXG_BODY_F32(count_pairs, (int bins), {
     if (IN(0) < 0)
         return;
     const real position = IN(0) * (real)(bins - 1);

@@ -129,7 +129,7 @@ static const vxg_filter_type pose_step = {
 };
 
 /* Its inputs are the points, their weights, the pose, the image and perhaps its mask. */
-VXG_BODY(warp_samples, (const double *centre), {
+VXG_BODY_F32(warp_samples, (const double *centre), {
     double point[VXG_AXES] = {0};
     int64_t nearest[VXG_AXES] = {0};
     FOR_AXES (axis) {
@@ -186,7 +186,7 @@ vxg_filter *add_warp(vxg_job *job, const motion *self, vxg_filter *parameters, v
 /* ---- And back ---- */
 
 /* Its inputs are the metric's derivative, the weights, the gradients and the points. */
-VXG_BODY(sum_by_pose, (vxg_sums sums), {
+VXG_BODY_F32(sum_by_pose, (vxg_sums sums), {
     const real derivative = IN(0), weight = IN(1), slope = weight != 0 ? derivative : 0;
     FOR_AXES (axis) {
         const double force = (double)slope * IN(2, 0, axis);

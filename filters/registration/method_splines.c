@@ -39,7 +39,7 @@ VXG_SHARED_SOURCE(
     });
 
 /* Its inputs are the points and the control points. */
-VXG_BODY(displace_points, (int degree, const double *centre), {
+VXG_BODY_F32(displace_points, (int degree, const double *centre), {
     double point[VXG_AXES] = {0}, way[VXG_AXES] = {0};
     support around = {{{0}}, {{0}}};
     bool moves = true;
@@ -60,7 +60,7 @@ VXG_BODY(displace_points, (int degree, const double *centre), {
 
 /* Its inputs are the metric's derivative, the weights and the gradients. It gives the derivative by
  * each displaced point. */
-VXG_BODY(find_forces, (const real *outer, vxg_maximum strongest, vxg_sum count), {
+VXG_BODY_F32(find_forces, (const real *outer, vxg_maximum strongest, vxg_sum count), {
     const real derivative = IN(0), weight = IN(1), slope = weight != 0 ? derivative : 0;
     FOR_AXES (axis) {
         real force = 0;
@@ -74,7 +74,7 @@ VXG_BODY(find_forces, (const real *outer, vxg_maximum strongest, vxg_sum count),
 
 /* The adjoint of displace_points. Bins have fixed point, so they count in units of the strongest.
  */
-VXG_BODY(spread_forces, (int degree, const double *centre, double strongest), {
+VXG_BODY_F32(spread_forces, (int degree, const double *centre, double strongest), {
     double point[VXG_AXES] = {0}, force[VXG_AXES] = {0};
     support around = {{{0}}, {{0}}};
     bool pulls = false;

@@ -1,7 +1,7 @@
 /* Minus the square of Pearson's correlation, as in ITK. It is 0 if either image is constant. */
 #include "registration/metric.h"
 
-VXG_BODY(sum_products, (vxg_sums sums), {
+VXG_BODY_F32(sum_products, (vxg_sums sums), {
     const bool counts = !COMPONENTS(2) || IN(2) != 0;
     const real fixed = IN(0), moving = IN(1);
     const double f = counts ? fixed : 0, m = counts ? moving : 0;
@@ -30,7 +30,7 @@ VXG_FINISH(correlate,
                *offset = -*by_fixed * f - *by_moving * m;
            });
 
-VXG_BODY(differentiate_correlation, (double by_fixed, double by_moving, double offset), {
+VXG_BODY_F32(differentiate_correlation, (double by_fixed, double by_moving, double offset), {
     const double slope = by_fixed * IN(0) + by_moving * IN(1) + offset;
     OUT(0, !COMPONENTS(2) || IN(2) != 0 ? slope : 0);
 });

@@ -18,22 +18,23 @@ VXG_SHARED_SOURCE(
         return (int)position < bins - 3 ? (int)position : bins - 3;
     });
 
-VXG_BODY(fill_histogram,
-         (int bins, double fixed_minimum, double fixed_maximum, double moving_minimum,
-          double moving_maximum),
-         {
-             if (COMPONENTS(2) && IN(2) == 0)
-                 return;
-             REQUIRE(IN(0) * 0 == IN(1) * 0, "an input holds a NaN or an infinity");
-             const int row = bin_at(position_of(IN(0), fixed_minimum, fixed_maximum, bins), bins);
-             const double position = position_of(IN(1), moving_minimum, moving_maximum, bins);
-             const int column = bin_at(position, bins), bin = row * bins + column;
-             const double t = position - column, s = 1 - t;
-             ADD_TO_BIN(bin - 1, s * s * s * (1.0 / 6));
-             ADD_TO_BIN(bin, 2.0 / 3 - t * t * (1 - t / 2));
-             ADD_TO_BIN(bin + 1, 2.0 / 3 - s * s * (1 - s / 2));
-             ADD_TO_BIN(bin + 2, t * t * t * (1.0 / 6));
-         });
+VXG_BODY_F32(fill_histogram,
+             (int bins, double fixed_minimum, double fixed_maximum, double moving_minimum,
+              double moving_maximum),
+             {
+                 if (COMPONENTS(2) && IN(2) == 0)
+                     return;
+                 REQUIRE(IN(0) * 0 == IN(1) * 0, "an input holds a NaN or an infinity");
+                 const int row =
+                     bin_at(position_of(IN(0), fixed_minimum, fixed_maximum, bins), bins);
+                 const double position = position_of(IN(1), moving_minimum, moving_maximum, bins);
+                 const int column = bin_at(position, bins), bin = row * bins + column;
+                 const double t = position - column, s = 1 - t;
+                 ADD_TO_BIN(bin - 1, s * s * s * (1.0 / 6));
+                 ADD_TO_BIN(bin, 2.0 / 3 - t * t * (1 - t / 2));
+                 ADD_TO_BIN(bin + 1, 2.0 / 3 - s * s * (1 - s / 2));
+                 ADD_TO_BIN(bin + 2, t * t * t * (1.0 / 6));
+             });
 
 /* Goes over the bins. The logarithms lack that of the count, which the derivative does not need. */
 VXG_BODY(take_logarithms, (int bins, vxg_sum count, vxg_sum information), {
@@ -54,23 +55,26 @@ VXG_BODY(take_logarithms, (int bins, vxg_sum count, vxg_sum information), {
 VXG_FINISH(negate_information, (double count, double information, double *value),
            { *value = -(information / count + log(count)); });
 
-VXG_BODY(differentiate_information,
-         (int bins, double fixed_minimum, double fixed_maximum, double moving_minimum,
-          double moving_maximum),
-         {
-             const real moving = IN(1);
-             const int row = bin_at(position_of(IN(0), fixed_minimum, fixed_maximum, bins), bins);
-             const double position = position_of(moving, moving_minimum, moving_maximum, bins);
-             const int column = bin_at(position, bins), bin = row * bins + column;
-             const real t = (real)(position - column), s = 1 - t;
-             const real before = ENTRY(3, bin - 1), low = ENTRY(3, bin), high = ENTRY(3, bin + 1);
-             const real slope = s * s * (low - before) / 2 + (1 + 2 * s * t) * (high - low) / 2 +
-                                t * t * (ENTRY(3, bin + 2) - high) / 2;
-             const bool counts = !COMPONENTS(2) || IN(2) != 0;
-             const bool moves = (moving >= moving_minimum) & (moving <= moving_maximum);
-             const double scale = bins_per_level(moving_minimum, moving_maximum, bins);
-             OUT(0, counts & moves ? -slope * scale : 0);
-         });
+VXG_BODY_F32(differentiate_information,
+             (int bins, double fixed_minimum, double fixed_maximum, double moving_minimum,
+              double moving_maximum),
+             {
+                 const real moving = IN(1);
+                 const int row =
+                     bin_at(position_of(IN(0), fixed_minimum, fixed_maximum, bins), bins);
+                 const double position = position_of(moving, moving_minimum, moving_maximum, bins);
+                 const int column = bin_at(position, bins), bin = row * bins + column;
+                 const real t = (real)(position - column), s = 1 - t;
+                 const real before = ENTRY(3, bin - 1), low = ENTRY(3, bin),
+                            high = ENTRY(3, bin + 1);
+                 const real slope = s * s * (low - before) / 2 +
+                                    (1 + 2 * s * t) * (high - low) / 2 +
+                                    t * t * (ENTRY(3, bin + 2) - high) / 2;
+                 const bool counts = !COMPONENTS(2) || IN(2) != 0;
+                 const bool moves = (moving >= moving_minimum) & (moving <= moving_maximum);
+                 const double scale = bins_per_level(moving_minimum, moving_maximum, bins);
+                 OUT(0, counts & moves ? -slope * scale : 0);
+             });
 
 static vxg_status generate_pipeline(vxg_job *job)
 {

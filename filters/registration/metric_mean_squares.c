@@ -1,7 +1,7 @@
 /* The mean of the squared differences. */
 #include "registration/metric.h"
 
-VXG_BODY(square_differences, (vxg_sum squares, vxg_sum count), {
+VXG_BODY_F32(square_differences, (vxg_sum squares, vxg_sum count), {
     const bool counts = !COMPONENTS(2) || IN(2) != 0;
     const real change = IN(1) - IN(0), difference = counts ? change : 0;
     OUT(0, 2 * difference);

@@ -32,24 +32,24 @@ enum {
     BROKEN
 };
 
-VXG_BODY(survey,
-         (vxg_minimum lowest, vxg_maximum highest, vxg_minimum first_x, vxg_minimum first_y,
-          vxg_minimum first_z, vxg_maximum last_x, vxg_maximum last_y, vxg_maximum last_z,
-          vxg_sum inside, vxg_sum broken),
-         {
-             const bool counts = !COMPONENTS(1) || IN(1) != 0;
-             const double unless_outside = counts ? 0 : NAN; /* which the extremes skip */
-             MINIMUM(lowest, IN(0) + unless_outside);
-             MAXIMUM(highest, IN(0) + unless_outside);
-             MINIMUM(first_x, (double)INDEX(0) + unless_outside);
-             MINIMUM(first_y, (double)INDEX(1) + unless_outside);
-             MINIMUM(first_z, (double)INDEX(2) + unless_outside);
-             MAXIMUM(last_x, (double)INDEX(0) + unless_outside);
-             MAXIMUM(last_y, (double)INDEX(1) + unless_outside);
-             MAXIMUM(last_z, (double)INDEX(2) + unless_outside);
-             SUM(inside, counts);
-             SUM(broken, IN(0) * 0 != 0);
-         });
+VXG_BODY_F32(survey,
+             (vxg_minimum lowest, vxg_maximum highest, vxg_minimum first_x, vxg_minimum first_y,
+              vxg_minimum first_z, vxg_maximum last_x, vxg_maximum last_y, vxg_maximum last_z,
+              vxg_sum inside, vxg_sum broken),
+             {
+                 const bool counts = !COMPONENTS(1) || IN(1) != 0;
+                 const double unless_outside = counts ? 0 : NAN; /* which the extremes skip */
+                 MINIMUM(lowest, IN(0) + unless_outside);
+                 MAXIMUM(highest, IN(0) + unless_outside);
+                 MINIMUM(first_x, (double)INDEX(0) + unless_outside);
+                 MINIMUM(first_y, (double)INDEX(1) + unless_outside);
+                 MINIMUM(first_z, (double)INDEX(2) + unless_outside);
+                 MAXIMUM(last_x, (double)INDEX(0) + unless_outside);
+                 MAXIMUM(last_y, (double)INDEX(1) + unless_outside);
+                 MAXIMUM(last_z, (double)INDEX(2) + unless_outside);
+                 SUM(inside, counts);
+                 SUM(broken, IN(0) * 0 != 0);
+             });
 
 typedef struct opening {
     vxg_image *image, *mask;
@@ -221,8 +221,8 @@ vxg_info even_cells_of(const pyramid *self, double count)
 
 /* ---- Levels ---- */
 
-VXG_BODY(clamp_and_scale, (real lowest, real highest, real scale),
-         { OUT(0, (fmin(fmax(IN(0), lowest), highest) - lowest) * scale); });
+VXG_BODY_F32(clamp_and_scale, (real lowest, real highest, real scale),
+             { OUT(0, (fmin(fmax(IN(0), lowest), highest) - lowest) * scale); });
 
 vxg_filter *add_level(vxg_job *job, const pyramid *self, double sigma, bool may_shrink)
 {
@@ -267,7 +267,7 @@ VXG_SHARED_SOURCE(
         return (int)(bits ^ bits >> 16) * (1 / 4294967296.0);
     });
 
-VXG_BODY(take_samples, (int seed, const double *centre, const double *jitter), {
+VXG_BODY_F32(take_samples, (int seed, const double *centre, const double *jitter), {
     const uint32_t cell = (uint32_t)(INDEX(0) + SIZE(0) * (INDEX(1) + SIZE(1) * INDEX(2)));
     double point[VXG_AXES] = {0};
     int64_t nearest[VXG_AXES] = {0};
