@@ -28,12 +28,15 @@ vxg_status stop_when_settled(vxg_job *job, vxg_loop *loop, vxg_filter *before, v
 }
 
 /* On a fine grid, ITK's default would end the loop after one iteration. */
+double rms_tolerance(vxg_job *job, double usual)
+{
+    return vxg_job_count(job, "maximum_rms_error") ? vxg_job_real(job, "maximum_rms_error")
+                                                   : usual * fmin(1, 2 * finest_spacing(job));
+}
+
 vxg_status stop_by_rms_change(vxg_job *job, vxg_loop *loop, vxg_filter *measurer)
 {
-    return vxg_loop_until(loop, measurer, "rms_change",
-                          vxg_job_count(job, "maximum_rms_error")
-                              ? vxg_job_real(job, "maximum_rms_error")
-                              : fmin(0.02, 0.04 * finest_spacing(job)));
+    return vxg_loop_until(loop, measurer, "rms_change", rms_tolerance(job, 0.02));
 }
 
 double finest_spacing(const vxg_job *job)

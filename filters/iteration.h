@@ -24,6 +24,8 @@ vxg_status stop_when_settled(vxg_job *job, vxg_loop *loop, vxg_filter *before, v
                     "most 4% of the finest spacing."                                               \
     }
 
+/* That parameter, or else ITK's `usual` default, lowered for a spacing below 0.5 mm. */
+double rms_tolerance(vxg_job *job, double usual);
 /* Ends the loop by that parameter and the measurement `rms_change`. */
 vxg_status stop_by_rms_change(vxg_job *job, vxg_loop *loop, vxg_filter *measurer);
 

@@ -30,12 +30,23 @@ FILTER(curvature_flow)
 FILTER(gradient_anisotropic_diffusion)
 
 FAMILY(distance)
+/* distance */
+FILTER(approximate_signed_distance_map)
+FILTER(iso_contour_distance)
 FILTER(signed_maurer_distance_map)
 
 FAMILY(edges)
 FILTER(canny_edge_detection)
 
 FAMILY(fields)
+/* fast_marching */
+FILTER(colliding_fronts)
+FILTER(fast_marching)
+FILTER(fast_marching_base)
+FILTER(fast_marching_upwind_gradient)
+FILTER(reinitialize_level_set)
+
+/* fields */
 FILTER(displacement_field_jacobian_determinant)
 FILTER(inverse_displacement_field)
 FILTER(invert_displacement_field)
@@ -78,6 +89,13 @@ FILTER(connected_threshold)
 FILTER(relabel_component)
 
 FAMILY(level_sets)
+/* level_sets */
+FILTER(anti_alias_binary)
+FILTER(canny_segmentation_level_set)
+FILTER(geodesic_active_contour_level_set)
+FILTER(laplacian_segmentation_level_set)
+FILTER(scalar_chan_and_vese_dense_level_set)
+FILTER(shape_detection_level_set)
 FILTER(threshold_segmentation_level_set)
 
 FAMILY(measurement)

@@ -1,9 +1,7 @@
 /* A NaN lies outside the thresholds, and a seed whose value lies outside them grows nothing. */
 #include "labels/connectivity.h"
 #include "pixel_values.h"
-
-#include <inttypes.h>
-#include <stdlib.h>
+#include "points.h"
 
 #define LOWER                                                                                      \
     {                                                                                              \
@@ -27,41 +25,9 @@ static const vxg_filter_type interval_mask = {
     .expression = PIXEL_INTERVAL("lower", "upper") "is_reachable && a >= low && a <= high",
 };
 
-static vxg_status check_inside(const vxg_info *info, const int64_t *seeds, int count)
-{
-    for (int i = 0; i < count; i++) {
-        int axis = i % info->dimension;
-        if (seeds[i] >= info->size[axis])
-            return vxg_fail(VXG_ERROR_ARGUMENT,
-                            "seed %d of seed_list lies outside the image: its %c is %" PRId64
-                            ", and the last is %" PRId64 ". A seed is a voxel's index, x first",
-                            i / info->dimension + 1, "xyzt"[axis], seeds[i],
-                            info -> size[axis] - 1);
-    }
-    return VXG_OK;
-}
-
 static vxg_status check_seeds(vxg_job *job)
 {
-    const vxg_info *info = vxg_job_input_info(job, 0);
-    int count = vxg_job_count(job, "seed_list");
-    int64_t stated = vxg_job_integer(job, "seed_dimension");
-    if (count == 0)
-        return vxg_fail(VXG_ERROR_ARGUMENT, "seed_list has no seed to grow from");
-    if (stated != 0 && stated != info->dimension)
-        return vxg_fail(VXG_ERROR_ARGUMENT,
-                        "the seeds of seed_list have the dimension %" PRId64 ", and in0 has %d",
-                        stated, info->dimension);
-    if (count % info->dimension != 0)
-        return vxg_fail(VXG_ERROR_ARGUMENT, "seed_list has %d value%s, but each seed needs %d",
-                        count, plural(count), info->dimension);
-    int64_t *seeds = malloc((size_t)count * sizeof *seeds);
-    if (!seeds)
-        return vxg_fail(VXG_ERROR_MEMORY, "there is no memory for seed_list");
-    vxg_job_integers(job, "seed_list", count, seeds);
-    vxg_status status = check_inside(info, seeds, count);
-    free(seeds);
-    return status;
+    return check_points(job, "seed_list");
 }
 
 static vxg_status generate_pipeline(vxg_job *job)
@@ -89,9 +55,7 @@ const vxg_filter_type connected_threshold_filter = {
         {"replace_value", VXG_INTEGER, 0, "1", "[0, 255]", .help = "What those voxels become."},
         {"connectivity", VXG_CHOICE, 0, "face_connectivity", "face_connectivity|full_connectivity",
          .help = "Whether voxels that share only an edge or a corner are joined too."},
-        {"seed_dimension", VXG_INTEGER, 0, "0", "[0, inf)",
-         .help = "Unless 0, the values in each seed, to check against the image. Python sets it "
-                 "for a list of points."}),
+        SEED_DIMENSION),
     .generate_output_information = check_seeds,
     .generate_pipeline = generate_pipeline,
     .example = "seed_list=0,0,0,2,1,0,5,4,3,7,7,7 lower=10 upper=65",

@@ -71,7 +71,8 @@ def settings_of(descriptor: Descriptor, parameters: Mapping[str, object]) -> dic
             value = "".join(os.fsdecode(one) + "\n" for one in value) or "\n"
         if value is not None:
             settings[name] = _spell(value, known.kind if known else TEXT)
-        if value is not None and name == "seed_list" and "seed_dimension" in descriptor.parameters:
+        lists_seeds = name in ("seed_list", "trial_points", "seed_points1")
+        if value is not None and lists_seeds and "seed_dimension" in descriptor.parameters:
             shape = np.asarray(value, object).shape  # the flat list loses it
             settings.setdefault("seed_dimension", str(shape[-1] if len(shape) > 1 else 0))
     return settings
