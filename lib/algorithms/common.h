@@ -39,6 +39,9 @@ vxg_status check_indices(const char *name, const vxg_view *view, int64_t samples
 /* NULL for no view. */
 void *memory_of(const vxg_view *view);
 
+/* vxg_job_read_back, for use inside an algorithm. */
+vxg_status read_back(vxg_job *job, const vxg_view *view, int64_t offset, int64_t count, void *to);
+
 vxg_status check_order(vxg_order order);
 vxg_type unsigned_type(vxg_type type);
 key_order order_of(vxg_type type, vxg_order order);

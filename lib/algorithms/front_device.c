@@ -1,7 +1,6 @@
 /* The host queues a batch of rounds, and only then looks whether any tile is left. */
 #include "algorithms/front.h"
 #include "core/text.h"
-#include "job/job.h"
 
 #include "kernels/common/front.cu.h"
 #include "kernels/common/front_start.cu.h"
@@ -93,16 +92,6 @@ static vxg_status queue_round(vxg_job *job, const device_front *self, int64_t ro
     return report_round(job, self->of, round);
 }
 
-/* A step that downloads is not recorded, so the rounds are never replayed on other voxels. */
-static vxg_status fetch(const vxg_job *job, const uint64_t *from, int64_t *to)
-{
-    queue *used = job->queue;
-    device *owner = used->context->device;
-    return fence_check_download(
-        used->fence,
-        owner->functions->download(owner, queue_stream(used), to, from, sizeof *to, false));
-}
-
 static vxg_status run_rounds(vxg_job *job, device_front *self)
 {
     TRY(text_status(&self->rule));
@@ -112,7 +101,7 @@ static vxg_status run_rounds(vxg_job *job, device_front *self)
         int64_t blocks = min_i64(max_i64(2 * listed, FEWEST_BLOCKS), MOST_BLOCKS);
         for (; round < end; round++)
             TRY(queue_round(job, self, round, min_i64(blocks, self->tiles)));
-        TRY(fetch(job, &self->work.counts[round % COUNTS], &listed));
+        TRY(read_back(job, self->books, 3 * self->tiles + round % COUNTS, 1, &listed));
     }
     return VXG_OK;
 }

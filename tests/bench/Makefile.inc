@@ -35,6 +35,10 @@ bench-jobs: all
 bench-algorithms: all
 	tests/bench/bench $(srcdir)/tests/bench/algorithms.txt --size 256,256,256 $(BENCH)
 
+EXTRA_DIST += tests/bench/floods.txt
+bench-floods: all
+	tests/bench/bench $(srcdir)/tests/bench/floods.txt --size 256,256,256 $(BENCH)
+
 bench-shapes: all
 	tests/bench/shapes $(srcdir)/tests/bench/shapes.txt $(BENCH)
 
@@ -59,7 +63,7 @@ chart:
 	mv chart.new $(srcdir)/docs/performance.svg
 
 .PHONY: bench-every bench-every-simpleitk
-.PHONY: chart bench bench-algorithms bench-jobs bench-simpleitk bench-shapes bench-npp
+.PHONY: chart bench bench-algorithms bench-floods bench-jobs bench-simpleitk bench-shapes bench-npp
 
 noinst_PROGRAMS += tests/bench/latency
 tests_bench_latency_SOURCES = tests/bench/latency.c tests/bench/timing.h

@@ -14,6 +14,7 @@ run_cases() {
 every_case_runs_on_a_small_image() {
     run_cases cases.txt
     run_cases algorithms.txt
+    run_cases floods.txt
 }
 
 every_filter_is_timed() {

@@ -34,6 +34,11 @@ VXG_API vxg_status vxg_job_sort(vxg_job *job, vxg_order order, const vxg_view *k
 VXG_API vxg_status vxg_job_compact(vxg_job *job, const vxg_view *mask, const vxg_view *values,
                                    const vxg_view *kept, const vxg_view *count);
 
+/* Copies samples of a view that lies in memory to the host, in its own type. This waits for the
+ * device, so the filter is never replayed. For the count or flag that steers a hook's next pass. */
+VXG_API vxg_status vxg_job_read_back(vxg_job *job, const vxg_view *view, int64_t offset,
+                                     int64_t count, void *samples);
+
 /* ---- Fronts ---- */
 
 /* Defines the static vxg_front_rule `name`, for values of the C type `Value` and inputs that are
