@@ -79,3 +79,7 @@ EXTRA_DIST += tests/bench/huge.sh tests/bench/cases.sh
 noinst_PROGRAMS += tests/bench/streaming
 tests_bench_streaming_SOURCES = tests/bench/streaming.c tests/bench/timing.h
 tests_bench_streaming_LDADD = libvoxgraft.la
+
+EXTRA_DIST += tests/bench/level_sets.txt
+bench-level-sets: all
+	tests/bench/bench $(srcdir)/tests/bench/level_sets.txt --size 256,256,256 $(BENCH)
