@@ -25,7 +25,8 @@ static vxg_status propagate(vxg_job *job)
     return vxg_job_propagate(job, VXG_FRONT(is_double ? &march_f64 : &march_f32, upwind_source,
                                             .values = vxg_job_in_place(job, 0, 0, VXG_ANY_TYPE),
                                             .inputs = {vxg_job_input(job, 1, VXG_ANY_TYPE)},
-                                            .outside = INFINITY, .parameters = {stop}));
+                                            .outside = INFINITY, .parameters = {stop},
+                                            .lowest_first = true));
 }
 
 static const vxg_filter_type march = {

@@ -1,12 +1,15 @@
 /* A tile has 64 strips, so a word says which of them are awake, and the rule runs on those alone.
  * Tiles are coloured so that no two of a colour touch, and a round takes one colour. So threads
- * never meet in a voxel, and their number has no bearing on the order of the work. */
+ * never meet in a voxel, and their number has no bearing on the result.
+ *
+ * With `lowest_first`, a round takes only the half of its tiles that the lowest values have woken.
+ * The others would mostly be done again. */
 #include "algorithms/front.h"
 
 enum { STRIPS = 64, LANES = VXG_FRONT_LANES, MOST_COLOURS = 1 << VXG_AXES };
 /* Waking the other threads costs as much as many tiles. */
 enum { TILES_IN_A_TASK = 8, FEWEST_SHARED_TILES = 32 };
-enum { STEPS_BETWEEN_CHECKS = 256 };
+enum { STEPS_BETWEEN_CHECKS = 256, SAMPLED_TILES = 15 };
 
 static const int tile_sides[VXG_AXES][VXG_AXES] = {
     {64 * LANES, 1, 1, 1}, {2 * LANES, 32, 1, 1}, {LANES, 8, 8, 1}, {LANES, 4, 4, 4}};
@@ -34,12 +37,14 @@ typedef struct host_front {
     int64_t offsets[STRIPS];
     uint64_t short_strips; /* those that end a row, in the last tile along x */
     uint32_t short_lanes;
+    uint64_t odd_strips; /* as on a chessboard */
     int8_t steps[80][VXG_AXES];
 
-    uint64_t *awake; /* for each tile, which is listed unless this is 0 */
+    uint64_t *awake;  /* for each tile, which is listed unless this is 0 */
+    uint64_t *lowest; /* the key of the lowest value that has woken each; NULL if unused */
     int64_t *lists[MOST_COLOURS], counts[MOST_COLOURS];
     int colour;
-    int64_t in_a_task;
+    int64_t first_taken, in_a_task;
 } host_front;
 
 static bool is_full(const host_front *self)
@@ -61,6 +66,7 @@ static void describe_strips(host_front *self)
             along->last |= (uint64_t)(index == count - 1) << strip;
             along->inside_at_end |= (uint64_t)(index * length < left) << strip;
             self->short_strips |= (uint64_t)(axis == 0 && index == (left - 1) / LANES) << strip;
+            self->odd_strips ^= (uint64_t)(index % 2) << strip;
             self->offsets[strip] += index * length * self->padded.pitch[axis];
         }
         for (int k = 0; k < self->neighbours; k++)
@@ -118,7 +124,16 @@ static void locate(const host_front *self, int64_t tile, int64_t *place)
     }
 }
 
-static void wake(host_front *self, const int64_t *place, const int8_t *steps, uint64_t strips)
+static void lower_atomically(uint64_t *lowest, uint64_t key)
+{
+    uint64_t seen = __atomic_load_n(lowest, __ATOMIC_RELAXED);
+    while (key < seen && !__atomic_compare_exchange_n(lowest, &seen, key, true, __ATOMIC_RELAXED,
+                                                      __ATOMIC_RELAXED))
+        continue;
+}
+
+static void wake(host_front *self, const int64_t *place, const int8_t *steps, uint64_t strips,
+                 uint64_t key)
 {
     int64_t tile = 0;
     int colour = 0;
@@ -129,31 +144,59 @@ static void wake(host_front *self, const int64_t *place, const int8_t *steps, ui
         tile = tile * self->tiles[axis] + along;
         colour ^= (int)(along % 2) << (is_full(self) ? axis : 0);
     }
+    if (self->lowest)
+        lower_atomically(&self->lowest[tile], key);
     if (__atomic_fetch_or(&self->awake[tile], strips, __ATOMIC_RELAXED) == 0)
         self->lists[colour][__atomic_fetch_add(&self->counts[colour], 1, __ATOMIC_RELAXED)] = tile;
 }
 
-/* Goes forwards and backwards in turn, since a strip sees what the ones before it have become. */
+/* `changed` collects the lanes that change in each strip. */
 INLINED changes apply_rule(const host_front *self, int64_t origin, uint64_t strips,
-                           uint64_t short_strips, bool goes_back)
+                           uint64_t short_strips, bool goes_back, uint32_t *changed)
 {
     int64_t offsets[STRIPS];
     uint32_t lanes[STRIPS];
     int numbers[STRIPS], count = __builtin_popcountll(strips);
-    do {
+    for (; strips; strips &= strips - 1) {
         int left = __builtin_popcountll(strips), i = goes_back ? left - 1 : count - left;
         int strip = numbers[i] = __builtin_ctzll(strips);
         offsets[i] = origin + self->offsets[strip];
         lanes[i] = short_strips >> strip & 1 ? self->short_lanes : (1U << LANES) - 1;
-    } while (strips &= strips - 1);
+    }
     self->apply(&self->padded.images, count, offsets, lanes);
     changes made = {0};
     for (int i = 0; i < count; i++) {
+        changed[numbers[i]] |= lanes[i];
         made.any |= (uint64_t)(lanes[i] != 0) << numbers[i];
         made.first |= (uint64_t)(lanes[i] & 1) << numbers[i];
         made.last |= (uint64_t)(lanes[i] >> (LANES - 1)) << numbers[i];
     }
     return made;
+}
+
+/* Of the values that have changed beside a neighbour. The ends of each run stand for it. */
+INLINED uint64_t lowest_key(const host_front *self, int64_t origin, uint64_t strips,
+                            const uint32_t *changed, const int8_t *steps)
+{
+    const propagation *of = self->padded.of;
+    const size_t size = vxg_type_size(of->value_type);
+    const uint32_t beside_it = steps[0] < 0 ? 1 : steps[0] > 0 ? 1U << (LANES - 1) : UINT32_MAX;
+    for (int axis = 0; axis < self->dimension; axis++)
+        if (steps[axis])
+            strips &= steps[axis] < 0 ? self->axes[axis].first : self->axes[axis].last;
+    uint64_t lowest = UINT64_MAX;
+    for (; strips; strips &= strips - 1) {
+        const int strip = __builtin_ctzll(strips);
+        const uint32_t lanes = changed[strip] & beside_it;
+        for (int end = 0; lanes && end < 2; end++) {
+            const int lane = end ? 31 - __builtin_clz(lanes) : __builtin_ctz(lanes);
+            const uint64_t word =
+                get_word(self->padded.images.values, size, origin + self->offsets[strip] + lane);
+            const uint64_t key = of->on_keys ? word : key_of(&of->grid.order, word);
+            lowest = key < lowest ? key : lowest;
+        }
+    }
+    return lowest;
 }
 
 INLINED void relax_tile(host_front *self, int64_t tile)
@@ -169,19 +212,29 @@ INLINED void relax_tile(host_front *self, int64_t tile)
     uint64_t short_strips = place[0] == self->tiles[0] - 1 ? self->short_strips : 0;
     uint64_t awake = self->awake[tile] & inside;
     self->awake[tile] = 0;
+    if (self->lowest)
+        self->lowest[tile] = UINT64_MAX;
 
+    /* A strip sees what the ones before it have become, so steps go forwards and backwards in turn.
+     * But causal rules are long, and the processor can overlap strips that are not neighbours. */
     changes all = {0};
+    uint32_t changed[STRIPS] = {0};
     for (uint64_t step = 1; awake; step++) {
-        changes made = apply_rule(self, origin, awake, short_strips, step % 2 == 0);
+        const uint64_t waiting = !self->lowest ? 0
+                                 : step % 2    ? self->odd_strips
+                                               : ~self->odd_strips;
+        changes made =
+            apply_rule(self, origin, awake & ~waiting, short_strips, step % 2 == 0, changed);
         all = (changes){all.any | made.any, all.first | made.first, all.last | made.last};
-        awake = woken_within(self, made) & inside;
+        awake = (awake & waiting) | (woken_within(self, made) & inside);
         if (step % STEPS_BETWEEN_CHECKS == 0 && vxg_job_is_cancelled(self->job))
             return;
     }
     for (int k = 0; all.any && k < self->neighbours; k++) {
         uint64_t woken = woken_in_neighbour(self, all, self->steps[k]);
         if (woken)
-            wake(self, place, self->steps[k], woken);
+            wake(self, place, self->steps[k], woken,
+                 self->lowest ? lowest_key(self, origin, all.any, changed, self->steps[k]) : 0);
     }
 }
 
@@ -189,8 +242,9 @@ VXG_VECTORIZED static void relax_tiles(void *data, int64_t task, void *scratch)
 {
     (void)scratch;
     host_front *self = data;
-    int64_t end = min_i64((task + 1) * self->in_a_task, self->counts[self->colour]);
-    for (int64_t listed = task * self->in_a_task; listed < end; listed++)
+    int64_t first = self->first_taken + task * self->in_a_task;
+    int64_t end = min_i64(first + self->in_a_task, self->counts[self->colour]);
+    for (int64_t listed = first; listed < end; listed++)
         relax_tile(self, self->lists[self->colour][listed]);
 }
 
@@ -198,17 +252,40 @@ VXG_VECTORIZED static void relax_tiles(void *data, int64_t task, void *scratch)
 
 static vxg_status wake_all(vxg_job *job, host_front *self, int64_t tiles)
 {
-    const vxg_view *books = vxg_job_scratch(job, VXG_I64, (1 + self->colours) * tiles);
+    const vxg_view *books = vxg_job_scratch(job, VXG_I64, (2 + self->colours) * tiles);
     if (!books)
         return vxg_job_status(job);
-    self->awake = memset(books->write, 0, (size_t)tiles * sizeof *self->awake);
+    self->awake = memset(books->write, 0, 2 * (size_t)tiles * sizeof *self->awake);
+    self->lowest = self->padded.of->front->lowest_first ? self->awake + tiles : NULL;
     for (int colour = 0; colour < self->colours; colour++)
-        self->lists[colour] = (int64_t *)books->write + (1 + colour) * tiles;
+        self->lists[colour] = (int64_t *)books->write + (2 + colour) * tiles;
     for (int64_t tile = 0, place[VXG_AXES]; tile < tiles; tile++) {
         locate(self, tile, place);
-        wake(self, place, (const int8_t[VXG_AXES]){0}, UINT64_MAX);
+        wake(self, place, (const int8_t[VXG_AXES]){0}, UINT64_MAX, 0);
     }
     return VXG_OK;
+}
+
+/* Moves the tiles above a sample's median to the front of the list, and returns their number. */
+static int64_t put_off_highest(const host_front *self, int64_t *list, int64_t count)
+{
+    uint64_t sample[SAMPLED_TILES];
+    for (int i = 0; i < SAMPLED_TILES; i++) {
+        const uint64_t key = self->lowest[list[i * count / SAMPLED_TILES]];
+        int place = i;
+        for (; place > 0 && sample[place - 1] > key; place--)
+            sample[place] = sample[place - 1];
+        sample[place] = key;
+    }
+    int64_t waiting = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t tile = list[i];
+        if (self->lowest[tile] > sample[SAMPLED_TILES / 2]) {
+            list[i] = list[waiting];
+            list[waiting++] = tile;
+        }
+    }
+    return waiting;
 }
 
 static vxg_status run_rounds(vxg_job *job, host_front *self)
@@ -219,10 +296,13 @@ static vxg_status run_rounds(vxg_job *job, host_front *self)
         idle = count ? 0 : idle + 1;
         if (count == 0)
             continue;
+        self->first_taken =
+            self->lowest ? put_off_highest(self, self->lists[self->colour], count) : 0;
+        count -= self->first_taken;
         self->in_a_task = count < FEWEST_SHARED_TILES ? count : TILES_IN_A_TASK;
         report_round(job, self->padded.of, 2 * round / self->colours);
         TRY(vxg_job_parallel(job, divide_up(count, self->in_a_task), 0, relax_tiles, self));
-        self->counts[self->colour] = 0;
+        self->counts[self->colour] = self->first_taken;
     }
     return VXG_OK;
 }

@@ -70,7 +70,8 @@ typedef struct vxg_front {
     vxg_order order; /* of keys */
     double outside;  /* what the rule sees beyond the edges, as a value or a key; it saturates */
     double parameters[VXG_FRONT_PARAMETERS];
-    VXG_RESERVED(8);
+    uint64_t lowest_first; /* 1 saves work for a causal rule, whose lower values settle first */
+    VXG_RESERVED(7);
 } vxg_front;
 
 /* vxg_job_propagate(job, VXG_FRONT(&rule, .values = out, .inputs = {mask})); */
