@@ -1,6 +1,6 @@
 /* Smoothing that keeps edges, by explicit time steps with the edge voxel repeated: curvature flow
  * (Sethian), and anisotropic diffusion after Perona and Malik, and after Whitaker and Xue. */
-#include "iteration.h"
+#include "diffusion.h"
 
 #include <float.h>
 #include <voxgraft/body.h>
@@ -184,26 +184,46 @@ static double longest_stable_step(const vxg_info *info, diffusion_scheme scheme)
 
 /* At the bound itself a checkerboard would not fade, so a default that must be lowered goes below.
  */
-static double time_step_of(vxg_job *job, diffusion_scheme scheme)
+static vxg_status choose_time_step(vxg_job *job, diffusion_scheme scheme, double slowness,
+                                   double *time)
 {
     static const double in_itk[] = {
         [CURVATURE_FLOW] = 0.05, [GRADIENT_DIFFUSION] = 0.125, [CURVATURE_DIFFUSION] = 0.0625};
-    if (vxg_job_count(job, "time_step"))
-        return vxg_job_real(job, "time_step");
-    double longest = longest_stable_step(vxg_job_input_info(job, 0), scheme);
-    return in_itk[scheme] <= longest ? in_itk[scheme] : 0.75 * longest;
+    const double longest = slowness * longest_stable_step(vxg_job_input_info(job, 0), scheme);
+    *time = vxg_job_count(job, "time_step") ? vxg_job_real(job, "time_step")
+            : in_itk[scheme] <= longest     ? in_itk[scheme]
+                                            : 0.75 * longest;
+    /* The slack accepts the bound as the message rounds it. */
+    if (*time > longest * (1 + 1e-5))
+        return vxg_fail(
+            VXG_ERROR_ARGUMENT,
+            "time_step=%g is unstable at this spacing: give at most %g, or leave it unset", *time,
+            longest);
+    return VXG_OK;
+}
+
+vxg_status add_curvature_step(vxg_job *job, vxg_filter *image, vxg_type type, double slowness,
+                              vxg_filter **step)
+{
+    const double *spacing = vxg_job_input_info(job, 0)->spacing;
+    *step = vxg_job_add_body(job,
+                             VXG_TRAVERSAL(&flow_by_curvature, .radius = {1, 1, 1}, .real = VXG_F64,
+                                           .output_type = type),
+                             image);
+    vxg_set_reals(*step, "rates", VXG_AXES,
+                  (double[VXG_AXES]){1 / spacing[0], 1 / spacing[1], 1 / spacing[2]});
+    double time;
+    const vxg_status status = choose_time_step(job, CURVATURE_FLOW, slowness, &time);
+    return status == VXG_OK ? vxg_set_real(*step, "time", time / slowness) : status;
 }
 
 static vxg_status diffuse(vxg_job *job, diffusion_scheme scheme, const vxg_body *body)
 {
     const vxg_info *info = vxg_job_input_info(job, 0);
-    const double time = time_step_of(job, scheme), longest = longest_stable_step(info, scheme);
-    /* The slack accepts the bound as the message rounds it. */
-    if (time > longest * (1 + 1e-5))
-        return vxg_fail(
-            VXG_ERROR_ARGUMENT,
-            "time_step=%g is unstable at this spacing: give at most %g, or leave it unset", time,
-            longest);
+    double time;
+    const vxg_status status = choose_time_step(job, scheme, 1, &time);
+    if (status != VXG_OK)
+        return status;
     const vxg_type real = scheme == CURVATURE_FLOW || info->type == VXG_F64 ? VXG_F64 : VXG_F32;
     const int64_t count = vxg_job_integer(job, "number_of_iterations");
     if (count == 0) {
@@ -241,15 +261,6 @@ static vxg_status build_curvature_diffusion(vxg_job *job)
 {
     return diffuse(job, CURVATURE_DIFFUSION, &diffuse_by_curvature);
 }
-
-#define TIME_STEP(usual)                                                                           \
-    {                                                                                              \
-        "time_step", VXG_REAL, VXG_OPTIONAL,                                                       \
-            .range = "[0, inf)",                                                                   \
-            .help =                                                                                \
-                "By default " usual                                                                \
-                ", or less where the spacing makes that unstable. An unstable step is refused."    \
-    }
 
 const vxg_filter_type curvature_flow_filter = {
     .struct_size = sizeof(vxg_filter_type),

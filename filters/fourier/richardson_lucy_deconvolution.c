@@ -1,39 +1,8 @@
 /* Richardson and Lucy's iteration: the estimate is multiplied by the ratio of the image to its
- * blurred self, blurred back. Images of f32 are computed in f32, and all others in f64. */
+ * blurred self, blurred back. */
+#include "deconvolution.h"
 #include "iteration.h"
 #include "padded.h"
-
-static vxg_status describe_transfer(vxg_job *job)
-{
-    vxg_info *info = vxg_job_output_info(job, 0);
-    *info = VXG_INFO(.type = (vxg_type)vxg_job_integer(job, "output_pixel_type"), .dimension = 3);
-    vxg_job_integers(job, "size", 3, info->size);
-    info->size[0] = spectrum_pitch(info->size[0]);
-    return vxg_job_status(job);
-}
-
-static vxg_status transform_kernel(vxg_job *job)
-{
-    const vxg_view *kernel = vxg_job_input(job, 0, VXG_ANY_TYPE),
-                   *transfer = vxg_job_output(job, 0, VXG_ANY_TYPE);
-    int64_t size[3];
-    if (vxg_job_integers(job, "size", 3, size) == VXG_OK && kernel && transfer)
-        find_transfer(job, kernel, size, vxg_job_scratch(job, transfer->type, transfer->samples),
-                      transfer);
-    return vxg_job_status(job);
-}
-
-static const vxg_filter_type transfer_function = {
-    .struct_size = sizeof(vxg_filter_type),
-    .name = "transfer_function",
-    .help = "Gives a kernel's spectrum.",
-    .inputs = 1,
-    .outputs = 1,
-    .parameters = PARAMETERS({"size", VXG_INTEGER, VXG_LIST, .initial = "1"}, OUTPUT_PIXEL_TYPE),
-    .generate_output_information = describe_transfer,
-    .generate_data = transform_kernel,
-    .gpu_generate_data = transform_kernel,
-};
 
 static vxg_status blur(vxg_job *job)
 {
@@ -55,7 +24,7 @@ static const vxg_filter_type periodic_blur = {
     .help = "Applies the transfer function in1, or its conjugate.",
     .inputs = 2,
     .outputs = 1,
-    .flags = VXG_MIXED_GRIDS,
+    .flags = VXG_VECTORS | VXG_MIXED_GRIDS,
     .parameters = PARAMETERS({"normalize", VXG_BOOLEAN, .initial = "0"},
                              {"back", VXG_BOOLEAN, .initial = "0"}),
     .generate_data = blur,
@@ -84,74 +53,15 @@ static vxg_filter *add_blur(vxg_job *job, vxg_filter *image, vxg_filter *transfe
     return blurred;
 }
 
-static int64_t next_with_factors_up_to_5(int64_t least)
-{
-    int64_t best = 2 * least;
-    for (int64_t fives = 1; fives < best; fives *= 5)
-        for (int64_t threes = fives; threes < best; threes *= 3) {
-            int64_t size = threes;
-            while (size < least)
-                size *= 2;
-            best = smaller(size, best);
-        }
-    return best;
-}
-
-/* The estimate covers the padded image and wraps around it, so the padding shows in the result. ITK
- * adds the kernel's radius at both ends, and then pads that evenly to the size of its transform. */
-static vxg_filter *add_padding(vxg_job *job, vxg_filter *image, int64_t lower[3], int64_t size[3])
-{
-    static const char *const pads[] = {"constant_pad", "zero_flux_neumann_pad", "wrap_pad"};
-    const vxg_info *info = vxg_job_input_info(job, 0);
-    const int64_t boundary = vxg_job_integer(job, "boundary_condition");
-    int64_t before[2][3], after[2][3];
-    for (int axis = 0; axis < 3; axis++) {
-        int64_t radius = vxg_job_input_info(job, 1)->size[axis] / 2;
-        size[axis] = next_with_factors_up_to_5(info->size[axis] + 2 * radius);
-        lower[axis] = (size[axis] - info->size[axis]) / 2;
-        before[0][axis] = after[0][axis] = boundary == PERIODIC_PAD ? radius : 0;
-        before[1][axis] = lower[axis] - before[0][axis];
-        after[1][axis] = size[axis] - info->size[axis] - lower[axis] - after[0][axis];
-    }
-    for (int round = boundary != PERIODIC_PAD; round < 2; round++) {
-        image = vxg_add(vxg_job_pipeline(job), pads[boundary], image);
-        vxg_set_integers(image, "pad_lower_bound", info->dimension, before[round]);
-        vxg_set_integers(image, "pad_upper_bound", info->dimension, after[round]);
-    }
-    return image;
-}
-
-static vxg_status graft_unpadded(vxg_job *job, vxg_filter *estimate, int64_t lower[3])
-{
-    const vxg_info *in = vxg_job_input_info(job, 0), *out = vxg_job_output_info(job, 0);
-    for (int axis = 0; axis < 3; axis++)
-        lower[axis] += (in->size[axis] - out->size[axis]) / 2;
-    vxg_filter *box = vxg_add(vxg_job_pipeline(job), "region_of_interest", estimate);
-    vxg_set_integers(box, "index", out->dimension, lower);
-    vxg_set_integers(box, "size", out->dimension, out->size);
-    if (!vxg_type_is_integer(out->type))
-        return vxg_graft(job, 0, box, 0);
-    vxg_filter *rounded = vxg_add(vxg_job_pipeline(job), "expression", box);
-    vxg_set_text(rounded, "formula", "rint(a)");
-    vxg_set_integer(rounded, "output_pixel_type", out->type);
-    return vxg_graft(job, 0, rounded, 0);
-}
-
 static vxg_status generate_pipeline(vxg_job *job)
 {
     vxg_pipeline *inner = vxg_job_pipeline(job);
-    const vxg_type type = vxg_job_input_info(job, 0)->type == VXG_F32 ? VXG_F32 : VXG_F64;
-    int64_t lower[3], size[3];
-    vxg_filter *cast = vxg_add(inner, "cast", vxg_job_source(job, 0));
-    vxg_set_integer(cast, "output_pixel_type", type);
-    vxg_filter *observed = add_padding(job, cast, lower, size),
-               *level = vxg_add(inner, "statistics", observed),
+    const deconvolution padded = begin_deconvolution(job, true);
+    vxg_filter *observed = padded.observed, *transfer = padded.transfer;
+    vxg_filter *level = vxg_add(inner, "statistics", observed),
                *taps = vxg_job_integer(job, "normalize")
                            ? NULL
-                           : vxg_add(inner, "statistics", vxg_job_source(job, 1)),
-               *transfer = vxg_add_type(inner, &transfer_function, add_checked_kernel(job));
-    vxg_set_integers(transfer, "size", 3, size);
-    vxg_set_integer(transfer, "output_pixel_type", type);
+                           : vxg_add(inner, "statistics", vxg_job_source(job, 1));
 
     vxg_loop *loop = vxg_job_loop(job, vxg_job_integer(job, "number_of_iterations"));
     vxg_filter *estimate = vxg_loop_variable(loop, observed);
@@ -164,15 +74,14 @@ static vxg_status generate_pipeline(vxg_job *job)
     vxg_connect(next, 1, estimate, 0);
     vxg_loop_next(loop, estimate, next, 0);
     stop_when_settled(job, loop, estimate, next);
-    return graft_unpadded(job, vxg_loop_end(loop), lower);
+    return end_deconvolution(job, &padded, vxg_loop_end(loop));
 }
 
 const vxg_filter_type richardson_lucy_deconvolution_filter = {
-    FOURIER_FILTER,
+    DECONVOLUTION_FILTER,
     .name = "richardson_lucy_deconvolution",
     .help = "Undoes a blur by the kernel image in1, for images without negative values. Integers "
             "are rounded to nearest and saturate.",
-    .flags = VXG_MIXED_TYPES | VXG_MIXED_GRIDS,
     .parameters = PARAMETERS({"number_of_iterations", VXG_INTEGER, 0, "1", "[0, 4294967295]",
                               .help = "More of them give more detail, and more noise."},
                              CONVOLUTION_PARAMETERS, TOLERANCE_PARAMETER),
