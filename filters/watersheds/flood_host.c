@@ -34,17 +34,18 @@ vxg_status flood_pass_on_host(vxg_job *job, const flood *self, flood_pass pass)
 
 /* ---- The flood ---- */
 
-/* A voxel that touches one of its own time with another label. */
+/* A voxel that touches an earlier one of the same time, with another label. */
 typedef struct rival {
     uint64_t rank;
     uint32_t voxel;
 } rival;
 
 typedef struct host_flood {
-    flood state;
+    vxg_job *job;
     uint32_t *queue;
     rival *rivals;
-    size_t room;
+    size_t rival_count, room;
+    bool lacks_memory;
 } host_flood;
 
 /* A dry voxel keeps its height as its level. */
@@ -58,24 +59,34 @@ static void start_task(void *data, int64_t task, void *scratch)
             (water){pair(self->heights[i], self->labels[i] ? 0 : DRY), self->labels[i]};
 }
 
-VXG_INLINE void draw_line(const flood *self, uint32_t voxel, unsigned borders, water *own,
-                          water limit)
+static void add_rival(host_flood *work, uint32_t voxel, uint64_t rank)
 {
-    if (self->has_lines && meets_another(self, voxel, borders, label_of(*own), limit))
-        own->rank -= label_of(*own);
+    if (work->rival_count == work->room) {
+        rival *more = realloc(work->rivals, (2 * work->room + 256) * sizeof *more);
+        if (!more) {
+            work->lacks_memory = true;
+            return;
+        }
+        work->rivals = more;
+        work->room = 2 * work->room + 256;
+    }
+    work->rivals[work->rival_count++] = (rival){rank, voxel};
 }
 
-/* Wets the voxel if its water comes at this time. Lines to its peers are left for later. */
-VXG_INLINE bool wet(const flood *self, uint32_t voxel, unsigned borders, uint64_t time)
+/* For a voxel beside another label. Between those of one time, it only notes the later. */
+VXG_INLINE void meet(const flood *self, host_flood *work, uint32_t voxel, unsigned borders,
+                     water *own)
 {
-    if (!(steps_of(self->waters[voxel]) & DRY))
-        return true;
-    water own = arrival(self, voxel, borders, level_of(self->waters[voxel]));
-    if (own.time != time)
-        return false;
-    draw_line(self, voxel, borders, &own, (water){time, 0});
-    self->waters[voxel] = own;
-    return true;
+    if (meets_another(self, voxel, borders, label_of(*own), (water){own->time, 0})) {
+        own->rank -= label_of(*own);
+        return;
+    }
+    for (int k = 0; k < self->grid.neighbours; k++) {
+        const water other = water_beside(self, voxel, borders, k);
+        if (label_of(other) && label_of(other) != label_of(*own))
+            add_rival(work, other.rank > own->rank ? voxel + self->grid.offsets[k] : voxel,
+                      higher(other.rank, own->rank));
+    }
 }
 
 static int by_rank(const void *one, const void *other)
@@ -84,110 +95,129 @@ static int by_rank(const void *one, const void *other)
     return (first > second) - (first < second);
 }
 
-static vxg_status settle_rivals(host_flood *work, const uint32_t *peers, int64_t count)
+VXG_INLINE void settle_rivals(const flood *self, host_flood *work)
 {
-    const flood *self = &work->state;
-    size_t length = 0;
-    for (int64_t i = 0; i < count; i++) {
-        const uint32_t voxel = peers[i];
-        const water own = self->waters[voxel];
-        if (!label_of(own) || (own.time == 0 && self->labels[voxel]) ||
-            !meets_another(self, voxel, borders_at(&self->grid, voxel), label_of(own), own))
-            continue;
-        if (length == work->room) {
-            rival *more = realloc(work->rivals, (2 * length + 256) * sizeof *more);
-            if (!more)
-                return vxg_fail(VXG_ERROR_MEMORY, "there is no memory to settle ties");
-            work->rivals = more;
-            work->room = 2 * length + 256;
-        }
-        work->rivals[length++] = (rival){own.rank, voxel};
-    }
-    if (length > 1)
-        qsort(work->rivals, length, sizeof *work->rivals, by_rank);
-    for (size_t i = 0; i < length; i++) {
+    qsort(work->rivals, work->rival_count, sizeof *work->rivals, by_rank);
+    for (size_t i = 0; i < work->rival_count; i++) {
         const uint32_t voxel = work->rivals[i].voxel;
         water *own = &self->waters[voxel];
-        draw_line(self, voxel, borders_at(&self->grid, voxel), own, *own);
+        if (meets_another(self, voxel, borders_at(&self->grid, voxel), label_of(*own), *own))
+            own->rank -= label_of(*own);
     }
-    return VXG_OK;
+    work->rival_count = 0;
 }
 
-/* Queues the dry neighbours that are no higher than the water, and gives the queue's new end. */
-VXG_INLINE int64_t spread(const host_flood *work, uint32_t voxel, int64_t end)
+VXG_INLINE bool is_waiting(water at, uint64_t time)
 {
-    const flood *self = &work->state;
+    return (steps_of(at) == DRY) & (level_of(at) <= time >> 32);
+}
+
+/* Wets the voxel if its water comes at this time, and gives whether that may run on at once. */
+VXG_INLINE bool wet(const flood *self, host_flood *work, uint32_t voxel, uint64_t time)
+{
+    if (!(steps_of(self->waters[voxel]) & DRY))
+        return true;
+    const unsigned borders = borders_at(&self->grid, voxel);
+    water own = arrival(self, voxel, borders, level_of(self->waters[voxel]));
+    if (own.time != time)
+        return false;
+    bool is_contested = false, runs_on = false;
+    FOR_NEIGHBOURS (k) {
+        const water other = water_beside(self, voxel, borders, k);
+        is_contested |= (label_of(other) != 0) & (label_of(other) != label_of(own));
+        runs_on |= is_waiting(other, time) & has_neighbour(self, borders, k);
+    }
+    if (is_contested && self->has_lines)
+        meet(self, work, voxel, borders, &own);
+    self->waters[voxel] = own;
+    return runs_on;
+}
+
+/* Queues the neighbours that wait for this water, and gives the queue's new end. */
+VXG_INLINE int64_t spread(const flood *self, uint32_t *queue, uint32_t voxel, int64_t end)
+{
     const water own = self->waters[voxel];
     if (!label_of(own))
         return end;
     const unsigned borders = borders_at(&self->grid, voxel);
     FOR_NEIGHBOURS (k) {
-        const water other = water_beside(self, voxel, borders, k);
-        if ((steps_of(other) == DRY) & (level_of(other) <= level_of(own))) {
-            work->queue[end] = voxel + self->grid.offsets[k];
-            self->waters[work->queue[end++]].time |= QUEUED;
+        if (is_waiting(water_beside(self, voxel, borders, k), own.time)) {
+            queue[end] = voxel + self->grid.offsets[k];
+            self->waters[queue[end++]].time |= QUEUED;
         }
     }
     return end;
 }
 
-/* The queue starts with the voxels where the water enters a level. */
-VXG_INLINE vxg_status fill_level(vxg_job *job, host_flood *work, uint64_t time, int64_t end)
+/* Fetches the surroundings of the voxel that comes a little after the one at `index`. */
+VXG_INLINE void look_ahead(const flood *self, const uint32_t *voxels, int64_t index, int64_t end)
 {
-    const flood *self = &work->state;
-    for (int64_t start = 0, checked = 0; start < end;) {
-        const int64_t next = end;
-        if (self->has_lines && next - start > 1)
-            ENSURE(settle_rivals(work, work->queue + start, next - start));
-        for (; start < next; start++)
-            end = spread(work, work->queue[start], end);
-        time++;
-        for (int64_t i = next; i < end; i++)
-            wet(self, work->queue[i], borders_at(&self->grid, work->queue[i]), time);
-        if (end - checked > VOXELS_IN_A_TASK && (checked = end, vxg_job_is_cancelled(job)))
-            return vxg_job_progress(job, 0);
-    }
-    return VXG_OK;
-}
-
-VXG_INLINE void prefetch_around(const flood *self, uint32_t voxel)
-{
-    __builtin_prefetch(self->waters + voxel);
+    if (index + LOOK_AHEAD >= end)
+        return;
     FOR_NEIGHBOURS (k) {
-        const uint32_t other = voxel + self->grid.offsets[k];
-        __builtin_prefetch(self->waters + (other < self->grid.voxels ? other : voxel));
+        const uint32_t other = voxels[index + LOOK_AHEAD] + self->grid.offsets[k];
+        __builtin_prefetch(self->waters + (other < self->grid.voxels ? other : 0));
     }
 }
 
-static vxg_status rise(vxg_job *job, host_flood *work, const uint32_t *heights,
-                       const uint32_t *order)
+/* The queue starts with the voxels where the water enters a level. */
+VXG_INLINE void fill_level(const flood *self, host_flood *work, uint64_t time, int64_t end)
 {
-    const flood *self = &work->state;
+    uint32_t *queue = work->queue;
+    for (int64_t start = 0; start < end || work->rival_count;) {
+        const int64_t next = end;
+        if (work->rival_count)
+            settle_rivals(self, work);
+        for (; start < next; start++) {
+            look_ahead(self, queue, start, next);
+            end = spread(self, queue, queue[start], end);
+        }
+        time++;
+        int64_t kept = next;
+        for (int64_t i = next; i < end; i++) {
+            look_ahead(self, queue, i, end);
+            queue[kept] = queue[i];
+            kept += wet(self, work, queue[i], time);
+        }
+        end = kept;
+        if (end / VOXELS_IN_A_TASK > next / VOXELS_IN_A_TASK && vxg_job_is_cancelled(work->job))
+            return;
+    }
+}
+
+/* With a constant number of neighbours, their loops are unrolled. */
+VXG_INLINE vxg_status rise(flood state, int neighbours, host_flood *work, const uint32_t *order)
+{
+    state.grid.neighbours = neighbours;
+    const flood *self = &state;
     const int64_t count = self->grid.voxels;
     for (int64_t i = 0, entries = 0; i < count; i++) {
-        const uint64_t time = pair(heights[i], 0);
-        prefetch_around(self, order[smaller(i + LOOK_AHEAD, count - 1)]);
+        const uint64_t time = pair(self->heights[i], 0);
+        look_ahead(self, order, i, count);
         work->queue[entries] = order[i];
-        entries += wet(self, order[i], borders_at(&self->grid, order[i]), time);
-        if (i + 1 == count || heights[i + 1] != heights[i]) {
-            ENSURE(fill_level(job, work, time, entries));
+        entries += wet(self, work, order[i], time);
+        if (i + 1 == count || self->heights[i + 1] != self->heights[i]) {
+            fill_level(self, work, time, entries);
             entries = 0;
         }
-        if (i % VOXELS_IN_A_TASK == 0)
-            ENSURE(vxg_job_progress(job, (double)i / (double)count));
+        if (i % VOXELS_IN_A_TASK == 0 || i + 1 == count)
+            ENSURE(vxg_job_progress(work->job, (double)i / (double)count));
     }
-    return VXG_OK;
+    return work->lacks_memory ? vxg_fail(VXG_ERROR_MEMORY, "there is no memory to settle ties")
+                              : VXG_OK;
 }
 
 vxg_status flood_on_host(vxg_job *job, const flood *self, const vxg_view *heights)
 {
-    host_flood work = {*self, .queue = scratch_memory(job, VXG_U32, heights->samples)};
+    host_flood work = {job, .queue = scratch_memory(job, VXG_U32, heights->samples)};
     const vxg_view *order = vxg_job_scratch(job, VXG_U32, heights->samples);
     vxg_job_stage(job, 0, 0.2);
-    vxg_job_parallel(job, parts(heights->samples, VOXELS_IN_A_TASK), 0, start_task, &work.state);
+    vxg_job_parallel(job, parts(heights->samples, VOXELS_IN_A_TASK), 0, start_task, (void *)self);
     ENSURE(vxg_job_sort(job, VXG_RISING, heights, NULL, heights, order, NULL));
     vxg_job_stage(job, 0.2, 1);
-    vxg_status status = rise(job, &work, heights->read, order->read);
+    vxg_status status = self->grid.neighbours == 4   ? rise(*self, 4, &work, order->read)
+                        : self->grid.neighbours == 6 ? rise(*self, 6, &work, order->read)
+                                                     : rise(*self, self->grid.neighbours, &work, order->read);
     free(work.rivals);
     return status;
 }

@@ -231,9 +231,34 @@ START_TEST(misuse_is_refused)
 }
 END_TEST
 
+/* Each sample becomes the one that the first points to. */
+static vxg_status fill_from_pointer(vxg_job *job)
+{
+    const vxg_view *in = vxg_job_input(job, 0, VXG_I32);
+    int32_t terms[3] = {0};
+    vxg_job_read_back(job, in, 0, 1, terms);
+    vxg_job_read_back(job, in, terms[0], 1, terms);
+    return vxg_job_scan(job, VXG_INCLUSIVE, vxg_job_table(job, VXG_I32, 3, VXG_I32, terms),
+                        vxg_job_output(job, 0, VXG_I32), NULL);
+}
+
+START_TEST(what_is_read_back_is_never_replayed)
+{
+    vxg_image *frame = IMAGE(VXG_I32, "3", 0, 0, 0);
+    vxg_filter *last = append(BUILD("abs", frame), fill_from_pointer, VXG_REPEATABLE);
+    for (int32_t round = 0; round < 6; round++) {
+        memcpy(vxg_image_edit(frame, VXG_I32), (int32_t[]){2, 7, round}, 3 * sizeof round);
+        assert_values(updated_output(last), round, round, round);
+    }
+    *(int32_t *)vxg_image_edit(frame, VXG_I32) = 3;
+    assert_fails(vxg_update(last), VXG_ERROR_ARGUMENT, "no part of the view");
+}
+END_TEST
+
 TESTS(job)
 {
     ADD_FOR_DEVICES(a_chain_allocates_once_and_replays);
+    ADD_FOR_DEVICES(what_is_read_back_is_never_replayed);
     ADD_FOR_DEVICES(a_front_allocates_once_and_is_not_replayed);
     ADD_FOR_DEVICES(a_front_reports_and_can_be_cancelled);
     ADD_FOR_DEVICES(a_tile_may_take_thousands_of_steps);
