@@ -215,9 +215,10 @@ vxg_status flood_on_host(vxg_job *job, const flood *self, const vxg_view *height
     vxg_job_parallel(job, parts(heights->samples, VOXELS_IN_A_TASK), 0, start_task, (void *)self);
     ENSURE(vxg_job_sort(job, VXG_RISING, heights, NULL, heights, order, NULL));
     vxg_job_stage(job, 0.2, 1);
-    vxg_status status = self->grid.neighbours == 4   ? rise(*self, 4, &work, order->read)
-                        : self->grid.neighbours == 6 ? rise(*self, 6, &work, order->read)
-                                                     : rise(*self, self->grid.neighbours, &work, order->read);
+    vxg_status status = self->grid.neighbours == 4 ? rise(*self, 4, &work, order->read)
+                        : self->grid.neighbours == 6
+                            ? rise(*self, 6, &work, order->read)
+                            : rise(*self, self->grid.neighbours, &work, order->read);
     free(work.rivals);
     return status;
 }

@@ -47,7 +47,8 @@ typedef struct flood {
 #ifdef __cplusplus
 #define FOR_NEIGHBOURS(k) _Pragma("unroll") for (int k = 0; k < NEIGHBOURS; k++)
 #else
-#define FOR_NEIGHBOURS(k) _Pragma("GCC unroll 6") for (int k = 0; (k) < self->grid.neighbours; (k)++)
+#define FOR_NEIGHBOURS(k)                                                                          \
+    _Pragma("GCC unroll 6") for (int k = 0; (k) < self->grid.neighbours; (k)++)
 #endif
 
 VXG_INLINE uint64_t pair(uint32_t high, uint32_t low)

@@ -98,8 +98,7 @@ START_TEST(follows_long_paths)
     assert_same(RUN("grayscale_connected_closing seed=300,450", corridor), corridor);
     assert_same(RUN("h_minima 4", corridor), RUN_ON("cpu", "clamp lower_bound=4", corridor));
     vxg_info line = shape_info(VXG_F32, "140000");
-    vxg_image *ramp =
-        RUN_ON("cpu", "expression 'size[0] - 1 - index[0]'", random_image(line, 1));
+    vxg_image *ramp = RUN_ON("cpu", "expression 'size[0] - 1 - index[0]'", random_image(line, 1));
     assert_same(RUN("h_minima 99999", ramp), RUN_ON("cpu", "clamp lower_bound=99999", ramp));
 }
 END_TEST
@@ -129,15 +128,18 @@ START_TEST(cuts_peaks_and_fills_hollows)
     assert_values(RUN("area_opening 3", in), 0, 5, 5, 5, 2, 2, -128, -128, -128);
     assert_values(RUN("opening_by_reconstruction", in), 0, 5, 5, 5, 2, 2, -128, 1, 1);
     assert_values(RUN("closing_by_reconstruction", in), 127, 127, 9, 9, 3, 3, 3, 4, 4);
-    assert_samples(RUN("h_maxima 1", image_of_samples(shape_info(VXG_U64, "2"), (uint64_t[]){UINT64_MAX, 0})),
-                   uint64_t, UINT64_MAX - 1, 0);
+    assert_samples(
+        RUN("h_maxima 1", image_of_samples(shape_info(VXG_U64, "2"), (uint64_t[]){UINT64_MAX, 0})),
+        uint64_t, UINT64_MAX - 1, 0);
 }
 END_TEST
 
 START_TEST(takes_a_geodesic_step_with_the_centre)
 {
-    vxg_image *marker = IMAGE(VXG_U8, "5", 0, 8, 0, 0, 0), *mask = IMAGE(VXG_U8, "5", 2, 9, 5, 7, 3);
-    assert_values(RUN("grayscale_geodesic_dilate 1 fully_connected=1 in1=@in1", marker, mask), 2, 8, 5, 0, 0);
+    vxg_image *marker = IMAGE(VXG_U8, "5", 0, 8, 0, 0, 0),
+              *mask = IMAGE(VXG_U8, "5", 2, 9, 5, 7, 3);
+    assert_values(RUN("grayscale_geodesic_dilate 1 fully_connected=1 in1=@in1", marker, mask), 2, 8,
+                  5, 0, 0);
     assert_values(RUN("grayscale_geodesic_dilate in1=@in1", marker, mask), 2, 8, 5, 5, 3);
 }
 END_TEST
@@ -158,7 +160,8 @@ START_TEST(finds_extreme_plateaus)
     assert_values(RUN("regional_maxima foreground_value=7", in), 7, 7, 0, 7, 0, 0, 0, 0);
     assert_values(RUN("regional_maxima 1", in), 0, 0, 0, 1, 0, 0, 0, 0);
     vxg_filter *valued = BUILD("valued_regional_minima 1", in);
-    assert_values(updated_output(valued), FLT_MAX, FLT_MAX, FLT_MAX, FLT_MAX, 0, FLT_MAX, FLT_MAX, FLT_MAX);
+    assert_values(updated_output(valued), FLT_MAX, FLT_MAX, FLT_MAX, FLT_MAX, 0, FLT_MAX, FLT_MAX,
+                  FLT_MAX);
     ck_assert_double_eq(updated_measurement(valued, "flat"), 0);
 
     vxg_image *flat = IMAGE(VXG_F32, "3", NAN, NAN, NAN);
@@ -172,22 +175,27 @@ START_TEST(keeps_marked_objects)
 {
     vxg_image *mask = IMAGE(VXG_U8, "9", 1, 0, 1, 1, 1, 5, 0, 0, 1);
     vxg_image *marker = IMAGE(VXG_U8, "9", 0, 1, 0, 1, 0, 1, 1, 0, 2);
-    assert_values(RUN("binary_reconstruction_by_dilation background_value=3 in1=@in1", marker, mask),
-                  3, 0, 1, 1, 1, 5, 0, 0, 3);
-    assert_values(RUN("binary_reconstruction_by_erosion in1=@in1", marker, mask), 1, 1, 1, 1, 1, 5, 0, 0, 1);
+    assert_values(
+        RUN("binary_reconstruction_by_dilation background_value=3 in1=@in1", marker, mask), 3, 0, 1,
+        1, 1, 5, 0, 0, 3);
+    assert_values(RUN("binary_reconstruction_by_erosion in1=@in1", marker, mask), 1, 1, 1, 1, 1, 5,
+                  0, 0, 1);
     assert_values(RUN("binary_grind_peak", mask), 1, 0, 0, 0, 0, 5, 0, 0, 1);
     assert_values(RUN("binary_opening_by_reconstruction", mask), 0, 0, 1, 1, 1, 5, 0, 0, 0);
     assert_values(RUN("binary_closing_by_reconstruction", mask), 1, 1, 1, 1, 1, 5, 0, 0, 1);
-    assert_values(RUN("double_threshold threshold1=1 threshold2=5", mask), 0, 0, 1, 1, 1, 1, 0, 0, 0);
+    assert_values(RUN("double_threshold threshold1=1 threshold2=5", mask), 0, 0, 1, 1, 1, 1, 0, 0,
+                  0);
 }
 END_TEST
 
 START_TEST(refuses_bad_parameters_and_too_many_voxels)
 {
     vxg_image *in = IMAGE(VXG_U8, "2x2", 1, 2, 3, 4);
-    assert_fails(TRY_RUN("grayscale_connected_opening seed=1,2", in), VXG_ERROR_ARGUMENT, "its y is 2");
+    assert_fails(TRY_RUN("grayscale_connected_opening seed=1,2", in), VXG_ERROR_ARGUMENT,
+                 "its y is 2");
     assert_fails(TRY_RUN("h_minima -1", in), VXG_ERROR_ARGUMENT, "height");
-    assert_fails(TRY_RUN("regional_minima foreground_value=-1", in), VXG_ERROR_ARGUMENT, "foreground_value=-1");
+    assert_fails(TRY_RUN("regional_minima foreground_value=-1", in), VXG_ERROR_ARGUMENT,
+                 "foreground_value=-1");
     assert_fails(TRY_RUN("double_threshold threshold2=255", in), VXG_ERROR_ARGUMENT, "threshold2");
     int64_t usual = most_relief_voxels;
     most_relief_voxels = 3;

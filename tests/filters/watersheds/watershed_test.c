@@ -20,13 +20,15 @@ static bool comes_first(const double *one, const double *other)
 }
 
 /* The earliest wet neighbour floods a voxel. From above, far steps look alike. */
-static void reach(arrival *all, const double *ground, int64_t voxel, const int64_t *around, int count)
+static void reach(arrival *all, const double *ground, int64_t voxel, const int64_t *around,
+                  int count)
 {
     arrival first = {.order = {INFINITY}};
     while (count-- > 0) {
         arrival from = all[around[count]];
         from.order[1] = from.order[0] < ground[voxel] ? fmin(from.order[1], FAR) : from.order[1];
-        first = from.is_done && !from.is_line && comes_first(from.order, first.order) ? from : first;
+        first =
+            from.is_done && !from.is_line && comes_first(from.order, first.order) ? from : first;
     }
     const double *at = first.order;
     all[voxel] = at[0] < ground[voxel]
@@ -42,11 +44,13 @@ static double *flooded(vxg_image *relief, vxg_image *markers, bool has_lines, bo
     double *ground = values_of(relief), *labels = values_of(markers);
     arrival *all = test_memory((size_t)count * sizeof *all);
     for (int64_t i = 0; i < count; i++)
-        all[i] = (arrival){.order = {has_lines ? -1 : ground[i], 0, -1, labels[i]}, .is_queued = labels[i] != 0};
+        all[i] = (arrival){.order = {has_lines ? -1 : ground[i], 0, -1, labels[i]},
+                           .is_queued = labels[i] != 0};
     for (;;) {
         int64_t next = -1;
         for (int64_t i = 0; i < count; i++)
-            if (all[i].is_queued && !all[i].is_done && (next < 0 || comes_first(all[i].order, all[next].order)))
+            if (all[i].is_queued && !all[i].is_done &&
+                (next < 0 || comes_first(all[i].order, all[next].order)))
                 next = i;
         if (next < 0)
             return labels;
@@ -58,25 +62,31 @@ static double *flooded(vxg_image *relief, vxg_image *markers, bool has_lines, bo
         labels[next] = own->is_line ? 0 : own->order[3];
         for (int k = 0; k < neighbours && !own->is_line; k++)
             if (!all[around[k]].is_done && labels[around[k]] == 0)
-                reach(all, ground, around[k], further, neighbours_of(info, around[k], is_full, further));
+                reach(all, ground, around[k], further,
+                      neighbours_of(info, around[k], is_full, further));
     }
 }
 
 static const struct {
     const char *shape;
     int heights, voxels_per_marker, is_full;
-} trials[] = {{"37x29", 1000, 40, 0}, {"37x29", 4, 40, 0},  {"37x29", 3, 100, 1}, {"150x9", 1, 300, 0},
-              {"200x7", 2, 400, 0},   {"11x9x8", 5, 9, 0},  {"11x9x8", 40, 60, 0}, {"120x4x3", 2, 500, 0}};
+} trials[] = {{"37x29", 1000, 40, 0}, {"37x29", 4, 40, 0},   {"37x29", 3, 100, 1},
+              {"150x9", 1, 300, 0},   {"200x7", 2, 400, 0},  {"11x9x8", 5, 9, 0},
+              {"11x9x8", 40, 60, 0},  {"120x4x3", 2, 500, 0}};
 
 START_TEST(floods_by_the_rule)
 {
     vxg_info info = shape_info(VXG_U16, trials[_i].shape);
     for (uint64_t seed = 0; seed < (test_is_full() ? 40 : 4); seed++) {
-        vxg_image *relief = RUN_ON("cpu", "cast f32", random_image_between(info, seed, 1, trials[_i].heights));
-        vxg_image *markers = RUN_ON("cpu", "expression 'a <= 5 ? a : 0' output_pixel_type=u32",
-                                    random_image_between(info, seed + 100, 1, 5 * trials[_i].voxels_per_marker));
+        vxg_image *relief =
+            RUN_ON("cpu", "cast f32", random_image_between(info, seed, 1, trials[_i].heights));
+        vxg_image *markers =
+            RUN_ON("cpu", "expression 'a <= 5 ? a : 0' output_pixel_type=u32",
+                   random_image_between(info, seed + 100, 1, 5 * trials[_i].voxels_per_marker));
         bool has_lines = seed % 4 != 0;
-        const char *text = formatted("morphological_watershed_from_markers %d fully_connected=%d in1=@in1", has_lines, trials[_i].is_full);
+        const char *text =
+            formatted("morphological_watershed_from_markers %d fully_connected=%d in1=@in1",
+                      has_lines, trials[_i].is_full);
         require_values(RUN(text, relief, markers), vxg_info_samples(&info),
                        flooded(relief, markers, has_lines, trials[_i].is_full), 0,
                        formatted("%s, seed %d", text, (int)seed));
@@ -145,7 +155,8 @@ START_TEST(isolates_two_seeds)
     vxg_image *in = IMAGE(VXG_F32, "13", 0, 0, 0, 4, 4, 4, 44, 44, 44, 134, 134, 134, 134);
     vxg_image *got = RUN("isolated_watershed seed1=1 seed2=7 replace_value2=9", in);
     assert_values(got, 1, 1, 1, 1, 1, 1, 9, 9, 9, 0, 0, 0, 0);
-    assert_fails(TRY_RUN("isolated_watershed seed2=13", in), VXG_ERROR_ARGUMENT, "seed2 lies outside");
+    assert_fails(TRY_RUN("isolated_watershed seed2=13", in), VXG_ERROR_ARGUMENT,
+                 "seed2 lies outside");
 }
 END_TEST
 
