@@ -78,16 +78,19 @@ static vxg_status generate_output_information(vxg_job *job)
 static void request_box(vxg_job *job, int input, vxg_region box, int64_t margin)
 {
     const vxg_info *info = vxg_job_input_info(job, input);
+    const int axes = space_axes(info);
     double share = 1;
-    for (int axis = 0; axis < info->dimension; axis++) {
+    for (int axis = 0; axis < axes; axis++) {
         box.index[axis] -= margin;
         box.size[axis] += 2 * margin;
-        share *= axis + 1 < info->dimension ? (double)box.size[axis] / (double)info->size[axis] : 1;
+        share *= axis + 1 < axes ? (double)box.size[axis] / (double)info->size[axis] : 1;
     }
-    for (int axis = 0; share >= 0.5 && axis + 1 < info->dimension; axis++) {
+    for (int axis = 0; share >= 0.5 && axis + 1 < axes; axis++) {
         box.index[axis] = 0;
         box.size[axis] = info->size[axis];
     }
+    box.index[3] = info->dimension > 3 ? vxg_job_region(job)->index[3] : 0;
+    box.size[3] = info->dimension > 3 ? vxg_job_region(job)->size[3] : 1;
     vxg_job_request(job, input, &box);
 }
 
@@ -96,13 +99,20 @@ static double voxels_in(const int64_t size[VXG_AXES])
     return (double)size[0] * (double)size[1] * (double)size[2];
 }
 
-/* An input that is not mentioned is taken whole, as the image under a field must be. */
+static vxg_status find_chain_reach(const lookup *settings, const vxg_info *in, vxg_region *box)
+{
+    vxg_info from = settings->output, to = *in;
+    from.dimension = to.dimension = space_axes(in);
+    return vxg_transform_region(settings->transform, &from, &to, box);
+}
+
 static vxg_status generate_input_requested_region(vxg_job *job)
 {
     const lookup *settings = settings_of(job);
     const lookup_state *state = vxg_job_state(job);
     const vxg_info *in = vxg_job_input_info(job, IMAGE_INPUT);
     const vxg_info *field = vxg_job_input_info(job, FIELD_INPUT);
+    const vxg_region all = {.size = {in->size[0], in->size[1], in->size[2], 1}};
     vxg_region box = *vxg_job_region(job);
     /* The whole output may ask for more than it needs, since it is cut up if that does not fit. */
     bool is_whole =
@@ -111,15 +121,16 @@ static vxg_status generate_input_requested_region(vxg_job *job)
         request_box(job, FIELD_INPUT, lookup_reach(state->plan.to_field, &box, field), 0);
     /* Finding a chain's reach would bring its images to the host. */
     if (field || (is_whole && settings->field_rule == ANY_CHAIN))
-        return VXG_OK;
-    if (settings->field_rule == NO_FIELD)
+        box = all;
+    else if (settings->field_rule == NO_FIELD)
         box = lookup_reach(state->plan.to_input, &box, in);
-    else if (vxg_transform_region(settings->transform, &settings->output, in, &box) != VXG_OK)
+    else if (find_chain_reach(settings, in, &box) != VXG_OK)
         return vxg_last_status();
     /* All of a B-spline's coefficients serve every later transform too. */
-    int64_t margin = settings->interpolator == BSPLINE ? 2 : 0;
-    if (margin && is_whole && (state->has_moved || 2 * voxels_in(box.size) > voxels_in(in->size)))
-        return VXG_OK;
+    if (settings->prefilters && is_whole &&
+        (state->has_moved || 2 * voxels_in(box.size) > voxels_in(in->size)))
+        box = all;
+    int64_t margin = settings->window ? (count_taps(settings->window) + 1) / 2 : 0;
     request_box(job, IMAGE_INPUT, box, margin);
     if (vxg_job_input_info(job, ORIGINAL_INPUT))
         request_box(job, ORIGINAL_INPUT, box, margin);
@@ -156,8 +167,10 @@ static bool begin(vxg_job *job, lookup_work *work)
     work->out = vxg_job_output(job, 0, VXG_ANY_TYPE);
     if (!work->in || !work->field || !work->original || !work->out)
         return false;
-    work->real = work->settings->field_rule == NO_FIELD ? real_type(work->in->type, work->out->type)
-                                                        : VXG_F64;
+    work->real = work->settings->field_rule == NO_FIELD && work->settings->interpolator != VOTED ? real_type(work->in->type, work->out->type) : VXG_F64;
+    work->plan.window = work->settings->window;
+    work->plan.frame = work->in->samples / work->in->region.size[3];
+    work->plan.first_frame = (work->out->region.index[3] - work->in->region.index[3]) * work->plan.frame;
     describe_axes(work->plan.input, work->in);
     describe_axes(work->plan.field, work->field);
     for (int axis = 0; axis < 3; axis++) {
@@ -212,7 +225,7 @@ static vxg_status gpu_generate_data(vxg_job *job)
         return vxg_job_status(job);
     const lookup *settings = work.settings;
     const int64_t *size = work.plan.size;
-    int dimension = settings->output.dimension;
+    int dimension = space_axes(&settings->output);
     bool is_large = larger(work.in->samples, work.field->samples) > INT32_MAX;
     bool is_packed = (settings->output.components == 2 || settings->output.components == 4) &&
                      ((uintptr_t)work.in->read | (uintptr_t)work.out->write) % 16 == 0;
@@ -231,6 +244,8 @@ static vxg_status gpu_generate_data(vxg_job *job)
     vxg_define(kernel, "DIMENSION", dimension);
     vxg_define(kernel, "COMPONENTS", settings->output.components);
     vxg_define(kernel, "INTERPOLATOR", settings->interpolator);
+    vxg_define(kernel, "WINDOW", settings->window);
+    vxg_define(kernel, "IS_SERIES", settings->output.dimension > 3);
     vxg_define(kernel, "FIELD", settings->field_rule);
     vxg_define(kernel, "EXTRAPOLATES", settings->extrapolates);
     vxg_define(kernel, "KEEPS_TYPE", work.original->type == work.out->type);
@@ -251,7 +266,7 @@ static vxg_status gpu_generate_data(vxg_job *job)
     vxg_pass_struct(kernel, &settings->outside, vxg_type_size(work.out->type));
     int64_t rows = dimension == 3 ? parts(size[1], height) * parts(size[2], work.plan.run)
                                   : parts(size[1], (int64_t)height * RUN);
-    return vxg_launch(kernel, (int64_t[3]){parts(size[0], TILE) * rows}, (int[3]){TILE * height},
+    return vxg_launch(kernel, (int64_t[3]){parts(size[0], TILE) * rows, work.out->region.size[3]}, (int[3]){TILE * height},
                       shared_bytes);
 }
 
@@ -299,24 +314,53 @@ static const vxg_filter_type lookup_with_field = {
     .generate_pipeline = connect_field,
 };
 
-static vxg_filter *add_prefilters(vxg_job *job, vxg_filter *image, vxg_type output)
+static vxg_filter *add_conversion(vxg_job *job, const char *name, vxg_filter *image, vxg_type type)
 {
-    const vxg_info *in = vxg_job_input_info(job, 0);
-    vxg_type real = real_type(in->type, output);
-    /* A card filters along x and y in one pass, where its registers allow. */
-    bool joins_rows = in->dimension > 1 && in->components == 1 && real == VXG_F32;
-    for (int axis = joins_rows; axis < in->dimension; axis++) {
-        image = vxg_add_type(vxg_job_pipeline(job), &spline_prefilter, image);
-        vxg_set_integer(image, "axis", axis);
-        vxg_set_integer(image, "rows_first", joins_rows && axis == 1);
-        vxg_set_integer(image, "output_pixel_type", real);
+    image = vxg_add(vxg_job_pipeline(job), name, image);
+    vxg_set_integer(image, "output_pixel_type", type);
+    return image;
+}
+
+/* What the lookup takes its nearest voxels from. */
+static vxg_filter *add_original(vxg_job *job, const lookup *settings, vxg_type *type)
+{
+    vxg_filter *image = vxg_job_source(job, 0);
+    const vxg_type to = settings->output.type;
+    const double *variances = settings->variances;
+    if (variances[0] + variances[1] + variances[2] > 0) {
+        if (*type != vxg_stencil_type(*type, to))
+            image = add_conversion(job, "cast", image, *type = vxg_stencil_type(*type, to));
+        image = vxg_add(vxg_job_pipeline(job), "discrete_gaussian", image);
+        vxg_set_reals(image, "variance", settings->output.dimension, variances);
+        vxg_set_integer(image, "use_image_spacing", false);
+        return image;
     }
-    vxg_keep(image, true);
+    /* A change of type in the lookup goes through f64, which would merge labels of 64 bits. */
+    bool copies = settings->interpolator == NEAREST_NEIGHBOR || settings->interpolator == VOTED;
+    if (copies && *type != to && is_wide_integer(*type) && is_wide_integer(to))
+        return add_conversion(job, "clamp", image, *type = to);
+    return image;
+}
+
+/* What it interpolates. Splines and windows read only reals. */
+static vxg_filter *add_samples(vxg_job *job, const lookup *settings, vxg_filter *image,
+                               vxg_type type)
+{
+    if (settings->prefilters) {
+        image = add_spline_prefilters(job, image, space_axes(&settings->output), settings->window,
+                                      real_type(type, settings->output.type));
+        vxg_keep(image, true);
+    } else if (vxg_type_is_integer(type) &&
+               (settings->interpolator == BSPLINE || settings->interpolator == WINDOWED)) {
+        image = add_conversion(job, "cast", image, vxg_stencil_type(type, VXG_F32));
+    }
     return image;
 }
 
 vxg_status lookup_graft(vxg_job *job, const lookup *settings)
 {
+    if (settings->interpolator == VOTED && settings->output.components > 1)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "an interpolator of labels takes scalar images");
     lookup *copy = malloc(sizeof *copy);
     if (!copy)
         return vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
@@ -326,22 +370,15 @@ vxg_status lookup_graft(vxg_job *job, const lookup *settings)
     if (!object)
         return vxg_last_status();
 
-    bool is_spline = settings->interpolator == BSPLINE;
-    vxg_filter *original = vxg_job_source(job, 0);
-    vxg_type from = vxg_job_input_info(job, 0)->type, to = settings->output.type;
-    /* A change of type in the lookup goes through f64, which would merge labels of 64 bits. */
-    if (settings->interpolator == NEAREST_NEIGHBOR && from != to && is_wide_integer(from) &&
-        is_wide_integer(to)) {
-        original = vxg_add(vxg_job_pipeline(job), "clamp", original);
-        vxg_set_integer(original, "output_pixel_type", to);
-    }
-    vxg_filter *image = is_spline ? add_prefilters(job, original, settings->output.type) : original;
+    vxg_type type = vxg_job_input_info(job, 0)->type;
+    vxg_filter *original = add_original(job, settings, &type);
+    vxg_filter *image = add_samples(job, settings, original, type);
     vxg_filter *step = vxg_add_type(vxg_job_pipeline(job), &lookup_with_field, image);
     vxg_set_object(step, "settings", object);
     vxg_object_unref(object);
     if (settings->field_rule == FIELD_CONTINUES)
         vxg_connect(step, FIELD_INPUT, vxg_job_source(job, 1), 0);
-    if (is_spline && settings->extrapolates)
+    if (image != original && settings->extrapolates)
         vxg_connect(step, ORIGINAL_INPUT, original, 0);
     return vxg_graft(job, 0, step, 0);
 }

@@ -17,7 +17,7 @@ typedef struct bricks {
 vxg_region lookup_reach(const double map[3][4], const vxg_region *piece, const vxg_info *image)
 {
     vxg_region box = {.size = {1, 1, 1, 1}};
-    for (int axis = 0; axis < image->dimension; axis++) {
+    for (int axis = 0; axis < space_axes(image); axis++) {
         int64_t low = INT64_MAX, high = INT64_MIN, last = image->size[axis] - 1;
         for (int corner = 0; corner < 8; corner++) {
             double index[3];
@@ -37,7 +37,7 @@ VXG_VECTORIZED static void find_positions(strip *self, const lookup_work *work,
                                           const int64_t index[3])
 {
     const resampling_plan *plan = &work->plan;
-    const int begin = self->begin, end = self->end, dimension = work->out->info->dimension;
+    const int begin = self->begin, end = self->end, dimension = work->in->info->dimension;
     const int rule = work->settings->field_rule;
     double(*by)[STRIP] = self->displacement;
     if (rule != NO_FIELD) {
@@ -78,8 +78,10 @@ static void interpolate(strip *self, const lookup_work *work, const vxg_view *in
     void *values = components == 1 ? self->results : self->values;
     if (interpolator == BSPLINE)
         strip_read_spline(self, in, work->plan.input);
+    if (interpolator == WINDOWED)
+        strip_sum_windows(self, in, &work->plan);
     bool is_done =
-        interpolator == BSPLINE ||
+        interpolator == BSPLINE || interpolator == WINDOWED ||
         (type == VXG_F32 && strip_read_singles(self, in, work->plan.input, axes, values));
     for (int64_t c = 0; !is_done && c < components; c++) {
         strip_gather(self, in, work->plan.input, c, axes);
@@ -140,7 +142,7 @@ static void write_outside(strip *self, const lookup_work *work, int64_t offset, 
         FOR_SIZE(vxg_type_size(work->out->type), fill, self, work, offset);
         return;
     }
-    strip_locate(self, work->plan.input, work->out->info->dimension, true);
+    strip_locate(self, work->plan.input, work->in->info->dimension, true);
     take_nearest(self, work, offset);
 }
 
@@ -148,7 +150,7 @@ static void write_outside(strip *self, const lookup_work *work, int64_t offset, 
 static void clip_strip(strip *self, const lookup_work *work, const int64_t index[3])
 {
     double begin = 0, end = self->end;
-    for (int axis = 0; axis < work->out->info->dimension; axis++) {
+    for (int axis = 0; axis < work->in->info->dimension; axis++) {
         const double *row = work->plan.to_input[axis];
         double start = position_along(row, (double)index[0], (double)index[1], (double)index[2]);
         double enters = (-1 - start) / row[0],
@@ -171,7 +173,7 @@ static void follow_chain(strip *self, const lookup_work *work, const int64_t ind
         double position[3];
         map_position(&work->plan, &work->map,
                      (double[]){self->x[i], (double)index[1], (double)index[2]}, 3, position);
-        for (int axis = 0; axis < work->out->info->dimension; axis++)
+        for (int axis = 0; axis < work->in->info->dimension; axis++)
             self->position[axis][i] = position[axis];
     }
 }
@@ -186,7 +188,7 @@ static void resample_strip(strip *self, const lookup_work *work, const int64_t i
     if (work->settings->field_rule == NO_FIELD && !work->settings->extrapolates)
         clip_strip(self, work, index);
     (work->settings->field_rule == ANY_CHAIN ? follow_chain : find_positions)(self, work, index);
-    strip_locate(self, work->plan.input, work->out->info->dimension, interpolator != LINEAR);
+    strip_locate(self, work->plan.input, work->in->info->dimension, interpolator != LINEAR);
     while (self->begin < self->end && !self->inside[self->begin])
         self->begin++;
     while (self->begin < self->end && !self->inside[self->end - 1])
@@ -196,7 +198,9 @@ static void resample_strip(strip *self, const lookup_work *work, const int64_t i
         return;
     }
     int begin = self->begin, end = self->end;
-    if (interpolator == NEAREST_NEIGHBOR)
+    if (interpolator == VOTED)
+        strip_vote(self, work->in, &work->plan);
+    if (interpolator == NEAREST_NEIGHBOR || interpolator == VOTED)
         take_nearest(self, work, offset);
     else
         interpolate(self, work, work->in, interpolator, offset);
@@ -211,11 +215,28 @@ static void resample_strip(strip *self, const lookup_work *work, const int64_t i
             write_outside(self, work, offset, i, i + 1);
 }
 
+/* One volume of a series. The strips read it only through its fields. */
+static vxg_view frame_of(const vxg_view *view, const vxg_info *info, const resampling_plan *plan,
+                         int64_t frame)
+{
+    const int64_t first = plan->first_frame + frame * plan->frame;
+    return (vxg_view){(const char *)view->read + first * (int64_t)vxg_type_size(view->type),
+                      .type = view->type, .samples = plan->frame, .info = info};
+}
+
 static void resample_brick(void *data, int64_t task, void *scratch)
 {
     const bricks *all = data;
     const int64_t *origin = all->work->plan.index;
     vxg_region brick = tiling_tile(&all->tiles, task);
+    lookup_work work = *all->work;
+    vxg_info space = *work.in->info;
+    space.dimension = space_axes(&space);
+    const vxg_view in = frame_of(work.in, &space, &work.plan, brick.index[3]);
+    const vxg_view original = frame_of(work.original, &space, &work.plan, brick.index[3]);
+    work.in = &in;
+    work.original = &original;
+    const int64_t t = work.out->region.index[3] + brick.index[3];
     /* The axes that the image lacks stay 0. */
     strip *self = memset(scratch, 0, sizeof *self);
     self->ahead = all->ahead;
@@ -223,8 +244,8 @@ static void resample_brick(void *data, int64_t task, void *scratch)
         self->x[i] = (double)(origin[0] + brick.index[0] + i);
     for (int64_t z = brick.index[2]; z < brick.index[2] + brick.size[2]; z++)
         for (int64_t y = brick.index[1]; y < brick.index[1] + brick.size[1]; y++)
-            resample_strip(self, all->work,
-                           (int64_t[]){origin[0] + brick.index[0], origin[1] + y, origin[2] + z, 0},
+            resample_strip(self, &work,
+                           (int64_t[]){origin[0] + brick.index[0], origin[1] + y, origin[2] + z, t},
                            (int)brick.size[0]);
 }
 

@@ -1,15 +1,11 @@
 /* An image on another grid, or moved. Results saturate, and integers are rounded to nearest. */
-#include "lookup.h"
+#include "interpolators.h"
 #include "pixel_values.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
-#define INTERPOLATOR                                                                               \
-    {                                                                                              \
-        "interpolator", VXG_CHOICE, 0, "linear", "nearest_neighbor|linear|bspline",                \
-            .help = "How to find values between voxels. The B-spline is cubic."                    \
-    }
 #define OUTPUT_SIZE(name)                                                                          \
     {                                                                                              \
         name, VXG_INTEGER, VXG_PER_AXIS | VXG_OPTIONAL,                                            \
@@ -24,6 +20,46 @@ static vxg_status check_axes(const char *what, const vxg_info *info)
             return vxg_fail(VXG_ERROR_UNSUPPORTED,
                             "axis %d of %s has %" PRId64 " voxels, and the limit is 2^30", axis,
                             what, info->size[axis]);
+    for (int axis = 0; info && axis < 3; axis++)
+        if (info->direction[axis][3] != 0 || info->direction[3][axis] != 0)
+            return vxg_fail(VXG_ERROR_UNSUPPORTED, "the direction of %s mixes time with space", what);
+    if (info && info->size[3] > LONGEST_SERIES)
+        return vxg_fail(VXG_ERROR_UNSUPPORTED, "%s has over %d volumes", what, LONGEST_SERIES);
+    return VXG_OK;
+}
+
+/* A series takes a grid or a field of one volume. */
+static vxg_status require_same_space(vxg_job *job, int input)
+{
+    const vxg_info *other = vxg_job_input_info(job, input);
+    bool fits = other && other->dimension == space_axes(vxg_job_input_info(job, 0));
+    return fits ? VXG_OK : require_same_dimension(job, input);
+}
+
+static void take_time_axis(vxg_info *grid, const vxg_info *series)
+{
+    grid->dimension = series->dimension;
+    grid->size[3] = series->size[3];
+    grid->spacing[3] = series->spacing[3];
+    grid->origin[3] = series->origin[3];
+    grid->direction[3][3] = series->direction[3][3];
+}
+
+/* A single value is meant for space, and a list must repeat what the input has for time. */
+static vxg_status keep_time_axis(vxg_job *job, const char *size)
+{
+    const vxg_info *in = vxg_job_input_info(job, 0);
+    const char *const names[] = {size, "output_spacing", "output_origin"};
+    const double own[] = {(double)in->size[3], in->spacing[3], in->origin[3]};
+    for (int i = 0; i < 3; i++) {
+        double given[VXG_AXES];
+        if (vxg_job_count(job, names[i]) == VXG_AXES &&
+            vxg_job_reals(job, names[i], VXG_AXES, given) == VXG_OK &&
+            fabs(given[3] - own[i]) > 1e-5 * fabs(own[i]))
+            return vxg_fail(VXG_ERROR_ARGUMENT, "%s must end with %g, since the time axis stays",
+                            names[i], own[i]);
+    }
+    take_time_axis(vxg_job_output_info(job, 0), in);
     return VXG_OK;
 }
 
@@ -62,25 +98,26 @@ static vxg_status cover_extent(vxg_job *job, const vxg_info *grid, vxg_info *out
 static vxg_status describe_grid(vxg_job *job, int reference, const char *size, const char *outside)
 {
     const vxg_info *in = vxg_job_input_info(job, 0), *given = vxg_job_input_info(job, reference);
-    const vxg_info *grid = given ? given : in;
+    vxg_info model = given ? *given : *in;
+    const vxg_info *grid = &model;
+    take_time_axis(&model, in);
     vxg_info *out = vxg_job_output_info(job, 0);
     memcpy(out->size, grid->size, sizeof out->size);
     bool covers = !vxg_job_count(job, size) &&
                   (vxg_job_count(job, "output_spacing") || vxg_job_count(job, "output_direction"));
     if (vxg_job_count(job, size))
         vxg_job_integers(job, size, out->dimension, out->size);
-    if (require_same_dimension(job, reference) != VXG_OK ||
+    if (require_same_space(job, reference) != VXG_OK ||
         set_output_geometry(job, grid) != VXG_OK ||
         (covers && cover_extent(job, grid, out) != VXG_OK) ||
-        check_fill_value(job, outside, out->type) != VXG_OK || check_axes("in0", in) != VXG_OK)
+        keep_time_axis(job, size) != VXG_OK || check_fill_value(job, outside, out->type) != VXG_OK || check_axes("in0", in) != VXG_OK)
         return vxg_last_status();
     return check_axes("the output", out);
 }
 
 static lookup settings_with(vxg_job *job, const char *outside)
 {
-    lookup settings = {*vxg_job_output_info(job, 0),
-                       .interpolator = (int)vxg_job_integer(job, "interpolator")};
+    lookup settings = interpolating_lookup(job);
     vxg_job_samples(job, outside, settings.output.type, 1, &settings.outside);
     return settings;
 }
@@ -99,15 +136,38 @@ static vxg_status describe_resample(vxg_job *job)
     return describe_grid(job, 1, "size", "default_pixel_value");
 }
 
+/* Where the output's steps span f of the input's voxels, sigma is (f - 1) / 2, as in scikit-image.
+ * Only a transform's linear parts count. */
+static vxg_status choose_antialiasing(vxg_job *job, const vxg_transform_stage *stage,
+                                      lookup *settings)
+{
+    if (settings->interpolator == VOTED)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "antialias=1 would blend labels");
+    vxg_affine map = vxg_affine_index_to_point(&settings->output);
+    for (; stage; stage = stage->image ? stage + 1 : NULL)
+        map = vxg_affine_compose(&stage->affine, &map);
+    const vxg_affine to_index = vxg_affine_point_to_index(vxg_job_input_info(job, 0));
+    map = vxg_affine_compose(&to_index, &map);
+    for (int axis = 0; axis < space_axes(&settings->output); axis++) {
+        double span = 0;
+        for (int along = 0; along < space_axes(&settings->output); along++)
+            span = hypot(span, map.matrix[axis][along]);
+        settings->variances[axis] = span > 1 + 1e-6 ? pow((span - 1) / 2, 2) : 0;
+    }
+    return VXG_OK;
+}
+
 static vxg_status build_resample(vxg_job *job)
 {
     lookup settings = settings_with(job, "default_pixel_value");
     settings.extrapolates = vxg_job_integer(job, "use_nearest_neighbor_extrapolator");
     vxg_object *transform = vxg_job_object(job, "transform");
     const vxg_transform_stage *first = transform ? vxg_transform_stages(transform) : NULL;
+    if (vxg_job_integer(job, "antialias") && choose_antialiasing(job, first, &settings) != VXG_OK)
+        return vxg_last_status();
     if (!first || is_identity(first))
         return lookup_graft(job, &settings);
-    if (vxg_transform_dimension(transform) != settings.output.dimension)
+    if (vxg_transform_dimension(transform) != space_axes(&settings.output))
         return vxg_fail(VXG_ERROR_MISMATCH, "transform has the dimension %d and in0 has %d",
                         vxg_transform_dimension(transform), settings.output.dimension);
     if (first->image && check_axes("the transform's field", vxg_image_info(first->image)) != VXG_OK)
@@ -126,7 +186,6 @@ const vxg_filter_type resample_filter = {
     .optional_inputs = 1,
     .outputs = 1,
     .flags = VXG_VECTORS | VXG_MIXED_TYPES | VXG_MIXED_GRIDS,
-    .dimensions = VXG_BIT(1) | VXG_BIT(2) | VXG_BIT(3),
     .parameters = PARAMETERS(
         {"transform", VXG_OBJECT, VXG_OPTIONAL, .object_type = &vxg_transform_type,
          .help = "Maps the output's points to the input's: a file, or @filter."},
@@ -134,7 +193,9 @@ const vxg_filter_type resample_filter = {
         {"default_pixel_value", VXG_REAL, 0, "0", .help = "The value outside the input."},
         {"use_nearest_neighbor_extrapolator", VXG_BOOLEAN, 0, "0",
          .help = "Takes the nearest voxel outside the input, rather than that value."},
-        OUTPUT_PIXEL_TYPE),
+        OUTPUT_PIXEL_TYPE,
+        {"antialias", VXG_BOOLEAN, 0, "0",
+         .help = "Smooths first along each axis where the output is coarser."}),
     .generate_output_information = describe_resample,
     .generate_pipeline = build_resample,
     .example = "size=12,11,10 output_spacing=0.7,0.9,1.3\n"
@@ -147,8 +208,10 @@ const vxg_filter_type resample_filter = {
 static vxg_status describe_warp(vxg_job *job)
 {
     const vxg_info *field = vxg_job_input_info(job, 1);
-    if (require_same_dimension(job, 1) != VXG_OK || check_axes("in1", field) != VXG_OK)
+    if (require_same_space(job, 1) != VXG_OK || check_axes("in1", field) != VXG_OK)
         return vxg_last_status();
+    if (field->dimension > 3)
+        return vxg_fail(VXG_ERROR_UNSUPPORTED, "in1 must be the field of one volume");
     if (field->components != field->dimension)
         return vxg_fail(VXG_ERROR_MISMATCH,
                         "in1 must have a component for each of its %d axes, and has %" PRId64,
@@ -171,7 +234,6 @@ const vxg_filter_type warp_filter = {
     .optional_inputs = 1,
     .outputs = 1,
     .flags = VXG_VECTORS | VXG_MIXED_TYPES | VXG_MIXED_GRIDS,
-    .dimensions = VXG_BIT(1) | VXG_BIT(2) | VXG_BIT(3),
     .parameters = PARAMETERS(
         INTERPOLATOR, OUTPUT_SIZE("output_size"), OUTPUT_GEOMETRY,
         {"edge_padding_value", VXG_REAL, 0, "0", .help = "The value outside the input."}),

@@ -1,9 +1,11 @@
-/* Turns samples into the coefficients of their cubic B-spline, along one axis. Unser's recursive
+/* Turns samples into the coefficients of their B-spline, for one axis and one pole. Unser's recursive
  * filter would tie each coefficient to a whole line. Its response falls below the last bit within
  * a few voxels, though, so a convolution gives the same numbers and can be done in pieces. */
 #include "lookup.h"
 
 #include "kernels/resampling/spline_prefilter.cu.h"
+
+#include <math.h>
 
 enum { F32_RADIUS = 15, F64_RADIUS = 28, RUN = 16, THREADS = 128, COLUMNS = 128, ROWS = 256 };
 /* A card's threads take whole lines if there are this many, and else shorter segments. */
@@ -38,10 +40,11 @@ static filtering filtering_along(vxg_job *job, int64_t axis, const vxg_view *in,
         inner *= other < axis ? out->region.size[other] : 1;
         outer *= other > axis ? in->region.size[other] : 1;
     }
+    const double pole = vxg_job_real(job, "pole");
     return (filtering){in,
                        out,
                        {inner, outer, (int)in->region.size[axis], (int)out->region.size[axis],
-                        (int)(out->region.index[axis] - in->region.index[axis])},
+                        (int)(out->region.index[axis] - in->region.index[axis]), pole, (1 - pole) / (1 + pole)},
                        radius_of(job),
                        smaller(inner, COLUMNS)};
 }
@@ -59,7 +62,7 @@ static bool begin(vxg_job *job, filtering *rows, filtering *work)
 }
 
 /* The results replace the first `count` values, which no later result needs. */
-VXG_VECTORIZED static void convolve(double *values, int64_t count, int64_t stride, int radius)
+VXG_VECTORIZED static void convolve(double *values, int64_t count, int64_t stride, int radius, double pole, double gain)
 {
     enum { LANES = 32 };
     for (int64_t first = 0; first < count; first += LANES) {
@@ -69,11 +72,11 @@ VXG_VECTORIZED static void convolve(double *values, int64_t count, int64_t strid
             const double *before = centre - j, *after = centre + j;
 #pragma GCC unroll 32
             for (int i = 0; i < LANES; i++)
-                sums[i] = (sums[i] + (before[i] + after[i])) * SPLINE_POLE;
+                sums[i] = (sums[i] + (before[i] + after[i])) * pole;
         }
 #pragma GCC unroll 32
         for (int i = 0; i < LANES; i++)
-            sums[i] = (sums[i] + centre[i]) * SPLINE_GAIN;
+            sums[i] = (sums[i] + centre[i]) * gain;
 #pragma GCC unroll 32
         for (int i = 0; i < LANES; i++)
             values[first + i] = sums[i];
@@ -100,7 +103,7 @@ static void filter_block(void *data, int64_t task, void *scratch)
         vxg_load(work->in, (line * pass->input_length + index) * pass->inner + column, run * width,
                  VXG_F64, values + row * width);
     }
-    convolve(values, rows * width, width, work->radius);
+    convolve(values, rows * width, width, work->radius, pass->pole, pass->gain);
     for (int row = 0, run = is_packed ? rows : 1; row < rows; row += run)
         vxg_store(work->out, (line * pass->output_length + first + row) * pass->inner + column,
                   run * width, VXG_F64, values + row * width);
@@ -165,14 +168,15 @@ static vxg_status gpu_generate_data(vxg_job *job)
     return vxg_launch(kernel, (int64_t[3]){parts(threads, THREADS)}, (int[3]){THREADS}, 0);
 }
 
-const vxg_filter_type spline_prefilter = {
+static const vxg_filter_type spline_prefilter = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "spline_prefilter",
-    .help = "The coefficients of a cubic B-spline along one axis.",
+    .help = "The coefficients of a B-spline along one axis.",
     .inputs = 1,
     .outputs = 1,
     .flags = VXG_VECTORS,
-    .parameters = PARAMETERS({"axis", VXG_INTEGER, .range = "[0, 2]", .help = "The axis."},
+    .parameters = PARAMETERS({"axis", VXG_INTEGER, .range = "[0, 3]", .help = "The axis."},
+{"pole", VXG_REAL, .help = "Of the recursive filter."},
                              {"rows_first", VXG_BOOLEAN, 0, "0",
                               .help = "With axis 1 of f32 scalars: filters along axis 0 before."},
                              OUTPUT_PIXEL_TYPE),
@@ -180,3 +184,34 @@ const vxg_filter_type spline_prefilter = {
     .generate_data = generate_data,
     .gpu_generate_data = gpu_generate_data,
 };
+
+int spline_poles(int order, double poles[2])
+{
+    /* pole + 1 / pole, from the sampled spline's values */
+    const double sums[HIGHEST_ORDER + 1][2] = {[2] = {-6},
+                                               [4] = {sqrt(1216) - 38, -sqrt(1216) - 38},
+                                               [5] = {sqrt(105) - 13, -sqrt(105) - 13}};
+    for (int i = 0; i < order / 2; i++)
+        poles[i] = order == 3 ? SPLINE_POLE
+                              : 2 / (sums[order][i] - sqrt(sums[order][i] * sums[order][i] - 4));
+    return order / 2;
+}
+
+vxg_filter *add_spline_prefilters(vxg_job *job, vxg_filter *image, int axes, int order,
+                                  vxg_type real)
+{
+    double poles[2];
+    const int count = spline_poles(order, poles);
+    real = order == 3 ? real : VXG_F64;
+    /* A card filters along x and y in one pass, where its registers allow. */
+    const vxg_info *in = vxg_job_input_info(job, 0);
+    const bool joins_rows = axes > 1 && in->components == 1 && real == VXG_F32;
+    for (int pass = joins_rows; pass < axes * count; pass++) {
+        image = vxg_add_type(vxg_job_pipeline(job), &spline_prefilter, image);
+        vxg_set_integer(image, "axis", pass / count);
+        vxg_set_real(image, "pole", poles[pass % count]);
+        vxg_set_integer(image, "rows_first", joins_rows && pass == 1);
+        vxg_set_integer(image, "output_pixel_type", real);
+    }
+    return image;
+}

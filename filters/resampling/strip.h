@@ -55,5 +55,9 @@ bool strip_read_singles(strip *self, const vxg_view *view, const lookup_axis *al
                         float *values);
 /* All components of the results, from a B-spline's coefficients. */
 void strip_read_spline(strip *self, const vxg_view *view, const lookup_axis *axes);
+/* The same for the sums over windows, of f32 or f64. */
+void strip_sum_windows(strip *self, const vxg_view *view, const resampling_plan *plan);
+/* Changes each offset to that of a voxel with its window's heaviest label. */
+void strip_vote(strip *self, const vxg_view *view, const resampling_plan *plan);
 
 #endif

@@ -3,6 +3,11 @@
 // marches along y. A kernel that HAS_METHODS takes its run, and its way to a B-spline's taps, from
 // the plan.
 #include "resampling.h"
+#if WINDOW
+#include "windows.h"
+DEFINE_WINDOW_SUM(template <class T> VXG_INLINE, sum_window, T)
+DEFINE_VOTE(template <class T> VXG_INLINE, vote, T)
+#endif
 
 VXG_INLINE coordinate clamped_offset(int index, const lookup_axis *axis)
 {
@@ -159,6 +164,22 @@ VXG_INLINE void interpolate(const T *image, const lookup_axis *axes, const doubl
             offset += pairs[axis].offset;
         }
         interpolate_linearly(image + offset, pairs, voxel);
+#if WINDOW
+    } else if constexpr (INTERPOLATOR != BSPLINE) {
+        window_taps x, y = {{0}, {1}}, z = y;
+        find_window_taps(WINDOW, position[0], at[0], &axes[0], &x);
+        if constexpr (DIMENSION > 1)
+            find_window_taps(WINDOW, position[DIMENSION > 1], at[DIMENSION > 1], &axes[1], &y);
+        if constexpr (DIMENSION > 2)
+            find_window_taps(WINDOW, position[DIMENSION - 1], at[DIMENSION - 1], &axes[2], &z);
+        if constexpr (INTERPOLATOR == VOTED) {
+            const T label = image[vote(image, &x, &y, &z, count_taps(WINDOW), DIMENSION)];
+            *voxel = KEEPS_TYPE ? (Out)label : to_pixel<Out>((double)label);
+        } else {
+            for (int c = 0; c < COMPONENTS; c++)
+                voxel[c] = to_pixel<Out>(sum_window(image + c, &x, &y, &z, count_taps(WINDOW), DIMENSION, false));
+        }
+#endif
     } else {
         spline_taps taps[DIMENSION];
 #pragma unroll
@@ -218,7 +239,7 @@ VXG_INLINE void interpolate_between(const T *image, const lookup_axis *axes, con
     interpolate_linearly(image + offset, pairs, voxel);
 }
 
-// `original` is the image whose B-spline coefficients `in` holds, or else `in` itself.
+// `original` is the image whose B-spline coefficients or reals `in` holds, or else `in` itself.
 template <class In, class Field, class Original, class Out, class Bytes>
 __global__ void resample(const In *__restrict__ in, const Field *__restrict__ field,
                          const Original *__restrict__ original, Out *__restrict__ out,
@@ -229,6 +250,11 @@ __global__ void resample(const In *__restrict__ in, const Field *__restrict__ fi
     const int run = HAS_METHODS ? plan.run : RUN, height = MARCH == 1 ? TILE_Y * run : TILE_Y;
     const Out &outside = outside_bytes;
     const int size[3] = {(int)plan.size[0], (int)plan.size[1], (int)plan.size[2]};
+    if constexpr (IS_SERIES) {
+        in += plan.first_frame + blockIdx.y * plan.frame;
+        original += plan.first_frame + blockIdx.y * plan.frame;
+        out += blockIdx.y * plan.size[0] * plan.size[1] * plan.size[2] * COMPONENTS;
+    }
     const unsigned columns = (size[0] + TILE_X - 1) / TILE_X,
                    rows = (size[1] + height - 1) / height;
     const int corner[3] = {(int)(blockIdx.x % columns * TILE_X),

@@ -13,7 +13,7 @@ VXG_INLINE int source_of(int index, const prefilter_pass &pass)
 }
 
 // As the host does it, so that both give the same integers.
-VXG_INLINE void convolve_run(const double *samples, double *results)
+VXG_INLINE void convolve_run(const double *samples, double *results, const prefilter_pass &pass)
 {
 #pragma unroll
     for (int i = 0; i < RUN; i++) {
@@ -21,8 +21,8 @@ VXG_INLINE void convolve_run(const double *samples, double *results)
         double sum = 0;
 #pragma unroll
         for (int j = RADIUS; j > 0; j--)
-            sum = (sum + (centre[-j] + centre[j])) * SPLINE_POLE;
-        results[i] = (sum + *centre) * SPLINE_GAIN;
+            sum = (sum + (centre[-j] + centre[j])) * pass.pole;
+        results[i] = (sum + *centre) * pass.gain;
     }
 }
 
@@ -35,7 +35,7 @@ template <int STEP> VXG_INLINE void apply_factor(const float *from, float *to, f
 }
 
 // Cyclic reduction factors the filter, which saves most of its arithmetic.
-VXG_INLINE void convolve_run(const float *samples, float *results)
+VXG_INLINE void convolve_run(const float *samples, float *results, const prefilter_pass & = {})
 {
     static_assert(RADIUS >= 8 + 4 + 2 + 1, "the factors reach this far");
     float values[RUN + 14];
@@ -159,7 +159,7 @@ __global__ void prefilter(const Input &in, const Output &out, const prefilter_pa
 #pragma unroll 1
     do {
         fetch(first + RADIUS, window + KEPT);
-        convolve_run(window + KEPT - RADIUS, results);
+        convolve_run(window + KEPT - RADIUS, results, pass);
         const coordinate to = (line * pass.output_length + first) * inner + across;
         const int room = stores ? end - first : 0;
         if constexpr (IS_CONTIGUOUS) {
