@@ -121,7 +121,8 @@ static vxg_status describe_dicom_orient(vxg_job *job)
 const vxg_filter_type dicom_orient_filter = {
     MAPPED_FILTER,
     .name = "dicom_orient",
-    .help = "Permutes and flips the axes to come nearest to an anatomical orientation. Time stays last.",
+    .help = "Permutes and flips the axes to come nearest to an anatomical orientation. Time stays "
+            "last.",
     .dimensions = VXG_BIT(3) | VXG_BIT(4),
     .parameters = PARAMETERS({"desired_coordinate_orientation", VXG_TEXT, 0, "LPS",
                               .help = "The side toward which each index rises, such as RAS."}),

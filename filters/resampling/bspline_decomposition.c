@@ -7,6 +7,7 @@
         "spline_order", VXG_INTEGER, 0, "3", "[0, 5]", .help = "The polynomials' degree."          \
     }
 
+/* It hands the image on, so that it runs whenever the image is needed. */
 static vxg_status list_poles(vxg_job *job)
 {
     double poles[2];
@@ -14,13 +15,15 @@ static vxg_status list_poles(vxg_job *job)
     const vxg_view *column = vxg_job_column(job, "spline_poles", VXG_F64, count);
     if (column && count > 0)
         vxg_store(column, 0, count, VXG_F64, poles);
-    return vxg_job_status(job);
+    return vxg_graft_image(job, 0, vxg_job_input_image(job, 0));
 }
 
 static const vxg_filter_type poles_step = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "list_poles",
-    .flags = VXG_MAKES_TABLE,
+    .inputs = 1,
+    .outputs = 1,
+    .flags = VXG_VECTORS | VXG_MAKES_TABLE,
     .parameters = PARAMETERS(SPLINE_ORDER),
     .generate_data = list_poles,
 };
@@ -30,9 +33,9 @@ static vxg_status generate_pipeline(vxg_job *job)
     vxg_pipeline *inner = vxg_job_pipeline(job);
     const vxg_info *out = vxg_job_output_info(job, 0);
     const int order = (int)vxg_job_integer(job, "spline_order");
-    vxg_job_forward(job, "spline_order", vxg_add_type(inner, &poles_step, NULL), "spline_order");
-    vxg_filter *image =
-        add_spline_prefilters(job, vxg_job_source(job, 0), out->dimension, order, out->type);
+    vxg_filter *image = vxg_add_type(inner, &poles_step, vxg_job_source(job, 0));
+    vxg_job_forward(job, "spline_order", image, "spline_order");
+    image = add_spline_prefilters(job, image, out->dimension, order, out->type);
     if (order != 3) {
         image = vxg_add(inner, "cast", image);
         vxg_set_integer(image, "output_pixel_type", out->type);
@@ -43,7 +46,8 @@ static vxg_status generate_pipeline(vxg_job *job)
 const vxg_filter_type bspline_decomposition_filter = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "bspline_decomposition",
-    .help = "The coefficients of the B-spline through the voxels, with a table of its spline_poles.",
+    .help =
+        "The coefficients of the B-spline through the voxels, with a table of its spline_poles.",
     .inputs = 1,
     .outputs = 1,
     .flags = VXG_VECTORS | VXG_MAKES_TABLE,

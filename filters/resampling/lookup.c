@@ -167,10 +167,13 @@ static bool begin(vxg_job *job, lookup_work *work)
     work->out = vxg_job_output(job, 0, VXG_ANY_TYPE);
     if (!work->in || !work->field || !work->original || !work->out)
         return false;
-    work->real = work->settings->field_rule == NO_FIELD && work->settings->interpolator != VOTED ? real_type(work->in->type, work->out->type) : VXG_F64;
+    work->real = work->settings->field_rule == NO_FIELD && work->settings->interpolator != VOTED
+                     ? real_type(work->in->type, work->out->type)
+                     : VXG_F64;
     work->plan.window = work->settings->window;
     work->plan.frame = work->in->samples / work->in->region.size[3];
-    work->plan.first_frame = (work->out->region.index[3] - work->in->region.index[3]) * work->plan.frame;
+    work->plan.first_frame =
+        (work->out->region.index[3] - work->in->region.index[3]) * work->plan.frame;
     describe_axes(work->plan.input, work->in);
     describe_axes(work->plan.field, work->field);
     for (int axis = 0; axis < 3; axis++) {
@@ -266,8 +269,8 @@ static vxg_status gpu_generate_data(vxg_job *job)
     vxg_pass_struct(kernel, &settings->outside, vxg_type_size(work.out->type));
     int64_t rows = dimension == 3 ? parts(size[1], height) * parts(size[2], work.plan.run)
                                   : parts(size[1], (int64_t)height * RUN);
-    return vxg_launch(kernel, (int64_t[3]){parts(size[0], TILE) * rows, work.out->region.size[3]}, (int[3]){TILE * height},
-                      shared_bytes);
+    return vxg_launch(kernel, (int64_t[3]){parts(size[0], TILE) * rows, work.out->region.size[3]},
+                      (int[3]){TILE * height}, shared_bytes);
 }
 
 static const vxg_filter_type lookup_step = {

@@ -13,7 +13,7 @@ typedef struct lookup {
     vxg_info output;
     vxg_object *transform; /* NULL for none */
     int interpolator, window, field_rule;
-    bool prefilters; /* turns the voxels into a B-spline's coefficients first */
+    bool prefilters;            /* turns the voxels into a B-spline's coefficients first */
     double variances[VXG_AXES]; /* in voxels squared, of a Gaussian before all else */
     bool extrapolates; /* outside the input, takes the nearest voxel rather than `outside` */
     uint64_t outside;  /* the bytes of one output sample */
@@ -32,8 +32,8 @@ static inline int space_axes(const vxg_info *info)
 
 typedef struct lookup_work {
     const lookup *settings;
-    /* `original` is the image whose B-spline coefficients or reals `in` holds. It and `field` are `in` where
-     * they are not needed. */
+    /* `original` is the image whose B-spline coefficients or reals `in` holds. It and `field` are
+     * `in` where they are not needed. */
     const vxg_view *in, *field, *original, *out;
     vxg_type real; /* in which to interpolate linearly */
     resampling_plan plan;

@@ -22,7 +22,8 @@ static vxg_status check_axes(const char *what, const vxg_info *info)
                             what, info->size[axis]);
     for (int axis = 0; info && axis < 3; axis++)
         if (info->direction[axis][3] != 0 || info->direction[3][axis] != 0)
-            return vxg_fail(VXG_ERROR_UNSUPPORTED, "the direction of %s mixes time with space", what);
+            return vxg_fail(VXG_ERROR_UNSUPPORTED, "the direction of %s mixes time with space",
+                            what);
     if (info && info->size[3] > LONGEST_SERIES)
         return vxg_fail(VXG_ERROR_UNSUPPORTED, "%s has over %d volumes", what, LONGEST_SERIES);
     return VXG_OK;
@@ -107,10 +108,9 @@ static vxg_status describe_grid(vxg_job *job, int reference, const char *size, c
                   (vxg_job_count(job, "output_spacing") || vxg_job_count(job, "output_direction"));
     if (vxg_job_count(job, size))
         vxg_job_integers(job, size, out->dimension, out->size);
-    if (require_same_space(job, reference) != VXG_OK ||
-        set_output_geometry(job, grid) != VXG_OK ||
-        (covers && cover_extent(job, grid, out) != VXG_OK) ||
-        keep_time_axis(job, size) != VXG_OK || check_fill_value(job, outside, out->type) != VXG_OK || check_axes("in0", in) != VXG_OK)
+    if (require_same_space(job, reference) != VXG_OK || set_output_geometry(job, grid) != VXG_OK ||
+        (covers && cover_extent(job, grid, out) != VXG_OK) || keep_time_axis(job, size) != VXG_OK ||
+        check_fill_value(job, outside, out->type) != VXG_OK || check_axes("in0", in) != VXG_OK)
         return vxg_last_status();
     return check_axes("the output", out);
 }
@@ -201,7 +201,9 @@ const vxg_filter_type resample_filter = {
     .example = "size=12,11,10 output_spacing=0.7,0.9,1.3\n"
                "output_spacing=0.7,0.9,1.3 interpolator=bspline\n"
                "transform=@t , draw_shepp_logan size=9 scale=5 ! forward_difference_gradient "
-               "! bspline_transform name=t",
+               "! bspline_transform name=t\n"
+               "output_spacing=2 antialias=1 interpolator=lanczos_windowed_sinc\n"
+               "output_spacing=0.7,0.9,1.3 interpolator=label_gaussian",
     .tolerance = 2e-6,
 };
 

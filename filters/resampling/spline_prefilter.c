@@ -1,6 +1,7 @@
-/* Turns samples into the coefficients of their B-spline, for one axis and one pole. Unser's recursive
- * filter would tie each coefficient to a whole line. Its response falls below the last bit within
- * a few voxels, though, so a convolution gives the same numbers and can be done in pieces. */
+/* Turns samples into the coefficients of their B-spline, for one axis and one pole. Unser's
+ * recursive filter would tie each coefficient to a whole line. Its response falls below the last
+ * bit within a few voxels, though, so a convolution gives the same numbers and can be done in
+ * pieces. */
 #include "lookup.h"
 
 #include "kernels/resampling/spline_prefilter.cu.h"
@@ -44,7 +45,8 @@ static filtering filtering_along(vxg_job *job, int64_t axis, const vxg_view *in,
     return (filtering){in,
                        out,
                        {inner, outer, (int)in->region.size[axis], (int)out->region.size[axis],
-                        (int)(out->region.index[axis] - in->region.index[axis]), pole, (1 - pole) / (1 + pole)},
+                        (int)(out->region.index[axis] - in->region.index[axis]), pole,
+                        (1 - pole) / (1 + pole)},
                        radius_of(job),
                        smaller(inner, COLUMNS)};
 }
@@ -62,7 +64,8 @@ static bool begin(vxg_job *job, filtering *rows, filtering *work)
 }
 
 /* The results replace the first `count` values, which no later result needs. */
-VXG_VECTORIZED static void convolve(double *values, int64_t count, int64_t stride, int radius, double pole, double gain)
+VXG_VECTORIZED static void convolve(double *values, int64_t count, int64_t stride, int radius,
+                                    double pole, double gain)
 {
     enum { LANES = 32 };
     for (int64_t first = 0; first < count; first += LANES) {
@@ -176,7 +179,7 @@ static const vxg_filter_type spline_prefilter = {
     .outputs = 1,
     .flags = VXG_VECTORS,
     .parameters = PARAMETERS({"axis", VXG_INTEGER, .range = "[0, 3]", .help = "The axis."},
-{"pole", VXG_REAL, .help = "Of the recursive filter."},
+                             {"pole", VXG_REAL, .help = "Of the recursive filter."},
                              {"rows_first", VXG_BOOLEAN, 0, "0",
                               .help = "With axis 1 of f32 scalars: filters along axis 0 before."},
                              OUTPUT_PIXEL_TYPE),

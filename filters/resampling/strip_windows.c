@@ -29,7 +29,8 @@ INLINED void sum_windows(strip *self, const vxg_view *view, const resampling_pla
     for (int i = self->begin; i < self->end; i++) {
         if (self->inside[i])
             update_taps(self, i, plan, dimension, known, taps);
-        const bool is_packed = components == 1 && x->offsets[count - 1] == x->offsets[0] + count - 1;
+        const bool is_packed =
+            components == 1 && x->offsets[count - 1] == x->offsets[0] + count - 1;
         for (int64_t c = 0; c < components; c++) {
             const float *singles = (const float *)view->read + c;
             const double *doubles = (const double *)view->read + c;

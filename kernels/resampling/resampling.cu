@@ -177,7 +177,8 @@ VXG_INLINE void interpolate(const T *image, const lookup_axis *axes, const doubl
             *voxel = KEEPS_TYPE ? (Out)label : to_pixel<Out>((double)label);
         } else {
             for (int c = 0; c < COMPONENTS; c++)
-                voxel[c] = to_pixel<Out>(sum_window(image + c, &x, &y, &z, count_taps(WINDOW), DIMENSION, false));
+                voxel[c] = to_pixel<Out>(
+                    sum_window(image + c, &x, &y, &z, count_taps(WINDOW), DIMENSION, false));
         }
 #endif
     } else {

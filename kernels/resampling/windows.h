@@ -66,7 +66,8 @@ VXG_INLINE int weigh_by_sinc(int window, double t, double *weights)
     double cosine = cos(pi / MOST_TAPS * (t + 4)), sine = sin(pi / MOST_TAPS * (t + 4));
     EACH_TAP(tap, MOST_TAPS)
     {
-        const double x = t + (4 - tap), angle = x * (pi / radius), doubled = 2 * cosine * cosine - 1;
+        const double x = t + (4 - tap), angle = x * (pi / radius),
+                     doubled = 2 * cosine * cosine - 1;
         const double shape = window == HAMMING    ? 0.54 + 0.46 * doubled
                              : window == COSINE   ? cosine
                              : window == WELCH    ? 1 - x * x * (1 / (radius * radius))
@@ -89,12 +90,11 @@ VXG_INLINE void find_window_taps(int window, double position, place at, const lo
     /* A vote takes the rounded position, so that round-off in a grid breaks no tie. */
     const bool votes = window == LABEL_LINEAR || window == LABEL_GAUSSIAN;
     const double t = votes || at.part == 0 ? at.part * 0x1p-32 : position - at.below;
-    const int first =
-        at.below + (window <= HIGHEST_ORDER  ? weigh_by_spline(window, t, weights)
-                    : window == LABEL_LINEAR ? weigh_by_spline(1, t, weights)
-                    : window >= HAMMING
-                        ? weigh_by_sinc(window, t, weights)
-                        : weigh_by_gaussian(window, t, at.below, axis->length, weights));
+    const int first = at.below + (window <= HIGHEST_ORDER  ? weigh_by_spline(window, t, weights)
+                                  : window == LABEL_LINEAR ? weigh_by_spline(1, t, weights)
+                                  : window >= HAMMING      ? weigh_by_sinc(window, t, weights)
+                                                           : weigh_by_gaussian(window, t, at.below,
+                                                                               axis->length, weights));
     EACH_TAP(tap, count_taps(window))
     {
         const int index = window <= HIGHEST_ORDER

@@ -263,3 +263,42 @@ vxg_object *vxg_transform_with_fixed_parameters(const vxg_object *transform, int
 {
     return changed_copy(transform, true, (value_list){count, values});
 }
+
+static bool holds(const transform_class *klass, const linear_values *values, const vxg_affine *map)
+{
+    const vxg_affine own = class_matrix(klass, values);
+    double largest = 0, error = 0;
+    for (int i = 0; i < 9; i++) {
+        largest = fmax(largest, fabs(map->matrix[i / 3][i % 3]));
+        error += fabs(own.matrix[i / 3][i % 3] - map->matrix[i / 3][i % 3]);
+    }
+    /* A versor loses half its digits near a half turn. */
+    return error <= 1e-3 * largest;
+}
+
+vxg_object *vxg_transform_with_matrix(const vxg_object *transform, const double *matrix,
+                                      const double *translation, const double *center)
+{
+    const transform_data *self = transform_in(transform);
+    if (!self)
+        return error_no_handle();
+    const transform_class *klass = self->klass;
+    if (klass->family != LINEAR || klass->translation == NO_TRANSLATION) {
+        vxg_fail(VXG_ERROR_ARGUMENT, "a %s transform has no matrix and translation", klass->kind);
+        return error_no_handle();
+    }
+    linear_values values = self->values;
+    vxg_affine map = self->stages->affine;
+    for (int i = 0; matrix && i < klass->dimension * klass->dimension; i++)
+        map.matrix[i / klass->dimension][i % klass->dimension] = matrix[i];
+    if (matrix)
+        class_fit(klass, &map, &values);
+    for (int axis = 0; axis < klass->dimension; axis++) {
+        values.parameters[klass->translation + axis] = translation ? translation[axis] : 0;
+        values.fixed[axis] = center && class_fixed_count(klass) ? center[axis] : 0;
+    }
+    if (holds(klass, &values, &map))
+        return transform_linear(klass, &values, NULL);
+    vxg_fail(VXG_ERROR_ARGUMENT, "a %s transform cannot have this matrix", klass->kind);
+    return error_no_handle();
+}

@@ -89,6 +89,10 @@ VXG_API vxg_object *vxg_transform_with_parameters(const vxg_object *transform, i
                                                   const double *values);
 VXG_API vxg_object *vxg_transform_with_fixed_parameters(const vxg_object *transform, int64_t count,
                                                         const double *values);
+/* A linear transform of the same kind, about a new centre. Without a `matrix` it keeps its own.
+ * Fails if the kind cannot hold the values. */
+VXG_API vxg_object *vxg_transform_with_matrix(const vxg_object *transform, const double *matrix,
+                                              const double *translation, const double *center);
 
 /* ---- Points, on the host. For hooks, kernels and bodies, see <voxgraft/point_map.h>. ---- */
 
