@@ -35,7 +35,8 @@
     .flags = VXG_VECTORS | VXG_MIXED_TYPES | VXG_MIXED_GRIDS,                                      \
     .dimensions = VXG_BIT(2) | VXG_BIT(3),                                                         \
     .measurements = (const char *const[]){"metric", "rms_change", "elapsed_iterations", NULL},     \
-    .generate_output_information = check_demons_inputs, .example = "number_of_iterations=2"
+    .generate_output_information = check_demons_inputs, .example = "number_of_iterations=2",       \
+    .tolerance = 1e-10
 
 vxg_status check_demons_inputs(vxg_job *job);
 

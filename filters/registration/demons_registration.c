@@ -64,5 +64,4 @@ const vxg_filter_type demons_registration_filter = {
                              {"use_moving_image_gradient", VXG_BOOLEAN, .initial = "0",
                               .help = "Follows the gradient of in1 rather than of in0."}),
     .generate_pipeline = generate_pipeline,
-    .tolerance = 1e-10,
 };
