@@ -33,7 +33,7 @@ static void visit_some(void *data, int64_t task, void *scratch)
     (void)scratch;
     const host_pass *self = data;
     int64_t first = self->first + task * ITEMS_IN_A_TASK;
-    worklist_visit visit = {0};
+    worklist_visit visit = {.end = self->end};
     self->rule->on_host(self->arguments, first, smaller(first + ITEMS_IN_A_TASK, self->end),
                         &visit);
     add_totals(self->totals, &visit.totals);
@@ -52,7 +52,7 @@ static vxg_status visit_on_host(vxg_job *job, const worklist_rule *rule, const v
                                 &self);
     /* Atomic operations would cost more than threads could gain. */
     worklist_visit visit = {entries_of(pass->found) + start_of_part(pass->found, pass->found_part),
-                            .count = pass->found->counts[pass->found_part]};
+                            .count = pass->found->counts[pass->found_part], .end = self.end};
     rule->on_host(arguments, self.first, self.end, &visit);
     pass->found->counts[pass->found_part] = visit.count;
     add_totals(pass->totals, &visit.totals);

@@ -19,24 +19,32 @@
 
 typedef struct worklist_visit {
     uint64_t *entries, count;
+    int64_t end;            /* of the items */
     worklist_totals totals; /* for the rule to add to */
 } worklist_visit;
 
-/* ---- What a rule may call. Both need a pass with `found`, which has one thread on the host. ----
- */
+/* ---- What a rule may call ---- */
 
+/* Starts a sample on its way into the host's cache. The offset may lie outside the image. */
+VXG_INLINE void prefetch(const float *samples, int64_t offset)
+{
+    __builtin_prefetch((const void *)((uintptr_t)samples + (uintptr_t)offset * sizeof *samples));
+}
+
+/* The next two need a pass with `found`, which has one thread on the host. */
 VXG_INLINE void append_if(worklist_visit *visit, bool condition, uint64_t entry)
 {
     visit->entries[visit->count] = entry;
     visit->count += condition;
 }
 
-/* Brings a value, which was just `seen`, no further from 0 than `magnitude`. Returns the magnitude
- * that it had, so that of several items only one sees itself to be the first. */
-VXG_INLINE float lower_magnitude(float *value, float seen, float magnitude)
+/* Lowers a word, which was just `seen`, to at most `limit`. Returns what it was before, so that of
+ * several items only one finds itself the first. */
+VXG_INLINE uint32_t lower_word(void *word, uint32_t seen, uint32_t limit)
 {
-    *value = copysignf(magnitude < fabsf(seen) ? magnitude : fabsf(seen), seen);
-    return fabsf(seen);
+    const uint32_t lowered = limit < seen ? limit : seen;
+    memcpy(word, &lowered, sizeof lowered);
+    return seen;
 }
 
 /* ---- Rules and passes ---- */

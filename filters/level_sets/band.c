@@ -17,37 +17,70 @@ VXG_SHARED_SOURCE(band_source,
         worklist_totals *totals;
         const float *speed, *advection;
         double *rms_change;
-        /* An entry holds a voxel's index, with each axis in bits of its own. */
-        int64_t last[3], stride[3];
-        uint64_t masks[3];
-        int shifts[3];
+        int64_t size[3], stride[3]; /* in 2-D, the last are 1 and 0 */
+        int64_t count;
         int dimension, at_front, slows_curvature, is_confined;
         float beyond, unit, scales[3];
         float curvature_scaling, propagation_scaling, advection_scaling;
     } band;
 
+    /* An entry of a list is twice a voxel's offset, plus 1 if that lies on the border. */
+    VXG_INLINE uint64_t entry_for(int64_t at, bool is_on_border)
+    {
+        return 2 * (uint64_t)at + is_on_border;
+    }
+
+    VXG_INLINE float without_layer(const band *self, uint64_t entry, float side)
+    {
+        return copysignf(self->beyond + 0.125F * (float)(int)(entry & 1), side);
+    }
+
+    VXG_INLINE void find_index(const band *self, int64_t at, int64_t *index)
+    {
+        const int64_t row = at / self->size[0];
+        index[0] = at % self->size[0];
+        index[1] = row % self->size[1];
+        index[2] = row / self->size[1];
+    }
+
     /* At the border, a voxel is its own neighbour. */
     typedef struct spot {
-        int64_t at, index[3], steps[3][2];
+        int64_t at, steps[3][2];
     } spot;
 
     VXG_INLINE spot locate(const band *self, uint64_t entry)
     {
-        spot found;
-        found.at = 0;
-        VXG_UNROLLED for (int axis = 0; axis < 3; axis++) {
-            const int64_t index = (int64_t)(entry >> self->shifts[axis] & self->masks[axis]);
-            found.index[axis] = index;
-            found.at += index * self->stride[axis];
-            found.steps[axis][0] = index > 0 ? -self->stride[axis] : 0;
-            found.steps[axis][1] = index < self->last[axis] ? self->stride[axis] : 0;
+        spot found = {(int64_t)(entry / 2),
+                      {{-1, 1}, {-self->stride[1], self->stride[1]}, {-self->stride[2], self->stride[2]}}};
+        if (entry & 1) {
+            int64_t index[3];
+            find_index(self, found.at, index);
+            VXG_UNROLLED for (int axis = 0; axis < 3; axis++) {
+                found.steps[axis][0] *= index[axis] > 0;
+                found.steps[axis][1] *= index[axis] < self->size[axis] - 1;
+            }
         }
         return found;
     }
 
-    VXG_INLINE uint64_t neighbour_of(const band *self, uint64_t entry, int axis, int side)
+    /* Lists jump about in the image. This gives a voxel that is soon to come, and fetches the band
+     * around it. */
+    VXG_INLINE int64_t look_ahead(const band *self, worklist *list, int64_t item, int64_t end)
     {
-        return entry + ((uint64_t)(2 * side - 1) << self->shifts[axis]);
+        const int64_t at = (int64_t)(entries_of(list)[item + 16 < end ? item + 16 : item] / 2);
+        prefetch(self->voxels, at);
+        VXG_UNROLLED for (int axis = 1; axis < 3; axis++) {
+            prefetch(self->voxels, at - self->stride[axis]);
+            prefetch(self->voxels, at + self->stride[axis]);
+        }
+        return at;
+    }
+
+    VXG_INLINE uint32_t bits_of(float value)
+    {
+        uint32_t bits;
+        memcpy(&bits, &value, sizeof bits);
+        return bits;
     }
 
     VXG_INLINE float lesser(float a, float b)
@@ -92,18 +125,20 @@ VXG_SHARED_SOURCE(band_source,
             steepest[axis] = is_ahead ? high - here : here - low;
             squares += steepest[axis] * steepest[axis];
         }
+        int64_t index[3];
+        find_index(self, own->at, index);
         bool is_inside = true;
         VXG_UNROLLED for (int axis = 0; axis < dimension; axis++) {
             steepest[axis] *= -here / squares;
-            is_inside &= (steepest[axis] >= -0.5F - (float)own->index[axis]) &
-                         (steepest[axis] < 0.5F + (float)(self->last[axis] - own->index[axis]));
+            is_inside &= (steepest[axis] >= -0.5F - (float)index[axis]) &
+                         (steepest[axis] < (float)(self->size[axis] - index[axis]) - 0.5F);
         }
         cell found;
         VXG_UNROLLED for (int axis = 0; axis < dimension; axis++) {
             const float way = is_inside ? steepest[axis] : 0.F, whole = floorf(way);
-            const int64_t low = own->index[axis] + (int)whole, high = low + (way != whole);
+            const int64_t low = index[axis] + (int)whole, high = low + (way != whole);
             found.offsets[axis][0] = (low > 0 ? low : 0) * self->stride[axis];
-            found.offsets[axis][1] = (high < self->last[axis] ? high : self->last[axis]) * self->stride[axis];
+            found.offsets[axis][1] = (high - (high >= self->size[axis])) * self->stride[axis];
             found.fractions[axis] = way - whole;
         }
         return found;
@@ -179,14 +214,18 @@ VXG_SHARED_SOURCE(band_source,
 
 WORKLIST_RULE(clear, band, { ((uint64_t *)self->front)[item] = 0; });
 
-/* An item is a run of up to 16 voxels of a row. */
+/* An item is a run of up to 16 voxels. */
 WORKLIST_RULE(find_active, band, {
-    const int64_t runs = self->last[0] / 16 + 1, row = item / runs, first = item % runs * 16;
-    const int64_t end = first + 16 <= self->last[0] ? first + 16 : self->last[0] + 1;
-    const int64_t z = row / (self->last[1] + 1), y = row % (self->last[1] + 1);
-    for (int64_t x = first; x < end; x++)
-        if (fabsf(self->voxels[row * self->stride[1] + x]) < 0.5F)
-            append_if(visit, true, x | y << self->shifts[1] | z << self->shifts[2]);
+    const int64_t end = 16 * item + 16 < self->count ? 16 * item + 16 : self->count;
+    for (int64_t at = 16 * item; at < end; at++) {
+        if (fabsf(self->voxels[at]) >= 0.5F)
+            continue;
+        const spot own = locate(self, entry_for(at, true));
+        bool is_on_border = false;
+        for (int k = 0; k < 2 * self->dimension; k++)
+            is_on_border |= own.steps[k / 2][k % 2] == 0;
+        append_if(visit, true, entry_for(at, is_on_border));
+    }
 });
 
 WORKLIST_RULE(begin, band, {
@@ -198,24 +237,30 @@ WORKLIST_RULE(begin, band, {
     }
 });
 
-/* Offers each neighbour a value that is 1 further from 0, and lists those that had none. */
+/* Offers each neighbour a value that is 1 further from 0, and lists those that had none. The bits
+ * of floats of one sign rise with their magnitude. */
 WORKLIST_RULE(add_layer, band, {
-    const bool is_active = item < (int64_t)self->near->counts[ACTIVE];
-    const uint64_t entry = entries_of(is_active ? self->front : self->near)[item];
+    worklist *list = item < (int64_t)self->near->counts[ACTIVE] ? self->front : self->near;
+    const uint64_t entry = entries_of(list)[item];
+    look_ahead(self, list, item, visit->end);
     const spot own = locate(self, entry);
     const float here = self->voxels[own.at];
+    const uint32_t sign = 1U << 31, empty = bits_of(self->beyond);
+    const uint32_t closed = bits_of(self->beyond + 0.25F);
+    const uint32_t offers[2] = {bits_of(here + 1) | -(uint32_t)(here <= -0.5F),
+                                bits_of(here - 1) | -(uint32_t)(here >= 0.5F)};
     entries_of(self->near)[item] = entry;
     VXG_UNROLLED for (int k = 0; k < 6; k++)
     {
         if (k == 4 && self->dimension == 2)
             break;
-        float *neighbour = self->voxels + own.at + own.steps[k / 2][k % 2];
-        const float seen = *neighbour, towards = copysignf(1.F, seen) * here;
-        const bool is_open = (towards > -0.5F) & (fabsf(seen) <= self->beyond);
-        /* Adding keeps the host from branching. */
-        const float before = lower_magnitude(neighbour, seen, towards + (float)(is_open ? 1 : 16));
-        append_if(visit, is_open & (before == self->beyond),
-                  neighbour_of(self, entry, k / 2, k % 2));
+        const int64_t at = own.at + own.steps[k / 2][k % 2];
+        const uint32_t seen = bits_of(self->voxels[at]);
+        const uint32_t offer =
+            (seen & sign ? offers[1] : offers[0]) | -(uint32_t)((seen & ~sign) == closed);
+        const uint32_t before = lower_word(self->voxels + at, seen, offer);
+        append_if(visit, (offer < before) & ((before & ~sign) >= empty),
+                  entry_for(at, (before & ~sign) > empty));
     }
 });
 
@@ -223,6 +268,10 @@ WORKLIST_RULE(add_layer, band, {
 
 WORKLIST_RULE(find_rate, band, {
     const uint64_t entry = entries_of(self->near)[item];
+    const int64_t coming = look_ahead(self, self->near, item, visit->end);
+    prefetch(self->speed, coming);
+    if (self->advection)
+        prefetch(self->advection, self->dimension * coming);
     const float rate = self->dimension == 2 ? rate_of_change(self, entry, visit->totals.maxima, 2)
                                             : rate_of_change(self, entry, visit->totals.maxima, 3);
     const bool is_finite = fabsf(rate) < INFINITY;
@@ -233,10 +282,10 @@ WORKLIST_RULE(find_rate, band, {
 /* Changes the active voxels, keeps their old values, and empties the other layers. The fastest term
  * moves the front by a quarter of a voxel in 2-D, and by a sixth in 3-D. */
 WORKLIST_RULE(move, band, {
-    const int64_t at = locate(self, entries_of(self->near)[item]).at;
+    const uint64_t entry = entries_of(self->near)[item], at = entry / 2;
     const float here = self->voxels[at], *most = self->totals->maxima;
     if (item >= (int64_t)self->near->counts[ACTIVE]) {
-        self->voxels[at] = copysignf(self->beyond, here);
+        self->voxels[at] = without_layer(self, entry, here);
         return;
     }
     if (item == 0)
@@ -256,6 +305,7 @@ WORKLIST_RULE(move, band, {
 WORKLIST_RULE(settle, band, {
     const uint64_t entry = entries_of(self->near)[item];
     const spot own = locate(self, entry);
+    look_ahead(self, self->near, item, visit->end);
     const float here = self->voxels[own.at], side = copysignf(1.F, here);
     if (item < (int64_t)self->near->counts[ACTIVE]) {
         if (fabsf(here) >= 0.5F && must_stay(self, entry))
@@ -265,15 +315,16 @@ WORKLIST_RULE(settle, band, {
         visit->totals.sums[COARSE_SQUARES] += square >> 26;
         visit->totals.sums[FINE_SQUARES] += square % (1 << 26);
         visit->totals.sums[MOVED]++;
-        self->values[item] = fabsf(here) < 0.5F ? here : side * self->beyond;
+        self->values[item] = fabsf(here) < 0.5F ? here : without_layer(self, entry, here);
         return;
     }
-    float nearest = self->beyond;
+    float nearest = fabsf(here);
     VXG_UNROLLED for (int k = 0; k < 6; k++)
     {
-        const float other = self->voxels[own.at + own.steps[k / 2][k % 2]];
+        const int64_t at = own.at + own.steps[k / 2][k % 2];
+        const float other = self->voxels[at];
         if (has_left(other, -side) && fabsf(side * other + 1) < fabsf(nearest) &&
-            !must_stay(self, neighbour_of(self, entry, k / 2, k % 2)))
+            !must_stay(self, entry_for(at, true)))
             nearest = lesser(0.4999999F, greater(-0.4999999F, side * other + 1));
     }
     self->values[item] = side * nearest;
@@ -281,7 +332,7 @@ WORKLIST_RULE(settle, band, {
 
 WORKLIST_RULE(store, band, {
     const uint64_t entry = entries_of(self->near)[item];
-    self->voxels[locate(self, entry).at] = self->values[item];
+    self->voxels[entry / 2] = self->values[item];
     append_if(visit, fabsf(self->values[item]) < 0.5F, entry);
 });
 
@@ -293,7 +344,7 @@ WORKLIST_RULE(finish, band, {
     *self->rms_change = sums[MOVED] ? self->unit * sqrt(squares / (double)sums[MOVED]) : 0;
     if (sums[FAILED]) {
         self->front->counts[ACTIVE] = 0;
-        self->front->counts[SPOILT] = self->stride[2] * (self->last[2] + 1);
+        self->front->counts[SPOILT] = self->count;
     }
 });
 
@@ -303,21 +354,12 @@ WORKLIST_RULE(spoil, band, { self->voxels[item] = NAN; });
 
 static band describe_band(const vxg_info *grid)
 {
-    band self = {.dimension = grid->dimension, .beyond = (float)grid->dimension + 0.75F};
-    for (int axis = 0, shift = 0; axis < 3; axis++) {
-        int bits = 63 - __builtin_clzll(2 * (uint64_t)grid->size[axis] - 1);
-        self.last[axis] = grid->size[axis] - 1;
-        self.stride[axis] = axis ? self.stride[axis - 1] * grid->size[axis - 1] : 1;
-        self.shifts[axis] = shift;
-        self.masks[axis] = ((uint64_t)1 << bits) - 1;
-        shift += bits;
-    }
-    return self;
-}
-
-static int64_t voxels_of(const band *self)
-{
-    return self->stride[2] * (self->last[2] + 1);
+    const int64_t *size = grid->size;
+    return (band){.size = {size[0], size[1], size[2]},
+                  .stride = {1, size[0], grid->dimension > 2 ? size[0] * size[1] : 0},
+                  .count = size[0] * size[1] * size[2],
+                  .dimension = grid->dimension,
+                  .beyond = (float)grid->dimension + 0.75F};
 }
 
 static void *memory_of(const vxg_view *view)
@@ -326,18 +368,17 @@ static void *memory_of(const vxg_view *view)
 }
 
 #define VISIT(rule, ...) visit_items(job, &rule, band_source, self, PASS_OVER(__VA_ARGS__))
-#define VISIT_NEAR(rule, ...) VISIT(rule, voxels_of(self), self->near, __VA_ARGS__)
+#define VISIT_NEAR(rule, ...) VISIT(rule, self->count, self->near, __VA_ARGS__)
 
 static vxg_status list_active(vxg_job *job, const band *self)
 {
-    VISIT(clear, .items = worklist_words(voxels_of(self)));
-    return VISIT(find_active, voxels_of(self) / self->stride[1] * parts(self->stride[1], 16),
-                 .found = self->front);
+    VISIT(clear, .items = worklist_words(self->count));
+    return VISIT(find_active, parts(self->count, 16), .found = self->front);
 }
 
 static vxg_status add_layers(vxg_job *job, band *self, int layers)
 {
-    self->near = memory_of(vxg_job_scratch(job, VXG_U64, worklist_words(voxels_of(self))));
+    self->near = memory_of(vxg_job_scratch(job, VXG_U64, worklist_words(self->count)));
     self->totals = memory_of(vxg_job_scratch(job, VXG_U64, sizeof *self->totals / 8));
     VISIT(begin, .items = 1);
     for (int layer = 0; layer < layers; layer++)
@@ -349,7 +390,7 @@ static vxg_status describe_list(vxg_job *job)
 {
     const band self = describe_band(vxg_job_input_info(job, 0));
     *vxg_job_output_info(job, 0) =
-        VXG_INFO(.type = VXG_U64, .dimension = 1, .size = {worklist_words(voxels_of(&self))});
+        VXG_INFO(.type = VXG_U64, .dimension = 1, .size = {worklist_words(self.count)});
     return VXG_OK;
 }
 
@@ -368,7 +409,7 @@ static vxg_status generate_layers(vxg_job *job)
     self.front = memory_of(vxg_job_input(job, 1, VXG_U64));
     add_layers(job, &self, self.dimension);
     return visit_items(job, &spoil, band_source, &self,
-                       PASS_OVER(voxels_of(&self), self.front, SPOILT, .parts = 1));
+                       PASS_OVER(self.count, self.front, SPOILT, .parts = 1));
 }
 
 static void describe_motion(vxg_job *job, band *self)
@@ -405,7 +446,7 @@ static vxg_status generate_next(vxg_job *job)
     self.front = memory_of(vxg_job_in_place(job, 1, 1, VXG_U64));
     self.speed = memory_of(vxg_job_input(job, 2, VXG_F32));
     self.advection = vxg_job_input_info(job, 3) ? memory_of(vxg_job_input(job, 3, VXG_F32)) : NULL;
-    self.values = memory_of(vxg_job_scratch(job, VXG_F32, voxels_of(&self)));
+    self.values = memory_of(vxg_job_scratch(job, VXG_F32, self.count));
     self.rms_change = memory_of(vxg_job_measurements(job));
     return iterate(job, &self);
 }

@@ -4,7 +4,8 @@
  *     below 0.5      the active layer, which alone follows the equation of motion
  *     up to N + 0.5  the layers around it, each 1 further from 0 than its nearest neighbour
  *     N + 0.75       in no layer
- *     N + 1          on the image's border, which the front never enters
+ *     N + 0.875      the same on the image's border
+ *     N + 1          on the border, and closed to the front
  *
  * Between iterations a band has only its active layer, and a list names those voxels. These are the
  * steps that work on the two, for vxg_add_type. */

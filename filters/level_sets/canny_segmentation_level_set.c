@@ -26,7 +26,7 @@ static vxg_status generate_pipeline(vxg_job *job)
     vxg_set_integer(map, "use_image_spacing", true);
     vxg_filter *distance = vxg_job_add_body(job, VXG_TRAVERSAL(&keep_outside), map);
     vxg_filter *slope = vxg_add(inner, "gradient", distance);
-    vxg_set_integer(slope, "use_image_direction", true);
+    vxg_job_forward(job, "use_image_direction", slope, "use_image_direction");
     vxg_filter *drift = vxg_job_add_body(
         job, VXG_TRAVERSAL(&scale_slope, .components = VXG_ONE_PER_AXIS), distance, slope);
 
@@ -52,9 +52,8 @@ const vxg_filter_type canny_segmentation_level_set_filter = {
         {"iso_surface_value", VXG_REAL, 0, "0", "(-inf, inf)",
          .help = "The value of in0 on the first front."},
         MOTION_PARAMETERS,
-        {"advection_scaling", VXG_REAL, 0, "1", "(-inf, inf)",
-         .help = "The weight of the drift away from edges. A negative one pulls the front onto "
-                 "them."},
+        ADVECTION_PARAMETERS(
+            "The weight of the drift away from edges. A negative one pulls the front onto them."),
         MAXIMUM_RMS_ERROR),
     .generate_pipeline = generate_pipeline,
     .example = LEVEL_SET_EXAMPLE("threshold=15"),

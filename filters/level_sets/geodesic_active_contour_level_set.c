@@ -6,7 +6,7 @@ static vxg_status generate_pipeline(vxg_job *job)
 {
     vxg_filter *potential = vxg_job_source(job, 1);
     vxg_filter *slope = vxg_add(vxg_job_pipeline(job), "gradient_recursive_gaussian", potential);
-    vxg_set_integer(slope, "use_image_direction", true);
+    vxg_job_forward(job, "use_image_direction", slope, "use_image_direction");
     return graft_level_set(job, (front_motion){.speed = potential,
                                                .law = SLOWED_AT_VOXEL,
                                                .advection = slope,
@@ -22,11 +22,13 @@ const vxg_filter_type geodesic_active_contour_level_set_filter = {
     .inputs = 2,
     .outputs = 1,
     .output_type = VXG_F32,
-    .parameters =
-        PARAMETERS(MOTION_PARAMETERS, ADVECTION_SCALING,
-                   {"maximum_rms_error", VXG_REAL, VXG_OPTIONAL, .range = "[0, inf)",
-                    .help = "Stops once rms_change is below this. By default 0.01 mm as in ITK, "
-                            "but at most 2% of the finest spacing."}),
+    .parameters = PARAMETERS(
+        MOTION_PARAMETERS,
+        ADVECTION_PARAMETERS(
+            "The weight of the pull towards edges. reverse_expansion_direction reverses it too."),
+        {"maximum_rms_error", VXG_REAL, VXG_OPTIONAL, .range = "[0, inf)",
+         .help = "Stops once rms_change is below this. By default 0.01 mm as in ITK, "
+                 "but at most 2% of the finest spacing."}),
     .generate_pipeline = generate_pipeline,
     .example = LEVEL_SET_EXAMPLE(""),
     .tolerance = 1e-4,

@@ -21,17 +21,19 @@ VXG_BODY_F32(find_front, (real unit, bool in_voxels, real lowest), {
     OUT(0, is_active ? fmax(fmin(distance, 0.4999999F), -0.4999999F) : side * beyond);
 });
 
-/* The border is open only beside the first front. An axis without an inner voxel has no border, so
+/* The border is open only beside the first front. An axis without an inner voxel is open, so
  * that a single slice is treated as a picture. */
 VXG_BODY_F32(close_the_border, (), {
-    bool is_border = false;
+    bool is_border = false, closes = false;
     real nearest = fabs(IN(0));
     FOR_AXES (axis) {
         const int last = (int)SIZE(axis) - 1, index = (int)INDEX(axis);
-        is_border |= (last > 1) & ((index == 0) | (index == last));
+        is_border |= (index == 0) | (index == last);
+        closes |= (last > 1) & ((index == 0) | (index == last));
         nearest = fmin(nearest, fmin(fabs(IN(0, -STEP(axis))), fabs(IN(0, STEP(axis)))));
     }
-    OUT(0, is_border & (nearest >= 0.5F) ? copysign((real)DIMENSION + 1, IN(0)) : IN(0));
+    const real magnitude = DIMENSION + (closes & (nearest >= 0.5F) ? 1 : 0.875F);
+    OUT(0, is_border & (fabs(IN(0)) >= 0.5F) ? copysign(magnitude, IN(0)) : IN(0));
 });
 
 VXG_BODY_F32(to_millimetres, (real unit), {

@@ -19,9 +19,11 @@
     {"reverse_expansion_direction", VXG_BOOLEAN, .initial = "0",                                   \
      .help = "A positive speed drives the front inwards."},                                        \
     MOST_ITERATIONS
-#define ADVECTION_SCALING                                                                          \
-    {"advection_scaling", VXG_REAL, 0, "1", "(-inf, inf)",                                         \
-     .help = "The weight of the pull towards edges. reverse_expansion_direction reverses it too."}
+#define ADVECTION_PARAMETERS(text)                                                                 \
+    {"advection_scaling", VXG_REAL, 0, "1", "(-inf, inf)", .help = (text)},                        \
+    {"use_image_direction", VXG_BOOLEAN, .initial = "1",                                           \
+     .help = "As ITK does, takes the drift's components in space for those along the grid. Set 0 " \
+             "for an image whose direction is not the identity, where that is wrong."}
 
 /* The fields that their descriptors share. */
 #define LEVEL_SET_FILTER                                                                           \

@@ -16,7 +16,7 @@ __global__ void visit_items(const worklist_pass &pass, const worklist_arguments 
         pass.list ? start_of_part(pass.list, pass.first_part + pass.parts) : pass.items;
     if (first + (int64_t)blockIdx.x * blockDim.x >= end)
         return;
-    worklist_visit visit = {};
+    worklist_visit visit = {nullptr, nullptr, end};
     if (pass.found) {
         visit.entries = entries_of(pass.found) + start_of_part(pass.found, pass.found_part);
         visit.count = &pass.found->counts[pass.found_part];

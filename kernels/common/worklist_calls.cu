@@ -5,8 +5,13 @@
 
 struct worklist_visit {
     uint64_t *entries, *count;
+    int64_t end;
     worklist_totals totals;
 };
+
+VXG_INLINE void prefetch(const float *, int64_t)
+{
+}
 
 VXG_INLINE void append_if(worklist_visit *visit, bool condition, uint64_t entry)
 {
@@ -14,11 +19,7 @@ VXG_INLINE void append_if(worklist_visit *visit, bool condition, uint64_t entry)
         visit->entries[atomicAdd(visit->count, 1ull)] = entry;
 }
 
-// The bits of floats of one sign rise with their magnitude.
-VXG_INLINE float lower_magnitude(float *value, float seen, float magnitude)
+VXG_INLINE uint32_t lower_word(void *word, uint32_t seen, uint32_t limit)
 {
-    if (magnitude < fabsf(seen))
-        seen = __uint_as_float(
-            atomicMin((unsigned *)value, __float_as_uint(copysignf(magnitude, seen))));
-    return fabsf(seen);
+    return limit < seen ? atomicMin((uint32_t *)word, limit) : seen;
 }
