@@ -17,6 +17,7 @@ EXTRA_DIST += docs/transforms.md
 EXTRA_DIST += docs/performance.md docs/performance.svg
 EXTRA_DIST += docs/pipelines.md
 EXTRA_DIST += docs/segmenting.md docs/watersheds.md
+EXTRA_DIST += docs/level-sets.md
 EXTRA_DIST += README.md docs/command-line.md docs/component-kinds.md docs/concepts.md docs/contributing.md docs/limits.md \
 	docs/metadata.md
 EXTRA_DIST += docs/bodies.md docs/loops.md docs/testing-filters.md docs/writing-filters.md

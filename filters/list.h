@@ -40,15 +40,14 @@ FILTER(signed_maurer_distance_map)
 FAMILY(edges)
 FILTER(canny_edge_detection)
 
-FAMILY(fields)
-/* fast_marching */
+FAMILY(fast_marching)
 FILTER(colliding_fronts)
 FILTER(fast_marching)
 FILTER(fast_marching_base)
 FILTER(fast_marching_upwind_gradient)
 FILTER(reinitialize_level_set)
 
-/* fields */
+FAMILY(fields)
 FILTER(displacement_field_jacobian_determinant)
 FILTER(inverse_displacement_field)
 FILTER(invert_displacement_field)

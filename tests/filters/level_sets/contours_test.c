@@ -36,17 +36,17 @@ START_TEST(shape_detection_rests_where_the_potential_is_0)
 }
 END_TEST
 
-#define VALLEY "square(index[0] - 12) / 99"
+#define VALLEY "square(index[0] - 12.5) / 99"
 #define CONTOUR "geodesic_active_contour_level_set propagation_scaling=0 number_of_iterations=60 "
 
 /* From either side. With a flipped direction, ITK's drift goes the wrong way. */
 START_TEST(an_active_contour_slides_into_a_valley)
 {
     const char *flipped = "25,1 direction=-1,0,0,1";
-    ck_assert_double_eq_tol(front_after(CONTOUR, "25,1", 8.2, VALLEY), 12, 0.51);
-    ck_assert_double_eq_tol(front_after(CONTOUR, "25,1", 15.2, VALLEY), 12, 0.51);
-    ck_assert_double_eq_tol(front_after(CONTOUR "use_image_direction=0", flipped, 8.2, VALLEY), 12,
-                            0.51);
+    ck_assert_double_eq_tol(front_after(CONTOUR, "25,1", 8.2, VALLEY), 12.5, 0.26);
+    ck_assert_double_eq_tol(front_after(CONTOUR, "25,1", 15.2, VALLEY), 12.5, 0.26);
+    ck_assert_double_eq_tol(front_after(CONTOUR "use_image_direction=0", flipped, 8.2, VALLEY),
+                            12.5, 0.26);
     ck_assert_double_lt(front_after(CONTOUR, flipped, 8.2, VALLEY), 3);
 }
 END_TEST
@@ -71,26 +71,16 @@ START_TEST(fronts_find_an_edge)
 }
 END_TEST
 
-/* The surface of a drawn disc comes nearer to the circle than its steps, and passes no voxel. */
-START_TEST(anti_aliasing_smooths_a_disc)
+#define HEIGHT "(7.0625 + index[0] / 8 - index[1])"
+
+/* Steps of 8 by 1 voxels become the straight line between them, whatever the spacing. */
+START_TEST(anti_aliasing_straightens_a_staircase)
 {
-    vxg_image *disc = drawn("31,29 output_pixel_type=u8 spacing=1,5", "7 + 2 * (" RADIUS " < 9.6)");
-    double errors[2];
-    for (int i = 0; i < 2; i++) {
-        vxg_image *smooth =
-            RUN(formatted("anti_alias_binary number_of_iterations=%d maximum_rms_error=0", 50 * i),
-                disc);
-        assert_values(RUN_ON("cpu",
-                             "expression 'a * (b - 8) < 0' in1=@in1 ! maximum_projection 0 ! "
-                             "maximum_projection 1",
-                             smooth, disc),
-                      0);
-        errors[i] = updated_measurement(BUILD("expression 'abs(9.6 - " RADIUS ") < 1 ? a + " RADIUS
-                                              " - 9.6 : 0' ! statistics",
-                                              smooth),
-                                        "sigma");
-    }
-    ck_assert_double_lt(errors[1], 0.7 * errors[0]);
+    vxg_image *mask = drawn("61,21 output_pixel_type=u8 spacing=1,5", "7 + 2 * (" HEIGHT " > 0)");
+    assert_close(RUN("anti_alias_binary number_of_iterations=100 maximum_rms_error=0 ! expression "
+                     "'abs(" HEIGHT ") < 1 && abs(index[0] - 30) < 20 ? a - " HEIGHT " : 0'",
+                     mask),
+                 drawn("61,21", "0"), 0.02);
 }
 END_TEST
 
@@ -125,7 +115,7 @@ TESTS(level_set_contours)
     ADD_ON("cpu cuda", shape_detection_rests_where_the_potential_is_0, 1);
     ADD_ON("cpu cuda", an_active_contour_slides_into_a_valley, 1);
     ADD_ON("cpu cuda", fronts_find_an_edge, 1);
-    ADD_ON("cpu cuda", anti_aliasing_smooths_a_disc, 1);
+    ADD_ON("cpu cuda", anti_aliasing_straightens_a_staircase, 1);
     ADD_ON("cpu cuda", chan_and_vese_part_two_values, 1);
     ADD_ON("sim cuda", noise_gives_the_same_bits_everywhere, 1);
 }
