@@ -112,7 +112,11 @@ FAMILY(labels)
 FILTER(binary_fillhole)
 FILTER(connected_component)
 FILTER(connected_threshold)
+FILTER(label_intensity_statistics)
+FILTER(label_overlap_measures)
+FILTER(label_shape_statistics)
 FILTER(relabel_component)
+FILTER(similarity_index)
 
 FAMILY(level_sets)
 /* level_sets */

@@ -28,12 +28,14 @@ typedef struct histogram_steps {
     vxg_filter *edges, *counts;
 } histogram_steps;
 
-/* These three are for generate_pipeline. */
+/* These are for generate_pipeline. */
 histogram_steps add_histogram(vxg_job *job, const binned_input *of);
 /* A step whose first two inputs are those. */
 vxg_filter *add_reader(vxg_job *job, const vxg_filter_type *type, histogram_steps of);
 /* Gives the lowest, the highest and the mean of the finite values, or NaNs. */
 vxg_filter *add_finite_range(vxg_job *job, vxg_filter *values);
+/* Measures their `least` and `most`, which are in the wrong order if there is none. */
+vxg_filter *add_finite_totals(vxg_job *job, vxg_filter *values);
 
 /* In data hooks: the histogram whose edges and counts are this input and the next. */
 histogram histogram_at(vxg_job *job, int input);

@@ -34,10 +34,15 @@ static const vxg_filter_type finite_range = {
     .traversal = VXG_TRAVERSAL(&list_range),
 };
 
+vxg_filter *add_finite_totals(vxg_job *job, vxg_filter *values)
+{
+    return vxg_job_add_body(job, VXG_TRAVERSAL(&sum_finite, .components = VXG_EACH_COMPONENT),
+                            values);
+}
+
 vxg_filter *add_finite_range(vxg_job *job, vxg_filter *values)
 {
-    vxg_filter *totals =
-        vxg_job_add_body(job, VXG_TRAVERSAL(&sum_finite, .components = VXG_EACH_COMPONENT), values);
+    vxg_filter *totals = add_finite_totals(job, values);
     vxg_filter *range = vxg_add_type(vxg_job_pipeline(job), &finite_range, NULL);
     for (const vxg_parameter *total = finite_range.parameters; total->name; total++)
         vxg_set_measured(range, total->name, totals, total->name);

@@ -2,6 +2,7 @@
  * first finds the labels; only their number goes to the host, to size the table.
  * kernels/measurement/label_statistics.h explains the rest. */
 #include "grid/geometry.h"
+#include "labels/medians.h"
 #include "measurement/labels.h"
 
 #include <inttypes.h>
@@ -12,7 +13,8 @@ enum {
     FIRST_ROOM = 1 << 16,
     GROWTH = 8,
     MOST_COPIES = 64,
-    COPIED_ROWS = 1 << 16
+    COPIED_ROWS = 1 << 16,
+    MEDIAN_BINS = 256
 };
 
 /* The host goes along x. The device goes along a later axis, if one is long enough. */
@@ -133,7 +135,7 @@ static bool borrow_totals(vxg_job *job, survey *self)
 }
 
 /* With an axis, its letter ends the name. */
-static void *add_column(vxg_job *job, const survey *self, const char *name, int axis, vxg_type type)
+static void *add_own_column(vxg_job *job, const survey *self, const char *name, int axis, vxg_type type)
 {
     char full[32];
     snprintf(full, sizeof full, "%s_%c", name, "xyzt"[larger(axis, 0)]);
@@ -147,21 +149,21 @@ static bool add_columns(vxg_job *job, survey *self)
     const vxg_info *grid = self->labels->info;
     label_table *to = &self->table;
     *to = (label_table){.voxel_volume = voxel_volume(grid), .dimension = grid->dimension};
-    to->label = add_column(job, self, "label", -1, grid->type == VXG_U64 ? VXG_U64 : VXG_I64);
-    to->count = add_column(job, self, "count", -1, VXG_I64);
-    to->volume = add_column(job, self, "volume", -1, VXG_F64);
+    to->label = add_own_column(job, self, "label", -1, grid->type == VXG_U64 ? VXG_U64 : VXG_I64);
+    to->count = add_own_column(job, self, "count", -1, VXG_I64);
+    to->volume = add_own_column(job, self, "volume", -1, VXG_F64);
     for (int axis = 0; axis < grid->dimension; axis++) {
-        to->centroid[axis] = add_column(job, self, "centroid", axis, VXG_F64);
+        to->centroid[axis] = add_own_column(job, self, "centroid", axis, VXG_F64);
         to->origin[axis] = grid->origin[axis];
         for (int along = 0; along < grid->dimension; along++)
             to->steps[axis][along] = grid->direction[axis][along] * grid->spacing[along];
     }
     for (int axis = 0; axis < grid->dimension; axis++)
-        to->box_index[axis] = add_column(job, self, "box_index", axis, VXG_I64);
+        to->box_index[axis] = add_own_column(job, self, "box_index", axis, VXG_I64);
     for (int axis = 0; axis < grid->dimension; axis++)
-        to->box_size[axis] = add_column(job, self, "box_size", axis, VXG_I64);
+        to->box_size[axis] = add_own_column(job, self, "box_size", axis, VXG_I64);
     for (int which = 0; self->values && which < INTENSITY_COLUMNS; which++)
-        to->intensity[which] = add_column(job, self, names[which], -1, VXG_F64);
+        to->intensity[which] = add_own_column(job, self, names[which], -1, VXG_F64);
     return vxg_job_status(job) == VXG_OK;
 }
 
@@ -186,7 +188,36 @@ static vxg_status tabulate(vxg_job *job)
         !borrow_totals(job, &self) || !add_columns(job, &self))
         return vxg_last_status();
     self.lines = walk_of(self.labels->info, on_device);
-    return on_device ? survey_on_device(job, &self) : survey_on_host(job, &self);
+    vxg_status status = on_device ? survey_on_device(job, &self) : survey_on_host(job, &self);
+    if (status != VXG_OK || !vxg_job_input_info(job, 2))
+        return status;
+    label_map map;
+    status = map_labels(job, 1, NULL, &map);
+    return status == VXG_OK ? add_median(job, &map, true) : status;
+}
+
+static const vxg_filter_type label_totals = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "label_totals",
+    .help = "Tabulates the labels of in0, perhaps with the values of in1 and their bins in in2.",
+    .inputs = 1,
+    .optional_inputs = 2,
+    .flags = VXG_MIXED_TYPES | VXG_MAKES_TABLE,
+    .parameters = PARAMETERS(BIN_PARAMETERS),
+    .generate_data = tabulate,
+    .gpu_generate_data = tabulate,
+    .state_size = sizeof(int64_t),
+};
+
+static vxg_status generate_pipeline(vxg_job *job)
+{
+    vxg_filter *table = vxg_add_type(vxg_job_pipeline(job), &label_totals, vxg_job_source(job, 0));
+    if (vxg_job_input_info(job, 1)) {
+        vxg_connect(table, 1, vxg_job_source(job, 1), 0);
+        if (vxg_job_integer(job, "use_histograms"))
+            connect_bins(job, table, MEDIAN_BINS);
+    }
+    return vxg_job_status(job);
 }
 
 const vxg_filter_type label_statistics_filter = {
@@ -198,9 +229,10 @@ const vxg_filter_type label_statistics_filter = {
     .optional_inputs = 1,
     .flags = VXG_MIXED_TYPES | VXG_MAKES_TABLE,
     .types = VXG_INTEGER_TYPES,
+    .parameters = PARAMETERS({"use_histograms", VXG_BOOLEAN, .initial = "1",
+                              .help = "Adds the median of in1, as the centre of one of 256 bins "
+                                      "over its range. For 8 bits that is exact."}),
     .generate_output_information = generate_output_information,
-    .generate_data = tabulate,
-    .gpu_generate_data = tabulate,
-    .state_size = sizeof(int64_t),
+    .generate_pipeline = generate_pipeline,
     .tolerance = 1e-12, /* the processors walk along different axes */
 };

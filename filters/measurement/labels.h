@@ -7,35 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-/* NOLINTBEGIN(readability-non-const-parameter): the built-in functions write through them */
-static inline uint64_t atomic_add(uint64_t *word, uint64_t value)
-{
-    return __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
-}
-
-static inline uint64_t atomic_read(const uint64_t *word)
-{
-    return __atomic_load_n(word, __ATOMIC_RELAXED);
-}
-
-/* Gives what the word held. */
-static inline uint64_t atomic_swap_if_zero(uint64_t *word, uint64_t value)
-{
-    uint64_t held = atomic_read(word);
-    if (held == 0)
-        __atomic_compare_exchange_n(word, &held, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-    return held;
-}
-
-static inline void atomic_raise(uint64_t *word, uint64_t value)
-{
-    uint64_t held = atomic_read(word);
-    while (held < value && !__atomic_compare_exchange_n(word, &held, value, true, __ATOMIC_RELAXED,
-                                                        __ATOMIC_RELAXED))
-        ;
-}
-/* NOLINTEND(readability-non-const-parameter) */
-
 #include "kernels/measurement/label_statistics.h"
 
 /* One run of the filter, with memory on the hook's side. */

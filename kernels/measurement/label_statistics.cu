@@ -1,28 +1,5 @@
 // Neighbouring threads walk along neighbouring lines, so a warp's loads are contiguous.
 
-VXG_INLINE uint64_t atomic_add(uint64_t *word, uint64_t value)
-{
-    return atomicAdd(word, value);
-}
-
-VXG_INLINE uint64_t atomic_read(const uint64_t *word)
-{
-    return *(const volatile uint64_t *)word;
-}
-
-// In these two, a stale value from the cache costs an atomic at worst.
-VXG_INLINE uint64_t atomic_swap_if_zero(uint64_t *word, uint64_t value)
-{
-    const uint64_t held = *word;
-    return held ? held : atomicCAS(word, 0ull, value);
-}
-
-VXG_INLINE void atomic_raise(uint64_t *word, uint64_t value)
-{
-    if (*word < value)
-        atomicMax(word, value);
-}
-
 #include "label_statistics.h"
 
 __global__ void clear(uint64_t *words, int64_t count)

@@ -2,9 +2,8 @@
  *
  * A thread walks along a line of voxels, and tallies the two labels that it met last in registers.
  * A tally that must make room is added to its label's totals by atomics on integers, whose order
- * does not matter. Intensities are summed in fixed point, which a first walk finds the scale for.
- *
- * The including file defines atomic_add, atomic_swap_if_zero, atomic_raise and atomic_read. */
+ * does not matter. Intensities are summed in fixed point, which a first walk finds the scale for. */
+#include "../common/atomics.h"
 
 /* Labels as unsigned keys in the same order: `flip` is the top bit, or 0 for u64. */
 typedef uint64_t label_key;
@@ -113,21 +112,6 @@ VXG_INLINE int64_t row_of(const ledger *self, label_key key)
             high = middle;
     }
     return low;
-}
-
-VXG_INLINE uint64_t ordered_bits(double value)
-{
-    uint64_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    return bits >> 63 ? ~bits : bits | 1ULL << 63;
-}
-
-VXG_INLINE double ordered_value(uint64_t bits)
-{
-    double value = 0;
-    bits = bits >> 63 ? bits ^ 1ULL << 63 : ~bits;
-    memcpy(&value, &bits, sizeof value);
-    return value;
 }
 
 /* Where a thread's tallies go. */
