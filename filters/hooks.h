@@ -12,6 +12,12 @@ static inline vxg_status give_real_output(vxg_job *job)
     return VXG_OK;
 }
 
+static inline void give_scalar_output(vxg_job *job)
+{
+    vxg_job_output_info(job, 0)->components = 1;
+    vxg_job_output_info(job, 0)->kind = VXG_KIND_VECTOR;
+}
+
 /* A piece of output needs the same voxels of input 0, and all of any other input. */
 static inline vxg_status request_the_piece(vxg_job *job)
 {

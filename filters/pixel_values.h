@@ -59,6 +59,14 @@ static inline vxg_status check_label(vxg_job *job, const char *parameter)
                     vxg_type_name(type));
 }
 
+/* In data hooks: such a value of an integer type as the bits of a sample. */
+static inline uint64_t bits_of_parameter(vxg_job *job, const char *parameter, vxg_type type)
+{
+    uint64_t bits = 0;
+    vxg_job_samples(job, parameter, type == VXG_U64 ? VXG_U64 : VXG_I64, 1, &bits);
+    return bits & UINT64_MAX >> (64 - 8 * vxg_type_size(type));
+}
+
 #define COMPONENT_KIND                                                                             \
     {                                                                                              \
         "kind", VXG_CHOICE, VXG_OPTIONAL, .range = "vector|complex|colour|symmetric_tensor",       \

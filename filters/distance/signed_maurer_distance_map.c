@@ -1,5 +1,6 @@
 /* The exact distance to the centre of the nearest contour voxel. A contour voxel belongs to the
  * object and touches the background, if only at a corner. The image's border makes no contour. */
+#include "distance_map.h"
 #include "grid/geometry.h"
 #include "pixel_values.h"
 #include "transform.h"
@@ -12,8 +13,7 @@
             .help = "Every other value is object, NaN included."                                   \
     }
 #define MEASURES                                                                                   \
-    {"inside_is_positive", VXG_BOOLEAN, 0, "0",                                                    \
-     .help = "Makes the distances inside the object positive and those outside negative."},        \
+    INSIDE_IS_POSITIVE, \
         {"squared_distance", VXG_BOOLEAN, 0, "1",                                                  \
          .help = "Gives squares, which keep the sign. ITK's C++ default is 0."},                   \
     {                                                                                              \
@@ -26,7 +26,7 @@
 /* A bundle of lines may run on into the next row only where rows are shorter than this. */
 enum { NARROWEST_ROW = 16 };
 
-static vxg_status check_grid(vxg_job *job)
+vxg_status check_distance_grid(vxg_job *job, bool has_spacing)
 {
     const double finest = 1e-15, widest = 1e18; /* whose squares f32 holds */
     const vxg_info *info = vxg_job_input_info(job, 0);
@@ -36,19 +36,19 @@ static vxg_status check_grid(vxg_job *job)
             return vxg_fail(VXG_ERROR_UNSUPPORTED,
                             "axis %d has %" PRId64 " voxels, above the limit of %d", axis,
                             info->size[axis], LONGEST_AXIS);
-        if (vxg_job_integer(job, "use_image_spacing") &&
+        if (has_spacing &&
             (spacing < finest || spacing * (double)info->size[axis] > widest))
             return vxg_fail(VXG_ERROR_UNSUPPORTED,
                             "with a spacing of %g, squared distances do not fit f32", spacing);
     }
     /* The passes along the axes add up only at right angles. This much errs by about 0.5%. */
     const double most_shear = 0.01;
-    if (vxg_job_integer(job, "use_image_spacing") && direction_shear(info) > most_shear)
+    if (has_spacing && direction_shear(info) > most_shear)
         return vxg_fail(
             VXG_ERROR_UNSUPPORTED,
             "the grid is sheared, so its distances are not millimetres: first resample it with "
             "interpolator=nearest_neighbor and an output_direction of right angles");
-    return check_label(job, "background_value");
+    return VXG_OK;
 }
 
 /* Axes of one voxel need no pass, unless there is no other. */
@@ -125,19 +125,49 @@ static const vxg_filter_type mark_places = {
     .output_type = VXG_U8,
 };
 
-static vxg_status generate_pipeline(vxg_job *job)
+vxg_filter *add_signed_distances(vxg_job *job, vxg_filter *image, const char *kernel_type,
+                                 bool has_background_value)
 {
     vxg_pipeline *inner = vxg_job_pipeline(job);
-    vxg_filter *source = vxg_job_source(job, 0);
-    vxg_filter *object = vxg_add_type(inner, &object_mask, source);
-    vxg_job_forward(job, "background_value", object, "background_value");
+    vxg_filter *object = vxg_add_type(inner, &object_mask, image);
     vxg_filter *core = vxg_add(inner, "grayscale_erode", object);
-    vxg_set_text(core, "kernel_type", "box");
-    vxg_filter *places = vxg_add_type(inner, &mark_places, source);
+    vxg_set_text(core, "kernel_type", kernel_type);
+    vxg_filter *places = vxg_add_type(inner, &mark_places, image);
     vxg_connect(places, 1, core, 0);
-    vxg_job_forward(job, "background_value", places, "background_value");
+    if (has_background_value) {
+        vxg_job_forward(job, "background_value", object, "background_value");
+        vxg_job_forward(job, "background_value", places, "background_value");
+    }
+    return vxg_add_type(inner, &distance_transform, places);
+}
 
-    vxg_filter *map = vxg_add_type(inner, &distance_transform, places);
+static const vxg_filter_type mark_targets = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "mark_targets",
+    .help = "Takes all of the object for a contour, and the rest for the inside.",
+    .inputs = 1,
+    .outputs = 1,
+    .output_type = VXG_U8,
+    .expression = "a != 0 ? 1 : 2",
+};
+
+vxg_filter *add_distances(vxg_job *job, vxg_filter *image)
+{
+    vxg_pipeline *inner = vxg_job_pipeline(job);
+    vxg_filter *map = vxg_add_type(inner, &distance_transform, vxg_add_type(inner, &mark_targets, image));
+    vxg_set_integer(map, "inside_is_positive", 1);
+    return map;
+}
+
+static vxg_status check_grid(vxg_job *job)
+{
+    vxg_status status = check_distance_grid(job, vxg_job_integer(job, "use_image_spacing"));
+    return status == VXG_OK ? check_label(job, "background_value") : status;
+}
+
+static vxg_status generate_pipeline(vxg_job *job)
+{
+    vxg_filter *map = add_signed_distances(job, vxg_job_source(job, 0), "box", true);
     for (const vxg_parameter *given = distance_transform.parameters; given->name; given++)
         vxg_job_forward(job, given->name, map, given->name);
     return vxg_graft(job, 0, map, 0);

@@ -3,7 +3,7 @@
 #include "kernels/labels/mapping.cu.h"
 #include "kernels/labels/mapping.h"
 
-static void mark_images(vxg_job *job, int images, const void *background, label_map *map)
+static void mark_images(vxg_job *job, int images, const uint64_t *background, label_map *map)
 {
     const vxg_info *grid = vxg_job_input_info(job, 0);
     *map = (label_map){.size = {grid->size[0], grid->size[1], grid->size[2] * grid->size[3]},
@@ -13,11 +13,10 @@ static void mark_images(vxg_job *job, int images, const void *background, label_
     map->changes = borrow(job, images * map->words, sizeof(uint64_t));
     map->filled = borrow(job, images * map->words, sizeof(uint64_t));
     for (int image = 0; image < images && vxg_job_status(job) == VXG_OK; image++) {
-        samples own = map->images[image] = samples_of(vxg_job_input(job, image, grid->type));
-        own.memory = (void *)background;
+        map->images[image] = samples_of(vxg_job_input(job, image, grid->type));
         mark_changes(job, &(change_marks){.labels = map->images[image],
                                           .voxels = map->voxels,
-                                          .background = background ? bits_at(own, 0) : 0,
+                                          .background = background ? *background : 0,
                                           .changes = map->changes + image * map->words,
                                           .filled = map->filled + image * map->words});
     }
@@ -40,7 +39,7 @@ static void sort_runs(vxg_job *job, mapping *self, int64_t words, const vxg_view
     vxg_job_compact(job, is_first, NULL, first_runs, count);
 }
 
-vxg_status map_labels(vxg_job *job, int images, const void *background, label_map *map)
+vxg_status map_labels(vxg_job *job, int images, const uint64_t *background, label_map *map)
 {
     mapping self = {0};
     vxg_job_stage(job, 0, 0.3);

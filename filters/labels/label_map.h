@@ -6,9 +6,9 @@
 
 #include "kernels/labels/label_map.h"
 
-/* In a data hook: maps the first one or two inputs, which have one type. `background` is a sample
- * of that type, or NULL if every value is a label. It waits for the device twice. */
-vxg_status map_labels(vxg_job *job, int images, const void *background, label_map *map);
+/* In a data hook: maps the first one or two inputs, which have one type. `background` is the bits
+ * of a sample, or NULL if every value is a label. It waits for the device twice. */
+vxg_status map_labels(vxg_job *job, int images, const uint64_t *background, label_map *map);
 /* Leaves each label's whole tally in its first piece. */
 vxg_status merge_tallies(vxg_job *job, const label_map *map, void *tallies, tally_layout layout);
 

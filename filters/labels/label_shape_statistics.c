@@ -82,13 +82,7 @@ static void add_shape_columns(vxg_job *job, shapes *self)
 vxg_status tabulate_shapes(vxg_job *job, bool with_oriented_box, label_map *map)
 {
     const vxg_info *grid = vxg_job_input_info(job, 0);
-    union {
-        uint8_t byte;
-        uint16_t half;
-        uint32_t word;
-        uint64_t wide;
-    } background = {0};
-    vxg_job_samples(job, "background_value", grid->type, 1, &background);
+    uint64_t background = bits_of_parameter(job, "background_value", grid->type);
     if (map_labels(job, 1, &background, map) != VXG_OK)
         return vxg_job_status(job);
     shapes self = {*map, space_of(grid), voxel_volume(grid),

@@ -15,6 +15,9 @@ typedef struct relabelling {
     const vxg_view *labels, *sizes; /* of the kept ones; `sizes` is NULL if they do not matter */
 } relabelling;
 
+/* Adds the table, which waits for the device to learn its rows. */
+size_columns add_size_columns(vxg_job *job, const relabelling *self);
+
 /* Puts the list of labels into the new order. `list_sizes` fills `sizes` from it. */
 static inline vxg_status sort_labels(vxg_job *job, const relabelling *self,
                                      void list_sizes(vxg_job *job, const relabelling *self))

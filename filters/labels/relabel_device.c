@@ -43,18 +43,20 @@ vxg_status count_corners_on_device(vxg_job *job)
 }
 
 static void go_over_list(vxg_job *job, const char *name, const relabelling *self,
-                         const vxg_view *written)
+                         const vxg_view *written, const size_columns *columns)
 {
     vxg_kernel *kernel = begin_over_table(job, name, self);
     vxg_pass_view(kernel, self->labels);
     if (written)
         vxg_pass_view(kernel, written);
+    if (columns)
+        vxg_pass_struct(kernel, columns, sizeof *columns);
     vxg_launch_over(kernel, self->table.slot_count);
 }
 
 static void list_sizes(vxg_job *job, const relabelling *self)
 {
-    go_over_list(job, "list_sizes", self, self->sizes);
+    go_over_list(job, "list_sizes", self, self->sizes, NULL);
 }
 
 vxg_status relabel_on_device(vxg_job *job, const relabelling *self)
@@ -65,9 +67,10 @@ vxg_status relabel_on_device(vxg_job *job, const relabelling *self)
     vxg_pass_struct(kernel, table, sizeof *table);
     launch(kernel, parts(self->in->samples, CHUNK));
 
-    go_over_list(job, "list_labels", self, NULL);
+    go_over_list(job, "list_labels", self, NULL, NULL);
     sort_labels(job, self, list_sizes);
-    go_over_list(job, "renumber", self, self->measurements);
+    size_columns columns = add_size_columns(job, self);
+    go_over_list(job, "renumber", self, self->measurements, &columns);
 
     kernel = begin_over_image(job, "replace_labels", self->in);
     vxg_pass_struct(kernel, table, sizeof *table);

@@ -152,10 +152,11 @@ __global__ void list_sizes(const label_table &table, int64_t *counts, Label *lab
 }
 
 template <class Label>
-__global__ void renumber(const label_table &table, int64_t *counts, Label *labels, double *measured)
+__global__ void renumber(const label_table &table, int64_t *counts, Label *labels, double *measured,
+ const size_columns &to)
 {
     if (vxg_thread() < counts[0])
-        slot_of(&table, labels[vxg_thread()])->number = vxg_thread() + 1;
+        renumber_slot(&to, vxg_thread(), slot_of(&table, labels[vxg_thread()]));
     if (vxg_thread() < 2)
         measured[vxg_thread()] = counts[vxg_thread()];
 }

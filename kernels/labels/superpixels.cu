@@ -1,0 +1,1 @@
+#include "superpixels.h"
