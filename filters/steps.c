@@ -39,7 +39,7 @@ vxg_status run_step(vxg_job *job, const step_list *steps, int which, const void 
     return vxg_launch_over(kernel, count);
 }
 
-samples samples_of(const vxg_view *view)
+samples samples_in(const vxg_view *view)
 {
     if (!view)
         return (samples){NULL, 1, false, false};
@@ -50,7 +50,7 @@ samples samples_of(const vxg_view *view)
 
 void *memory_in(const vxg_view *view)
 {
-    return samples_of(view).memory;
+    return samples_in(view).memory;
 }
 
 static const vxg_view *words_for(vxg_job *job, int64_t count, size_t size)
@@ -75,7 +75,10 @@ const void *lend_words(vxg_job *job, int64_t count, const void *words)
 }
 
 static const char copying[] = VXG_KERNEL_SOURCE(
-    struct ends { uint64_t *to; const uint64_t *from; };
+    struct ends {
+        uint64_t *to;
+        const uint64_t *from;
+    };
     __global__ void copy_words(ends both, int64_t count) {
         if (vxg_thread() < count)
             both.to[vxg_thread()] = both.from ? both.from[vxg_thread()] : 0;

@@ -22,7 +22,7 @@ typedef struct step_list {
 vxg_status run_step(vxg_job *job, const step_list *steps, int which, const void *work,
                     int64_t count);
 
-samples samples_of(const vxg_view *view);
+samples samples_in(const vxg_view *view);
 /* What a view or new scratch lets a step write, or NULL after a failure. The count may be 0. */
 void *memory_in(const vxg_view *view);
 void *borrow(vxg_job *job, int64_t count, size_t size);

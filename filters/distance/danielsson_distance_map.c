@@ -35,8 +35,8 @@ static vxg_status describe_nearest(vxg_job *job)
 static vxg_status find_nearest(vxg_job *job)
 {
     const vxg_info *grid = vxg_job_input_info(job, 0);
-    voronoi self = {samples_of(vxg_job_input(job, 0, VXG_ANY_TYPE)),
-                    samples_of(vxg_job_output(job, 0, VXG_ANY_TYPE)),
+    voronoi self = {samples_in(vxg_job_input(job, 0, VXG_ANY_TYPE)),
+                    samples_in(vxg_job_output(job, 0, VXG_ANY_TYPE)),
                     .voxels = vxg_info_samples(grid),
                     .vectors = memory_in(vxg_job_output(job, 1, VXG_I64)),
                     .dimension = grid->dimension,
@@ -81,7 +81,8 @@ static vxg_status describe_maps(vxg_job *job)
 
 static vxg_filter *graft_maps(vxg_job *job, vxg_filter *distances)
 {
-    vxg_filter *nearest = vxg_add_type(vxg_job_pipeline(job), &nearest_objects, vxg_job_source(job, 0));
+    vxg_filter *nearest =
+        vxg_add_type(vxg_job_pipeline(job), &nearest_objects, vxg_job_source(job, 0));
     vxg_job_forward(job, "use_image_spacing", nearest, "use_image_spacing");
     vxg_job_forward(job, "use_image_spacing", distances, "use_image_spacing");
     vxg_job_forward(job, "squared_distance", distances, "squared_distance");

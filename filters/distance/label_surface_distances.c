@@ -1,5 +1,6 @@
 /* A label's surface is its voxels that share a face with another label or with the image's border.
- * Distances run between the centres of such voxels. docs/measuring-labels.md has the definitions. */
+ * Distances run between the centres of such voxels. docs/measuring-labels.md has the definitions.
+ */
 #include "grid/geometry.h"
 #include "labels/shapes.h"
 
@@ -19,7 +20,8 @@ VXG_BODY(keep_surface, (bool is_lone), {
     const int64_t label = IN_INTEGER(0);
     int64_t differences = is_lone;
     FOR_AXES (axis) {
-        const int64_t across = (IN_INTEGER(0, STEP(axis)) ^ label) | (IN_INTEGER(0, -STEP(axis)) ^ label);
+        const int64_t across =
+            (IN_INTEGER(0, STEP(axis)) ^ label) | (IN_INTEGER(0, -STEP(axis)) ^ label);
         differences |= SIZE(axis) > 1 ? across : 0;
     }
     OUT_INTEGER(0, differences ? label : 0);
@@ -68,7 +70,8 @@ static void plant_tree(vxg_job *job, surfaces *self)
     RUN_STEP(job, surfaces, find_groups, self, 2 * map->rows + 1);
     RUN_STEP(job, surfaces, place_points, self, self->points);
     int levels = 0;
-    for (int64_t boxes = parts(self->points, POINTS_IN_A_LEAF); boxes > 1; boxes = parts(boxes, 4)) {
+    for (int64_t boxes = parts(self->points, POINTS_IN_A_LEAF); boxes > 1;
+         boxes = parts(boxes, 4)) {
         self->levels[levels + 1] = self->levels[levels] + boxes;
         levels++;
     }
@@ -80,8 +83,8 @@ static void plant_tree(vxg_job *job, surfaces *self)
 static vxg_status tabulate(vxg_job *job)
 {
     static const char *const names[SURFACE_MEASURES] = {
-        "hausdorff_distance",       "percentile_hausdorff_distance", "pooled_percentile_distance",
-        "mean_surface_distance",    "mean_distance_from_source",     "mean_distance_from_target",
+        "hausdorff_distance",    "percentile_hausdorff_distance", "pooled_percentile_distance",
+        "mean_surface_distance", "mean_distance_from_source",     "mean_distance_from_target",
         "surface_dice"};
     surfaces self = {.fraction = vxg_job_real(job, "percentile") / 100,
                      .tolerance = vxg_job_real(job, "tolerance")};

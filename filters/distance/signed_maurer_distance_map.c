@@ -13,7 +13,7 @@
             .help = "Every other value is object, NaN included."                                   \
     }
 #define MEASURES                                                                                   \
-    INSIDE_IS_POSITIVE, \
+    INSIDE_IS_POSITIVE,                                                                            \
         {"squared_distance", VXG_BOOLEAN, 0, "1",                                                  \
          .help = "Gives squares, which keep the sign. ITK's C++ default is 0."},                   \
     {                                                                                              \
@@ -36,8 +36,7 @@ vxg_status check_distance_grid(vxg_job *job, bool has_spacing)
             return vxg_fail(VXG_ERROR_UNSUPPORTED,
                             "axis %d has %" PRId64 " voxels, above the limit of %d", axis,
                             info->size[axis], LONGEST_AXIS);
-        if (has_spacing &&
-            (spacing < finest || spacing * (double)info->size[axis] > widest))
+        if (has_spacing && (spacing < finest || spacing * (double)info->size[axis] > widest))
             return vxg_fail(VXG_ERROR_UNSUPPORTED,
                             "with a spacing of %g, squared distances do not fit f32", spacing);
     }
@@ -154,7 +153,8 @@ static const vxg_filter_type mark_targets = {
 vxg_filter *add_distances(vxg_job *job, vxg_filter *image)
 {
     vxg_pipeline *inner = vxg_job_pipeline(job);
-    vxg_filter *map = vxg_add_type(inner, &distance_transform, vxg_add_type(inner, &mark_targets, image));
+    vxg_filter *map =
+        vxg_add_type(inner, &distance_transform, vxg_add_type(inner, &mark_targets, image));
     vxg_set_integer(map, "inside_is_positive", 1);
     return map;
 }

@@ -25,7 +25,7 @@ static const vxg_filter_type region_sums = {
 };
 
 typedef struct belief {
-    double mean, variance; /* the measurements */
+    double mean, variance;  /* the measurements */
     double lowest, highest; /* of the seeds */
 } belief;
 

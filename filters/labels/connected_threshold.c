@@ -22,8 +22,7 @@ const vxg_filter_type connected_threshold_filter = {
     .outputs = 1,
     .output_type = VXG_U8,
     .parameters = PARAMETERS(
-        SEED_LIST, LOWER, UPPER,
-        REPLACE_VALUE,
+        SEED_LIST, LOWER, UPPER, REPLACE_VALUE,
         {"connectivity", VXG_CHOICE, 0, "face_connectivity", "face_connectivity|full_connectivity",
          .help = "Whether voxels that share only an edge or a corner are joined too."},
         SEED_DIMENSION),

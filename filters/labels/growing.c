@@ -39,7 +39,8 @@ static seeds boxes_of(vxg_job *job, int64_t radius)
 static int64_t lend_seeds(vxg_job *job, seeds *self)
 {
     int axes = vxg_job_input_info(job, 0)->dimension, values = vxg_job_count(job, "seed_list");
-    int64_t count = values / axes, *indices = calloc(2 * (size_t)values, VXG_AXES * sizeof *indices);
+    int64_t count = values / axes,
+            *indices = calloc(2 * (size_t)values, VXG_AXES * sizeof *indices);
     if (!indices) {
         vxg_fail(VXG_ERROR_MEMORY, "there is no memory for seed_list");
         return 0;
@@ -82,7 +83,7 @@ vxg_status fetch_seed_boxes(vxg_job *job, seed_boxes *boxes)
                         "initial_neighborhood_radius=%d makes boxes of over 2^30 voxels",
                         (int)radius);
     seeds self = boxes_of(job, radius);
-    self.image = samples_of(vxg_job_input(job, 0, VXG_ANY_TYPE));
+    self.image = samples_in(vxg_job_input(job, 0, VXG_ANY_TYPE));
     int64_t count = lend_seeds(job, &self), all = count * self.box * self.components;
     const vxg_view *gathered = all ? vxg_job_scratch(job, VXG_F64, all) : NULL;
     if (!gathered)
@@ -108,7 +109,7 @@ vxg_status sum_products(vxg_job *job, vxg_image *region, const double *pivot, do
 {
     enum { WARP = 32 };
     seeds self = boxes_of(job, 0);
-    self.image = samples_of(vxg_job_input(job, 0, VXG_ANY_TYPE));
+    self.image = samples_in(vxg_job_input(job, 0, VXG_ANY_TYPE));
     self.region = memory_in(vxg_job_view(job, region, VXG_U8));
     self.pivot = lend_words(job, self.components, pivot);
     self.items = parts(self.voxels, (int64_t)SUMMED_BY_AN_ITEM * WARP) * WARP;

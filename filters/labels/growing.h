@@ -18,16 +18,29 @@
     }
 #define REPLACE_VALUE                                                                              \
     {                                                                                              \
-        "replace_value", VXG_INTEGER, 0, "1", "[0, 255]", .help = "What the region's voxels become." \
+        "replace_value", VXG_INTEGER, 0, "1", "[0, 255]",                                          \
+            .help = "What the region's voxels become."                                             \
     }
 #define CONFIDENCE_PARAMETERS                                                                      \
     SEED_LIST,                                                                                     \
-        {"multiplier", VXG_REAL, 0, "4.5", "[0, inf)",                                             \
+        {"multiplier",                                                                             \
+         VXG_REAL,                                                                                 \
+         0,                                                                                        \
+         "4.5",                                                                                    \
+         "[0, inf)",                                                                               \
          .help = "How many standard deviations a value may lie from the mean. ITK's C++ default "  \
                  "is 2.5."},                                                                       \
-        {"number_of_iterations", VXG_INTEGER, 0, "4", "[0, inf)",                                  \
+        {"number_of_iterations",                                                                   \
+         VXG_INTEGER,                                                                              \
+         0,                                                                                        \
+         "4",                                                                                      \
+         "[0, inf)",                                                                               \
          .help = "How often the region is measured and grown anew."},                              \
-        {"initial_neighborhood_radius", VXG_INTEGER, 0, "1", "[0, 100000]",                        \
+        {"initial_neighborhood_radius",                                                            \
+         VXG_INTEGER,                                                                              \
+         0,                                                                                        \
+         "1",                                                                                      \
+         "[0, 100000]",                                                                            \
          .help = "That of the boxes around the seeds, which give the first statistics."},          \
         REPLACE_VALUE, SEED_DIMENSION
 

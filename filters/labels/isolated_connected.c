@@ -26,9 +26,11 @@ static vxg_status check_seeds(vxg_job *job)
 /* Grows with a threshold, and says whether the region holds each seed. */
 static vxg_status try_threshold(vxg_job *job, vxg_filter *grown, double threshold, uint8_t holds[2])
 {
-    vxg_set_real(grown, vxg_job_integer(job, "find_upper_threshold") ? "upper" : "lower", threshold);
+    vxg_set_real(grown, vxg_job_integer(job, "find_upper_threshold") ? "upper" : "lower",
+                 threshold);
     vxg_status status = vxg_update(grown);
-    const vxg_view *region = status == VXG_OK ? vxg_job_view(job, vxg_output(grown, 0), VXG_U8) : NULL;
+    const vxg_view *region =
+        status == VXG_OK ? vxg_job_view(job, vxg_output(grown, 0), VXG_U8) : NULL;
     if (!region)
         return vxg_last_status();
     vxg_job_read_back(job, region, voxel_of(job, "seed1"), 1, &holds[0]);

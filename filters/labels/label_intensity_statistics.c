@@ -26,7 +26,7 @@ static void add_intensity_columns(vxg_job *job, intensities *self)
 static vxg_status tabulate(vxg_job *job)
 {
     intensities self = {.space = space_of(vxg_job_input_info(job, 0)),
-                        .values = samples_of(vxg_job_input(job, 1, VXG_ANY_TYPE))};
+                        .values = samples_in(vxg_job_input(job, 1, VXG_ANY_TYPE))};
     if (tabulate_shapes(job, false, &self.map) != VXG_OK)
         return vxg_job_status(job);
     add_intensity_columns(job, &self);
@@ -53,7 +53,8 @@ static const vxg_filter_type intensity_table = {
 
 static vxg_status generate_pipeline(vxg_job *job)
 {
-    vxg_filter *table = vxg_add_type(vxg_job_pipeline(job), &intensity_table, vxg_job_source(job, 0));
+    vxg_filter *table =
+        vxg_add_type(vxg_job_pipeline(job), &intensity_table, vxg_job_source(job, 0));
     vxg_connect(table, 1, vxg_job_source(job, 1), 0);
     for (const vxg_parameter *given = PARAMETERS(SHAPE_PARAMETERS); given->name; given++)
         vxg_job_forward(job, given->name, table, given->name);
@@ -69,10 +70,11 @@ const vxg_filter_type label_intensity_statistics_filter = {
     .flags = VXG_MIXED_TYPES | VXG_MAKES_TABLE,
     .types = VXG_INTEGER_TYPES,
     .dimensions = VXG_BIT(2) | VXG_BIT(3),
-    .parameters = PARAMETERS(SHAPE_PARAMETERS,
-                             {"number_of_bins", VXG_INTEGER, 0, "128", "[1, 65536]",
-                              .help = "The median is the centre of one of so many bins over the "
-                                      "range of in1. With one for each value of its type, it is exact."}),
+    .parameters =
+        PARAMETERS(SHAPE_PARAMETERS,
+                   {"number_of_bins", VXG_INTEGER, 0, "128", "[1, 65536]",
+                    .help = "The median is the centre of one of so many bins over the "
+                            "range of in1. With one for each value of its type, it is exact."}),
     .measurements = MEASUREMENTS,
     .generate_output_information = check_shapes,
     .generate_pipeline = generate_pipeline,

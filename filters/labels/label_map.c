@@ -13,7 +13,7 @@ static void mark_images(vxg_job *job, int images, const uint64_t *background, la
     map->changes = borrow(job, images * map->words, sizeof(uint64_t));
     map->filled = borrow(job, images * map->words, sizeof(uint64_t));
     for (int image = 0; image < images && vxg_job_status(job) == VXG_OK; image++) {
-        map->images[image] = samples_of(vxg_job_input(job, image, grid->type));
+        map->images[image] = samples_in(vxg_job_input(job, image, grid->type));
         mark_changes(job, &(change_marks){.labels = map->images[image],
                                           .voxels = map->voxels,
                                           .background = background ? *background : 0,
@@ -29,7 +29,7 @@ static void sort_runs(vxg_job *job, mapping *self, int64_t words, const vxg_view
     const vxg_view *places = vxg_job_scratch(job, VXG_U64, map->runs);
     const vxg_view *is_first = vxg_job_scratch(job, VXG_U8, map->runs);
     const vxg_view *first_runs = vxg_job_scratch(job, VXG_I64, map->runs);
-    map->labels = samples_of(labels);
+    map->labels = samples_in(labels);
     map->places = memory_in(places);
     map->first_runs = memory_in(first_runs);
     self->is_first = memory_in(is_first);

@@ -127,9 +127,9 @@ const vxg_filter_type label_shape_statistics_filter = {
     .flags = VXG_MAKES_TABLE,
     .types = VXG_INTEGER_TYPES,
     .dimensions = VXG_BIT(2) | VXG_BIT(3),
-    .parameters = PARAMETERS(SHAPE_PARAMETERS,
-                             {"compute_oriented_bounding_box", VXG_BOOLEAN, 0, "0",
-                              .help = "Adds the smallest box along the principal axes."}),
+    .parameters =
+        PARAMETERS(SHAPE_PARAMETERS, {"compute_oriented_bounding_box", VXG_BOOLEAN, 0, "0",
+                                      .help = "Adds the smallest box along the principal axes."}),
     .measurements = (const char *const[]){"number_of_labels", NULL},
     .generate_output_information = check_shapes,
     .generate_data = tabulate,

@@ -63,7 +63,8 @@ void connect_bins(vxg_job *job, vxg_filter *step, int64_t bins)
     vxg_type type = vxg_job_input_info(job, 1)->type;
     double lowest = vxg_type_lowest(type), highest = vxg_type_highest(type);
     vxg_filter *values = vxg_job_source(job, 1);
-    vxg_filter *range = highest - lowest + 1 == (double)bins ? NULL : add_finite_totals(job, values);
+    vxg_filter *range =
+        highest - lowest + 1 == (double)bins ? NULL : add_finite_totals(job, values);
     vxg_filter *both[] = {vxg_add_type(vxg_job_pipeline(job), &bin_numbers, values), step};
     for (int i = 0; i < 2; i++) {
         vxg_set_integer(both[i], "bins", bins);

@@ -13,14 +13,14 @@ enum { FIRST_ROOM = 1 << 14, GROWTH = 16 };
 static votes gather_raters(vxg_job *job)
 {
     const vxg_view *first = vxg_job_input(job, 0, VXG_ANY_TYPE);
-    votes self = {samples_of(first), samples_of(vxg_job_output(job, 0, VXG_ANY_TYPE)),
+    votes self = {samples_in(first), samples_in(vxg_job_output(job, 0, VXG_ANY_TYPE)),
                   .voxels = vxg_info_samples(vxg_job_input_info(job, 0))};
     self.changes = borrow(job, parts(self.voxels, WORD_BITS), sizeof(uint64_t));
     const void *raters[VXG_MAX_INPUTS];
     for (int input = 0; input < vxg_job_inputs(job); input++) {
         if (!vxg_job_input_info(job, input))
             continue;
-        samples own = input ? samples_of(vxg_job_input(job, input, VXG_ANY_TYPE)) : self.type;
+        samples own = input ? samples_in(vxg_job_input(job, input, VXG_ANY_TYPE)) : self.type;
         mark_changes(job, &(change_marks){own, self.voxels, 0, self.changes, .adds = input > 0});
         raters[self.count++] = own.memory;
     }

@@ -6,9 +6,9 @@
 
 #define RATER_INPUTS                                                                               \
     .inputs = 1, .optional_inputs = VXG_MAX_INPUTS - 1, .outputs = 1, .types = VXG_INTEGER_TYPES
-#define THREE_RATERS \
-"in0=@a in1=@b in2=@c , @in0 ! binary_threshold 30 name=a , " \
-               "@in0 ! binary_threshold 50 name=b , @in0 ! binary_threshold 70 name=c"
+#define THREE_RATERS                                                                               \
+    "in0=@a in1=@b in2=@c , @in0 ! binary_threshold 30 name=a , "                                  \
+    "@in0 ! binary_threshold 50 name=b , @in0 ! binary_threshold 70 name=c"
 #define LABEL_FOR_UNDECIDED_PIXELS                                                                 \
     {                                                                                              \
         "label_for_undecided_pixels", VXG_REAL, VXG_OPTIONAL, NULL, ANY_NUMBER,                    \

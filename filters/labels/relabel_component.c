@@ -80,9 +80,11 @@ size_columns add_size_columns(vxg_job *job, const relabelling *self)
     const vxg_info *grid = vxg_job_input_info(job, 0);
     int64_t rows = fetch_count(job, self->counts);
     size_columns made = {.label = memory_in(vxg_job_column(job, "label", VXG_I64, rows))};
-    made.original = memory_in(vxg_job_column(job, "original_label", grid->type == VXG_U64 ? VXG_U64 : VXG_I64, rows));
+    made.original = memory_in(
+        vxg_job_column(job, "original_label", grid->type == VXG_U64 ? VXG_U64 : VXG_I64, rows));
     made.pixels = memory_in(vxg_job_column(job, "size_of_objects_in_pixels", VXG_I64, rows));
-    made.physical = memory_in(vxg_job_column(job, "size_of_objects_in_physical_units", VXG_F64, rows));
+    made.physical =
+        memory_in(vxg_job_column(job, "size_of_objects_in_physical_units", VXG_F64, rows));
     made.voxel_volume = voxel_volume(grid);
     return made;
 }
@@ -104,7 +106,7 @@ static vxg_status relabel(vxg_job *job)
 #define RELABELLING                                                                                \
     .struct_size = sizeof(vxg_filter_type), .name = "relabel_component",                           \
     .help = "Numbers the labels anew from 1, the largest object first, and drops small ones.",     \
-    .inputs = 1, .outputs = 1, .flags = VXG_MAKES_TABLE, .types = VXG_INTEGER_TYPES,                                         \
+    .inputs = 1, .outputs = 1, .flags = VXG_MAKES_TABLE, .types = VXG_INTEGER_TYPES,               \
     .parameters = PARAMETERS({"minimum_object_size", VXG_INTEGER, 0, "0", "[0, inf)",              \
                               .help = "Labels of fewer voxels become 0."},                         \
                              {"sort_by_object_size", VXG_BOOLEAN, .initial = "1",                  \

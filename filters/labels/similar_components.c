@@ -53,13 +53,13 @@ static vxg_status number_components(vxg_job *job, int64_t components)
     if (!out)
         return vxg_job_status(job);
     double threshold = vxg_job_real(job, "distance_threshold");
-    similarity self = {.image = samples_of(vxg_job_input(job, 0, VXG_ANY_TYPE)),
+    similarity self = {.image = samples_in(vxg_job_input(job, 0, VXG_ANY_TYPE)),
                        .components = components,
                        .out = out->write};
     self.threshold = self.image.size == 4 ? (float)threshold : threshold;
     vxg_job_samples(job, "distance_threshold", VXG_U64, 1, &self.whole_threshold);
     if (vxg_job_inputs(job) > 1)
-        self.mask = samples_of(vxg_job_input(job, 1, VXG_ANY_TYPE));
+        self.mask = samples_in(vxg_job_input(job, 1, VXG_ANY_TYPE));
     const vxg_view *is_root = link_voxels(job, &self, vxg_job_integer(job, "fully_connected"));
     const vxg_view *numbers = vxg_job_scratch(job, VXG_U32, out->samples);
     self.numbers = memory_in(numbers);

@@ -11,7 +11,10 @@
 static vxg_status lay_out_cells(vxg_job *job, superpixels *self)
 {
     const vxg_info *grid = vxg_job_input_info(job, 0);
-    *self = (superpixels){.voxels = 1, .components = grid->components, .cell = {1, 1, 1}, .clusters = 1,
+    *self = (superpixels){.voxels = 1,
+                          .components = grid->components,
+                          .cell = {1, 1, 1},
+                          .clusters = 1,
                           .perturbs = vxg_job_integer(job, "initialization_perturbation")};
     vxg_job_integers(job, "super_grid_size", grid->dimension, self->cell);
     for (int axis = 0; axis < 3; axis++) {
@@ -21,7 +24,8 @@ static vxg_status lay_out_cells(vxg_job *job, superpixels *self)
         self->start[axis] = spare / 2;
         self->first_centre[axis] = (double)spare / 2;
         self->spacing[axis] = grid->spacing[axis];
-        self->weights[axis] = vxg_job_real(job, "spatial_proximity_weight") / (double)self->cell[axis];
+        self->weights[axis] =
+            vxg_job_real(job, "spatial_proximity_weight") / (double)self->cell[axis];
         self->perturbs &= axis >= grid->dimension || self->cell[axis] >= 3;
     }
     int64_t *centres = malloc((size_t)self->clusters * 3 * sizeof *centres);
@@ -40,7 +44,7 @@ static vxg_status take_values(vxg_job *job, superpixels *self)
     const vxg_view *notes = vxg_job_scratch(job, VXG_U64, NOTES);
     fill_view(job, notes, NULL);
     self->notes = memory_in(notes);
-    self->image = samples_of(vxg_job_input(job, 0, VXG_ANY_TYPE));
+    self->image = samples_in(vxg_job_input(job, 0, VXG_ANY_TYPE));
     self->planes = borrow(job, self->components * (self->voxels + HOST_LANES), sizeof(float));
     RUN_STEP(job, superpixels, split_components, self,
              parts(self->voxels + HOST_LANES, vxg_job_on_device(job) ? DEVICE_LANES : HOST_LANES));
@@ -63,12 +67,14 @@ static vxg_status cluster(vxg_job *job, superpixels *self)
     self->centres = borrow(job, self->clusters * (3 + self->components), sizeof(double));
     self->sums = borrow(job, self->clusters * (4 + self->components), sizeof(uint64_t));
     int64_t rows = self->size[1] * self->size[2];
-    int64_t segments = rows * parts(self->size[0], vxg_job_on_device(job) ? DEVICE_LANES : HOST_LANES);
+    int64_t segments =
+        rows * parts(self->size[0], vxg_job_on_device(job) ? DEVICE_LANES : HOST_LANES);
     RUN_STEP(job, superpixels, start_clusters, self, self->clusters);
     RUN_STEP(job, superpixels, label_by_cell, self, segments);
     int64_t count = vxg_job_integer(job, "maximum_number_of_iterations");
     for (int64_t done = 0; done < count && vxg_job_status(job) == VXG_OK; done++) {
-        vxg_job_stage(job, (double)done / (double)(count + 1), (double)(done + 1) / (double)(count + 1));
+        vxg_job_stage(job, (double)done / (double)(count + 1),
+                      (double)(done + 1) / (double)(count + 1));
         RUN_STEP(job, superpixels, assign_voxels, self, segments);
         RUN_STEP(job, superpixels, sum_clusters, self, rows * parts(self->size[0], SUMMED));
         RUN_STEP(job, superpixels, move_clusters, self, self->clusters);

@@ -30,11 +30,20 @@ static void reflect(const matrix *mirrors, int column, matrix *to)
     }
 }
 
-/* For columns at right angles, a QR decomposition is ITK's singular value decomposition. */
+/* What round-off leaves above the diagonal takes a tiny rotation on either side to remove. */
+static void find_tilts(double first, double second, double above, double tilts[2])
+{
+    double gap = first * first - second * second, sum = fabs(first) + fabs(second);
+    bool counts = sum + fabs(above) != sum && fabs(above) * sum < 1e-8 * fabs(gap);
+    tilts[0] = counts ? second * above / gap : 0;
+    tilts[1] = counts ? first * above / gap : 0;
+}
+
+/* For columns at right angles, a QR decomposition is nearly ITK's singular value decomposition. */
 static matrix invert(matrix steps, int dimension)
 {
     matrix turn = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}, inverse;
-    double lengths[3];
+    double lengths[3], tilts[2];
     for (int column = 0; column < 3; column++) {
         lengths[column] = steps.at[column][column];
         if (column + 1 >= dimension)
@@ -50,8 +59,14 @@ static matrix invert(matrix steps, int dimension)
         for (int i = column; i < 3; i++)
             turn.at[i][column] = (i == column) - steps.at[i][column];
     }
-    for (int i = 0; i < 9; i++)
-        inverse.at[i / 3][i % 3] = turn.at[i % 3][i / 3] * (1 / lengths[i / 3]);
+    find_tilts(lengths[0], lengths[1], steps.at[0][1], tilts);
+    for (int i = 0; i < 3; i++) {
+        double first = (turn.at[i][0] + tilts[0] * turn.at[i][1]) * (1 / lengths[0]);
+        double second = (turn.at[i][1] - tilts[0] * turn.at[i][0]) * (1 / lengths[1]);
+        inverse.at[0][i] = first - tilts[1] * second;
+        inverse.at[1][i] = second + tilts[1] * first;
+        inverse.at[2][i] = turn.at[i][2] * (1 / lengths[2]);
+    }
     return inverse;
 }
 

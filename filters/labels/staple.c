@@ -52,8 +52,8 @@ static double rate_raters(estimate *self, double weigh(const estimate *self, int
     for (int rater = 0; rater < self->all->raters; rater++) {
         double p = object > 0 ? hits[rater] / object : 1;
         double q = background > 0 ? rejections[rater] / background : 1;
-        change = fmax(change, fmax(fabs(p - self->sensitivity[rater]),
-                                   fabs(q - self->specificity[rater])));
+        change = fmax(change,
+                      fmax(fabs(p - self->sensitivity[rater]), fabs(q - self->specificity[rater])));
         self->sensitivity[rater] = p;
         self->specificity[rater] = q;
     }

@@ -135,7 +135,8 @@ static bool borrow_totals(vxg_job *job, survey *self)
 }
 
 /* With an axis, its letter ends the name. */
-static void *add_own_column(vxg_job *job, const survey *self, const char *name, int axis, vxg_type type)
+static void *add_own_column(vxg_job *job, const survey *self, const char *name, int axis,
+                            vxg_type type)
 {
     char full[32];
     snprintf(full, sizeof full, "%s_%c", name, "xyzt"[larger(axis, 0)]);

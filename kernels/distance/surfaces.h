@@ -27,8 +27,8 @@ typedef struct surfaces {
     double morton_scales[3], fraction, tolerance;
 
     int64_t points;
-    int64_t *points_before; /* each run */
-    uint64_t *keys;         /* the group in the upper half; below it a place on the curve */
+    int64_t *points_before;   /* each run */
+    uint64_t *keys;           /* the group in the upper half; below it a place on the curve */
     int64_t *voxels, *groups; /* the latter has each one's first point, and then the end */
     double *places;           /* three for each point */
     bounds *boxes;            /* each holds four of the level below */
@@ -178,7 +178,9 @@ VXG_INLINE void find_nearest(const surfaces *self, int64_t point)
 {
     const uint64_t key = self->keys[point] ^ (uint64_t)1 << 32;
     const double *place = self->places + 3 * point;
-    search own = {{place[0], place[1], place[2]}, INFINITY, self->groups[key >> 32],
+    search own = {{place[0], place[1], place[2]},
+                  INFINITY,
+                  self->groups[key >> 32],
                   self->groups[(key >> 32) + 1]};
     if (own.first < own.end) {
         const int64_t leaf = first_from(self->keys, own.first, own.end - 1, key) / POINTS_IN_A_LEAF;
@@ -250,6 +252,7 @@ VXG_INLINE void report_surfaces(const surfaces *self, int64_t row)
 }
 
 #define SURFACE_STEPS(STEP)                                                                        \
-    STEP(count_points) STEP(list_points) STEP(find_groups) STEP(place_points) STEP(build_boxes)    \
-    STEP(find_nearest) STEP(report_surfaces)
+    STEP(count_points)                                                                             \
+    STEP(list_points) STEP(find_groups) STEP(place_points) STEP(build_boxes) STEP(find_nearest)    \
+        STEP(report_surfaces)
 DEFINE_STEPS(surfaces, SURFACE_STEPS)

@@ -105,7 +105,9 @@ VXG_INLINE void report_sites(const voronoi *self, int64_t voxel)
                 site < 0 ? 0 : index_in(site, axis) - index[axis];
     }
     put_bits(self->regions, voxel,
-             site < 0 ? 0 : self->is_binary ? 1 : bits_at(self->labels, nearest));
+             site < 0          ? 0
+             : self->is_binary ? 1
+                               : bits_at(self->labels, nearest));
 }
 
 #define VORONOI_STEPS(STEP) STEP(find_objects) STEP(sweep_line) STEP(report_sites)

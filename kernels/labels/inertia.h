@@ -90,7 +90,7 @@ VXG_INLINE inertia inertia_of(double matrix[3][3], int dimension)
     /* The round-off of a flat object's least moment is no thickness. */
     const double noise = 1e-14 * (fabs(matrix[0][0]) + fabs(matrix[1][1]) + fabs(matrix[2][2]));
     for (int i = 0; i < 3; i++)
-        self.moments[i] = matrix[i][i] <= noise ? 0 : matrix[i][i];
+        self.moments[i] = fabs(matrix[i][i]) <= noise ? 0 : matrix[i][i];
     put_in_order(&self, 0, 1);
     if (dimension == 2) {
         point_forward(self.axes[0], self.axes[1]);

@@ -109,8 +109,8 @@ VXG_INLINE void report_intensities(const intensities *self, int64_t row)
     for (int axis = 0; axis < 3; axis++)
         centre[axis] = all->sums[axis] / mass;
     for (int i = 0; i < 6; i++)
-        moments[i] = all->products[i] / mass -
-                     centre[i < 3 ? i : i == 5] * centre[i < 3 ? i : 1 + (i > 3)];
+        moments[i] =
+            all->products[i] / mass - centre[i < 3 ? i : i == 5] * centre[i < 3 ? i : 1 + (i > 3)];
     moments_in_space(space, moments, matrix);
     for (int axis = 0; axis < 3; axis++) {
         matrix[axis][axis] += space->spacing[axis] * space->spacing[axis] / 12; /* a voxel's own */

@@ -153,7 +153,7 @@ __global__ void list_sizes(const label_table &table, int64_t *counts, Label *lab
 
 template <class Label>
 __global__ void renumber(const label_table &table, int64_t *counts, Label *labels, double *measured,
- const size_columns &to)
+                         const size_columns &to)
 {
     if (vxg_thread() < counts[0])
         renumber_slot(&to, vxg_thread(), slot_of(&table, labels[vxg_thread()]));

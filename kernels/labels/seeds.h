@@ -53,8 +53,10 @@ VXG_INLINE void sum_region(const seeds *self, int64_t item)
             for (int64_t voxel = first; !is_empty && voxel < end; voxel += INTERLEAVED) {
                 if (!self->region[voxel])
                     continue;
-                const double a = i < 0 ? 1 : real_at(self->image, voxel * count + i) - self->pivot[i];
-                const double b = j < 0 ? 1 : real_at(self->image, voxel * count + j) - self->pivot[j];
+                const double a =
+                    i < 0 ? 1 : real_at(self->image, voxel * count + i) - self->pivot[i];
+                const double b =
+                    j < 0 ? 1 : real_at(self->image, voxel * count + j) - self->pivot[j];
                 sum += a * b;
             }
             self->sums[term * self->items + item] = sum;

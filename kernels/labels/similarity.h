@@ -4,7 +4,11 @@
 #include "run_graph.h"
 
 /* An item takes so many voxels of a row. No result depends on it. */
-enum { HOST_SEGMENT = 256, DEVICE_SEGMENT = 4, SEGMENT = BY_PROCESSOR(HOST_SEGMENT, DEVICE_SEGMENT) };
+enum {
+    HOST_SEGMENT = 256,
+    DEVICE_SEGMENT = 4,
+    SEGMENT = BY_PROCESSOR(HOST_SEGMENT, DEVICE_SEGMENT)
+};
 
 typedef int64_t run_index;
 

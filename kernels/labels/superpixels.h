@@ -62,8 +62,9 @@ VXG_INLINE void split_components(const superpixels *self, int64_t item)
     double largest = 0;
     for (int64_t i = 0; i < self->components; i++)
         for (int64_t voxel = item * LANES; voxel < item * LANES + LANES; voxel++) {
-            const float value =
-                voxel < self->voxels ? (float)real_at(self->image, voxel * self->components + i) : 0;
+            const float value = voxel < self->voxels
+                                    ? (float)real_at(self->image, voxel * self->components + i)
+                                    : 0;
             largest = value != value ? INFINITY : fabsf(value) > largest ? fabsf(value) : largest;
             if (voxel < self->voxels + HOST_LANES)
                 plane_of(self, i)[voxel] = value;
@@ -129,7 +130,8 @@ VXG_INLINE void start_clusters(const superpixels *self, int64_t cluster)
     for (int axis = 0; axis < 3; axis++) {
         const int64_t way = cell[axis] * self->cell[axis];
         source[axis] = self->perturbs ? window[axis] : self->first_voxel[axis] + way;
-        centre[axis] = self->perturbs ? (double)window[axis] : self->first_centre[axis] + (double)way;
+        centre[axis] =
+            self->perturbs ? (double)window[axis] : self->first_centre[axis] + (double)way;
     }
     for (int64_t i = 0; i < self->components; i++)
         centre[3 + i] = plane_of(self, i)[voxel_at(self, source)];
@@ -160,7 +162,8 @@ VXG_INLINE void compete(const superpixels *self, int64_t cluster, const int64_t 
 {
     const int64_t *window = self->windows + 3 * cluster;
     const int64_t from = window[0] - self->cell[0] - index[0], to = from + 2 * self->cell[0];
-    if (to < 0 || from >= LANES || most_of(window[1] - index[1], index[1] - window[1]) > self->cell[1] ||
+    if (to < 0 || from >= LANES ||
+        most_of(window[1] - index[1], index[1] - window[1]) > self->cell[1] ||
         most_of(window[2] - index[2], index[2] - window[2]) > self->cell[2])
         return;
     const double *centre = self->centres + cluster * (3 + self->components);
@@ -195,7 +198,8 @@ VXG_INLINE void assign_voxels(const superpixels *self, int64_t item)
     for (int axis = 0; axis < 3; axis++) {
         const int64_t reach = self->cell[axis] + (int64_t)self->notes[DRIFT + axis];
         const int64_t from = index[axis] - self->start[axis], to = from + (axis ? 0 : length - 1);
-        low[axis] = (uint32_t)most_of(from - reach + self->cell[axis] - 1, 0) / (uint32_t)self->cell[axis];
+        low[axis] =
+            (uint32_t)most_of(from - reach + self->cell[axis] - 1, 0) / (uint32_t)self->cell[axis];
         high[axis] = least_of((uint32_t)most_of(to + reach, 0) / (uint32_t)self->cell[axis],
                               self->cells[axis] - 1);
     }
@@ -338,7 +342,8 @@ VXG_INLINE void relabel_fragments(const superpixels *self, int64_t voxel)
 }
 
 #define SUPERPIXEL_STEPS(STEP)                                                                     \
-    STEP(split_components) STEP(start_clusters) STEP(label_by_cell) STEP(assign_voxels)            \
-    STEP(sum_clusters) STEP(move_clusters) STEP(size_fragments) STEP(keep_hearts)                  \
-    STEP(decide_fates) STEP(follow_fates) STEP(relabel_fragments)
+    STEP(split_components)                                                                         \
+    STEP(start_clusters) STEP(label_by_cell) STEP(assign_voxels) STEP(sum_clusters)                \
+        STEP(move_clusters) STEP(size_fragments) STEP(keep_hearts) STEP(decide_fates)              \
+            STEP(follow_fates) STEP(relabel_fragments)
 DEFINE_STEPS(superpixels, SUPERPIXEL_STEPS)

@@ -2,7 +2,8 @@
  *
  * A thread walks along a line of voxels, and tallies the two labels that it met last in registers.
  * A tally that must make room is added to its label's totals by atomics on integers, whose order
- * does not matter. Intensities are summed in fixed point, which a first walk finds the scale for. */
+ * does not matter. Intensities are summed in fixed point, which a first walk finds the scale for.
+ */
 #include "../common/atomics.h"
 
 /* Labels as unsigned keys in the same order: `flip` is the top bit, or 0 for u64. */

@@ -39,6 +39,11 @@ EXTRA_DIST += tests/bench/floods.txt
 bench-floods: all
 	tests/bench/bench $(srcdir)/tests/bench/floods.txt --size 256,256,256 $(BENCH)
 
+EXTRA_DIST += tests/bench/labels.txt
+.PHONY: bench-labels
+bench-labels: all
+	tests/bench/bench $(srcdir)/tests/bench/labels.txt --size 256,256,256 $(BENCH)
+
 bench-shapes: all
 	tests/bench/shapes $(srcdir)/tests/bench/shapes.txt $(BENCH)
 

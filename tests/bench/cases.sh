@@ -15,6 +15,7 @@ every_case_runs_on_a_small_image() {
     run_cases cases.txt
     run_cases algorithms.txt
     run_cases floods.txt
+    run_cases labels.txt
 }
 
 every_filter_is_timed() {
