@@ -47,7 +47,9 @@ const vxg_filter_type expression_filter = {
     .outputs = 1,
     .flags = VXG_VECTORS | VXG_COMPLEX_ARITHMETIC | VXG_MIXED_TYPES,
     .parameters = PARAMETERS(
-        {"formula", VXG_TEXT, .help = "About a, b, c and so on, which are in0, in1, in2."},
+        {"formula", VXG_TEXT,
+         .help = "About a, b, c and so on, which are in0, in1, in2. Any other name in it becomes a "
+                 "real parameter."},
         {"output_pixel_type", VXG_PIXEL_TYPE, VXG_OPTIONAL,
          .help = "The output's pixel type; by default f32, or f64 where an input needs that."}),
     .generate_output_information = generate_output_information,

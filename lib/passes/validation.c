@@ -4,6 +4,7 @@
 #include "core/info.h"
 #include "core/type.h"
 #include "job/job.h"
+#include "pipeline/named.h"
 #include "pipeline/parameters.h"
 
 #include <inttypes.h>
@@ -107,6 +108,8 @@ static hash form_of(const vxg_filter *filter)
     hash form = {0};
     hash_add_string(&form, filter->expression.formula.text);
     hash_add_integer(&form, (uintptr_t)filter->type);
+    if (filter->own_type)
+        hash_add(&form, &filter->own_type->identity, sizeof(hash));
     hash_add(&form, filter->value_counts, (size_t)filter->parameter_count * sizeof(int));
     for (int input = -1; input < filter->input_count; input++) {
         const vxg_info *info = input < 0 ? output : filter->input_infos[input];
@@ -129,6 +132,7 @@ static vxg_status analyse_expression(vxg_filter *filter)
                      memcmp(info->size, output->size, sizeof info->size) != 0))
             return vxg_fail(VXG_ERROR_MISMATCH, "in%d has another size than the output", input);
     }
+    TRY(named_check(filter));
     filter->expression.formula = (formula){expression,
                                            filter->type->parameters,
                                            filter->value_counts,

@@ -1,6 +1,7 @@
 #include "pipeline/parameters.h"
 #include "core/suggestion.h"
 
+#include "pipeline/named.h"
 #include "pipeline/results.h"
 #include "pipeline/values.h"
 
@@ -175,6 +176,8 @@ static vxg_status begin_setting(const char *function, vxg_filter *filter, const 
                                 int *position)
 {
     TRY(check_changeable(function, filter));
+    if (named_is_welcome(filter, name))
+        TRY(filter_remember(filter, named_add(filter, name)));
     return filter_remember(filter, parameter_find(filter, name, position));
 }
 

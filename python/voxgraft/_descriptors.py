@@ -157,6 +157,10 @@ class Descriptor:
             slots.append(
                 Slot(python_name(name), kind, default=one.default(), annotation=annotation)
             )
+        if "formula" in self.parameters:
+            slots.append(
+                Slot("values", Slot.VAR_KEYWORD, annotation=Annotation("float | Measured"))
+            )
         result = Annotation("Filter" if in_pipeline else self._result())
         return Signature(slots, return_annotation=result)
 

@@ -79,7 +79,8 @@ def settings_of(descriptor: Descriptor, parameters: Mapping[str, object]) -> dic
 
 
 def configure(filter: int, settings: Mapping[str, Setting]) -> None:
-    for name, value in settings.items():
+    # A formula brings the names of further parameters.
+    for name, value in sorted(settings.items(), key=lambda setting: setting[0] != "formula"):
         if isinstance(value, Object):
             c.set_object(filter, name, value._handle)
         elif isinstance(value, Measured):
