@@ -221,3 +221,50 @@ const vxg_filter_type normalize_filter = {
     .generate_pipeline = normalize_components,
     .tolerance = 1e-12,
 };
+
+static vxg_status check_sum(vxg_job *job)
+{
+    if (!vxg_job_is_pending(job, "sum") && vxg_job_real(job, "sum") == 0)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "the values add up to 0, which no scale changes");
+    return VXG_OK;
+}
+
+static const vxg_filter_type scale_sum_step = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "normalize_to_constant",
+    .help = "Scales a known sum to a constant.",
+    .inputs = 1,
+    .outputs = 1,
+    .output_type = VXG_F64,
+    .parameters =
+        PARAMETERS({"sum", VXG_REAL, .initial = "1"}, {"constant", VXG_REAL, .initial = "1"}),
+    .generate_output_information = check_sum,
+    .expression = "a * (constant / sum)",
+};
+
+static vxg_filter *scale_sum(vxg_job *job, vxg_filter *input)
+{
+    vxg_filter *statistics = vxg_add(vxg_job_pipeline(job), "statistics", input);
+    vxg_filter *step = vxg_add_type(vxg_job_pipeline(job), &scale_sum_step, input);
+    vxg_set_measured(step, "sum", statistics, "sum");
+    vxg_job_forward(job, "constant", step, "constant");
+    return step;
+}
+
+static vxg_status scale_sums_of_components(vxg_job *job)
+{
+    return map_components(job, scale_sum);
+}
+
+const vxg_filter_type normalize_to_constant_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "normalize_to_constant",
+    .help = "Scales the values so that they add up to a constant. A sum of 0 is refused.",
+    .inputs = 1,
+    .outputs = 1,
+    .flags = VXG_VECTORS | VXG_REFUSES_COMPLEX,
+    .output_type = VXG_F64,
+    .parameters = PARAMETERS({"constant", VXG_REAL, 0, "1", FINITE, .help = "The output's sum."}),
+    .generate_pipeline = scale_sums_of_components,
+    .tolerance = 1e-12,
+};

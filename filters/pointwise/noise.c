@@ -84,6 +84,19 @@ VXG_INLINE double poisson_by_inversion(uint64_t *stream, double mean)
         probability *= mean / ++count;
     }
     return count;
+}
+
+/* Marsaglia and Tsang, "A simple method for generating gamma variables", 2000. The mean is 1. */
+VXG_INLINE double next_gamma(uint64_t *stream, double variance)
+{
+    const double d = 1 / variance + (variance > 1 ? 2.0 / 3 : -1.0 / 3), c = 1 / sqrt(9 * d);
+    for (;;) {
+        const double x = next_normal(stream), root = 1 + c * x, v = root * root * root;
+        const double u = next_uniform(stream), square = x * x;
+        if (v > 0 && (u < 1 - 0.0331 * square * square ||
+                      logarithm(u) < square / 2 + d * (1 - v + logarithm(v))))
+            return d * variance * v * (variance > 1 ? pow(next_uniform(stream), variance) : 1);
+    }
 });
 /* clang-format on */
 
@@ -104,6 +117,22 @@ VXG_BODY(add_shot_noise, (int64_t seed, double scale, bool rounds), {
                          : mean < 10    ? poisson_by_inversion(&stream, mean) / scale
                                         : poisson_by_rejection(&stream, mean) / scale;
     OUT(0, rounds ? floor(noisy + 0.5) : noisy);
+});
+
+VXG_BODY(add_speckles, (int64_t seed, double standard_deviation, bool rounds), {
+    uint64_t stream = stream_of(
+        seed, INDEX(0) + SIZE(0) * (INDEX(1) + SIZE(1) * (INDEX(2) + SIZE(2) * INDEX(3))));
+    const double variance = standard_deviation * standard_deviation;
+    /* Below that bound, the noise is lost in round-off. */
+    const double noisy = variance < 1e-32 ? IN(0) : IN(0) * next_gamma(&stream, variance);
+    OUT(0, rounds ? floor(noisy + 0.5) : noisy);
+});
+
+/* 1 for salt and -1 for pepper. An expression applies these, and so keeps all bits of the rest. */
+VXG_BODY(draw_grains, (int64_t seed, int64_t bound), {
+    const uint64_t bits = stream_of(
+        seed, INDEX(0) + SIZE(0) * (INDEX(1) + SIZE(1) * (INDEX(2) + SIZE(2) * INDEX(3))));
+    OUT(0, (int64_t)(bits >> 2) < bound ? (int)(bits & 2) - 1 : 0);
 });
 
 #define NOISE(body)                                                                                \
@@ -155,4 +184,57 @@ const vxg_filter_type shot_noise_filter = {
     .generate_output_information = choose_rounding,
     .traversal = NOISE(&add_shot_noise),
     .example = "scale=0.5 seed=1",
+};
+
+const vxg_filter_type speckle_noise_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "speckle_noise",
+    .help = "Multiplies by noise that has a gamma distribution and a mean of 1.",
+    .inputs = 1,
+    .outputs = 1,
+    .flags = VXG_VECTORS | VXG_REFUSES_COMPLEX,
+    .parameters = PARAMETERS(
+        {"standard_deviation", VXG_REAL, 0, "1", "[0, 1e150]", .help = "That of the factor."},
+        SEED),
+    .generate_output_information = choose_rounding,
+    .traversal = NOISE(&add_speckles),
+    .example = "standard_deviation=0.4 seed=1",
+    .tolerance = 1e-7,
+};
+
+static const vxg_filter_type strew_grains = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "strew_grains",
+    .help = "Gives the type's highest value where in1 is positive, and its lowest where negative.",
+    .inputs = 2,
+    .outputs = 1,
+    .flags = VXG_VECTORS | VXG_MIXED_TYPES,
+    .expression = "b == 0 ? a : b > 0 ? pixel_highest : pixel_lowest",
+};
+
+static vxg_status build_salt_and_pepper(vxg_job *job)
+{
+    vxg_filter *source = vxg_job_source(job, 0);
+    vxg_filter *grains =
+        vxg_job_add_body(job,
+                         VXG_TRAVERSAL(&draw_grains, .source = random_numbers, .real = VXG_F32,
+                                       .output_type = VXG_I8, .components = VXG_EACH_COMPONENT),
+                         source);
+    vxg_set_real(grains, "bound", floor(vxg_job_real(job, "probability") * 0x1p62));
+    vxg_filter *noisy = vxg_add_type(vxg_job_pipeline(job), &strew_grains, source);
+    vxg_connect(noisy, 1, grains, 0);
+    return vxg_graft(job, 0, noisy, 0);
+}
+
+const vxg_filter_type salt_and_pepper_noise_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "salt_and_pepper_noise",
+    .help = "Sets random samples to the type's highest or lowest value.",
+    .inputs = 1,
+    .outputs = 1,
+    .flags = VXG_VECTORS | VXG_REFUSES_COMPLEX,
+    .parameters = PARAMETERS(
+        {"probability", VXG_REAL, 0, "0.01", "[0, 1]", .help = "That a sample is replaced."}, SEED),
+    .generate_pipeline = build_salt_and_pepper,
+    .example = "probability=0.2 seed=1",
 };

@@ -4,7 +4,7 @@
 import re
 from functools import partial
 
-from twins import attribute, np, report, twin_of, value_for, voxgraft
+from twins import TYPES, attribute, np, report, sitk, twin_of, value_for, voxgraft
 
 # "filter parameter" for each difference that docs/differences-from-itk.md explains.
 DELIBERATE = set()
@@ -19,6 +19,8 @@ def parameters_of(name):
 def agrees(twin, default, theirs):
     if isinstance(theirs, str):
         return default.replace("empty", "") == theirs
+    if default in TYPES and theirs == getattr(sitk, "sitkVector" + TYPES[default]):
+        return True
     ours = [] if default == "empty" else [value_for(twin, word) for word in default.split(",")]
     theirs = np.ravel(theirs).tolist()
     return ours == theirs or (len(ours) == 1 and set(ours) == set(theirs))
