@@ -32,6 +32,7 @@ const vxg_filter_type bin_shrink_filter = {
     .parameters = PARAMETERS({"shrink_factors", VXG_INTEGER, VXG_PER_AXIS, "1", ANY_SIZE,
                               .help = "A block's size, in voxels."}),
     .generate_output_information = generate_output_information,
+    .gpu_generate_data = block_reduction_on_device,
     .example = "shrink_factors=2,3,2",
     .tolerance = 1e-7,
 };

@@ -31,7 +31,7 @@ static block_plan plan_blocks(const block_reduction *self, const vxg_view *in, c
         stride *= in->region.size[axis];
         voxels *= self->factors[axis];
     }
-    plan.weight = 1 / (double)voxels;
+    plan.weight = self->operation == BLOCK_MEAN ? 1 / (double)voxels : 1;
     return plan;
 }
 
@@ -213,22 +213,7 @@ vxg_status block_reduction_on_host(vxg_job *job)
                             reduce_chunks, &self);
 }
 
-/* ---- On the device ---- */
-
-/* A few long columns would leave the card idle. Sums of reals are not shared, since their order
- * counts. */
-static int shares_of_a_column(const block_reduction *filter, const vxg_view *in,
-                              const vxg_view *out)
-{
-    enum { SHARES = 32, ENOUGH_COLUMNS = 1 << 17, SHORTEST = 4 * SHARES };
-    const int64_t *factors = filter->factors;
-    int64_t length = factors[1] * factors[2] * factors[3];
-    bool is_column =
-        factors[0] == 1 && length == larger(factors[1], larger(factors[2], factors[3]));
-    bool is_exact = filter->operation != BLOCK_MEAN || vxg_type_size(in->type) < 4;
-    return is_column && is_exact && length >= SHORTEST && out->samples < ENOUGH_COLUMNS ? SHARES
-                                                                                        : 1;
-}
+/* ---- On the device, for means ---- */
 
 vxg_status block_reduction_on_device(vxg_job *job)
 {
@@ -240,31 +225,22 @@ vxg_status block_reduction_on_device(vxg_job *job)
     block_plan plan = plan_blocks(filter, in, out);
     int64_t lanes = filter->factors[0] >= WARP ? WARP : 1;
     bool is_general = vxg_job_wants_general(job);
-    int shares = is_general ? 1 : shares_of_a_column(filter, in, out);
     bool is_small_sum =
         !is_general && vxg_type_size(in->type) < 4 && in->samples / out->samples < 1 << 15;
     /* Small blocks need several in a thread to pay for finding them. */
     int64_t run =
-        !is_general && lanes * shares == 1 && plan.size[0] >= 64 && out->samples >= 1 << 20 ? 4 : 1;
+        !is_general && lanes == 1 && plan.size[0] >= 64 && out->samples >= 1 << 20 ? 4 : 1;
     int64_t threads = out->samples / plan.size[0] * parts(plan.size[0], run);
-    vxg_type total_type = filter->operation == BLOCK_MEAN && !is_small_sum ? VXG_F64
-                          : vxg_type_size(in->type) < 4                    ? VXG_I32
-                                                                           : in->type;
     vxg_kernel *kernel = vxg_job_kernel(job, block_reduction_cu, "reduce_blocks");
     vxg_define_type(kernel, "coordinate", in->samples > INT32_MAX / 2 ? VXG_I64 : VXG_I32);
-    vxg_define_type(kernel, "total", total_type);
-    vxg_define(kernel, "OPERATION", filter->operation);
+    vxg_define_type(kernel, "total", is_small_sum ? VXG_I32 : VXG_F64);
     vxg_define(kernel, "LANES", is_general ? 0 : lanes);
     vxg_define(kernel, "RUN", run);
-    vxg_define(kernel, "SHARES", shares);
     vxg_define(kernel, "ROUNDS", vxg_type_is_integer(out->type));
     vxg_pass_input(kernel, in);
     vxg_pass_output(kernel, out);
     vxg_pass_integer(kernel, threads);
     vxg_pass_integer(kernel, lanes);
     vxg_pass_struct(kernel, &plan, sizeof plan);
-    if (shares > 1)
-        return vxg_launch(kernel, (int64_t[3]){parts(out->samples, WARP)}, (int[3]){WARP, shares},
-                          0);
     return vxg_launch_over(kernel, threads * lanes);
 }

@@ -1,5 +1,5 @@
 /* Images of one grid, stacked along a new last axis. */
-#include "strided_copy.h"
+#include "parts.h"
 
 static vxg_status generate_output_information(vxg_job *job)
 {
@@ -17,7 +17,6 @@ static vxg_status generate_output_information(vxg_job *job)
     return VXG_OK;
 }
 
-/* Whether the piece of output has a part of an input. */
 static bool find_part(vxg_job *job, int input, index_map *map, vxg_region *part)
 {
     const vxg_region *piece = vxg_job_region(job);
@@ -32,17 +31,7 @@ static bool find_part(vxg_job *job, int input, index_map *map, vxg_region *part)
 
 static vxg_status generate_input_requested_region(vxg_job *job)
 {
-    for (int input = 0; input < vxg_job_inputs(job); input++) {
-        index_map map;
-        vxg_region part;
-        if (find_part(job, input, &map, &part)) {
-            vxg_region box = index_map_source(&map, &part, vxg_job_input_info(job, input));
-            vxg_job_request(job, input, &box);
-        } else {
-            request_nothing(job, input);
-        }
-    }
-    return VXG_OK;
+    return request_parts(job, find_part);
 }
 
 static vxg_status join(vxg_job *job)
@@ -51,14 +40,7 @@ static vxg_status join(vxg_job *job)
     int axis = vxg_job_input_info(job, 0)->dimension;
     if (piece->size[axis] == 1)
         return vxg_graft_image(job, 0, vxg_job_input_image(job, (int)piece->index[axis]));
-    const vxg_view *out = vxg_job_output(job, 0, VXG_ANY_TYPE);
-    for (int input = 0; input < vxg_job_inputs(job); input++) {
-        index_map map;
-        vxg_region part;
-        if (find_part(job, input, &map, &part))
-            strided_copy(job, &map, vxg_job_input(job, input, VXG_ANY_TYPE), out, &part);
-    }
-    return vxg_job_status(job);
+    return copy_parts(job, find_part, vxg_job_output(job, 0, VXG_ANY_TYPE));
 }
 
 const vxg_filter_type join_series_filter = {

@@ -1,7 +1,7 @@
 /* Input 0 with a box replaced by voxels of input 1, or by a constant. Only indices count, not the
  * images' places in space, and what falls outside input 0 is left out. */
+#include "parts.h"
 #include "pixel_values.h"
-#include "strided_copy.h"
 
 #include <inttypes.h>
 
@@ -75,16 +75,7 @@ static vxg_status generate_output_information(vxg_job *job)
 /* Whether the piece of output has a part of the box. */
 static bool find_part(vxg_job *job, vxg_region *part)
 {
-    const vxg_region *piece = vxg_job_region(job), *box = &((pasting *)vxg_job_state(job))->box;
-    for (int axis = 0; axis < VXG_AXES; axis++) {
-        part->index[axis] = larger(piece->index[axis], box->index[axis]);
-        part->size[axis] =
-            smaller(piece->index[axis] + piece->size[axis], box->index[axis] + box->size[axis]) -
-            part->index[axis];
-        if (part->size[axis] <= 0)
-            return false;
-    }
-    return true;
+    return find_overlap(vxg_job_region(job), &((pasting *)vxg_job_state(job))->box, part);
 }
 
 static vxg_status generate_input_requested_region(vxg_job *job)

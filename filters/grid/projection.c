@@ -1,11 +1,9 @@
-/* One voxel for each line along an axis. The axis stays, as one thick slice at the same origin. */
-#include "block_reduction.h"
+/* The projections that take a maximum or a sum, and those that come down to one. */
+#include "projection.h"
 
-#define PROJECTION_DIMENSION                                                                       \
-    PARAMETERS({"projection_dimension", VXG_INTEGER, 0, "0", "[0, 3]",                             \
-                .help = "The axis along which to project."})
+#include "pixel_values.h"
 
-static vxg_status describe_projection(vxg_job *job, int operation)
+vxg_status describe_projection(vxg_job *job, int operation)
 {
     block_reduction *self = vxg_job_state(job);
     vxg_info *out = vxg_job_output_info(job, 0);
@@ -20,6 +18,20 @@ static vxg_status describe_projection(vxg_job *job, int operation)
     return VXG_OK;
 }
 
+lines projected_lines(vxg_job *job, const vxg_view *in)
+{
+    int64_t axis = vxg_job_integer(job, "projection_dimension");
+    lines all = {in->info->components, in->region.size[axis], 1};
+    for (int other = 0; other < VXG_AXES; other++)
+        if (other != axis)
+            *(other < axis ? &all.inner : &all.outer) *= in->region.size[other];
+    return all;
+}
+
+#define PROJECTION                                                                                 \
+    BLOCK_REDUCTION_FILTER, .parameters = PARAMETERS(PROJECTION_DIMENSION),                        \
+                            .gpu_generate_data = projection_on_device
+
 static vxg_status describe_maximum(vxg_job *job)
 {
     if (vxg_job_input_info(job, 0)->kind == VXG_KIND_COMPLEX)
@@ -28,10 +40,9 @@ static vxg_status describe_maximum(vxg_job *job)
 }
 
 const vxg_filter_type maximum_projection_filter = {
-    BLOCK_REDUCTION_FILTER,
+    PROJECTION,
     .name = "maximum_projection",
     .help = "The largest value along an axis. NaN is passed over.",
-    .parameters = PROJECTION_DIMENSION,
     .generate_output_information = describe_maximum,
 };
 
@@ -41,11 +52,125 @@ static vxg_status describe_mean(vxg_job *job)
 }
 
 const vxg_filter_type mean_projection_filter = {
-    BLOCK_REDUCTION_FILTER,
+    PROJECTION,
     .name = "mean_projection",
     .help = "The mean along an axis.",
     .output_type = VXG_F64,
-    .parameters = PROJECTION_DIMENSION,
     .generate_output_information = describe_mean,
     .tolerance = 1e-13,
+};
+
+static vxg_status describe_sum(vxg_job *job)
+{
+    return describe_projection(job, BLOCK_SUM);
+}
+
+const vxg_filter_type sum_projection_filter = {
+    PROJECTION,
+    .name = "sum_projection",
+    .help = "The sum along an axis.",
+    .output_type = VXG_F64,
+    .generate_output_information = describe_sum,
+    .tolerance = 1e-13,
+};
+
+/* ---- A maximum between two pointwise steps, which fuse into it ---- */
+
+static vxg_filter *add_maximum(vxg_job *job, vxg_filter *input)
+{
+    vxg_filter *maximum = vxg_add(vxg_job_pipeline(job), "maximum_projection", input);
+    vxg_job_forward(job, "projection_dimension", maximum, "projection_dimension");
+    return maximum;
+}
+
+static vxg_status build_minimum(vxg_job *job)
+{
+    vxg_pipeline *inner = vxg_job_pipeline(job);
+    const char *reversal =
+        vxg_type_is_integer(vxg_job_input_info(job, 0)->type) ? "bitwise_not" : "unary_minus";
+    vxg_filter *maximum = add_maximum(job, vxg_add(inner, reversal, vxg_job_source(job, 0)));
+    return vxg_graft(job, 0, vxg_add(inner, reversal, maximum), 0);
+}
+
+const vxg_filter_type minimum_projection_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "minimum_projection",
+    .help = "The smallest value along an axis. NaN is passed over.",
+    .inputs = 1,
+    .outputs = 1,
+    .flags = VXG_VECTORS | VXG_REFUSES_COMPLEX,
+    .parameters = PARAMETERS(PROJECTION_DIMENSION),
+    .generate_pipeline = build_minimum,
+};
+
+static const vxg_filter_type two_values = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "two_values",
+    .help = "Gives a mask other values.",
+    .inputs = 1,
+    .outputs = 1,
+    .parameters = PARAMETERS(OUTPUT_PIXEL_TYPE, {"foreground_value", VXG_REAL, .initial = "1"},
+                             {"background_value", VXG_REAL, .initial = "0"}),
+    .expression = "a ? output(foreground_value) : output(background_value)",
+};
+
+static vxg_status graft_any_voxel(vxg_job *job, const char *comparison, const char *constant)
+{
+    vxg_filter *holds = vxg_add(vxg_job_pipeline(job), comparison, vxg_job_source(job, 0));
+    vxg_job_forward(job, constant, holds, "constant");
+    vxg_filter *marked = vxg_add_type(vxg_job_pipeline(job), &two_values, add_maximum(job, holds));
+    vxg_set_integer(marked, "output_pixel_type", vxg_job_output_info(job, 0)->type);
+    vxg_job_forward(job, "foreground_value", marked, "foreground_value");
+    vxg_job_forward(job, "background_value", marked, "background_value");
+    return vxg_graft(job, 0, marked, 0);
+}
+
+static vxg_status check_values(vxg_job *job)
+{
+    if (check_label(job, "foreground_value") != VXG_OK)
+        return VXG_ERROR_ARGUMENT;
+    return check_fill_value(job, "background_value", vxg_job_input_info(job, 0)->type);
+}
+
+static vxg_status build_binary(vxg_job *job)
+{
+    return graft_any_voxel(job, "equal", "foreground_value");
+}
+
+const vxg_filter_type binary_projection_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "binary_projection",
+    .help = "Marks the lines along an axis that hold a voxel of the foreground.",
+    .inputs = 1,
+    .outputs = 1,
+    .parameters = PARAMETERS(
+        PROJECTION_DIMENSION,
+        {"foreground_value", VXG_REAL, 0, "1", ANY_NUMBER,
+         .help =
+             "The value to look for, and to mark with. ITK's C++ default is the type's highest."},
+        {"background_value", VXG_REAL, .initial = "0", .help = "What the other lines become."}),
+    .generate_output_information = check_values,
+    .generate_pipeline = build_binary,
+    .example = "foreground_value=50 background_value=3",
+};
+
+static vxg_status build_binary_threshold(vxg_job *job)
+{
+    return graft_any_voxel(job, "greater_equal", "threshold_value");
+}
+
+const vxg_filter_type binary_threshold_projection_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "binary_threshold_projection",
+    .help = "Marks the lines along an axis that reach a threshold.",
+    .inputs = 1,
+    .outputs = 1,
+    .output_type = VXG_U8,
+    .parameters = PARAMETERS(
+        PROJECTION_DIMENSION,
+        {"threshold_value", VXG_REAL, 0, "0", ANY_NUMBER, .help = "The lowest value that counts."},
+        {"foreground_value", VXG_INTEGER, 0, "1", "[0, 255]", .help = "What those lines become."},
+        {"background_value", VXG_INTEGER, 0, "0", "[0, 255]", .help = "What the others become."}),
+    .generate_pipeline = build_binary_threshold,
+    .example = "threshold_value=95",
 };

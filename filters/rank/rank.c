@@ -87,6 +87,18 @@ static void flip(const rank_work *work, void *row, int64_t count)
         FOR_KEY_SIZE(flip, work->key_size)(row, count, work->window.flip);
 }
 
+void rank_to_keys(const rank_work *work, void *samples, int64_t count)
+{
+    mirror_floats(work, samples, count, true);
+    flip(work, samples, count);
+}
+
+void rank_to_values(const rank_work *work, void *keys, int64_t count)
+{
+    flip(work, keys, count);
+    mirror_floats(work, keys, count, false);
+}
+
 static void fill_outside(const rank_work *work, char *row, int64_t first, int64_t end)
 {
     void *keys = row + (size_t)first * work->key_size;
@@ -100,8 +112,7 @@ static void load_with_edges(const rank_work *work, const int64_t *position, int6
     for (int axis = 0; axis < VXG_AXES; axis++)
         index[axis] = work->in->region.index[axis] + position[axis];
     vxg_load_row(work->in, index, count, work->in->type, keys);
-    mirror_floats(work, keys, count * work->window.components, true);
-    flip(work, keys, count * work->window.components);
+    rank_to_keys(work, keys, count * work->window.components);
 }
 
 void rank_load_row(const rank_work *work, const int64_t *position, int64_t count, void *keys)
@@ -124,8 +135,7 @@ void rank_load_row(const rank_work *work, const int64_t *position, int64_t count
 void rank_store_row(const rank_work *work, const int64_t *position, int64_t count, void *keys)
 {
     int64_t components = work->window.components;
-    flip(work, keys, count * components);
-    mirror_floats(work, keys, count * components, false);
+    rank_to_values(work, keys, count * components);
     vxg_store(work->out, number_of(position, work->window.output_size) * components,
               count * components, work->in->type, keys);
 }

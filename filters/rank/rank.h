@@ -29,6 +29,9 @@ void rank_reverse_order(rank_work *work);
 /* The key of the type's lowest or highest finite value. */
 uint64_t rank_extreme_key(const rank_work *work, bool is_highest);
 
+/* On the host: converts samples in place. */
+void rank_to_keys(const rank_work *work, void *samples, int64_t count);
+void rank_to_values(const rank_work *work, void *keys, int64_t count);
 /* On the host: `count` voxels of a row as keys, from a position in the view on. Loading may reach
  * beyond the view. Storing spoils the keys. */
 void rank_load_row(const rank_work *work, const int64_t *position, int64_t count, void *keys);

@@ -1,12 +1,6 @@
-// A thread gives RUN output samples, which are spread evenly over a row. Or LANES threads share
-// one, and take turns along x. Or SHARES threads do, one of each warp, and each takes a consecutive
-// share of the only axis that is reduced.
+// The means of blocks. A thread gives RUN output samples, which are spread evenly over a row. Or
+// LANES threads share one, and take turns along x.
 #include "block_reduction.h"
-
-VXG_INLINE total combine(total result, total value)
-{
-    return OPERATION == BLOCK_MEAN ? result + value : value > result ? value : result;
-}
 
 // Without the axes on which blocks are flat, the innermost loop has loads to overlap.
 VXG_INLINE void drop_flat_axes(coordinate *factors, coordinate *strides)
@@ -23,17 +17,10 @@ VXG_INLINE void drop_flat_axes(coordinate *factors, coordinate *strides)
 }
 
 // The result is that of the first of the threads that share it.
-VXG_INLINE total combine_threads(total result, int lanes)
+VXG_INLINE total add_threads(total result, int lanes)
 {
     for (int distance = lanes / 2; distance > 0; distance /= 2)
-        result = combine(result, __shfl_down_sync(~0u, result, distance));
-    if constexpr (SHARES > 1) {
-        __shared__ total shares[SHARES][32];
-        shares[threadIdx.y][threadIdx.x] = result;
-        __syncthreads();
-        for (int share = 1; threadIdx.y == 0 && share < SHARES; share++)
-            result = combine(result, shares[share][threadIdx.x]);
-    }
+        result += __shfl_down_sync(~0u, result, distance);
     return result;
 }
 
@@ -42,9 +29,9 @@ __global__ void reduce_blocks(const Input &in, const Output &out, int64_t count,
                               const block_plan &plan)
 {
     const int lanes = LANES ? LANES : given_lanes;
-    if (SHARES == 1 && vxg_thread() / lanes >= count)
+    if (vxg_thread() / lanes >= count)
         return;
-    const coordinate number = (coordinate)min(vxg_thread() / lanes, count - 1);
+    const coordinate number = (coordinate)(vxg_thread() / lanes);
     const coordinate components = (coordinate)plan.components, width = (coordinate)plan.size[0];
     const coordinate apart = (width + RUN - 1) / RUN, component = number % components;
     const coordinate own_x = number / components % apart, own_row = number / components / apart;
@@ -63,15 +50,9 @@ __global__ void reduce_blocks(const Input &in, const Output &out, int64_t count,
 #pragma unroll
     for (int i = 0; i < RUN; i++) {
         moves[i] = min(own_x + i * apart, width - 1) * factors[0] * strides[0];
-        results[i] = OPERATION == BLOCK_MEAN ? 0 : vxg_traits<total>::lowest;
+        results[i] = 0;
     }
     drop_flat_axes(factors, strides);
-    if (SHARES > 1) {
-        const coordinate share = (factors[0] + SHARES - 1) / SHARES;
-        const coordinate before = min(share * (coordinate)threadIdx.y, factors[0]);
-        first += before * strides[0];
-        factors[0] = min(share, factors[0] - before);
-    }
 
     for (coordinate t = 0; t < factors[3]; t++)
         for (coordinate z = 0; z < factors[2]; z++)
@@ -81,19 +62,14 @@ __global__ void reduce_blocks(const Input &in, const Output &out, int64_t count,
                 for (coordinate x = threadIdx.x % lanes; x < factors[0]; x += lanes)
 #pragma unroll
                     for (int i = 0; i < RUN; i++)
-                        results[i] = combine(results[i], in.load(row + x * strides[0] + moves[i]));
+                        results[i] += in.load(row + x * strides[0] + moves[i]);
             }
 #pragma unroll
     for (int i = 0; i < RUN; i++) {
-        const total result = combine_threads(results[i], lanes);
+        const total result = add_threads(results[i], lanes);
         const coordinate x = own_x + i * apart,
                          sample = (own_row * width + x) * components + component;
-        if (threadIdx.x % lanes > 0 || threadIdx.y > 0 || vxg_thread() / lanes >= count ||
-            x >= width)
-            continue;
-        if constexpr (OPERATION == BLOCK_MEAN)
+        if (threadIdx.x % lanes == 0 && x < width)
             out.store(sample, ROUNDS ? floor(result * plan.weight + 0.5) : result * plan.weight);
-        else
-            out.store(sample, result);
     }
 }
