@@ -96,20 +96,24 @@ static vxg_status number(vxg_job *job)
     return paint(job, &self);
 }
 
-const vxg_filter_type numbered_components = {
-    .struct_size = sizeof(vxg_filter_type),
-    .name = "numbered_components",
-    .help = "Numbers the connected components of a mask.",
-    .inputs = 1,
-    .outputs = 1,
-    .flags = VXG_FUSES | VXG_REPEATABLE,
-    .types = VXG_BIT(VXG_U8),
-    .output_type = VXG_U32,
-    .parameters = PARAMETERS(FULLY_CONNECTED),
-    .measurements = (const char *const[]){"object_count", NULL},
-    .generate_data = number,
-    .gpu_generate_data = number,
-};
+#define NUMBERING(NAME, count)                                                                     \
+    const vxg_filter_type NAME = {                                                                 \
+        .struct_size = sizeof(vxg_filter_type),                                                    \
+        .name = #NAME,                                                                             \
+        .help = "Numbers the connected components of a mask.",                                     \
+        .inputs = 1,                                                                               \
+        .outputs = 1,                                                                              \
+        .flags = VXG_FUSES | VXG_REPEATABLE,                                                       \
+        .types = VXG_BIT(VXG_U8),                                                                  \
+        .output_type = VXG_U32,                                                                    \
+        .parameters = PARAMETERS(FULLY_CONNECTED),                                                 \
+        .measurements = (const char *const[]){count, NULL},                                        \
+        .generate_data = number,                                                                   \
+        .gpu_generate_data = number,                                                               \
+    }
+
+NUMBERING(numbered_components, "object_count");
+NUMBERING(numbered_objects, "number_of_objects");
 
 /* ---- Reaching ---- */
 

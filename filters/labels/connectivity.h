@@ -19,6 +19,8 @@
 
 /* Numbers the components in u32, by their first voxels, and measures `object_count`. */
 extern const vxg_filter_type numbered_components;
+/* The same, but the measurement is `number_of_objects`. */
+extern const vxg_filter_type numbered_objects;
 
 /* Gives `value` (by default 1) in u8 to the components that hold a voxel of `seed_list`, which must
  * lie inside, or one that is not 0 in the optional u8 image in1, or with `from_border=1` one at an
