@@ -33,6 +33,10 @@ VXG_FILE_FORMATS
 VXG_INTEROP
 VXG_MPI
 
+PKG_CHECK_MODULES([NETTLE], [nettle],
+  [have_nettle=yes NETTLE_CFLAGS="$NETTLE_CFLAGS -DHAVE_NETTLE=1"], [have_nettle=no])
+VXG_FEATURE([The filter hash], [$have_nettle], [nettle-dev])
+
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 VXG_FEATURE([Unit tests], [$have_check], [check])

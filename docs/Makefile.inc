@@ -20,7 +20,7 @@ EXTRA_DIST += docs/segmenting.md docs/watersheds.md
 EXTRA_DIST += docs/level-sets.md
 EXTRA_DIST += README.md docs/command-line.md docs/component-kinds.md docs/concepts.md docs/contributing.md docs/limits.md \
 	docs/metadata.md
-EXTRA_DIST += docs/bodies.md docs/loops.md docs/testing-filters.md docs/writing-filters.md
+EXTRA_DIST += docs/bodies.md docs/loops.md docs/testing-filters.md docs/thresholds.md docs/writing-filters.md
 
 install-data-local:
 	$(MKDIR_P) "$(DESTDIR)$(docdir)/docs"

@@ -36,11 +36,6 @@ __global__ void list_bins(histogram of, double *lower, double *upper, int64_t *c
     count[bin] = of.counts[bin];
 }
 
-__global__ void choose_split(histogram of, int group, int at_midpoint, int kind, double *threshold)
-{
-    *threshold = otsu_threshold(&of, group, at_midpoint, kind);
-}
-
 __global__ void join_landmarks(histogram source, histogram reference, int points, double *segments)
 {
     if (vxg_thread() < points + 3)
