@@ -40,7 +40,8 @@ static const vxg_filter_type transfer_function = {
 /* The estimate covers the padded image and wraps around it, so the padding shows in the result. ITK
  * adds the kernel's radius at both ends of `box`, and then pads that evenly to the size of its
  * transform. */
-static vxg_filter *add_padding(vxg_job *job, vxg_filter *image, const vxg_info *box, int64_t lower[3], int64_t size[3])
+static vxg_filter *add_padding(vxg_job *job, vxg_filter *image, const vxg_info *box,
+                               int64_t lower[3], int64_t size[3])
 {
     static const char *const pads[] = {"constant_pad", "zero_flux_neumann_pad", "wrap_pad"};
     const vxg_info *info = vxg_job_input_info(job, 0);
@@ -72,7 +73,8 @@ deconvolution begin_deconvolution(vxg_job *job, bool iterates)
     vxg_filter *cast = vxg_add(vxg_job_pipeline(job), "cast", vxg_job_source(job, 0));
     vxg_set_integer(cast, "output_pixel_type", type);
     deconvolution made;
-    made.observed = add_padding(job, cast, iterates ? info : vxg_job_output_info(job, 0), made.lower, made.size);
+    made.observed = add_padding(job, cast, iterates ? info : vxg_job_output_info(job, 0),
+                                made.lower, made.size);
     made.transfer =
         vxg_add_type(vxg_job_pipeline(job), &transfer_function, add_checked_kernel(job));
     vxg_set_integers(made.transfer, "size", info->dimension, made.size);

@@ -10,6 +10,8 @@ static void transform(vxg_job *job, vxg_fft_kind kind, const int64_t size[3], co
 void find_transfer(vxg_job *job, const vxg_view *kernel, const int64_t size[3],
                    const vxg_view *padded, const vxg_view *transfer)
 {
+    if (vxg_job_status(job) != VXG_OK)
+        return;
     padded_grid grid = {{size[0], size[1], size[2]},
                         padded == transfer ? spectrum_pitch(size[0]) : size[0],
                         .repeats = true};

@@ -130,7 +130,9 @@ static vxg_status build_inverse(vxg_job *job)
 static vxg_status give_half_spectrum(vxg_job *job)
 {
     const vxg_info *in = vxg_job_input_info(job, 0);
-    *vxg_job_output_info(job, 0) = VXG_INFO(.dimension = in->dimension, .size = {in->size[0] / 2 + 1, in->size[1], in->size[2]});
+    *vxg_job_output_info(job, 0) =
+        VXG_INFO(.dimension = in->dimension,
+                 .size = {in->size[0] / 2 + 1, in->size[1], in->size[2]});
     return give_spectrum(job);
 }
 
@@ -140,7 +142,8 @@ static vxg_status build_half_forward(vxg_job *job)
     double identity[3 * 3] = {0};
     for (int i = 0; i < dimension * dimension; i += dimension + 1)
         identity[i] = 1;
-    vxg_filter *spectrum = vxg_add(vxg_job_pipeline(job), "change_information", add_half_spectrum(job, add_reals(job)));
+    vxg_filter *spectrum = vxg_add(vxg_job_pipeline(job), "change_information",
+                                   add_half_spectrum(job, add_reals(job)));
     vxg_set_real(spectrum, "output_spacing", 1);
     vxg_set_real(spectrum, "output_origin", 0);
     vxg_set_reals(spectrum, "output_direction", dimension * dimension, identity);
@@ -208,7 +211,8 @@ const vxg_filter_type inverse_fft_filter = {
 const vxg_filter_type real_to_half_hermitian_forward_fft_filter = {
     TRANSFORM_FILTER,
     .name = "real_to_half_hermitian_forward_fft",
-    .help = "The first width / 2 + 1 columns of forward_fft, which the others mirror. Its spacing is 1 and its origin 0.",
+    .help = "The first width / 2 + 1 columns of forward_fft, which the others mirror. Its spacing "
+            "is 1 and its origin 0.",
     .generate_output_information = give_half_spectrum,
     .generate_pipeline = build_half_forward,
 };
