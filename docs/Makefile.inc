@@ -18,6 +18,7 @@ EXTRA_DIST += docs/performance.md docs/performance.svg
 EXTRA_DIST += docs/pipelines.md
 EXTRA_DIST += docs/segmenting.md docs/watersheds.md
 EXTRA_DIST += docs/level-sets.md
+EXTRA_DIST += docs/bias-correction.md docs/bias-correction.png docs/restoring.md docs/vessels.md
 EXTRA_DIST += README.md docs/command-line.md docs/component-kinds.md docs/concepts.md docs/contributing.md docs/limits.md \
 	docs/metadata.md
 EXTRA_DIST += docs/bodies.md docs/loops.md docs/testing-filters.md docs/thresholds.md docs/writing-filters.md
@@ -25,11 +26,11 @@ EXTRA_DIST += docs/bodies.md docs/loops.md docs/testing-filters.md docs/threshol
 install-data-local:
 	$(MKDIR_P) "$(DESTDIR)$(docdir)/docs"
 	$(INSTALL_DATA) $(srcdir)/README.md $(srcdir)/NEWS.md "$(DESTDIR)$(docdir)"
-	$(INSTALL_DATA) $(srcdir)/docs/*.md $(srcdir)/docs/*.svg "$(DESTDIR)$(docdir)/docs"
+	$(INSTALL_DATA) $(srcdir)/docs/*.md $(srcdir)/docs/*.svg $(srcdir)/docs/*.png "$(DESTDIR)$(docdir)/docs"
 
 uninstall-local:
 	rm -f "$(DESTDIR)$(docdir)/README.md" "$(DESTDIR)$(docdir)/NEWS.md" \
-		"$(DESTDIR)$(docdir)"/docs/*.md "$(DESTDIR)$(docdir)"/docs/*.svg
+		"$(DESTDIR)$(docdir)"/docs/*.md "$(DESTDIR)$(docdir)"/docs/*.svg "$(DESTDIR)$(docdir)"/docs/*.png
 
 EXTRA_DIST += build-aux/man-page docs/voxgraft.1.in docs/voxgraft-mpi.1
 CLEANFILES += docs/voxgraft.1

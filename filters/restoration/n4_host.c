@@ -46,7 +46,7 @@ VXG_VECTORIZED static void project_segment(void *data, int64_t task, void *scrat
     const pass *self = data;
     const segment own = segment_of(self->columns, task);
     const int64_t columns = self->columns->count, taps = self->columns->taps;
-    const float lowest = self->mapping[N4_LOWEST], scale = self->mapping[N4_SCALE];
+    const n4_bins range = *(const n4_bins *)self->mapping;
     const float *table = self->mapping + N4_RESIDUALS, *weights = self->columns->weights->read;
     float *residuals = scratch, *sums = residuals + WIDTH;
     memset(sums, 0, taps * WIDTH * sizeof *sums);
@@ -55,7 +55,7 @@ VXG_VECTORIZED static void project_segment(void *data, int64_t task, void *scrat
         fetch_next_slice(row, &own, slice, columns);
 #pragma omp simd
         for (int x = 0; x < own.width; x++)
-            residuals[x] = n4_residual(row[x], lowest, scale, table);
+            residuals[x] = n4_residual(row[x], range, table);
         for (int64_t k = 0; k < taps; k++) {
             const float weight = weights[slice * taps + k];
 #pragma omp simd
@@ -143,7 +143,7 @@ VXG_VECTORIZED static void count_bins(void *data, int64_t task, void *scratch)
 {
     const pass *self = data;
     const int bins = (int)self->bins;
-    const float lowest = self->mapping[N4_LOWEST], scale = self->mapping[N4_SCALE];
+    const n4_bins range = *(const n4_bins *)self->mapping;
     const int64_t end = smaller((task + 1) * COUNTED_IN_A_TASK, self->voxels->samples);
     uint64_t *cells = memset(scratch, 0, (self->bins + 1) * COPIES * sizeof *cells);
     for (int64_t first = task * COUNTED_IN_A_TASK; first < end; first += WIDTH) {
@@ -153,7 +153,7 @@ VXG_VECTORIZED static void count_bins(void *data, int64_t task, void *scratch)
         uint64_t terms[WIDTH];
 #pragma omp simd
         for (int x = 0; x < width; x++) {
-            const int position = (int)(n4_position(row[x], lowest, scale) * N4_ONE);
+            const int position = (int)(n4_position(row[x], range) * N4_ONE);
             const int bin = row[x] == row[x] ? position >> N4_FRACTION_BITS : bins;
             places[x] = bin * COPIES + (x & (COPIES - 1));
             terms[x] = ((uint64_t)1 << 32) + (position & (N4_ONE - 1));

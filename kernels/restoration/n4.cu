@@ -52,10 +52,10 @@ __global__ void project(const float *__restrict__ voxels, const float *__restric
                         const float *__restrict__ weights, int64_t columns)
 {
     const segment own = own_segment(bounds, columns);
-    const float lowest = mapping[N4_LOWEST], scale = mapping[N4_SCALE];
+    const n4_bins range = *(const n4_bins *)mapping;
     float sum[TAPS] = {};
     for_each_slice(voxels, own, columns, [&](int64_t slice, float value) {
-        const float residual = n4_residual(value, lowest, scale, mapping + N4_RESIDUALS);
+        const float residual = n4_residual(value, range, mapping + N4_RESIDUALS);
         float taps[TAPS];
         vxg_read<TAPS, true>(weights + slice * TAPS, taps);
 #pragma unroll
@@ -129,7 +129,7 @@ __global__ void count_bins(const float *__restrict__ voxels, int64_t samples, in
     for (int i = threadIdx.x; i < (bins + 1) * copies; i += THREADS)
         cells[i] = 0;
     __syncthreads();
-    const float lowest = mapping[N4_LOWEST], scale = mapping[N4_SCALE];
+    const n4_bins range = *(const n4_bins *)mapping;
     unsigned *own = cells + (threadIdx.x & (copies - 1));
     int64_t at = (int64_t)blockIdx.x * rounds * ROUND * THREADS + threadIdx.x;
     for (int round = 0; round < rounds && at < samples; round++) {
@@ -140,7 +140,7 @@ __global__ void count_bins(const float *__restrict__ voxels, int64_t samples, in
 #pragma unroll
         for (const float value : values)
             if (value == value) {
-                const int position = (int)(n4_position(value, lowest, scale) * N4_ONE);
+                const int position = (int)(n4_position(value, range) * N4_ONE);
                 const int bin = position >> N4_FRACTION_BITS, fraction = position & (N4_ONE - 1);
                 atomicAdd(own + bin * copies, (unsigned)(N4_ONE - fraction));
                 atomicAdd(own + (bin + 1) * copies, (unsigned)fraction);

@@ -1,10 +1,14 @@
 /* The arithmetic of N4, for the host and the kernels alike. The including file defines N4_SUM,
  * which goes before a loop that adds to the variables that it names.
  *
- * Voxels hold logarithms, or NaN if they take no part. A mapping is the lowest of them, the bins
- * for each unit, and then for each bin and one more how far it lies above its sharpened value. */
+ * Voxels hold logarithms, or NaN if they take no part. A mapping is an n4_bins, and then for each
+ * bin and one more how far it lies above its sharpened value. */
 
-enum { N4_LOWEST, N4_SCALE, N4_RESIDUALS };
+typedef struct n4_bins {
+    float lowest, scale, last; /* the lowest voxel, the bins for each unit, and the last bin */
+} n4_bins;
+
+enum { N4_RESIDUALS = 3 };
 /* The histogram counts in fixed point, so that the order does not matter. */
 enum { N4_FRACTION_BITS = 16, N4_ONE = 1 << N4_FRACTION_BITS };
 
@@ -32,22 +36,25 @@ VXG_INLINE void n4_conclude(n4_totals all, const n4_settings *settings, float *m
 {
     const double range = all.highest - all.lowest, mean = all.changes / all.count;
     const double squares = all.squares - mean * all.changes;
-    mapping[N4_LOWEST] = (float)all.lowest;
-    mapping[N4_SCALE] = range > 1e-12 ? (float)((double)(settings->bins - 1) / range) : 0;
+    const double last = (double)(settings->bins - 1);
+    const n4_bins bins = {(float)all.lowest, range > 1e-12 ? (float)(last / range) : 0,
+                          (float)last};
+    *(n4_bins *)mapping = bins;
     measurements[0] = (double)settings->level;
     measurements[1] =
         squares > 0 && all.count > 1 ? sqrt(squares / (all.count - 1)) / (1 + mean) : 0;
 }
 
-/* In bins. A voxel that takes no part gets 0. */
-VXG_INLINE float n4_position(float value, float lowest, float scale)
+/* In bins. NaN gets the last one, so no value leads outside a table. */
+VXG_INLINE float n4_position(float value, n4_bins bins)
 {
-    return ((value > lowest ? value : lowest) - lowest) * scale;
+    const float position = (value - bins.lowest) * bins.scale;
+    return position < bins.last ? position : bins.last;
 }
 
-VXG_INLINE float n4_residual(float value, float lowest, float scale, const float *residuals)
+VXG_INLINE float n4_residual(float value, n4_bins bins, const float *residuals)
 {
-    const float position = n4_position(value, lowest, scale);
+    const float position = n4_position(value, bins);
     const int bin = (int)position;
     const float below = residuals[bin], above = residuals[bin + 1];
     return (value == value ? 1.0F : 0.0F) * (below + (above - below) * (position - (float)bin));
@@ -82,7 +89,8 @@ VXG_INLINE void n4_sharpen(int stage, int item, const n4_settings *settings,
     const int period = (int)length, bins = (int)settings->bins, margin = (period - bins) / 2;
     double *gaussian = work, *wiener = gaussian + 2 * length, *cosines = wiener + 2 * length;
     double *counts = cosines + length, *gains = counts + length, *sharp = gains + length;
-    const double scale = mapping[N4_SCALE], pi = 3.141592653589793, ln2 = 0.6931471805599453;
+    const double scale = ((const n4_bins *)mapping)->scale, pi = 3.141592653589793,
+                 ln2 = 0.6931471805599453;
     const double width = scale > 0 ? settings->full_width * scale : 1;
     double sum = 0, moment = 0;
     if (stage == 0) {
