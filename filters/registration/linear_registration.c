@@ -34,17 +34,18 @@ static level_plan plan_level(const stages *self, int which)
     const struct level *level = &PYRAMID[which];
     const pyramid *fixed = self->fixed;
     const double extent = extent_of(fixed), voxels = (double)vxg_info_samples(&fixed->domain);
-    /* The windows of local correlation make each sample dear. */
-    const double samples = level->samples / (self->metric == LOCAL_CORRELATION ? 4 : 1);
-    return (level_plan){
-        .motion = {fixed, self->moving, .outer = self->map},
-        .metric = METRICS[self->metric],
-        .sigma = level->sigma * extent,
-        .may_shrink = true,
-        .cells = even_cells_of(fixed, fmin(samples / fmax(fixed->fill, 0.25), 2 * voxels)),
-        .seed = 2 + which,
-        .optimiser = {LBFGS, .iterations = 60, .rate = level->sigma * extent,
-                      .least_step = level->least_step * extent, .relaxation = 0.5}};
+    /* The windows of local correlation make each sample dear, and must span several voxels. */
+    const bool has_windows = self->metric == LOCAL_CORRELATION;
+    const double samples = level->samples / (has_windows ? 4 : 1) / fmax(fixed->fill, 0.25);
+    return (level_plan){.motion = {fixed, self->moving, .outer = self->map},
+                        .metric = METRICS[self->metric],
+                        .sigma = level->sigma * extent,
+                        .may_shrink = true,
+                        .cells =
+                            even_cells_of(fixed, fmin(samples, has_windows ? voxels : 2 * voxels)),
+                        .seed = 2 + which,
+                        .optimiser = {LBFGS, .iterations = 60, .rate = level->sigma * extent,
+                                      .least_step = level->least_step * extent, .relaxation = 0.5}};
 }
 
 static vxg_status run_level(stages *self, bool is_affine, int which)
@@ -124,8 +125,9 @@ static vxg_status find_map(stages *self, bool has_initial)
     self->moving = self->pair + !swaps;
     if (swaps)
         self->map = vxg_affine_inverse(&self->map);
-    if (vxg_job_integer(job, "search") &&
-        search_pose(job, self->fixed, self->moving, centroids[swaps], centroids[!swaps],
+    const int starts = (int)vxg_job_integer(job, "number_of_starts");
+    if (starts > 1 &&
+        search_pose(job, self->fixed, self->moving, centroids[swaps], centroids[!swaps], starts,
                     has_initial ? 1.3 : 1.1, &self->map) != VXG_OK)
         return vxg_last_status();
     const double before = vxg_affine_determinant(&self->map);
@@ -234,11 +236,12 @@ const vxg_filter_type linear_registration_filter = {
                  "are alike, local correlation."},
         {"initial_transform", VXG_OBJECT, VXG_OPTIONAL, .object_type = &vxg_transform_type,
          .help = "Where to start: a file, or @filter. The result includes it."},
-        {"search", VXG_BOOLEAN, 0, "1",
-         .help = "Tries all rotations and shifts first. Without that, the start must be near."}),
+        {"number_of_starts", VXG_INTEGER, 0, "12", "[1, 64]",
+         .help = "The best of all rotations and shifts that are followed up. With 1, there is no "
+                 "search."}),
     .measurements = (const char *const[]){"metric", NULL},
     .objects = (const vxg_object_output[]){{"transform", &vxg_transform_type}, {0}},
     .generate_data = generate_data,
-    .example = "stages=rigid",
+    .example = "stages=rigid number_of_starts=1 in1=@in0",
     .tolerance = 1e-3,
 };

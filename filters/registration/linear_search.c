@@ -8,7 +8,7 @@
 #include <voxgraft/body.h>
 
 enum { SAMPLES = 2000, SAMPLES_FOR_THE_RANGE = 4096, BINS = 12, POSE_ENTRIES = 12 };
-enum { MOST_SHIFTS = 1000, TURNS_TO_A_HALF = 6, MOST_POSES = 4096, CLIMBERS = 12, ROUNDS = 9 };
+enum { MOST_SHIFTS = 1000, TURNS_TO_A_HALF = 6, MOST_POSES = 4096, MOST_CLIMBERS = 64, ROUNDS = 9 };
 /* In parts of the fixed image's extent. */
 static const double SIGMA = 1.0 / 40, SHIFT_STEP = 1.0 / 8, LEVER = 0.4;
 static const double PI = 3.14159265358979323846;
@@ -170,7 +170,7 @@ typedef struct search {
     const double *centroid;
     vxg_affine given;
     double extent, margin;
-    int axes;
+    int axes, climbers;
     vxg_image *samples; /* a row of points, each with its bin */
     vxg_image *level;   /* of the moving image */
     int count;
@@ -331,7 +331,7 @@ static void choose_climbers(search *self, pose *climbers)
 {
     climbers[0] = self->batch[0];
     climbers[1] = self->batch[1];
-    for (int chosen = 2; chosen < CLIMBERS; chosen++) {
+    for (int chosen = 2; chosen < self->climbers; chosen++) {
         const pose *best = self->batch;
         for (pose *one = self->batch; one < self->batch + self->count; one++) {
             if (one->score <= best->score && best != self->batch)
@@ -353,7 +353,7 @@ static vxg_status climb(vxg_job *job, search *self, double step, pose *climbers,
     const int *entry = self->axes == 3 ? (const int[]){0, 1, 2, 3, 4, 5} : (const int[]){0, 1, 5};
     const double lengths[2] = {step * self->extent, step / LEVER};
     self->count = 0;
-    for (int i = 0; i < CLIMBERS; i++) {
+    for (int i = 0; i < self->climbers; i++) {
         add_to_batch(self, climbers + i);
         for (int k = 0; k < 2 * freedoms; k++) {
             double way[6] = {0};
@@ -365,7 +365,7 @@ static vxg_status climb(vxg_job *job, search *self, double step, pose *climbers,
     if (score_batch(job, self) != VXG_OK)
         return vxg_last_status();
     const pose *around = self->batch;
-    for (int i = 0; i < CLIMBERS; i++, around += 1 + 2 * freedoms) {
+    for (int i = 0; i < self->climbers; i++, around += 1 + 2 * freedoms) {
         double way[6] = {0};
         for (int k = 0; k < freedoms; k++) {
             const double below = around[1 + 2 * k].score, above = around[2 + 2 * k].score;
@@ -398,14 +398,14 @@ static vxg_status find_best(vxg_job *job, search *self, const double *moving_cen
     add_shifts(self);
     if (score_batch(job, self) != VXG_OK)
         return vxg_last_status();
-    pose climbers[CLIMBERS], best[CLIMBERS];
+    pose climbers[MOST_CLIMBERS], best[MOST_CLIMBERS];
     choose_climbers(self, climbers);
-    memcpy(best, climbers, sizeof best);
+    memcpy(best, climbers, (size_t)self->climbers * sizeof *best);
     for (int round = 0; round < ROUNDS; round++)
         if (climb(job, self, SHIFT_STEP / 2 * pow(0.8, round), climbers, best) != VXG_OK)
             return vxg_last_status();
     const pose *winner = best;
-    for (const pose *one = best; one < best + CLIMBERS; one++) {
+    for (const pose *one = best; one < best + self->climbers; one++) {
         winner = merit_of(self, one) > merit_of(self, winner) ? one : winner;
     }
     *map = map_of(self, winner);
@@ -444,8 +444,8 @@ static vxg_image *list_samples(const sampling *taken, int axes)
 }
 
 vxg_status search_pose(vxg_job *job, const pyramid *fixed, const pyramid *moving,
-                       const double *fixed_centroid, const double *moving_centroid, double margin,
-                       vxg_affine *map)
+                       const double *fixed_centroid, const double *moving_centroid, int starts,
+                       double margin, vxg_affine *map)
 {
     search *self = calloc(1, sizeof *self);
     if (!self)
@@ -456,6 +456,7 @@ vxg_status search_pose(vxg_job *job, const pyramid *fixed, const pyramid *moving
     self->given = *map;
     self->extent = extent_of(fixed);
     self->margin = margin;
+    self->climbers = starts;
     self->axes = fixed->domain.dimension;
     sampling taken = {fixed, SIGMA * self->extent,
                       .count = self->axes == 3 ? SAMPLES : SAMPLES / 2};

@@ -11,9 +11,10 @@
 vxg_status look_over(vxg_job *job, pyramid *self, double centroid[VXG_AXES]);
 
 /* Replaces `map`, which leads from the fixed image to the moving one, by the best one that differs
- * from it by a rigid motion. To win, a distant one must be better by the factor `margin`. */
+ * from it by a rigid motion. It follows up
+ * so many starts, from 2 to 64. To win, a distant one must be better by the factor `margin`. */
 vxg_status search_pose(vxg_job *job, const pyramid *fixed, const pyramid *moving,
-                       const double *fixed_centroid, const double *moving_centroid, double margin,
-                       vxg_affine *map);
+                       const double *fixed_centroid, const double *moving_centroid, int starts,
+                       double margin, vxg_affine *map);
 
 #endif

@@ -14,12 +14,15 @@ VXG_BODY(multiply_samples, (), {
 });
 
 /* A window's share of the derivative is linear in a sample's two values. This writes the factors.
- * As in ITK, a flat window counts as a perfect match. */
+ * As in ITK, a flat window counts as a perfect match. Without the noise in the covariance, a
+ * steeper moving image would beat an equal one. */
 VXG_BODY(correlate_windows, (real noise_variance, vxg_sum squares, vxg_sum count), {
     const bool counts = !COMPONENTS(1) || IN(1) != 0;
     const real each = 1 / IN(0), f = IN(0, 0, 1) * each, m = IN(0, 0, 2) * each;
     const real ff = IN(0, 0, 3) * each - f * f + noise_variance;
-    const real mm = IN(0, 0, 4) * each - m * m + noise_variance, fm = IN(0, 0, 5) * each - f * m;
+    const real mm = IN(0, 0, 4) * each - m * m + noise_variance;
+    const real covariance = IN(0, 0, 5) * each - f * m;
+    const real fm = covariance + copysign(noise_variance, covariance);
     const bool is_flat = (ff <= (real)1e-12 * f * f) | (mm <= (real)1e-12 * m * m);
     const real ratio = fm / (ff * mm), by_fixed = -2 * ratio * each;
     const real by_moving = -by_fixed * fm / mm;
@@ -72,7 +75,7 @@ const vxg_filter_type local_correlation_metric_filter = {
     .parameters = PARAMETERS(
         {"radius", VXG_INTEGER, VXG_PER_AXIS, "2", "[0, 1000]", .help = "Of a window, in samples."},
         {"noise_variance", VXG_REAL, 0, "0", "[0, inf)",
-         .help = "Added to each window's variances, so that faint windows count less."}),
+         .help = "Added to the variances and covariance, so that faint windows pull less."}),
     .measurements = (const char *const[]){"value", NULL},
     .generate_pipeline = generate_pipeline,
 };

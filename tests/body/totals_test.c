@@ -31,6 +31,16 @@ START_TEST(counts_each_voxel_once)
 }
 END_TEST
 
+REGISTER(toy_list, .inputs = 1, .outputs = 1,
+         .traversal = VXG_TRAVERSAL(&gather, .sums = 2, .bins = 5, .output_type = VXG_F64))
+
+START_TEST(an_output_can_list_the_totals)
+{
+    assert_values(RUN("toy_list ! shift_scale scale=2", IMAGE(VXG_F32, "4", 1, -2, 5, 3)), -4, 10,
+                  14, 12, 0);
+}
+END_TEST
+
 START_TEST(extremes_skip_nan)
 {
     vxg_filter *totals = BUILD("toy_totals", IMAGE(VXG_F32, "4", NAN, -2, 5, NAN));
@@ -175,6 +185,7 @@ END_TEST
 TESTS(totals)
 {
     ADD_ON("cpu sim cuda", counts_each_voxel_once, COUNT(shapes));
+    ADD_FOR_DEVICES(an_output_can_list_the_totals);
     ADD_FOR_DEVICES(extremes_skip_nan);
     ADD_FOR_DEVICES(moments_lose_nothing_to_a_large_mean);
     ADD_FOR_DEVICES(a_finish_makes_the_measurements);
