@@ -54,13 +54,25 @@ static const vxg_filter_type optimiser_step = {
     .gpu_generate_data = take_step,
 };
 
-/* A row of one value. */
+static vxg_status describe_row(vxg_job *job)
+{
+    *vxg_job_output_info(job, 0) = row_of(VXG_F64, vxg_job_integer(job, "length"));
+    return VXG_OK;
+}
+
+/* `constant` would fetch a measured value from the device, to check it. */
+static const vxg_filter_type row_step = {
+    PRIVATE_STEP("fill_row", 0, 1),
+    .parameters =
+        PARAMETERS({"length", VXG_INTEGER, .initial = "1"}, {"level", VXG_REAL, .initial = "0"}),
+    .generate_output_information = describe_row,
+    .expression = "level",
+};
+
 static vxg_filter *add_row(vxg_job *job, int64_t length)
 {
-    vxg_filter *row = vxg_add(vxg_job_pipeline(job), "constant", NULL);
-    vxg_set_integer(row, "dimension", 1);
-    vxg_set_integer(row, "size", length);
-    vxg_set_integer(row, "output_pixel_type", VXG_F64);
+    vxg_filter *row = vxg_add_type(vxg_job_pipeline(job), &row_step, NULL);
+    vxg_set_integer(row, "length", length);
     return row;
 }
 
@@ -74,7 +86,7 @@ vxg_filter *add_first_state(vxg_job *job, const optimiser_settings *settings, in
 vxg_filter *add_value_of(vxg_job *job, vxg_filter *metric)
 {
     vxg_filter *value = add_row(job, 1);
-    vxg_set_measured(value, "constant", metric, "value");
+    vxg_set_measured(value, "level", metric, "value");
     return value;
 }
 

@@ -153,6 +153,19 @@ static void hold_shared_inputs(const node *one)
     }
 }
 
+/* A filter that runs for a measurement would otherwise run again in each iteration of a loop, for
+ * the outputs that only later filters read. */
+static void hold_other_outputs(node *one)
+{
+    FOR_EACH_OUTPUT (output, one) {
+        if (output->is_wanted || output->outlet->connections == 0)
+            continue;
+        const vxg_region whole = region_whole(&output->outlet->info);
+        demand_output(output, &whole);
+        output->is_held = true;
+    }
+}
+
 static void let_go_of_image(node *source)
 {
     filter_source *given = &source->filter->source;
@@ -175,6 +188,8 @@ static vxg_status propagate(update *current, bool is_last_plan)
             continue;
         cache_drop_results(one->filter);
         hold_source(one);
+        if (!is_last_plan && current->pipeline->is_loop)
+            hold_other_outputs(one);
         TRY(demand_regions(current, one));
         demand_inputs(one);
         if (!is_last_plan)
