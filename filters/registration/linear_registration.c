@@ -14,7 +14,7 @@ static const char *const METRICS[] = {"mean_squares", "correlation",
                                       "local_correlation radius=1 noise_variance=1e-5"};
 
 /* Lengths are in parts of the fixed image's extent. */
-enum { LEVELS = 3 };
+enum { LEVELS = 3, MOST_CELLS = 640000 };
 static const struct level {
     double sigma, samples, least_step;
 } PYRAMID[LEVELS] = {{1.0 / 64, 12000, 1e-3}, {1.0 / 128, 40000, 3e-4}, {1.0 / 512, 160000, 2e-5}};
@@ -36,7 +36,7 @@ static level_plan plan_level(const stages *self, int which)
     const double extent = extent_of(fixed), voxels = (double)vxg_info_samples(&fixed->domain);
     /* The windows of local correlation make each sample dear, and must span several voxels. */
     const bool has_windows = self->metric == LOCAL_CORRELATION;
-    const double samples = level->samples / (has_windows ? 4 : 1) / fmax(fixed->fill, 0.25);
+    const double samples = fmin(level->samples / fixed->fill, MOST_CELLS) / (has_windows ? 4 : 1);
     return (level_plan){.motion = {fixed, self->moving, .outer = self->map},
                         .metric = METRICS[self->metric],
                         .sigma = level->sigma * extent,
@@ -52,9 +52,7 @@ static vxg_status run_level(stages *self, bool is_affine, int which)
 {
     const int axes = self->fixed->domain.dimension;
     vxg_object *start =
-        is_affine ? vxg_transform_affine(axes, (double[]){1, 0, 0, axes == 2, 1, 0, 0, 0, 1}, NULL,
-                                         self->fixed->centre)
-                  : vxg_transform_euler(axes, NULL, NULL, self->fixed->centre);
+        vxg_transform_new(is_affine ? "affine" : "euler", axes, 0, NULL, axes, self->fixed->centre);
     level_plan plan = plan_level(self, which);
     plan.motion.transform = start;
     self->course.stage = is_affine;
@@ -69,7 +67,7 @@ static vxg_status run_level(stages *self, bool is_affine, int which)
 
 /* Organs do not quite fit an affine map. A global metric then follows the strongest edges, and
  * local correlation finds the map that suits all parts. But it needs images that are alike. */
-static vxg_status choose_fine_metric(stages *self)
+static vxg_status judge_likeness(stages *self)
 {
     vxg_object *identity = vxg_transform_translation(self->fixed->domain.dimension, NULL);
     vxg_image *derivative = NULL;
@@ -79,10 +77,12 @@ static vxg_status choose_fine_metric(stages *self)
     plan.metric = METRICS[CORRELATION];
     vxg_status status =
         identity ? evaluate_level(self->job, &plan, &value, &derivative) : vxg_last_status();
-    if (-value > 0.25)
-        self->metric = LOCAL_CORRELATION;
     vxg_image_unref(derivative);
     vxg_object_unref(identity);
+    if (status == VXG_OK && value == 0)
+        return vxg_fail(VXG_ERROR_ARGUMENT, "the images overlap only where one is constant");
+    if (-value > 0.25 && self->wants[AFFINE_STAGE] && !vxg_job_count(self->job, "metric"))
+        self->metric = LOCAL_CORRELATION;
     return status;
 }
 
@@ -94,10 +94,9 @@ static vxg_status run_levels(stages *self)
     vxg_status status = is_affine && self->wants[RIGID_STAGE] ? run_level(self, false, 0) : VXG_OK;
     for (int level = 0; status == VXG_OK && level < LEVELS; level++) {
         vxg_job_stage(self->job, PROGRESS[level], PROGRESS[level + 1]);
-        if (level == 1 && is_affine && !vxg_job_count(self->job, "metric"))
-            status = choose_fine_metric(self);
-        if (status == VXG_OK)
-            status = run_level(self, is_affine, level);
+        status = run_level(self, is_affine, level);
+        if (status == VXG_OK && level == 0)
+            status = judge_likeness(self);
     }
     return status;
 }

@@ -8,6 +8,20 @@ static const vxg_object_type settings_type = {
 
 const vxg_parameter SETTINGS[] = {{"settings", VXG_OBJECT, .object_type = &settings_type}, {0}};
 
+typedef struct request {
+    steps_builder *build;
+    const void *data;
+    bool *lacks_memory; /* for a failure that neither the job nor its pipeline would remember */
+} request;
+
+static vxg_filter *note_lack_of_memory(vxg_job *job)
+{
+    const request *asked = settings_of(job);
+    if (asked)
+        *asked->lacks_memory = true;
+    return NULL;
+}
+
 static vxg_status set_settings(vxg_filter *step, const void *settings, size_t size)
 {
     void *copy = malloc(size);
@@ -23,7 +37,7 @@ vxg_filter *add_step_with(vxg_job *job, const vxg_filter_type *type, const void 
                           size_t size, vxg_filter *input)
 {
     vxg_filter *step = vxg_add_type(vxg_job_pipeline(job), type, input);
-    return step && set_settings(step, settings, size) == VXG_OK ? step : NULL;
+    return !step || set_settings(step, settings, size) == VXG_OK ? step : note_lack_of_memory(job);
 }
 
 const void *settings_of(vxg_job *job)
@@ -42,7 +56,8 @@ vxg_filter *add_samples(vxg_job *job, vxg_info info, const void *samples)
     void *copy = image && samples ? vxg_image_edit(image, VXG_ANY_TYPE) : NULL;
     if (copy)
         memcpy(copy, samples, vxg_info_bytes(vxg_image_info(image)));
-    vxg_filter *source = copy || !samples ? add_image(job, image) : NULL;
+    vxg_filter *source =
+        image && (copy || !samples) ? add_image(job, image) : note_lack_of_memory(job);
     vxg_image_unref(image);
     return source;
 }
@@ -61,11 +76,6 @@ vxg_filter *add_download(vxg_job *job, vxg_filter *from, int output)
     vxg_connect(step, 0, from, output);
     return step;
 }
-
-typedef struct request {
-    steps_builder *build;
-    const void *data;
-} request;
 
 static vxg_status build_steps(vxg_job *job)
 {
@@ -94,9 +104,13 @@ vxg_status compute_steps(vxg_job *job, steps_builder *build, const void *data, i
     vxg_filter *steps =
         vxg_filter_at(inner, 0) ? vxg_filter_at(inner, 0) : vxg_add_type(inner, &steps_type, NULL);
     vxg_set_progress(inner, report_progress, job);
-    vxg_status status = set_settings(steps, &(request){build, data}, sizeof(request));
+    bool lacks_memory = false;
+    vxg_status status =
+        set_settings(steps, &(request){build, data, &lacks_memory}, sizeof(request));
     if (status == VXG_OK)
         status = vxg_update(steps);
+    if (lacks_memory)
+        status = vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
     vxg_set_progress(inner, NULL, NULL);
     release_images(count, images);
     for (int i = 0; status == VXG_OK && i < count; i++)

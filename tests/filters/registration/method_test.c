@@ -201,10 +201,12 @@ END_TEST
 
 /* ---- linear_registration ---- */
 
-/* The moving image lies elsewhere, is turned far, and has another contrast and handedness. */
+/* The moving image lies elsewhere, is turned far, and has another contrast and handedness. The
+ * battery leaves the search out, so it runs in the checking mode here. */
 START_TEST(searches_all_poses)
 {
     const int axes = 2 + _i;
+    assert_ok(vxg_context_set(test_context(NULL), VXG_OPTION_CHECK, axes == 2));
     vxg_object *truth =
         vxg_transform_euler(axes, (double[]){2.5, -0.4, 1}, (double[]){300, -200, 0}, NULL);
     vxg_image *moving =
@@ -307,6 +309,11 @@ START_TEST(refuses_what_it_cannot_register)
                  "constant inside its mask");
     assert_fails(TRY_RUN(call, image, RUN_ON("cpu", "change_information output_origin=99", image)),
                  wrong, "the images do not overlap");
+    if (_i)
+        assert_fails(
+            TRY_RUN(call, image,
+                    RUN_ON("cpu", "change_information output_origin=10,-18", blobs(2, "x > 10"))),
+            wrong, "overlap only where one is constant");
     assert_fails(TRY_RUN(call, image, blobs(3, "b")), VXG_ERROR_MISMATCH,
                  "the fixed image has the dimension 2 and in1 has 3");
     assert_fails(TRY_RUN(_i ? LINEAR "stages=affine,rigid" : METHOD "metric=median", image, image),
