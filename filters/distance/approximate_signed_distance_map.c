@@ -14,11 +14,14 @@ VXG_SHARED_SOURCE(
 /* The magnitude, or a shorter way that starts just across the contour. */
 VXG_BODY_F32(step_across, (), {
     real least = fabs(IN(0));
-    FOR_NEIGHBOURS (step) {
-        const int axes = (OFFSET(0) != 0) + (OFFSET(1) != 0) + (OFFSET(2) != 0);
-        const real other = copysign((real)1, IN(0)) * IN(0, step);
-        least = (other < 0) & (other > -step_length(1)) ? fmin(least, other + step_length(axes))
-                                                        : least;
+    FOR_FIRST (z, 2 * DIMENSION - 3) {
+        FOR_FIRST (k, 9) {
+            const int dx = k % 3 - 1, dy = k / 3 - 1, dz = DIMENSION > 2 ? z - 1 : 0;
+            const real other =
+                copysign((real)1, IN(0)) * IN(0, dx * STEP(0) + dy * STEP(1) + dz * STEP(2));
+            const real way = other + step_length(dx * dx + dy * dy + dz * dz);
+            least = (other < 0) & (other > -step_length(1)) & (way < least) ? way : least;
+        }
     }
     REQUIRE(!isnan(IN(0)), "in0 holds a NaN");
     OUT(0, least);

@@ -12,11 +12,53 @@ VXG_SHARED_SOURCE(points_source,
     } point;
 
     typedef struct listed {
-        const point *points;
+        const point *points, *seeds;
         void *voxels;
-        double *times, *measurements, offset;
-        int64_t count, is_double;
+        const void *speeds;
+        double *times, *measurements, offset, spacing[3];
+        int64_t count, seed_count, size[3], is_double;
     } listed;
+
+    VXG_INLINE double value_at(const listed *self, const void *image, int64_t at)
+    {
+        return self->is_double ? ((const double *)image)[at] : ((const float *)image)[at];
+    }
+
+    VXG_INLINE int64_t steps_between(const listed *self, int64_t from, int64_t to, int axis)
+    {
+        const int64_t stride = axis == 0 ? 1 : self->size[0] * (axis == 1 ? 1 : self->size[1]);
+        return to / stride % self->size[axis] - from / stride % self->size[axis];
+    }
+
+    VXG_INLINE int64_t nearest_seed(const listed *self, int64_t target)
+    {
+        int64_t nearest = 0;
+        double least = INFINITY;
+        for (int64_t k = 0; k < self->seed_count; k++) {
+            double way = 0;
+            for (int axis = 0; axis < 3; axis++)
+                way += fabs((double)steps_between(self, self->seeds[k].at, target, axis) * self->spacing[axis]);
+            nearest = way < least ? self->seeds[k].at : nearest;
+            least = way < least ? way : least;
+        }
+        return nearest;
+    }
+
+    /* No front is later than one that walks along one axis after the other, but for rounding. */
+    VXG_INLINE double latest_arrival(const listed *self, int64_t target)
+    {
+        int64_t at = nearest_seed(self, target), stride = 1;
+        double time = value_at(self, self->voxels, at);
+        for (int axis = 0; axis < 3; stride *= self->size[axis++]) {
+            const int64_t steps = steps_between(self, at, target, axis), way = steps < 0 ? -1 : 1;
+            for (int64_t step = 0; step != steps; step += way) {
+                at += way * stride;
+                time += 1.001 * fabs(self->spacing[axis]) / value_at(self, self->speeds, at);
+                time += 1e-6 * fabs(time) + 1e-30;
+            }
+        }
+        return time;
+    }
 );
 /* clang-format on */
 
@@ -30,8 +72,7 @@ WORKLIST_RULE(write_point, listed, {
 
 WORKLIST_RULE(read_point, listed, {
     const int64_t at = self->points[item].at;
-    self->times[item] =
-        self->is_double ? ((double *)self->voxels)[at] : ((float *)self->voxels)[at];
+    self->times[item] = self->speeds ? latest_arrival(self, at) : value_at(self, self->voxels, at);
 });
 
 WORKLIST_RULE(report_time, listed, {
@@ -58,17 +99,17 @@ static int64_t drop_repeats(point *points, int count)
 
 /* The first points get the parameter `values`, of which there are `valued`, and the others `rest`.
  */
-static vxg_status list_points(vxg_job *job, const vxg_view *image, int valued, double rest,
-                              listed *list)
+static vxg_status list_points(vxg_job *job, const char *parameter, const vxg_view *image,
+                              int valued, double rest, listed *list)
 {
     if (!image)
         return vxg_job_status(job);
-    const int dimension = image->info->dimension, count = vxg_job_count(job, "points") / dimension;
+    const int dimension = image->info->dimension, count = vxg_job_count(job, parameter) / dimension;
     point *points = calloc((size_t)count, sizeof *points + (dimension + 1U) * sizeof(double));
     if (!points)
         return vxg_fail(VXG_ERROR_MEMORY, "there is no memory for the points");
     double *values = (double *)(points + count), *indices = values + count;
-    vxg_job_reals(job, "points", count * dimension, indices);
+    vxg_job_reals(job, parameter, count * dimension, indices);
     if (valued)
         vxg_job_reals(job, "values", valued, values);
     for (int i = 0; i < count; i++) {
@@ -90,17 +131,33 @@ static vxg_status write_points(vxg_job *job)
 {
     listed list = {0};
     const vxg_status status =
-        list_points(job, vxg_job_in_place(job, 0, 0, VXG_ANY_TYPE), vxg_job_count(job, "values"),
-                    vxg_job_real(job, "rest"), &list);
+        list_points(job, "points", vxg_job_in_place(job, 0, 0, VXG_ANY_TYPE),
+                    vxg_job_count(job, "values"), vxg_job_real(job, "rest"), &list);
     if (status != VXG_OK)
         return status;
     return visit_items(job, &write_point, points_source, &list, PASS_OVER(.items = list.count));
 }
 
+static vxg_status list_seeds(vxg_job *job, listed *targets)
+{
+    const vxg_view *speeds = vxg_job_input(job, 1, VXG_ANY_TYPE);
+    listed seeds = {0};
+    const vxg_status status = list_points(job, "seeds", speeds, 0, 0, &seeds);
+    targets->seeds = seeds.points;
+    targets->seed_count = seeds.count;
+    targets->speeds = seeds.voxels;
+    memcpy(targets->size, vxg_job_input_info(job, 0)->size, sizeof targets->size);
+    memcpy(targets->spacing, vxg_job_input_info(job, 0)->spacing, sizeof targets->spacing);
+    return status;
+}
+
 static vxg_status rank_points(vxg_job *job)
 {
     listed list = {0};
-    const vxg_status status = list_points(job, vxg_job_input(job, 0, VXG_ANY_TYPE), 0, 0, &list);
+    vxg_status status =
+        list_points(job, "points", vxg_job_input(job, 0, VXG_ANY_TYPE), 0, 0, &list);
+    if (status == VXG_OK && vxg_job_input_info(job, 1))
+        status = list_seeds(job, &list);
     if (status != VXG_OK)
         return status;
     const vxg_view *times = vxg_job_scratch(job, VXG_F64, list.count);
@@ -134,9 +191,11 @@ const vxg_filter_type time_targets = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "time_targets",
     .inputs = 1,
+    .optional_inputs = 1,
     .flags = VXG_REPEATABLE,
-    .parameters = PARAMETERS(POINT_LIST("points", NULL), {"count", VXG_INTEGER, .initial = "1"},
-                             {"offset", VXG_REAL, .initial = "0"}),
+    .parameters =
+        PARAMETERS(POINT_LIST("points", NULL), POINT_LIST("seeds", NULL),
+                   {"count", VXG_INTEGER, .initial = "1"}, {"offset", VXG_REAL, .initial = "0"}),
     .measurements = (const char *const[]){"target_value", "stopping_value", NULL},
     .generate_data = rank_points,
     .gpu_generate_data = rank_points,

@@ -46,17 +46,31 @@ vxg_filter *add_march(vxg_job *job, vxg_filter *times, vxg_filter *speeds)
     return step;
 }
 
-/* The second march only takes back what lies beyond the stop, which is one step for each voxel. */
+/* The host waits for its measurement, so its input is kept meanwhile. */
+static vxg_filter *add_timing(vxg_job *job, vxg_filter *times, const char *points, int64_t count,
+                              double offset)
+{
+    vxg_filter *timing = vxg_add_type(vxg_job_pipeline(job), &time_targets, times);
+    vxg_keep(times, true);
+    vxg_job_forward(job, points, timing, "points");
+    vxg_set_integer(timing, "count", count);
+    vxg_set_real(timing, "offset", offset);
+    return timing;
+}
+
+/* The first march goes to a time that is surely late enough. The second only takes back what lies
+ * beyond the true stop, which is one step for each voxel. */
 vxg_filter *add_march_to(vxg_job *job, marching start, const char *points, int64_t count,
                          double offset, vxg_filter **targets)
 {
-    vxg_filter *whole = add_march(job, start.seeds, start.speeds);
-    vxg_keep(whole, true); /* while the host waits for the targets' time */
-    *targets = vxg_add_type(vxg_job_pipeline(job), &time_targets, whole);
-    vxg_job_forward(job, points, *targets, "points");
-    vxg_set_integer(*targets, "count", count);
-    vxg_set_real(*targets, "offset", offset);
-    vxg_filter *stopped = add_march(job, whole, start.speeds);
+    vxg_filter *bound = add_timing(job, start.seeds, points, count, offset);
+    vxg_connect(bound, 1, start.speeds, 0);
+    vxg_keep(start.speeds, true);
+    vxg_job_forward(job, start.points, bound, "seeds");
+    vxg_filter *far = add_march(job, start.seeds, start.speeds);
+    vxg_set_measured(far, "stopping_value", bound, "stopping_value");
+    *targets = add_timing(job, far, points, count, offset);
+    vxg_filter *stopped = add_march(job, far, start.speeds);
     vxg_set_measured(stopped, "stopping_value", *targets, "stopping_value");
     return stopped;
 }
@@ -87,7 +101,7 @@ marching add_start(vxg_job *job, const char *points, const char *values, const c
         add_marks(job, vxg_job_add_body(job, VXG_TRAVERSAL(&leave_unreached), input), points);
     if (values)
         vxg_job_forward(job, values, seeds, "values");
-    return (marching){seeds, add_marks(job, speeds, points)};
+    return (marching){seeds, add_marks(job, speeds, points), points};
 }
 
 vxg_status check_trial_points(vxg_job *job)

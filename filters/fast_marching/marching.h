@@ -21,6 +21,7 @@ vxg_status check_trial_points(vxg_job *job);
 typedef struct marching {
     vxg_filter *seeds;  /* the times of the voxels where the front starts */
     vxg_filter *speeds; /* of the same type; where it is 0, a voxel keeps its time */
+    const char *points; /* the parameter that lists the seeds */
 } marching;
 
 /* For the speeds in in0. These name parameters, and the last two may be NULL. */
@@ -42,8 +43,9 @@ vxg_filter *add_upwind_gradient(vxg_job *job, vxg_filter *times, vxg_filter *tar
 vxg_status graft_times(vxg_job *job, vxg_filter *times, double unreached);
 
 /* at_points.c: steps with the parameter `points`. The first gives those voxels of an f32 or f64
- * image its `values`, and then its `rest`. The second has the `count` and `offset` of add_march_to.
- */
+ * image its `values`, and then its `rest`. The second reads their times, and has the `count` and
+ * `offset` of add_march_to. Given the speeds as in1 and the `seeds`, it needs only the seeds'
+ * times, and measures upper bounds. */
 extern const vxg_filter_type set_points, time_targets;
 
 /* topology.c: marches on the host, from the seeds and the speeds, to `stopping_value`. */

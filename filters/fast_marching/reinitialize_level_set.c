@@ -21,7 +21,7 @@ VXG_BODY(measure_crossings, (real level_set_value), {
         nearness /= here * SPACING(axis);
         squares += nearness * nearness;
     }
-    OUT(0, here == 0 ? 0 : rsqrt(squares));
+    OUT(0, here == 0 ? 0 : 1 / sqrt(squares));
 });
 
 VXG_BODY(hold_seeds, (), { OUT(0, IN(0) == INFINITY); });

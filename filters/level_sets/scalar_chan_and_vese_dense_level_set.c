@@ -5,22 +5,27 @@
 #include "hooks.h"
 #include "level_sets/sparse_field.h"
 
-/* A smooth step from 0 to 1 and its slope, by the choices of heaviside_step_function. */
-VXG_SHARED_SOURCE(
-    steps,
-    VXG_INLINE float step_at(float x, float epsilon, int kind) {
-        const float pi = 3.14159265F, within = fmax(fmin(x / epsilon, 1.F), -1.F);
-        return kind == 0   ? 0.5F + atan(x / epsilon) / pi
-               : kind == 1 ? 0.5F + 0.5F * sin(pi / 2 * within)
-                           : (float)(x >= 0);
+/* A smooth step from 0 to 1 and its slope, by the choices of heaviside_step_function. They choose
+ * by multiplying, since a sine under a condition would keep the host from vector code. */
+/* clang-format off */
+VXG_SHARED_SOURCE(steps,
+    VXG_INLINE float step_at(float x, float epsilon, int kind)
+    {
+        const float pi = 3.14159265F, t = x / epsilon;
+        return (float)(kind == 0) * (0.5F + atan(t) / pi) +
+               (float)(kind == 1) * (0.5F + 0.5F * sin(pi / 2 * fmax(fmin(t, 1.F), -1.F))) +
+               (float)((kind == 2) & (x >= 0));
     }
 
-    VXG_INLINE float step_slope_at(float x, float epsilon, int kind) {
-        const float pi = 3.14159265F, t = x / epsilon;
-        return kind == 0   ? 1 / (pi * epsilon * (1 + t * t))
-               : kind == 1 ? (fabs(t) < 1 ? pi / 4 / epsilon * cos(pi / 2 * t) : 0)
-                           : (float)(x == 0);
-    });
+    VXG_INLINE float step_slope_at(float x, float epsilon, int kind)
+    {
+        const float pi = 3.14159265F, t = fmin(fabs(x / epsilon), 1e18F);
+        return (float)(kind == 0) / (pi * epsilon * (1 + t * t)) +
+               (float)((kind == 1) & (t < 1)) * (pi / 4 / epsilon) * cos(pi / 2 * fmin(t, 1.F)) +
+               (float)((kind == 2) & (x == 0));
+    }
+);
+/* clang-format on */
 
 VXG_BODY_F32(weigh_sides,
              (real epsilon, int heaviside_step_function, vxg_sum inner, vxg_sum inner_sum,
