@@ -142,17 +142,24 @@ vxg_filter *add_warping(const demons *self, vxg_filter *field, double outside)
 
 VXG_BODY(mapped_gradient, (const double *steps, bool is_upwind), {
     double point[VXG_AXES] = {0};
+    real position[VXG_AXES] = {0};
     if (DIMENSION < 2 || DIMENSION > 3)
         return;
     FOR_AXES (axis)
         point[axis] = POINT(axis) + IN(0, 0, axis);
-    const real middle = (real)SAMPLE(1, point).value;
+    FOR_AXES (axis)
+        position[axis] = (real)POSITION_IN(1, point, axis);
+    const real middle = (real)INTERPOLATE(1, position).value;
     FOR_AXES (axis) {
         const double own = point[axis], step = steps[axis];
         point[axis] = own - step;
-        const vxg_sampled low = SAMPLE(1, point);
+        FOR_AXES (along)
+            position[along] = (real)POSITION_IN(1, point, along);
+        const vxg_sampled low = INTERPOLATE(1, position);
         point[axis] = own + step;
-        const vxg_sampled high = SAMPLE(1, point);
+        FOR_AXES (along)
+            position[along] = (real)POSITION_IN(1, point, along);
+        const vxg_sampled high = INTERPOLATE(1, position);
         point[axis] = own;
         const real before = middle - (real)low.value, after = (real)high.value - middle;
         const real least = fabs(before) < fabs(after) ? before : after;

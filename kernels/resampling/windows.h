@@ -12,6 +12,23 @@ typedef struct window_taps {
     real weights[MOST_TAPS];
 } window_taps;
 
+/* Formula 7.1.28 of Abramowitz and Stegun, which is within 3e-7. That is enough for a vote, is
+ * quick, and has the same bits on both processors. */
+VXG_INLINE double rough_erf(double x)
+{
+    const double a = fabs(x), high = 0.0001520143 + a * (0.0002765672 + a * 0.0000430638);
+    double power = 1 + a * (0.0705230784 + a * (0.0422820123 + a * (0.0092705272 + a * high)));
+    EACH_TAP(squaring, 4) power *= power;
+    return copysign(1 - 1 / power, x);
+}
+
+VXG_INLINE double gaussian_integral(int window, double voxels)
+{
+    const double root_of_half = 0.70710678118654752440;
+    return window == GAUSSIAN ? erf(voxels * (root_of_half / 0.8))
+                              : rough_erf(voxels * root_of_half);
+}
+
 /* Each of the next three gives the first tap, counted from the voxel below the position. */
 
 /* By the recurrence of Cox and de Boor. A spline of even order is centred on the nearest voxel. */
@@ -38,19 +55,18 @@ VXG_INLINE int weigh_by_spline(int order, double t, double *weights)
  */
 VXG_INLINE int weigh_by_gaussian(int window, double t, int below, int length, double *weights)
 {
-    const double sigma = window == GAUSSIAN ? 0.8 : 1, reach = window == GAUSSIAN ? 3.2 : 1;
-    const double scale = 1 / (1.41421356237309504880 * sigma);
+    const double reach = window == GAUSSIAN ? 3.2 : 1;
     const int first = (int)floor(t + 0.5 - reach), end = (int)ceil(t + 0.5 + reach);
-    double before = erf((first - 0.5 - t) * scale), sum = 0;
+    double before = gaussian_integral(window, first - 0.5 - t), sum = 0;
     EACH_TAP(tap, count_taps(window))
     {
         const int index = first + tap;
-        const double after = erf((index + 0.5 - t) * scale);
+        const double after = gaussian_integral(window, index + 0.5 - t);
         const bool counts = index < end && (unsigned)(below + index) < (unsigned)length;
         sum += weights[tap] = counts ? after - before : 0;
         before = after;
     }
-    /* Whole votes add up exactly, so the last bits of erf break no tie. */
+    /* Whole votes add up exactly, so round-off breaks no tie. */
     EACH_TAP(tap, count_taps(window))
     weights[tap] = window == GAUSSIAN ? weights[tap] / sum : rint(weights[tap] * 0x1p16);
     return first;
@@ -131,34 +147,52 @@ VXG_INLINE void find_window_taps(int window, double position, place at, const lo
 #endif
 
 /* Gives the offset of a voxel whose label has the most weight. As in ITK, a tie goes to the lower
- * label for 2 taps, and for 3 to the one that gets there first in memory. */
+ * label for 2 taps, and for 3 to the one whose voxels end first in memory. */
 #define DEFINE_VOTE(prefix, name, T)                                                               \
     prefix coordinate name(const T *image, const window_taps *x, const window_taps *y,             \
                            const window_taps *z, int taps, int dimension)                          \
     {                                                                                              \
         const int count = taps * (dimension > 1 ? taps : 1) * (dimension > 2 ? taps : 1);          \
+        real weights[27] = {0}, most = 0;                                                          \
         T labels[27] = {0};                                                                        \
         bool are_alike = true;                                                                     \
-        EACH_ROW(i, count)                                                                         \
-        {                                                                                          \
-            labels[i] = image[x->offsets[i % taps] + y->offsets[i / taps % taps] +                 \
-                              z->offsets[i / taps / taps]];                                        \
-            are_alike &= labels[i] == labels[0];                                                   \
+        for (int i = 0, slice = 0; slice < (dimension > 2 ? taps : 1); slice++) {                  \
+            EACH_ROW(row, dimension > 1 ? taps : 1)                                                \
+            {                                                                                      \
+                EACH_TAP(column, taps)                                                             \
+                {                                                                                  \
+                    labels[i] = image[x->offsets[column] + y->offsets[row] + z->offsets[slice]];   \
+                    weights[i] = x->weights[column] * y->weights[row] * z->weights[slice];         \
+                    are_alike &= labels[i++] == labels[0];                                         \
+                }                                                                                  \
+            }                                                                                      \
         }                                                                                          \
         coordinate winner = x->offsets[0] + y->offsets[0] + z->offsets[0];                         \
         if (are_alike)                                                                             \
             return winner;                                                                         \
-        real weights[27], most = 0;                                                                \
         T leader = labels[0];                                                                      \
+        unsigned counted = 0, leading = 0; /* sets of taps */                                      \
         EACH_ROW(i, count)                                                                         \
         {                                                                                          \
-            const int column = i % taps, row = i / taps % taps, slice = i / taps / taps;           \
-            real votes = weights[i] = x->weights[column] * y->weights[row] * z->weights[slice];    \
-            EACH_ROW(before, i) votes += labels[before] == labels[i] ? weights[before] : 0;        \
-            if (votes > most || (taps == 2 && votes == most && labels[i] < leader)) {              \
+            if (counted >> i & 1 || weights[i] == 0)                                               \
+                continue;                                                                          \
+            real votes = 0;                                                                        \
+            unsigned voters = 0;                                                                   \
+            EACH_ROW(other, count)                                                                 \
+            {                                                                                      \
+                const bool agrees =                                                                \
+                    other >= i && labels[other] == labels[i] && weights[other] > 0;                \
+                votes += agrees ? weights[other] : 0;                                              \
+                voters |= (unsigned)agrees << other;                                               \
+            }                                                                                      \
+            counted |= voters;                                                                     \
+            if (votes > most ||                                                                    \
+                (votes == most && (taps == 2 ? labels[i] < leader : voters < leading))) {          \
                 most = votes;                                                                      \
                 leader = labels[i];                                                                \
-                winner = x->offsets[column] + y->offsets[row] + z->offsets[slice];                 \
+                leading = voters;                                                                  \
+                winner = x->offsets[i % taps] + y->offsets[i / taps % taps] +                      \
+                         z->offsets[i / taps / taps];                                              \
             }                                                                                      \
         }                                                                                          \
         return winner;                                                                             \
