@@ -61,16 +61,17 @@ const vxg_filter_type transform_to_displacement_field_filter = {
     .optional_inputs = 1,
     .outputs = 1,
     .flags = VXG_VECTORS,
+    .output_type = VXG_F64,
     .dimensions = VXG_BIT(2) | VXG_BIT(3),
-    .parameters =
-        PARAMETERS({"transform", VXG_OBJECT, .object_type = &vxg_transform_type,
-                    .help = "A transform file, or @filter."},
-                   {"size", VXG_INTEGER, VXG_PER_AXIS | VXG_OPTIONAL, .range = ANY_SIZE,
-                    .help = "The output's size, in voxels; by default that of in0, or 64."},
-                   OUTPUT_GEOMETRY,
-                   {"output_pixel_type", VXG_PIXEL_TYPE, .initial = "f64", .help = "f32 or f64."}),
+    .parameters = PARAMETERS(
+        {"transform", VXG_OBJECT, .object_type = &vxg_transform_type,
+         .help = "A transform file, or @filter."},
+        {"size", VXG_INTEGER, VXG_PER_AXIS | VXG_OPTIONAL, .range = ANY_SIZE,
+         .help = "The output's size, in voxels; by default that of in0, or 64."},
+        OUTPUT_GEOMETRY,
+        {"output_pixel_type", VXG_PIXEL_TYPE, VXG_OPTIONAL, .help = "f32, or by default f64."}),
     .generate_output_information = generate_output_information,
     .traversal = VXG_TRAVERSAL(&displace, .components = VXG_ONE_PER_AXIS, .real = VXG_F64),
-    .example = "size=7,6,5 transform=@t , make_transform euler parameters=0.1,0,0.5,1,2,3 name=t\n"
+    .example = "transform=@t , make_transform euler parameters=0.1,0,0.5,1,2,3 name=t\n"
                "size=7,6,5 transform=@t , bspline_transform name=t " EXAMPLE_FIELD,
 };

@@ -35,9 +35,9 @@ static vxg_status generate_data(vxg_job *job)
     const int64_t axes = grid->dimension;
     double edges[3][3] = {{0}}, mesh[3] = {1, 1, 1}, index[VXG_AXES] = {0}, corner[VXG_AXES];
     vxg_job_reals(job, "transform_domain_mesh_size", (int)axes, mesh);
-    for (int i = 0; i < axes * axes; i++)
-        edges[i / axes][i % axes] =
-            to_point.matrix[i % axes][i / axes] * ((double)grid->size[i / axes] + 0.25);
+    for (int axis = 0; axis < axes; axis++)
+        for (int row = 0; row < axes; row++)
+            edges[axis][row] = to_point.matrix[row][axis] * ((double)grid->size[axis] + 0.25);
     const int first = find_first_corner((int)axes, edges);
     for (int axis = 0; axis < axes; axis++) {
         index[axis] = first >> axis & 1 ? (double)grid->size[axis] - 0.375 : -0.625;

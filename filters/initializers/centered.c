@@ -47,7 +47,7 @@ static vxg_status find_pose(vxg_job *job, int input, bool has_moments, pose *fou
         sums[i] = vxg_job_real(job, moment_names[input][i]);
     if (!(sums[0] > 0 && sums[0] < INFINITY))
         return vxg_fail(VXG_ERROR_ARGUMENT, "in%d has no centre of mass, since it %s", input,
-                        sums[0] == 0 ? "is empty" : "holds a NaN or an infinity");
+                        sums[0] == 0 ? "is empty or flat" : "holds a NaN or an infinity");
     for (int a = 0, next = 4; a < 3; a++) {
         index[a] = (double)(grid->size[a] - 1) / 2 + sums[1 + a] / sums[0];
         for (int b = a; b < 3; b++, next++) {

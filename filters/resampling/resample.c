@@ -198,12 +198,12 @@ const vxg_filter_type resample_filter = {
          .help = "Smooths first along each axis where the output is coarser."}),
     .generate_output_information = describe_resample,
     .generate_pipeline = build_resample,
-    .example = "size=12,11,10 output_spacing=0.7,0.9,1.3\n"
-               "output_spacing=0.7,0.9,1.3 interpolator=bspline\n"
+    .example = "output_spacing=1.1 output_origin=-5\n"
+               "size=12 output_spacing=0.7 interpolator=bspline\n"
                "transform=@t , draw_shepp_logan size=9 scale=5 ! forward_difference_gradient "
                "! bspline_transform name=t\n"
                "output_spacing=2 antialias=1 interpolator=lanczos_windowed_sinc\n"
-               "output_spacing=0.7,0.9,1.3 interpolator=label_gaussian",
+               "size=12 output_spacing=0.7 interpolator=label_gaussian",
     .tolerance = 2e-6,
 };
 
