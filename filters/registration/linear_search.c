@@ -8,7 +8,8 @@
 #include <voxgraft/body.h>
 
 enum { SAMPLES = 2000, SAMPLES_FOR_THE_RANGE = 4096, BINS = 12, POSE_ENTRIES = 12 };
-enum { MOST_SHIFTS = 1000, TURNS_TO_A_HALF = 6, MOST_POSES = 4096, MOST_CLIMBERS = 64, ROUNDS = 9 };
+enum { MOST_SHIFTS = 16000, MOST_POSES = 20000, POSES_AT_ONCE = 1600 };
+enum { TURNS_TO_A_HALF = 6, MOST_CLIMBERS = 64, ROUNDS = 9 };
 /* In parts of the fixed image's extent. */
 static const double SIGMA = 1.0 / 40, SHIFT_STEP = 1.0 / 8, LEVER = 0.4;
 static const double PI = 3.14159265358979323846;
@@ -173,7 +174,7 @@ typedef struct search {
     int axes, climbers;
     vxg_image *samples; /* a row of points, each with its bin */
     vxg_image *level;   /* of the moving image */
-    int count;
+    int count, scored;  /* of the batch */
     pose batch[MOST_POSES];
     float entries[MOST_POSES][POSE_ENTRIES];
 } search;
@@ -203,24 +204,28 @@ static void add_to_batch(search *self, const pose *one)
     self->batch[self->count++] = *one;
 }
 
+static int64_t next_poses(const search *self)
+{
+    return smaller(self->count - self->scored, POSES_AT_ONCE);
+}
+
 static vxg_status build_scores(vxg_job *job, const void *data, vxg_filter **results)
 {
     const search *self = data;
-    const vxg_info grid =
-        VXG_INFO(.type = VXG_U8, .dimension = self->axes,
-                 .size = {vxg_image_info(self->samples)->size[0], self->count, 1});
+    const int64_t count = next_poses(self);
+    const vxg_info grid = VXG_INFO(.type = VXG_U8, .dimension = self->axes,
+                                   .size = {vxg_image_info(self->samples)->size[0], count, 1});
     vxg_filter *samples = add_image(job, self->samples);
     vxg_filter *values = vxg_job_add_body(
         job, VXG_TRAVERSAL(&look_up), add_samples(job, grid, NULL), samples,
-        add_samples(job, row_of(VXG_F32, (int64_t)self->count * POSE_ENTRIES), self->entries),
+        add_samples(job, row_of(VXG_F32, count * POSE_ENTRIES), self->entries[self->scored]),
         add_image(job, self->level), add_image(job, self->moving->mask));
     vxg_set_reals(values, "centre", VXG_AXES, self->moving->centre);
     vxg_filter *pairs = vxg_job_add_body(
-        job, VXG_TRAVERSAL(&count_pairs, .bins = (int64_t)self->count * BINS * BINS), values,
-        samples);
+        job, VXG_TRAVERSAL(&count_pairs, .bins = count * BINS * BINS), values, samples);
     vxg_filter *information =
         vxg_job_add_body(job, VXG_TRAVERSAL(&measure_information, .components = 2),
-                         add_samples(job, row_of(VXG_U8, self->count), NULL), pairs);
+                         add_samples(job, row_of(VXG_U8, count), NULL), pairs);
     vxg_set_integer(pairs, "bins", BINS);
     vxg_set_integer(information, "bins", BINS);
     results[0] = add_download(job, information, 0);
@@ -230,14 +235,18 @@ static vxg_status build_scores(vxg_job *job, const void *data, vxg_filter **resu
 /* The information of each sample would favour small overlaps, and that of all large ones. */
 static vxg_status score_batch(vxg_job *job, search *self)
 {
-    vxg_image *scores = NULL;
-    const float *found = compute_steps(job, build_scores, self, 1, &scores) == VXG_OK
-                             ? vxg_image_read(scores, VXG_F32)
-                             : NULL;
-    for (int64_t i = 0; found && i < self->count; i++)
-        self->batch[i].score = found[2 * i + 1] / sqrt(sqrt(found[2 * i] + 1.0));
-    vxg_image_unref(scores);
-    return found ? VXG_OK : vxg_last_status();
+    for (self->scored = 0; self->scored < self->count; self->scored += POSES_AT_ONCE) {
+        vxg_image *scores = NULL;
+        const float *found = compute_steps(job, build_scores, self, 1, &scores) == VXG_OK
+                                 ? vxg_image_read(scores, VXG_F32)
+                                 : NULL;
+        for (int64_t i = 0; found && i < next_poses(self); i++)
+            self->batch[self->scored + i].score = found[2 * i + 1] / sqrt(sqrt(found[2 * i] + 1.0));
+        vxg_image_unref(scores);
+        if (!found)
+            return vxg_last_status();
+    }
+    return VXG_OK;
 }
 
 /* ---- Poses ---- */
@@ -309,8 +318,9 @@ static void add_turns(search *self, const pose *start)
 static void add_shifts(search *self)
 {
     const double fitting = pow(extent_of(self->moving) / (SHIFT_STEP * self->extent), self->axes);
-    const vxg_info cells =
-        even_cells_of(self->moving, fmin(fitting, self->axes == 3 ? MOST_SHIFTS : MOST_SHIFTS / 8));
+    const vxg_info cells = even_cells_of(
+        self->moving,
+        fmin(fitting, (double)MOST_SHIFTS / (self->axes == 3 ? 1 : 2 * TURNS_TO_A_HALF + 1)));
     const vxg_affine to_point = vxg_affine_index_to_point(&cells);
     const int most = MOST_POSES - 2 * TURNS_TO_A_HALF;
     for (int64_t i = 0; i < vxg_info_samples(&cells) && self->count < most; i++) {

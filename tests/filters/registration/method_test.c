@@ -219,6 +219,18 @@ START_TEST(searches_all_poses)
 }
 END_TEST
 
+START_TEST(finds_a_small_part)
+{
+    vxg_image *whole = RUN_ON("cpu", "discrete_gaussian variance=4",
+                              random_image(shape_info(VXG_F32, "90x80"), 1));
+    vxg_image *part = RUN_ON(
+        "cpu", "region_of_interest index=60,45 size=24 ! change_information output_origin=-12",
+        whole);
+    assert_finds(BUILD(LINEAR "stages=rigid", part, whole),
+                 vxg_transform_translation(2, (double[]){72, 57}), 0.1);
+}
+END_TEST
+
 START_TEST(each_metric_finds_an_affine_map)
 {
     vxg_object *truth =
@@ -335,6 +347,7 @@ TESTS(registration_method)
     ADD_ON("cpu cuda", each_metric_finds_an_affine_map, 5);
     ADD_ON("cpu cuda", masks_leave_out_what_does_not_match, 2);
     ADD(the_result_includes_a_bent_start);
+    ADD_ON("cpu cuda", finds_a_small_part, 1);
     ADD(threads_do_not_change_a_bit);
     ADD_ON("cpu cuda", reports_progress_and_can_be_cancelled, 1);
     ADD_ON("cpu cuda", refuses_what_it_cannot_register, 2);
