@@ -56,6 +56,8 @@ def _spell(value: Any, kind: int) -> Setting:
         return spell_type(value)
     if isinstance(value, (str, os.PathLike)) or (isinstance(value, bytes) and kind == TEXT):
         return os.fsdecode(value)
+    if isinstance(value, Mapping):  # as SimpleITK takes a change_map
+        value = list(value.items())
     values = np.asarray(value, object).ravel()
     plain = [one.item() if isinstance(one, np.generic) else one for one in values]
     return ",".join(str(int(one) if isinstance(one, bool) else one) for one in plain)

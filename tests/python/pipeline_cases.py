@@ -131,3 +131,18 @@ def test_a_source_cannot_be_bound():
     step = voxgraft.square(voxgraft.Pipeline().source(voxels[:4])).bind(voxels[2:])
     raises(ValueError, "also an input", step.update)
     same(voxels, ramp(6))
+
+
+def test_a_formula_takes_named_values():
+    voxels = np.float32([1, 2, 6])
+    same(voxgraft.expression(voxels, gain=3, formula="a * gain"), 3 * voxels)
+    source = voxgraft.Pipeline().source(voxels)
+    mean = voxgraft.statistics(source).measured("mean")
+    centred = voxgraft.expression(source, formula="k * (a - mean)", k=2, mean=mean)
+    same(centred.update(), 2 * (voxels - 3))
+    same(centred.set(shift=1, formula="a - mean + shift").update(), voxels - 2)
+    raises(voxgraft.ArgumentError, "unknown parameter", lambda: centred.set(sift=1, k=0))
+
+
+def test_a_dict_stands_for_pairs():
+    same(voxgraft.change_label(np.uint8([1, 2, 3]), {1: 2, 2: 9}), np.uint8([2, 9, 3]))
