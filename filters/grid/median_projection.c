@@ -91,24 +91,37 @@ static vxg_status select_on_host(vxg_job *job)
 
 /* ---- On the device ---- */
 
+enum { KEYS_IN_A_THREAD = 32, WARP = 32, FEWEST_THREADS = 128, MOST_THREADS = 1024 };
+
+/* In small blocks, some load while others count. */
+static int64_t threads_across(const lines *all, int64_t shares)
+{
+    if (shares == 1)
+        return FEWEST_THREADS;
+    int64_t wanted = clamped(FEWEST_THREADS / shares, all->inner == 1 ? 8 : 16, WARP);
+    return smaller(wanted, MOST_THREADS / shares);
+}
+
 static vxg_status select_on_device(vxg_job *job)
 {
-    enum { KEYS_IN_A_THREAD = 32, WARP = 32, MOST_THREADS = 1024 };
     rank_work keys;
     if (rank_begin(&keys, job, true, (int64_t[VXG_AXES]){0}) != VXG_OK)
         return vxg_job_status(job);
     lines all = projected_lines(job, keys.in);
     int64_t shares = parts(all.length, KEYS_IN_A_THREAD);
     bool fits = shares <= MOST_THREADS;
-    int64_t across = shares == 1 ? 8 * WARP : fits ? smaller(WARP, MOST_THREADS / shares) : 4;
+    int64_t in_a_word = larger(4 / (int64_t)keys.key_size, 1);
+    int64_t together = fits && all.inner % in_a_word == 0 ? in_a_word : 1;
+    int64_t across = fits ? threads_across(&all, shares) : 4;
     vxg_kernel *kernel = rank_kernel(&keys, median_projection_cu,
                                      fits ? "select_in_planes" : "select_by_reading", 0);
     vxg_define(kernel, "WIDTH", all.inner == 1 ? samples_in_a_load(keys.in, all.length) : 1);
+    vxg_define(kernel, "LINES", together);
     vxg_pass_input(kernel, keys.in);
     vxg_pass_output(kernel, keys.out);
     vxg_pass_struct(kernel, &all, sizeof all);
     vxg_pass_struct(kernel, &keys.window, sizeof keys.window);
-    return vxg_launch(kernel, (int64_t[3]){parts(keys.out->samples, across)},
+    return vxg_launch(kernel, (int64_t[3]){parts(keys.out->samples / together, across)},
                       (int[3]){(int)across, (int)(fits ? shares : MOST_THREADS / across)}, 0);
 }
 

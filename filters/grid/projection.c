@@ -74,7 +74,7 @@ const vxg_filter_type sum_projection_filter = {
     .tolerance = 1e-13,
 };
 
-/* ---- A maximum between two pointwise steps, which fuse into it ---- */
+/* ---- A maximum between pointwise steps, which fuse into it ---- */
 
 static vxg_filter *add_maximum(vxg_job *job, vxg_filter *input)
 {
@@ -103,26 +103,40 @@ const vxg_filter_type minimum_projection_filter = {
     .generate_pipeline = build_minimum,
 };
 
-static const vxg_filter_type two_values = {
+/* For integers, xor is quicker than a choice. */
+static vxg_status choose_raising(vxg_job *job)
+{
+    return vxg_job_set_expression(job, vxg_type_is_integer(vxg_job_input_info(job, 0)->type)
+                                           ? "xor(a, xor(pixel(value), pixel_highest))"
+                                           : "a == pixel(value) ? pixel_highest : pixel(0)");
+}
+
+static const vxg_filter_type raise_value = {
     .struct_size = sizeof(vxg_filter_type),
-    .name = "two_values",
-    .help = "Gives a mask other values.",
+    .name = "raise_value",
+    .help = "Gives the type's highest value for one value alone.",
     .inputs = 1,
     .outputs = 1,
-    .parameters = PARAMETERS(OUTPUT_PIXEL_TYPE, {"foreground_value", VXG_REAL, .initial = "1"},
-                             {"background_value", VXG_REAL, .initial = "0"}),
-    .expression = "a ? output(foreground_value) : output(background_value)",
+    .parameters = PARAMETERS({"value", VXG_REAL, .initial = "1"}),
+    .generate_output_information = choose_raising,
 };
 
-static vxg_status graft_any_voxel(vxg_job *job, const char *comparison, const char *constant)
+static const vxg_filter_type mark_highest = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "mark_highest",
+    .help = "Marks the type's highest value.",
+    .inputs = 1,
+    .outputs = 1,
+    .parameters = PARAMETERS({"foreground_value", VXG_REAL, .initial = "1"},
+                             {"background_value", VXG_REAL, .initial = "0"}),
+    .expression = "a == pixel_highest ? pixel(foreground_value) : pixel(background_value)",
+};
+
+static vxg_status graft_marks(vxg_job *job, vxg_filter *marks)
 {
-    vxg_filter *holds = vxg_add(vxg_job_pipeline(job), comparison, vxg_job_source(job, 0));
-    vxg_job_forward(job, constant, holds, "constant");
-    vxg_filter *marked = vxg_add_type(vxg_job_pipeline(job), &two_values, add_maximum(job, holds));
-    vxg_set_integer(marked, "output_pixel_type", vxg_job_output_info(job, 0)->type);
-    vxg_job_forward(job, "foreground_value", marked, "foreground_value");
-    vxg_job_forward(job, "background_value", marked, "background_value");
-    return vxg_graft(job, 0, marked, 0);
+    vxg_job_forward(job, "foreground_value", marks, "foreground_value");
+    vxg_job_forward(job, "background_value", marks, "background_value");
+    return vxg_graft(job, 0, marks, 0);
 }
 
 static vxg_status check_values(vxg_job *job)
@@ -134,7 +148,10 @@ static vxg_status check_values(vxg_job *job)
 
 static vxg_status build_binary(vxg_job *job)
 {
-    return graft_any_voxel(job, "equal", "foreground_value");
+    vxg_filter *raised = vxg_add_type(vxg_job_pipeline(job), &raise_value, vxg_job_source(job, 0));
+    vxg_job_forward(job, "foreground_value", raised, "value");
+    return graft_marks(
+        job, vxg_add_type(vxg_job_pipeline(job), &mark_highest, add_maximum(job, raised)));
 }
 
 const vxg_filter_type binary_projection_filter = {
@@ -156,7 +173,10 @@ const vxg_filter_type binary_projection_filter = {
 
 static vxg_status build_binary_threshold(vxg_job *job)
 {
-    return graft_any_voxel(job, "greater_equal", "threshold_value");
+    vxg_filter *reaches =
+        vxg_add(vxg_job_pipeline(job), "greater_equal", add_maximum(job, vxg_job_source(job, 0)));
+    vxg_job_forward(job, "threshold_value", reaches, "constant");
+    return graft_marks(job, reaches);
 }
 
 const vxg_filter_type binary_threshold_projection_filter = {

@@ -3,46 +3,56 @@
 #include "../rank/rank_keys.cuh"
 #include "lines.h"
 
-constexpr int KEY_BITS = 8 * sizeof(key), BITS = KEY_BITS < 32 ? KEY_BITS : 32;
+// A thread has LINES neighbouring lines, whose keys share a word.
+constexpr int KEY_BITS = 8 * sizeof(key), STEPS = KEY_BITS < 32 ? KEY_BITS : 32,
+              BITS = STEPS * LINES;
 
-struct selection {
+template <class Count> struct selection {
+    Count (*counters)[LINES][32]; // for each bit
     int64_t line, start;
-    key found = 0;
+    Count ranks[LINES];
+    key found[LINES] = {};
 
-    VXG_INLINE selection(const lines &all)
+    VXG_INLINE selection(const lines &all, Count (*shared)[LINES][32]) : counters(shared)
     {
-        line = min(vxg_thread(), all.inner * all.outer - 1);
+        line = min(vxg_thread() * LINES, all.inner * all.outer - LINES);
         start = line + line / all.inner * all.inner * (all.length - 1);
+#pragma unroll
+        for (int i = 0; i < LINES; i++) {
+            ranks[i] = (Count)(all.length / 2);
+            for (int bit = threadIdx.y; blockDim.y > 1 && bit < KEY_BITS; bit += blockDim.y)
+                counters[bit][i][threadIdx.x] = 0;
+        }
+        __syncthreads();
     }
 
-    // Takes this thread's count of zeros, and gives the line's bit. Each bit has its own counters.
-    template <class Count> VXG_INLINE bool vote(Count *counters, Count zeros, Count &rank)
+    // Takes this thread's counts of zeros, and replaces them by the lines' next bits.
+    VXG_INLINE void vote(int bit, Count *zeros)
     {
         if (blockDim.y > 1) {
-            atomicAdd(counters + threadIdx.x, zeros);
+#pragma unroll
+            for (int i = 0; i < LINES; i++)
+                atomicAdd(&counters[bit][i][threadIdx.x], zeros[i]);
             __syncthreads();
-            zeros = counters[threadIdx.x];
         }
-        const bool is_one = rank >= zeros;
-        rank -= is_one ? zeros : 0;
-        found = found << 1 | is_one;
-        return is_one;
+#pragma unroll
+        for (int i = 0; i < LINES; i++) {
+            const Count all = blockDim.y > 1 ? counters[bit][i][threadIdx.x] : zeros[i];
+            zeros[i] = ranks[i] >= all;
+            ranks[i] -= zeros[i] ? all : 0;
+            found[i] = found[i] << 1 | zeros[i];
+        }
     }
 
     template <class Output>
     VXG_INLINE void store(const Output &out, const rank_window &window) const
     {
-        if (threadIdx.y == 0 && vxg_thread() == line)
-            out.store(line, value_of<typename Output::type>(found, window));
+#pragma unroll
+        for (int i = 0; i < LINES; i++)
+            if (threadIdx.y == 0 && vxg_thread() * LINES == line)
+                out.store(line + i, value_of<typename Output::type>(found[i], window));
     }
 };
-
-template <class Count> VXG_INLINE void clear(Count (*counters)[32])
-{
-    for (int bit = threadIdx.y; threadIdx.x < 32 && bit < KEY_BITS; bit += blockDim.y)
-        counters[bit][threadIdx.x] = 0;
-    __syncthreads();
-}
 
 // Before, word i holds keys i, i + BITS and so on. After, word b holds bit b of all 32.
 VXG_INLINE void transpose(uint32_t *words)
@@ -65,56 +75,67 @@ VXG_INLINE void transpose(uint32_t *words)
     }
 }
 
-// A thread holds 32 keys as bit planes, so one instruction looks at all of them. WIDTH is 1 unless
-// lines lie along memory.
+// A thread holds 32 keys of a line as bit planes, so one instruction looks at all of them. It loads
+// WIDTH of them at once if lines lie along memory, and the rows of the block take turns.
 template <class Input, class Output>
 __global__ void __launch_bounds__(1024)
     select_in_planes(const Input &in, const Output &out, lines all, const rank_window &window)
 {
-    __shared__ uint32_t counters[KEY_BITS][32];
-    clear(counters);
-    selection own(all);
-    const int count = min((int)all.length - 32 * (int)threadIdx.y, 32);
-    const int64_t first = own.start + 32 * threadIdx.y * all.inner;
-    uint32_t candidates = ~0u >> (32 - count), rank = (uint32_t)all.length / 2;
+    __shared__ uint32_t counters[KEY_BITS][LINES][32];
+    selection<uint32_t> own(all, counters);
+    const int count =
+        ((uint32_t)all.length / WIDTH - threadIdx.y + blockDim.y - 1) / blockDim.y * WIDTH;
+    const int64_t first = own.start + WIDTH * threadIdx.y * all.inner,
+                  step = WIDTH * blockDim.y * all.inner;
+    uint32_t candidates[LINES];
+#pragma unroll
+    for (int line = 0; line < LINES; line++)
+        candidates[line] = ~0u >> (32 - count);
 #pragma unroll 1
-    for (int shift = KEY_BITS - BITS; shift >= 0; shift -= BITS) {
+    for (int shift = KEY_BITS - STEPS; shift >= 0; shift -= STEPS) {
         uint32_t words[BITS] = {};
-        typename Input::type values[32] = {};
         int64_t at = first;
+        // Beyond its count, a thread repeats a load rather than branch.
 #pragma unroll
-        for (int i = 0; i < 32; i += WIDTH, at += WIDTH * all.inner)
-            if (i < count)
-                in.template load<WIDTH>(at, values + i);
+        for (int i = 0; i < 32; i += WIDTH, at += i < count ? step : 0) {
+            typename Input::type values[WIDTH * LINES];
+            in.template load<WIDTH * LINES>(at, values);
 #pragma unroll
-        for (int i = 0; i < 32; i++)
-            words[i % BITS] |= (uint32_t)(key_of(values[i], window) >> shift) << i / BITS * BITS;
+            for (int k = 0; k < WIDTH * LINES; k++) {
+                const int place = i + k / LINES;
+                words[place % BITS] |= (uint32_t)(key_of(values[k], window) >> shift)
+                                       << (place / BITS * BITS + k % LINES * STEPS);
+            }
+        }
         transpose(words);
 #pragma unroll
-        for (int bit = BITS - 1; bit >= 0; bit--) {
-            const uint32_t zeros = candidates & ~words[bit];
-            const bool is_one = own.vote(counters[shift + bit], (uint32_t)__popc(zeros), rank);
-            candidates = is_one ? candidates ^ zeros : zeros;
+        for (int bit = STEPS - 1; bit >= 0; bit--) {
+            uint32_t votes[LINES];
+#pragma unroll
+            for (int line = 0; line < LINES; line++)
+                votes[line] = __popc(candidates[line] & ~words[line * STEPS + bit]);
+            own.vote(shift + bit, votes);
+#pragma unroll
+            for (int line = 0; line < LINES; line++)
+                candidates[line] &= words[line * STEPS + bit] ^ (votes[line] - 1);
         }
     }
     own.store(out, window);
 }
 
-// For lines that are too long for a block's registers.
+// For lines that are too long for a block's registers. LINES is 1.
 template <class Input, class Output>
 __global__ void __launch_bounds__(1024)
     select_by_reading(const Input &in, const Output &out, lines all, const rank_window &window)
 {
-    __shared__ uint64_t counters[KEY_BITS][32];
-    clear(counters);
-    selection own(all);
-    uint64_t rank = all.length / 2;
+    __shared__ uint64_t counters[KEY_BITS][LINES][32];
+    selection<uint64_t> own(all, counters);
     for (int bit = KEY_BITS - 1; bit >= 0; bit--) {
         uint64_t zeros = 0;
         for (int64_t i = threadIdx.y; i < all.length; i += blockDim.y)
-            zeros +=
-                key_of(in.load(own.start + i * all.inner), window) >> bit == (key)(own.found << 1);
-        own.vote(counters[bit], zeros, rank);
+            zeros += key_of(in.load(own.start + i * all.inner), window) >> bit ==
+                     (key)(own.found[0] << 1);
+        own.vote(bit, &zeros);
     }
     own.store(out, window);
 }

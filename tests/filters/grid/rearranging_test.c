@@ -67,6 +67,14 @@ START_TEST(takes_the_median_of_lines_of_any_length)
 }
 END_TEST
 
+START_TEST(takes_the_medians_of_neighbouring_lines_together)
+{
+    vxg_image *in = random_image(shape_info(VXG_I8, "12x70x2"), 1);
+    assert_same(RUN("median_projection 1", in),
+                RUN_ON("cpu", "cast f32 ! median_projection 1 ! cast i8", in));
+}
+END_TEST
+
 START_TEST(loads_several_samples_at_once)
 {
     vxg_image *in = random_image(shape_info(VXG_U8, "160x70x2"), 1);
@@ -84,5 +92,6 @@ TESTS(rearranging)
     ADD(tiles_images_of_different_sizes);
     ADD(projects_in_other_ways);
     ADD_FOR_DEVICES(takes_the_median_of_lines_of_any_length);
+    ADD_FOR_DEVICES(takes_the_medians_of_neighbouring_lines_together);
     ADD_FOR_DEVICES(loads_several_samples_at_once);
 }
