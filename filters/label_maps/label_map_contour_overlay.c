@@ -12,8 +12,9 @@
 enum { PLAIN, CONTOUR, SLICE_CONTOUR };
 enum { LARGEST_WINDOW = 1 << 22 };
 
-/* in0 has the labels, and in1 and in2 the highest and the lowest that cover each voxel. `sign` is
- * -1 if low ones go first. The two balls are lists of offsets. */
+/* in0 has the labels, in1 and in2 the highest and the lowest that cover each voxel, and in3 and in4
+ * the extremes of in1 within the thickness. `sign` is -1 if low ones go first. The two balls are
+ * lists of offsets. */
 VXG_BODY(find_contours,
          (const int64_t *dilation, int dilation_count, const int64_t *erosion, int erosion_count,
           real sign),
@@ -21,7 +22,11 @@ VXG_BODY(find_contours,
              const real last = sign > 0 ? IN(2) : IN(1);
              for (real label = sign > 0 ? IN(1) : IN(2); IN(1) != 0;) {
                  int64_t there[4] = {0, 0, 0, 0}, near[4] = {0, 0, 0, 0};
-                 for (int i = 0; i < erosion_count; i += 4) {
+                 if (IN(3) < label) {
+                     OUT(0, label);
+                     return;
+                 }
+                 for (int i = 0; IN(4) > label && i < erosion_count; i += 4) {
                      FOR_AXES (axis) {
                          const int64_t index = INDEX(axis) + erosion[i + axis];
                          there[axis] = index < 0 ? 0 : index < SIZE(axis) ? index : SIZE(axis) - 1;
@@ -108,8 +113,13 @@ static vxg_status generate_pipeline(vxg_job *job)
         vxg_connect(covering, 1, highest, 0);
         return graft_overlay(job, low_is_first ? covering : highest);
     }
-    vxg_filter *contours = vxg_job_add_body(
-        job, VXG_TRAVERSAL(&find_contours, .output_type = in->type), labels, highest, lowest);
+    vxg_filter *least = vxg_add(inner, "grayscale_erode", highest);
+    vxg_filter *most = vxg_add(inner, "grayscale_dilate", highest);
+    vxg_set_integers(least, "kernel_radius", in->dimension, erosion);
+    vxg_set_integers(most, "kernel_radius", in->dimension, erosion);
+    vxg_filter *contours =
+        vxg_job_add_body(job, VXG_TRAVERSAL(&find_contours, .output_type = in->type), labels,
+                         highest, lowest, least, most);
     vxg_set_real(contours, "sign", low_is_first ? -1 : 1);
     vxg_status status = set_ball(contours, "dilation", dilation);
     if (status == VXG_OK)
