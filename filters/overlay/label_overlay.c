@@ -32,12 +32,16 @@ VXG_BODY(tint,
                  OUT(0, channel, tints[3 * colour + channel] + grey);
          });
 
-VXG_BODY(paint, (const real *tints, int tints_count, int64_t background_value, bool has_background),
+/* Each of the `colours` has red in its lowest byte. */
+VXG_BODY(paint,
+         (const int64_t *colours, int colours_count, int64_t background_value, bool has_background),
          {
-             const uint64_t label = IN_INTEGER(0), colour = colour_of(label, tints_count / 3);
-             const real shown = !has_background || label != (uint64_t)background_value;
+             const uint64_t label = IN_INTEGER(0);
+             const uint32_t colour = colours[colour_of(label, colours_count)];
+             const uint32_t shown =
+                 has_background && label == (uint64_t)background_value ? 0 : colour;
              for (int channel = 0; channel < 3; channel++)
-                 OUT(0, channel, shown * tints[3 * colour + channel]);
+                 OUT_INTEGER(0, channel, shown >> 8 * channel & 255);
          });
 
 static const uint32_t USUAL_COLOURS[] = {
@@ -64,6 +68,9 @@ static vxg_status make_tints(vxg_job *job, vxg_type type, double opacity)
         tints[i] = opacity * (vxg_type_is_integer(type) ? trunc(intensity) : intensity);
     }
     vxg_job_set_argument(job, "tints", count, tints);
+    for (int i = 0; i < count; i += 3)
+        tints[i / 3] = tints[i] + 256 * (tints[i + 1] + 256 * tints[i + 2]);
+    vxg_job_set_argument(job, "colours", count / 3, tints);
     free(tints);
     return vxg_job_status(job);
 }

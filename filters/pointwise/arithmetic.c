@@ -153,6 +153,10 @@ static vxg_status modulus_formula(vxg_job *job)
         return VXG_ERROR_ARGUMENT;
     if (!vxg_job_count(job, "constant"))
         return combine(job, SATURATES, "b == 0 ? output_highest : a % b");
+    /* A GPU divides more slowly than it moves bytes. */
+    if (is_plain_factor(job, SATURATES) && vxg_type_size(vxg_job_input_info(job, 0)->type) == 1)
+        return combine(job, SATURATES,
+                       "a - abs(b) * quotient(a * i32(ceil(65536 / abs(b))), 65536)");
     return combine(job, SATURATES,
                    is_plain_factor(job, SATURATES)
                        ? "a % b"

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <voxgraft/body.h>
 
+VXG_BODY(look_up_byte, (const int64_t *table), { OUT_INTEGER(0, table[IN_INTEGER(0) & 255]); });
+
 /* `table` has what to add to the labels from `first` on, and then a 0 for all others. */
 VXG_BODY(look_up, (const int64_t *table, int table_count, int64_t first), {
     const uint64_t label = IN_INTEGER(0), place = label - first, last = table_count - 1;
@@ -72,6 +74,14 @@ static vxg_status prepare(vxg_job *job, int count, double *values, uint64_t *pai
     if (highest - lowest >= LONGEST_TABLE || largest > 0x1p52)
         return prepare_search(job, pairs, count / 2, values);
     double *table = values + count;
+    if (vxg_type_size(type) == 1) {
+        for (int i = 0; i <= UINT8_MAX; i++)
+            table[i] = i;
+        for (int i = 0; i < count; i += 2)
+            table[(uint8_t)pairs[i]] = values[i + 1];
+        vxg_job_traversal(job)->body = &look_up_byte;
+        return vxg_job_set_argument(job, "table", UINT8_MAX + 1, table);
+    }
     for (int i = 0; i < count; i += 2)
         table[(int)(values[i] - lowest)] = values[i + 1] - values[i];
     vxg_job_set_value(job, "first", lowest);

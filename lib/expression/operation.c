@@ -88,6 +88,21 @@ DEFINE_OPERATIONS(run_f64, double, double, REAL_OPERATIONS)
 DEFINE_PLAIN_NORMS(plain_norms_f32, float)
 DEFINE_PLAIN_NORMS(plain_norms_f64, double)
 
+/* No processor divides vectors of integers, but the quotient in f64 truncates to the same. */
+VXG_VECTORIZED static void divide_i32(bool keeps_remainder, int32_t *results, const int32_t *xs,
+                                      const int32_t *ys, int64_t count)
+{
+    const uint32_t remainder_bits = keeps_remainder ? UINT32_MAX : 0;
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++) {
+        const uint32_t x = (uint32_t)xs[i], y = (uint32_t)ys[i];
+        const int32_t divisor = y + 1 > 1 ? ys[i] : 1;
+        const uint32_t plain = (uint32_t)(int32_t)((double)xs[i] / divisor);
+        const uint32_t quotient = y + 1 > 1 ? plain : x * y, remainder = y ? x - quotient * y : 0;
+        results[i] = (int32_t)((remainder & remainder_bits) | (quotient & ~remainder_bits));
+    }
+}
+
 void operation_run(opcode code, vxg_type type, vxg_type operand_type, void *result, const void *x,
                    const void *y, const void *z, int64_t count)
 {
@@ -96,6 +111,8 @@ void operation_run(opcode code, vxg_type type, vxg_type operand_type, void *resu
         return;
     if (code == OP_CONVERT)
         convert_samples(type, result, operand_type, x, count);
+    else if (operand_type == VXG_I32 && (code == OP_QUOTIENT || code == OP_INTEGER_REMAINDER))
+        divide_i32(code == OP_INTEGER_REMAINDER, result, x, y, count);
     else if (operand_type == VXG_I32)
         run_i32(code, result, x, y, z, count);
     else if (operand_type == VXG_I64)

@@ -65,6 +65,10 @@ START_TEST(divides_in_three_ways)
     assert_values(RUN("divide_floor 0.5", a), 14, -14, 14, -14, 0);
     assert_values(RUN("modulus in1=@in1", a, b), 1, -1, 127, 127, 127);
     assert_values(RUN("modulus 200", a), 7, -7, 7, -7, 0);
+    vxg_image *bytes = RUN("physical_point_source size=256 dimension=1 ! cast i16 ! cast i8");
+    for (int divisor = -128; divisor < 128; divisor += divisor == -1 ? 2 : 1)
+        assert_same(RUN(formatted("modulus %d", divisor), bytes),
+                    RUN(formatted("cast i16 ! modulus %d ! cast i8", divisor), bytes));
     vxg_image *wide =
         image_of_samples(shape_info(VXG_I64, "2"), (int64_t[]){INT64_MAX, -INT64_MAX});
     assert_samples(RUN("divide_floor 2", wide), int64_t, INT64_MAX / 2, INT64_MIN / 2);
@@ -136,6 +140,8 @@ START_TEST(changes_near_and_far_labels)
     assert_values(RUN("change_label 1,2,2,1,-3,7,1,4", in), 7, 0, 4, 1, 5, 1000000);
     assert_values(RUN("change_label_label_map 1000000,-1,-3,7,1,2,1,4", in), 7, 0, 4, 2, 5, -1);
     assert_same(RUN("change_label", in), in);
+    assert_values(RUN_ON("cpu", "change_label -3,7,1,-2", IMAGE(VXG_I8, "3", -3, 1, -4)), 7, -2,
+                  -4);
     assert_fails(TRY_RUN("change_label 1,2,3", in), VXG_ERROR_ARGUMENT, "a change takes 2");
     assert_fails(TRY_RUN("change_label 1,3e9", in), VXG_ERROR_ARGUMENT, "no value of i32");
 }
