@@ -16,6 +16,7 @@ EXTRA_DIST += docs/measuring.md
 EXTRA_DIST += docs/mpi.md
 EXTRA_DIST += docs/transforms.md
 EXTRA_DIST += docs/performance.md docs/performance.svg
+EXTRA_DIST += docs/registration.md
 EXTRA_DIST += docs/registration-pieces.md
 EXTRA_DIST += docs/pipelines.md
 EXTRA_DIST += docs/segmenting.md docs/watersheds.md

@@ -314,6 +314,7 @@ FILTER(linear_registration)
 FILTER(local_correlation_metric)
 FILTER(mattes_mutual_information_metric)
 FILTER(mean_squares_metric)
+FILTER(register)
 
 FAMILY(resampling)
 FILTER(bspline_decomposition)

@@ -17,6 +17,7 @@ PROGRAM_SOURCE_FILES = \
 	tools/new_filter.c \
 	tools/projection_files.c tools/projection_files.h \
 	tools/ranks.h \
+	tools/register.c \
 	tools/report_file.c tools/report_file.h \
 	tools/results.c tools/results.h \
 	tools/run.c \

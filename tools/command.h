@@ -51,7 +51,7 @@ typedef struct command {
 } command;
 
 extern const command run_command, info_command, series_command, list_command, help_command,
-    devices_command, new_filter_command;
+    devices_command, new_filter_command, register_command;
 extern const command simulated_geometry_command, fdk_command, sart_command,
     conjugate_gradient_command, forward_projections_command;
 /* Ends with NULL. */

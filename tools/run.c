@@ -116,15 +116,6 @@ static int build(runs *job, const char *text, int count, char **words)
     return EXIT_SUCCESS;
 }
 
-static vxg_status write_stats(const runs *job, vxg_transaction *files)
-{
-    report_file file;
-    if (report_file_open(&file, chosen.stats) != VXG_OK)
-        return vxg_last_status();
-    runs_print(job, file.stream);
-    return report_file_close(&file, files);
-}
-
 static vxg_status print_line(vxg_status (*add)(json_line *, vxg_filter *), vxg_filter *filter)
 {
     json_line line = {.to = stdout};
@@ -145,7 +136,7 @@ static vxg_status report(const runs *job, vxg_transaction *files)
             status = filter == saved ? table_save(filter, chosen.table, files)
                                      : print_line(add_table, filter);
     }
-    return status == VXG_OK && chosen.stats ? write_stats(job, files) : status;
+    return status == VXG_OK && chosen.stats ? runs_save(job, chosen.stats, files) : status;
 }
 
 static int run_single(runs *job, const char *text, int count, char **words)

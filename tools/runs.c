@@ -3,6 +3,7 @@
 #include "command.h"
 #include "json.h"
 #include "ranks.h"
+#include "report_file.h"
 #include "timeline.h"
 #include "watch.h"
 
@@ -87,7 +88,7 @@ static vxg_status timed_update(const runs *self, run_cost *cost)
         cost->counts[i] = -vxg_context_count(self->context, counters[i].counter);
     double start = milliseconds_now();
 
-    vxg_status status = ranks_update(self->pipeline);
+    vxg_status status = self->timed ? vxg_update(self->timed) : ranks_update(self->pipeline);
     if (status == VXG_OK && self->from_host)
         status = for_each_filter(self, fetch_results);
 
@@ -157,6 +158,8 @@ vxg_status runs_perform(runs *self)
         files = vxg_transaction_new();
         status = run_once(self, run, files);
     }
+    if (status == VXG_OK && self->timed)
+        status = ranks_update(self->pipeline);
     watch_end();
     if (status == VXG_OK)
         status = report_and_commit(self, files);
@@ -215,4 +218,13 @@ void runs_print(const runs *self, FILE *to)
     fputs("]", to);
     ranks_print(to);
     fputs("}\n", to);
+}
+
+vxg_status runs_save(const runs *self, const char *path, vxg_transaction *files)
+{
+    report_file file;
+    if (report_file_open(&file, path) != VXG_OK)
+        return vxg_last_status();
+    runs_print(self, file.stream);
+    return report_file_close(&file, files);
 }

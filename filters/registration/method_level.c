@@ -167,19 +167,25 @@ static vxg_status build_loop(vxg_job *job, const void *data, vxg_filter **result
     return vxg_job_status(job);
 }
 
-static vxg_status extend_course(metric_course *course, const double *state)
+vxg_status add_to_course(metric_course *course, int64_t count, const double *values)
 {
-    const optimiser_scalars *last = (const optimiser_scalars *)state;
-    const int64_t count = (int64_t)last->iteration;
     void *items = realloc(course->items, (size_t)(course->rows + count) * sizeof *course->items);
     if (!items)
         return vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
     course->items = items;
     for (int64_t i = 0; i < count; i++)
         course->items[course->rows++] =
-            (struct course_row){course->stage, course->level, state[OPTIMISER_SCALARS + i]};
+            (struct course_row){course->stage, course->level, values[i]};
     course->level++;
-    return check_value(last->value);
+    return VXG_OK;
+}
+
+static vxg_status extend_course(metric_course *course, const double *state)
+{
+    const optimiser_scalars *last = (const optimiser_scalars *)state;
+    const vxg_status status =
+        add_to_course(course, (int64_t)last->iteration, state + OPTIMISER_SCALARS);
+    return status == VXG_OK ? check_value(last->value) : status;
 }
 
 vxg_object *optimise_level(vxg_job *job, const level_plan *plan, metric_course *course)

@@ -33,6 +33,8 @@ vxg_object *optimise_level(vxg_job *job, const level_plan *plan, metric_course *
 vxg_status evaluate_level(vxg_job *job, const level_plan *plan, double *value,
                           vxg_image **derivative);
 
+/* Adds the rows of a level, and goes on to the next. */
+vxg_status add_to_course(metric_course *course, int64_t count, const double *values);
 /* Makes the course the job's table, with or without the column `stage`. */
 vxg_status give_course(vxg_job *job, const metric_course *course, bool has_stages);
 

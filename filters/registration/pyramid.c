@@ -165,8 +165,8 @@ vxg_status open_pyramids(vxg_job *job, vxg_object *bend, pyramid pair[2])
 void close_pyramids(pyramid pair[2])
 {
     for (int i = 0; i < 2; i++) {
-        vxg_image_unref(pair[i].values);
-        vxg_image_unref(pair[i].mask);
+        release_images(1, &pair[i].values);
+        release_images(1, &pair[i].mask);
     }
 }
 

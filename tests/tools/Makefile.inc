@@ -7,6 +7,7 @@ tests_tools_suite_SOURCES = \
 	tests/tools/cone_beam_test.c \
 	tests/tools/each_test.c \
 	tests/tools/program.c tests/tools/program.h \
+	tests/tools/register_test.c \
 	tests/tools/run_test.c
 
 check_PROGRAMS += tests/tools/generate/suite
