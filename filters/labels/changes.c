@@ -2,7 +2,7 @@
 
 #include "kernels/labels/changes.cu.h"
 
-enum { WORDS_IN_A_TASK = 1024, WARP = 32, WORDS_OF_A_WARP = 4 };
+enum { WORDS_IN_A_TASK = 1024, AHEAD = 16, WARP = 32, WORDS_OF_A_WARP = 4 };
 
 /* Most words lie within one label, which the first loop finds out. */
 #define DEFINE_MARK(Label)                                                                         \
@@ -46,6 +46,8 @@ VECTORIZED_THROUGHOUT static void mark_words(void *data, int64_t task, void *scr
     const int64_t end = smaller((task + 1) * WORDS_IN_A_TASK, parts(self.voxels, WORD_BITS));
     for (int64_t word = task * WORDS_IN_A_TASK; word < end; word++) {
         uint64_t marks[2] = {0, 0};
+        for (int at = 0; word + AHEAD < end && at < WORD_BITS; at += CACHE_LINE_BYTES / self.labels.size)
+            prefetch_sample(self.labels, (word + AHEAD) * WORD_BITS + at);
         if (word == 0 || (word + 1) * WORD_BITS > self.voxels)
             mark_outer_word(&self, word, marks);
         else if (self.labels.size == 1)

@@ -26,8 +26,13 @@ static const vxg_view *link_voxels(vxg_job *job, similarity *self, bool is_fully
     memcpy(self->size, grid->size, sizeof self->size);
     for (int way = MOST_LINKS - 1; way >= 0; way--) {
         int32_t step[3] = {way % 3 - 1, way / 3 % 3 - 1, way / 9 - 1};
-        if (is_fully_connected || !step[0] + !step[1] + !step[2] == 2)
-            memcpy(self->steps[self->count++], step, sizeof step);
+        bool leads_somewhere = true;
+        for (int axis = 0; axis < 3; axis++)
+            leads_somewhere &= !step[axis] || grid->size[axis] > 1;
+        if (self->count > 0 && !(leads_somewhere && (is_fully_connected || !step[0] + !step[1] + !step[2] == 2)))
+            continue;
+        self->offsets[self->count] = step[0] + grid->size[0] * (step[1] + grid->size[1] * step[2]);
+        memcpy(self->steps[self->count++], step, sizeof step);
     }
     self->segments = parts(grid->size[0], vxg_job_on_device(job) ? DEVICE_SEGMENT : HOST_SEGMENT);
     const vxg_view *is_root = vxg_job_scratch(job, VXG_U8, voxels);

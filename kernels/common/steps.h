@@ -16,6 +16,7 @@
 
 #define BY_PROCESSOR(host, device) (device)
 #define IN_LANES(...)
+#define PREFETCH(address) ((void)(address))
 #define LOWEST_BIT(word) (__ffsll((long long)(word)) - 1)
 
 /* Short lists share one kernel, which saves compiling. ONLY_STEP is -1 for that. */
@@ -37,6 +38,7 @@
 /* Goes before a loop that is to become vector code, with OpenMP's clauses. */
 #define IN_LANES(...) STEP_PRAGMA(omp simd __VA_ARGS__)
 #define STEP_PRAGMA(...) _Pragma(#__VA_ARGS__)
+#define PREFETCH(address) __builtin_prefetch(address)
 #define LOWEST_BIT(word) __builtin_ctzll(word)
 
 /* The compiler knows that no store changes the copy. */
@@ -78,6 +80,11 @@ VXG_INLINE uint64_t bits_at(samples from, int64_t at)
            : from.size == 4 ? ((const uint32_t *)from.memory)[at]
            : from.size == 2 ? ((const uint16_t *)from.memory)[at]
                             : ((const uint64_t *)from.memory)[at];
+}
+
+VXG_INLINE void prefetch_sample(samples from, int64_t at)
+{
+    PREFETCH((const char *)from.memory + at * from.size);
 }
 
 VXG_INLINE void put_bits(samples to, int64_t at, uint64_t bits)

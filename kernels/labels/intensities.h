@@ -40,6 +40,7 @@ VXG_INLINE void tally_intensities(const intensities *self, int64_t piece)
     for (int64_t which = runs.first; which < runs.end; which++) {
         const label_run run = run_at(&self->map, which);
         find_index(self->map.size, run.voxel, index);
+        prefetch_ahead(&self->map, self->values, which);
         const double y = (double)(index[1] - start[1]), z = (double)(index[2] - start[2]);
         double x = (double)(index[0] - start[0]), sum = 0, along = 0;
         for (int64_t voxel = run.voxel; voxel < run.voxel + run.length; voxel++) {

@@ -66,6 +66,13 @@ VXG_INLINE label_piece piece_at(const label_map *map, int64_t piece)
     return found;
 }
 
+/* A label's runs lie scattered, so the host asks for the next piece's while it works on one. */
+VXG_INLINE void prefetch_ahead(const label_map *map, samples image, int64_t run)
+{
+    if (BY_PROCESSOR(run + RUNS_IN_A_PIECE < map->runs, false))
+        prefetch_sample(image, run_at(map, run + RUNS_IN_A_PIECE).voxel);
+}
+
 VXG_INLINE uint64_t bits_from(const uint64_t *stream, int64_t bit, int length)
 {
     const uint64_t *word = stream + (bit >> 6);

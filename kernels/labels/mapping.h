@@ -1,6 +1,8 @@
 /* The steps that make a label map, and merge its tallies. */
 #include "label_map.h"
 
+enum { WORDS_AHEAD = 24 };
+
 typedef struct mapping {
     label_map map;
     int64_t *runs_before; /* each word; at first the runs in it */
@@ -32,6 +34,9 @@ VXG_INLINE void list_runs(const mapping *self, int64_t word)
     const label_map *map = &self->map;
     const int image = word >= map->words;
     const uint64_t changes = map->changes[word];
+    const int64_t later = word + BY_PROCESSOR(WORDS_AHEAD, map->words);
+    for (uint64_t starts = later < map->words ? map->changes[later] & map->filled[later] : 0; starts; starts &= starts - 1)
+        prefetch_sample(map->images[0], later * WORD_BITS + LOWEST_BIT(starts));
     int64_t run = self->runs_before[word];
     for (uint64_t starts = changes & map->filled[word]; starts; starts &= starts - 1, run++) {
         const int start = LOWEST_BIT(starts);

@@ -20,26 +20,26 @@ typedef struct medians {
     bool is_first, takes_upper;
 } medians;
 
-/* A piece has at most 1024 voxels, so 16 bits count them, and four counters share a register. */
+/* Counters share registers: bytes for a run, and 16 bits for a piece. */
 VXG_INLINE void count_middle(const medians *self, label_piece runs, uint64_t digits,
                              uint64_t *counts)
 {
+    const uint64_t even_bytes = 0x00ff00ff00ff00ff;
     uint64_t packed[4] = {0, 0, 0, 0};
     for (int64_t which = runs.first; which < runs.end; which++) {
         const label_run run = run_at(&self->map, which);
-        uint64_t first = 0, second = 0, third = 0, fourth = 0;
-        IN_LANES(reduction(+ : first, second, third, fourth))
+        uint64_t low = 0, high = 0;
+        IN_LANES(reduction(+ : low, high) simdlen(8))
         for (int i = 0; i < run.length; i++) {
-            const uint64_t digit =
-                (uint64_t)(self->bins[run.voxel + i] >> self->shift) - digits * DIGIT_VALUES;
-            const uint64_t one = (uint64_t)(digit < DIGIT_VALUES) << digit % 4 * 16;
-            first += digit / 4 == 0 ? one : 0, second += digit / 4 == 1 ? one : 0;
-            third += digit / 4 == 2 ? one : 0, fourth += digit / 4 == 3 ? one : 0;
+            const uint64_t digit = ((uint64_t)self->bins[run.voxel + i] >> self->shift) - digits * DIGIT_VALUES;
+            low += (uint64_t)(digit < 8) << digit % 8 * 8;
+            high += (uint64_t)(digit - 8 < 8) << digit % 8 * 8;
         }
-        packed[0] += first, packed[1] += second, packed[2] += third, packed[3] += fourth;
+        packed[0] += low & even_bytes, packed[1] += low >> 8 & even_bytes;
+        packed[2] += high & even_bytes, packed[3] += high >> 8 & even_bytes;
     }
     for (int digit = 0; digit < DIGIT_VALUES; digit++)
-        counts[digit] = packed[digit / 4] >> digit % 4 * 16 & 0xffff;
+        counts[digit] = packed[digit / 8 * 2 + digit % 2] >> digit % 8 / 2 * 16 & 0xffff;
 }
 
 /* The two middle voxels nearly always have the same digits, and then share their counts. */

@@ -54,23 +54,28 @@ VXG_INLINE void tally_extent(const shapes *self, shape_tally *own, const int64_t
     own->on_border += (uint64_t)least_of((int64_t)on_border, length);
 }
 
+/* The bits are more likely than the voxel to be in the cache. */
+VXG_INLINE bool has_label(const label_map *map, int64_t voxel, uint64_t label)
+{
+    return (map->filled[voxel >> 6] >> (voxel & 63) & 1) && bits_at(map->images[0], voxel) == label;
+}
+
 /* With the row in which `voxel` faces the run's first. */
 VXG_INLINE void join_rows(const label_map *map, uint64_t *straight, uint64_t *slanted,
                           int64_t voxel, int64_t x, int length, uint64_t label)
 {
     const uint64_t same = voxels_with(map, 0, voxel, length, label);
-    const bool has_left = x > 0, has_right = x + length < map->size[0];
     *straight += COUNT_BITS(same);
     *slanted += 2 * COUNT_BITS(same) - (same & 1) - (same >> (length - 1));
-    *slanted += has_left & (bits_at(map->images[0], voxel - has_left) == label);
-    *slanted += has_right & (bits_at(map->images[0], voxel + length - !has_right) == label);
+    *slanted += x > 0 && has_label(map, voxel - 1, label);
+    *slanted += x + length < map->size[0] && has_label(map, voxel + length, label);
 }
 
 VXG_INLINE void tally_joints(const label_map *map, uint64_t joints[KINDS], label_run run,
                              const int64_t index[3], uint64_t label)
 {
     const int64_t x = index[0], row = map->size[0], behind = run.voxel - row * map->size[1];
-    joints[0] += run.length - 1 + (x > 0 && bits_at(map->images[0], run.voxel - 1) == label);
+    joints[0] += run.length - 1 + (x > 0 && has_label(map, run.voxel - 1, label));
     if (index[1] > 0)
         join_rows(map, &joints[1], &joints[2], run.voxel - row, x, run.length, label);
     if (index[2] == 0)
@@ -90,6 +95,7 @@ VXG_INLINE void tally_shapes(const shapes *self, int64_t piece)
         const label_run run = run_at(&self->map, which);
         int64_t index[3];
         find_index(self->map.size, run.voxel, index);
+        prefetch_ahead(&self->map, self->map.images[0], which);
         tally_moments(&own, index, (uint64_t)run.length);
         tally_extent(self, &own, index, run.length);
         if (self->perimeter)

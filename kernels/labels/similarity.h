@@ -51,31 +51,34 @@ typedef struct similarity {
 
     int32_t count;                /* of earlier neighbours; the first is along x */
     int32_t steps[MOST_LINKS][3]; /* to them */
+    int64_t offsets[MOST_LINKS];
     uint16_t *links;              /* for each voxel, a bit for each */
     uint8_t *is_root;
     uint32_t *numbers, *out;
 } similarity;
 
-/* Vectors are similar if they point one way or opposite ways. f32 is rounded as in ITK. */
-VXG_INLINE bool are_similar(const similarity *self, int64_t one, int64_t other)
+/* f32 is rounded as in ITK. */
+VXG_INLINE bool are_near(const similarity *self, samples image, int64_t one, int64_t other)
 {
-    const samples image = self->image;
     if (!image.is_real) {
         const uint64_t a = bits_at(image, one) ^ sign_bit(image);
         const uint64_t b = bits_at(image, other) ^ sign_bit(image);
         return (a > b ? a - b : b - a) <= self->whole_threshold;
     }
-    double distance = 0;
+    const double a = real_at(image, one), b = real_at(image, other);
+    return (a == b) | ((image.size == 4 ? fabsf((float)a - (float)b) : fabs(a - b)) <= self->threshold);
+}
+
+VXG_INLINE bool are_parallel(const similarity *self, int64_t one, int64_t other)
+{
+    const samples image = self->image;
+    double sum = 0;
     for (int64_t i = 0; i < self->components; i++) {
         const double product = real_at(image, one * self->components + i) *
                                real_at(image, other * self->components + i);
-        distance += image.size == 4 ? (float)product : product;
+        sum += image.size == 4 ? (float)product : product;
     }
-    if (self->components)
-        distance = 1 - fabs(distance);
-    else if (real_at(image, one) != real_at(image, other))
-        distance = fabs(real_at(image, one) - real_at(image, other));
-    return (image.size == 4 ? (float)distance : distance) <= self->threshold;
+    return (image.size == 4 ? (float)(1 - fabs(sum)) : 1 - fabs(sum)) <= self->threshold;
 }
 
 VXG_INLINE bool is_masked_in(const similarity *self, int64_t voxel)
@@ -83,10 +86,35 @@ VXG_INLINE bool is_masked_in(const similarity *self, int64_t voxel)
     return !self->mask.memory || real_at(self->mask, voxel) != 0;
 }
 
-VXG_INLINE int64_t offset_to(const similarity *self, int link)
+VXG_INLINE void link_near(const similarity *self, int size, bool is_real, int64_t first, int64_t end, int link)
 {
-    const int32_t *step = self->steps[link];
-    return step[0] + self->size[0] * (step[1] + self->size[1] * step[2]);
+    const samples image = {self->image.memory, size, self->image.is_signed, is_real};
+    const int64_t offset = self->offsets[link];
+    IN_LANES()
+    for (int64_t voxel = first; voxel < end; voxel++)
+        self->links[voxel] |= (uint16_t)(are_near(self, image, voxel, voxel + offset) << link);
+}
+
+/* A constant type lets a loop become vector code. */
+VXG_INLINE void link_stretch(const similarity *self, int64_t first, int64_t end, int link)
+{
+    const int64_t offset = self->offsets[link];
+    if (self->components)
+        for (int64_t voxel = first; voxel < end; voxel++)
+            self->links[voxel] |= (uint16_t)(are_parallel(self, voxel, voxel + offset) << link);
+    else if (self->image.size == 4 && self->image.is_real)
+        link_near(self, 4, true, first, end, link);
+    else if (self->image.size == 4)
+        link_near(self, 4, false, first, end, link);
+    else if (self->image.size == 2)
+        link_near(self, 2, false, first, end, link);
+    else if (self->image.size == 1)
+        link_near(self, 1, false, first, end, link);
+    else
+        link_near(self, 8, self->image.is_real, first, end, link);
+    for (int64_t voxel = first; self->mask.memory && voxel < end; voxel++)
+        if (!is_masked_in(self, voxel) || !is_masked_in(self, voxel + offset))
+            self->links[voxel] &= (uint16_t) ~(1 << link);
 }
 
 typedef struct row_segment {
@@ -112,16 +140,12 @@ VXG_INLINE void find_links(const similarity *self, int64_t item)
         self->links[voxel] = 0;
     for (int link = 0; link < self->count; link++) {
         const int32_t *step = self->steps[link];
-        const int64_t y = own.index[1] + step[1], offset = offset_to(self, link);
+        const int64_t y = own.index[1] + step[1];
         if (y < 0 || y >= self->size[1] || own.index[2] + step[2] < 0)
             continue;
         const int64_t row = own.first - own.index[0];
         const int64_t end = least_of(own.end, row + self->size[0] - (step[0] > 0));
-        for (int64_t voxel = most_of(own.first, row + (step[0] < 0)); voxel < end; voxel++)
-            self->links[voxel] |=
-                (uint16_t)((are_similar(self, voxel, voxel + offset) & is_masked_in(self, voxel) &
-                            is_masked_in(self, voxel + offset))
-                           << link);
+        link_stretch(self, most_of(own.first, row + (step[0] < 0)), end, link);
     }
     for (int64_t voxel = own.first, start = voxel; voxel < own.end; voxel++) {
         start = self->links[voxel] & 1 ? start : voxel;
@@ -135,13 +159,18 @@ VXG_INLINE void follow_links(const similarity *self, int64_t item)
     const row_segment own = segment_at(self, item);
     if (self->links[own.first] & 1)
         unite(&self->forest, own.first, own.first - 1);
-    for (int64_t voxel = own.first; voxel < own.end; voxel++) {
-        const unsigned links = self->links[voxel], left = links & 1 ? self->links[voxel - 1] : 0;
-        for (unsigned rest = links & ~1U; rest; rest &= rest - 1) {
-            const int link = LOWEST_BIT(rest);
-            const int64_t other = voxel + offset_to(self, link);
-            if (!(left >> link & self->links[other] & 1))
-                unite(&self->forest, voxel, other);
+    for (int link = 1; link < self->count; link++) {
+        const int64_t offset = self->offsets[link];
+        /* Near the image's start, no voxel has this link. */
+        for (int64_t first = most_of(own.first, -offset); first < own.end; first += 32) {
+            const uint16_t *links = self->links + first;
+            const int count = (int)least_of(own.end - first, 32);
+            uint32_t needed = 0;
+            IN_LANES(reduction(| : needed))
+            for (int i = 0; i < count; i++)
+                needed |= (uint32_t)(links[i] >> link & ~(links[i] & links[i - 1] >> link & links[i + offset]) & 1) << i;
+            for (; needed; needed &= needed - 1)
+                unite(&self->forest, first + LOWEST_BIT(needed), first + LOWEST_BIT(needed) + offset);
         }
     }
 }

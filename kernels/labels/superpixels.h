@@ -170,7 +170,7 @@ VXG_INLINE void compete(const superpixels *self, int64_t cluster, const int64_t 
     float squares[LANES] = {0};
     for (int64_t i = 0; i < self->components; i++) {
         const float *values = plane_of(self, i) + voxel_at(self, index);
-        IN_LANES()
+        IN_LANES(simdlen(16))
         for (int lane = 0; lane < LANES; lane++) {
             const float difference = (float)(centre[3 + i] - values[lane]);
             squares[lane] += difference * difference;
@@ -180,7 +180,7 @@ VXG_INLINE void compete(const superpixels *self, int64_t cluster, const int64_t 
     const float z = (float)((centre[2] - (double)index[2]) * self->weights[2]);
     const double ahead = centre[0] - (double)index[0];
     const int first = (int)most_of(from, 0), last = (int)least_of(to, LANES);
-    IN_LANES()
+    IN_LANES(simdlen(16))
     for (int lane = 0; lane < LANES; lane++) {
         const float x = (float)((ahead - lane) * self->weights[0]);
         const float distance = squares[lane] + (x * x + y * y + z * z);
@@ -217,6 +217,15 @@ VXG_INLINE void assign_voxels(const superpixels *self, int64_t item)
             out[lane] = labels[lane];
 }
 
+VXG_INLINE uint64_t voxels_of(const uint32_t *labels, int count, uint32_t label)
+{
+    uint32_t found = 0;
+    IN_LANES(reduction(| : found))
+    for (int i = 0; i < count; i++)
+        found |= (uint32_t)(labels[i] == label) << i;
+    return found;
+}
+
 /* Takes the segment's labels one after another, as a mask of the voxels that are left. */
 VXG_INLINE void sum_clusters(const superpixels *self, int64_t item)
 {
@@ -225,12 +234,11 @@ VXG_INLINE void sum_clusters(const superpixels *self, int64_t item)
     const uint32_t *labels = self->labels + voxel_at(self, index);
     for (uint64_t left = ~(uint64_t)0 >> (64 - length); left;) {
         const uint32_t label = labels[LOWEST_BIT(left)];
-        uint64_t own = 0, count = 0, along = 0;
-        IN_LANES(reduction(+ : own, count, along))
-        for (int i = 0; i < length; i++) {
-            const uint64_t is_own = labels[i] == label;
-            own += is_own << i, count += is_own, along += -is_own & (uint64_t)i;
-        }
+        const uint64_t own = voxels_of(labels, length < 32 ? length : 32, label) |
+                             voxels_of(labels + least_of(length, 32), length - 32, label) << 32;
+        uint64_t count = 0, along = 0;
+        for (uint64_t rest = own; rest; rest &= rest - 1)
+            count++, along += (uint64_t)LOWEST_BIT(rest);
         left &= ~own;
         uint64_t *sums = self->sums + label * (4 + self->components);
         for (int axis = 0; axis < 3; axis++)
