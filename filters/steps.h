@@ -29,7 +29,7 @@ void *borrow(vxg_job *job, int64_t count, size_t size);
 void *borrow_zeros(vxg_job *job, int64_t count, size_t size);
 /* A copy of 64-bit words of the host, for steps to read. */
 const void *lend_words(vxg_job *job, int64_t count, const void *words);
-/* Fills a view of 64-bit samples, such as a column or the measurements, from the host. */
+/* Fills a view of 64-bit samples, such as the measurements, from the host. */
 vxg_status fill_view(vxg_job *job, const vxg_view *view, const void *words);
 /* Waits for the first sample of an i64 view. It is 0 after a failure. */
 int64_t fetch_count(vxg_job *job, const vxg_view *count);

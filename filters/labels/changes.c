@@ -46,7 +46,8 @@ VECTORIZED_THROUGHOUT static void mark_words(void *data, int64_t task, void *scr
     const int64_t end = smaller((task + 1) * WORDS_IN_A_TASK, parts(self.voxels, WORD_BITS));
     for (int64_t word = task * WORDS_IN_A_TASK; word < end; word++) {
         uint64_t marks[2] = {0, 0};
-        for (int at = 0; word + AHEAD < end && at < WORD_BITS; at += CACHE_LINE_BYTES / self.labels.size)
+        for (int at = 0; word + AHEAD < end && at < WORD_BITS;
+             at += CACHE_LINE_BYTES / self.labels.size)
             prefetch_sample(self.labels, (word + AHEAD) * WORD_BITS + at);
         if (word == 0 || (word + 1) * WORD_BITS > self.voxels)
             mark_outer_word(&self, word, marks);

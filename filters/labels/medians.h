@@ -4,13 +4,13 @@
 
 #include "labels/label_map.h"
 
-#define BIN_PARAMETERS                                                                             \
-    {"bins", VXG_INTEGER, .initial = "1"}, {"lower", VXG_REAL, .initial = "0"},                    \
+#define BINS                                                                                       \
     {                                                                                              \
-        "upper", VXG_REAL, .initial = "0"                                                          \
+        "bins", VXG_INTEGER, .initial = "1"                                                        \
     }
 
-/* In generate_pipeline: sets the BIN_PARAMETERS of a step, and gives it the bins of in1 as in2. */
+/* In generate_pipeline: sets the BINS of a step, and gives it the bins of in1 as in2, and perhaps
+ * their range as in3. */
 void connect_bins(vxg_job *job, vxg_filter *step, int64_t bins);
 /* In that step's data hook: adds the column `median`. Of two middle voxels it takes the mean, or
  * the upper one. */

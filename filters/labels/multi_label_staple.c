@@ -164,13 +164,13 @@ static vxg_status report_matrices(vxg_job *job, estimate *self)
             uint64_t vote = self->labels[is_true ? row % self->count : row / self->count];
             memcpy(self->next + row, &(uint64_t){vote - self->all->sign}, sizeof vote);
         }
-        fill_view(job, vxg_job_column(job, is_true ? "true_label" : "given_label", type, rows),
-                  self->next);
+        vxg_job_give_column(job, is_true ? "true_label" : "given_label", type, rows, type,
+                            self->next);
     }
     for (int rater = 0; rater < self->all->raters; rater++) {
         char name[32];
         snprintf(name, sizeof name, "confusion_matrix_%d", rater);
-        fill_view(job, vxg_job_column(job, name, VXG_F64, rows), self->confusion + rater * rows);
+        vxg_job_give_column(job, name, VXG_F64, rows, VXG_F64, self->confusion + rater * rows);
     }
     return vxg_job_status(job);
 }

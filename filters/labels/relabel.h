@@ -12,20 +12,20 @@ typedef struct relabelling {
     label_table table;
     const vxg_view *in, *out, *measurements;
     const vxg_view *counts;         /* of the kept labels and of all */
-    const vxg_view *labels, *sizes; /* of the kept ones; `sizes` is NULL if they do not matter */
+    const vxg_view *labels, *sizes; /* of the kept ones */
+    bool sorts_by_size;
 } relabelling;
-
-/* Adds the table, which waits for the device to learn its rows. */
-size_columns add_size_columns(vxg_job *job, const relabelling *self);
 
 /* Puts the list of labels into the new order. `list_sizes` fills `sizes` from it. */
 static inline vxg_status sort_labels(vxg_job *job, const relabelling *self,
                                      void list_sizes(vxg_job *job, const relabelling *self))
 {
     const vxg_view *labels = self->labels, *sizes = self->sizes;
-    if (vxg_job_sort(job, VXG_RISING, labels, NULL, labels, NULL, self->counts) != VXG_OK || !sizes)
+    if (vxg_job_sort(job, VXG_RISING, labels, NULL, labels, NULL, self->counts) != VXG_OK)
         return vxg_job_status(job);
     list_sizes(job, self);
+    if (!self->sorts_by_size)
+        return vxg_job_status(job);
     return vxg_job_sort(job, VXG_FALLING, sizes, labels, sizes, labels, self->counts);
 }
 

@@ -9,6 +9,8 @@
 #include "labels/relabel.h"
 #include "steps.h"
 
+#include <stdlib.h>
+
 enum { MOST_LABELS_UNCOUNTED = 1 << 18, RESERVED_SLOT_BITS = 22, FEWEST_SLOT_BITS = 5 };
 
 static const vxg_filter_type label_corners = {
@@ -69,24 +71,39 @@ static vxg_status make_table(vxg_job *job, relabelling *self)
     table->slots = slots ? slots->write : NULL;
     self->counts = vxg_job_scratch(job, VXG_I64, 2);
     self->labels = vxg_job_scratch(job, info->type, room_in(*reserved_bits));
-    if (vxg_job_integer(job, "sort_by_object_size"))
-        self->sizes = vxg_job_scratch(job, vxg_info_samples(info) > UINT32_MAX ? VXG_U64 : VXG_U32,
-                                      room_in(*reserved_bits));
+    self->sorts_by_size = vxg_job_integer(job, "sort_by_object_size");
+    self->sizes = vxg_job_scratch(job, vxg_info_samples(info) > UINT32_MAX ? VXG_U64 : VXG_U32,
+                                  room_in(*reserved_bits));
     return VXG_OK;
 }
 
-size_columns add_size_columns(vxg_job *job, const relabelling *self)
+/* The table is made on the host, so that the device's memory does not depend on its rows. */
+static vxg_status tabulate(vxg_job *job, const relabelling *self)
 {
     const vxg_info *grid = vxg_job_input_info(job, 0);
     int64_t rows = fetch_count(job, self->counts);
-    size_columns made = {.label = memory_in(vxg_job_column(job, "label", VXG_I64, rows))};
-    made.original = memory_in(
-        vxg_job_column(job, "original_label", grid->type == VXG_U64 ? VXG_U64 : VXG_I64, rows));
-    made.pixels = memory_in(vxg_job_column(job, "size_of_objects_in_pixels", VXG_I64, rows));
-    made.physical =
-        memory_in(vxg_job_column(job, "size_of_objects_in_physical_units", VXG_F64, rows));
-    made.voxel_volume = voxel_volume(grid);
-    return made;
+    double *values = calloc(2 * (size_t)rows + 1, sizeof *values), volume = voxel_volume(grid);
+    if (!values)
+        return vxg_fail(VXG_ERROR_MEMORY, "there is no memory for the table of sizes");
+    void *fetched = values + rows;
+    for (int64_t row = 0; row < rows; row++)
+        values[row] = (double)row + 1;
+    vxg_job_give_column(job, "label", VXG_I64, rows, VXG_F64, values);
+    if (rows > 0)
+        vxg_job_read_back(job, self->labels, 0, rows, fetched);
+    vxg_job_give_column(job, "original_label", grid->type == VXG_U64 ? VXG_U64 : VXG_I64, rows,
+                        grid->type, fetched);
+    if (rows > 0)
+        vxg_job_read_back(job, self->sizes, 0, rows, fetched);
+    vxg_job_give_column(job, "size_of_objects_in_pixels", VXG_I64, rows, self->sizes->type,
+                        fetched);
+    samples sizes = samples_in(self->sizes);
+    sizes.memory = fetched;
+    for (int64_t row = 0; row < rows; row++)
+        values[row] = real_at(sizes, row) * volume;
+    vxg_job_give_column(job, "size_of_objects_in_physical_units", VXG_F64, rows, VXG_F64, values);
+    free(values);
+    return vxg_job_status(job);
 }
 
 static vxg_status relabel(vxg_job *job)
@@ -100,7 +117,8 @@ static vxg_status relabel(vxg_job *job)
     self.measurements = vxg_job_measurements(job);
     if (vxg_job_status(job) != VXG_OK)
         return vxg_job_status(job);
-    return vxg_job_on_device(job) ? relabel_on_device(job, &self) : relabel_on_host(job, &self);
+    status = vxg_job_on_device(job) ? relabel_on_device(job, &self) : relabel_on_host(job, &self);
+    return status == VXG_OK ? tabulate(job, &self) : status;
 }
 
 #define RELABELLING                                                                                \

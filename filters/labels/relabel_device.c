@@ -43,20 +43,18 @@ vxg_status count_corners_on_device(vxg_job *job)
 }
 
 static void go_over_list(vxg_job *job, const char *name, const relabelling *self,
-                         const vxg_view *written, const size_columns *columns)
+                         const vxg_view *written)
 {
     vxg_kernel *kernel = begin_over_table(job, name, self);
     vxg_pass_view(kernel, self->labels);
     if (written)
         vxg_pass_view(kernel, written);
-    if (columns)
-        vxg_pass_struct(kernel, columns, sizeof *columns);
     vxg_launch_over(kernel, self->table.slot_count);
 }
 
 static void list_sizes(vxg_job *job, const relabelling *self)
 {
-    go_over_list(job, "list_sizes", self, self->sizes, NULL);
+    go_over_list(job, "list_sizes", self, self->sizes);
 }
 
 vxg_status relabel_on_device(vxg_job *job, const relabelling *self)
@@ -67,10 +65,9 @@ vxg_status relabel_on_device(vxg_job *job, const relabelling *self)
     vxg_pass_struct(kernel, table, sizeof *table);
     launch(kernel, parts(self->in->samples, CHUNK));
 
-    go_over_list(job, "list_labels", self, NULL, NULL);
+    go_over_list(job, "list_labels", self, NULL);
     sort_labels(job, self, list_sizes);
-    size_columns columns = add_size_columns(job, self);
-    go_over_list(job, "renumber", self, self->measurements, &columns);
+    go_over_list(job, "renumber", self, self->measurements);
 
     kernel = begin_over_image(job, "replace_labels", self->in);
     vxg_pass_struct(kernel, table, sizeof *table);

@@ -216,8 +216,8 @@ static void list_labels(const relabelling *self)
     vxg_store(self->measurements, 0, 2, VXG_I64, (int64_t[]){kept, all});
 }
 
-/* Renumbers each listed label, or without columns lists its size. */
-static void go_over_list(const relabelling *self, const size_columns *columns)
+/* Gives each listed label its place in the list as its number, or else lists its size. */
+static void go_over_list(const relabelling *self, bool renumbers)
 {
     int64_t words[CHUNK], kept = *(const int64_t *)self->counts->read;
     for (int64_t first = 0; first < kept; first += CHUNK) {
@@ -225,11 +225,11 @@ static void go_over_list(const relabelling *self, const size_columns *columns)
         vxg_load(self->labels, first, count, VXG_I64, words);
         for (int64_t i = 0; i < count; i++) {
             label_slot *slot = slot_of(&self->table, words[i]);
-            if (columns)
-                renumber_slot(columns, first + i, slot);
+            if (renumbers)
+                slot->number = (uint64_t)(first + i + 1);
             words[i] = (int64_t)slot->number;
         }
-        if (!columns)
+        if (!renumbers)
             vxg_store(self->sizes, first, count, VXG_I64, words);
     }
 }
@@ -237,7 +237,7 @@ static void go_over_list(const relabelling *self, const size_columns *columns)
 static void list_sizes(vxg_job *job, const relabelling *self)
 {
     (void)job;
-    go_over_list(self, NULL);
+    go_over_list(self, false);
 }
 
 vxg_status relabel_on_host(vxg_job *job, const relabelling *self)
@@ -254,10 +254,7 @@ vxg_status relabel_on_host(vxg_job *job, const relabelling *self)
     vxg_job_stage(job, 0.4, 0.5);
     if (sort_labels(job, self, list_sizes) != VXG_OK)
         return vxg_job_status(job);
-    size_columns columns = add_size_columns(job, self);
-    if (vxg_job_status(job) != VXG_OK)
-        return vxg_job_status(job);
-    go_over_list(self, &columns);
+    go_over_list(self, true);
 
     vxg_job_stage(job, 0.5, 1);
     return vxg_job_parallel(job, segments, sizeof(chunk), replace_labels, &work);

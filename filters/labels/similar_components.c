@@ -29,7 +29,8 @@ static const vxg_view *link_voxels(vxg_job *job, similarity *self, bool is_fully
         bool leads_somewhere = true;
         for (int axis = 0; axis < 3; axis++)
             leads_somewhere &= !step[axis] || grid->size[axis] > 1;
-        if (self->count > 0 && !(leads_somewhere && (is_fully_connected || !step[0] + !step[1] + !step[2] == 2)))
+        if (self->count > 0 &&
+            !(leads_somewhere && (is_fully_connected || !step[0] + !step[1] + !step[2] == 2)))
             continue;
         self->offsets[self->count] = step[0] + grid->size[0] * (step[1] + grid->size[1] * step[2]);
         memcpy(self->steps[self->count++], step, sizeof step);

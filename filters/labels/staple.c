@@ -81,8 +81,8 @@ static vxg_status decide(vxg_job *job, vote_patterns *all)
     }
     for (int64_t pattern = 0; pattern < all->count; pattern++)
         memcpy(&all->results[pattern], &(double){probability(&self, pattern)}, sizeof(double));
-    fill_view(job, vxg_job_column(job, "sensitivity", VXG_F64, all->raters), self.sensitivity);
-    fill_view(job, vxg_job_column(job, "specificity", VXG_F64, all->raters), self.specificity);
+    vxg_job_give_column(job, "sensitivity", VXG_F64, all->raters, VXG_F64, self.sensitivity);
+    vxg_job_give_column(job, "specificity", VXG_F64, all->raters, VXG_F64, self.specificity);
     return fill_view(job, vxg_job_measurements(job), &(double){(double)done});
 }
 

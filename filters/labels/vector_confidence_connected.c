@@ -165,11 +165,11 @@ static vxg_status generate_data(vxg_job *job)
     vxg_status status = learn_from_seeds(job, &self);
     if (status != VXG_OK || (status = grow(job, &self, mask, grown)) != VXG_OK)
         return status;
-    fill_view(job, vxg_job_column(job, "mean", VXG_F64, self.count), self.mean);
+    vxg_job_give_column(job, "mean", VXG_F64, self.count, VXG_F64, self.mean);
     for (int i = 0; i < self.count; i++) {
         char name[32];
         snprintf(name, sizeof name, "covariance_%d", i);
-        fill_view(job, vxg_job_column(job, name, VXG_F64, self.count), self.covariance[i]);
+        vxg_job_give_column(job, name, VXG_F64, self.count, VXG_F64, self.covariance[i]);
     }
     return vxg_graft_image(job, 0, vxg_output(grown, 0));
 }

@@ -34,8 +34,9 @@ histogram_steps add_histogram(vxg_job *job, const binned_input *of);
 vxg_filter *add_reader(vxg_job *job, const vxg_filter_type *type, histogram_steps of);
 /* Gives the lowest, the highest and the mean of the finite values, or NaNs. */
 vxg_filter *add_finite_range(vxg_job *job, vxg_filter *values);
-/* Measures their `least` and `most`, which are in the wrong order if there is none. */
+/* Its two halves. The first measures `least` and `most`, in the wrong order if there is none. */
 vxg_filter *add_finite_totals(vxg_job *job, vxg_filter *values);
+vxg_filter *list_finite_range(vxg_job *job, vxg_filter *totals);
 
 /* In data hooks: the histogram whose edges and counts are this input and the next. */
 histogram histogram_at(vxg_job *job, int input);

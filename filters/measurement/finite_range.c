@@ -40,11 +40,15 @@ vxg_filter *add_finite_totals(vxg_job *job, vxg_filter *values)
                             values);
 }
 
-vxg_filter *add_finite_range(vxg_job *job, vxg_filter *values)
+vxg_filter *list_finite_range(vxg_job *job, vxg_filter *totals)
 {
-    vxg_filter *totals = add_finite_totals(job, values);
     vxg_filter *range = vxg_add_type(vxg_job_pipeline(job), &finite_range, NULL);
     for (const vxg_parameter *total = finite_range.parameters; total->name; total++)
         vxg_set_measured(range, total->name, totals, total->name);
     return range;
+}
+
+vxg_filter *add_finite_range(vxg_job *job, vxg_filter *values)
+{
+    return list_finite_range(job, add_finite_totals(job, values));
 }

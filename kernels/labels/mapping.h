@@ -35,7 +35,8 @@ VXG_INLINE void list_runs(const mapping *self, int64_t word)
     const int image = word >= map->words;
     const uint64_t changes = map->changes[word];
     const int64_t later = word + BY_PROCESSOR(WORDS_AHEAD, map->words);
-    for (uint64_t starts = later < map->words ? map->changes[later] & map->filled[later] : 0; starts; starts &= starts - 1)
+    for (uint64_t starts = later < map->words ? map->changes[later] & map->filled[later] : 0;
+         starts; starts &= starts - 1)
         prefetch_sample(map->images[0], later * WORD_BITS + LOWEST_BIT(starts));
     int64_t run = self->runs_before[word];
     for (uint64_t starts = changes & map->filled[word]; starts; starts &= starts - 1, run++) {

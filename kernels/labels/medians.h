@@ -31,7 +31,8 @@ VXG_INLINE void count_middle(const medians *self, label_piece runs, uint64_t dig
         uint64_t low = 0, high = 0;
         IN_LANES(reduction(+ : low, high) simdlen(8))
         for (int i = 0; i < run.length; i++) {
-            const uint64_t digit = ((uint64_t)self->bins[run.voxel + i] >> self->shift) - digits * DIGIT_VALUES;
+            const uint64_t digit =
+                ((uint64_t)self->bins[run.voxel + i] >> self->shift) - digits * DIGIT_VALUES;
             low += (uint64_t)(digit < 8) << digit % 8 * 8;
             high += (uint64_t)(digit - 8 < 8) << digit % 8 * 8;
         }

@@ -152,11 +152,10 @@ __global__ void list_sizes(const label_table &table, int64_t *counts, Label *lab
 }
 
 template <class Label>
-__global__ void renumber(const label_table &table, int64_t *counts, Label *labels, double *measured,
-                         const size_columns &to)
+__global__ void renumber(const label_table &table, int64_t *counts, Label *labels, double *measured)
 {
     if (vxg_thread() < counts[0])
-        renumber_slot(&to, vxg_thread(), slot_of(&table, labels[vxg_thread()]));
+        slot_of(&table, labels[vxg_thread()])->number = vxg_thread() + 1;
     if (vxg_thread() < 2)
         measured[vxg_thread()] = counts[vxg_thread()];
 }

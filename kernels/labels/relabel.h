@@ -15,21 +15,6 @@ typedef struct label_table {
     uint64_t minimum_size;
 } label_table;
 
-typedef struct size_columns {
-    int64_t *label, *original, *pixels;
-    double *physical, voxel_volume;
-} size_columns;
-
-/* Gives a label its place in the list as its number. */
-VXG_INLINE void renumber_slot(const size_columns *to, int64_t row, label_slot *slot)
-{
-    to->label[row] = row + 1;
-    to->original[row] = slot->label;
-    to->pixels[row] = (int64_t)slot->number;
-    to->physical[row] = (double)slot->number * to->voxel_volume;
-    slot->number = (uint64_t)row + 1;
-}
-
 VXG_INLINE uint64_t scrambled(uint64_t bits)
 {
     return bits * 0x9E3779B97F4A7C15;

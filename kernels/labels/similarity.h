@@ -52,7 +52,7 @@ typedef struct similarity {
     int32_t count;                /* of earlier neighbours; the first is along x */
     int32_t steps[MOST_LINKS][3]; /* to them */
     int64_t offsets[MOST_LINKS];
-    uint16_t *links;              /* for each voxel, a bit for each */
+    uint16_t *links; /* for each voxel, a bit for each */
     uint8_t *is_root;
     uint32_t *numbers, *out;
 } similarity;
@@ -66,7 +66,8 @@ VXG_INLINE bool are_near(const similarity *self, samples image, int64_t one, int
         return (a > b ? a - b : b - a) <= self->whole_threshold;
     }
     const double a = real_at(image, one), b = real_at(image, other);
-    return (a == b) | ((image.size == 4 ? fabsf((float)a - (float)b) : fabs(a - b)) <= self->threshold);
+    return (a == b) |
+           ((image.size == 4 ? fabsf((float)a - (float)b) : fabs(a - b)) <= self->threshold);
 }
 
 VXG_INLINE bool are_parallel(const similarity *self, int64_t one, int64_t other)
@@ -86,7 +87,8 @@ VXG_INLINE bool is_masked_in(const similarity *self, int64_t voxel)
     return !self->mask.memory || real_at(self->mask, voxel) != 0;
 }
 
-VXG_INLINE void link_near(const similarity *self, int size, bool is_real, int64_t first, int64_t end, int link)
+VXG_INLINE void link_near(const similarity *self, int size, bool is_real, int64_t first,
+                          int64_t end, int link)
 {
     const samples image = {self->image.memory, size, self->image.is_signed, is_real};
     const int64_t offset = self->offsets[link];
@@ -168,9 +170,12 @@ VXG_INLINE void follow_links(const similarity *self, int64_t item)
             uint32_t needed = 0;
             IN_LANES(reduction(| : needed))
             for (int i = 0; i < count; i++)
-                needed |= (uint32_t)(links[i] >> link & ~(links[i] & links[i - 1] >> link & links[i + offset]) & 1) << i;
+                needed |= (uint32_t)(links[i] >> link &
+                                     ~(links[i] & links[i - 1] >> link & links[i + offset]) & 1)
+                          << i;
             for (; needed; needed &= needed - 1)
-                unite(&self->forest, first + LOWEST_BIT(needed), first + LOWEST_BIT(needed) + offset);
+                unite(&self->forest, first + LOWEST_BIT(needed),
+                      first + LOWEST_BIT(needed) + offset);
         }
     }
 }

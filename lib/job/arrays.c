@@ -8,6 +8,8 @@
 #include "memory/recording.h"
 #include "pipeline/results.h"
 
+#include <voxgraft/algorithms.h>
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -176,6 +178,32 @@ const vxg_view *vxg_job_column(vxg_job *job, const char *name, vxg_type type, in
     return job_check(job, status) && checking_lend(job, lent, rows ? LOAN_TO_FILL : LOAN_OF_SCRATCH)
                ? &lent->view
                : NULL;
+}
+
+static vxg_status give_column(vxg_filter *filter, const char *name, vxg_type type, int64_t rows,
+                              vxg_type values_type, const void *values)
+{
+    if (!makes_table(filter) || !values || !type_is_valid(values_type))
+        return vxg_fail(
+            VXG_ERROR_ARGUMENT,
+            "vxg_job_give_column needs the flag VXG_MAKES_TABLE, values and their type");
+    vxg_image *image =
+        vxg_image_new(&VXG_INFO(.type = type, .dimension = 1, .size = {rows ? rows : 1}));
+    void *memory = image ? vxg_image_edit(image, type) : NULL;
+    if (memory)
+        convert_samples(type, memory, values_type, values, rows);
+    vxg_status status =
+        memory ? table_add(&filter->cache.table, name, image, rows) : vxg_last_status();
+    vxg_image_unref(image);
+    return status;
+}
+
+vxg_status vxg_job_give_column(vxg_job *job, const char *name, vxg_type type, int64_t rows,
+                               vxg_type values_type, const void *values)
+{
+    if (job_allows(job, __func__, COMPUTING))
+        job_check(job, give_column(job->filter, name, type, rows, values_type, values));
+    return vxg_job_status(job);
 }
 
 static vxg_status give(vxg_filter *filter, const char *name, vxg_object *object)

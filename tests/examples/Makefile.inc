@@ -1,6 +1,8 @@
 TESTS += tests/examples/examples.sh
 TESTS += tests/examples/lungs.sh
 EXTRA_DIST += tests/examples/lungs.sh
+TESTS += tests/examples/coins.sh
+EXTRA_DIST += tests/examples/coins.sh
 TESTS += tests/examples/manual_test.py
 EXTRA_DIST += tests/examples/manual_test.py tests/examples/manual_inputs.py \
 	tests/examples/manual_fragment.h

@@ -7,6 +7,7 @@ Usage: cases_test.py [--device NAME] [--seed N] [FILE...]
 import argparse
 import itertools
 import json
+import re
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -148,7 +149,7 @@ class Trial:
             real = sitk.GetArrayFromImage(images[0]).astype(float)
             operands[0] = sitk.GetImageFromArray(real, real.ndim > images[0].GetDimension())
             operands[0].CopyInformation(images[0])
-        self.expected = self.twin.Execute(*operands)
+        self.expected = self.twin.Execute(*operands[:: -1 if "swapped" in options else 1])
         self.words += [f"@{stem.name}_0", "!", *own_words]
         self.words += [","] if self.expected is None else ["!", "write", self.result, ","]
 
@@ -159,6 +160,10 @@ class Trial:
 
 
 def check_values(got, expected, options):
+    if options[0] == "partition":
+        pairs = np.unique([got.ravel(), expected.ravel()], axis=1).shape[1]
+        assert pairs == len(np.unique(got)) == len(np.unique(expected)), "the regions differ"
+        return
     wrong = (got != expected) & ~(np.isnan(got) & np.isnan(expected))
     if options[0] != "exact":
         finite = np.abs(expected[np.isfinite(expected)].astype(float))
@@ -183,10 +188,37 @@ def check_image(trial, options):
     check_values(sitk.GetArrayFromImage(got), sitk.GetArrayFromImage(expected), options)
 
 
+def asked(twin, name, labels):
+    """SimpleITK's value for a measurement or column of ours, or None if it has none."""
+    whole, part = re.fullmatch(r"(?:label_)?(.+?)(?:_([xyz]|\d+))?", name).groups()
+    getter = attribute(twin, "Get" + whole)
+    if not getter:
+        return None
+    is_for_each = name.startswith("label_") or hasattr(twin, "GetLabels")
+    values = np.array([getter(label) for label in labels] if is_for_each else getter(), float)
+    return values[:, int(part) if part.isdigit() else "xyz".index(part)] if part else values
+
+
 def check_measurements(trial, measured, options):
-    for name, value in json.loads(measured).items():
-        expected = attribute(trial.twin, "Get" + name)()
-        check_values(np.array([value], float), np.array([expected], float), options)
+    results = {name: value for line in measured for name, value in json.loads(line).items()}
+    for name, value in results.items():
+        # The arbitrary signs of eigenvectors pick the corner that a box starts at.
+        if re.search("box_(origin|vertices)|confusion|covariance", name):
+            continue
+        if name == "number_of_labels":
+            expected = np.array(trial.twin.GetNumberOfLabels(), float)
+        else:
+            expected = asked(trial.twin, name, results.get("label"))
+        assert expected is not None or isinstance(value, list), f"SimpleITK has no {name}"
+        if expected is None:
+            continue
+        got = np.array(value, float)
+        if re.search("axes|direction", name):
+            got, expected = np.abs(got), np.abs(expected)
+        try:
+            check_values(got.ravel(), expected.ravel(), options)
+        except AssertionError as failure:
+            raise AssertionError(f"{name}: {failure}") from None
 
 
 def check_case(line, device, seed):
@@ -198,12 +230,12 @@ def check_case(line, device, seed):
             for number, (label, images) in enumerate(make_inputs(random, specs))
         }
         words = [word for trial in trials.values() for word in trial.words][:-1]
-        printed = iter(voxgraft("run", "--device", device, *words).splitlines())
-        for label, trial in trials.items():
+        printed = voxgraft("run", "--device", device, *words).splitlines()
+        for (label, trial), lines in zip(trials.items(), np.array_split(printed, len(trials))):
             try:
-                if trial.expected is None:
-                    check_measurements(trial, next(printed), options)
-                else:
+                if trial.expected is None or "measured" in options:
+                    check_measurements(trial, lines, options)
+                if trial.expected is not None:
                     check_image(trial, options)
             except AssertionError as failure:
                 failures.append(f"{label}: {failure}")

@@ -39,6 +39,11 @@ VXG_API vxg_status vxg_job_compact(vxg_job *job, const vxg_view *mask, const vxg
 VXG_API vxg_status vxg_job_read_back(vxg_job *job, const vxg_view *view, int64_t offset,
                                      int64_t count, void *samples);
 
+/* In either hook: vxg_job_column for values that the host has, which are converted to `type`. The
+ * column stays on the host. */
+VXG_API vxg_status vxg_job_give_column(vxg_job *job, const char *name, vxg_type type, int64_t rows,
+                                       vxg_type values_type, const void *values);
+
 /* ---- Fronts ---- */
 
 /* Defines the static vxg_front_rule `name`, for values of the C type `Value` and inputs that are

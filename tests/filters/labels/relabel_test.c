@@ -11,6 +11,8 @@ START_TEST(orders_by_size_and_then_by_label)
     assert_values(updated_output(large), 0, 0, 2, 0, 0, 1, 1, 2, 1, 0);
     ck_assert_double_eq(updated_measurement(large, "number_of_objects"), 2);
     ck_assert_double_eq(updated_measurement(large, "original_number_of_objects"), 5);
+    assert_values(updated_column(large, "original_label"), 700, -2);
+    assert_values(updated_column(large, "size_of_objects_in_pixels"), 3, 2);
 
     vxg_filter *empty = BUILD("relabel_component", IMAGE(VXG_I16, "2", 0, 0));
     assert_values(updated_output(empty), 0, 0);
