@@ -11,7 +11,8 @@ run_block() {
         PATH=$(dirname "$VOXGRAFT"):$PATH VOXGRAFT_DEVICE=$2 sh -e
 }
 
-# Each coin's centre tells its cell and side, and so the radius that it was drawn with.
+# Each coin's centre tells its cell and side, and so the radius that it was drawn with. Where two
+# overlap, the smaller loses up to a pixel of it.
 each_coin_has_its_radius_after_one_upload() {
     run_block 1 cpu
     run_block 2 "$1"
@@ -20,7 +21,7 @@ each_coin_has_its_radius_after_one_upload() {
             x = 2 * $column["centroid_x"]; k = int(x / 90) + 4 * int($column["centroid_y"] / 30)
             drawn = x % 90 < 45 ? 17 + 4 * sin(5 * k) : 13 + 3 * cos(7 * k)
             error = $column["equivalent_spherical_radius"] - drawn / 2
-            right += error * error < 0.3 * 0.3
+            right += error > -0.6 && error < 0.3
         }
         END { print right " of " NR - 1 }' coins.csv | grep -x '32 of 32'
     "$VOXGRAFT" run --device cpu read coins.png ! expression 'a[0] != a[1] || a[1] != a[2]' \
