@@ -4,4 +4,4 @@ EXTRA_DIST += tests/python/package_test.py tests/python/helpers.py tests/python/
 	tests/python/conversion_cases.py tests/python/dicom_cases.py tests/python/driver_cases.py \
 	tests/python/interrupt_cases.py tests/python/lazy_cases.py tests/python/pipeline_cases.py \
 	tests/python/mirror_cases.py tests/python/sharing_cases.py tests/python/transform_cases.py \
-	tests/python/kind_cases.py tests/python/metadata_cases.py
+	tests/python/kind_cases.py tests/python/metadata_cases.py tests/python/register_cases.py
