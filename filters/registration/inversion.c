@@ -65,20 +65,29 @@ static vxg_info divided(vxg_info grid, const double *factors)
     return grid;
 }
 
-/* Ends after the step that started from a mean error below the tolerance, in voxels. */
-static vxg_filter *add_improvement(vxg_job *job, vxg_filter *start, vxg_filter *field,
-                                   const double *fineness, int iterations, double tolerance)
+static vxg_filter *add_improvement(vxg_job *job, vxg_filter *inverse, vxg_filter *field,
+                                   const double *fineness)
 {
-    vxg_loop *loop = vxg_job_loop(job, iterations);
-    vxg_filter *inverse = vxg_loop_variable(loop, start);
     vxg_filter *better =
         vxg_job_add_body(job,
                          VXG_TRAVERSAL(&improve_inverse, &average_errors,
                                        .components = VXG_ONE_PER_AXIS, .source = volume_source),
                          inverse, field);
     vxg_set_reals(better, "fineness", 3, fineness);
+    return better;
+}
+
+/* On a grid with the field's spacing, until the mean error is a small part of that. */
+static vxg_filter *add_first_inverse(vxg_job *job, vxg_info grid, vxg_filter *field)
+{
+    vxg_filter *start = vxg_add(vxg_job_pipeline(job), "multiply",
+                                add_refinement(job, add_samples(job, grid, NULL), field));
+    vxg_set_real(start, "constant", -1);
+    vxg_loop *loop = vxg_job_loop(job, 50);
+    vxg_filter *inverse = vxg_loop_variable(loop, start);
+    vxg_filter *better = add_improvement(job, inverse, field, (double[]){1, 1, 1});
     vxg_loop_next(loop, inverse, better, 0);
-    vxg_loop_until(loop, better, "error", tolerance);
+    vxg_loop_until(loop, better, "error", 0.002);
     return vxg_loop_end(loop);
 }
 
@@ -88,7 +97,7 @@ static vxg_status build_inverse(vxg_job *job, const void *data, vxg_filter **res
     const vxg_transform_stage *stage = vxg_transform_stages(self->part);
     vxg_info grid = *vxg_image_info(stage->image);
     grid.type = VXG_F32;
-    double fineness[3] = {1, 1, 1}, ones[3] = {1, 1, 1}, margins[3];
+    double fineness[3] = {1, 1, 1}, margins[3];
     for (int axis = 0; axis < grid.dimension; axis++)
         fineness[axis] = fmax(fmin(floor(grid.spacing[axis] / self->image->spacing[axis]), 8), 1);
     vxg_filter *field = NULL;
@@ -102,13 +111,12 @@ static vxg_status build_inverse(vxg_job *job, const void *data, vxg_filter **res
         vxg_set_integer(field, "output_pixel_type", VXG_F32);
     }
     grid = with_margins(grid, margins);
-    vxg_filter *start = vxg_add(vxg_job_pipeline(job), "multiply",
-                                add_refinement(job, add_samples(job, grid, NULL), field));
-    vxg_set_real(start, "constant", -1);
-    *results = add_improvement(job, start, field, ones, 50, 0.003);
+    *results = add_first_inverse(job, grid, field);
+    /* Two more steps are enough on the fine grid. Outside a loop, they work in place. */
     if (stage->degree == 1 && fineness[0] * fineness[1] * fineness[2] > 1) {
-        start = add_refinement(job, add_samples(job, divided(grid, fineness), NULL), *results);
-        *results = add_improvement(job, start, field, fineness, 4, 0.02);
+        *results = add_refinement(job, add_samples(job, divided(grid, fineness), NULL), *results);
+        for (int step = 0; step < 2; step++)
+            *results = add_improvement(job, *results, field, fineness);
     }
     return vxg_job_status(job);
 }
