@@ -118,6 +118,7 @@ static vxg_status run_passes(stage *self, double from, double to)
     for (int number = 0; number <= self->pyramid.count; number++)
         left += work_of(self, number);
     const double unit = (to - from) / left;
+    vxg_job_stage(self->job, from, from);
     vxg_status status = choose_metric(self);
     for (int number = self->pyramid.count; status == VXG_OK && number >= 0; number--) {
         const double before = to - left * unit;
@@ -149,15 +150,17 @@ static vxg_status build_whole_field(vxg_job *job, const void *data, vxg_filter *
     return vxg_job_status(job);
 }
 
-vxg_object *find_deformation(vxg_job *job, pyramid pair[2], vxg_object *start,
-                             metric_course *course, double from, double to)
+vxg_object *find_deformation(vxg_job *job, vxg_object *start, metric_course *course, double from,
+                             double to)
 {
     const metric_kind metric = vxg_job_count(job, "metric")
                                    ? (metric_kind)vxg_job_integer(job, "metric")
                                    : LOCAL_CORRELATION;
     stage self = {job, .metric = metric, .course = course};
-    vxg_job_stage(job, from, from);
-    vxg_status status = open_levels(job, pair, start, metric == MEAN_SQUARES, &self.pyramid);
+    pyramid pair[2];
+    vxg_status status = open_pyramids(job, NULL, pair);
+    if (status == VXG_OK)
+        status = open_levels(job, pair, start, metric == MEAN_SQUARES, &self.pyramid);
     close_pyramids(pair);
     if (status == VXG_OK)
         status = run_passes(&self, from, to);

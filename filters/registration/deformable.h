@@ -14,9 +14,9 @@
 #include <voxgraft/body.h>
 
 /* In the data hook of `register`: gives the field that applies before `start`, which may be NULL,
- * and adds to the course. It closes the pair early. Progress runs from `from` to `to`. */
-vxg_object *find_deformation(vxg_job *job, pyramid pair[2], vxg_object *start,
-                             metric_course *course, double from, double to);
+ * and adds to the course. Progress runs from `from` to `to`. */
+vxg_object *find_deformation(vxg_job *job, vxg_object *start, metric_course *course, double from,
+                             double to);
 
 /* ---- Levels ---- */
 
@@ -40,7 +40,7 @@ typedef struct levels {
     } intensities[2];
 } levels;
 
-vxg_status open_levels(vxg_job *job, pyramid pair[2], vxg_object *start, bool shares_factors,
+vxg_status open_levels(vxg_job *job, const pyramid pair[2], vxg_object *start, bool shares_factors,
                        levels *self);
 void close_levels(levels *self);
 

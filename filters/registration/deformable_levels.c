@@ -91,25 +91,6 @@ typedef struct alignment {
     const char *interpolator;
 } alignment;
 
-/* Removes detail that is much finer than any axis of the grid can show. */
-static vxg_filter *add_antialiasing(vxg_job *job, const alignment *self, vxg_filter *image)
-{
-    const vxg_info *from = vxg_image_info(self->given->values);
-    double finest = INFINITY, variances[VXG_AXES], sum = 0;
-    for (int axis = 0; axis < from->dimension; axis++)
-        finest = fmin(finest, self->grid.spacing[axis]);
-    for (int axis = 0; axis < from->dimension; axis++) {
-        const double ratio = finest / from->spacing[axis];
-        sum += variances[axis] = ratio > 1.5 ? (ratio * ratio - 1) / 12 : 0;
-    }
-    if (sum == 0)
-        return image;
-    vxg_filter *smooth = vxg_add(vxg_job_pipeline(job), "discrete_gaussian", image);
-    vxg_set_reals(smooth, "variance", from->dimension, variances);
-    vxg_set_integer(smooth, "use_image_spacing", false);
-    return smooth;
-}
-
 static vxg_filter *add_aligned(vxg_job *job, const alignment *self, vxg_filter *image)
 {
     vxg_filter *aligned = vxg_add(vxg_job_pipeline(job), "resample", image);
@@ -128,7 +109,10 @@ static vxg_status build_aligned(vxg_job *job, const void *data, vxg_filter **res
         vxg_job_add_body(job, VXG_TRAVERSAL(&standardize), add_image(job, self->given->values));
     vxg_set_real(values, "mean", self->intensities->mean);
     vxg_set_real(values, "scale", self->intensities->scale);
-    results[0] = add_aligned(job, self, add_antialiasing(job, self, values));
+    results[0] = add_aligned(job, self, values);
+    vxg_set_integer(results[0], "antialias",
+                    mean_spacing(&self->grid) >
+                        1.5 * mean_spacing(vxg_image_info(self->given->values)));
     vxg_set_text(results[0], "interpolator", self->interpolator);
     vxg_set_real(results[0], "default_pixel_value", NAN);
     if (self->given->mask)
@@ -223,7 +207,7 @@ static vxg_status halve_level(vxg_job *job, const level *finer, unsigned axes, l
     return status;
 }
 
-vxg_status open_levels(vxg_job *job, pyramid pair[2], vxg_object *start, bool shares_factors,
+vxg_status open_levels(vxg_job *job, const pyramid pair[2], vxg_object *start, bool shares_factors,
                        levels *self)
 {
     *self = (levels){.count = 1};

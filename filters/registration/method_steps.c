@@ -92,6 +92,15 @@ static void report_progress(void *job, double fraction)
     vxg_job_progress(job, fraction);
 }
 
+vxg_filter *lasting_filter(vxg_pipeline *inner, const vxg_filter_type *type)
+{
+    vxg_filter *found = NULL;
+    for (int i = 0; (found = vxg_filter_at(inner, i)); i++)
+        if (strcmp(vxg_filter_type_of(found)->name, type->name) == 0)
+            return found;
+    return vxg_add_type(inner, type, NULL);
+}
+
 vxg_status compute_steps(vxg_job *job, steps_builder *build, const void *data, int count,
                          vxg_image **images)
 {
@@ -101,8 +110,7 @@ vxg_status compute_steps(vxg_job *job, steps_builder *build, const void *data, i
     vxg_pipeline *inner = vxg_job_pipeline(job);
     if (!inner)
         return vxg_job_status(job);
-    vxg_filter *steps =
-        vxg_filter_at(inner, 0) ? vxg_filter_at(inner, 0) : vxg_add_type(inner, &steps_type, NULL);
+    vxg_filter *steps = lasting_filter(inner, &steps_type);
     vxg_set_progress(inner, report_progress, job);
     bool lacks_memory = false;
     vxg_status status =

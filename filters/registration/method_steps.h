@@ -15,6 +15,8 @@ typedef vxg_status steps_builder(vxg_job *job, const void *data, vxg_filter **re
 vxg_status compute_steps(vxg_job *job, steps_builder *build, const void *data, int count,
                          vxg_image **images);
 void release_images(int count, vxg_image **images);
+/* The inner filter of that type from an earlier call or run, or else a new one. */
+vxg_filter *lasting_filter(vxg_pipeline *inner, const vxg_filter_type *type);
 
 /* ---- For builders. A failure is remembered, and becomes the job's. ---- */
 

@@ -63,9 +63,7 @@ static vxg_object *run_linear_stages(vxg_job *job, unsigned stages, metric_cours
 {
     static const char *const lists[] = {NULL, "rigid", "affine", "rigid,affine"};
     vxg_pipeline *inner = vxg_job_pipeline(job);
-    /* The first filter is that of compute_steps. */
-    vxg_filter *linear = vxg_filter_at(inner, 1) ? vxg_filter_at(inner, 1)
-                                                 : vxg_add(inner, "linear_registration", NULL);
+    vxg_filter *linear = lasting_filter(inner, vxg_filter_type_find("linear_registration"));
     for (int input = FIXED; input <= MOVING_MASK; input++)
         if (vxg_job_input_info(job, input))
             vxg_connect(linear, input, vxg_job_source(job, input), 0);
@@ -82,7 +80,7 @@ static vxg_object *run_linear_stages(vxg_job *job, unsigned stages, metric_cours
 
 /* ---- All stages ---- */
 
-static vxg_object *find_transform(vxg_job *job, pyramid pair[2], metric_course *course)
+static vxg_object *find_transform(vxg_job *job, metric_course *course)
 {
     const unsigned stages = read_stages(job), linear = stages & ~(1U << DEFORMABLE_STAGE);
     const double middle = !linear ? 0 : linear == stages ? 0.8 : 0.2;
@@ -93,7 +91,7 @@ static vxg_object *find_transform(vxg_job *job, pyramid pair[2], metric_course *
         return start;
     course->stage = DEFORMABLE_STAGE;
     course->level = 0;
-    vxg_object *bend = find_deformation(job, pair, start, course, middle, 0.8);
+    vxg_object *bend = find_deformation(job, start, course, middle, 0.8);
     vxg_object *whole = bend && start ? vxg_transform_compose(start, bend) : vxg_object_ref(bend);
     vxg_object_unref(start);
     vxg_object_unref(bend);
@@ -143,11 +141,8 @@ static vxg_status give_results(vxg_job *job, vxg_object *transform, const metric
 
 static vxg_status generate_data(vxg_job *job)
 {
-    pyramid pair[2];
     metric_course course = {0};
-    vxg_object *transform =
-        open_pyramids(job, NULL, pair) == VXG_OK ? find_transform(job, pair, &course) : NULL;
-    close_pyramids(pair);
+    vxg_object *transform = find_transform(job, &course);
     const vxg_status status = transform ? give_results(job, transform, &course) : vxg_last_status();
     vxg_object_unref(transform);
     free(course.items);
