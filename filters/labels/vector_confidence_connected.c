@@ -123,6 +123,16 @@ static vxg_status learn_from_seeds(vxg_job *job, belief *self)
     return VXG_OK;
 }
 
+/* A region of the same size with the same mean is taken for the same region. */
+static bool is_settled(const belief *self, const double *sums, double earlier_count)
+{
+    bool is_same = sums[0] == earlier_count;
+    for (int i = 0; i < self->count; i++)
+        is_same &=
+            fabs(sums[(i + 1) * (i + 2) / 2] / sums[0]) <= 1e-12 * sqrt(self->covariance[i][i]);
+    return is_same;
+}
+
 static void learn_from_sums(belief *self, const double *sums)
 {
     for (int i = 0; i < self->count; i++) {
@@ -142,10 +152,11 @@ static vxg_status grow(vxg_job *job, belief *self, vxg_filter *mask, vxg_filter 
         vxg_set_reals(mask, "mean", self->count, self->mean);
         vxg_set_reals(mask, "whitening", self->count * (self->count + 1) / 2, self->whitening);
         vxg_set_real(mask, "limit", self->limit);
+        double count = sums[0];
         vxg_status status = vxg_update(grown);
         if (status == VXG_OK && left > 0)
             status = sum_products(job, vxg_output(grown, 0), self->mean, sums);
-        if (status != VXG_OK || left == 0 || sums[0] == 0)
+        if (status != VXG_OK || left == 0 || sums[0] == 0 || is_settled(self, sums, count))
             return status;
         learn_from_sums(self, sums);
     }
