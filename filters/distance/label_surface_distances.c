@@ -155,4 +155,5 @@ const vxg_filter_type label_surface_distances_filter = {
     .dimensions = VXG_BIT(2) | VXG_BIT(3),
     .parameters = SURFACE_PARAMETERS,
     .generate_pipeline = generate_pipeline,
+    .example = TWO_RATERS,
 };

@@ -53,4 +53,5 @@ const vxg_filter_type label_overlap_measures_filter = {
     .measurements = MEASUREMENTS,
     .generate_data = tabulate,
     .gpu_generate_data = tabulate,
+    .example = TWO_RATERS,
 };

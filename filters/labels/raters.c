@@ -1,6 +1,5 @@
 #include "labels/raters.h"
 
-#include "labels/changes.h"
 #include "pixel_values.h"
 
 #include "kernels/labels/votes.cu.h"

@@ -2,13 +2,12 @@
 #ifndef FILTERS_LABELS_RATERS_H
 #define FILTERS_LABELS_RATERS_H
 
-#include "steps.h"
+#include "labels/changes.h"
 
 #define RATER_INPUTS                                                                               \
     .inputs = 1, .optional_inputs = VXG_MAX_INPUTS - 1, .outputs = 1, .types = VXG_INTEGER_TYPES
 #define THREE_RATERS                                                                               \
-    "in0=@a in1=@b in2=@c , @in0 ! binary_threshold 30 name=a , "                                  \
-    "@in0 ! binary_threshold 50 name=b , @in0 ! binary_threshold 70 name=c"
+    "in2=@c " TWO_RATERS " , @in0 ! expression sum(index)/12+0.2 output_pixel_type=u8 name=c"
 #define LABEL_FOR_UNDECIDED_PIXELS                                                                 \
     {                                                                                              \
         "label_for_undecided_pixels", VXG_REAL, VXG_OPTIONAL, NULL, ANY_NUMBER,                    \
