@@ -46,7 +46,36 @@ static void print_parameter(const vxg_filter_type *type, const vxg_parameter *pa
     }
 }
 
-/* Only a run tells the columns. With all inputs and all axes, it gives them all. */
+/* Frees the pipeline. */
+static bool print_columns_of(vxg_pipeline *pipeline, vxg_filter *filter, const char *name)
+{
+    const vxg_column *columns = vxg_update(filter) == VXG_OK ? vxg_columns(filter) : NULL;
+    for (int place = 0; columns && columns[place].name; place++)
+        printf("column %s %d: %s, %s\n", name, place, columns[place].name,
+               vxg_type_name(columns[place].type));
+    vxg_pipeline_free(pipeline);
+    return columns != NULL;
+}
+
+static bool print_columns_of_example(vxg_context *context, const vxg_filter_type *type)
+{
+    const char *example = type->example ? type->example : "";
+    char text[1024];
+    snprintf(text, sizeof text,
+             "constant size=13,11,9 ! expression 'sum(square(index - 4))' output_pixel_type=u8 "
+             "name=in0 %s %s name=tested %.*s",
+             type->inputs && !strstr(example, "in0=") ? "!" : ",", type->name,
+             (int)strcspn(example, "\n"), example);
+    vxg_pipeline *pipeline = vxg_pipeline_new(context);
+    vxg_parse(pipeline, text);
+    vxg_filter *filter = vxg_find(pipeline, "tested");
+    if (type->inputs > 1 && !strstr(text, "in1="))
+        vxg_connect(filter, 1, vxg_find(pipeline, "in0"), 0);
+    return print_columns_of(pipeline, filter, type->name);
+}
+
+/* Only a run tells the columns. With all inputs and all axes, it gives them all. A filter that
+ * refuses those gets its example. */
 static bool print_columns(vxg_context *context, const vxg_filter_type *type)
 {
     vxg_pipeline *pipeline = vxg_pipeline_new(context);
@@ -54,12 +83,8 @@ static bool print_columns(vxg_context *context, const vxg_filter_type *type)
     vxg_filter *filter = vxg_add(pipeline, type->name, NULL);
     for (int input = 0; input < type->inputs + type->optional_inputs; input++)
         vxg_connect(filter, input, vxg_filter_at(pipeline, 0), 0);
-    const vxg_column *columns = vxg_update(filter) == VXG_OK ? vxg_columns(filter) : NULL;
-    for (int place = 0; columns && columns[place].name; place++)
-        printf("column %s %d: %s, %s\n", type->name, place, columns[place].name,
-               vxg_type_name(columns[place].type));
-    vxg_pipeline_free(pipeline);
-    return columns != NULL;
+    return print_columns_of(pipeline, filter, type->name) ||
+           print_columns_of_example(context, type);
 }
 
 int main(void)
