@@ -2,7 +2,7 @@
  * with a list of the passes between lakes, so that later rounds need not look at voxels. */
 #include "reconstruction/drainage.h"
 
-enum { CHUNK = 1 << 16, STRIP = 1024, LIST_ROOM = CHUNK / 4, CACHE_BITS = 11 };
+enum { CHUNK = 1 << 16, STRIP = 1024, LIST_ROOM = CHUNK / 2, CACHE_BITS = 12 };
 
 typedef struct mountain_pass {
     uint32_t lake, other; /* the first is live */
@@ -203,6 +203,27 @@ VXG_INLINE void note_pass(survey *self, bool is_wide, mountain_pass *cache, uint
     *slot = (mountain_pass){lake, behind, height};
 }
 
+VXG_INLINE uint64_t height_between(const drainage *state, bool is_wide, int64_t voxel,
+                                   int64_t offset)
+{
+    return higher(key_at(state->keys, is_wide, voxel),
+                  key_at(state->keys, is_wide, voxel + offset));
+}
+
+/* No water crosses a pass that lies above the outlets on both its sides. */
+VXG_INLINE int keep_low_passes(const drainage *state, bool is_wide, int64_t first, int64_t offset,
+                               uint16_t *shore, int length)
+{
+    int kept = 0;
+    for (int n = 0; n < length; n++) {
+        const int64_t voxel = first + (shore[kept] = shore[n]);
+        kept += height_between(state, is_wide, voxel, offset) <=
+                higher(state->outlet_levels[state->places[voxel] ^ LIVE],
+                       state->outlet_levels[state->places[voxel + offset] ^ LIVE]);
+    }
+    return kept;
+}
+
 VXG_INLINE void survey_strip(survey *self, bool is_wide, mountain_pass *cache, int64_t first,
                              int count)
 {
@@ -220,13 +241,13 @@ VXG_INLINE void survey_strip(survey *self, bool is_wide, mountain_pass *cache, i
         for (int i = 0; i < end; i++)
             flags[i] = ((borders[i] & barriers) == 0) & (places[i] != places[i + offset]) &
                        ((places[i] | places[i + offset]) >= LIVE);
-        for (int n = 0, length = list_flagged(flags, end, shore); n < length; n++) {
-            const int64_t i = shore[n];
-            note_pass(self, is_wide, cache, lake_of(state, places[i]),
-                      lake_of(state, places[i + offset]),
-                      higher(key_at(state->keys, is_wide, first + i),
-                             key_at(state->keys, is_wide, first + i + offset)));
-        }
+        int length = list_flagged(flags, end, shore);
+        if (state->outlets >= AT_LEVELS)
+            length = keep_low_passes(state, is_wide, first, offset, shore, length);
+        for (int n = 0; n < length; n++)
+            note_pass(self, is_wide, cache, lake_of(state, places[shore[n]]),
+                      lake_of(state, places[shore[n] + offset]),
+                      height_between(state, is_wide, first + shore[n], offset));
     }
 }
 

@@ -82,7 +82,8 @@ VXG_INLINE unsigned borders_at(const relief_grid *grid, uint32_t voxel)
 {
     unsigned borders = 0;
     for (int axis = 0; axis < grid->dimension; axis++) {
-        const uint32_t size = grid->size[axis], rest = voxel < size ? 0 : voxel / size;
+        const uint32_t size = grid->size[axis];
+        const uint32_t rest = axis + 1 < grid->dimension ? voxel / size : 0;
         const uint32_t index = voxel - rest * size;
         borders |= (unsigned)((index == 0) | (index == size - 1) << 1) << 2 * axis;
         voxel = rest;
