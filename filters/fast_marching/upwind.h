@@ -31,6 +31,7 @@
  * for the axes before it, by more than rounding could hide. Lags are scaled by the speed, so that
  * no square overflows. */
 /* clang-format off */
+/* NOLINTNEXTLINE(bugprone-macro-repeated-side-effects): it is the body of two functions */
 DEFINE_UPWIND({
     const value unit = sizeof(value) == 4 ? (value)0x1p-23 : (value)0x1p-52;
     value times[4] = {0}, weights[4] = {0}, lags[4] = {0};

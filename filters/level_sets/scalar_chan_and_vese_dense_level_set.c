@@ -155,4 +155,5 @@ const vxg_filter_type scalar_chan_and_vese_dense_level_set_filter = {
     .generate_output_information = give_real_output,
     .generate_pipeline = generate_pipeline,
     .example = LEVEL_SET_EXAMPLE(""),
+    .tolerance = 1e-4,
 };
