@@ -9,20 +9,44 @@ template <class T, class Merge> VXG_INLINE T over_warp(T value, Merge merge)
     return value;
 }
 
+VXG_INLINE void append_batch(const worklist_visit &visit)
+{
+    worklist_batch &batch = *visit.batch;
+    __syncthreads();
+    const unsigned count = min(batch.count, (unsigned)BATCH_ENTRIES);
+    if (threadIdx.x == 0 && count)
+        batch.start = atomicAdd(visit.count, (uint64_t)count);
+    __syncthreads();
+    for (unsigned k = threadIdx.x; k < count; k += blockDim.x)
+        visit.entries[batch.start + k] = batch.entries[k];
+    if (threadIdx.x == 0)
+        batch.count = 0;
+    __syncthreads();
+}
+
 __global__ void visit_items(const worklist_pass &pass, const worklist_arguments &arguments)
 {
     const int64_t first = pass.list ? start_of_part(pass.list, pass.first_part) : 0;
     const int64_t end =
         pass.list ? start_of_part(pass.list, pass.first_part + pass.parts) : pass.items;
-    if (first + (int64_t)blockIdx.x * blockDim.x >= end)
+    int64_t start = first + (int64_t)blockIdx.x * blockDim.x;
+    if (start >= end)
         return;
-    worklist_visit visit = {nullptr, nullptr, end};
+    __shared__ worklist_batch batch;
+    worklist_visit visit = {nullptr, nullptr, &batch, end};
     if (pass.found) {
         visit.entries = entries_of(pass.found) + start_of_part(pass.found, pass.found_part);
         visit.count = &pass.found->counts[pass.found_part];
+        if (threadIdx.x == 0)
+            batch.count = 0;
+        __syncthreads();
     }
-    for (int64_t item = first + vxg_thread(); item < end; item += (int64_t)gridDim.x * blockDim.x)
-        visit_item(&arguments, item, &visit);
+    for (; start < end; start += (int64_t)gridDim.x * blockDim.x) {
+        if (start + threadIdx.x < end)
+            visit_item(&arguments, start + threadIdx.x, &visit);
+        if (pass.found)
+            append_batch(visit);
+    }
     if (!pass.totals)
         return;
 #pragma unroll
