@@ -2,11 +2,17 @@
 #include "dilation.h"
 #include "rank/network.h"
 
+#include <string.h>
+
 /* Beyond this, a network is slower than lines, and takes long to compile. */
 enum { LARGEST_SMALL_WINDOW = 7 * 7 * 7 };
 
+typedef enum polygon_use { AS_ELEMENT, AS_LINES, AS_REVERSED_LINES } polygon_use;
+
 typedef struct dilation {
-    element element;
+    element element; /* only its reach, if there are lines */
+    polygon lines;
+    vxg_region box;           /* the larger of the input and the output */
     int64_t margin[VXG_AXES]; /* the voxels that the output has more on each side */
     network network;
 } dilation;
@@ -23,9 +29,21 @@ static vxg_status generate_output_information(vxg_job *job)
         self->margin[axis] = vxg_job_integer(job, "margin") * radius[axis];
         outside[axis] = info->size[axis] + self->margin[axis];
         info->size[axis] += 2 * self->margin[axis];
+        self->box.index[axis] = smaller(self->margin[axis], 0);
+        self->box.size[axis] = info->size[axis] - 2 * self->box.index[axis];
     }
     element_shape shape = (element_shape)vxg_job_integer(job, "kernel_type");
-    return element_make(&self->element, shape, radius, outside);
+    if (lines_of(shape) && vxg_job_integer(job, "polygon") != AS_ELEMENT) {
+        vxg_status status = polygon_make(&self->lines, lines_of(shape), radius, self->box.size);
+        memcpy(self->element.reach, self->lines.reach, sizeof self->lines.reach);
+        return status;
+    }
+    self->lines.count = 0;
+    vxg_status status = element_make(&self->element, shape, radius, outside);
+    /* As in ITK, a voxel spreads to the element around it, in an erosion too. */
+    if (status == VXG_OK && lines_of(shape))
+        element_reflect(&self->element);
+    return status;
 }
 
 static vxg_status generate_input_requested_region(vxg_job *job)
@@ -60,6 +78,9 @@ static vxg_status run(vxg_job *job)
     if (vxg_job_integer(job, "erodes"))
         rank_reverse_order(&work);
     work.window.outside = rank_extreme_key(&work, vxg_job_integer(job, "outside_wins"));
+    if (self->lines.count > 0)
+        return dilate_along_polygon(&work, &self->lines, &self->box,
+                                    vxg_job_integer(job, "polygon") == AS_REVERSED_LINES);
     if (vxg_job_wants_general(job))
         return dilate_in_passes(&work, &self->element);
     bool is_small = takes_a_network(&work) && volume(work.window.width) <= LARGEST_SMALL_WINDOW;
@@ -92,7 +113,9 @@ const vxg_filter_type dilation_step = {
         {"outside_wins", VXG_BOOLEAN, 0, "0",
          .help = "Beyond the border lies the type's winning extreme, not the losing one."},
         {"margin", VXG_INTEGER, 0, "0", "[-1, 1]",
-         .help = "How many radii the output grows on each side."}),
+         .help = "How many radii the output grows on each side."},
+        {"polygon", VXG_CHOICE, 0, "element", "element|lines|reversed_lines",
+         .help = "Whether a polygon is one element, or its lines are applied in turn."}),
     .generate_output_information = generate_output_information,
     .generate_input_requested_region = generate_input_requested_region,
     .generate_data = run,

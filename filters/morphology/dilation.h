@@ -3,6 +3,7 @@
 #define FILTERS_DILATION_H
 
 #include "element.h"
+#include "polygon.h"
 
 #define KERNEL_RADIUS                                                                              \
     {                                                                                              \
@@ -11,15 +12,21 @@
     }
 #define KERNEL_TYPE                                                                                \
     {                                                                                              \
-        "kernel_type", VXG_CHOICE, 0, "ball", ELEMENT_SHAPES, .help = "The element's shape."       \
+        "kernel_type", VXG_CHOICE, 0, "ball", ELEMENT_SHAPES,                                      \
+            .help =                                                                                \
+                "The element's shape. Of the polygons, only polygon6 and polygon7 span 3 axes."    \
     }
 
-/* It has those two parameters, and `erodes`, `outside_wins` and `margin`. */
+/* It has those two parameters, and `erodes`, `outside_wins`, `margin` and `polygon`. */
 extern const vxg_filter_type dilation_step;
 
 /* For elements that are too large for a network. Passes serve all, and lines are faster. */
 bool lines_suit(const rank_work *work, const element *shape);
 vxg_status dilate_by_lines(const rank_work *work, const element *shape);
 vxg_status dilate_in_passes(const rank_work *work, const element *shape);
+/* Along a polygon's lines in turn, each of which ends at the edge of `box`. That is the polygon's
+ * box, in the output's indices. */
+vxg_status dilate_along_polygon(const rank_work *work, const polygon *shape, const vxg_region *box,
+                                bool is_reversed);
 
 #endif

@@ -12,6 +12,7 @@
 
 enum {
     GROWTH = 6,
+    TAPS = 3,
     CORNERS = 1 << VXG_AXES,
     WARP = 32,
     RUN = 4,
@@ -61,11 +62,31 @@ typedef struct sweep {
 
 FOR_EACH_KEY(DEFINE_GATHER)
 
-static char *key_at(const vxg_view *keys, const int64_t *position, const int64_t *stride)
+/* Three keys for each voxel, at offsets of its own. */
+#define DEFINE_PICK(BITS)                                                                          \
+    static void pick_##BITS(void *result, const void *keys, int64_t length,                        \
+                            const int64_t *offsets)                                                \
+    {                                                                                              \
+        typedef uint##BITS##_t key;                                                                \
+        const key *from = keys;                                                                    \
+        for (int64_t i = 0; i < length; i++, offsets += TAPS) {                                    \
+            const key higher = HIGHER(from[i + offsets[0]], from[i + offsets[1]]);                 \
+            ((key *)result)[i] = HIGHER(higher, from[i + offsets[2]]);                             \
+        }                                                                                          \
+    }
+
+FOR_EACH_KEY(DEFINE_PICK)
+
+static int64_t offset_at(const int64_t *position, const int64_t *stride)
 {
     int64_t offset = 0;
     for (int axis = 0; axis < VXG_AXES; axis++)
         offset += position[axis] * stride[axis];
+    return offset;
+}
+
+static char *key_at(const vxg_view *keys, int64_t offset)
+{
     return (char *)keys->write + (size_t)offset * vxg_type_size(keys->type);
 }
 
@@ -73,7 +94,7 @@ static void sweep_strip(const sweep *self, int64_t *position, int64_t length, vo
 {
     const rank_work *work = self->work;
     const dilation_pass *pass = &self->pass;
-    void *to = key_at(self->to, position, pass->to_stride);
+    void *to = key_at(self->to, pass->to_start + offset_at(position, pass->to_stride));
     if (!self->from) {
         for (int axis = 0; axis < VXG_AXES; axis++)
             position[axis] += work->window.corner[axis];
@@ -82,8 +103,12 @@ static void sweep_strip(const sweep *self, int64_t *position, int64_t length, vo
     }
     if (!pass->accumulates)
         to = memset(pass->is_last ? scratch : to, 0, (size_t)length * work->key_size);
-    const void *from = key_at(self->from, position, pass->from_stride);
-    FOR_KEY_SIZE(gather, work->key_size)(to, from, length, self->offsets, pass->count);
+    const void *from = key_at(self->from, offset_at(position, pass->from_stride));
+    const int64_t *offsets = self->offsets + offset_at(position, pass->offsets_stride);
+    if (pass->offsets_stride[0])
+        FOR_KEY_SIZE(pick, work->key_size)(to, from, length, offsets);
+    else
+        FOR_KEY_SIZE(gather, work->key_size)(to, from, length, offsets, pass->count);
     if (pass->is_last)
         rank_store_row(work, position, length, to);
 }
@@ -112,11 +137,14 @@ static void sweep_on_device(const sweep *self, int64_t table_size)
 {
     const rank_work *work = self->work;
     const dilation_pass *pass = &self->pass;
+    const int64_t varied = offset_at(pass->size, pass->offsets_stride);
+    const int64_t count = larger(varied, pass->count);
     const vxg_view *offsets =
-        self->from ? vxg_job_table(work->job, VXG_I64, pass->count, VXG_I64, self->offsets) : NULL;
+        self->from ? vxg_job_table(work->job, VXG_I64, count, VXG_I64, self->offsets) : NULL;
     vxg_kernel *kernel = rank_kernel(work, dilation_passes_cu,
                                      self->from ? "gather_highest" : "load_keys", table_size);
     vxg_define(kernel, "RUN", RUN);
+    vxg_define(kernel, "OFFSETS_VARY", varied > 0);
     if (self->from) {
         vxg_pass_view(kernel, self->from);
         vxg_pass_view(kernel, offsets);
@@ -237,6 +265,71 @@ vxg_status dilate_in_passes(const rank_work *work, const element *shape)
     for (int64_t box = 0; box < shape->count; box++)
         add_box(&self, &shape->boxes[box]);
     gather(&self, true);
+    free(self.offsets);
+    return vxg_job_status(work->job);
+}
+
+/* ---- Which passes a polygon takes ---- */
+
+/* Computes a part of the table, or the output, from voxels that lie `stride` steps along a line.
+ * `table` and `part` are in the indices of the polygon's box. */
+static void sweep_line(passes *self, const polygon_line *line, int64_t stride,
+                       const vxg_region *table, const vxg_region *part, bool is_last)
+{
+    int64_t corner[VXG_AXES];
+    for (int axis = 0; axis < VXG_AXES; axis++)
+        corner[axis] = part->index[axis] - table->index[axis];
+    const int64_t start = number_of(corner, table->size);
+    for (int64_t i = 0; i < (line->is_straight ? 1 : part->size[line->axis]); i++)
+        for (int tap = 0; tap < TAPS; tap++)
+            self->offsets[TAPS * i + tap] =
+                start +
+                polygon_offset(line, part->index[line->axis] + i, (tap - 1) * stride, table->size);
+    dilation_pass pass = {.to_start = is_last ? 0 : start, .count = TAPS, .is_last = is_last};
+    pass.offsets_stride[line->axis] = line->is_straight ? 0 : TAPS;
+    sweep one = {.pass = pass, self->table, self->spare, self->offsets};
+    run_sweep(self, one, part->size, is_last ? part->size : table->size);
+    self->table = one.to;
+    self->spare = one.from;
+}
+
+vxg_status dilate_along_polygon(const rank_work *work, const polygon *shape, const vxg_region *box,
+                                bool is_reversed)
+{
+    rank_work shifted = *work;
+    passes self = {.work = &shifted};
+    vxg_region output = work->out->region, needed, table;
+    int64_t longest = 1;
+    for (int axis = 0; axis < VXG_AXES; axis++) {
+        output.index[axis] -= box->index[axis];
+        const int64_t first = output.index[axis] - shape->reach[axis];
+        const int64_t end = output.index[axis] + output.size[axis] + shape->reach[axis];
+        needed.index[axis] = larger(first, 0);
+        needed.size[axis] = smaller(end, box->size[axis]) - needed.index[axis];
+        table.index[axis] = needed.index[axis] - shape->line_reach[axis];
+        table.size[axis] = self.padded[axis] = needed.size[axis] + 2 * shape->line_reach[axis];
+        shifted.window.corner[axis] += table.index[axis] - first;
+        longest = larger(longest, needed.size[axis]);
+    }
+    self.table = vxg_job_scratch(work->job, work->key_type, volume(self.padded));
+    self.spare = vxg_job_scratch(work->job, work->key_type, volume(self.padded));
+    self.offsets = calloc((size_t)(TAPS * longest), sizeof *self.offsets);
+    if (!self.offsets)
+        return vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
+    /* Both tables get a rim that no later pass writes. */
+    run_sweep(&self, (sweep){.to = self.table}, self.padded, self.padded);
+    run_sweep(&self, (sweep){.to = self.spare}, self.padded, self.padded);
+    for (int left = shape->count - 1; left >= 0; left--) {
+        const polygon_line *line = &shape->lines[is_reversed ? left : shape->count - 1 - left];
+        for (int64_t reached = 0, stride = 1; stride > 0; reached += stride) {
+            stride = polygon_stride(line, reached);
+            const bool is_last = left == 0 && reached + stride == line->half;
+            if (stride > 0 || is_last)
+                sweep_line(&self, line, stride, &table, is_last ? &output : &needed, is_last);
+            if (is_last)
+                break;
+        }
+    }
     free(self.offsets);
     return vxg_job_status(work->job);
 }

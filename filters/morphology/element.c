@@ -1,4 +1,5 @@
 #include "element.h"
+#include "polygon.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -72,12 +73,65 @@ static void add_lines(element *self)
     }
 }
 
+/* Lists the runs of flags in a window of `size`, or only counts them while there are no boxes.
+ * What lies beyond the element's reach is moved to its edge, which is outside too. */
+static void add_runs(element *self, const bool *flags, const int64_t *size)
+{
+    for (int64_t voxel = 0, end = 1; voxel < volume(size); voxel = end++) {
+        if (!flags[voxel])
+            continue;
+        while (end % size[0] != 0 && flags[end])
+            end++;
+        int64_t first[VXG_AXES], last[VXG_AXES];
+        position_of(voxel, size, first);
+        position_of(end - 1, size, last);
+        for (int axis = 0; self->boxes && axis < VXG_AXES; axis++) {
+            element_box *box = &self->boxes[self->count];
+            const int64_t shift = self->reach[axis] - size[axis] / 2, top = 2 * self->reach[axis];
+            box->first[axis] = clamped(first[axis] + shift, 0, top);
+            box->size[axis] = clamped(last[axis] + shift, 0, top) - box->first[axis] + 1;
+        }
+        self->count++;
+    }
+}
+
+static vxg_status add_polygon(element *self, int lines, const int64_t *radius)
+{
+    const double most_voxels = 0x1p25;
+    int64_t size[VXG_AXES];
+    for (int axis = 0; axis < VXG_AXES; axis++)
+        size[axis] = 2 * radius[axis] + 1;
+    if (real_volume(size) > most_voxels)
+        return vxg_fail(
+            VXG_ERROR_ARGUMENT,
+            "the radius gives polygon%d a window of %.0f voxels, above the limit of %.0f", lines,
+            real_volume(size), most_voxels);
+    polygon shape;
+    vxg_status status = polygon_make(&shape, lines, radius, size);
+    if (status != VXG_OK)
+        return status;
+    bool *flags = polygon_draw(&shape, size);
+    if (flags) {
+        add_runs(self, flags, size);
+        self->boxes = calloc((size_t)larger(self->count, 1), sizeof *self->boxes);
+        self->count = 0;
+    }
+    if (self->boxes) {
+        add_runs(self, flags, size);
+        qsort(self->boxes, (size_t)self->count, sizeof *self->boxes, compare_widths);
+    }
+    free(flags);
+    return self->boxes ? VXG_OK : vxg_fail(VXG_ERROR_MEMORY, "out of host memory");
+}
+
 vxg_status element_make(element *self, element_shape shape, const int64_t *radius,
                         const int64_t *outside)
 {
     element_clear(self);
     for (int axis = 0; axis < VXG_AXES; axis++)
         self->reach[axis] = smaller(radius[axis], outside[axis]);
+    if (lines_of(shape))
+        return add_polygon(self, lines_of(shape), radius);
     if (shape == BALL && half_chord(self, radius, (int64_t[VXG_AXES]){0}) == self->reach[0])
         shape = BOX;
 
@@ -95,6 +149,13 @@ vxg_status element_make(element *self, element_shape shape, const int64_t *radiu
     else
         add_chords(self, radius, rows, shape == ANNULUS);
     return VXG_OK;
+}
+
+void element_reflect(element *self)
+{
+    for (element_box *box = self->boxes; box < self->boxes + self->count; box++)
+        for (int axis = 0; axis < VXG_AXES; axis++)
+            box->first[axis] = 2 * self->reach[axis] + 1 - box->first[axis] - box->size[axis];
 }
 
 void element_mark(const element *self, bool *is_member)

@@ -75,11 +75,20 @@ static vxg_filter *add_step(vxg_job *job, vxg_filter *input, operation what)
     return step;
 }
 
-/* One operation and then the other. */
-static vxg_filter *add_pair(vxg_job *job, vxg_filter *input, operation what, bool has_margin)
+/* As in ITK, grey morphology applies a polygon's lines one after another. */
+static vxg_filter *add_grey_step(vxg_job *job, operation what)
 {
-    vxg_filter *first = add_step(job, input, what);
+    vxg_filter *step = add_step(job, vxg_job_source(job, 0), what);
+    vxg_set_text(step, "polygon", "lines");
+    return step;
+}
+
+/* One operation and then the other, on a mask or else on the grey input. */
+static vxg_filter *add_pair(vxg_job *job, vxg_filter *mask, operation what, bool has_margin)
+{
+    vxg_filter *first = mask ? add_step(job, mask, what) : add_grey_step(job, what);
     vxg_filter *second = add_step(job, first, what == EROSION ? DILATION : EROSION);
+    vxg_set_text(second, "polygon", mask ? "element" : "reversed_lines");
     vxg_set_integer(first, "margin", has_margin ? 1 : 0);
     vxg_set_integer(second, "margin", has_margin ? -1 : 0);
     return second;
@@ -127,8 +136,9 @@ static vxg_status paint(vxg_job *job, vxg_filter *mask, bool has_background)
         vxg_add_type(vxg_job_pipeline(job), &paint_foreground, vxg_job_source(job, 0));
     vxg_connect(painter, 1, mask, 0);
     vxg_job_forward(job, "foreground_value", painter, "foreground_value");
-    if (has_background)
-        vxg_job_forward(job, "background_value", painter, "background_value");
+    /* A closing takes nothing away, even with a lopsided polygon. */
+    vxg_job_forward(job, has_background ? "background_value" : "foreground_value", painter,
+                    "background_value");
     return vxg_graft(job, 0, painter, 0);
 }
 
@@ -146,24 +156,24 @@ static vxg_status check_with_margin(vxg_job *job)
 
 static vxg_status grayscale_dilate(vxg_job *job)
 {
-    return vxg_graft(job, 0, add_step(job, vxg_job_source(job, 0), DILATION), 0);
+    return vxg_graft(job, 0, add_grey_step(job, DILATION), 0);
 }
 
 static vxg_status grayscale_erode(vxg_job *job)
 {
-    return vxg_graft(job, 0, add_step(job, vxg_job_source(job, 0), EROSION), 0);
+    return vxg_graft(job, 0, add_grey_step(job, EROSION), 0);
 }
 
 static vxg_status grayscale_morphological_opening(vxg_job *job)
 {
     bool has_margin = vxg_job_integer(job, "safe_border");
-    return vxg_graft(job, 0, add_pair(job, vxg_job_source(job, 0), EROSION, has_margin), 0);
+    return vxg_graft(job, 0, add_pair(job, NULL, EROSION, has_margin), 0);
 }
 
 static vxg_status grayscale_morphological_closing(vxg_job *job)
 {
     bool has_margin = vxg_job_integer(job, "safe_border");
-    return vxg_graft(job, 0, add_pair(job, vxg_job_source(job, 0), DILATION, has_margin), 0);
+    return vxg_graft(job, 0, add_pair(job, NULL, DILATION, has_margin), 0);
 }
 
 static vxg_status binary_dilate(vxg_job *job)

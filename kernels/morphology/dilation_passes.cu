@@ -57,19 +57,23 @@ __global__ void gather_highest(const key *from, const int64_t *offsets, key *hig
     coordinate voxel[4];
     if (!locate(pass.size, voxel))
         return;
-    const coordinate to = offset_of(voxel, pass.to_stride);
+    const coordinate to = (coordinate)pass.to_start + offset_of(voxel, pass.to_stride);
     const int left = (int)min((coordinate)pass.size[0] - voxel[0], (coordinate)32 * RUN);
     from += offset_of(voxel, pass.from_stride);
+    for (int axis = 0; OFFSETS_VARY && axis < 4; axis++)
+        offsets += voxel[axis] * pass.offsets_stride[axis];
     decltype(key() + 0u) keys[RUN];
 #pragma unroll
     for (int i = 0; i < RUN; i++)
         keys[i] = pass.accumulates && 32 * i < left ? highest[to + 32 * i] : 0;
 #pragma unroll 4
     for (int64_t which = 0; which < pass.count; which++) {
-        const key *const row = from + offsets[which];
 #pragma unroll
-        for (int i = 0; i < RUN; i++)
+        for (int i = 0; i < RUN; i++) {
+            const int64_t own = OFFSETS_VARY && 32 * i < left ? 32 * i * pass.offsets_stride[0] : 0;
+            const key *const row = from + offsets[which + own];
             keys[i] = max(keys[i], 32 * i < left ? row[32 * i] + 0u : 0);
+        }
     }
 #pragma unroll
     for (int i = 0; i < RUN; i++) {
