@@ -1,5 +1,6 @@
 /* Gradients of a recursive Gaussian: for each axis, the derivative along it, smoothed along the
  * others. A last step takes those images as its inputs. */
+#include "composing.h"
 #include "derivatives.h"
 #include "smoothing/recursive.h"
 
@@ -116,5 +117,35 @@ const vxg_filter_type gradient_recursive_gaussian_filter = {
     .output_type = VXG_F32,
     .parameters = PARAMETERS(SIGMA, NORMALIZE_ACROSS_SCALE, USE_IMAGE_DIRECTION),
     .generate_pipeline = build_vector,
+    .tolerance = RECURSIVE_TOLERANCE,
+};
+
+/* ---- The Laplacian ---- */
+
+/* The terms of the axes so far share their smoothing along the next. */
+static vxg_status build_laplacian(vxg_job *job)
+{
+    const vxg_info *grid = vxg_job_input_info(job, 0);
+    vxg_filter *smooth = vxg_job_source(job, 0), *sum = NULL;
+    for (int axis = grid->dimension - 1; axis >= 0; axis--) {
+        vxg_filter *earlier = sum ? add_recursive_gaussian(job, sum, axis, 0) : NULL;
+        sum = add_formula_of(job, earlier ? "a * scale + b" : "a * scale", VXG_F32,
+                             add_recursive_gaussian(job, smooth, axis, 2), earlier);
+        vxg_set_real(sum, "scale", 1 / (grid->spacing[axis] * grid->spacing[axis]));
+        smooth = axis > 0 ? add_recursive_gaussian(job, smooth, axis, 0) : NULL;
+    }
+    return vxg_graft(job, 0, sum, 0);
+}
+
+const vxg_filter_type laplacian_recursive_gaussian_filter = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "laplacian_recursive_gaussian",
+    .help =
+        "The sum of the second derivatives along the axes of the image smoothed with a Gaussian.",
+    .inputs = 1,
+    .outputs = 1,
+    .output_type = VXG_F32,
+    .parameters = PARAMETERS(SIGMA, NORMALIZE_ACROSS_SCALE),
+    .generate_pipeline = build_laplacian,
     .tolerance = RECURSIVE_TOLERANCE,
 };

@@ -164,7 +164,8 @@ bool network_suits(const rank_work *work, int64_t largest_window)
 
 vxg_status network_run(const rank_work *work, network *kept, const bool *is_member)
 {
-    network_problem problem = {.has_members = is_member != NULL};
+    network_problem problem = {.has_members = is_member != NULL,
+                               .above_median = work->above_median};
     memcpy(problem.width, work->window.width, sizeof problem.width);
     memcpy(problem.image_size, work->out->info->size, sizeof problem.image_size);
     if (is_member)

@@ -14,7 +14,7 @@ typedef struct network_problem {
     /* Limits at which the tile stops growing. Rows are those of the span. */
     int64_t most_outputs, most_length, most_rows;
     /* With members, it finds the highest of those voxels of a window; else the median of all. */
-    int64_t has_members;
+    int64_t has_members, above_median;
     bool is_member[(LARGEST_WINDOW + 7) / 8 * 8];
 } network_problem;
 

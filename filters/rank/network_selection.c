@@ -178,5 +178,6 @@ void wire_selection(wiring *self, network *plan)
     box tile = {0};
     memcpy(tile.end, plan->tile, sizeof tile.end);
     int voxels = (int)volume(plan->problem.width);
-    select_medians(self, plan, &tile, (candidates){.below = voxels / 2, .unseen = voxels});
+    int below = voxels / 2 + (int)plan->problem.above_median;
+    select_medians(self, plan, &tile, (candidates){.below = below, .unseen = voxels});
 }

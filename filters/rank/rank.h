@@ -20,6 +20,7 @@ typedef struct rank_work {
     rank_window window;
     vxg_type key_type;
     size_t key_size;
+    int64_t above_median; /* how many ranks higher a network selects */
 } rank_work;
 
 /* Starts with windows of these radii, centred on the input voxel of each output's index. */

@@ -23,6 +23,8 @@ def agrees(twin, default, theirs):
         return True
     ours = [] if default == "empty" else [value_for(twin, word) for word in default.split(",")]
     theirs = np.ravel(theirs).tolist()
+    if isinstance(theirs[0] if theirs else None, float) and np.float32(ours).tolist() == theirs:
+        return True  # SimpleITK holds it in a float
     return ours == theirs or (len(ours) == 1 and set(ours) == set(theirs))
 
 

@@ -1,0 +1,50 @@
+#include "support/images.h"
+
+#include <math.h>
+
+START_TEST(votes_count_the_box)
+{
+    vxg_image *line = IMAGE(VXG_U8, "8", 1, 0, 1, 1, 0, 0, 1, 5);
+    assert_values(RUN("binary_median", line), 1, 1, 1, 1, 0, 0, 0, 0);
+    assert_values(RUN("voting_binary birth_threshold=1 survival_threshold=2", line), 1, 1, 1, 1, 1,
+                  1, 0, 5);
+    assert_values(RUN("voting_binary_hole_filling", line), 1, 1, 1, 1, 0, 0, 1, 1);
+}
+END_TEST
+
+START_TEST(a_hole_fills_from_its_end)
+{
+    vxg_image *slit = IMAGE(VXG_U8, "4x3", 1, 1, 1, 1, 1, 0, 0, 0, 1, 1, 1, 1);
+    assert_values(RUN("voting_binary_iterative_hole_filling majority_threshold=3 "
+                      "maximum_number_of_iterations=2",
+                      slit),
+                  1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 1, 1);
+}
+END_TEST
+
+START_TEST(ranks_count_only_what_lies_in_the_image)
+{
+    vxg_image *line = IMAGE(VXG_F32, "5x1", 5, -1, NAN, 3, 4);
+    assert_values(RUN("rank radius=1,0", line), -1, 5, 3, 4, 3);
+    assert_values(RUN("rank rank=0.75 radius=1000", line), 5, 5, 5, 5, 5);
+    assert_values(RUN("fast_approximate_rank rank=1", IMAGE(VXG_U8, "3x2", 9, 1, 2, 0, 0, 3)), 0, 3,
+                  3, 0, 3, 3);
+}
+END_TEST
+
+START_TEST(the_extreme_ranks_are_erosion_and_dilation)
+{
+    vxg_image *in = random_image(shape_info(VXG_F32, "300x21"), 1);
+    assert_same(RUN("rank rank=0", in), RUN_ON("cpu", "grayscale_erode kernel_type=box", in));
+    assert_same(RUN("rank rank=1 radius=7 kernel_type=ball", in),
+                RUN_ON("cpu", "grayscale_dilate kernel_radius=7", in));
+}
+END_TEST
+
+TESTS(voting)
+{
+    ADD(votes_count_the_box);
+    ADD(a_hole_fills_from_its_end);
+    ADD(ranks_count_only_what_lies_in_the_image);
+    ADD_FOR_DEVICES(the_extreme_ranks_are_erosion_and_dilation);
+}
