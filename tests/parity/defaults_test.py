@@ -23,8 +23,9 @@ def agrees(twin, default, theirs):
         return True
     ours = [] if default == "empty" else [value_for(twin, word) for word in default.split(",")]
     theirs = np.ravel(theirs).tolist()
-    if isinstance(theirs[0] if theirs else None, float) and np.float32(ours).tolist() == theirs:
-        return True  # SimpleITK holds it in a float
+    if theirs and all(isinstance(x, float) and 0 < x < 1 for x in theirs + ours):
+        # SimpleITK holds some fractions in a float.
+        ours, theirs = (np.array(x, np.float32).tolist() for x in (ours, theirs))
     return ours == theirs or (len(ours) == 1 and set(ours) == set(theirs))
 
 

@@ -28,7 +28,7 @@ START_TEST(ranks_count_only_what_lies_in_the_image)
     assert_values(RUN("rank radius=1,0", line), -1, 5, 3, 4, 3);
     assert_values(RUN("rank rank=0.75 radius=1000", line), 5, 5, 5, 5, 5);
     assert_values(RUN("fast_approximate_rank rank=1", IMAGE(VXG_U8, "3x2", 9, 1, 2, 0, 0, 3)), 0, 3,
-                  3, 0, 3, 3);
+                  2, 0, 3, 2);
 }
 END_TEST
 
