@@ -16,8 +16,13 @@
             .help =                                                                                \
                 "The element's shape. Of the polygons, only polygon6 and polygon7 span 3 axes."    \
     }
+#define SAFE_BORDER                                                                                \
+    {                                                                                              \
+        "safe_border", VXG_BOOLEAN,                                                                \
+            .initial = "1", .help = "Lets the first step spread beyond the image's border."        \
+    }
 
-/* It has those two parameters, and `erodes`, `outside_wins`, `margin` and `polygon`. */
+/* It has the first two of those parameters, and `erodes`, `outside_wins`, `margin` and `polygon`. */
 extern const vxg_filter_type dilation_step;
 
 /* For elements that are too large for a network. Passes serve all, and lines are faster. */

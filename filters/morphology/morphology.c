@@ -8,11 +8,6 @@
 
 #include <inttypes.h>
 
-#define SAFE_BORDER                                                                                \
-    {                                                                                              \
-        "safe_border", VXG_BOOLEAN,                                                                \
-            .initial = "1", .help = "Lets the first step spread beyond the image's border."        \
-    }
 #define BACKGROUND_VALUE(note)                                                                     \
     {                                                                                              \
         "background_value", VXG_REAL, 0, "0", ANY_NUMBER,                                          \
