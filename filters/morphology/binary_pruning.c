@@ -14,7 +14,8 @@ typedef struct pruning {
 static inline int count_others(const uint8_t *above, const uint8_t *row, const uint8_t *below,
                                int64_t before, int64_t x, int64_t after)
 {
-    return !!above[before] + !!above[x] + !!above[after] + !!row[after] + !!below[before] + !!below[x] + !!below[after];
+    return !!above[before] + !!above[x] + !!above[after] + !!row[after] + !!below[before] +
+           !!below[x] + !!below[after];
 }
 
 /* Flags the pixels that can go, perhaps once the one before them has. */
@@ -38,7 +39,8 @@ static bool prune_row(const pruning *self, uint8_t *row, int64_t y, uint8_t *fla
         flag_ends(above, row, below, self->width, flags);
     bool has_changed = false;
     for (const uint8_t *flag = flags; (flag = memchr(flag, 1, (size_t)(end - flag))); flag++) {
-        const int64_t x = flag - flags, before = larger(x - 1, 0), after = smaller(x + 1, self->width - 1);
+        const int64_t x = flag - flags, before = larger(x - 1, 0),
+                      after = smaller(x + 1, self->width - 1);
         if (row[x] && !!row[before] + count_others(above, row, below, before, x, after) < 2) {
             row[x] = 0;
             has_changed = true;
@@ -51,10 +53,12 @@ static void prune_slice(void *data, int64_t slice, void *flags)
 {
     const pruning *self = data;
     bool has_changed = true;
-    for (int64_t done = 0; done < self->iterations && has_changed && !vxg_job_is_cancelled(self->job); done++) {
+    for (int64_t done = 0;
+         done < self->iterations && has_changed && !vxg_job_is_cancelled(self->job); done++) {
         has_changed = false;
         for (int64_t y = 0; y < self->height; y++)
-            has_changed |= prune_row(self, self->voxels + (slice * self->height + y) * self->width, y, flags);
+            has_changed |=
+                prune_row(self, self->voxels + (slice * self->height + y) * self->width, y, flags);
     }
 }
 
@@ -71,12 +75,14 @@ static vxg_status generate_data(vxg_job *job)
 const vxg_filter_type binary_pruning_filter = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "binary_pruning",
-    .help = "Shortens a skeleton's spurs, by removing pixels with under two neighbours in their slice.",
+    .help =
+        "Shortens a skeleton's spurs, by removing pixels with under two neighbours in their slice.",
     .inputs = 1,
     .outputs = 1,
     .types = VXG_BIT(VXG_U8),
     .parameters = PARAMETERS({"iteration", VXG_INTEGER, 0, "3", "[0, 4294967295]",
-                              .help = "How many scans. One takes a whole spur that it meets at its tip, and else one pixel."}),
+                              .help = "How many scans. One takes a whole spur that it meets at its "
+                                      "tip, and else one pixel."}),
     .generate_data = generate_data,
     .example = "in0=@mask , @in0 ! binary_threshold 70 name=mask",
 };

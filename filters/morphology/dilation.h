@@ -22,7 +22,8 @@
             .initial = "1", .help = "Lets the first step spread beyond the image's border."        \
     }
 
-/* It has the first two of those parameters, and `erodes`, `outside_wins`, `margin` and `polygon`. */
+/* It has the first two of those parameters, and `erodes`, `outside_wins`, `margin` and `polygon`.
+ */
 extern const vxg_filter_type dilation_step;
 
 /* For elements that are too large for a network. Passes serve all, and lines are faster. */

@@ -71,22 +71,27 @@ static vxg_status label_set_erode(vxg_job *job)
     return run(job, true);
 }
 
-#define LABEL_SET(hook) \
-    .struct_size = sizeof(vxg_filter_type), .name = #hook, .inputs = 1, .outputs = 1, \
-    .types = VXG_INTEGER_TYPES, .flags = VXG_REPEATABLE, \
-    .parameters = PARAMETERS({"radius", VXG_REAL, VXG_PER_AXIS, "1", "[0, 1000000000]", \
-         .help = "In millimetres, what is nearer than this is reached. In voxels, what is nearer than sqrt(radius^2 + 2)."}, \
-        USE_IMAGE_SPACING), \
-    .generate_output_information = check_radius, .generate_data = (hook), .gpu_generate_data = (hook)
+#define LABEL_SET(hook)                                                                            \
+    .struct_size = sizeof(vxg_filter_type), .name = #hook, .inputs = 1, .outputs = 1,              \
+    .types = VXG_INTEGER_TYPES, .flags = VXG_REPEATABLE,                                           \
+    .parameters = PARAMETERS({"radius", VXG_REAL, VXG_PER_AXIS, "1", "[0, 1000000000]",            \
+                              .help = "In millimetres, what is nearer than this is reached. In "   \
+                                      "voxels, what is nearer than sqrt(radius^2 + 2)."},          \
+                             USE_IMAGE_SPACING),                                                   \
+    .generate_output_information = check_radius, .generate_data = (hook),                          \
+    .gpu_generate_data = (hook)
 
 const vxg_filter_type label_set_dilate_filter = {
     LABEL_SET(label_set_dilate),
     .help = "Grows all labels at once into the background of 0, where the nearest label wins.",
-    .example = "radius=3 in0=@labels , @in0 ! expression 'a > 97 ? a : 0' output_pixel_type=u8 name=labels",
+    .example = "radius=3 in0=@labels , @in0 ! expression 'a > 97 ? a : 0' output_pixel_type=u8 "
+               "name=labels",
 };
 
 const vxg_filter_type label_set_erode_filter = {
     LABEL_SET(label_set_erode),
-    .help = "Shrinks all labels at once, from the background of 0 and from each other, but not from the border.",
-    .example = "radius=2 in0=@labels , @in0 ! expression 'a > 1 ? 1 : 2' output_pixel_type=u8 name=labels",
+    .help = "Shrinks all labels at once, from the background of 0 and from each other, but not "
+            "from the border.",
+    .example =
+        "radius=2 in0=@labels , @in0 ! expression 'a > 1 ? 1 : 2' output_pixel_type=u8 name=labels",
 };

@@ -3,8 +3,14 @@
 #include "dilation.h"
 #include "pixel_values.h"
 
-#define OBJECT_VALUE {"object_value", VXG_REAL, 0, "1", ANY_NUMBER, .help = "The value of the object."}
-#define BACKGROUND_VALUE {"background_value", VXG_REAL, 0, "0", ANY_NUMBER, .help = "What is painted."}
+#define OBJECT_VALUE                                                                               \
+    {                                                                                              \
+        "object_value", VXG_REAL, 0, "1", ANY_NUMBER, .help = "The value of the object."           \
+    }
+#define BACKGROUND_VALUE                                                                           \
+    {                                                                                              \
+        "background_value", VXG_REAL, 0, "0", ANY_NUMBER, .help = "What is painted."               \
+    }
 
 static const vxg_filter_type find_object = {
     .struct_size = sizeof(vxg_filter_type),

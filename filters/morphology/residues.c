@@ -36,19 +36,21 @@ static vxg_status morphological_gradient(vxg_job *job)
     return graft_difference(job, dilated, add_operation(job, "grayscale_erode"));
 }
 
-#define RESIDUE(hook) \
-    .struct_size = sizeof(vxg_filter_type), .name = #hook, .inputs = 1, .outputs = 1, \
+#define RESIDUE(hook)                                                                              \
+    .struct_size = sizeof(vxg_filter_type), .name = #hook, .inputs = 1, .outputs = 1,              \
     .generate_pipeline = (hook), .example = "kernel_radius=2"
 
 const vxg_filter_type white_top_hat_filter = {
     RESIDUE(white_top_hat),
-    .help = "Keeps the bright details that are smaller than an element: the image minus its opening.",
+    .help =
+        "Keeps the bright details that are smaller than an element: the image minus its opening.",
     .parameters = PARAMETERS(KERNEL_RADIUS, KERNEL_TYPE, SAFE_BORDER),
 };
 
 const vxg_filter_type black_top_hat_filter = {
     RESIDUE(black_top_hat),
-    .help = "Gives the depth of the dark details that are smaller than an element: the closing minus the image.",
+    .help = "Gives the depth of the dark details that are smaller than an element: the closing "
+            "minus the image.",
     .parameters = PARAMETERS(KERNEL_RADIUS, KERNEL_TYPE, SAFE_BORDER),
 };
 

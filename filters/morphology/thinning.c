@@ -72,9 +72,9 @@ static vxg_status thin_volume(vxg_job *job)
     return thin(job, peel_volume, 1);
 }
 
-#define THINNING(hook) \
+#define THINNING(hook)                                                                             \
     .struct_size = sizeof(vxg_filter_type), .inputs = 1, .outputs = 1, .types = VXG_INTEGER_TYPES, \
-    .generate_data = (hook), .gpu_generate_data = (hook), \
+    .generate_data = (hook), .gpu_generate_data = (hook),                                          \
     .example = "in0=@mask , @in0 ! binary_threshold 30 name=mask"
 
 const vxg_filter_type binary_thinning_filter = {

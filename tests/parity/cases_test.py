@@ -248,6 +248,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("files", type=Path, nargs="*")
     chosen = parser.parse_args()
+    sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(1)  # some of its results depend on them
     files = chosen.files or sorted(Path(__file__).with_name("cases").glob("*.txt"))
     lines = [" ".join(line.split()) for file in files for line in file.read_text().splitlines()]
     cases = [line for line in lines if line and not line.startswith("#")]

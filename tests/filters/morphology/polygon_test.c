@@ -37,11 +37,13 @@ END_TEST
 START_TEST(spans_the_axes_that_have_a_radius)
 {
     vxg_image *in = random_image(shape_info(VXG_U8, "9x8x7"), 2);
-    assert_fails(TRY_RUN("grayscale_dilate kernel_type=polygon4", in), VXG_ERROR_ARGUMENT, "cannot span 3 axes");
+    assert_fails(TRY_RUN("grayscale_dilate kernel_type=polygon4", in), VXG_ERROR_ARGUMENT,
+                 "cannot span 3 axes");
     assert_same(RUN("grayscale_dilate kernel_type=polygon4 kernel_radius=0,2,0", in),
                 RUN("grayscale_dilate kernel_type=box kernel_radius=0,2,0", in));
     assert_same(RUN("grayscale_dilate kernel_type=polygon4 kernel_radius=0", in), in);
-    assert_fails(TRY_RUN("binary_dilate kernel_type=polygon6 kernel_radius=1000", in), VXG_ERROR_ARGUMENT, "above the limit");
+    assert_fails(TRY_RUN("binary_dilate kernel_type=polygon6 kernel_radius=1000", in),
+                 VXG_ERROR_ARGUMENT, "above the limit");
 }
 END_TEST
 

@@ -5,13 +5,16 @@ START_TEST(top_hats_keep_the_narrow_details)
     vxg_image *in = IMAGE(VXG_U8, "11", 5, 5, 9, 5, 5, 8, 8, 8, 2, 8, 8);
     assert_values(RUN("white_top_hat", in), 0, 0, 4, 0, 0, 0, 0, 0, 0, 0, 0);
     assert_values(RUN("black_top_hat", in), 0, 0, 0, 3, 3, 0, 0, 0, 6, 0, 0);
-    assert_values(RUN("black_top_hat safe_border=0", in), 4, 4, 0, 3, 3, 0, 0, 0, 6, 0, 0);
+    vxg_image *edge = IMAGE(VXG_U8, "3", 2, 9, 9);
+    assert_values(RUN("black_top_hat", edge), 0, 0, 0);
+    assert_values(RUN("black_top_hat safe_border=0", edge), 7, 0, 0);
 }
 END_TEST
 
 START_TEST(the_gradient_is_the_range_in_the_element)
 {
-    assert_values(RUN("morphological_gradient", IMAGE(VXG_F32, "5", 1, 1, 4, -2, -2)), 0, 3, 6, 6, 0);
+    assert_values(RUN("morphological_gradient", IMAGE(VXG_F32, "5", 1, 1, 4, -2, -2)), 0, 3, 6, 6,
+                  0);
 }
 END_TEST
 

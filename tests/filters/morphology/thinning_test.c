@@ -18,7 +18,8 @@ static int euler_number(vxg_image *mask)
     for (int voxel = 0; voxel < VOXELS; voxel++) {
         const bool is_set = sample_at(mask, voxel) != 0;
         for (int cell = 0; is_set && cell < 27; cell++) {
-            const int x = 2 * (voxel % WIDTH) + cell % 3, y = 2 * (voxel / WIDTH % HEIGHT) + cell / 3 % 3;
+            const int x = 2 * (voxel % WIDTH) + cell % 3,
+                      y = 2 * (voxel / WIDTH % HEIGHT) + cell / 3 % 3;
             const int z = 2 * (voxel / WIDTH / HEIGHT) + cell / 9;
             number += cells[z][y][x] ? 0 : (x + y + z) % 2 ? -1 : 1;
             cells[z][y][x] = true;
@@ -35,9 +36,11 @@ static double count_parts(const char *text, vxg_image *mask)
 START_TEST(a_volume_keeps_its_parts_tunnels_and_cavities)
 {
     const char *objects = "connected_component fully_connected=1";
-    const char *cavities = "constant_pad pad_lower_bound=1 pad_upper_bound=1 ! binary_not ! connected_component";
+    const char *cavities =
+        "constant_pad pad_lower_bound=1 pad_upper_bound=1 ! binary_not ! connected_component";
     for (int lowest = 30; lowest < 256; lowest += 100) {
-        vxg_image *in = RUN_ON("cpu", formatted("binary_threshold %d", lowest), random_image(volume_info(), 1));
+        vxg_image *in =
+            RUN_ON("cpu", formatted("binary_threshold %d", lowest), random_image(volume_info(), 1));
         vxg_image *thin = RUN("binary_thinning_3d", in);
         ck_assert_int_eq(euler_number(thin), euler_number(in));
         ck_assert_double_eq(count_parts(objects, thin), count_parts(objects, in));
@@ -68,8 +71,10 @@ END_TEST
 
 START_TEST(pruning_follows_the_scan)
 {
-    vxg_image *in = IMAGE(VXG_U8, "9x3", 0, 0, 0, 0, 0, 0, 0, 0, 0, 9, 9, 9, 0, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
-    assert_values(RUN("binary_pruning iteration=1", in), 0, 0, 0, 0, 0, 0, 0, 0, 0, 9, 9, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+    vxg_image *in = IMAGE(VXG_U8, "9x3", 0, 0, 0, 0, 0, 0, 0, 0, 0, 9, 9, 9, 0, 1, 1, 1, 1, 0, 0, 0,
+                          0, 0, 0, 0, 0, 0, 0);
+    assert_values(RUN("binary_pruning iteration=1", in), 0, 0, 0, 0, 0, 0, 0, 0, 0, 9, 9, 0, 0, 0,
+                  0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
     assert_same(RUN("binary_pruning iteration=0", in), in);
 }
 END_TEST
