@@ -53,7 +53,42 @@ typedef struct blocks {
     int64_t staged[VXG_AXES];               /* the size of a block's keys; bytes along x */
     int64_t first[VXG_AXES], end[VXG_AXES]; /* of the interior */
     int64_t *offsets;                       /* of the members among those keys */
+    /* Those of the members that start and that end a run along x, if a histogram is to slide. */
+    int64_t *starts, *ends, runs;
 } blocks;
+
+typedef struct histogram {
+    uint32_t counts[256], below; /* the keys below `key` */
+    int key;
+} histogram;
+
+static void tally(histogram *self, const uint8_t *keys, const int64_t *offsets, int64_t count,
+                  uint32_t change)
+{
+    const int key = self->key;
+    uint32_t below = self->below;
+    for (int64_t i = 0; i < count; i++) {
+        self->counts[keys[offsets[i]]] += change;
+        below += keys[offsets[i]] < key ? change : 0;
+    }
+    self->below = below;
+}
+
+/* Huang's sliding histogram, for long runs of 8-bit keys. Between two outputs, it lacks the ends.
+ */
+static void slide(const blocks *self, histogram *held, const uint8_t *keys, const uint32_t *wanted,
+                  uint8_t *found)
+{
+    for (int i = 0; i < STRIP; i++) {
+        tally(held, keys + i, self->ends, self->runs, 1);
+        while (held->below > wanted[i])
+            held->below -= held->counts[--held->key];
+        while (held->below + held->counts[held->key] <= wanted[i])
+            held->below += held->counts[held->key++];
+        found[i] = (uint8_t)held->key;
+        tally(held, keys + i, self->starts, self->runs, UINT32_MAX);
+    }
+}
 
 /* Leaves in sums[x] how many members before that x of the window lie in rows of the image. */
 static void count_columns(const blocks *self, const int64_t *position, uint32_t *sums)
@@ -81,6 +116,12 @@ static void run_row(const blocks *self, int64_t *position, int64_t length, const
     for (int axis = 1; axis < VXG_AXES; axis++)
         may_skip &= position[axis] >= self->first[axis] && position[axis] < self->end[axis];
     count_columns(self, position, sums);
+    histogram held;
+    if (self->runs) {
+        held = (histogram){0};
+        tally(&held, (const uint8_t *)keys, self->offsets, self->problem->count, 1);
+        tally(&held, (const uint8_t *)keys, self->ends, self->runs, UINT32_MAX);
+    }
     for (int64_t x = 0; x < length && !vxg_job_is_cancelled(self->work->job); x += lanes) {
         const int64_t count = smaller(lanes, length - x);
         position[0] = start + x;
@@ -93,7 +134,10 @@ static void run_row(const blocks *self, int64_t *position, int64_t length, const
                 voxels_below(self->problem->rank,
                              sums[clamped(window->input_size[0] - left, 0, window->width[0])] -
                                  sums[clamped(-left, 0, window->width[0])]);
-        FOR_KEY_SIZE(bisect, size)
+        if (self->runs)
+            slide(self, &held, (const uint8_t *)keys + x, wanted, (uint8_t *)found);
+        else
+            FOR_KEY_SIZE(bisect, size)
         (keys + x * size, self->offsets, self->problem->count, wanted, found);
         rank_store_row(self->work, position, count, found);
     }
@@ -126,6 +170,21 @@ static void run_block(void *data, int64_t task, void *scratch)
     }
 }
 
+static void find_runs(blocks *self)
+{
+    const int64_t count = self->problem->count, *offsets = self->offsets;
+    self->starts = self->offsets + count;
+    self->ends = self->starts + count;
+    for (int64_t i = 0; i < count; i++) {
+        if (i == 0 || offsets[i - 1] + 1 != offsets[i])
+            self->starts[self->runs++] = offsets[i];
+        self->ends[self->runs - 1] = offsets[i];
+    }
+    /* Bisection compares a member for about a thirtieth of what sliding a run costs. */
+    if (count < 30 * self->runs + 200)
+        self->runs = 0;
+}
+
 static vxg_status on_host(const rank_work *work, const bisection *problem)
 {
     const rank_window *window = &work->window;
@@ -137,7 +196,7 @@ static vxg_status on_host(const rank_work *work, const bisection *problem)
         find_interior(window, axis, &self.first[axis], &self.end[axis]);
     }
     self.staged[0] = (int64_t)row_pitch(self.staged[0] * size + STRIP, 1);
-    const vxg_view *offsets = vxg_job_scratch(work->job, VXG_I64, problem->count);
+    const vxg_view *offsets = vxg_job_scratch(work->job, VXG_I64, 3 * problem->count);
     if (!offsets)
         return vxg_job_status(work->job);
     self.offsets = offsets->write;
@@ -145,6 +204,8 @@ static vxg_status on_host(const rank_work *work, const bisection *problem)
         const int32_t *at = problem->members + VXG_AXES * i;
         self.offsets[i] = number_of((int64_t[]){at[0] * size, at[1], at[2], at[3]}, self.staged);
     }
+    if (size == 1 && !problem->border_only)
+        find_runs(&self);
     size_t scratch =
         (size_t)volume(self.staged) + (size_t)(window->width[0] + 1) * sizeof(uint32_t);
     return vxg_job_parallel(work->job, tiling_tasks(&self.cut), scratch, run_block, &self);

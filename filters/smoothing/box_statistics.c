@@ -1,7 +1,8 @@
 /* The mean and the standard deviation over a box. For box_mean and box_sigma the box ends at the
  * border, and for noise the edge voxel repeats. The smallest box takes one pass, and others are
- * made of `mean`. */
+ * made of `mean` or of running sums. */
 #include "composing.h"
+#include "running_mean.h"
 
 #include <stdio.h>
 #include <voxgraft/body.h>
@@ -52,22 +53,23 @@ static vxg_filter *add_smallest_box(vxg_job *job, statistic which)
     return step;
 }
 
-/* `inside` is the number of the box's voxels that are no padding. */
-#define INSIDE                                                                                     \
-    "pad = min(radius, 1); place = index - pad;"                                                   \
-    "along = min(place, radius) + min(size - 2 * pad - 1 - place, radius) + 1;"
-
+/* in0 and in1 are the means of the voxels and of their squares, over `counted` voxels. Of those,
+ * `inside` are no padding. */
 static vxg_status choose_formula(vxg_job *job)
 {
     static const char *const counts[VXG_AXES] = {"along[0]", "along[0] * along[1]",
                                                  "along[1] * along[2] * along[0]",
                                                  "along[1] * along[2] * along[3] * along[0]"};
     char text[512];
-    (void)snprintf(text, sizeof text, INSIDE "inside = repeats_edge ? voxels : %s; %s",
-                   counts[vxg_job_input_info(job, 0)->dimension - 1],
-                   vxg_job_inputs(job) == 1 ? "a * (voxels / inside)"
-                                            : "squares = voxels * (b - a * a * (voxels / inside));"
-                                              "sqrt(clamp(squares, 0, inf) / max(inside - 1, 1))");
+    (void)snprintf(
+        text, sizeof text,
+        "place = index - pad;"
+        "along = min(place, radius) + min(size - 2 * pad - 1 - place, radius) + 1;"
+        "inside = repeats_edge ? voxels : %s; counted = voxels > 0 ? voxels : inside; %s",
+        counts[vxg_job_input_info(job, 0)->dimension - 1],
+        vxg_job_inputs(job) == 1 ? "a * (counted / inside)"
+                                 : "squares = counted * (b - a * a * (counted / inside));"
+                                   "sqrt(clamp(squares, 0, inf) / max(inside - 1, 1))");
     return vxg_job_set_expression(job, text);
 }
 
@@ -77,46 +79,51 @@ static const vxg_filter_type from_means = {
     .inputs = 1,
     .optional_inputs = 1,
     .outputs = 1,
-    .parameters = PARAMETERS({"radius", VXG_REAL, VXG_PER_AXIS, .help = "The box's."},
-                             {"voxels", VXG_REAL, .help = "How many the box has."},
-                             {"repeats_edge", VXG_BOOLEAN, .help = "There is no padding."}),
+    .parameters = PARAMETERS(
+        {"radius", VXG_REAL, VXG_PER_AXIS, .help = "The box's."},
+        {"pad", VXG_REAL, VXG_PER_AXIS, "0", .help = "The layers of zeros."},
+        {"voxels", VXG_REAL, 0, "0", .help = "How many each mean is of; 0 for those inside."},
+        {"repeats_edge", VXG_BOOLEAN, 0, "0", .help = "All of them count."}),
     .generate_output_information = choose_formula,
 };
 
-/* One layer of zeros is enough, since `mean` repeats it. */
-static vxg_filter *add_any_box(vxg_job *job, statistic which, int64_t *radius, vxg_type real)
+typedef vxg_filter *averaging(vxg_job *job, vxg_filter *input, const int64_t radius[VXG_AXES]);
+
+static vxg_filter *add_statistic(vxg_job *job, statistic which, averaging *add_mean,
+                                 vxg_filter *input, const int64_t *radius, vxg_type real)
 {
     const vxg_info *info = vxg_job_input_info(job, 0);
-    vxg_pipeline *inner = vxg_job_pipeline(job);
-    vxg_filter *input = vxg_job_source(job, 0);
+    vxg_filter *mean = add_mean(job, add_conversion(job, input, info->type, real), radius);
+    vxg_filter *result = vxg_add_type(vxg_job_pipeline(job), &from_means, mean);
+    if (which != MEAN)
+        vxg_connect(result, 1,
+                    add_mean(job, add_formula_of(job, "a * a", real, input, NULL), radius), 0);
+    vxg_set_integers(result, "radius", info->dimension, radius);
+    return result;
+}
+
+/* One layer of zeros is enough, since `mean` repeats it. */
+static vxg_filter *add_padded_box(vxg_job *job, statistic which, const int64_t *radius,
+                                  vxg_type real)
+{
+    const vxg_info *info = vxg_job_input_info(job, 0);
+    vxg_filter *padded = vxg_add(vxg_job_pipeline(job), "constant_pad", vxg_job_source(job, 0));
+    vxg_filter *result = add_statistic(job, which, add_mean_over, padded, radius, real);
+    vxg_filter *cropped =
+        vxg_add(vxg_job_pipeline(job), "crop", add_conversion(job, result, real, info->type));
     int64_t pad[VXG_AXES] = {0};
     double voxels = 1;
     for (int axis = 0; axis < info->dimension; axis++) {
-        if (which != NOISE)
-            radius[axis] = smaller(radius[axis], info->size[axis] - 1);
         pad[axis] = radius[axis] > 0;
         voxels *= 2 * (double)radius[axis] + 1;
     }
-    if (which != NOISE) {
-        input = vxg_add(inner, "constant_pad", input);
-        vxg_set_integers(input, "pad_lower_bound", info->dimension, pad);
-        vxg_set_integers(input, "pad_upper_bound", info->dimension, pad);
-    }
-    vxg_filter *mean = add_mean_over(job, add_conversion(job, input, info->type, real), radius);
-    vxg_filter *result = vxg_add_type(inner, &from_means, mean);
-    if (which != MEAN)
-        vxg_connect(result, 1,
-                    add_mean_over(job, add_formula_of(job, "a * a", real, input, NULL), radius), 0);
-    vxg_set_integers(result, "radius", info->dimension, radius);
     vxg_set_real(result, "voxels", voxels);
-    vxg_set_integer(result, "repeats_edge", which == NOISE);
-    result = add_conversion(job, result, real, info->type);
-    if (which == NOISE)
-        return result;
-    result = vxg_add(inner, "crop", result);
-    vxg_set_integers(result, "lower_boundary_crop_size", info->dimension, pad);
-    vxg_set_integers(result, "upper_boundary_crop_size", info->dimension, pad);
-    return result;
+    vxg_set_integers(result, "pad", info->dimension, pad);
+    vxg_set_integers(padded, "pad_lower_bound", info->dimension, pad);
+    vxg_set_integers(padded, "pad_upper_bound", info->dimension, pad);
+    vxg_set_integers(cropped, "lower_boundary_crop_size", info->dimension, pad);
+    vxg_set_integers(cropped, "upper_boundary_crop_size", info->dimension, pad);
+    return cropped;
 }
 
 static vxg_status build(vxg_job *job, const vxg_filter_type *type, statistic which)
@@ -125,14 +132,29 @@ static vxg_status build(vxg_job *job, const vxg_filter_type *type, statistic whi
     if (info->components > 1)
         return graft_by_component(job, type);
     int64_t radius[VXG_AXES];
-    get_box(job, "radius", radius);
+    double voxels = get_box(job, "radius", radius);
     vxg_type real = vxg_stencil_type(info->type, info->type);
     bool is_smallest = real == VXG_F32 && (info->dimension == 2 || info->dimension == 3);
     for (int axis = 0; axis < info->dimension; axis++)
         is_smallest &= radius[axis] == 1;
     if (is_smallest)
         return graft_converted(job, add_smallest_box(job, which), VXG_F32);
-    return vxg_graft(job, 0, add_any_box(job, which, radius, which == MEAN ? real : VXG_F64), 0);
+    vxg_filter *source = vxg_job_source(job, 0);
+    if (which == NOISE) {
+        vxg_filter *noise = add_statistic(job, which, add_mean_over, source, radius, VXG_F64);
+        vxg_set_real(noise, "voxels", voxels);
+        vxg_set_integer(noise, "repeats_edge", true);
+        return graft_converted(job, noise, VXG_F64);
+    }
+    int64_t radii = 0;
+    for (int axis = 0; axis < info->dimension; axis++)
+        radii += radius[axis] = smaller(radius[axis], info->size[axis] - 1);
+    real = which == MEAN ? real : VXG_F64;
+    /* From here on, running sums are the faster. */
+    if (radii > (real == VXG_F32 ? 32 : 14) * info->dimension)
+        return graft_converted(
+            job, add_statistic(job, which, add_running_mean, source, radius, VXG_F64), VXG_F64);
+    return vxg_graft(job, 0, add_padded_box(job, which, radius, real), 0);
 }
 
 #define BOX_FILTER(filter, which, text)                                                            \

@@ -41,8 +41,17 @@ START_TEST(the_extreme_ranks_are_erosion_and_dilation)
 }
 END_TEST
 
+START_TEST(a_histogram_gives_what_bisection_does)
+{
+    vxg_image *in = random_image(shape_info(VXG_U8, "300x9"), 1);
+    assert_same(RUN("rank rank=0.3 radius=70,6 kernel_type=ball", in),
+                RUN("cast i16 ! rank rank=0.3 radius=70,6 kernel_type=ball ! cast u8", in));
+}
+END_TEST
+
 TESTS(voting)
 {
+    ADD(a_histogram_gives_what_bisection_does);
     ADD(votes_count_the_box);
     ADD(a_hole_fills_from_its_end);
     ADD(ranks_count_only_what_lies_in_the_image);

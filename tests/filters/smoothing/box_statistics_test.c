@@ -48,8 +48,26 @@ START_TEST(gaussian_derivatives_of_a_parabola)
 }
 END_TEST
 
+START_TEST(running_sums_keep_a_nan_in_its_windows)
+{
+    enum { LENGTH = 400, RADIUS = 60, HOLE = 130 };
+    double ramp[2 * LENGTH], wanted[2 * LENGTH];
+    for (int i = 0; i < 2 * LENGTH; i++) {
+        int x = i % LENGTH;
+        ramp[i] = x == HOLE ? NAN : (double)x;
+        wanted[i] = fabs((double)x - HOLE) <= RADIUS
+                        ? NAN
+                        : (fmax(x - RADIUS, 0) + fmin(x + RADIUS, LENGTH - 1)) / 2;
+    }
+    vxg_info info = shape_info(VXG_F64, "400x2");
+    assert_close(RUN("box_mean radius=60", image_of_samples(info, ramp)),
+                 image_of_samples(info, wanted), 1e-12);
+}
+END_TEST
+
 TESTS(box_statistics)
 {
+    ADD_FOR_DEVICES(running_sums_keep_a_nan_in_its_windows);
     ADD_FOR_DEVICES(box_mean_leaves_out_what_lies_beyond_the_border);
     ADD(box_sigma_and_noise_differ_at_the_border);
     ADD(a_large_mean_does_not_spoil_the_deviation);

@@ -1,0 +1,1 @@
+#include "running_mean.h"
