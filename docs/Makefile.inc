@@ -6,6 +6,7 @@ EXTRA_DIST += docs/devices.md
 EXTRA_DIST += docs/differences-from-itk.md
 EXTRA_DIST += docs/expressions.md
 EXTRA_DIST += docs/fields.md
+EXTRA_DIST += docs/morphology.md
 EXTRA_DIST += docs/formats.md
 EXTRA_DIST += docs/dicom.md
 EXTRA_DIST += docs/interop.md

@@ -27,15 +27,26 @@ static float find_weights(vxg_job *job, const vxg_info *grid, float *weights)
     return full > 0 ? full : 1;
 }
 
+/* The most steps that change a height by less than `full`. */
+static int32_t find_reach(const label_sets *self)
+{
+    int32_t steps = 1;
+    while (steps < smaller(self->size[1], FURTHEST_REACH) &&
+           self->weight * (float)steps * (float)steps < self->full)
+        steps++;
+    return steps - 1;
+}
+
 static vxg_status run(vxg_job *job, bool erodes)
 {
     const vxg_info *grid = vxg_job_input_info(job, 0);
     const int64_t voxels = vxg_info_samples(grid);
     float weights[VXG_AXES] = {0}, *heights[2] = {NULL};
-    label_sets self = {samples_in(vxg_job_input(job, 0, VXG_ANY_TYPE)),
+    label_sets self = {samples_in(vxg_job_input(job, 0, VXG_ANY_TYPE)), .size[2] = voxels,
                        .full = find_weights(job, grid, weights)};
     const samples out = samples_in(vxg_job_output(job, 0, VXG_ANY_TYPE));
     const samples spare = erodes ? out : samples_in(vxg_job_scratch(job, grid->type, voxels));
+    const int64_t strips = parts(voxels, vxg_job_on_device(job) ? 1 : HOST_STRIP);
     int64_t stride = 1;
     for (int axis = 0; axis < grid->dimension; stride *= grid->size[axis++]) {
         const int left = grid->dimension - 1 - axis;
@@ -43,14 +54,10 @@ static vxg_status run(vxg_job *job, bool erodes)
             heights[axis] = borrow(job, voxels, sizeof(float));
         self.to = left % 2 ? spare : out;
         self.after = left > 0 ? heights[axis % 2] : NULL;
-        self.is_along_x = axis == 0;
-        self.row = axis == 0 ? grid->size[0] : stride;
-        self.size[0] = parts(self.row, vxg_job_on_device(job) ? 1 : HOST_STRIP);
+        self.size[0] = stride;
         self.size[1] = grid->size[axis];
         self.weight = weights[axis];
-        const double reach = sqrt((double)self.full / self.weight) * (1 + 1e-6);
-        self.reach = (int64_t)fmin(reach, (double)smaller(grid->size[axis] - 1, INT32_MAX / 4));
-        const int64_t strips = voxels / self.row * self.size[0];
+        self.reach = find_reach(&self);
         if (erodes)
             RUN_STEP(job, label_sets, erode_labels, &self, strips);
         else
