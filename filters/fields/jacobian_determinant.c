@@ -1,5 +1,6 @@
 /* det(I + du/dx) by central differences, with the edge's vector repeated beyond the border. */
 #include "fields/field.h"
+#include "match_itk.h"
 
 #include <voxgraft/body.h>
 
@@ -23,8 +24,8 @@ VXG_BODY(determinant, (const real *weights), {
 static vxg_status generate_output_information(vxg_job *job)
 {
     const vxg_info *grid = vxg_job_input_info(job, 0);
-    vxg_affine turn = vxg_job_integer(job, "use_image_direction") ? affine_direction(grid)
-                                                                  : vxg_affine_identity();
+    vxg_affine turn =
+        vxg_job_integer(job, "match_itk") ? vxg_affine_identity() : affine_direction(grid);
     turn = vxg_affine_inverse(&turn);
     double factors[3] = {1, 1, 1}, weights[9];
     for (int axis = 0; vxg_job_integer(job, "use_image_spacing") && axis < grid->dimension; axis++)
@@ -49,9 +50,7 @@ const vxg_filter_type displacement_field_jacobian_determinant_filter = {
         USE_IMAGE_SPACING,
         {"derivative_weights", VXG_REAL, VXG_PER_AXIS | VXG_OPTIONAL, .range = "(-inf, inf)",
          .help = "Multiply the differences along each axis, in place of 1 / spacing."},
-        {"use_image_direction", VXG_BOOLEAN, .initial = "0",
-         .help = "Differentiates in space, as a field on a turned or mirrored grid needs. ITK 5 "
-                 "takes the vectors to lie along the grid's axes."}),
+        MATCH_ITK("it takes the vectors to lie along the grid's axes.")),
     .generate_output_information = generate_output_information,
     .traversal = VXG_TRAVERSAL(&determinant, .radius = {1, 1, 1}),
     .example = EXAMPLE_FIELD,

@@ -1,6 +1,7 @@
 /* The inverse of a field as a thin-plate spline (Bookstein, 1989), with the kernel r. It goes
  * through landmarks on a coarse lattice, and leads from where the field takes each back to it. */
 #include "fields/field.h"
+#include "match_itk.h"
 #include "matrix.h"
 
 #include <voxgraft/body.h>
@@ -142,9 +143,7 @@ static vxg_status generate_pipeline(vxg_job *job)
     const vxg_info *field = vxg_job_input_info(job, FIELD);
     const int axes = field->dimension;
     const int64_t factor = vxg_job_integer(job, "subsampling_factor");
-    const bool turns = vxg_job_count(job, "use_image_direction")
-                           ? vxg_job_integer(job, "use_image_direction")
-                           : !vxg_job_count(job, "size");
+    const bool turns = !vxg_job_integer(job, "match_itk");
     vxg_info lattice = *field;
     double direction[9];
     for (int axis = 0; axis < axes; axis++) {
@@ -187,13 +186,11 @@ const vxg_filter_type inverse_displacement_field_filter = {
     .outputs = 1,
     .flags = VXG_VECTORS | VXG_MIXED_TYPES | VXG_MIXED_GRIDS,
     TAKES_A_FIELD,
-    .parameters = PARAMETERS(
-        GRID_PARAMETERS,
-        {"subsampling_factor", VXG_INTEGER, 0, "16", ANY_SIZE,
-         .help = "The voxels from one landmark to the next. The fit runs on the host."},
-        {"use_image_direction", VXG_BOOLEAN, VXG_OPTIONAL,
-         .help = "Lays the landmarks along the axes of in0, as a turned or mirrored grid needs. "
-                 "ITK 5 lays them along those of space, and so does the default if size is set."}),
+    .parameters =
+        PARAMETERS(GRID_PARAMETERS,
+                   {"subsampling_factor", VXG_INTEGER, 0, "16", ANY_SIZE,
+                    .help = "The voxels from one landmark to the next. The fit runs on the host."},
+                   MATCH_ITK("it lays the landmarks along the axes of space, even beyond in0.")),
     .generate_output_information = describe_output,
     .generate_pipeline = generate_pipeline,
     .example = "subsampling_factor=4 " EXAMPLE_FIELD,

@@ -26,7 +26,7 @@ static vxg_status generate_pipeline(vxg_job *job)
     vxg_set_integer(map, "use_image_spacing", true);
     vxg_filter *distance = vxg_job_add_body(job, VXG_TRAVERSAL(&keep_outside), map);
     vxg_filter *slope = vxg_add(inner, "gradient", distance);
-    vxg_job_forward(job, "use_image_direction", slope, "use_image_direction");
+    vxg_job_forward(job, "match_itk", slope, "use_image_direction");
     vxg_filter *drift = vxg_job_add_body(
         job, VXG_TRAVERSAL(&scale_slope, .components = VXG_ONE_PER_AXIS), distance, slope);
 

@@ -6,7 +6,7 @@ static vxg_status generate_pipeline(vxg_job *job)
 {
     vxg_filter *potential = vxg_job_source(job, 1);
     vxg_filter *slope = vxg_add(vxg_job_pipeline(job), "gradient_recursive_gaussian", potential);
-    vxg_job_forward(job, "use_image_direction", slope, "use_image_direction");
+    vxg_job_forward(job, "match_itk", slope, "use_image_direction");
     return graft_level_set(job, (front_motion){.speed = potential,
                                                .law = SLOWED_AT_VOXEL,
                                                .advection = slope,

@@ -5,6 +5,7 @@
 
 #include "iteration.h"
 #include "level_sets/band.h"
+#include "match_itk.h"
 
 #include <voxgraft/body.h>
 
@@ -21,9 +22,7 @@
     MOST_ITERATIONS
 #define ADVECTION_PARAMETERS(text)                                                                 \
     {"advection_scaling", VXG_REAL, 0, "1", "(-inf, inf)", .help = (text)},                        \
-    {"use_image_direction", VXG_BOOLEAN, .initial = "1",                                           \
-     .help = "As ITK does, takes the drift's components in space for those along the grid. Set 0 " \
-             "for an image whose direction is not the identity, where that is wrong."}
+    MATCH_ITK("it takes the drift's components in space for those along the grid.")
 
 /* The fields that their descriptors share. */
 #define LEVEL_SET_FILTER                                                                           \

@@ -1,13 +1,14 @@
 /* Demons whose g is the sum of the gradients of the fixed image and of the warped moving one. An
  * iteration smooths the field and adds 2 d g / (|g|^2 + damping d^2) to it. */
+#include "match_itk.h"
 #include "registration/demons.h"
 
 /* From the fixed image, the warped one, the field and the moving image. As in ITK, the metric is
  * that after the step, and leaves out a rim of two voxels. */
 VXG_BODY(symmetric_force,
-         (bool smooth_update_field, bool use_image_direction, real least_difference,
-          real least_divisor, real damping, const real *to_index, vxg_sum count,
-          vxg_sum differences, vxg_sum changes, vxg_sum overlap),
+         (bool smooth_update_field, bool match_itk, real least_difference, real least_divisor,
+          real damping, const real *to_index, vxg_sum count, vxg_sum differences, vxg_sum changes,
+          vxg_sum overlap),
          {
              double point[VXG_AXES] = {0};
              real gradient[VXG_AXES] = {0}, squares = 0;
@@ -19,7 +20,7 @@ VXG_BODY(symmetric_force,
                  const real half = (index > 0) & (index < size - 1) ? (real)0.5 : 0;
                  const real fixed = half * (IN(0, STEP(axis)) - IN(0, -STEP(axis)));
                  const real warped = half * (IN(1, STEP(axis)) - IN(1, -STEP(axis)));
-                 const real turned = use_image_direction ? warped : 0;
+                 const real turned = match_itk ? 0 : warped;
                  FOR_AXES (along)
                      gradient[along] += (fixed + turned) * to_index[axis * VXG_AXES + along];
                  gradient[axis] += (warped - turned) * (1 / SPACING(axis));
@@ -69,10 +70,7 @@ const vxg_filter_type symmetric_forces_demons_registration_filter = {
     DEMONS_FILTER,
     .name = "symmetric_forces_demons_registration",
     .help = "Demons that follow the gradients of both images. in1 counts as 0 beyond its edges.",
-    .parameters = PARAMETERS(
-        DEMONS_PARAMETERS("1"), IGNORED_SPACING,
-        {"use_image_direction", VXG_BOOLEAN, .initial = "0",
-         .help = "Turns both gradients into space, as a turned or mirrored grid needs. ITK turns "
-                 "only that of in0."}),
+    .parameters = PARAMETERS(DEMONS_PARAMETERS("1"), IGNORED_SPACING,
+                             MATCH_ITK("it turns only the gradient of in0 into space.")),
     .generate_pipeline = generate_pipeline,
 };

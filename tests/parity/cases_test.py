@@ -142,7 +142,7 @@ class Trial:
                 sitk.WriteTransform(self.twin.GetTransform(), text)
             elif key == "constant" and not hasattr(self.twin, "SetConstant"):
                 operands.append(value_for(self.twin, text))
-            else:
+            elif key != "match_itk":
                 set_parameter(self.twin, key, text, images[0])
             own_words.append(f"{key}={text}")
         if "rounded" in options:

@@ -22,7 +22,10 @@ START_TEST(the_jacobian_is_the_change_of_area)
     assert_values_close(RUN(formatted(call, "use_image_spacing=0"), field), 1e-14, 1.2 * -3.5);
     assert_values_close(RUN(formatted(call, "derivative_weights=2,0"), field), 1e-14, 1.4);
     field = stretch("0.6,0.8,0.8,-0.6", 0.1, -1.5);
-    assert_values_close(RUN(formatted(call, "use_image_direction=1"), field), 1e-14, 1.1 * -0.5);
+    assert_values_close(RUN(formatted(call, ""), field), 1e-14, 1.1 * -0.5);
+    field = stretch("-1,0,0,1", 0.1, -1.5);
+    assert_values_close(RUN(formatted(call, ""), field), 1e-14, 1.1 * -0.5);
+    assert_values_close(RUN(formatted(call, "match_itk=1"), field), 1e-14, 0.9 * -0.5);
 }
 END_TEST
 
@@ -63,6 +66,9 @@ START_TEST(the_spline_undoes_a_stretch)
     vxg_image *field = stretch("0.6,0.8,0.8,-0.6", 0.25, -0.5);
     assert_close(RUN("inverse_displacement_field subsampling_factor=1", field),
                  stretch("0.6,0.8,0.8,-0.6", -0.2, 1), 1e-11);
+    assert_close(
+        RUN("inverse_displacement_field subsampling_factor=2 size=11,9 output_spacing=2,3", field),
+        stretch("0.6,0.8,0.8,-0.6", -0.2, 1), 1e-11);
     assert_fails(TRY_RUN("inverse_displacement_field subsampling_factor=5", field),
                  VXG_ERROR_ARGUMENT, "leaves under 2 landmarks along axis 1");
     assert_fails(

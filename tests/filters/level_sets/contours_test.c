@@ -45,9 +45,10 @@ START_TEST(an_active_contour_slides_into_a_valley)
     const char *flipped = "25,1 direction=-1,0,0,1";
     ck_assert_double_eq_tol(front_after(CONTOUR, "25,1", 8.2, VALLEY), 12.5, 0.26);
     ck_assert_double_eq_tol(front_after(CONTOUR, "25,1", 15.2, VALLEY), 12.5, 0.26);
-    ck_assert_double_eq_tol(front_after(CONTOUR "use_image_direction=0", flipped, 8.2, VALLEY),
-                            12.5, 0.26);
-    ck_assert_double_lt(front_after(CONTOUR, flipped, 8.2, VALLEY), 3);
+    ck_assert_double_eq_tol(front_after(CONTOUR, flipped, 8.2, VALLEY), 12.5, 0.26);
+    ck_assert_double_eq_tol(front_after(CONTOUR, "25,1 direction=0,-1,1,0", 8.2, VALLEY), 12.5,
+                            0.26);
+    ck_assert_double_lt(front_after(CONTOUR "match_itk=1", flipped, 8.2, VALLEY), 3);
 }
 END_TEST
 
@@ -63,6 +64,10 @@ START_TEST(fronts_find_an_edge)
                         12 + 3.2 * side, RISE),
             12, 0.26);
         ck_assert_double_eq_tol(front_after(canny, "25,1", 12 + 3.2 * side, RISE), 12, 0.26);
+        ck_assert_double_eq_tol(
+            front_after(canny, "25,1 direction=-1,0,0,1", 12 + 3.2 * side, RISE), 12, 0.26);
+        ck_assert_double_eq_tol(
+            front_after(canny, "25,1 direction=0,-1,1,0", 12 + 3.2 * side, RISE), 12, 0.26);
     }
     ck_assert_double_eq_tol(
         front_after("canny_segmentation_level_set iso_surface_value=2 number_of_iterations=0",

@@ -97,10 +97,9 @@ START_TEST(refuses_what_it_cannot_register)
 }
 END_TEST
 
-static const char *const others[] = {"symmetric_forces_demons_registration use_image_direction=1",
-                                     "fast_symmetric_forces_demons_registration",
-                                     "diffeomorphic_demons_registration",
-                                     "level_set_motion_registration"};
+static const char *const others[] = {
+    "symmetric_forces_demons_registration", "fast_symmetric_forces_demons_registration",
+    "diffeomorphic_demons_registration", "level_set_motion_registration"};
 
 /* The difference is 3, and both gradients are 3 a millimetre, along -x. */
 START_TEST(the_others_take_their_steps)
@@ -129,6 +128,19 @@ START_TEST(the_others_find_a_shift)
 }
 END_TEST
 
+/* Grids that are mirrored and turned about the middle of the first have the same points. */
+START_TEST(symmetric_forces_are_the_same_in_space_on_any_grid)
+{
+    const char *grids[] = {"origin=20,0 output_direction=-1,0,0,1",
+                           "origin=20,0 output_direction=0,-1,1,0"};
+    const char *call = "symmetric_forces_demons_registration in1=@in1 number_of_iterations=5";
+    const char *turn = formatted("resample size=21 output_%s", grids[_i]);
+    vxg_image *fixed = blob("21,21", 0, 100), *moving = blob("21,21", 1.5, 100);
+    assert_close(RUN(call, RUN(turn, fixed), RUN(turn, moving)),
+                 RUN(turn, RUN(call, fixed, moving)), 1e-4);
+}
+END_TEST
+
 START_TEST(the_others_refuse_what_they_cannot_register)
 {
     const char *call = formatted("%s in1=@in1", others[_i]);
@@ -150,5 +162,6 @@ TESTS(demons)
     ADD_FOR_DEVICES(refuses_what_it_cannot_register);
     ADD_ON("cpu cuda", the_others_take_their_steps, 4);
     ADD_ON("cpu cuda", the_others_find_a_shift, 4);
+    ADD_ON("cpu", symmetric_forces_are_the_same_in_space_on_any_grid, 2);
     ADD_ON("cpu cuda", the_others_refuse_what_they_cannot_register, 4);
 }
