@@ -3,11 +3,8 @@
 
 #include <float.h>
 
-/* It passes the times on, so that it runs whichever output is read. */
-VXG_BODY(find_latest, (vxg_maximum target_value), {
-    MAXIMUM(target_value, IN(0) < INFINITY ? IN(0) : -INFINITY);
-    OUT(0, IN(0));
-});
+VXG_BODY(find_latest, (vxg_maximum target_value),
+         { MAXIMUM(target_value, IN(0) < INFINITY ? IN(0) : -INFINITY); });
 
 static vxg_status generate_output_information(vxg_job *job)
 {
@@ -28,7 +25,7 @@ static vxg_status generate_pipeline(vxg_job *job)
                                              vxg_job_real(job, "target_offset"), &targets)
                               : add_march(job, start.seeds, start.speeds);
     if (!count)
-        times = vxg_job_add_body(job, VXG_TRAVERSAL(&find_latest), times);
+        vxg_job_add_body(job, VXG_TRAVERSAL(&find_latest), times);
     vxg_filter *gradient =
         vxg_add(vxg_job_pipeline(job), "cast", add_upwind_gradient(job, times, targets));
     vxg_set_integer(gradient, "output_pixel_type", VXG_F64);

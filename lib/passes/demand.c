@@ -153,8 +153,8 @@ static void hold_shared_inputs(const node *one)
     }
 }
 
-/* A filter that runs for a measurement would otherwise run again in each iteration of a loop, for
- * the outputs that only later filters read. */
+/* A filter that runs for a measurement would otherwise run again, with all before it, for the
+ * outputs that only later filters read. */
 static void hold_other_outputs(node *one)
 {
     FOR_EACH_OUTPUT (output, one) {
@@ -188,7 +188,7 @@ static vxg_status propagate(update *current, bool is_last_plan)
             continue;
         cache_drop_results(one->filter);
         hold_source(one);
-        if (!is_last_plan && current->pipeline->is_loop)
+        if (!is_last_plan && (current->pipeline->is_loop || measures(one->filter)))
             hold_other_outputs(one);
         TRY(demand_regions(current, one));
         demand_inputs(one);

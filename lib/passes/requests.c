@@ -63,12 +63,24 @@ static void demand_effects(const update *current, node *one)
             demand_effects(current, plan_find(&current->plan, filter->inner->filters.items[i]));
 }
 
+/* A filter in mid-pipeline measures as it runs. So must a composite, even on a side branch. */
+static void demand_missing_results(const update *current, const vxg_filter *filter)
+{
+    if (is_leaf(filter) && measures(filter) && !is_up_to_date(filter))
+        demand_effects(current, plan_find(&current->plan, filter));
+    for (int i = 0; is_composite(filter) && i < filter->inner->filters.count; i++)
+        if (is_purpose_of_composite(filter->inner->filters.items[i]))
+            demand_missing_results(current, filter->inner->filters.items[i]);
+}
+
 vxg_status requests_make(update *current)
 {
     current->requests.count = 0;
     FOR_EACH_NODE (one, current->plan.nodes) {
         if (is_asked_for(one))
             demand_effects(current, one);
+        else if (is_composite(one->filter) && !one->filter->pipeline->owner)
+            demand_missing_results(current, one->filter);
         FOR_EACH_OUTPUT (output, one)
             if (is_asked_for(one) || output->outlet->bound)
                 TRY(add_request(current, output));

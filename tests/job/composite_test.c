@@ -51,6 +51,33 @@ START_TEST(a_composite_measures_for_itself_and_for_others)
 }
 END_TEST
 
+static vxg_status gauge_on_the_side(vxg_job *job)
+{
+    vxg_add(vxg_job_pipeline(job), "gauge", vxg_job_source(job, 0));
+    return vxg_graft(job, 0, vxg_add(vxg_job_pipeline(job), "abs", vxg_job_source(job, 0)), 0);
+}
+
+START_TEST(a_composite_in_mid_pipeline_measures_on_the_side)
+{
+    vxg_filter *input = BUILD("cast f32", IMAGE(VXG_F32, "2", -3, 5));
+    vxg_filter *middle = append(input, TOY(.measurements = (const char *const[]){"first", NULL},
+                                           .generate_pipeline = gauge_on_the_side));
+    assert_values(updated_output(vxg_add(pipeline_of(input), "square", middle)), 9, 25);
+    double first = 0;
+    assert_ok(vxg_measurement(middle, "first", &first));
+    ck_assert_double_eq(first, -3);
+}
+END_TEST
+
+START_TEST(a_filter_whose_image_and_measurement_are_both_used_runs_once)
+{
+    vxg_filter *last = BUILD("abs ! gauge name=gauged ! shift_scale scale=@gauged.first",
+                             IMAGE(VXG_F32, "2", -3, 5));
+    assert_values(updated_output(last), 12, 18);
+    ck_assert_int_eq(counted(last, VXG_FILTERS_RUN), 3);
+}
+END_TEST
+
 START_TEST(a_failure_inside_names_the_way_there)
 {
     vxg_filter *last = BUILD("detail_twice variance=-1 name=outer", IMAGE(VXG_F32, "1", 1));
@@ -236,6 +263,8 @@ TESTS(composite)
     ADD_FOR_DEVICES(a_nested_composite_equals_its_parts_and_forwards_parameters);
     ADD_FOR_DEVICES(a_region_reaches_inside_a_composite);
     ADD_FOR_DEVICES(a_composite_measures_for_itself_and_for_others);
+    ADD_FOR_DEVICES(a_composite_in_mid_pipeline_measures_on_the_side);
+    ADD_FOR_DEVICES(a_filter_whose_image_and_measurement_are_both_used_runs_once);
     ADD(a_failure_inside_names_the_way_there);
     ADD(a_composite_is_built_anew_for_another_grid);
     ADD(a_composite_that_contains_itself_is_an_error);

@@ -47,6 +47,26 @@ START_TEST(a_table_follows_its_input_and_may_be_empty)
 }
 END_TEST
 
+START_TEST(a_composite_in_mid_pipeline_makes_its_table_on_the_side)
+{
+    vxg_image *source = IMAGE(VXG_F32, "3", 1, -1, 2);
+    vxg_filter *input = BUILD("cast f32", source);
+    vxg_filter *middle =
+        append(input, TOY(.flags = VXG_MAKES_TABLE, .generate_pipeline = list_on_the_side));
+    vxg_filter *last = vxg_add(pipeline_of(input), "abs", middle);
+    assert_values(updated_output(last), 1, 1, 2);
+    const vxg_column *places = vxg_column_find(middle, "place", VXG_U16);
+    ck_assert(places && places->rows == 2);
+    assert_ok(vxg_update(last));
+    ck_assert_int_eq(counted(input, VXG_FILTERS_RUN), 0);
+
+    ((float *)vxg_image_edit(source, VXG_F32))[1] = 3;
+    assert_ok(vxg_update(last));
+    places = vxg_column_find(middle, "place", VXG_U16);
+    ck_assert(places && places->rows == 3);
+}
+END_TEST
+
 START_TEST(a_wrong_name_or_type_is_an_error)
 {
     vxg_filter *first = BUILD("cast f32", IMAGE(VXG_F32, "1", 1)), *last = append(first, positives);
@@ -97,6 +117,7 @@ END_TEST
 TESTS(table)
 {
     ADD_LOOP(a_table_follows_its_input_and_may_be_empty, 2);
+    ADD_FOR_DEVICES(a_composite_in_mid_pipeline_makes_its_table_on_the_side);
     ADD(a_wrong_name_or_type_is_an_error);
     ADD_LOOP(a_hook_s_misuse_is_an_error, 4);
 }
