@@ -2,8 +2,8 @@
  * first finds the labels; only their number goes to the host, to size the table.
  * kernels/measurement/label_statistics.h explains the rest. */
 #include "grid/geometry.h"
-#include "labels/medians.h"
 #include "measurement/labels.h"
+#include "medians.h"
 
 #include <inttypes.h>
 #include <stdio.h>
