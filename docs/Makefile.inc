@@ -14,6 +14,7 @@ EXTRA_DIST += docs/large-data.md
 EXTRA_DIST += docs/microscopy.md
 EXTRA_DIST += docs/many-cases.md
 EXTRA_DIST += docs/measuring.md docs/measuring-labels.md docs/coins.png
+EXTRA_DIST += docs/from-simpleitk.md
 EXTRA_DIST += docs/mpi.md
 EXTRA_DIST += docs/transforms.md
 EXTRA_DIST += docs/performance.md docs/performance.svg

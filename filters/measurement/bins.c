@@ -5,6 +5,7 @@
 #include "kernels/measurement/bin_counts.cu.h"
 #include "kernels/measurement/bins.cu.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { LOADED_AT_ONCE = 512, NARROW_WINDOW = 256, WIDE_WINDOW = 2048 };
@@ -268,8 +269,7 @@ static const vxg_filter_type nan_outside_mask = {
     .expression = "(b == value) == selects ? output(a) : output(nan)",
 };
 
-/* Each pass gets a masking step of its own, which then fuses into it. */
-static vxg_filter *add_values(vxg_job *job, const binned_input *of)
+vxg_filter *add_values(vxg_job *job, const binned_input *of)
 {
     if (of->mask < 0)
         return vxg_job_source(job, of->input);
@@ -282,6 +282,22 @@ static vxg_filter *add_values(vxg_job *job, const binned_input *of)
         vxg_job_forward(job, "mask_value", masked, "value");
     vxg_set_integer(masked, "selects", of->has_mask_value);
     return masked;
+}
+
+vxg_filter *add_totals(vxg_job *job, vxg_filter *counts, int64_t bins)
+{
+    vxg_filter *totals = vxg_add_type(vxg_job_pipeline(job), &bin_totals, counts);
+    vxg_set_integer(totals, "bins", bins);
+    return totals;
+}
+
+vxg_status check_scalar_mask(vxg_job *job)
+{
+    const vxg_info *mask = vxg_job_input_info(job, 1);
+    if (mask && mask->components > 1)
+        return vxg_fail(VXG_ERROR_MISMATCH, "in1 has %" PRId64 " components, and must have one",
+                        mask->components);
+    return VXG_OK;
 }
 
 histogram_steps add_histogram(vxg_job *job, const binned_input *of)
@@ -298,9 +314,7 @@ histogram_steps add_histogram(vxg_job *job, const binned_input *of)
 
     vxg_filter *counts = vxg_add_type(inner, &bin_counts, add_values(job, of));
     vxg_connect(counts, 1, edges, 0);
-    vxg_filter *totals = vxg_add_type(inner, &bin_totals, counts);
-    vxg_set_integer(totals, "bins", of->bins);
-    return (histogram_steps){edges, totals};
+    return (histogram_steps){edges, add_totals(job, counts, of->bins)};
 }
 
 vxg_filter *add_reader(vxg_job *job, const vxg_filter_type *type, histogram_steps of)

@@ -30,6 +30,10 @@ typedef struct histogram_steps {
 
 /* These are for generate_pipeline. */
 histogram_steps add_histogram(vxg_job *job, const binned_input *of);
+/* The input, with NaN outside the mask. A pass that gets one of its own fuses with it. */
+vxg_filter *add_values(vxg_job *job, const binned_input *of);
+/* Adds up the u32 counts of the chunks. */
+vxg_filter *add_totals(vxg_job *job, vxg_filter *counts, int64_t bins);
 /* A step whose first two inputs are those. */
 vxg_filter *add_reader(vxg_job *job, const vxg_filter_type *type, histogram_steps of);
 /* Gives the lowest, the highest and the mean of the finite values, or NaNs. */
@@ -37,6 +41,9 @@ vxg_filter *add_finite_range(vxg_job *job, vxg_filter *values);
 /* Its two halves. The first measures `least` and `most`, in the wrong order if there is none. */
 vxg_filter *add_finite_totals(vxg_job *job, vxg_filter *values);
 vxg_filter *list_finite_range(vxg_job *job, vxg_filter *totals);
+
+/* Fails if in1 is a vector image. */
+vxg_status check_scalar_mask(vxg_job *job);
 
 /* In data hooks: the histogram whose edges and counts are this input and the next. */
 histogram histogram_at(vxg_job *job, int input);

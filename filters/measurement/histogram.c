@@ -2,7 +2,6 @@
  * last one its upper edge too. */
 #include "measurement/bins.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 static vxg_status list_bins(vxg_job *job)
@@ -50,9 +49,6 @@ static vxg_status generate_pipeline(vxg_job *job)
                            .bins = vxg_job_integer(job, "bins"),
                            .minimum = end_of_range(job, "minimum"),
                            .maximum = end_of_range(job, "maximum")};
-    if (mask && mask->components > 1)
-        return vxg_fail(VXG_ERROR_MISMATCH, "in1 has %" PRId64 " components, and must have one",
-                        mask->components);
     if (values.minimum >= values.maximum)
         return vxg_fail(VXG_ERROR_ARGUMENT, "minimum=%.15g is not below maximum=%.15g",
                         values.minimum, values.maximum);
@@ -73,5 +69,6 @@ const vxg_filter_type histogram_filter = {
          .help = "The lower edge of the first bin; by default the lowest finite value."},
         {"maximum", VXG_REAL, VXG_OPTIONAL, .range = "(-inf, inf)",
          .help = "The upper edge of the last bin; by default the highest finite value."}),
+    .generate_output_information = check_scalar_mask,
     .generate_pipeline = generate_pipeline,
 };

@@ -1,5 +1,5 @@
 /* Statistics over all samples, summed in f64. The extremes skip NaNs; the rest become NaN. */
-#include "family.h"
+#include "measurement/bins.h"
 
 #include <voxgraft/body.h>
 
@@ -24,6 +24,23 @@ VXG_BODY(sum_up_doubles,
                  MOMENTS(huge, IN(0) * 0x1p-600);
          });
 
+VXG_BODY(sum_up_inside,
+         (vxg_minimum lowest, vxg_maximum highest, vxg_sum total, vxg_moments all,
+          vxg_moments huge),
+         {
+             if (IN(1) == 0)
+                 return;
+             for (int component = 0; component < COMPONENTS(0); component++) {
+                 const real value = IN(0, 0, component);
+                 MINIMUM(lowest, value);
+                 MAXIMUM(highest, value);
+                 SUM(total, value);
+                 MOMENTS(all, value);
+                 if (sizeof value == sizeof(double) && !(fabs(value) < 0x1p400))
+                     MOMENTS(huge, value * 0x1p-600);
+             }
+         });
+
 VXG_FINISH(report,
            (double lowest, double highest, double total, const double *all, const double *huge,
             double *minimum, double *maximum, double *mean, double *sigma, double *variance,
@@ -42,8 +59,8 @@ VXG_FINISH(report,
                *mean = lowest == highest && !isnan(total) ? lowest
                        : has_huge && isinf(*sum)          ? huge[1] * share * 0x1p600
                                                           : *sum / count;
-               *variance = squares / (count - 1) * unit * unit;
-               *sigma = sqrt(squares / (count - 1)) * unit;
+               *variance = count > 1 ? squares / (count - 1) * unit * unit : NAN;
+               *sigma = count > 1 ? sqrt(squares / (count - 1)) * unit : NAN;
            });
 
 /* Plain sums of bytes are exact, and so is moving them to the integer nearest to the mean. */
@@ -69,6 +86,10 @@ static vxg_status choose_body(vxg_job *job)
 {
     const vxg_info *info = vxg_job_input_info(job, 0);
     vxg_traversal *walk = vxg_job_traversal(job);
+    if (vxg_job_inputs(job) > 1) {
+        walk->body = &sum_up_inside, walk->components = 1;
+        return check_scalar_mask(job);
+    }
     if (info->type == VXG_F64)
         walk->body = &sum_up_doubles;
     if (vxg_type_size(info->type) == 1)
@@ -80,9 +101,11 @@ static vxg_status choose_body(vxg_job *job)
 const vxg_filter_type statistics_filter = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "statistics",
-    .help = "Measures the extremes, mean, sample variance and sum of all values.",
+    .help = "Measures the extremes, mean, sample variance and sum of all values, or of those where "
+            "the mask in1 is not 0.",
     .inputs = 1,
-    .flags = VXG_VECTORS | VXG_REFUSES_COMPLEX,
+    .optional_inputs = 1,
+    .flags = VXG_VECTORS | VXG_REFUSES_COMPLEX | VXG_MIXED_TYPES,
     .measurements =
         (const char *const[]){"minimum", "maximum", "mean", "sigma", "variance", "sum", NULL},
     .generate_output_information = choose_body,

@@ -7,6 +7,7 @@
 #include "pointwise/interval.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #define FINITE "(-inf, inf)"
 
@@ -176,7 +177,12 @@ const vxg_filter_type rescale_intensity_filter = {
 
 static vxg_status check_sigma(vxg_job *job)
 {
-    bool is_single = vxg_info_samples(vxg_job_input_info(job, 0)) == 1;
+    /* These two are measured only in a mask, which may hold one voxel or none. */
+    bool is_known = !vxg_job_is_pending(job, "lowest") && !vxg_job_is_pending(job, "highest");
+    if (is_known && isnan(vxg_job_real(job, "lowest")))
+        return vxg_fail(VXG_ERROR_ARGUMENT, "the mask in1 is empty, or holds only NaN");
+    bool is_single = vxg_info_samples(vxg_job_input_info(job, 0)) == 1 ||
+                     (is_known && vxg_job_real(job, "lowest") == vxg_job_real(job, "highest"));
     if (is_single || (!vxg_job_is_pending(job, "sigma") && vxg_job_real(job, "sigma") == 0))
         return vxg_fail(VXG_ERROR_ARGUMENT,
                         "the values are all the same, so no scale gives them a variance of 1");
@@ -191,7 +197,8 @@ static const vxg_filter_type normalize_step = {
     .outputs = 1,
     .output_type = VXG_F64,
     .parameters =
-        PARAMETERS({"mean", VXG_REAL, .initial = "0"}, {"sigma", VXG_REAL, .initial = "1"}),
+        PARAMETERS({"mean", VXG_REAL, .initial = "0"}, {"sigma", VXG_REAL, .initial = "1"},
+                   {"lowest", VXG_REAL, .initial = "0"}, {"highest", VXG_REAL, .initial = "1"}),
     .generate_output_information = check_sigma,
     .expression = "(a - mean) * (1 / sigma)",
 };
@@ -200,6 +207,11 @@ static vxg_filter *normalize(vxg_job *job, vxg_filter *input)
 {
     vxg_filter *statistics = vxg_add(vxg_job_pipeline(job), "statistics", input);
     vxg_filter *step = vxg_add_type(vxg_job_pipeline(job), &normalize_step, input);
+    if (vxg_job_inputs(job) > 1) {
+        vxg_connect(statistics, 1, vxg_job_source(job, 1), 0);
+        vxg_set_measured(step, "lowest", statistics, "minimum");
+        vxg_set_measured(step, "highest", statistics, "maximum");
+    }
     vxg_set_measured(step, "mean", statistics, "mean");
     vxg_set_measured(step, "sigma", statistics, "sigma");
     return step;
@@ -213,10 +225,12 @@ static vxg_status normalize_components(vxg_job *job)
 const vxg_filter_type normalize_filter = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "normalize",
-    .help = "Shifts and scales to a mean of 0 and a variance of 1. A constant image is refused.",
+    .help = "Shifts and scales to a mean of 0 and a variance of 1, which with a mask in1 are those "
+            "where it is not 0. A constant image is refused.",
     .inputs = 1,
+    .optional_inputs = 1,
     .outputs = 1,
-    .flags = VXG_VECTORS | VXG_REFUSES_COMPLEX,
+    .flags = VXG_VECTORS | VXG_REFUSES_COMPLEX | VXG_MIXED_TYPES,
     .output_type = VXG_F64,
     .generate_pipeline = normalize_components,
     .tolerance = 1e-12,

@@ -325,6 +325,12 @@ static vxg_status inform_alone(vxg_filter *filter)
         TRY(error_restore(&pipeline->sticky_error));
         return inform_upstream(NULL, filter);
     }
+    /* A hook's sources may be stand-ins, so they are measured only if the plan depends on it. */
+    if (pipeline->owner && pipeline->state == IDLE && pipeline->sticky_error.status == VXG_OK) {
+        vxg_status status = inform_upstream(NULL, filter);
+        if (status != VXG_ERROR_UNSUPPORTED)
+            return status;
+    }
     TRY(begin(pipeline));
     return finish(pipeline, inform_upstream(pipeline->update, filter));
 }

@@ -14,6 +14,18 @@ START_TEST(slices_forward_and_back)
 }
 END_TEST
 
+START_TEST(pads_or_crops_to_a_size)
+{
+    vxg_image *in = IMAGE(VXG_U8, "5x1", 1, 2, 3, 4, 5);
+    vxg_image *out = RUN("pad_or_crop 2,4 constant=9", in);
+    assert_values(out, 9, 9, 2, 3, 9, 9, 9, 9);
+    assert_info(out, origin, 1, -1);
+    assert_values(RUN("pad_or_crop 7,0 anchor=end pad_with=mirror", in), 2, 1, 1, 2, 3, 4, 5);
+    assert_values(RUN("pad_or_crop 2 anchor=start,end", in), 0, 0, 1, 2);
+    assert_fails(TRY_RUN("pad_or_crop 9 constant=-1", in), VXG_ERROR_ARGUMENT, "constant");
+}
+END_TEST
+
 START_TEST(shifts_in_a_circle)
 {
     assert_values(RUN("cyclic_shift 7,-1", IMAGE(VXG_U8, "3x2", 1, 2, 3, 4, 5, 6)), 6, 4, 5, 3, 1,
@@ -88,6 +100,7 @@ END_TEST
 TESTS(rearranging)
 {
     ADD(slices_forward_and_back);
+    ADD(pads_or_crops_to_a_size);
     ADD(shifts_in_a_circle);
     ADD(tiles_images_of_different_sizes);
     ADD(projects_in_other_ways);

@@ -124,8 +124,26 @@ START_TEST(counts_beyond_32_bits)
 }
 END_TEST
 
+START_TEST(counts_only_inside_a_mask)
+{
+    vxg_image *in = IMAGE(VXG_F32, "5", 2, NAN, -1, 5, 8),
+              *mask = IMAGE(VXG_U8, "5", 1, 0, 7, 1, 0);
+    vxg_image *empty = IMAGE(VXG_U8, "5", 0, 0, 0, 0, 0), *one = IMAGE(VXG_U8, "5", 1, 0, 0, 0, 0);
+    require_statistics(BUILD("statistics in1=@in1", in, mask), 0, (double[]){-1, 5, 2, 3, 9, 6});
+    require_statistics(BUILD("statistics in1=@in1", in, empty), 0,
+                       (double[]){NAN, NAN, NAN, NAN, NAN, 0});
+    require_statistics(BUILD("statistics in1=@in1", IMAGE(VXG_F32, "2:3", 9, 9, 9, 2, -1, 5),
+                             IMAGE(VXG_U8, "2", 0, 1)),
+                       0, (double[]){-1, 5, 2, 3, 9, 6});
+    assert_values(RUN("normalize in1=@in1", in, mask), 0, NAN, -1, 1, 2);
+    assert_fails(TRY_RUN("normalize in1=@in1", in, empty), VXG_ERROR_ARGUMENT, "in1 is empty");
+    assert_fails(TRY_RUN("normalize in1=@in1", in, one), VXG_ERROR_ARGUMENT, "all the same");
+}
+END_TEST
+
 TESTS(statistics)
 {
+    ADD_FOR_DEVICES(counts_only_inside_a_mask);
     ADD_FOR_DEVICES(gives_known_answers);
     ADD_FOR_DEVICES(only_the_extremes_skip_nans);
     ADD_FOR_DEVICES(covers_every_sample_of_any_size);
