@@ -121,6 +121,28 @@ START_TEST(measures_overlaps)
 }
 END_TEST
 
+/* Labels from -3 to 36 but 7 change at every voxel. Far apart, they must be sorted to be counted.
+ */
+START_TEST(counts_frayed_labels_alike_whatever_their_range)
+{
+    const char *text = "constant size=400,330 ! expression 'k = (sum(index) * %d) %% 40 - 3; "
+                       "k == 7 ? 0 : k * %d' output_pixel_type=i32";
+    vxg_filter *lasts[2];
+    for (int far = 0; far < 2; far++)
+        lasts[far] =
+            BUILD("label_overlap_measures in1=@in1", RUN(formatted(text, 1, far ? 99999 : 1)),
+                  RUN(formatted(text, 6, far ? 99999 : 1)));
+    vxg_image *labels = updated_column(lasts[0], "label");
+    ck_assert(sample_at(labels, 0) == -3 && sample_at(labels, 3) == 1 &&
+              sample_at(labels, 37) == 36);
+    const char *columns[] = {"source_count", "target_count", "intersection_count"};
+    for (int i = 0; i < COUNT(columns); i++)
+        assert_same(updated_column(lasts[0], columns[i]), updated_column(lasts[1], columns[i]));
+    ck_assert_double_eq(updated_measurement(lasts[0], "false_positive_error"),
+                        updated_measurement(lasts[1], "false_positive_error"));
+}
+END_TEST
+
 TESTS(label_shapes)
 {
     ADD_FOR_DEVICES(measures_a_rectangle_and_a_lone_pixel);
@@ -129,4 +151,5 @@ TESTS(label_shapes)
     ADD_FOR_DEVICES(measures_intensities);
     ADD_ON("cpu cuda", keeps_a_nan_to_its_label_and_loses_no_digits, 1);
     ADD_FOR_DEVICES(measures_overlaps);
+    ADD_ON("cpu", counts_frayed_labels_alike_whatever_their_range, 1);
 }
