@@ -7,6 +7,8 @@
 #include "table.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <voxgraft/transform.h>
 
 enum { INPUTS = 4, SETTINGS = 6 };
 
@@ -96,15 +98,42 @@ static vxg_status report(const runs *job, vxg_transaction *files)
     return status == VXG_OK && chosen.stats ? runs_save(job, chosen.stats, files) : status;
 }
 
-/* A registration takes a while, so a folder that is missing should be found before it. */
-static vxg_status check_paths(void)
+/* Tries the format with a transform like the result, which is no field after a linear stage. */
+static vxg_status check_transform_path(const char *path, int axes)
+{
+    if (!path || (chosen.settings[1] && strcmp(chosen.settings[1], "deformable") == 0))
+        return VXG_OK;
+    vxg_object *like = vxg_transform_new("affine", axes, 0, NULL, 0, NULL);
+    vxg_transaction *trial = like ? vxg_transaction_new() : NULL;
+    const vxg_status status =
+        trial ? vxg_transaction_add_transform(trial, path, like) : vxg_last_status();
+    vxg_transaction_free(trial);
+    vxg_object_unref(like);
+    return status;
+}
+
+static vxg_status check_formats(vxg_filter *fit)
+{
+    vxg_status status = VXG_OK;
+    for (int i = 0; status == VXG_OK && i < 2; i++) {
+        const vxg_info *result = vxg_output_info(fit, i);
+        status = result ? check_transform_path(chosen.transforms[i], result->dimension)
+                        : vxg_last_status();
+        if (status == VXG_OK && chosen.images[i])
+            status = vxg_file_check_write(chosen.images[i], result, 0);
+    }
+    return status;
+}
+
+/* A registration takes a while, so a missing folder or a wrong format should be found before it. */
+static vxg_status check_paths(vxg_filter *fit)
 {
     const char *const paths[] = {chosen.images[0],     chosen.images[1], chosen.transforms[0],
                                  chosen.transforms[1], chosen.course,    chosen.stats};
     vxg_status status = VXG_OK;
     for (size_t i = 0; status == VXG_OK && i < sizeof paths / sizeof *paths; i++)
         status = report_file_check(paths[i]);
-    return status;
+    return status == VXG_OK ? check_formats(fit) : status;
 }
 
 static int run(int count, char **words)
@@ -129,7 +158,7 @@ static int run(int count, char **words)
         set_if_chosen(job.context, VXG_OPTION_DEVICE_MEMORY, chosen.device_memory) != VXG_OK ||
         !(job.pipeline = vxg_pipeline_new(job.context)) || !(job.timed = build(job.pipeline)))
         status = report_refusal();
-    else if (check_paths() != VXG_OK || runs_perform(&job) != VXG_OK)
+    else if (check_paths(job.timed) != VXG_OK || runs_perform(&job) != VXG_OK)
         status = report_failure();
     free(job.costs);
     vxg_pipeline_free(job.pipeline);

@@ -106,13 +106,18 @@ static vxg_status generate_data(vxg_job *job)
     const vxg_object *model = vxg_job_object(job, "transform");
     const vxg_info *reference = vxg_job_input_info(job, 0);
     const char *kind = model ? vxg_transform_kind(model) : vxg_job_text(job, "kind");
+    const int given = vxg_job_count(job, "dimension") ? (int)vxg_job_integer(job, "dimension") : 0;
     const int axes = model       ? vxg_transform_dimension(model)
                      : reference ? reference->dimension
-                                 : (int)vxg_job_integer(job, "dimension");
+                     : given     ? given
+                                 : 3;
     const int values = vxg_job_count(job, "fixed_landmarks");
     const int weighted = vxg_job_count(job, "landmark_weight");
     if (!kind || axes < 2)
         return vxg_job_status(job);
+    if (given && given != axes)
+        return vxg_fail(VXG_ERROR_MISMATCH, "the landmarks have the dimension %d, and %s has %d",
+                        given, model ? "transform" : "in0", axes);
     const int count = values / axes;
     if (values == 0 || values % axes || vxg_job_count(job, "moving_landmarks") != values)
         return vxg_fail(VXG_ERROR_ARGUMENT,
@@ -156,8 +161,10 @@ const vxg_filter_type landmark_based_transform_initializer_filter = {
     .parameters = PARAMETERS(
         {"kind", VXG_TEXT, 0, "euler",
          .help = "translation, euler, versor_rigid, similarity, affine or bspline."},
-        {"dimension", VXG_INTEGER, 0, "3", "[2, 3]", .help = "The number of axes, without in0."},
-        MODEL_TRANSFORM("Gives the kind and the dimension instead."),
+        {"dimension", VXG_INTEGER, VXG_OPTIONAL, .range = "[2, 3]",
+         .help = "The values in each point; by default that of transform or in0, or else 3. Python "
+                 "sets it for a list of points."},
+        MODEL_TRANSFORM("Gives the kind instead."),
         {"fixed_landmarks", VXG_REAL, VXG_LIST, .range = "[-1e100, 1e100]",
          .help = "Points in millimetres, as x,y,z,x,y,z."},
         {"moving_landmarks", VXG_REAL, VXG_LIST, .range = "[-1e100, 1e100]",

@@ -29,11 +29,16 @@ VXG_BODY(find_extremes, (vxg_minimum lowest, vxg_maximum highest), {
 });
 
 /* ITK's thresholds would leave an image in small units without any force. */
-VXG_FINISH(scale_thresholds, (double lowest, double highest, double *difference, double *divisor), {
-    const double scale = fmin(10 * (highest - lowest), 1);
-    *difference = 0.001 * scale;
-    *divisor = 1e-9 * scale * scale;
-});
+VXG_FINISH(scale_thresholds,
+           (double lowest, double highest, double moving_lowest, double moving_highest,
+            double *difference, double *divisor),
+           {
+               REQUIRE(lowest != highest, "the fixed image is constant");
+               REQUIRE(moving_lowest != moving_highest, "the moving image is constant");
+               const double scale = fmin(10 * (highest - lowest), 1);
+               *difference = 0.001 * scale;
+               *divisor = 1e-9 * scale * scale;
+           });
 
 static vxg_status choose_first_field(vxg_job *job)
 {
@@ -63,6 +68,9 @@ demons demons_begin(vxg_job *job, vxg_type real)
     demons self = {job, real, vxg_job_source(job, FIXED), .moving = vxg_job_source(job, MOVING)};
     self.thresholds =
         vxg_job_add_body(job, VXG_TRAVERSAL(&find_extremes, &scale_thresholds), self.fixed);
+    vxg_filter *extremes = vxg_job_add_body(job, VXG_TRAVERSAL(&find_extremes), self.moving);
+    vxg_set_measured(self.thresholds, "moving_lowest", extremes, "lowest");
+    vxg_set_measured(self.thresholds, "moving_highest", extremes, "highest");
     vxg_filter *first = vxg_add_type(vxg_job_pipeline(job), &first_field_step, self.fixed);
     vxg_set_integer(first, "output_pixel_type", real);
     if (vxg_job_input_info(job, FIRST_FIELD))

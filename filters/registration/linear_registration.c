@@ -65,23 +65,24 @@ static vxg_status run_level(stages *self, bool is_affine, int which)
     return change ? VXG_OK : vxg_last_status();
 }
 
+/* Smoothing leaves a trace of slope in a constant overlap, which is all in one bin. */
+static bool is_blind(const stages *self)
+{
+    return self->metric == MATTES && self->course.items[self->course.rows - 1].metric > -1e-9;
+}
+
 /* Organs do not quite fit an affine map. A global metric then follows the strongest edges, and
  * local correlation finds the map that suits all parts. But it needs images that are alike. */
 static vxg_status judge_likeness(stages *self)
 {
     vxg_object *identity = vxg_transform_translation(self->fixed->domain.dimension, NULL);
-    vxg_image *derivative = NULL;
-    double value = 0;
+    double square = 0;
     level_plan plan = plan_level(self, 0);
     plan.motion.transform = identity;
-    plan.metric = METRICS[CORRELATION];
-    vxg_status status =
-        identity ? evaluate_level(self->job, &plan, &value, &derivative) : vxg_last_status();
-    vxg_image_unref(derivative);
+    vxg_status status = identity ? correlate_level(self->job, plan, &square) : vxg_last_status();
     vxg_object_unref(identity);
-    if (status == VXG_OK && value == 0)
-        return vxg_fail(VXG_ERROR_ARGUMENT, "the images overlap only where one is constant");
-    if (-value > 0.25 && self->wants[AFFINE_STAGE] && !vxg_job_count(self->job, "metric"))
+    if (square > 0.25 && !is_blind(self) && self->wants[AFFINE_STAGE] &&
+        !vxg_job_count(self->job, "metric"))
         self->metric = LOCAL_CORRELATION;
     return status;
 }
@@ -98,7 +99,7 @@ static vxg_status run_levels(stages *self)
         if (status == VXG_OK && level == 0)
             status = judge_likeness(self);
     }
-    return status;
+    return status == VXG_OK && is_blind(self) ? fail_as_constant() : status;
 }
 
 /* Mean squares needs the same scale for both. */

@@ -222,7 +222,7 @@ static vxg_status run_levels(method *self, metric_course *course)
         vxg_object_unref(self->transform);
         self->plan.motion.transform = self->transform = better;
     }
-    return VXG_OK;
+    return correlate_level(job, self->plan, &(double){0});
 }
 
 static vxg_status give_results(const method *self, const metric_course *course)

@@ -133,6 +133,22 @@ vxg_status evaluate_level(vxg_job *job, const level_plan *plan, double *value,
     return status;
 }
 
+vxg_status fail_as_constant(void)
+{
+    return vxg_fail(VXG_ERROR_ARGUMENT, "the images overlap only where one is constant");
+}
+
+vxg_status correlate_level(vxg_job *job, level_plan plan, double *square)
+{
+    vxg_image *derivative = NULL;
+    double value = 0;
+    plan.metric = "correlation";
+    const vxg_status status = evaluate_level(job, &plan, &value, &derivative);
+    vxg_image_unref(derivative);
+    *square = -value;
+    return status == VXG_OK && value == 0 ? fail_as_constant() : status;
+}
+
 /* ---- Optimising ---- */
 
 static vxg_status build_loop(vxg_job *job, const void *data, vxg_filter **results)

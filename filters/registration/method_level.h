@@ -33,6 +33,11 @@ vxg_object *optimise_level(vxg_job *job, const level_plan *plan, metric_course *
 vxg_status evaluate_level(vxg_job *job, const level_plan *plan, double *value,
                           vxg_image **derivative);
 
+/* Gives the squared correlation at the plan's transform. It fails if an image is constant where
+ * the two overlap: no metric has a slope there, and some take it for a perfect match. */
+vxg_status correlate_level(vxg_job *job, level_plan plan, double *square);
+vxg_status fail_as_constant(void);
+
 /* Adds the rows of a level, and goes on to the next. */
 vxg_status add_to_course(metric_course *course, int64_t count, const double *values);
 /* Makes the course the job's table, with or without the column `stage`. */

@@ -4,14 +4,15 @@
 
 vxg_status check_registration_inputs(vxg_job *job)
 {
+    static const char *const names[] = {NULL, "moving image", "fixed mask", "moving mask"};
     const int axes = vxg_job_input_info(job, 0)->dimension;
     const vxg_object *initial = vxg_job_object(job, "initial_transform");
     for (int input = 1; input < vxg_job_inputs(job); input++) {
         const vxg_info *given = vxg_job_input_info(job, input);
         if (given && given->dimension != axes)
             return vxg_fail(VXG_ERROR_MISMATCH,
-                            "the fixed image has the dimension %d and in%d has %d", axes, input,
-                            given->dimension);
+                            "the fixed image has the dimension %d and the %s has %d", axes,
+                            names[input], given->dimension);
     }
     if (initial && vxg_transform_dimension(initial) != axes)
         return vxg_fail(VXG_ERROR_MISMATCH,

@@ -56,6 +56,10 @@ static vxg_status generate_data(vxg_job *job)
     const vxg_view *list = vxg_job_scratch(job, VXG_F64, values + 1);
     if (!list || axes == 0)
         return vxg_job_status(job);
+    if (vxg_job_count(job, "dimension") && vxg_job_integer(job, "dimension") != axes)
+        return vxg_fail(VXG_ERROR_MISMATCH,
+                        "the points have the dimension %d, and the transform has %d",
+                        (int)vxg_job_integer(job, "dimension"), axes);
     if (values % axes)
         return vxg_fail(VXG_ERROR_ARGUMENT, "points has %d value%s, and needs %d for each point",
                         values, plural(values), axes);
@@ -94,7 +98,10 @@ const vxg_filter_type transform_points_filter = {
         {"points", VXG_REAL, VXG_LIST, .range = "(-inf, inf)",
          .help = "In millimetres, as x,y,z,x,y,z."},
         {"inverse", VXG_BOOLEAN, .initial = "0",
-         .help = "Finds the points that are mapped to these, also through fields and B-splines."}),
+         .help = "Finds the points that are mapped to these, also through fields and B-splines."},
+        {"dimension", VXG_INTEGER, VXG_OPTIONAL, .range = "[2, 3]",
+         .help = "The values in each point, to check against the transform. Python sets it for a "
+                 "list of points."}),
     .generate_data = generate_data,
     .example =
         "transform=@t points=1,2,3,4,5,6 , make_transform euler parameters=0,0,0.5,1,2,3 name=t",

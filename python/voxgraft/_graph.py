@@ -17,8 +17,16 @@ from ._descriptors import PIXEL_TYPE, TEXT, Descriptor
 from ._geometry import Geometry
 from ._objects import Object
 from ._transform import Transform
+from .errors import ArgumentError
 
 DTYPES = [np.dtype(f"{name[0]}{int(name[1:]) // 8}") for name in c.TYPE_NAMES]
+POINT_LISTS = {
+    **dict.fromkeys(
+        ["seed_list", "trial_points", "target_points", "seed_points1", "seed_points2"],
+        "seed_dimension",
+    ),
+    **dict.fromkeys(["points", "fixed_landmarks", "moving_landmarks"], "dimension"),
+}
 
 
 @dataclass(frozen=True)
@@ -73,11 +81,27 @@ def settings_of(descriptor: Descriptor, parameters: Mapping[str, object]) -> dic
             value = "".join(os.fsdecode(one) + "\n" for one in value) or "\n"
         if value is not None:
             settings[name] = _spell(value, known.kind if known else TEXT)
-        lists_seeds = name in ("seed_list", "trial_points", "seed_points1")
-        if value is not None and lists_seeds and "seed_dimension" in descriptor.parameters:
-            shape = np.asarray(value, object).shape  # the flat list loses it
-            settings.setdefault("seed_dimension", str(shape[-1] if len(shape) > 1 else 0))
+    _note_dimension(descriptor, parameters, settings)
     return settings
+
+
+def _note_dimension(
+    descriptor: Descriptor, parameters: Mapping[str, object], settings: dict[str, Setting]
+) -> None:
+    """A flat list loses the length of its points, so the filter gets that to check."""
+    for name, value in parameters.items():
+        key = POINT_LISTS.get(name, "")
+        if value is None or key not in descriptor.parameters:
+            continue
+        shape = np.asarray(value, object).shape
+        if len(shape) > 1 and settings.setdefault(key, str(shape[-1])) != str(shape[-1]):
+            raise ArgumentError(
+                f"{descriptor.name}: the points of {name} have the dimension {shape[-1]}, "
+                f"and must have {settings[key]}"
+            )
+    lists_seeds = any(POINT_LISTS.get(name) == "seed_dimension" for name in settings)
+    if lists_seeds and "seed_dimension" in descriptor.parameters:
+        settings.setdefault("seed_dimension", "0")  # in place of an earlier list's
 
 
 def configure(filter: int, settings: Mapping[str, Setting]) -> None:

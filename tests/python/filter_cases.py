@@ -128,6 +128,21 @@ def test_seeds_must_have_the_images_dimension():
         voxgraft.connected_threshold(volume, seed_list=[(0, 0), (1, 1), (0, 1)])
 
 
+def test_lists_of_points_are_not_regrouped():
+    corners = np.array([(0, 0), (1, 0), (0, 1)])
+    fit = voxgraft.landmark_based_transform_initializer
+    found = fit(fixed_landmarks=corners, moving_landmarks=corners + 2)
+    assert np.allclose(found(corners), corners + 2)
+    with raises(voxgraft.Error, "the landmarks have the dimension 2, and in0 has 3"):
+        fit(np.ones((2, 2, 2)), fixed_landmarks=corners, moving_landmarks=corners)
+    with raises(voxgraft.Error, "the points have the dimension 2, and the transform has 3"):
+        voxgraft.transform_points(transform=voxgraft.Transform.euler([0, 0, 1]), points=corners)
+    with raises(voxgraft.ArgumentError, "seed_points2 have the dimension 2, and must have 3"):
+        voxgraft.colliding_fronts(
+            np.ones((2, 2, 2)), seed_points1=[(0, 0, 0)], seed_points2=corners
+        )
+
+
 def test_a_call_on_an_array_is_computed_at_once():
     array = ramp(4)
     results = [voxgraft.asimage(array) * 1, voxgraft.change_information(array, output_spacing=2)]

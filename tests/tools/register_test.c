@@ -55,6 +55,11 @@ START_TEST(refuses_wrong_usage_and_leaves_no_file)
         voxgraft(1, PAIR "--stages deformable --output-image w.mha --output-transform t.png"),
         "t.png");
     ck_assert(access("w.mha", F_OK) != 0);
+
+    /* The empty mask would stop the registration, so these come before it. */
+    voxgraft(0, "run read fixed.mha ! expression 0 ! write empty.mha");
+    assert_holds(voxgraft(1, PAIR "--fixed-mask empty.mha --output-inverse t.nii"), "t.nii");
+    assert_holds(voxgraft(1, PAIR "--fixed-mask empty.mha --output-field f.png"), "f.png");
 }
 END_TEST
 

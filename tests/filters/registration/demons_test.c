@@ -83,7 +83,11 @@ START_TEST(refuses_what_it_cannot_register)
     vxg_image *image = blob("23,21", 0, 100);
     assert_fails(TRY_RUN(DEMONS, image, blob("23,21 origin=99", 0, 100)), VXG_ERROR_ARGUMENT,
                  "demons_registration: the images do not overlap");
-    assert_fails(TRY_RUN(DEMONS, image, drawn("23,21", "index[0] == 4 ? nan : 1")),
+    assert_fails(TRY_RUN(DEMONS, drawn("23,21", "1"), image), VXG_ERROR_ARGUMENT,
+                 "the fixed image is constant");
+    assert_fails(TRY_RUN(DEMONS, image, drawn("23,21", "1")), VXG_ERROR_ARGUMENT,
+                 "the moving image is constant");
+    assert_fails(TRY_RUN(DEMONS, image, drawn("23,21", "index[0] == 4 ? nan : index[1]")),
                  VXG_ERROR_ARGUMENT, "an input holds a NaN");
     assert_fails(
         TRY_RUN(DEMONS "in2=@in2", image, image, drawn("23,21", "[0, index[0] == 4 ? nan : 1]")),
@@ -144,7 +148,8 @@ END_TEST
 START_TEST(the_others_refuse_what_they_cannot_register)
 {
     const char *call = formatted("%s in1=@in1", others[_i]);
-    vxg_image *image = blob("23,21", 0, 100), *spoilt = drawn("23,21", "index[0] == 4 ? nan : 1");
+    vxg_image *image = blob("23,21", 0, 100),
+              *spoilt = drawn("23,21", "index[0] == 4 ? nan : index[1]");
     assert_fails(TRY_RUN(call, image, blob("23,21 origin=99", 0, 100)), VXG_ERROR_ARGUMENT,
                  "the images do not overlap");
     assert_fails(TRY_RUN(call, image, spoilt), VXG_ERROR_ARGUMENT, "an input holds a NaN");

@@ -307,6 +307,17 @@ START_TEST(reports_progress_and_can_be_cancelled)
 }
 END_TEST
 
+/* The image, moved along x until only so many columns overlap with where it was. */
+static vxg_image *sliding_off(vxg_image *image, int columns)
+{
+    const vxg_info *grid = vxg_image_info(image);
+    const double way = (double)(grid->size[0] - columns) * grid->spacing[0];
+    return RUN_ON("cpu",
+                  formatted("change_information output_origin=%.17g,%.17g", grid->origin[0] + way,
+                            grid->origin[1]),
+                  image);
+}
+
 START_TEST(refuses_what_it_cannot_register)
 {
     const char *call = _i ? LINEAR "number_of_starts=1" : METHOD,
@@ -321,13 +332,13 @@ START_TEST(refuses_what_it_cannot_register)
                  "constant inside its mask");
     assert_fails(TRY_RUN(call, image, RUN_ON("cpu", "change_information output_origin=99", image)),
                  wrong, "the images do not overlap");
-    if (_i)
-        assert_fails(
-            TRY_RUN(call, image,
-                    RUN_ON("cpu", "change_information output_origin=10,-18", blobs(2, "x > 10"))),
-            wrong, "overlap only where one is constant");
+    vxg_image *aside = RUN_ON("cpu", "change_information output_origin=10,-18", blobs(2, "x > 10"));
+    assert_fails(TRY_RUN(call, image, aside), wrong, "overlap only where one is constant");
+    vxg_image *rimmed = RUN_ON("cpu", "constant_pad pad_lower_bound=4 pad_upper_bound=4", image);
+    assert_fails(TRY_RUN(call, rimmed, sliding_off(rimmed, 3)), wrong,
+                 "overlap only where one is constant");
     assert_fails(TRY_RUN(call, image, blobs(3, "b")), VXG_ERROR_MISMATCH,
-                 "the fixed image has the dimension 2 and in1 has 3");
+                 "the fixed image has the dimension 2 and the moving image has 3");
     assert_fails(TRY_RUN(_i ? LINEAR "stages=affine,rigid" : METHOD "metric=median", image, image),
                  wrong, _i ? "in that order" : "must be one filter with three inputs");
 }

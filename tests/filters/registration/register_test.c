@@ -263,7 +263,7 @@ START_TEST(refuses_what_it_cannot_register)
                  wrong, "the images do not overlap");
     assert_fails(TRY_RUN(BEND, image, away), wrong, "constant where they overlap");
     assert_fails(TRY_RUN(BEND, image, plain(3, "b")), VXG_ERROR_MISMATCH,
-                 "the fixed image has the dimension 2 and in1 has 3");
+                 "the fixed image has the dimension 2 and the moving image has 3");
     assert_fails(TRY_RUN(REGISTER "stages=deformable,rigid", image, image), wrong, "in that order");
 }
 END_TEST
