@@ -98,8 +98,15 @@ static vxg_status describe_stack(vxg_job *job)
     if (status != VXG_OK || (status = feed_zeros(job, inner)) != VXG_OK)
         return status;
     const vxg_info *result = vxg_output_info(last_of(inner), 0);
-    return result ? stack_grid(vxg_job_input_info(job, 0), result, vxg_job_output_info(job, 0))
-                  : vxg_last_status();
+    if (result)
+        return stack_grid(vxg_job_input_info(job, 0), result, vxg_job_output_info(job, 0));
+    if (vxg_pipeline_count(inner, VXG_FILTERS_RUN) == 0)
+        return vxg_last_status();
+    char cause[400];
+    snprintf(cause, sizeof cause, "%s", vxg_last_error());
+    return vxg_fail(vxg_last_status(),
+                    "the chain's plan depends on the voxels, and fails for a slice of zeros: %s",
+                    cause);
 }
 
 static vxg_status request_slices(vxg_job *job)

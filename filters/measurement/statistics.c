@@ -24,7 +24,18 @@ VXG_BODY(sum_up_doubles,
                  MOMENTS(huge, IN(0) * 0x1p-600);
          });
 
-VXG_BODY(sum_up_inside,
+VXG_BODY(sum_up_inside, (vxg_minimum lowest, vxg_maximum highest, vxg_sum total, vxg_moments all), {
+    const real value = IN(0);
+    if (IN(1) == 0)
+        return;
+    MINIMUM(lowest, value);
+    MAXIMUM(highest, value);
+    SUM(total, value);
+    MOMENTS(all, value);
+});
+
+/* For vectors and f64, but not in vector code. */
+VXG_BODY(sum_up_any_inside,
          (vxg_minimum lowest, vxg_maximum highest, vxg_sum total, vxg_moments all,
           vxg_moments huge),
          {
@@ -86,13 +97,14 @@ static vxg_status choose_body(vxg_job *job)
 {
     const vxg_info *info = vxg_job_input_info(job, 0);
     vxg_traversal *walk = vxg_job_traversal(job);
+    if (check_scalar_mask(job) != VXG_OK)
+        return VXG_ERROR_MISMATCH;
     if (vxg_job_inputs(job) > 1) {
-        walk->body = &sum_up_inside, walk->components = 1;
-        return check_scalar_mask(job);
-    }
-    if (info->type == VXG_F64)
+        bool is_plain = info->components == 1 && info->type != VXG_F64;
+        walk->body = is_plain ? &sum_up_inside : &sum_up_any_inside, walk->components = 1;
+    } else if (info->type == VXG_F64)
         walk->body = &sum_up_doubles;
-    if (vxg_type_size(info->type) == 1)
+    else if (vxg_type_size(info->type) == 1)
         walk->body = &sum_up_bytes, walk->finish = &report_bytes;
     vxg_job_set_value(job, "count", (double)vxg_info_samples(info));
     return vxg_job_set_argument(job, "huge", 0, NULL);

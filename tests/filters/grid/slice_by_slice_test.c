@@ -43,6 +43,7 @@ START_TEST(refuses_what_cannot_be_stacked)
     assert_fails(TRY_RUN("slice_by_slice medain", in), VXG_ERROR_ARGUMENT, "median");
     assert_fails(TRY_RUN("slice_by_slice median axis=3", in), VXG_ERROR_ARGUMENT, "axis=3");
     assert_fails(TRY_RUN("slice_by_slice join_series", in), VXG_ERROR_MISMATCH, "keep the 2 axes");
+    assert_fails(TRY_RUN("slice_by_slice crop_to_mask", in), VXG_ERROR_ARGUMENT, "slice of zeros");
     assert_fails(TRY_RUN("slice_by_slice 'not ! crop_to_mask'", IMAGE(VXG_U8, "2x1x2", 0, 0, 1, 0)),
                  VXG_ERROR_MISMATCH, "depends on the voxels");
 }
