@@ -21,10 +21,16 @@ static const char PREAMBLE[] =
     "\n"
     "#include <voxgraft/pipeline.h>\n";
 
+/* A released constructor keeps its arguments, so an input that came later needs vxg_connect. */
+static bool has_later_input(const vxg_filter_type *type)
+{
+    return strcmp(type->name, "normalize") == 0 || strcmp(type->name, "statistics") == 0;
+}
+
 /* A filter that takes a whole list of inputs has arguments only for those that it needs. */
 static void print_constructor(const vxg_filter_type *type)
 {
-    int inputs = type->inputs + (type->optional_inputs == 1);
+    int inputs = type->inputs + (type->optional_inputs == 1 && !has_later_input(type));
     printf("\n// %s\nstatic inline vxg_filter *vxg_add_%s(vxg_pipeline *pipeline", type->help,
            type->name);
     for (int input = 0; input < inputs; input++)
