@@ -59,6 +59,13 @@ static size_t edit_distance(const letters *a, const letters *b, bool to_any_part
     return distance;
 }
 
+/* A few letters lie inside many names by chance, but "n4" does mean a name that starts with it. */
+static bool is_first_word(const letters *word, const char *name)
+{
+    return word->count > 1 && strcspn(name, "_") == word->count &&
+           memcmp(word->of, name, word->count) == 0;
+}
+
 void suggestion_consider(suggestion *self, const char *candidate)
 {
     if (self->known < MOST_SUGGESTED)
@@ -69,7 +76,7 @@ void suggestion_consider(suggestion *self, const char *candidate)
     if (distance > least((wanted.count + 1) / 4, 4)) {
         /* "gausian" is nearer to "discrete_gaussian" than its many edits say. */
         size_t to_part = edit_distance(&wanted, &known, true);
-        if (wanted.count < 4 || to_part > wanted.count / 6)
+        if (wanted.count < 4 ? !is_first_word(&wanted, candidate) : to_part > wanted.count / 6)
             return;
         distance += AS_A_PART + FOR_EACH_EDIT * to_part;
     }

@@ -64,6 +64,7 @@ START_TEST(suggests_only_what_is_near)
 {
     assert_holds(voxgraft(2, "help quokka"), "unknown filter \"quokka\"\n");
     assert_holds(voxgraft(2, "help MedainImageFilter"), "the nearest is median\n");
+    assert_holds(voxgraft(2, "help N4"), "the nearest is n4_bias_field_correction\n");
     assert_holds(voxgraft(2, "help anisotropic"), "the nearest are gradient_anisotropic_diffusion");
     assert_holds(voxgraft(2, "run constant ! median Radius=1"), "the nearest is radius");
     assert_holds(voxgraft(2, "run constant ! shift_scale gain=1"), "there are shift, scale");
