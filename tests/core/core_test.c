@@ -2,6 +2,7 @@
 #include "core/info.h"
 #include "core/number.h"
 #include "core/region.h"
+#include "core/suggestion.h"
 #include "core/text.h"
 #include "core/text_memo.h"
 #include "core/threads.h"
@@ -93,12 +94,12 @@ START_TEST(the_nearest_name_is_suggested)
     suggestion_consider(&best, "cast");
     suggestion_consider(&best, "discrete_gaussian");
     suggestion_consider(&best, "median");
-    ck_assert_str_eq(best.nearest, "discrete_gaussian");
+    ck_assert_str_eq(best.nearest[0], "discrete_gaussian");
 
     best = (suggestion){.wanted = "gausian"};
     suggestion_consider(&best, "cast");
     suggestion_consider(&best, "discrete_gaussian");
-    ck_assert_str_eq(best.nearest, "discrete_gaussian");
+    ck_assert_str_eq(best.nearest[0], "discrete_gaussian");
 }
 END_TEST
 
