@@ -20,8 +20,8 @@ VXG_BODY(choose_direction, (const real *rates, real reach), {
     const real cosine = g[0] == 0 ? 0 : fabs(g[0]) * across;
     const real sine = g[0] == 0 ? 1 : g[1] * copysign(across, g[0]);
     const real tilt = fmin(fmax(reach * g[2] / sqrt(level + g[2] * g[2]), (real)-1), (real)1);
-    const real tangents[VXG_AXES - 1][VXG_AXES] = {{-sine, cosine},
-                                        {tilt * cosine, tilt * sine, -sqrt(1 - tilt * tilt)}};
+    const real tangents[VXG_AXES - 1][VXG_AXES] = {
+        {-sine, cosine}, {tilt * cosine, tilt * sine, -sqrt(1 - tilt * tilt)}};
     FOR_FIRST (k, DIMENSION - 1)
         FOR_SIDES (side) {
             vxg_step step = STEP(0) * 0;

@@ -253,6 +253,6 @@ VXG_INLINE void report_surfaces(const surfaces *self, int64_t row)
 
 #define SURFACE_STEPS(STEP)                                                                        \
     STEP(count_points)                                                                             \
-    STEP(list_points) STEP(find_groups) STEP(place_points) STEP(build_boxes) STEP(find_nearest)    \
-        STEP(report_surfaces)
+    STEP(list_points)                                                                              \
+    STEP(find_groups) STEP(place_points) STEP(build_boxes) STEP(find_nearest) STEP(report_surfaces)
 DEFINE_STEPS(surfaces, SURFACE_STEPS)

@@ -26,7 +26,8 @@ VXG_INLINE void average_lines(const running_mean *self, int64_t offset, int64_t 
         }
         if (at + radius < end) {
             IN_LANES()
-            for (int lane = 0; lane < lanes; lane++) out[(at + radius) * inner + lane] = back[lane];
+            for (int lane = 0; lane < lanes; lane++)
+                out[(at + radius) * inner + lane] = back[lane];
         }
     }
     for (int64_t at = block; at < end; at++) {
@@ -34,12 +35,12 @@ VXG_INLINE void average_lines(const running_mean *self, int64_t offset, int64_t 
             1.0 / (double)(least_of(at + radius, length - 1) - most_of(at - radius, 0) + 1);
         if (at > block && at + radius < length) {
             IN_LANES()
-            for (int lane = 0; lane < lanes; lane++) onward[lane] +=
-                in[(at + radius) * inner + lane];
+            for (int lane = 0; lane < lanes; lane++)
+                onward[lane] += in[(at + radius) * inner + lane];
         }
         IN_LANES()
-        for (int lane = 0; lane < lanes; lane++) out[at * inner + lane] =
-            (out[at * inner + lane] + onward[lane]) * share;
+        for (int lane = 0; lane < lanes; lane++)
+            out[at * inner + lane] = (out[at * inner + lane] + onward[lane]) * share;
     }
 }
 

@@ -15,7 +15,8 @@ END_TEST
 
 START_TEST(correlation_finds_the_template_at_any_contrast)
 {
-    assert_values_close(RUN("normalized_correlation in1=@in1 in2=@in2", IMAGE(VXG_F32, "8", 4, 4, 4, 10, 4, 6, 8, 6),
+    assert_values_close(RUN("normalized_correlation in1=@in1 in2=@in2",
+                            IMAGE(VXG_F32, "8", 4, 4, 4, 10, 4, 6, 8, 6),
                             IMAGE(VXG_U8, "8", 1, 1, 1, 1, 0, 1, 1, 0),
                             IMAGE(VXG_U8, "3", 0, 1, 0)),
                         1e-12, 0, 0, -0.5, 1, 0, 0, 1, 0);
@@ -26,7 +27,8 @@ START_TEST(a_ramp_has_the_dimension_two)
 {
     assert_values_close(RUN("stochastic_fractal_dimension", IMAGE(VXG_F32, "5x1", 0, 3, 6, 9, 12)),
                         1e-5, 2, 2, 2, 2, 2);
-    assert_values_close(RUN("stochastic_fractal_dimension in1=@in1", IMAGE(VXG_F32, "5x1", 0, 3, 6, 9, 99),
+    assert_values_close(RUN("stochastic_fractal_dimension in1=@in1",
+                            IMAGE(VXG_F32, "5x1", 0, 3, 6, 9, 99),
                             IMAGE(VXG_U8, "5x1", 1, 1, 1, 1, 0)),
                         1e-5, 2, 2, 2, 2, 0);
     ck_assert(
