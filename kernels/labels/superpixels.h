@@ -355,6 +355,7 @@ VXG_INLINE void relabel_fragments(const superpixels *self, int64_t voxel)
     STEP(label_by_cell)                                                                            \
     STEP(assign_voxels)                                                                            \
     STEP(sum_clusters)                                                                             \
-    STEP(move_clusters) STEP(size_fragments) STEP(keep_hearts) STEP(decide_fates)                  \
-        STEP(follow_fates) STEP(relabel_fragments)
+    STEP(move_clusters)                                                                            \
+    STEP(size_fragments)                                                                           \
+    STEP(keep_hearts) STEP(decide_fates) STEP(follow_fates) STEP(relabel_fragments)
 DEFINE_STEPS(superpixels, SUPERPIXEL_STEPS)
