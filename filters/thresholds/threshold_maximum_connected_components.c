@@ -2,14 +2,45 @@
  * microscopy images", 2005. The search halves an interval, toward the quarter point that has more
  * objects, so it finds a local maximum. The host steers it. */
 #include "family.h"
+#include "steps.h"
+
+#include "kernels/thresholds/objects.cu.h"
+#include "kernels/thresholds/objects.h"
 
 #include <math.h>
 
 enum { MOST_HALVINGS = 2100, FEWEST_LEVELS = 16 };
 
+static vxg_status count_objects(vxg_job *job)
+{
+    const vxg_view *labels = vxg_job_input(job, 0, VXG_U32);
+    if (!labels)
+        return vxg_job_status(job);
+    /* A checkerboard has the most components. */
+    int64_t words = SUBTOTALS + 1 + parts(labels->samples, 2);
+    const objects self = {labels->read,
+                          labels->samples,
+                          vxg_job_on_device(job) ? 8 : 1024,
+                          (uint64_t)vxg_job_integer(job, "minimum_size"),
+                          borrow(job, words, sizeof(uint64_t)),
+                          memory_in(vxg_job_measurements(job))};
+    RUN_STEP(job, objects, clear_sizes, &self, words);
+    RUN_STEP(job, objects, sum_sizes, &self, parts(self.voxels, self.span));
+    return RUN_STEP(job, objects, report_count, &self, 1);
+}
+
+static const vxg_filter_type large_objects = {
+    .struct_size = sizeof(vxg_filter_type),
+    .name = "large_objects",
+    .inputs = 1,
+    .parameters = PARAMETERS({"minimum_size", VXG_INTEGER, .initial = "1"}),
+    .measurements = (const char *const[]){"object_count", NULL},
+    .generate_data = count_objects,
+    .gpu_generate_data = count_objects,
+};
+
 typedef struct search {
     vxg_filter *range, *mask, *counter;
-    const char *count;
     vxg_type type;
     double ceiling;
 } search;
@@ -22,17 +53,13 @@ static void build(vxg_job *job, search *self)
         vxg_add(inner, "minimum_maximum", source);
         vxg_filter *labels =
             vxg_add(inner, "connected_component", vxg_add(inner, "binary_threshold", source));
-        vxg_set_integer(vxg_add(inner, "relabel_component", labels), "sort_by_object_size", false);
+        vxg_add_type(inner, &large_objects, labels);
     }
     bool drops_some = vxg_job_integer(job, "minimum_object_size_in_pixels") > 1;
-    *self = (search){vxg_filter_at(inner, 1),
-                     vxg_filter_at(inner, 2),
-                     vxg_filter_at(inner, 3 + drops_some),
-                     drops_some ? "number_of_objects" : "object_count",
-                     vxg_job_input_info(job, 0)->type,
+    *self = (search){vxg_filter_at(inner, 1), vxg_filter_at(inner, 2),
+                     vxg_filter_at(inner, 3 + drops_some), vxg_job_input_info(job, 0)->type,
                      vxg_job_real(job, "upper_boundary")};
-    vxg_job_forward(job, "minimum_object_size_in_pixels", vxg_filter_at(inner, 4),
-                    "minimum_object_size");
+    vxg_job_forward(job, "minimum_object_size_in_pixels", vxg_filter_at(inner, 4), "minimum_size");
     vxg_job_forward(job, "upper_boundary", self->mask, "upper_threshold");
     vxg_job_forward(job, "inside_value", self->mask, "inside_value");
     vxg_job_forward(job, "outside_value", self->mask, "outside_value");
@@ -47,7 +74,7 @@ static vxg_status measure(vxg_filter *filter, const char *name, double *value)
 static vxg_status count_from(const search *self, double threshold, double *count)
 {
     vxg_set_real(self->mask, "lower_threshold", fmin(threshold, self->ceiling));
-    return measure(self->counter, self->count, count);
+    return measure(self->counter, "object_count", count);
 }
 
 static double halfway(const search *self, double from, double to)

@@ -85,6 +85,16 @@ START_TEST(seeks_the_most_objects)
 }
 END_TEST
 
+/* The lone peaks on the right are more, but too small to count. */
+START_TEST(counts_only_objects_of_some_size)
+{
+    vxg_image *in = IMAGE(VXG_I16, "19", 0, 30, 30, 30, 0, 30, 30, 30, 30, 30, 0, 60, 99, 60, 99,
+                          60, 99, 60, 99);
+    assert_values(RUN("threshold_maximum_connected_components minimum_object_size_in_pixels=3", in),
+                  0, 1, 1, 1, 0, 1, 1, 1, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1);
+}
+END_TEST
+
 TESTS(thresholds)
 {
     ADD_FOR_DEVICES(each_criterion_finds_simpleitks_threshold);
@@ -92,4 +102,5 @@ TESTS(thresholds)
     ADD_FOR_DEVICES(finds_several_thresholds);
     ADD_FOR_DEVICES(refines_means_in_any_order);
     ADD(seeks_the_most_objects);
+    ADD(counts_only_objects_of_some_size);
 }
