@@ -20,7 +20,7 @@
 /* The name under which the compiler knows a body's statements. */
 #define STATEMENTS "vxg_statements"
 
-enum { WORDS_OF_A_SHORT_TABLE = VXG_AXES, MOST_SHARED_BINS = 2048 };
+enum { WORDS_OF_A_SHORT_TABLE = VXG_AXES, MOST_SHARED_BINS = 4096 };
 
 /* A kernel's call, with the texts that are written for it. */
 typedef struct body_call {
