@@ -3,12 +3,18 @@
 #include "kernels/labels/extents.cu.h"
 #include "kernels/labels/extents.h"
 
-vxg_status add_feret_diameter(vxg_job *job, const label_map *map)
+vxg_status add_feret_diameter(vxg_job *job, const label_map *map, int64_t *const box[6])
 {
     const vxg_view *before = vxg_job_scratch(job, VXG_I64, 2 * map->runs + 1);
     const vxg_view *count = vxg_job_scratch(job, VXG_I64, 1);
-    extents self = {*map, space_of(vxg_job_input_info(job, 0)), memory_in(before),
+    extents self = {*map, space_of(vxg_job_input_info(job, 0)),
+                    .farthest = borrow_zeros(job, map->rows, sizeof(uint64_t)),
+                    .corners_before = memory_in(before),
                     .diameter = add_column(job, map, "feret_diameter", VXG_F64)};
+    memcpy((void *)self.box, (const void *)box, sizeof self.box);
+    RUN_STEP(job, extents, find_farthest, &self, map->pieces);
+    RUN_STEP(job, extents, measure_from_farthest, &self, map->pieces);
+    RUN_STEP(job, extents, mark_outer_ends, &self, map->pieces);
     RUN_STEP(job, extents, mark_corners, &self, 2 * map->runs + 1);
     vxg_job_scan(job, VXG_EXCLUSIVE, before, before, count);
     int64_t corners = fetch_count(job, count);

@@ -94,7 +94,7 @@ vxg_status tabulate_shapes(vxg_job *job, bool with_oriented_box, label_map *map)
                   (tally_layout){offsetof(shape_tally, lowest) / sizeof(uint64_t), .maxima = 6});
     RUN_STEP(job, shapes, report_shapes, &self, map->rows);
     if (vxg_job_integer(job, "compute_feret_diameter"))
-        add_feret_diameter(job, map);
+        add_feret_diameter(job, map, self.box);
     if (with_oriented_box)
         add_oriented_box(job, map, &self.inertia);
     return fill_view(job, vxg_job_measurements(job), &(double){(double)map->rows});

@@ -24,7 +24,7 @@ vxg_status tabulate_shapes(vxg_job *job, bool with_oriented_box, label_map *map)
 /* `prefix` starts each name. */
 inertia_columns add_inertia_columns(vxg_job *job, const label_map *map, const char *prefix);
 
-vxg_status add_feret_diameter(vxg_job *job, const label_map *map);
+vxg_status add_feret_diameter(vxg_job *job, const label_map *map, int64_t *const box[6]);
 vxg_status add_oriented_box(vxg_job *job, const label_map *map, const inertia_columns *principal);
 
 #endif

@@ -6,6 +6,10 @@ typedef struct extents {
     label_map map;
     label_space space;
 
+    int64_t *box[6];
+    /* For each row, the end of a run that is farthest from the box's centre: its number, under the
+     * leading bits of its squared distance. */
+    uint64_t *farthest;
     /* For both ends of each run: whether it may be a corner of the convex hull, and then how many
      * such come before it. One more follows the last. */
     int64_t *corners_before;
@@ -28,8 +32,77 @@ VXG_INLINE void find_end(const extents *self, int64_t run, int side, double poin
         point[i] = coordinate_of(&self->space, i, place);
 }
 
-/* ---- Feret's diameter. A voxel between two others of its label cannot be an end of it. ---- */
+/* ---- Feret's diameter: all pairs, of the few voxels that can be its ends ---- */
 
+enum { BITS_OF_AN_END = 40 };
+
+VXG_INLINE double square_to_end(const extents *self, const double from[3], int64_t end)
+{
+    double to[3];
+    find_end(self, end / 2, (int)(end % 2), to);
+    const double x = to[0] - from[0], y = to[1] - from[1], z = to[2] - from[2];
+    return x * x + y * y + z * z;
+}
+
+VXG_INLINE void find_centre(const extents *self, int64_t row, double centre[3])
+{
+    const int dimension = self->space.dimension;
+    double place[3] = {0, 0, 0};
+    for (int axis = 0; axis < 3 && axis < dimension; axis++)
+        place[axis] = (double)(2 * self->box[axis][row] + self->box[dimension + axis][row] - 1) / 2;
+    for (int i = 0; i < 3; i++)
+        centre[i] = coordinate_of(&self->space, i, place);
+}
+
+/* The bits of positive doubles rise with them. */
+VXG_INLINE void raise_diameter(const extents *self, int64_t row, double square)
+{
+    atomic_raise((uint64_t *)&self->diameter[row], ordered_bits(sqrt(square)) << 1 >> 1);
+}
+
+VXG_INLINE void find_farthest(const extents *self, int64_t piece)
+{
+    const label_piece runs = piece_at(&self->map, piece);
+    if (piece == first_piece(&self->map, runs.row))
+        self->diameter[runs.row] = 0;
+    double centre[3];
+    find_centre(self, runs.row, centre);
+    uint64_t most = 0;
+    for (int64_t end = 2 * runs.first; end < 2 * runs.end; end++) {
+        const uint64_t bits = ordered_bits(square_to_end(self, centre, end));
+        const uint64_t key = (bits & ~lowest_bits(BITS_OF_AN_END)) | (uint64_t)end;
+        most = key > most ? key : most;
+    }
+    atomic_raise(&self->farthest[runs.row], most);
+}
+
+VXG_INLINE void measure_from_farthest(const extents *self, int64_t piece)
+{
+    const label_piece runs = piece_at(&self->map, piece);
+    const int64_t farthest = (int64_t)(self->farthest[runs.row] & lowest_bits(BITS_OF_AN_END));
+    double from[3], longest = 0;
+    find_end(self, farthest / 2, (int)(farthest % 2), from);
+    for (int64_t end = 2 * runs.first; end < 2 * runs.end; end++) {
+        const double square = square_to_end(self, from, end);
+        longest = square > longest ? square : longest;
+    }
+    raise_diameter(self, runs.row, longest);
+}
+
+/* The label lies in a ball. To beat the diameter so far, an end must be near enough to its rim. */
+VXG_INLINE void mark_outer_ends(const extents *self, int64_t piece)
+{
+    const label_piece runs = piece_at(&self->map, piece);
+    const double radius =
+        sqrt(ordered_value(self->farthest[runs.row] | lowest_bits(BITS_OF_AN_END)));
+    const double least = self->diameter[runs.row] * (1 - 1e-9) - radius;
+    double centre[3];
+    find_centre(self, runs.row, centre);
+    for (int64_t end = 2 * runs.first; end < 2 * runs.end; end++)
+        self->corners_before[end] = !(square_to_end(self, centre, end) < least * fabs(least));
+}
+
+/* A voxel between two others of its label is no corner. */
 VXG_INLINE bool lies_between_neighbours(const label_map *map, int64_t voxel, const int64_t index[3],
                                         uint64_t label)
 {
@@ -61,15 +134,13 @@ VXG_INLINE bool may_be_corner(const label_map *map, int64_t run, int side)
 
 VXG_INLINE void mark_corners(const extents *self, int64_t end)
 {
-    self->corners_before[end] =
-        end < 2 * self->map.runs && may_be_corner(&self->map, end / 2, (int)(end % 2));
+    self->corners_before[end] = end < 2 * self->map.runs && self->corners_before[end] &&
+                                may_be_corner(&self->map, end / 2, (int)(end % 2));
 }
 
 VXG_INLINE void list_corners(const extents *self, int64_t piece)
 {
     const label_piece runs = piece_at(&self->map, piece);
-    if (piece == first_piece(&self->map, runs.row))
-        self->diameter[runs.row] = 0;
     for (int64_t end = 2 * runs.first; end < 2 * runs.end; end++) {
         const int64_t corner = self->corners_before[end];
         if (self->corners_before[end + 1] == corner)
@@ -94,8 +165,7 @@ VXG_INLINE void measure_from_corners(const extents *self, int64_t corner)
         const double z = zs[other] - zs[corner], square = x * x + y * y + z * z;
         longest = square > longest ? square : longest;
     }
-    /* The bits of positive doubles rise with them. */
-    atomic_raise((uint64_t *)&self->diameter[row], ordered_bits(sqrt(longest)) << 1 >> 1);
+    raise_diameter(self, row, longest);
 }
 
 /* ---- The oriented box ---- */
@@ -158,6 +228,7 @@ VXG_INLINE void report_boxes(const extents *self, int64_t row)
 }
 
 #define EXTENT_STEPS(STEP)                                                                         \
-    STEP(mark_corners)                                                                             \
-    STEP(list_corners) STEP(measure_from_corners) STEP(tally_reaches) STEP(report_boxes)
+    STEP(find_farthest)                                                                            \
+    STEP(measure_from_farthest) STEP(mark_outer_ends) STEP(mark_corners) STEP(list_corners)        \
+        STEP(measure_from_corners) STEP(tally_reaches) STEP(report_boxes)
 DEFINE_STEPS(extents, EXTENT_STEPS)
