@@ -180,7 +180,9 @@ const vxg_filter_type fft_normalized_correlation_filter = {
     .name = "fft_normalized_correlation",
     .help = "The correlation coefficient of in0 and in1 at every shift. A voxel lies where the "
             "centre of in1 then does.",
-    .example = "required_fraction_of_overlapping_pixels=0.2",
+    .example = "required_fraction_of_overlapping_pixels=0.2 in1=@template , "
+               "@in1 ! region_of_interest size=3 ! expression a+sum(index) name=template\n"
+               "required_fraction_of_overlapping_pixels=0.2",
 };
 
 const vxg_filter_type masked_fft_normalized_correlation_filter = {

@@ -70,5 +70,6 @@ const vxg_filter_type fft_convolution_filter = {
     .flags = VXG_MIXED_TYPES | VXG_MIXED_GRIDS,
     .parameters = PARAMETERS(CONVOLUTION_PARAMETERS),
     .generate_pipeline = build_convolution,
+    .example = SMALL_KERNEL "\nnormalize=0",
     .tolerance = 1e-5,
 };

@@ -115,6 +115,7 @@ const vxg_filter_type inverse_deconvolution_filter = {
         "Undoes a blur by dividing by the spectrum of the kernel image in1, which amplifies noise.",
     .parameters = PARAMETERS(THRESHOLD("the kernel's spectrum"), CONVOLUTION_PARAMETERS),
     .generate_pipeline = build_inverse,
+    .example = SMALL_KERNEL "\nnormalize=0",
     .tolerance = 1e-3,
 };
 
@@ -127,7 +128,7 @@ const vxg_filter_type tikhonov_deconvolution_filter = {
                               .help = "Is added to the kernel's power at each frequency."},
                              THRESHOLD("that sum"), CONVOLUTION_PARAMETERS),
     .generate_pipeline = build_tikhonov,
-    .example = "regularization_constant=0.02",
+    .example = "regularization_constant=0.02 " SMALL_KERNEL "\nregularization_constant=0.02",
     .tolerance = 1e-3,
 };
 
@@ -141,7 +142,7 @@ const vxg_filter_type wiener_deconvolution_filter = {
                                       "variance times the number of voxels."},
                              THRESHOLD("the divisor"), CONVOLUTION_PARAMETERS),
     .generate_pipeline = build_wiener,
-    .example = "noise_variance=20",
+    .example = "noise_variance=20 " SMALL_KERNEL "\nnoise_variance=20",
     .tolerance = 1e-3,
 };
 
@@ -213,7 +214,7 @@ const vxg_filter_type landweber_deconvolution_filter = {
             "takes the same time.",
     .parameters = landweber_parameters,
     .generate_pipeline = build_landweber,
-    .example = "number_of_iterations=3",
+    .example = "number_of_iterations=3 " SMALL_KERNEL "\nnumber_of_iterations=3",
     .tolerance = 1e-4,
 };
 
@@ -223,6 +224,6 @@ const vxg_filter_type projected_landweber_deconvolution_filter = {
     .help = "Like landweber_deconvolution, but each iteration raises negative values to 0.",
     .parameters = landweber_parameters,
     .generate_pipeline = build_projected_landweber,
-    .example = "number_of_iterations=3",
+    .example = "number_of_iterations=3 " SMALL_KERNEL "\nnumber_of_iterations=3",
     .tolerance = 1e-4,
 };

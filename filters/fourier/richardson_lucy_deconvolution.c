@@ -86,6 +86,6 @@ const vxg_filter_type richardson_lucy_deconvolution_filter = {
                               .help = "More of them give more detail, and more noise."},
                              CONVOLUTION_PARAMETERS, TOLERANCE_PARAMETER),
     .generate_pipeline = generate_pipeline,
-    .example = "number_of_iterations=2",
+    .example = "number_of_iterations=2 " SMALL_KERNEL "\nnumber_of_iterations=2",
     .tolerance = 1e-4,
 };

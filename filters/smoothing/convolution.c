@@ -209,7 +209,8 @@ static vxg_status gpu_generate_data(vxg_job *job)
 
 #define CONVOLUTION                                                                                \
     .struct_size = sizeof(vxg_filter_type), .name = "convolution",                                 \
-    .help = "Convolves with the kernel image in1. Integers are rounded to nearest and saturate.",  \
+    .help = "Convolves with the kernel image in1; for a large one, fft_convolution is faster. "    \
+            "Integers are rounded to nearest and saturate.",                                       \
     .inputs = 2, .outputs = 1, .parameters = PARAMETERS(CONVOLUTION_PARAMETERS),                   \
     .generate_output_information = convolved_information
 
@@ -230,5 +231,5 @@ const vxg_filter_type convolution_filter = {
     CONVOLUTION,
     .flags = VXG_VECTORS | VXG_MIXED_TYPES | VXG_MIXED_GRIDS,
     .generate_pipeline = generate_pipeline,
-    .example = "in1=@kernel , @in1 ! shrink shrink_factors=3 name=kernel",
+    .example = SMALL_KERNEL "\nin1=@kernel , @in1 ! shrink shrink_factors=3 name=kernel",
 };

@@ -19,6 +19,11 @@
             .help = "Keeps the input's grid, or only the voxels whose taps all lie inside it."     \
     }
 
+/* Ends an example's first line, which the benchmark times on large inputs. */
+#define SMALL_KERNEL                                                                               \
+    "in1=@kernel , @in1 ! region_of_interest size=3 ! "                                            \
+    "expression a+sum(index)+90/(1+9*sum(square(index-1))) name=kernel"
+
 /* The two hooks for the geometry. */
 vxg_status convolved_information(vxg_job *job);
 vxg_status request_under_kernel(vxg_job *job);
