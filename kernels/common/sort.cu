@@ -36,7 +36,7 @@ VXG_INLINE value value_at(const sorting &all, int copy, int64_t index)
 __global__ void count_digits(const sorting &all, int pass)
 {
     const share own(all, pass, gridDim.x);
-    if (blockIdx.x >= own.blocks)
+    if (blockIdx.x >= max(own.blocks, 1))
         return;
     __shared__ unsigned counts[DIGITS];
     counts[threadIdx.x] = 0;
@@ -52,7 +52,11 @@ __global__ void count_digits(const sorting &all, int pass)
                 atomicAdd(&counts[digit_of(&all.order, keys[i], pass)], 1u);
     }
     __syncthreads();
-    own.places_of(all, threadIdx.x)[blockIdx.x] = counts[threadIdx.x];
+    // A lone block has none before it, and its counts are those of all: it needs no place_digits.
+    int64_t *places = own.places_of(all, threadIdx.x);
+    if (gridDim.x == 1)
+        places[0] = 0;
+    places[gridDim.x == 1 ? own.blocks : blockIdx.x] = counts[threadIdx.x];
 }
 
 // A block for each digit.

@@ -182,7 +182,8 @@ static vxg_status sort_on_device(vxg_job *job, sorting *all, vxg_type keys, vxg_
     int passes = (int)vxg_type_size(keys);
     for (int pass = 0; pass < passes; pass++) {
         launch(job, "count_digits", keys, VXG_ANY_TYPE, all, pass, blocks);
-        launch(job, "place_digits", VXG_U8, VXG_ANY_TYPE, all, blocks, DIGITS);
+        if (blocks > 1)
+            launch(job, "place_digits", VXG_U8, VXG_ANY_TYPE, all, blocks, DIGITS);
         launch(job, "move_digits", keys, values, all, pass, blocks);
     }
     launch(job, "copy_to_result", keys, values, all, passes, blocks);
