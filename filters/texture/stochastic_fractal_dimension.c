@@ -8,7 +8,7 @@
 #include <voxgraft/body.h>
 
 /* The voxels of the largest box. A kernel's arrays are only as long as it needs. */
-enum { ROOM = 1331 };
+enum { ROOM = 1331, WIDEST = ROOM };
 
 VXG_SHARED_SOURCE(
     fitting,
@@ -17,39 +17,50 @@ VXG_SHARED_SOURCE(
         int first;
     } pairs;
 
-    /* Adds the pairs that lie x, y, z apart. Voxels that do not count are NaN. */
-    VXG_INLINE void add_pairs(pairs *to, const float *box, const int *width, int x, int y, int z) {
-        const int apart = (z * width[1] + y) * width[0] + x,
+    /* Adds the pairs that lie x, y, z apart to kinds[|x|], for each x of one sign. The short loops
+     * along x let a GPU keep two rows in registers. Voxels that do not count are NaN. */
+    VXG_INLINE void add_pairs(pairs *kinds, const float *box, const int *width, int sign, int y,
+                              int z) {
+        const int rows_apart = (z * width[1] + y) * width[0],
                   voxels = width[0] * width[1] * width[2];
-        float sum = 0, count = 0;
-        int first = 0;
+        pairs found[WIDEST];
+        for (int x = 0; x < width[0]; x++)
+            found[x].sum = found[x].count = 0, found[x].first = 0;
         for (int k = width[2] - 1 - z; k >= 0; k--)
-            for (int j = width[1] - 1 - (y > 0 ? y : 0); j >= (y < 0 ? -y : 0); j--)
-                for (int i = width[0] - 1 - (x > 0 ? x : 0); i >= (x < 0 ? -x : 0); i--) {
-                    const int at = (k * width[1] + j) * width[0] + i;
-                    const float difference = fabs(box[at] - box[at + apart]);
-                    if (difference >= 0)
-                        sum += difference, count++, first = at;
-                }
-        first = first * voxels + apart;
-        if (count > 0 && (to->count == 0 || first < to->first))
-            to->first = first;
-        to->sum += sum;
-        to->count += count;
+            for (int j = width[1] - 1 - (y > 0 ? y : 0); j >= (y < 0 ? -y : 0); j--) {
+                const int row = (k * width[1] + j) * width[0];
+                for (int x = 0; x < width[0]; x++)
+                    for (int i = width[0] - 1; i >= x; i--) {
+                        const int at = row + (sign > 0 ? i - x : i);
+                        const float difference = fabs(box[at] - box[at + rows_apart + sign * x]);
+                        if (difference >= 0)
+                            found[x].sum += difference, found[x].count++, found[x].first = at;
+                    }
+            }
+        for (int x = 0; x < width[0]; x++) {
+            const int first = found[x].first * voxels + rows_apart + sign * x;
+            if (found[x].count == 0 || (x == 0 && (sign < 0 || rows_apart == 0)))
+                continue;
+            if (kinds[x].count == 0 || first < kinds[x].first)
+                kinds[x].first = first;
+            kinds[x].sum += found[x].sum;
+            kinds[x].count += found[x].count;
+        }
     }
 
-    /* Drops the empty kinds, sorts the others by their first pair, and joins the close ones. */
-    VXG_INLINE int join_kinds(pairs *kinds, int count, float tolerance) {
-        int sorted = 0, joined = 0;
-        for (int i = 0; i < count; i++) {
-            const pairs kind = kinds[i];
-            if (kind.count == 0)
-                continue;
-            int place = sorted++;
-            for (; place > 0 && kinds[place - 1].first > kind.first; place--)
-                kinds[place] = kinds[place - 1];
-            kinds[place] = kind;
-        }
+    /* Keeps the kinds that have pairs, in the order of their first ones. Gives their new number. */
+    VXG_INLINE int insert_kind(pairs *kinds, int count, pairs kind) {
+        if (kind.count == 0)
+            return count;
+        int place = count;
+        for (; place > 0 && kinds[place - 1].first > kind.first; place--)
+            kinds[place] = kinds[place - 1];
+        kinds[place] = kind;
+        return count + 1;
+    }
+
+    VXG_INLINE int join_kinds(pairs *kinds, int sorted, float tolerance) {
+        int joined = 0;
         for (int i = 0; i < sorted; i++) {
             int place = 0;
             while (place < joined && fabs(kinds[place].square - kinds[i].square) >= tolerance)
@@ -80,28 +91,36 @@ VXG_BODY_F32(estimate, (), {
         for (int y = 0; y < width[1]; y++)
             for (int x = 0; x < width[0]; x++) {
                 const int offset[3] = {x - RADIUS(0), y - RADIUS(1), z - RADIUS(2)};
-                const float apart[3] = {x * spacing[0], y * spacing[1], z * spacing[2]};
-                const pairs none = {apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2],
-                                    0, 0, 0};
                 float value =
                     IN(0, offset[0] * STEP(0) + offset[1] * STEP(1) + offset[2] * STEP(2));
                 FOR_AXES (axis)
                     if ((uint64_t)(INDEX(axis) + offset[axis]) >= (uint64_t)SIZE(axis))
                         value = sqrt(-1.0F);
-                box[count] = value;
-                kinds[count++] = none;
+                box[(z * width[1] + y) * width[0] + x] = value;
             }
     for (int z = 0; z < width[2]; z++)
-        for (int y = z ? 1 - width[1] : 0; y < width[1]; y++)
-            for (int x = z || y ? 1 - width[0] : 1; x < width[0]; x++)
-                add_pairs(&kinds[(z * width[1] + (y < 0 ? -y : y)) * width[0] + (x < 0 ? -x : x)],
-                          box, width, x, y, z);
+        for (int y = 0; y < width[1]; y++) {
+            pairs row[WIDEST];
+            for (int x = 0; x < width[0]; x++) {
+                const float apart[3] = {x * spacing[0], y * spacing[1], z * spacing[2]};
+                const pairs none = {apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2],
+                                    0, 0, 0};
+                row[x] = none;
+            }
+            for (int down = z && y ? -y : y; down <= y; down += y ? 2 * y : 1) {
+                if (z || y)
+                    add_pairs(row, box, width, -1, down, z);
+                add_pairs(row, box, width, 1, down, z);
+            }
+            for (int x = 0; x < width[0]; x++)
+                count = insert_kind(kinds, count, row[x]);
+        }
     const float tolerance = fmin(spacing[0], fmin(spacing[1], spacing[2])) / 2;
     OUT(0, 3 - fit_power(kinds, join_kinds(kinds, count, tolerance)));
 });
 
 typedef struct fractal {
-    char source[sizeof fitting + 32];
+    char source[sizeof fitting + 48];
 } fractal;
 
 static vxg_status prepare(vxg_job *job)
@@ -113,8 +132,8 @@ static vxg_status prepare(vxg_job *job)
                         "neighborhood_radius makes a box of %.0f, and it must have 3 to %d voxels",
                         voxels, ROOM);
     fractal *self = vxg_job_state(job);
-    (void)snprintf(self->source, sizeof self->source, "enum { ROOM = %d };%s",
-                   voxels <= 125 ? 125 : ROOM, fitting);
+    (void)snprintf(self->source, sizeof self->source, "enum { ROOM = %d, WIDEST = %d };%s",
+                   (int)voxels, 2 * (int)traversal->radius[0] + 1, fitting);
     traversal->source = self->source;
     return give_real_output(job);
 }
