@@ -12,6 +12,10 @@
 
 // The limit on steps lets the host cancel even a rule that never comes to rest.
 enum { MOST_STEPS = 1024, UNFINISHED = 1 << 8 };
+// Where only faces make neighbours, the two colours of a checkerboard can take turns (red-black
+// Gauss-Seidel). News travels as fast for half the arithmetic, of which a rule on keys has little.
+constexpr bool TAKES_TURNS = !ON_KEYS && NEIGHBOURS == 2 * DIMENSION;
+enum { THREADS_OF_A_COLOUR = SIDE_0 * SIDE_1 * SIDE_2 * SIDE_3 / 2 };
 
 VXG_INLINE constexpr int side(int axis)
 {
@@ -74,7 +78,7 @@ template <class... Inputs>
 __global__ void relax_tiles(const front_grid &grid, const front_lists &work, uint64_t round,
                             pixel *values, const Inputs &...inputs)
 {
-    // Each step reads one copy and writes the other.
+    // Each step reads one copy and writes the other, unless colours take turns in the first.
     __shared__ value cells[2][pitch(DIMENSION - 1) * (side(DIMENSION - 1) + 2)];
     __shared__ int changed_faces;
     const position count = work.counts[round % COUNTS];
@@ -82,11 +86,18 @@ __global__ void relax_tiles(const front_grid &grid, const front_lists &work, uin
         work.counts[(round + 2) % COUNTS] = 0;
 
     int place[DIMENSION], outwards[DIMENSION], cell = 0, faces = 0;
-    unsigned rest = threadIdx.x;
+    const int colour = threadIdx.x / THREADS_OF_A_COLOUR;
+    unsigned rest = threadIdx.x, parity = colour;
     FOR_AXES (turn) {
         const int axis = turn == 0 ? 0 : DIMENSION - turn;
-        place[axis] = rest % side(axis);
-        rest /= side(axis);
+        const int places = side(axis) / (TAKES_TURNS && axis == 0 ? 2 : 1);
+        place[axis] = rest % places;
+        rest /= places;
+        parity += axis > 0 ? place[axis] : 0;
+    }
+    if (TAKES_TURNS)
+        place[0] = 2 * place[0] + parity % 2;
+    FOR_AXES (axis) {
         outwards[axis] = (place[axis] == side(axis) - 1) - (place[axis] == 0);
         cell += (place[axis] + 1) * pitch(axis);
         faces |= (outwards[axis] != 0) << (2 * axis + (outwards[axis] > 0));
@@ -135,25 +146,34 @@ __global__ void relax_tiles(const front_grid &grid, const front_lists &work, uin
 
         const value first = cells[0][cell];
         value self = first;
-        const auto changes = [&](int copy) {
+        const auto relax = [&](int from, int to) {
             value around[NEIGHBOURS];
 #pragma unroll
             for (int k = 0; k < NEIGHBOURS; k++) {
                 int at = cell;
                 FOR_AXES (axis)
                     at += neighbour_step(k, NEIGHBOURS, DIMENSION, axis) * pitch(axis);
-                around[k] = cells[copy][at];
+                around[k] = cells[from][at];
             }
             const value before = self, after = rule::apply(self, around, in, grid.spacing,
                                                            grid.parameters, DIMENSION, NEIGHBOURS);
-            cells[!copy][cell] = self = outside ? before : after;
-            return __syncthreads_or(bits_in(self) != bits_in(before));
+            cells[to][cell] = self = outside ? before : after;
+            return bits_in(self) != bits_in(before);
         };
-        if (!changes(0))
-            continue;
         int steps = 0;
-        while (changes(1) && changes(0) && (steps += 2) < MOST_STEPS)
-            continue;
+        if constexpr (TAKES_TURNS) {
+            int quiet = 0;
+            for (; quiet < 2 && steps < MOST_STEPS; steps++)
+                quiet = __syncthreads_or(colour == steps % 2 && relax(0, 0)) ? 0 : quiet + 1;
+            if (quiet == steps)
+                continue;
+        } else {
+            const auto changes = [&](int copy) { return __syncthreads_or(relax(copy, !copy)); };
+            if (!changes(0))
+                continue;
+            while (changes(1) && changes(0) && (steps += 2) < MOST_STEPS)
+                continue;
+        }
 
         const bool has_changed = bits_in(self) != bits_in(first);
         if (has_changed)
