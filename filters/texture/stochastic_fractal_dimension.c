@@ -17,41 +17,29 @@ VXG_SHARED_SOURCE(
         int first;
     } pairs;
 
-    /* Adds the pairs that lie x, y, z apart to kinds[|x|], for each x of one sign. The short loops
-     * along x let a GPU keep two rows in registers. Voxels that do not count are NaN. */
-    VXG_INLINE void add_pairs(pairs *kinds, const float *box, const int *width, int sign, int y,
-                              int z) {
-        const int rows_apart = (z * width[1] + y) * width[0],
-                  voxels = width[0] * width[1] * width[2];
-        pairs found[WIDEST];
-        for (int x = 0; x < width[0]; x++)
-            found[x].sum = found[x].count = 0, found[x].first = 0;
-        for (int k = width[2] - 1 - z; k >= 0; k--)
-            for (int j = width[1] - 1 - (y > 0 ? y : 0); j >= (y < 0 ? -y : 0); j--) {
-                const int row = (k * width[1] + j) * width[0];
-                for (int x = 0; x < width[0]; x++)
-                    for (int i = width[0] - 1; i >= x; i--) {
-                        const int at = row + (sign > 0 ? i - x : i);
-                        const float difference = fabs(box[at] - box[at + rows_apart + sign * x]);
-                        if (difference >= 0)
-                            found[x].sum += difference, found[x].count++, found[x].first = at;
-                    }
+    /* Adds the pairs between two rows to found[x], where `there` is x places on, or with a sign of
+     * -1 back. `row` is the number of the first voxel. Voxels that do not count are NaN. */
+    VXG_INLINE void add_pairs(pairs *found, const float *here, const float *there, int width,
+                              int sign, int row) {
+        for (int x = 0; x < width; x++)
+            for (int i = width - 1; i >= x; i--) {
+                const int at = sign > 0 ? i - x : i;
+                const float difference = here[at] - there[at + sign * x];
+                if (!isnan(difference))
+                    found[x].sum += fabs(difference), found[x].count++, found[x].first = row + at;
             }
-        for (int x = 0; x < width[0]; x++) {
-            const int first = found[x].first * voxels + rows_apart + sign * x;
-            if (found[x].count == 0 || (x == 0 && (sign < 0 || rows_apart == 0)))
-                continue;
-            if (kinds[x].count == 0 || first < kinds[x].first)
-                kinds[x].first = first;
-            kinds[x].sum += found[x].sum;
-            kinds[x].count += found[x].count;
-        }
     }
 
-    /* Keeps the kinds that have pairs, in the order of their first ones. Gives their new number. */
+    VXG_INLINE void add_to_kind(pairs *kind, pairs found, int voxels, int apart) {
+        const int first = found.first * voxels + apart;
+        if (found.count > 0 && (kind->count == 0 || first < kind->first))
+            kind->first = first;
+        kind->sum += found.sum;
+        kind->count += found.count;
+    }
+
+    /* Both give the new number of kinds. This one keeps them in the order of their first pairs. */
     VXG_INLINE int insert_kind(pairs *kinds, int count, pairs kind) {
-        if (kind.count == 0)
-            return count;
         int place = count;
         for (; place > 0 && kinds[place - 1].first > kind.first; place--)
             kinds[place] = kinds[place - 1];
@@ -59,18 +47,15 @@ VXG_SHARED_SOURCE(
         return count + 1;
     }
 
-    VXG_INLINE int join_kinds(pairs *kinds, int sorted, float tolerance) {
-        int joined = 0;
-        for (int i = 0; i < sorted; i++) {
-            int place = 0;
-            while (place < joined && fabs(kinds[place].square - kinds[i].square) >= tolerance)
-                place++;
-            if (place == joined)
-                kinds[joined++] = kinds[i];
-            else
-                kinds[place].sum += kinds[i].sum, kinds[place].count += kinds[i].count;
-        }
-        return joined;
+    VXG_INLINE int join_kind(pairs *kinds, int count, pairs kind, float tolerance) {
+        int place = 0;
+        while (place < count && fabs(kinds[place].square - kind.square) >= tolerance)
+            place++;
+        if (place == count)
+            kinds[count++] = kind;
+        else
+            kinds[place].sum += kind.sum, kinds[place].count += kind.count;
+        return count;
     }
 
     VXG_INLINE double fit_power(const pairs *kinds, int count) {
@@ -82,41 +67,71 @@ VXG_SHARED_SOURCE(
         return (count * products - xs * ys) / (count * squares - xs * xs);
     });
 
+/* A GPU has no fast memory for a box and all its kinds in each thread. So two rows at a time come
+ * from the image, and a box without holes, whose kinds come in order, joins them at once. */
 VXG_BODY_F32(estimate, (), {
     const int width[3] = {2 * RADIUS(0) + 1, 2 * RADIUS(1) + 1, 2 * RADIUS(2) + 1};
-    float box[ROOM], spacing[3] = {SPACING(0), SPACING(1), SPACING(DIMENSION - 1)};
+    const int voxels = width[0] * width[1] * width[2];
+    const float spacing[3] = {SPACING(0), SPACING(1), SPACING(DIMENSION - 1)};
+    const float tolerance = fmin(spacing[0], fmin(spacing[1], spacing[2])) / 2;
+    int low[3] = {0, 0, 0}, high[3] = {0, 0, 0}; /* of the box's part in the image */
+    FOR_AXES (axis) {
+        const int64_t before = INDEX(axis), after = SIZE(axis) - 1 - before;
+        low[axis] = before < RADIUS(axis) ? RADIUS(axis) - (int)before : 0;
+        high[axis] = RADIUS(axis) + (after < RADIUS(axis) ? (int)after : RADIUS(axis));
+    }
+    bool has_holes = false;
+    FOR_NEIGHBOURS (step)
+        has_holes |= IN(0, step) * 0 != 0;
     pairs kinds[ROOM];
     int count = 0;
     for (int z = 0; z < width[2]; z++)
-        for (int y = 0; y < width[1]; y++)
-            for (int x = 0; x < width[0]; x++) {
-                const int offset[3] = {x - RADIUS(0), y - RADIUS(1), z - RADIUS(2)};
-                float value =
-                    IN(0, offset[0] * STEP(0) + offset[1] * STEP(1) + offset[2] * STEP(2));
-                FOR_AXES (axis)
-                    if ((uint64_t)(INDEX(axis) + offset[axis]) >= (uint64_t)SIZE(axis))
-                        value = sqrt(-1.0F);
-                box[(z * width[1] + y) * width[0] + x] = value;
-            }
-    for (int z = 0; z < width[2]; z++)
         for (int y = 0; y < width[1]; y++) {
-            pairs row[WIDEST];
+            const pairs none = {0, 0, 0, 0};
+            pairs row[WIDEST], back[WIDEST], on[WIDEST];
+            for (int x = 0; x < width[0]; x++)
+                row[x] = none;
+            for (int down = z ? -y : y; down <= y; down += y ? 2 * y : 1) {
+                for (int x = 0; x < width[0]; x++)
+                    back[x] = on[x] = none;
+                for (int k = high[2] - z; k >= low[2]; k--)
+                    for (int j = high[1] - (down > 0 ? y : 0); j >= low[1] + (down < 0 ? y : 0);
+                         j--) {
+                        float here[WIDEST], there[WIDEST];
+                        for (int i = 0; i < width[0]; i++) {
+                            const bool is_inside = (i >= low[0]) & (i <= high[0]);
+                            const float own =
+                                IN(0, (i - RADIUS(0)) * STEP(0) + (j - RADIUS(1)) * STEP(1) +
+                                          (k - RADIUS(2)) * STEP(2));
+                            const float other =
+                                IN(0, (i - RADIUS(0)) * STEP(0) + (j + down - RADIUS(1)) * STEP(1) +
+                                          (k + z - RADIUS(2)) * STEP(2));
+                            here[i] = is_inside ? own : (float)NAN;
+                            there[i] = is_inside ? other : (float)NAN;
+                        }
+                        add_pairs(back, here, there, width[0], -1, (k * width[1] + j) * width[0]);
+                        add_pairs(on, here, there, width[0], 1, (k * width[1] + j) * width[0]);
+                    }
+                const int apart = (z * width[1] + down) * width[0];
+                for (int x = 0; x < width[0]; x++) {
+                    if (x && apart)
+                        add_to_kind(&row[x], back[x], voxels, apart - x);
+                    if (x || apart)
+                        add_to_kind(&row[x], on[x], voxels, apart + x);
+                }
+            }
             for (int x = 0; x < width[0]; x++) {
                 const float apart[3] = {x * spacing[0], y * spacing[1], z * spacing[2]};
-                const pairs none = {apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2],
-                                    0, 0, 0};
-                row[x] = none;
+                row[x].square = apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2];
+                if (row[x].count > 0)
+                    count = has_holes ? insert_kind(kinds, count, row[x])
+                                      : join_kind(kinds, count, row[x], tolerance);
             }
-            for (int down = z && y ? -y : y; down <= y; down += y ? 2 * y : 1) {
-                if (z || y)
-                    add_pairs(row, box, width, -1, down, z);
-                add_pairs(row, box, width, 1, down, z);
-            }
-            for (int x = 0; x < width[0]; x++)
-                count = insert_kind(kinds, count, row[x]);
         }
-    const float tolerance = fmin(spacing[0], fmin(spacing[1], spacing[2])) / 2;
-    OUT(0, 3 - fit_power(kinds, join_kinds(kinds, count, tolerance)));
+    int joined = has_holes ? 0 : count;
+    for (int i = joined; i < count; i++)
+        joined = join_kind(kinds, joined, kinds[i], tolerance);
+    OUT(0, 3 - fit_power(kinds, joined));
 });
 
 typedef struct fractal {
