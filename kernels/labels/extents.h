@@ -229,6 +229,8 @@ VXG_INLINE void report_boxes(const extents *self, int64_t row)
 
 #define EXTENT_STEPS(STEP)                                                                         \
     STEP(find_farthest)                                                                            \
-    STEP(measure_from_farthest) STEP(mark_outer_ends) STEP(mark_corners) STEP(list_corners)        \
-        STEP(measure_from_corners) STEP(tally_reaches) STEP(report_boxes)
+    STEP(measure_from_farthest)                                                                    \
+    STEP(mark_outer_ends)                                                                          \
+    STEP(mark_corners)                                                                             \
+    STEP(list_corners) STEP(measure_from_corners) STEP(tally_reaches) STEP(report_boxes)
 DEFINE_STEPS(extents, EXTENT_STEPS)
