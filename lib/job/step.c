@@ -87,6 +87,8 @@ static vxg_status run_job(update *current, node *root, inspection *watch, bool *
     *in_place = job.in_place;
     status = job_end(&job, status);
     tidy_inner(job.filter);
+    if (!job.outer || job.outer->queue != current->queue)
+        current->queue->takes_larger_blocks = false;
     return status;
 }
 

@@ -206,6 +206,9 @@ vxg_status loop_generate(vxg_job *job)
     run->most = most_iterations_of(filter);
     run->tolerance = (double)filter->values[TOLERANCE].numbers[0];
     vxg_set_progress(filter->inner, pass_progress_on, run);
+    /* A hook that runs loops goes over the levels of a pyramid, with other sizes at each. This
+     * lasts until the queue's outermost job ends. */
+    job->queue->takes_larger_blocks |= job->outer && job->outer->queue == job->queue;
     bool took_larger_blocks = job->queue->takes_larger_blocks;
     vxg_status status = run_loop(run);
     job->queue->takes_larger_blocks = took_larger_blocks;

@@ -99,10 +99,18 @@ static bool is_available(const block *idle, const queue *taker)
     return true;
 }
 
+static bool has_served(const block *idle, const queue *taker)
+{
+    return idle->queue_id == taker->id && idle->passing_in == taker->round;
+}
+
+/* A larger block must have served in this update. The next update then has the same choices as this
+ * one, and finds an unused block of the right size wherever this one allocates. */
 static bool fits(const block *idle, const queue *taker, const recipe *wanted)
 {
-    bool is_roomy = taker->takes_larger_blocks && !wanted->make && !idle->guard_bytes &&
-                    idle->bytes > wanted->bytes && idle->bytes / 2 <= wanted->bytes;
+    bool is_roomy = taker->takes_larger_blocks && has_served(idle, taker) && !wanted->make &&
+                    !idle->guard_bytes && idle->bytes > wanted->bytes &&
+                    idle->bytes / 2 <= wanted->bytes;
     return idle->side == wanted->side && (idle->bytes == wanted->bytes || is_roomy) &&
            idle->guard_bytes == guard_bytes_of(taker->context, wanted) &&
            hash_equal(idle->key, wanted->key) &&
@@ -133,14 +141,21 @@ enum { UNSUITED = -1, BEST_SUITED = 2 };
 /* A block is best used as it was before: a new frame so takes the place of the last one. */
 static int suitability(const block *idle, const queue *taker, bool is_lasting)
 {
-    bool has_served = idle->queue_id == taker->id && idle->passing_in == taker->round;
     if (is_lasting)
-        return has_served ? UNSUITED : idle->passing_in < 0 ? BEST_SUITED : 0;
-    return has_served ? BEST_SUITED : idle->passing_in >= 0;
+        return has_served(idle, taker) ? UNSUITED : idle->passing_in < 0 ? BEST_SUITED : 0;
+    return has_served(idle, taker) ? BEST_SUITED : idle->passing_in >= 0;
 }
 
-/* Of equal blocks, the host takes the last that was given back, which may be in a cache. A device
- * takes the lowest, so that the same work gets the same addresses, and can be replayed. */
+/* The smallest is best. Of equal blocks, the host takes the last that was given back, which may be
+ * in a cache. A device takes the lowest, so that the same work gets the same addresses, and can be
+ * replayed. */
+static bool is_better(const block *idle, const block *best)
+{
+    if (idle->bytes != best->bytes)
+        return idle->bytes < best->bytes;
+    return idle->side == ON_DEVICE && (uintptr_t)idle->memory < (uintptr_t)best->memory;
+}
+
 static block *take_idle(queue *taker, const recipe *wanted)
 {
     vxg_context *context = taker->context;
@@ -153,12 +168,11 @@ static block *take_idle(queue *taker, const recipe *wanted)
             !(is_ready(idle, taker) || fence_is_detached(idle->user)))
             continue;
         int suits = suitability(idle, taker, wanted->is_lasting);
-        if (suits > highest || (best && suits == highest && wanted->side == ON_DEVICE &&
-                                (uintptr_t)idle->memory < (uintptr_t)(*best)->memory)) {
+        if (suits > highest || (best && suits == highest && is_better(idle, *best))) {
             best = link;
             highest = suits;
         }
-        if (highest == BEST_SUITED && wanted->side == ON_HOST)
+        if (highest == BEST_SUITED && wanted->side == ON_HOST && (*best)->bytes == wanted->bytes)
             break;
     }
     block *found = best ? *best : NULL;

@@ -1,6 +1,7 @@
 #include "support/images.h"
 
 #include <math.h>
+#include <voxgraft/filter.h>
 #include <voxgraft/transform.h>
 
 #define REGISTER "register in1=@in1 "
@@ -190,6 +191,58 @@ START_TEST(never_folds)
 }
 END_TEST
 
+vxg_filter *add_unfolding(vxg_job *job, vxg_filter *field); /* deformable_unfolding.c */
+
+static vxg_status build_unfolding(vxg_job *job)
+{
+    return vxg_graft(job, 0, add_unfolding(job, vxg_job_source(job, 0)), 0);
+}
+
+/* A mirror is as smooth as can be. It takes 35 steps of 2% to bring its slope of -2 above -0.99. */
+START_TEST(a_fold_that_smoothing_leaves_is_shrunk_away)
+{
+    static const vxg_filter_type unfold = {.struct_size = sizeof(vxg_filter_type),
+                                           .name = "unfold",
+                                           .inputs = 1,
+                                           .outputs = 1,
+                                           .flags = VXG_VECTORS,
+                                           .generate_pipeline = build_unfolding};
+    vxg_filter *mirror = BUILD("constant size=96,3 ! expression '95 - 2 * index[0]' name=x ! "
+                               "expression 0 name=y , @x ! compose in1=@y");
+    vxg_image *field = updated_output(vxg_add_type(pipeline_of(mirror), &unfold, mirror));
+    ck_assert_double_eq_tol(sample_at(field, 96) - sample_at(field, 94), -2 * pow(0.98, 35), 1e-4);
+    vxg_filter *range = BUILD("displacement_field_jacobian_determinant ! minimum_maximum", field);
+    ck_assert_double_gt(updated_measurement(range, "minimum"), 0);
+}
+END_TEST
+
+/* Idle blocks count. The host's pool stands in for a device's, since they follow the same rules. */
+START_TEST(takes_at_most_120_bytes_for_a_voxel)
+{
+    const char *grid =
+        "constant size=%s ! expression 'x = index[0]; y = index[1]; z = index[2]; " TEXTURE
+        "%s' ! cast %s";
+    vxg_filter *fit =
+        BUILD(formatted(REGISTER "in2=@in2 number_of_starts=1 number_of_iterations=1 %s",
+                        METRICS[_i ? 3 : 0]),
+              RUN(formatted(grid, "64", "1000 * b", "i16")),
+              RUN(formatted(grid, "64,67,65", "1000 * b", "i16")),
+              RUN(formatted(grid, "64", "x > 9", "u8")));
+    const int64_t voxels = vxg_info_samples(vxg_image_info(updated_output(fit)));
+    ck_assert_int_le(vxg_pipeline_count(pipeline_of(fit), VXG_PEAK_HOST_BYTES) / voxels, 120);
+}
+END_TEST
+
+START_TEST(a_second_run_allocates_nothing)
+{
+    vxg_filter *fit = BUILD(BEND "number_of_iterations=6", bent(2, "b"), plain(2, "b"));
+    ck_assert(vxg_update(fit) == VXG_OK && vxg_modified(fit) == VXG_OK);
+    assert_ok(vxg_update(fit));
+    ck_assert_int_eq(vxg_pipeline_count(pipeline_of(fit), VXG_DEVICE_ALLOCATIONS), 0);
+    ck_assert_int_eq(vxg_pipeline_count(pipeline_of(fit), VXG_HOST_ALLOCATIONS), 0);
+}
+END_TEST
+
 START_TEST(threads_and_runs_do_not_change_a_bit)
 {
     vxg_image *fixed = bent(3, "b"), *moving = plain(3, "b"), *results[2];
@@ -278,6 +331,9 @@ TESTS(registration)
     ADD_ON("cpu cuda", a_mask_leaves_out_what_does_not_match, 2);
     ADD_ON("cpu cuda", small_and_thin_masks_and_single_slices_work, 1);
     ADD_ON("cpu cuda", never_folds, 2);
+    ADD_ON("cpu cuda", a_fold_that_smoothing_leaves_is_shrunk_away, 1);
+    ADD_ON("cpu", takes_at_most_120_bytes_for_a_voxel, 2);
+    ADD_ON("cpu sim cuda", a_second_run_allocates_nothing, 1);
     ADD_ON("cpu cuda", threads_and_runs_do_not_change_a_bit, 2);
     ADD_ON("sim cuda", more_iterations_allocate_and_transfer_nothing, 1);
     ADD_ON("cpu cuda", reports_progress_and_can_be_cancelled, 1);
