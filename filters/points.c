@@ -1,5 +1,7 @@
 #include "points.h"
 
+#include "steps.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -39,4 +41,20 @@ vxg_status check_points(vxg_job *job, const char *parameter)
     vxg_status status = check_inside(parameter, info, seeds, count);
     free(seeds);
     return status;
+}
+
+voxel_list list_voxels(vxg_job *job, const char *parameter)
+{
+    const vxg_info *grid = vxg_job_input_info(job, 0);
+    const int values = vxg_job_count(job, parameter), axes = grid->dimension;
+    int64_t *numbers = borrow(job, values, sizeof *numbers);
+    if (!numbers || vxg_job_integers(job, parameter, values, numbers) != VXG_OK)
+        return (voxel_list){0};
+    for (int64_t point = 0; point < values / axes; point++) {
+        int64_t offset = 0;
+        for (int axis = axes - 1; axis >= 0; axis--)
+            offset = offset * grid->size[axis] + numbers[point * axes + axis];
+        numbers[point] = offset;
+    }
+    return (voxel_list){numbers, values / axes};
 }

@@ -19,4 +19,11 @@
  * that each is a voxel of in0. */
 vxg_status check_points(vxg_job *job, const char *parameter);
 
+typedef struct voxel_list {
+    int64_t *offsets, count;
+} voxel_list;
+
+/* In generate_data: where such a parameter's voxels lie in in0. It is empty after a failure. */
+voxel_list list_voxels(vxg_job *job, const char *parameter);
+
 #endif

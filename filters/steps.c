@@ -103,6 +103,16 @@ vxg_status fill_view(vxg_job *job, const vxg_view *view, const void *words)
     return vxg_job_status(job);
 }
 
+vxg_filter *stand_in(vxg_job *job, const vxg_filter_type *type)
+{
+    vxg_pipeline *inner = vxg_job_pipeline(job);
+    vxg_filter *source = vxg_job_source(job, 0), *found = vxg_filter_at(inner, 1);
+    found = found ? found : vxg_add_type(inner, type, source);
+    for (const vxg_parameter *each = type->parameters; each->name; each++)
+        vxg_job_forward(job, each->name, found, each->name);
+    return found;
+}
+
 int64_t fetch_count(vxg_job *job, const vxg_view *count)
 {
     int64_t value = 0;

@@ -34,6 +34,10 @@ vxg_status fill_view(vxg_job *job, const vxg_view *view, const void *words);
 /* Waits for the first sample of an i64 view. It is 0 after a failure. */
 int64_t fetch_count(vxg_job *job, const vxg_view *count);
 
+/* For a data hook that leaves its work to a composite: that filter, in the inner pipeline. It has
+ * in0 and the values of the hook's parameters, which must include its own. */
+vxg_filter *stand_in(vxg_job *job, const vxg_filter_type *type);
+
 /* Adds the columns NAME_x, NAME_y and so on, or NAME_0 and up, and puts their memory in the array
  * of pointers `columns`. */
 void add_axis_columns(vxg_job *job, const char *name, vxg_type type, int64_t rows, int count,

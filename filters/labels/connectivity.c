@@ -2,6 +2,7 @@
 #include "labels/connectivity.h"
 
 #include "labels/components.h"
+#include "labels/flood.h"
 
 #include <stdlib.h>
 
@@ -142,6 +143,17 @@ static vxg_status add_seeds(vxg_job *job, components *self)
     return VXG_OK;
 }
 
+/* A threshold that is fused into the mask is then computed only around the region. */
+static bool floods(vxg_job *job, const components *self, flood *region)
+{
+    if (vxg_job_on_device(job) || !self->seeds || self->markers || self->is_from_border)
+        return false;
+    *region =
+        (flood){self->mask, {1, UINT8_MAX}, .is_fully_connected = self->graph.is_fully_connected};
+    flood_prepare(job, region);
+    return flood_run(region, self->seeds->samples, self->seeds->read, -1);
+}
+
 static vxg_status reach(vxg_job *job)
 {
     components self = components_of(job);
@@ -149,6 +161,9 @@ static vxg_status reach(vxg_job *job)
     self.markers = vxg_job_inputs(job) > 1 ? vxg_job_input(job, 1, VXG_U8) : NULL;
     self.is_from_border = vxg_job_integer(job, "from_border");
     vxg_status status = add_seeds(job, &self);
+    flood region;
+    if (status == VXG_OK && floods(job, &self, &region))
+        return flood_paint(job, &region, self.out, (uint8_t)self.value);
     return status == VXG_OK ? paint(job, &self) : status;
 }
 

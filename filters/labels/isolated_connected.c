@@ -1,9 +1,6 @@
 /* Bisects for the threshold, in ITK's steps, so that the same one is found. */
+#include "labels/flood.h"
 #include "labels/growing.h"
-#include "pixel_values.h"
-
-/* A flood visits one voxel in the time that connected_threshold takes for about half as many. */
-enum { VOXELS_FOR_A_VISIT = 16 };
 
 static int64_t voxel_of(vxg_job *job, const char *seed)
 {
@@ -30,54 +27,23 @@ static vxg_status check_seeds(vxg_job *job)
 typedef struct search {
     vxg_filter *grown;
     int64_t seeds[2];
-    double ends[2]; /* of the interval */
     uint8_t holds[2];
-
-    /* On the host, a flood from the seed is tried first, as long as its queue has room. */
-    samples image;
-    uint8_t *is_queued;
-    int64_t *queue, room, count;
+    flood region; /* which is tried first, and has the ends of the interval */
 } search;
 
-static void try_voxel(search *self, int64_t voxel)
+static bool floods(search *self, bool ends_at_seed)
 {
-    double value = real_at(self->image, voxel);
-    if (self->is_queued[voxel] || !(value >= self->ends[0] && value <= self->ends[1]))
-        return;
-    self->is_queued[voxel] = 1;
-    self->queue[self->count++] = voxel;
-}
-
-/* Says whether it has found the whole region, or seed2 if that is enough. */
-static bool flood(search *self, const vxg_info *grid, bool ends_at_seed)
-{
-    if (!self->queue || !self->is_queued)
+    if (!flood_run(&self->region, 1, self->seeds, ends_at_seed ? self->seeds[1] : -1))
         return false;
-    while (self->count > 0)
-        self->is_queued[self->queue[--self->count]] = 0;
-    try_voxel(self, self->seeds[0]);
-    for (int64_t done = 0; done < self->count && !(ends_at_seed && self->is_queued[self->seeds[1]]);
-         done++) {
-        if (self->count + (int64_t)2 * VXG_AXES > self->room)
-            return false;
-        int64_t voxel = self->queue[done], rest = voxel, stride = 1;
-        for (int axis = 0; axis < grid->dimension;
-             rest /= grid->size[axis], stride *= grid->size[axis++]) {
-            if (rest % grid->size[axis] > 0)
-                try_voxel(self, voxel - stride);
-            if (rest % grid->size[axis] + 1 < grid->size[axis])
-                try_voxel(self, voxel + stride);
-        }
-    }
     for (int i = 0; i < 2; i++)
-        self->holds[i] = self->is_queued[self->seeds[i]];
+        self->holds[i] = flood_holds(&self->region, self->seeds[i]);
     return true;
 }
 
 static vxg_status grow(vxg_job *job, search *self)
 {
-    vxg_set_real(self->grown, "lower", self->ends[0]);
-    vxg_set_real(self->grown, "upper", self->ends[1]);
+    vxg_set_real(self->grown, "lower", self->region.ends[0]);
+    vxg_set_real(self->grown, "upper", self->region.ends[1]);
     vxg_status status = vxg_update(self->grown);
     if (status != VXG_OK)
         return status;
@@ -98,26 +64,16 @@ static search begin_search(vxg_job *job)
     vxg_job_integers(job, "seed1", grid->dimension, seed);
     vxg_set_integers(self.grown, "seed_list", grid->dimension, seed);
     vxg_set_integer(self.grown, "replace_value", 1);
-    if (!vxg_job_on_device(job) && !is_wide_integer(grid->type)) {
-        self.image = samples_in(vxg_job_input(job, 0, VXG_ANY_TYPE));
-        self.room = vxg_info_samples(grid) / VOXELS_FOR_A_VISIT + (int64_t)4 * VXG_AXES;
-        self.is_queued = borrow_zeros(job, vxg_info_samples(grid), 1);
-        self.queue = borrow(job, self.room, sizeof *self.queue);
-    }
+    self.region.image = vxg_job_input(job, 0, VXG_ANY_TYPE);
+    flood_prepare(job, &self.region);
     return self;
 }
 
 static vxg_status paint_region(vxg_job *job, search *self)
 {
-    if (flood(self, vxg_job_input_info(job, 0), false)) {
-        const vxg_view *out = vxg_job_output(job, 0, VXG_U8);
-        uint8_t value = (uint8_t)vxg_job_integer(job, "replace_value");
-        if (out)
-            memset(out->write, 0, (size_t)out->samples);
-        for (int64_t i = 0; out && i < self->count; i++)
-            ((uint8_t *)out->write)[self->queue[i]] = value;
-        return vxg_job_status(job);
-    }
+    if (floods(self, false))
+        return flood_paint(job, &self->region, vxg_job_output(job, 0, VXG_U8),
+                           (uint8_t)vxg_job_integer(job, "replace_value"));
     vxg_status status = grow(job, self);
     vxg_job_forward(job, "replace_value", self->grown, "replace_value");
     status = status == VXG_OK ? vxg_update(self->grown) : status;
@@ -134,16 +90,17 @@ static vxg_status generate_data(vxg_job *job)
 {
     const vxg_info *grid = vxg_job_input_info(job, 0);
     search self = begin_search(job);
-    self.ends[0] = as_pixel(vxg_job_real(job, "lower"), grid->type);
-    self.ends[1] = as_pixel(vxg_job_real(job, "upper"), grid->type);
+    double *ends = self.region.ends;
+    ends[0] = as_pixel(vxg_job_real(job, "lower"), grid->type);
+    ends[1] = as_pixel(vxg_job_real(job, "upper"), grid->type);
 
     /* `safe` keeps seed2 out, or is where the search starts, and `leaky` is the other end. */
     const bool side = vxg_job_integer(job, "find_upper_threshold");
-    double safe = self.ends[!side], leaky = self.ends[side];
+    double safe = ends[!side], leaky = ends[side];
     double tolerance = as_pixel(vxg_job_real(job, "isolated_value_tolerance"), grid->type);
     for (double guess = leaky; (side ? guess - safe : safe - guess) > tolerance;) {
-        self.ends[side] = as_pixel(guess, grid->type);
-        vxg_status status = flood(&self, grid, true) ? VXG_OK : grow(job, &self);
+        ends[side] = as_pixel(guess, grid->type);
+        vxg_status status = floods(&self, true) ? VXG_OK : grow(job, &self);
         if (status != VXG_OK)
             return status;
         *(self.holds[1] ? &leaky : &safe) = guess;
@@ -152,10 +109,10 @@ static vxg_status generate_data(vxg_job *job)
         if (guess == leaky)
             break;
     }
-    self.ends[side] = as_pixel(safe, grid->type);
+    ends[side] = as_pixel(safe, grid->type);
     vxg_status status = paint_region(job, &self);
     fill_view(job, vxg_job_measurements(job),
-              (double[]){self.ends[side] + 0, !self.holds[0] || self.holds[1]});
+              (double[]){ends[side] + 0, !self.holds[0] || self.holds[1]});
     return status;
 }
 

@@ -12,6 +12,28 @@ START_TEST(a_box_does_not_pass_a_narrow_gap)
 }
 END_TEST
 
+/* More threads leave a flood less room, so these go from flooding to labelling the whole image. */
+START_TEST(small_regions_are_flooded_to_the_same_result)
+{
+    static const char *const texts[] = {
+        "connected_threshold 0,0,0,30,20,9,69,49,19 upper=25 replace_value=3 ! add constant=1",
+        "connected_threshold 0,0,0,30,20,9,69,49,19 upper=8 connectivity=full_connectivity",
+        "neighborhood_connected 0,0,0,30,20,9,69,49,19 upper=55 radius=1,0,1",
+        "isolated_connected seed1=0 seed2=2 upper=100"};
+    vxg_image *in = random_image_between(shape_info(VXG_U8, "70x50x20"), 5, 0, 100);
+    in = RUN("expression 'index[0] % 30 < 4 && index[1] % 20 < 3 ? a / 9 : a' "
+             "output_pixel_type=u8",
+             in);
+    vxg_image *results[2];
+    for (int i = 0; i < 2; i++) {
+        assert_ok(vxg_context_set(test_context(NULL), VXG_OPTION_THREADS, i ? 64 : 1));
+        results[i] = RUN(texts[_i], in);
+    }
+    assert_same(results[0], results[1]);
+    ck_assert_double_gt(sample_at(results[0], 0), _i == 0);
+}
+END_TEST
+
 START_TEST(confidence_grows_with_the_region)
 {
     vxg_image *in = IMAGE(VXG_F32, "7", 9, 10, 11, 12, 13, 50, 10);
@@ -135,6 +157,7 @@ END_TEST
 TESTS(label_regions)
 {
     ADD_ON("cpu cuda", a_box_does_not_pass_a_narrow_gap, 1);
+    ADD_ON("cpu", small_regions_are_flooded_to_the_same_result, 4);
     ADD_ON("cpu cuda", confidence_grows_with_the_region, 1);
     ADD_ON("cpu cuda", vector_confidence_follows_the_covariance, 1);
     ADD_ON("cpu cuda", isolation_finds_the_pass, 1);
