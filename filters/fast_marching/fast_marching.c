@@ -18,7 +18,7 @@ static vxg_status build_plain(vxg_job *job)
     const marching start = add_trial_points(job);
     vxg_filter *times = add_march(job, start.seeds, start.speeds);
     vxg_job_forward(job, "stopping_value", times, "stopping_value");
-    return graft_times(job, times, DBL_MAX / 2);
+    return graft_times(job, times, UNREACHED);
 }
 
 const vxg_filter_type fast_marching_filter = {

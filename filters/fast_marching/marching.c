@@ -80,9 +80,9 @@ vxg_filter *add_march_to(vxg_job *job, marching start, const char *points, int64
 VXG_BODY(leave_unreached, (), { OUT(0, INFINITY); });
 
 /* As in ITK, a speed's sign is ignored. A NaN is a wall. */
-VXG_BODY(normalize_speed, (real factor), {
+VXG_BODY(normalize_speed, (real factor, real fastest), {
     const real speed = fabs(IN(0)) / factor;
-    OUT(0, speed > 0 ? fmin(speed, (real)1e30) : 0);
+    OUT(0, speed > 0 ? fmin(speed, fastest) : 0);
 });
 
 static vxg_filter *add_marks(vxg_job *job, vxg_filter *image, const char *points)
@@ -97,6 +97,7 @@ marching add_start(vxg_job *job, const char *points, const char *values, const c
     vxg_filter *input = vxg_job_source(job, 0);
     vxg_filter *speeds = vxg_job_add_body(job, VXG_TRAVERSAL(&normalize_speed), input);
     vxg_set_real(speeds, "factor", factor ? vxg_job_real(job, factor) : 1);
+    vxg_set_real(speeds, "fastest", FASTEST);
     vxg_filter *seeds =
         add_marks(job, vxg_job_add_body(job, VXG_TRAVERSAL(&leave_unreached), input), points);
     if (values)

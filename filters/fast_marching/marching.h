@@ -5,6 +5,7 @@
 
 #include "points.h"
 
+#include <float.h>
 #include <voxgraft/body.h>
 
 /* clang-format off */
@@ -13,9 +14,17 @@
     {"initial_trial_values", VXG_REAL, VXG_LIST | VXG_OPTIONAL, .range = "[-1e38, 1e38]",          \
      .help = "Their times, in that order. Those without one start at 0."},                         \
     {"normalization_factor", VXG_REAL, 0, "1", "(0, inf)", .help = "Divides the speed."}
+#define TARGET_PARAMETERS                                                                          \
+    TRIAL_PARAMETERS, POINT_LIST("target_points", "The indices of the targets."),                  \
+    {"number_of_targets", VXG_INTEGER, 0, "0", "[0, inf)",                                         \
+     .help = "Unless 0, the front stops once it has reached so many targets, or all."},            \
+    {"target_offset", VXG_REAL, 0, "1", "[0, inf]", .help = "How much later it stops."}
 /* clang-format on */
 
-/* The generate_output_information for those parameters. */
+#define UNREACHED (DBL_MAX / 2) /* as in ITK */
+#define FASTEST 1e30
+
+/* The generate_output_information for TRIAL_PARAMETERS. */
 vxg_status check_trial_points(vxg_job *job);
 
 typedef struct marching {
@@ -41,6 +50,28 @@ vxg_filter *add_upwind_gradient(vxg_job *job, vxg_filter *times, vxg_filter *tar
 
 /* Makes the times output 0, with `unreached` in place of infinity. */
 vxg_status graft_times(vxg_job *job, vxg_filter *times, double unreached);
+
+/* The steps to the neighbours before and after a voxel along each axis; 0 at the border. */
+typedef struct neighbour_steps {
+    int64_t to[6];
+} neighbour_steps;
+
+static inline neighbour_steps steps_from(const vxg_info *grid, int64_t voxel)
+{
+    neighbour_steps found = {{0}};
+    for (int64_t axis = 0, stride = 1; axis < grid->dimension; axis++) {
+        const int64_t size = grid->size[axis], index = voxel % size;
+        found.to[2 * axis] = index > 0 ? -stride : 0;
+        found.to[2 * axis + 1] = index < size - 1 ? stride : 0;
+        stride *= size;
+        voxel /= size;
+    }
+    return found;
+}
+
+/* near_targets.c: add_start and add_march_to in one step, with TARGET_PARAMETERS and the latter's
+ * measurements. Its times are f64, and UNREACHED in place of infinity. */
+extern const vxg_filter_type march_to_targets;
 
 /* at_points.c: steps with the parameter `points`. The first gives those voxels of an f32 or f64
  * image its `values`, and then its `rest`. The second reads their times, and has the `count` and

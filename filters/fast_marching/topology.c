@@ -58,24 +58,6 @@ static int64_t take_earliest(serial_march *self)
 
 /* ---- The neighbourhood ---- */
 
-/* The steps to the neighbours before and after a voxel along each axis; 0 at the border. */
-typedef struct steps {
-    int64_t to[6];
-} steps;
-
-static steps steps_from(const serial_march *self, int64_t voxel)
-{
-    steps found = {{0}};
-    for (int64_t axis = 0, stride = 1; axis < self->grid->dimension; axis++) {
-        const int64_t size = self->grid->size[axis], index = voxel % size;
-        found.to[2 * axis] = index > 0 ? -stride : 0;
-        found.to[2 * axis + 1] = index < size - 1 ? stride : 0;
-        stride *= size;
-        voxel /= size;
-    }
-    return found;
-}
-
 static bool has_joined(const serial_march *self, int64_t voxel)
 {
     return self->parents[voxel] != NOT_JOINED;
@@ -90,7 +72,7 @@ static int64_t region_of(serial_march *self, int64_t voxel)
 
 /* Whether two voxels, both behind the front or both before it, would meet only at an edge or a
  * corner. A cube has a bit for each of its voxels, of which the new one is the first. */
-static bool would_pinch(const serial_march *self, int64_t voxel, const steps *near)
+static bool would_pinch(const serial_march *self, int64_t voxel, const neighbour_steps *near)
 {
     for (int octant = 0; octant < 1 << self->grid->dimension; octant++) {
         unsigned cube = 1;
@@ -108,7 +90,7 @@ static bool would_pinch(const serial_march *self, int64_t voxel, const steps *ne
 }
 
 /* Whether it would join two sheets of the front from opposite sides, and may not. */
-static bool would_bridge(serial_march *self, int64_t voxel, const steps *near)
+static bool would_bridge(serial_march *self, int64_t voxel, const neighbour_steps *near)
 {
     bool bridges = false;
     for (int axis = 0; axis < 3; axis++) {
@@ -131,7 +113,7 @@ static double speed_at(const serial_march *self, int64_t voxel)
 
 static void reach(serial_march *self, int64_t voxel)
 {
-    const steps near = steps_from(self, voxel);
+    const neighbour_steps near = steps_from(self->grid, voxel);
     double around[6], speed = speed_at(self, voxel);
     for (int k = 0; k < 6; k++)
         around[k] =
@@ -147,7 +129,7 @@ static void reach(serial_march *self, int64_t voxel)
 /* A seed, whose speed is 0, is never refused. */
 static void try_to_join(serial_march *self, int64_t voxel)
 {
-    const steps near = steps_from(self, voxel);
+    const neighbour_steps near = steps_from(self->grid, voxel);
     if (speed_at(self, voxel) > 0 &&
         (would_bridge(self, voxel, &near) || would_pinch(self, voxel, &near))) {
         self->times[voxel] = INFINITY;

@@ -100,6 +100,29 @@ START_TEST(stops_after_targets)
 }
 END_TEST
 
+/* The host takes these few voxels from a heap, and fast_marching propagates. */
+START_TEST(near_targets_give_the_bits_of_a_march_to_that_time)
+{
+    static const vxg_type types[] = {VXG_F32, VXG_F64, VXG_U8, VXG_I32};
+    const bool is_flat = _i % 2;
+    const char *seeds =
+        formatted("trial_points=%s initial_trial_values=0.1,0.02 normalization_factor=1.3",
+                  is_flat ? "9,0,11,2,9,0" : "9,0,5,11,2,5,9,0,5");
+    vxg_image *speed =
+        random_image_between(shape_info(types[_i], is_flat ? "150x130" : "50x40x30"), 1, 0, 20);
+    vxg_filter *near = BUILD(formatted("fast_marching_upwind_gradient %s target_points=%s "
+                                       "number_of_targets=2 target_offset=0.125",
+                                       seeds, is_flat ? "7,1,7,1,13,3" : "7,1,5,7,1,5,13,3,6"),
+                             speed);
+    const double time = updated_measurement(near, "target_value");
+    vxg_image *wanted =
+        RUN(formatted("fast_marching %s stopping_value=%.17g", seeds, time + 0.125), speed);
+    assert_same(vxg_output(near, 0), wanted);
+    ck_assert_double_eq(time, fmax(sample_at(wanted, is_flat ? 157 : 10057),
+                                   sample_at(wanted, is_flat ? 463 : 12163)));
+}
+END_TEST
+
 START_TEST(fronts_collide_between_their_seeds)
 {
     vxg_image *speed = drawn("7,1", "0.5");
@@ -173,6 +196,7 @@ TESTS(fast_marching)
     ADD_ON("cpu cuda", follows_a_serpentine, 1);
     ADD_ON("cpu cuda", does_not_depend_on_the_order, 1);
     ADD_ON("cpu cuda", stops_after_targets, 1);
+    ADD_ON("cpu cuda", near_targets_give_the_bits_of_a_march_to_that_time, 4);
     ADD_ON("cpu cuda", fronts_collide_between_their_seeds, 1);
     ADD_ON("cpu cuda", keeps_the_topology, 1);
     ADD_ON("cpu cuda", reinitializes_a_level_set, 1);
