@@ -38,10 +38,9 @@ START_TEST(reference_has_every_filter_and_parameter)
     char *page = NULL;
     size_t capacity = 0;
     ck_assert(file && getdelim(&page, &capacity, '\0', file) > 0);
-    const char *at = page;
     const vxg_filter_type *type = NULL;
     for (int i = 0; (type = vxg_filter_type_at(i)); i++) {
-        at = strstr(at, formatted("\n## %s\n", type->name));
+        const char *at = strstr(page, formatted("\n### %s\n", type->name));
         for (const vxg_parameter *each = type->parameters; at && each && each->name; each++)
             at = strstr(at, formatted("\n| `%s` |", each->name));
         ck_assert_msg(at, "%s is incomplete", type->name);
