@@ -31,10 +31,14 @@ vxg_status projection_on_device(vxg_job *job)
     bool are_few = all.length >= LONG_COLUMN && vxg_info_samples(out->info) < FEW_COLUMNS;
     int64_t shares = are_few ? WARP : all.length >= 64 ? THREADS / WARP : 1;
     int64_t width = samples_in_a_load(in, is_along_rows ? all.length : are_few ? 1 : all.inner);
+    vxg_type total = total_type(filter->operation, in->type, all.length);
+    /* The squares of bytes take many registers, and their sum is the same in any order. */
+    if (filter->operation == BLOCK_DEVIATION && total == VXG_I32 && !is_along_rows && !are_few)
+        width = smaller(width, 8), shares = smaller(shares, 4);
 
     vxg_kernel *kernel =
         vxg_job_kernel(job, projection_cu, is_along_rows ? "project_rows" : "project_columns");
-    vxg_define_type(kernel, "total", total_type(filter->operation, in->type, all.length));
+    vxg_define_type(kernel, "total", total);
     vxg_define(kernel, "OPERATION", filter->operation);
     vxg_define(kernel, "WIDTH", width);
     vxg_pass_input(kernel, in);

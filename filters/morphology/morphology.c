@@ -2,9 +2,11 @@
  * lowest finite value for a dilation, and its highest for an erosion.
  *
  * The binary filters do the same to a mask of the foreground, and paint the result into their
- * input. Masking and painting fuse into the steps between them. */
+ * input. Masking and painting fuse into the steps between them. The smallest elements take a census
+ * instead, as the edge voxel that repeats there changes no dilation or erosion. */
 #include "dilation.h"
 #include "foreground.h"
+#include "rank/census.h"
 
 #include <inttypes.h>
 
@@ -120,11 +122,15 @@ static vxg_filter *add_mask(vxg_job *job)
     return mask;
 }
 
-static vxg_status paint(vxg_job *job, vxg_filter *mask, bool has_background)
+static vxg_status check_pixels(vxg_job *job)
 {
     vxg_status status = check_label(job, "foreground_value");
-    if (status == VXG_OK && has_background)
-        status = check_label(job, "background_value");
+    return status == VXG_OK ? check_label(job, "background_value") : status;
+}
+
+static vxg_status paint(vxg_job *job, vxg_filter *mask, bool has_background)
+{
+    vxg_status status = has_background ? check_pixels(job) : check_label(job, "foreground_value");
     if (status != VXG_OK)
         return status;
     vxg_filter *painter =
@@ -135,6 +141,32 @@ static vxg_status paint(vxg_job *job, vxg_filter *mask, bool has_background)
     vxg_job_forward(job, has_background ? "background_value" : "foreground_value", painter,
                     "background_value");
     return vxg_graft(job, 0, painter, 0);
+}
+
+static bool takes_census(vxg_job *job)
+{
+    int64_t radius[VXG_AXES];
+    get_radius(job, radius);
+    return census_suits(radius) && vxg_job_integer(job, "kernel_type") <= CROSS;
+}
+
+static vxg_filter *add_smallest(vxg_job *job, vxg_filter *image, operation what)
+{
+    static const census_shape shapes[] = {
+        [BALL] = CENSUS_BALL, [BOX] = CENSUS_BOX, [CROSS] = CENSUS_CROSS};
+    census_shape shape = shapes[vxg_job_integer(job, "kernel_type")];
+    int64_t radius[VXG_AXES];
+    get_radius(job, radius);
+    const census grow = {"foreground_value", .born_as = "foreground_value", .birth = 1};
+    const census shrink = {"foreground_value", .dying = "foreground_value",
+                           .dead = "background_value", .survival = census_members(radius, shape)};
+    return add_census(job, image, radius, shape, what == DILATION ? grow : shrink);
+}
+
+static vxg_status graft_smallest(vxg_job *job, vxg_filter *image, operation what)
+{
+    vxg_status status = check_pixels(job);
+    return status == VXG_OK ? vxg_graft(job, 0, add_smallest(job, image, what), 0) : status;
 }
 
 /* ---- The filters ---- */
@@ -173,6 +205,8 @@ static vxg_status grayscale_morphological_closing(vxg_job *job)
 
 static vxg_status binary_dilate(vxg_job *job)
 {
+    if (takes_census(job) && !vxg_job_integer(job, "boundary_to_foreground"))
+        return graft_smallest(job, vxg_job_source(job, 0), DILATION);
     vxg_filter *step = add_step(job, add_mask(job), DILATION);
     vxg_set_integer(step, "outside_wins", vxg_job_integer(job, "boundary_to_foreground"));
     return paint(job, step, true);
@@ -180,6 +214,8 @@ static vxg_status binary_dilate(vxg_job *job)
 
 static vxg_status binary_erode(vxg_job *job)
 {
+    if (takes_census(job) && vxg_job_integer(job, "boundary_to_foreground"))
+        return graft_smallest(job, vxg_job_source(job, 0), EROSION);
     vxg_filter *step = add_step(job, add_mask(job), EROSION);
     vxg_set_integer(step, "outside_wins", !vxg_job_integer(job, "boundary_to_foreground"));
     return paint(job, step, true);
@@ -187,6 +223,10 @@ static vxg_status binary_erode(vxg_job *job)
 
 static vxg_status binary_morphological_opening(vxg_job *job)
 {
+    bool shows_losses =
+        vxg_job_real(job, "foreground_value") != vxg_job_real(job, "background_value");
+    if (takes_census(job) && shows_losses)
+        return graft_smallest(job, add_smallest(job, vxg_job_source(job, 0), EROSION), DILATION);
     return paint(job, add_pair(job, add_mask(job), EROSION, false), true);
 }
 
@@ -207,15 +247,17 @@ static const vxg_filter_type remove_interior = {
     .expression = "b != 0 ? pixel(background_value) : a",
 };
 
-static vxg_status check_pixels(vxg_job *job)
-{
-    vxg_status status = check_label(job, "foreground_value");
-    return status == VXG_OK ? check_label(job, "background_value") : status;
-}
-
 /* The contour is what the smallest erosion would take. */
 static vxg_status binary_contour(vxg_job *job)
 {
+    int64_t radius[VXG_AXES];
+    for (int axis = 0; axis < VXG_AXES; axis++)
+        radius[axis] = vxg_job_input_info(job, 0)->size[axis] > 1;
+    census_shape shape = vxg_job_integer(job, "fully_connected") ? CENSUS_BOX : CENSUS_CROSS;
+    const census hollow = {"foreground_value", .born_as = "background_value",
+                           .birth = census_members(radius, shape)};
+    if (census_suits(radius))
+        return vxg_graft(job, 0, add_census(job, vxg_job_source(job, 0), radius, shape, hollow), 0);
     vxg_pipeline *inner = vxg_job_pipeline(job);
     vxg_filter *interior = vxg_add_type(inner, &dilation_step, add_mask(job));
     vxg_set_text(interior, "kernel_type",

@@ -57,7 +57,16 @@ static vxg_status paint_around(vxg_job *job, const char *paint, bool needs_conto
 /* With a ball, a box or a cross, the inner voxels reach nothing that the contour does not. */
 static vxg_status dilate_object(vxg_job *job)
 {
-    return paint_around(job, "object_value", vxg_job_integer(job, "kernel_type") >= ANNULUS);
+    bool needs_contour = vxg_job_integer(job, "kernel_type") >= ANNULUS;
+    if (needs_contour || !vxg_type_is_integer(vxg_job_input_info(job, 0)->type))
+        return paint_around(job, "object_value", needs_contour);
+    if (check_label(job, "object_value") != VXG_OK)
+        return VXG_ERROR_ARGUMENT;
+    vxg_filter *grown = vxg_add(vxg_job_pipeline(job), "binary_dilate", vxg_job_source(job, 0));
+    vxg_job_forward(job, "object_value", grown, "foreground_value");
+    vxg_job_forward(job, "kernel_radius", grown, "kernel_radius");
+    vxg_job_forward(job, "kernel_type", grown, "kernel_type");
+    return vxg_graft(job, 0, grown, 0);
 }
 
 static vxg_status erode_object(vxg_job *job)

@@ -44,11 +44,33 @@ VXG_BODY(paint,
                  OUT_INTEGER(0, channel, shown >> 8 * channel & 255);
          });
 
+VXG_BODY_F32(paint_byte, (const int64_t *colours), {
+    const uint32_t colour = colours[IN_INTEGER(0) & 255];
+    for (int channel = 0; channel < 3; channel++)
+        OUT_INTEGER(0, channel, colour >> 8 * channel & 255);
+});
+
 static const uint32_t USUAL_COLOURS[] = {
     0xff0000, 0x00cd00, 0x0000ff, 0x00ffff, 0xff00ff, 0xff7f00, 0x006400, 0x8a2be2,
     0x8b2323, 0x000080, 0x8b8b00, 0xff3e96, 0x8b4c39, 0x00868b, 0xcd6839, 0xbf3eff,
     0x008b45, 0xc71585, 0xcd3700, 0x20b2aa, 0x6a5acd, 0xff1493, 0x458b74, 0x4876ff,
     0xcd4f39, 0x0000cd, 0x8b2252, 0x8b008b, 0xee82ee, 0x8b0000};
+
+/* Where there are few labels, each gets an entry of its own. */
+static void list_colours(vxg_job *job, const double *colours, int count)
+{
+    const vxg_info *labels = vxg_job_input_info(job, 0);
+    if (vxg_job_inputs(job) > 1 || labels->type != VXG_U8 || labels->dimension < 2 ||
+        labels->dimension > 3) {
+        vxg_job_set_argument(job, "colours", count, colours);
+        return;
+    }
+    double listed[UINT8_MAX + 1], background = vxg_job_real(job, "background_value");
+    for (int label = 0; label <= UINT8_MAX; label++)
+        listed[label] = label == background ? 0 : colours[label % count];
+    vxg_job_set_argument(job, "colours", UINT8_MAX + 1, listed);
+    vxg_job_traversal(job)->body = &paint_byte;
+}
 
 static vxg_status make_tints(vxg_job *job, vxg_type type, double opacity)
 {
@@ -70,7 +92,7 @@ static vxg_status make_tints(vxg_job *job, vxg_type type, double opacity)
     vxg_job_set_argument(job, "tints", count, tints);
     for (int i = 0; i < count; i += 3)
         tints[i / 3] = tints[i] + 256 * (tints[i + 1] + 256 * tints[i + 2]);
-    vxg_job_set_argument(job, "colours", count / 3, tints);
+    list_colours(job, tints, count / 3);
     free(tints);
     return vxg_job_status(job);
 }

@@ -1,5 +1,7 @@
 /* Filters that count the object's voxels in a box around each voxel, that one included. Beyond the
- * border, the edge voxel repeats. The count is the `mean` of a mask, which fuses with both ends. */
+ * border, the edge voxel repeats. The smallest box takes a census. For others the count is the
+ * `mean` of a mask, which fuses with both ends. */
+#include "census.h"
 #include "composing.h"
 #include "pixel_values.h"
 
@@ -23,6 +25,8 @@
     COUNT_OF("majority_threshold", "1",                                                            \
              "By how many the object must exceed half of the neighbours.")
 
+#define OBJECT "foreground_value"
+#define BACKGROUND "background_value"
 #define NAMES "object = pixel(foreground_value); background = pixel(background_value);"
 
 static vxg_status set_rule(vxg_job *job)
@@ -70,20 +74,25 @@ static vxg_filter *add_share(vxg_job *job, vxg_filter *image)
 }
 
 /* In `rule`, b > birth means that the count is at least `birth`, and likewise for survival. */
-static vxg_filter *add_vote(vxg_job *job, vxg_filter *image, const char *rule, double birth,
-                            double survival)
+static vxg_filter *add_vote(vxg_job *job, vxg_filter *image, const char *rule, census same)
 {
+    int64_t radius[VXG_AXES];
+    get_box(job, "radius", radius);
+    same.counted = OBJECT;
+    if (census_suits(radius))
+        return add_census(job, image, radius, CENSUS_BOX, same);
     vxg_filter *vote = add_rule(job, rule, vxg_job_input_info(job, 0)->type, image);
     vxg_connect(vote, 1, add_share(job, image), 0);
-    vxg_set_real(vote, "birth", (birth - 0.5) / box_voxels(job));
-    vxg_set_real(vote, "survival", (survival - 0.5) / box_voxels(job));
+    vxg_set_real(vote, "birth", (same.birth - 0.5) / box_voxels(job));
+    vxg_set_real(vote, "survival", (same.survival - 0.5) / box_voxels(job));
     return vote;
 }
 
 static vxg_status binary_median(vxg_job *job)
 {
+    census same = {.born_as = OBJECT, .birth = (box_voxels(job) + 1) / 2, .rest = BACKGROUND};
     return vxg_graft(
-        job, 0, add_vote(job, vxg_job_source(job, 0), NAMES "b > 0.5 ? object : background", 0, 0),
+        job, 0, add_vote(job, vxg_job_source(job, 0), NAMES "b > 0.5 ? object : background", same),
         0);
 }
 
@@ -91,18 +100,21 @@ static vxg_status voting_binary(vxg_job *job)
 {
     const char *rule = NAMES "a == background && b > birth ? object"
                              ": a == object && b < survival ? background : a";
-    return vxg_graft(job, 0,
-                     add_vote(job, vxg_job_source(job, 0), rule,
-                              (double)vxg_job_integer(job, "birth_threshold"),
-                              (double)vxg_job_integer(job, "survival_threshold")),
-                     0);
+    census same = {.born_from = BACKGROUND,
+                   .born_as = OBJECT,
+                   .dying = OBJECT,
+                   .dead = BACKGROUND,
+                   .birth = (double)vxg_job_integer(job, "birth_threshold"),
+                   .survival = (double)vxg_job_integer(job, "survival_threshold")};
+    return vxg_graft(job, 0, add_vote(job, vxg_job_source(job, 0), rule, same), 0);
 }
 
 static vxg_filter *add_filling(vxg_job *job, vxg_filter *image)
 {
-    double birth = (box_voxels(job) - 1) / 2 + (double)vxg_job_integer(job, "majority_threshold");
-    return add_vote(job, image, NAMES "a != background || b > birth ? object : background", birth,
-                    0);
+    double least = (box_voxels(job) - 1) / 2 + (double)vxg_job_integer(job, "majority_threshold");
+    census same = {.dying = BACKGROUND, .dead = BACKGROUND, .survival = least, .rest = OBJECT};
+    return add_vote(job, image, NAMES "a != background || b > survival ? object : background",
+                    same);
 }
 
 static vxg_status voting_binary_hole_filling(vxg_job *job)
@@ -110,17 +122,20 @@ static vxg_status voting_binary_hole_filling(vxg_job *job)
     return vxg_graft(job, 0, add_filling(job, vxg_job_source(job, 0)), 0);
 }
 
-VXG_BODY(find_any, (vxg_maximum any), { MAXIMUM(any, IN(0)); });
+VXG_BODY(find_births, (int64_t background_value, vxg_maximum any), {
+    const int64_t before = IN_INTEGER(0);
+    MAXIMUM(any, (real)((before == background_value) & (before != IN_INTEGER(1))));
+});
 
 static vxg_status voting_binary_iterative_hole_filling(vxg_job *job)
 {
     vxg_loop *loop = vxg_job_loop(job, vxg_job_integer(job, "maximum_number_of_iterations"));
     vxg_filter *image = vxg_loop_variable(loop, vxg_job_source(job, 0));
     vxg_filter *filled = add_filling(job, image);
-    vxg_filter *born = add_rule(job, NAMES "a == background && a != b", VXG_U8, image);
-    vxg_connect(born, 1, filled, 0);
+    vxg_filter *born =
+        vxg_job_add_body(job, VXG_TRAVERSAL(&find_births, .real = VXG_F32), image, filled);
     vxg_loop_next(loop, image, filled, 0);
-    vxg_loop_until(loop, vxg_job_add_body(job, VXG_TRAVERSAL(&find_any), born), "any", 0.5);
+    vxg_loop_until(loop, born, "any", 0.5);
     return vxg_graft(job, 0, vxg_loop_end(loop), 0);
 }
 

@@ -1,11 +1,15 @@
 // Finds the key of each line's median bit by bit, from the top: a bit is 1 if too few of the
 // remaining candidates have a 0 there. The rows of a block share the lines of its columns.
+#include "../common/words.cuh"
 #include "../rank/rank_keys.cuh"
 #include "lines.h"
 
 // A thread has LINES neighbouring lines, whose keys share a word.
 constexpr int KEY_BITS = 8 * sizeof(key), STEPS = KEY_BITS < 32 ? KEY_BITS : 32,
               BITS = STEPS * LINES;
+// Whole words of narrow keys stay as they are, since the order of a line's keys does not matter.
+constexpr int LOADED_WORDS = KEY_BITS < 32 ? WIDTH * LINES * KEY_BITS / 32 : 0;
+constexpr uint32_t KEY_ONES = ~0u / (uint32_t)(key)~0ull;
 
 template <class Count> struct selection {
     Count (*counters)[LINES][32]; // for each bit
@@ -90,7 +94,9 @@ __global__ void __launch_bounds__(1024)
     uint32_t candidates[LINES];
 #pragma unroll
     for (int line = 0; line < LINES; line++)
-        candidates[line] = ~0u >> (32 - count);
+        candidates[line] = LOADED_WORDS && LINES == 1
+                               ? (~0u >> (32 - count * STEPS / 32)) * KEY_ONES
+                               : ~0u >> (32 - count);
 #pragma unroll 1
     for (int shift = KEY_BITS - STEPS; shift >= 0; shift -= STEPS) {
         uint32_t words[BITS] = {};
@@ -98,6 +104,14 @@ __global__ void __launch_bounds__(1024)
         // Beyond its count, a thread repeats a load rather than branch.
 #pragma unroll
         for (int i = 0; i < 32; i += WIDTH, at += i < count ? step : 0) {
+            if constexpr (LOADED_WORDS > 0) {
+                uint32_t *loaded = words + i / WIDTH * LOADED_WORDS;
+                load_words<LOADED_WORDS>(in, at, loaded);
+#pragma unroll
+                for (int k = 0; k < LOADED_WORDS; k++)
+                    loaded[k] ^= (key)window.flip * KEY_ONES;
+                continue;
+            }
             typename Input::type values[WIDTH * LINES];
             in.template load<WIDTH * LINES>(at, values);
 #pragma unroll

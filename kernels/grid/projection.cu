@@ -2,8 +2,10 @@
 #include "block_reduction.h"
 #include "lines.h"
 
-// A deviation is summed from the line's first value, so that a large mean costs no digits.
+// A deviation is summed from the line's first value, so that a large mean costs no digits. Sums of
+// integers are exact, and are moved there at the end.
 struct summary {
+    static constexpr bool IS_EXACT = vxg_traits<total>::is_integer;
     total sum = OPERATION == BLOCK_MAXIMUM ? vxg_traits<total>::lowest : 0, squares = 0;
 
     VXG_INLINE void merge(total other, total other_squares)
@@ -14,16 +16,19 @@ struct summary {
 
     VXG_INLINE void add(total value, total first)
     {
+        const total distance = IS_EXACT ? value : value - first;
         if constexpr (OPERATION == BLOCK_DEVIATION)
-            merge(value - first, (value - first) * (value - first));
+            merge(distance, distance * distance);
         else
             merge(value, 0);
     }
 
-    VXG_INLINE auto result(double length) const
+    VXG_INLINE auto result(double length, total first) const
     {
         if constexpr (OPERATION == BLOCK_DEVIATION) {
-            const double spread = squares - (double)sum * sum / length;
+            const double moved = IS_EXACT ? sum - length * first : sum;
+            const double spread =
+                (IS_EXACT ? squares - first * (sum + moved) : squares) - moved * moved / length;
             return spread < 0 || length == 1 ? 0 : sqrt(spread / (length - 1));
         } else if constexpr (OPERATION == BLOCK_MEAN) {
             return sum * (1 / length);
@@ -42,7 +47,7 @@ __global__ void __launch_bounds__(1024 / (WIDTH > 1 ? 4 : 1))
     const int64_t count = all.inner * all.outer, line = min(vxg_thread() * WIDTH, count - WIDTH);
     const int64_t start = line + line / all.inner * all.inner * (all.length - 1);
     total firsts[WIDTH] = {};
-    if constexpr (OPERATION == BLOCK_DEVIATION)
+    if constexpr (OPERATION == BLOCK_DEVIATION && !summary::IS_EXACT)
         in.template load<WIDTH>(start, firsts);
     summary own[WIDTH];
     int64_t at = start + threadIdx.y * all.inner;
@@ -59,24 +64,36 @@ __global__ void __launch_bounds__(1024 / (WIDTH > 1 ? 4 : 1))
         }
         left -= now;
     }
-    decltype(own->result(0)) results[WIDTH];
+    // Roots are slow, so there the rows share the results.
+    constexpr bool IS_SHARED = OPERATION == BLOCK_DEVIATION;
+    const auto is_own = [](int i) { return threadIdx.y == (IS_SHARED ? i & (blockDim.y - 1) : 0); };
 #pragma unroll
-    for (int i = 0; i < WIDTH; i++) {
-        if (blockDim.y > 1) {
-            __syncthreads();
-            sums[threadIdx.y][threadIdx.x] = own[i].sum;
-            if constexpr (OPERATION == BLOCK_DEVIATION)
-                squares[threadIdx.y][threadIdx.x] = own[i].squares;
-            __syncthreads();
-        }
-        if (threadIdx.y > 0)
+    for (int i = 0; i < WIDTH && blockDim.y > 1; i++) {
+        __syncthreads();
+        sums[threadIdx.y][threadIdx.x] = own[i].sum;
+        if constexpr (OPERATION == BLOCK_DEVIATION)
+            squares[threadIdx.y][threadIdx.x] = own[i].squares;
+        __syncthreads();
+        if (!is_own(i))
             continue;
+        own[i] = {sums[0][threadIdx.x], OPERATION == BLOCK_DEVIATION ? squares[0][threadIdx.x] : 0};
         for (int share = 1; share < blockDim.y; share++)
             own[i].merge(sums[share][threadIdx.x],
                          OPERATION == BLOCK_DEVIATION ? squares[share][threadIdx.x] : 0);
-        results[i] = own[i].result((double)all.length);
     }
-    if (threadIdx.y == 0 && vxg_thread() * WIDTH < count)
+    if (vxg_thread() * WIDTH >= count)
+        return;
+    if constexpr (OPERATION == BLOCK_DEVIATION && summary::IS_EXACT)
+        in.template load<WIDTH>(start, firsts);
+    decltype(own->result(0, 0)) results[WIDTH];
+#pragma unroll
+    for (int i = 0; i < WIDTH; i++) {
+        if (is_own(i))
+            results[i] = own[i].result((double)all.length, firsts[i]);
+        if (IS_SHARED && is_own(i))
+            out.store(line + i, results[i]);
+    }
+    if (!IS_SHARED && is_own(0))
         out.template store<WIDTH>(line, results);
 }
 
@@ -105,5 +122,5 @@ __global__ void project_rows(const Input &in, const Output &out, lines all, int 
         own.merge(__shfl_down_sync(~0u, own.sum, distance),
                   OPERATION == BLOCK_DEVIATION ? __shfl_down_sync(~0u, own.squares, distance) : 0);
     if (lane == 0 && line < all.outer)
-        out.store(line, own.result((double)all.length));
+        out.store(line, own.result((double)all.length, first));
 }

@@ -31,6 +31,7 @@ typedef struct body_tiling {
     int threads[3];
     int64_t covered[VXG_AXES]; /* by a block */
     bool prefetches;           /* the next block along z, into the second cache */
+    bool is_crowded;           /* the compiler would give it the registers of two blocks */
 } body_tiling;
 
 typedef struct body {

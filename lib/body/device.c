@@ -356,8 +356,7 @@ static vxg_status launch_tiles(body_call *self, body_launch *launch)
     if (bins)
         TRY(clear_bins(self->run));
     vxg_kernel *kernel = pass_arguments(self, body_tiles_cu, launch, self->run->partials, VXG_U64);
-    /* Left to itself, the compiler gives a tile of doubles the registers of two blocks. */
-    if (own->real == VXG_F64 && own->reaching && tiling.in_registers)
+    if (tiling.is_crowded)
         vxg_define(kernel, "VXG_MIN_BLOCKS", 2);
     return vxg_launch(kernel, blocks, tiling.threads,
                       bins <= MOST_SHARED_BINS ? (size_t)bins * sizeof(uint64_t) : 0);

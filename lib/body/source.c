@@ -122,6 +122,7 @@ static void note_use(body_source *self, const char *name, const char *arguments)
     bool gathers = interpolates || is_token(name, "AT") || is_token(name, "SAMPLE");
     self->interpolated |= interpolates ? images : 0;
     self->gathers |= gathers;
+    self->walks |= is_token(name, "FOR_FIRST") || is_token(name, "FOR_NEIGHBOURS");
     if (gathers || is_token(name, "ENTRY") || is_token(name, "POSITION_IN") ||
         is_token(name, "INPUT_SIZE"))
         self->sampled |= images;

@@ -37,6 +37,7 @@ typedef struct body_source {
     int kept;
     bool is_line, has_bins, can_fail;
     bool gathers;     /* from an image, rather than from a table */
+    bool walks;       /* through neighbours, by a loop other than over the axes */
     bool knows_place; /* of its voxel */
     bool counts_axes; /* whether its code depends on their number */
 } body_source;

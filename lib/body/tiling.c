@@ -11,7 +11,7 @@ enum {
     MOST_PACKED_COMPONENTS = 4
 };
 /* A thread holds several copies of the body, and the compiler takes its time over each. */
-enum { SHORT_TEXT = 300, LONG_TEXT = 900, LONG_STENCIL = 1200 };
+enum { SHORT_TEXT = 300, LONG_WALK = 450, LONG_TEXT = 900, LONG_STENCIL = 1200 };
 /* Enough to fill a card to the end, and few enough for one block to merge. */
 enum { USUAL_SLOTS = 4096, MOST_REPEATS = 64 };
 /* What pays for clearing and merging the totals of a task on the host, and each of its bins. */
@@ -99,6 +99,12 @@ static body_tiling tiling_of_width(const body *self, int64_t length, int width)
     /* A long stencil has few warps, which would each wait for the memory. */
     made.prefetches = is_deep && made.march == 2 && !accumulates(self) &&
                       strlen(self->source.body->text) >= SHORT_TEXT;
+    /* A whole box around 16 voxels nearly fills the registers, and leaves none to a long text. The
+     * text of a body that calls functions says too little about that. */
+    bool holds_boxes = made.prefetches && self->reaching && self->source.walks &&
+                       !self->traversal.source && width * made.depth == 16;
+    made.depth -= holds_boxes && strlen(self->source.body->text) > LONG_WALK;
+    made.is_crowded = holds_boxes || (self->real == VXG_F64 && self->reaching && made.in_registers);
     if (made.march > 0)
         for (made.threads[0] /= 2;
              made.threads[0] > WARP && wastes_threads(length / width, made.threads[0]);)

@@ -22,6 +22,37 @@ START_TEST(a_hole_fills_from_its_end)
 }
 END_TEST
 
+START_TEST(the_highest_labels_fill_holes_too)
+{
+    assert_values(
+        RUN("cast u64 ! bitwise_not ! voting_binary_iterative_hole_filling majority_threshold=3 "
+            "foreground_value=18446744073709551614 background_value=18446744073709551615 "
+            "! bitwise_not",
+            IMAGE(VXG_U8, "4x3", 1, 1, 1, 1, 1, 0, 0, 0, 1, 1, 1, 1)),
+        1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1);
+}
+END_TEST
+
+/* Two equal time steps give what one does, but without a census. */
+START_TEST(a_census_gives_what_other_steps_do)
+{
+    static const struct {
+        const char *filter, *shape, *size;
+        int threshold;
+    } cases[] = {{"label_contour fully_connected=1", "48x5x11", "48,5,11", 12},
+                 {"binary_median", "13x70x9", "13,70,9", 128},
+                 {"binary_erode kernel_type=cross", "1030x3x2", "1030,3,2", 12}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        vxg_image *in = RUN_ON("cpu", formatted("greater %d", cases[i].threshold),
+                               random_image(shape_info(VXG_U8, cases[i].shape), 1));
+        const char *twice =
+            formatted("cast u8 name=x ! join_series in1=@x ! %s ! extract size=%s,0",
+                      cases[i].filter, cases[i].size);
+        assert_same(RUN_ON("cpu", twice, in), RUN(cases[i].filter, in));
+    }
+}
+END_TEST
+
 START_TEST(ranks_count_only_what_lies_in_the_image)
 {
     vxg_image *line = IMAGE(VXG_F32, "5x1", 5, -1, NAN, 3, 4);
@@ -54,6 +85,8 @@ TESTS(voting)
     ADD(a_histogram_gives_what_bisection_does);
     ADD(votes_count_the_box);
     ADD(a_hole_fills_from_its_end);
+    ADD(the_highest_labels_fill_holes_too);
+    ADD_FOR_DEVICES(a_census_gives_what_other_steps_do);
     ADD(ranks_count_only_what_lies_in_the_image);
     ADD_FOR_DEVICES(the_extreme_ranks_are_erosion_and_dilation);
 }
