@@ -9,6 +9,9 @@
 
 /* The voxels of the largest box. A kernel's arrays are only as long as it needs. */
 enum { ROOM = 1331, WIDEST = ROOM };
+/* Unless 0, the length of a row. A kernel that knows it keeps its rows in registers. */
+enum { KNOWN_WIDTH = 0, WIDEST_KNOWN = 7 };
+#define ALONG_ROW(x, count) for (int x = 0; (x) < (count); (x)++)
 
 VXG_SHARED_SOURCE(
     fitting,
@@ -21,9 +24,9 @@ VXG_SHARED_SOURCE(
      * -1 back. `row` is the number of the first voxel. Voxels that do not count are NaN. */
     VXG_INLINE void add_pairs(pairs *found, const float *here, const float *there, int width,
                               int sign, int row) {
-        for (int x = 0; x < width; x++)
-            for (int i = width - 1; i >= x; i--) {
-                const int at = sign > 0 ? i - x : i;
+        ALONG_ROW (x, width)
+            ALONG_ROW (pair, width - x) {
+                const int at = width - 1 - pair - (sign > 0 ? x : 0);
                 const float difference = here[at] - there[at + sign * x];
                 if (!isnan(difference))
                     found[x].sum += fabs(difference), found[x].count++, found[x].first = row + at;
@@ -70,7 +73,8 @@ VXG_SHARED_SOURCE(
 /* A GPU has no fast memory for a box and all its kinds in each thread. So two rows at a time come
  * from the image, and a box without holes, whose kinds come in order, joins them at once. */
 VXG_BODY_F32(estimate, (), {
-    const int width[3] = {2 * RADIUS(0) + 1, 2 * RADIUS(1) + 1, 2 * RADIUS(2) + 1};
+    const int width[3] = {KNOWN_WIDTH > 0 ? KNOWN_WIDTH : 2 * RADIUS(0) + 1, 2 * RADIUS(1) + 1,
+                          2 * RADIUS(2) + 1};
     const int voxels = width[0] * width[1] * width[2];
     const float spacing[3] = {SPACING(0), SPACING(1), SPACING(DIMENSION - 1)};
     const float tolerance = fmin(spacing[0], fmin(spacing[1], spacing[2])) / 2;
@@ -89,23 +93,23 @@ VXG_BODY_F32(estimate, (), {
         for (int y = 0; y < width[1]; y++) {
             const pairs none = {0, 0, 0, 0};
             pairs row[WIDEST], back[WIDEST], on[WIDEST];
-            for (int x = 0; x < width[0]; x++)
+            ALONG_ROW (x, width[0])
                 row[x] = none;
             for (int down = z ? -y : y; down <= y; down += y ? 2 * y : 1) {
-                for (int x = 0; x < width[0]; x++)
+                ALONG_ROW (x, width[0])
                     back[x] = on[x] = none;
                 for (int k = high[2] - z; k >= low[2]; k--)
                     for (int j = high[1] - (down > 0 ? y : 0); j >= low[1] + (down < 0 ? y : 0);
                          j--) {
                         float here[WIDEST], there[WIDEST];
-                        for (int i = 0; i < width[0]; i++) {
+                        ALONG_ROW (i, width[0]) {
                             const bool is_inside = (i >= low[0]) & (i <= high[0]);
                             const float own =
-                                IN(0, (i - RADIUS(0)) * STEP(0) + (j - RADIUS(1)) * STEP(1) +
+                                IN(0, (i - width[0] / 2) * STEP(0) + (j - RADIUS(1)) * STEP(1) +
                                           (k - RADIUS(2)) * STEP(2));
-                            const float other =
-                                IN(0, (i - RADIUS(0)) * STEP(0) + (j + down - RADIUS(1)) * STEP(1) +
-                                          (k + z - RADIUS(2)) * STEP(2));
+                            const float other = IN(0, (i - width[0] / 2) * STEP(0) +
+                                                          (j + down - RADIUS(1)) * STEP(1) +
+                                                          (k + z - RADIUS(2)) * STEP(2));
                             here[i] = is_inside ? own : (float)NAN;
                             there[i] = is_inside ? other : (float)NAN;
                         }
@@ -113,14 +117,14 @@ VXG_BODY_F32(estimate, (), {
                         add_pairs(on, here, there, width[0], 1, (k * width[1] + j) * width[0]);
                     }
                 const int apart = (z * width[1] + down) * width[0];
-                for (int x = 0; x < width[0]; x++) {
+                ALONG_ROW (x, width[0]) {
                     if (x && apart)
                         add_to_kind(&row[x], back[x], voxels, apart - x);
                     if (x || apart)
                         add_to_kind(&row[x], on[x], voxels, apart + x);
                 }
             }
-            for (int x = 0; x < width[0]; x++) {
+            ALONG_ROW (x, width[0]) {
                 const float apart[3] = {x * spacing[0], y * spacing[1], z * spacing[2]};
                 row[x].square = apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2];
                 if (row[x].count > 0)
@@ -135,7 +139,7 @@ VXG_BODY_F32(estimate, (), {
 });
 
 typedef struct fractal {
-    char source[sizeof fitting + 48];
+    char source[sizeof fitting + 128];
 } fractal;
 
 static vxg_status prepare(vxg_job *job)
@@ -147,8 +151,11 @@ static vxg_status prepare(vxg_job *job)
                         "neighborhood_radius makes a box of %.0f, and it must have 3 to %d voxels",
                         voxels, ROOM);
     fractal *self = vxg_job_state(job);
-    (void)snprintf(self->source, sizeof self->source, "enum { ROOM = %d, WIDEST = %d };%s",
-                   (int)voxels, 2 * (int)traversal->radius[0] + 1, fitting);
+    int width = 2 * (int)traversal->radius[0] + 1;
+    (void)snprintf(
+        self->source, sizeof self->source,
+        "enum { ROOM = %d, WIDEST = %d, KNOWN_WIDTH = %d };\n#define ALONG_ROW FOR_FIRST\n%s",
+        (int)voxels, width, width <= WIDEST_KNOWN ? width : 0, fitting);
     traversal->source = self->source;
     return give_real_output(job);
 }
