@@ -102,8 +102,8 @@ static void find_alike(const counting *self, const planes *at)
         const int axes = (x != 1) + (y != 1) + (z != 1);
         if (axes > 0 && axes <= self->axes && (self->radius_z || z == 1))
             FOR_KEY_SIZE(keep_alike, size)
-            (at->counts, at->samples[1] + (at->pitch + 1) * size,
-             at->samples[z] + (y * at->pitch + x) * size, at->length);
+        (at->counts, at->samples[1] + (at->pitch + 1) * size,
+         at->samples[z] + (y * at->pitch + x) * size, at->length);
     }
 }
 
@@ -144,7 +144,7 @@ static void count_tile(void *data, int64_t task, void *scratch)
             vxg_load_row(in, index, pitch, in->type, at.samples[1 + reach] + y * pitch * size);
         if (self->counts_a_value)
             FOR_KEY_SIZE(mark, size)
-            (at.marks[1 + reach], at.samples[1 + reach], whole, self->rule.counted);
+        (at.marks[1 + reach], at.samples[1 + reach], whole, self->rule.counted);
         if (z < reach)
             continue;
 
