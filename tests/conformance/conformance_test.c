@@ -79,7 +79,13 @@ START_TEST(all_filters_conform)
     int chosen = 0;
     for (int index = 0; vxg_filter_type_at(index); index++)
         chosen += is_chosen(index);
-    for (int i = 0; i < MOST_WORKERS && i < threads_available() && i < chosen; i++) {
+    /* Without Check's forks this process has started CUDA, and so its children cannot. */
+    const char *forks = getenv("CK_FORK");
+    bool works_alone = forks && strcmp(forks, "no") == 0;
+    if (works_alone)
+        work(shared, 0);
+    for (int i = 0; !works_alone && i < MOST_WORKERS && i < threads_available() && i < chosen;
+         i++) {
         if (fork() == 0) {
             work(shared, i);
             _exit(0);
