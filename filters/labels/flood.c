@@ -112,6 +112,45 @@ static inline bool may_join(flood *self, int64_t voxel)
     return *mark_of(self, voxel) == IN_INTERVAL && (!has_box || has_whole_box(self, voxel));
 }
 
+static int64_t distance_to_goal(const flood *self, int64_t first, int64_t last)
+{
+    if (self->goal < 0)
+        return 0;
+    int64_t distance = 0, goal = self->goal, length = last - first;
+    for (int axis = 0; axis < self->image->info->dimension; axis++, length = 0) {
+        const int64_t size = self->image->region.size[axis], ahead = goal % size - first % size;
+        distance += ahead < 0 ? -ahead : ahead - smaller(ahead, length);
+        first /= size;
+        goal /= size;
+    }
+    return distance;
+}
+
+static void queue_span(flood *self, int64_t first, int64_t last)
+{
+    const struct flood_span span = {first, last, distance_to_goal(self, first, last)};
+    struct flood_span *heap = self->queue;
+    int64_t place = self->queued++;
+    for (; place > 0 && span.distance < heap[(place - 1) / 2].distance; place = (place - 1) / 2)
+        heap[place] = heap[(place - 1) / 2];
+    heap[place] = span;
+}
+
+static struct flood_span take_nearest(flood *self)
+{
+    struct flood_span *heap = self->queue;
+    const struct flood_span nearest = heap[0], last = heap[--self->queued];
+    int64_t place = 0;
+    for (int64_t child = 1; child < self->queued; place = child, child = 2 * child + 1) {
+        child += child + 1 < self->queued && heap[child + 1].distance < heap[child].distance;
+        if (last.distance <= heap[child].distance)
+            break;
+        heap[place] = heap[child];
+    }
+    heap[place] = last;
+    return nearest;
+}
+
 /* Joins a voxel, and its row as far as that may. This and the next two say whether there was room.
  */
 static bool join_span(flood *self, int64_t voxel)
@@ -128,7 +167,7 @@ static bool join_span(flood *self, int64_t voxel)
     for (uint8_t *mark = self->marks + first, *end = self->marks + last; mark <= end; mark++)
         *mark |= JOINED;
     self->joined += last - first + 1;
-    self->queue[self->queued++] = (struct flood_span){first, last};
+    queue_span(self, first, last);
     return true;
 }
 
@@ -161,15 +200,18 @@ bool flood_run(flood *self, int64_t count, const int64_t *seeds, int64_t goal)
         return false;
     memset(self->is_read, 0, (size_t)parts(self->image->samples, BLOCK));
     self->queued = self->joined = 0;
+    self->goal = goal;
     for (const int64_t *seed = seeds; seed < seeds + count; seed++) {
         const bool joins =
             self->takes_any_seed ? !(*mark_of(self, *seed) & JOINED) : may_join(self, *seed);
         if (joins && !join_span(self, *seed))
             return false;
     }
-    for (int64_t done = 0; done < self->queued && !(goal >= 0 && flood_holds(self, goal)); done++)
-        if (!try_neighbours(self, self->queue[done].first, self->queue[done].last))
+    while (self->queued > 0 && !(goal >= 0 && flood_holds(self, goal))) {
+        const struct flood_span next = take_nearest(self);
+        if (!try_neighbours(self, next.first, next.last))
             return false;
+    }
     return true;
 }
 

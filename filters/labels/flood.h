@@ -17,7 +17,9 @@ typedef struct flood {
     uint8_t *is_read; /* for each block */
     struct flood_span {
         int64_t first, last; /* along x */
-    } * queue;
+        int64_t distance;    /* in steps to the goal */
+    } * queue;               /* a heap, with the nearest first */
+    int64_t goal;
     int64_t queued, joined, room; /* the last two count voxels */
 } flood;
 

@@ -34,6 +34,24 @@ START_TEST(small_regions_are_flooded_to_the_same_result)
 }
 END_TEST
 
+/* One thread floods towards seed2 from any side, and 64 have no room to, and label the image. */
+START_TEST(a_flood_towards_the_other_seed_finds_the_same_threshold)
+{
+    static const char *const seeds[] = {"seed1=30,20,9 seed2=36,26,14",
+                                        "seed1=69,49,19 seed2=60,44,15",
+                                        "seed1=3,40,2 seed2=66,5,17"};
+    vxg_image *in = random_image_between(shape_info(VXG_F32, "70x50x20"), 5, 0, 100);
+    double found[2];
+    for (int i = 0; i < 2; i++) {
+        assert_ok(vxg_context_set(test_context(NULL), VXG_OPTION_THREADS, i ? 64 : 1));
+        found[i] = updated_measurement(
+            BUILD(formatted("isolated_connected %s upper=100", seeds[_i]), in), "isolated_value");
+    }
+    ck_assert_double_eq(found[0], found[1]);
+    ck_assert(found[0] > 0 && found[0] < 100);
+}
+END_TEST
+
 START_TEST(confidence_grows_with_the_region)
 {
     vxg_image *in = IMAGE(VXG_F32, "7", 9, 10, 11, 12, 13, 50, 10);
@@ -158,6 +176,7 @@ TESTS(label_regions)
 {
     ADD_ON("cpu cuda", a_box_does_not_pass_a_narrow_gap, 1);
     ADD_ON("cpu", small_regions_are_flooded_to_the_same_result, 4);
+    ADD_ON("cpu", a_flood_towards_the_other_seed_finds_the_same_threshold, 3);
     ADD_ON("cpu cuda", confidence_grows_with_the_region, 1);
     ADD_ON("cpu cuda", vector_confidence_follows_the_covariance, 1);
     ADD_ON("cpu cuda", isolation_finds_the_pass, 1);
