@@ -1,10 +1,11 @@
 /* Times every filter on the first line of its example, with the inputs that the battery finds.
  *
- *     every_filter [--device NAME] [--side N] [--keep FOLDER] [FILTER ...]
+ *     every_filter [--device NAME] [--side N] [--type TYPE] [--keep FOLDER] [FILTER ...]
  *
  * A volume has N voxels along each axis, and a picture as many in all. `copies` compares the time
  * with that of copying the filter's inputs and outputs. --keep writes the inputs as in0.nrrd and
- * up, and adds the example's settings to the row, so that a peer can do the same work. */
+ * up, and adds the example's settings to the row, so that a peer can do the same work. --type
+ * allows only that pixel type for input 0. */
 #include "../../lib/check/example.h"
 #include "../../lib/check/trial.h"
 #include "runs.h"
@@ -26,7 +27,7 @@ typedef struct made_input {
 typedef struct bench {
     vxg_context *context, *host;
     int64_t side;
-    const char *keep;
+    const char *keep, *type;
     char folder[32];
     double copy_per_byte;
     made_input made[MOST_MADE];
@@ -57,11 +58,14 @@ static vxg_status settle(bench *self, trial *tried)
         for (size_t j = 0; j < sizeof types / sizeof *types; j++) {
             tried->dimension = dimensions[i];
             tried->type = types[j];
+            if (self->type && strcmp(self->type, vxg_type_name(types[j])) != 0)
+                continue;
             if (trial_settle(tried, self->host) == VXG_OK)
                 return VXG_OK;
         }
     }
-    return vxg_last_status();
+    return self->type ? vxg_fail(VXG_ERROR_MISMATCH, "it has no example in %s", self->type)
+                      : vxg_last_status();
 }
 
 /* What feeds an input: the battery's source, or a chain of the example. */
@@ -191,6 +195,8 @@ int main(int count, char **words)
     for (words++; count > 2 && strncmp(*words, "--", 2) == 0; words += 2, count -= 2) {
         if (strcmp(*words, "--side") == 0)
             self.side = strtoll(words[1], NULL, 10);
+        else if (strcmp(*words, "--type") == 0)
+            self.type = words[1];
         else
             *(strcmp(*words, "--keep") == 0 ? &self.keep : &device) = words[1];
     }

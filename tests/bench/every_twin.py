@@ -2,8 +2,9 @@
 
     every_twin.py EVERY_FILTER [--side N] [--threads N] [FILTER ...]
 
-Both have the same number of threads. A filter that SimpleITK lacks, or whose example it refuses or
-does not finish, is listed at the end with the reason.
+Both have the same number of threads, and both get u8 where SimpleITK refuses the usual type. A
+filter that it lacks, or whose example it refuses or does not finish, is listed at the end with the
+reason.
 """
 
 import argparse
@@ -18,7 +19,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "parity"))
 from cases_test import set_parameter
-from twins import sitk, twin_of, voxgraft
+from twins import sitk, twin_of, value_for, voxgraft
 
 PATIENCE = 20  # seconds
 
@@ -35,11 +36,22 @@ def call_of(name, folder, settings, side):
         del images[1:]
     if name == "label_statistics":
         images.reverse()
+    if name.startswith("complex_to_") or name.endswith("inverse_fft"):
+        parts = (sitk.VectorIndexSelectionCast(model, part) for part in range(2))
+        images[0] = sitk.RealAndImaginaryToComplex(*parts)
+    wants_vectors = name.startswith("vector_") or name == "edge_potential"
+    if wants_vectors and model.GetNumberOfComponentsPerPixel() == 1:
+        images[0] = sitk.Compose([model])
+    if name == "masked_fft_normalized_correlation" and len(images) == 2:
+        images += [image * 0 + 1 for image in images]
     if "label_map" in name and name != "binary_image_to_label_map":
         images[0] = sitk.LabelImageToLabelMap(images[0])
     for key, text in (setting.split("=", 1) for setting in settings):
         if key == "constant" and not hasattr(twin, "SetConstant"):
-            images.append(float(text))
+            images.append(value_for(twin, text))
+        elif key == "change_map":
+            labels = [float(label) for label in text.split(",")]
+            twin.SetChangeMap(dict(zip(labels[::2], labels[1::2])))
         else:
             set_parameter(twin, key, text, model)
     return lambda: twin.Execute(*images)
@@ -68,6 +80,18 @@ def in_a_child(*arguments):
     return receiver.recv() if receiver.poll() else f"no result within {PATIENCE} s"
 
 
+def time_both(options, name, *extra_words):
+    """Our time and SimpleITK's. In place of the second may stand what went wrong."""
+    with tempfile.TemporaryDirectory() as folder:
+        words = ["--device", "cpu", "--side", str(options.side), "--keep", folder, *extra_words]
+        done = subprocess.run([options.program, *words, name], capture_output=True, text=True)
+        if done.returncode:
+            return None, done.stderr.strip()
+        row, _, settings = done.stdout.splitlines()[-1].partition("|")
+        theirs = in_a_child(options.threads, name, Path(folder), settings.split(), options.side)
+    return float(row.split()[1]), theirs
+
+
 def main():
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("program")
@@ -81,18 +105,12 @@ def main():
     print(f"{'filter':48} {'ms':>10} {'SimpleITK':>10} {'ratio':>8}")
     ratios, left_out = [], {name: "SimpleITK lacks it" for name in names if not twin_of(name)}
     for name in filter(twin_of, names):
-        with tempfile.TemporaryDirectory() as folder:
-            words = ["--device", "cpu", "--side", str(options.side), "--keep", folder, name]
-            done = subprocess.run([options.program, *words], capture_output=True, text=True)
-            if done.returncode:
-                left_out[name] = done.stderr.strip()
-                continue
-            row, _, settings = done.stdout.splitlines()[-1].partition("|")
-            theirs = in_a_child(options.threads, name, Path(folder), settings.split(), options.side)
+        ours, theirs = time_both(options, name)
+        if "is not supported" in str(theirs):
+            ours, theirs = time_both(options, name, "--type", "u8")
         if isinstance(theirs, str):
             left_out[name] = theirs
             continue
-        ours = float(row.split()[1])
         ratios.append(theirs / ours)
         print(f"{name:48} {ours:10.3f} {theirs:10.2f} {ratios[-1]:8.1f}", flush=True)
     print(f"{f'geometric mean of {len(ratios)}':70} {statistics.geometric_mean(ratios):8.1f}")
