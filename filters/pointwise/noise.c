@@ -2,7 +2,6 @@
  * its place in the whole image, and from nothing else. As in ITK, an integer result is rounded to
  * nearest and saturates. */
 #include "pixel_values.h"
-#include "steps.h"
 
 #include <voxgraft/body.h>
 
@@ -156,112 +155,18 @@ static vxg_status check_mean(vxg_job *job)
     return check_for_both_parts(job, "mean");
 }
 
-/* ---- The host's fast path for Gaussian noise ---- */
-
-enum { BATCH = 512, SAMPLES_IN_A_TASK = 16 * BATCH };
-
-typedef struct gaussian_noise {
-    const vxg_view *in, *out;
-    uint64_t seed;
-    double mean, standard_deviation;
-} gaussian_noise;
-
-VXG_INLINE void start_streams(const gaussian_noise *self, int64_t first, int64_t count,
-                              uint64_t *streams)
-{
-    const vxg_info *grid = self->out->info;
-    const int64_t width = self->out->region.size[0] * grid->components;
-    for (int64_t done = 0, length = 0; done < count; done += length) {
-        int64_t index[VXG_AXES], place = 0;
-        vxg_index(self->out, first + done, index);
-        for (int axis = VXG_AXES - 1; axis >= 0; axis--)
-            place = place * grid->size[axis] + index[axis];
-        place = place * grid->components + (first + done) % grid->components;
-        length = smaller(count - done, width - (first + done) % width);
-#pragma omp simd
-        for (int64_t i = 0; i < length; i++)
-            streams[done + i] = stream_of(self->seed, place + i);
-    }
-}
-
-/* The loop of next_normal for many streams, in rounds over those that are still rejected. */
-VXG_INLINE void draw_in_disc(uint64_t *streams, int64_t count, double *xs, double *squares)
-{
-    double tried_xs[BATCH], tried_squares[BATCH];
-    int owners[BATCH];
-    for (int i = 0; i < count; i++)
-        owners[i] = i;
-    for (int64_t rejected = 0; count > 0; count = rejected, rejected = 0) {
-#pragma omp simd
-        for (int64_t i = 0; i < count; i++) {
-            const uint64_t bits = next_bits(streams + i);
-            const double y = ((double)(uint32_t)bits + 0.5) * 0x1p-31 - 1;
-            tried_xs[i] = ((double)(uint32_t)(bits >> 32) + 0.5) * 0x1p-31 - 1;
-            tried_squares[i] = tried_xs[i] * tried_xs[i] + y * y;
-        }
-        for (int64_t i = 0; i < count; i++) {
-            xs[owners[i]] = tried_xs[i];
-            squares[owners[i]] = tried_squares[i];
-            owners[rejected] = owners[i];
-            streams[rejected] = streams[i];
-            rejected += tried_squares[i] >= 1;
-        }
-    }
-}
-
-/* The body's bits, in stages, of which all but the logarithm are vector code. */
-VXG_VECTORIZED static void add_in_batches(void *data, int64_t task, void *scratch)
-{
-    (void)scratch;
-    const gaussian_noise self = *(const gaussian_noise *)data;
-    const bool rounds = vxg_type_is_integer(self.in->type);
-    const int64_t end = smaller((task + 1) * SAMPLES_IN_A_TASK, self.out->samples);
-    uint64_t streams[BATCH] = {0};
-    double xs[BATCH] = {0}, squares[BATCH] = {0}, logarithms[BATCH], values[BATCH];
-    for (int64_t first = task * SAMPLES_IN_A_TASK; first < end; first += BATCH) {
-        const int64_t count = smaller(BATCH, end - first);
-        start_streams(&self, first, count, streams);
-        draw_in_disc(streams, count, xs, squares);
-        for (int64_t i = 0; i < count; i++)
-            logarithms[i] = logarithm(squares[i]);
-        vxg_load(self.in, first, count, VXG_F64, values);
-#pragma omp simd
-        for (int64_t i = 0; i < count; i++)
-            values[i] = values[i] + self.mean +
-                        self.standard_deviation * (xs[i] * sqrt(-2 * logarithms[i] / squares[i]));
-        for (int64_t i = 0; rounds && i < count; i++)
-            values[i] = floor(values[i] + 0.5);
-        vxg_store(self.out, first, count, VXG_F64, values);
-    }
-}
-
-static vxg_status add_on_host(vxg_job *job)
-{
-    gaussian_noise work = {vxg_job_input(job, 0, VXG_ANY_TYPE),
-                           vxg_job_output(job, 0, VXG_ANY_TYPE),
-                           (uint64_t)vxg_job_integer(job, "seed"), vxg_job_real(job, "mean"),
-                           vxg_job_real(job, "standard_deviation")};
-    if (!work.in || !work.out)
-        return vxg_job_status(job);
-    return vxg_job_parallel(job, parts(work.out->samples, SAMPLES_IN_A_TASK), 0, add_in_batches,
-                            &work);
-}
-
-/* ---- The filters ---- */
-
 const vxg_filter_type additive_gaussian_noise_filter = {
     .struct_size = sizeof(vxg_filter_type),
     .name = "additive_gaussian_noise",
     .help = "Adds Gaussian noise.",
     .inputs = 1,
     .outputs = 1,
-    .flags = VXG_VECTORS | VXG_FUSES,
+    .flags = VXG_VECTORS,
     .parameters = PARAMETERS(
         {"standard_deviation", VXG_REAL, 0, "1", "[0, inf)", .help = "That of the noise."},
         {"mean", VXG_REAL, 0, "0", "(-inf, inf)", .help = "That of the noise."}, SEED),
     .generate_output_information = check_mean,
     .traversal = NOISE(&add_gaussian_noise),
-    .generate_data = add_on_host,
     .example = "standard_deviation=5 seed=1",
     .tolerance = 1e-7,
 };

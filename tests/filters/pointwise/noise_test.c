@@ -100,23 +100,9 @@ START_TEST(depends_on_the_seed_and_the_place_alone)
 }
 END_TEST
 
-START_TEST(gaussian_noise_in_batches_has_the_bodys_bits)
-{
-    static const char *const shapes[] = {"1x3", "701x13:3", "41x23x5x2:2", "9001"};
-    static const vxg_type types[] = {VXG_U8, VXG_F32, VXG_I64, VXG_F64};
-    vxg_image *in = random_image(shape_info(types[_i], shapes[_i]), 1), *results[2];
-    for (int is_fast = 0; is_fast < 2; is_fast++) {
-        assert_ok(vxg_context_set(test_context(NULL), VXG_OPTION_FAST_PATHS, is_fast));
-        results[is_fast] = RUN("additive_gaussian_noise 9.1 mean=0.3 seed=9007199254740993", in);
-    }
-    assert_same(results[0], results[1]);
-}
-END_TEST
-
 TESTS(noise)
 {
     ADD_ON("cpu cuda", gaussian_noise_is_normal_and_white, 1);
-    ADD_ON("cpu", gaussian_noise_in_batches_has_the_bodys_bits, 4);
     ADD_LOOP(shot_noise_is_poisson, 6);
     ADD_ON("cpu cuda", shot_noise_keeps_its_variance_at_a_huge_mean, 1);
     ADD_FOR_DEVICES(rounds_saturates_and_passes_non_numbers);
