@@ -34,7 +34,7 @@ static void read_block(flood *self, int64_t block)
     double values[BLOCK];
     vxg_load(self->image, first, count, VXG_F64, values);
     for (int64_t i = 0; i < count; i++)
-        marks[i] = (values[i] >= low) & (values[i] <= high) ? IN_INTERVAL : 0;
+        marks[i] = ((values[i] >= low) & (values[i] <= high)) ? IN_INTERVAL : 0;
     self->is_read[block] = true;
 }
 

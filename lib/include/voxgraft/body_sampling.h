@@ -140,7 +140,7 @@ VXG_BODY_INLINE vxg_body_cell vxg_body_locate(const vxg_body_image *image, int d
             const int low = (int)within, stride = (int)image->stride[axis];                        \
             found.is_inside &= (at >= (real)-0.5) & (at < (real)image->size[axis] - (real)0.5);    \
             offset += (low - (int)image->first[axis]) * stride;                                    \
-            steps[axis] = (at >= first) & (at < last) ? stride : 0;                                \
+            steps[axis] = ((at >= first) & (at < last)) ? stride : 0;                              \
             fractions[axis] = within - (real)low;                                                  \
         }                                                                                          \
         VXG_BODY_UNROLL for (int i = 0; i < 1 << dimension; i++)                                   \
