@@ -10,6 +10,15 @@ vxg_kernel *classes_kernel(vxg_job *job, const char *name, vxg_type sample)
     return kernel;
 }
 
+vxg_status launch_search(vxg_kernel *kernel, int threads, const void *search, size_t bytes,
+                         const vxg_view *boundaries, const vxg_view *column)
+{
+    vxg_pass_struct(kernel, search, bytes);
+    vxg_pass_view(kernel, boundaries);
+    vxg_pass_view(kernel, column);
+    return vxg_launch(kernel, (int64_t[3]){1}, (int[3]){threads}, 0);
+}
+
 static vxg_status measure_boundary(vxg_job *job)
 {
     const vxg_view *all = vxg_job_input(job, 0, VXG_F64), *one = vxg_job_measurements(job);

@@ -22,6 +22,9 @@ static inline vxg_status describe_boundaries(vxg_job *job, int64_t count)
 
 /* A call of a kernel in kernels/thresholds/classes.cu. */
 vxg_kernel *classes_kernel(vxg_job *job, const char *name, vxg_type sample);
+/* Runs a search for boundaries in one block. `search` is its struct, of `bytes`. */
+vxg_status launch_search(vxg_kernel *kernel, int threads, const void *search, size_t bytes,
+                         const vxg_view *boundaries, const vxg_view *column);
 /* In generate_pipeline: labels input 0 by the first `count` boundaries. */
 vxg_status graft_classes(vxg_job *job, vxg_filter *search, int count);
 

@@ -38,11 +38,8 @@ static vxg_status search(vxg_job *job)
         find_otsu_boundaries(&self, out->write, listed->write);
         return VXG_OK;
     }
-    vxg_kernel *kernel = classes_kernel(job, "search_otsu", VXG_F64);
-    vxg_pass_struct(kernel, &self, sizeof self);
-    vxg_pass_view(kernel, out);
-    vxg_pass_view(kernel, listed);
-    return vxg_launch(kernel, (int64_t[3]){1}, (int[3]){128}, 0);
+    return launch_search(classes_kernel(job, "search_otsu", VXG_F64), 128, &self, sizeof self, out,
+                         listed);
 }
 
 static const vxg_filter_type otsu_boundaries = {

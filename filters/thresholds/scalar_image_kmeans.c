@@ -49,11 +49,8 @@ static vxg_status search(vxg_job *job)
         find_kmeans_boundaries(&self, out->write, means->write);
         return VXG_OK;
     }
-    vxg_kernel *kernel = classes_kernel(job, "search_kmeans", in->type);
-    vxg_pass_struct(kernel, &self, sizeof self);
-    vxg_pass_view(kernel, out);
-    vxg_pass_view(kernel, means);
-    return vxg_launch(kernel, (int64_t[3]){1}, (int[3]){1}, 0);
+    return launch_search(classes_kernel(job, "search_kmeans", in->type), 1, &self, sizeof self, out,
+                         means);
 }
 
 static const vxg_filter_type kmeans_boundaries = {
